@@ -1,0 +1,69 @@
+"""Writes a transformer encoder as an ONNX graph with int8 matrices, straight from its published weights."""
+
+from collections.abc import Mapping, Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import helper, numpy_helper
+
+MICROSOFT = "com.microsoft"
+
+
+class Graph:
+    """Each method adds nodes and returns the name of their result. `layer` is a prefix in the weights' names."""
+
+    def __init__(self, weights: Mapping[str, NDArray[Any]]) -> None:
+        self.weights = weights
+        self._nodes: list[onnx.NodeProto] = []
+        self._constants: list[onnx.TensorProto] = []
+        self._inputs: list[onnx.ValueInfoProto] = []
+        self._names = (f"v{number}" for number in count())
+
+    def input(self, name: str, dtype: type, shape: Sequence[int | str]) -> str:
+        self._inputs.append(
+            helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(np.dtype(dtype)), shape)
+        )
+        return name
+
+    def constant(self, value: NDArray[Any]) -> str:
+        self._constants.append(numpy_helper.from_array(np.ascontiguousarray(value), next(self._names)))
+        return self._constants[-1].name
+
+    def weight(self, name: str) -> str:
+        return self.constant(self.weights[name].astype(np.float32))
+
+    def node(self, operator: str, *inputs: str, domain: str = "", **attributes: Any) -> str:
+        result = next(self._names)
+        self._nodes.append(helper.make_node(operator, inputs, [result], domain=domain, **attributes))
+        return result
+
+    def linear(self, value: str, layer: str) -> str:
+        matrix = self.weights[f"{layer}.weight"].astype(np.float32).T
+        # Seven bits: with eight, the sums of products saturate on processors that have AVX2 and no VNNI.
+        scale = np.maximum(np.abs(matrix).max(axis=0), 1e-12) / 64
+        inputs = [value, self.constant(np.round(matrix / scale).astype(np.int8)), self.constant(scale), ""]
+        if f"{layer}.bias" in self.weights:
+            inputs.append(self.weight(f"{layer}.bias"))
+        return self.node("DynamicQuantizeMatMul", *inputs, domain=MICROSOFT)
+
+    def norm(self, value: str, layer: str, epsilon: float = 1e-5) -> str:
+        scale, shift = self.weight(f"{layer}.weight"), self.weight(f"{layer}.bias")
+        return self.node("LayerNormalization", value, scale, shift, axis=-1, epsilon=epsilon)
+
+    def gelu(self, value: str) -> str:
+        return self.node("Gelu", value, domain=MICROSOFT)
+
+    def attention(self, value: str, projections: Sequence[str], heads: int, mask: str = "") -> str:
+        """Self-attention, given the layers that project the query, the key and the value."""
+        inputs = [self.linear(value, layer) for layer in projections] + (["", mask] if mask else [])
+        return self.node("MultiHeadAttention", *inputs, domain=MICROSOFT, num_heads=heads)
+
+    def save(self, result: str, path: Path) -> None:
+        output = helper.make_tensor_value_info(result, onnx.TensorProto.FLOAT, None)
+        graph = helper.make_graph(self._nodes, path.stem, self._inputs, [output], self._constants)
+        operator_sets = [helper.make_opsetid("", 17), helper.make_opsetid(MICROSOFT, 1)]
+        onnx.save(helper.make_model(graph, opset_imports=operator_sets, ir_version=9), path)

@@ -1,0 +1,223 @@
+"""What the stages hand to each other.
+
+Everything lies on one axis: seconds from the start of the playable file or, in a text, characters from its start.
+The archive stores these as JSON, so they hold plain values only, and a new field needs a default.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal, NamedTuple, Protocol, TypeVar
+
+Seconds = float
+Progress = Callable[[float], None]
+"""Takes the share of a stage that is done, from 0 to 1. It may raise, to cancel the stage."""
+
+
+def no_progress(share: float) -> None:
+    """For callers who do not watch."""
+
+
+class Span(NamedTuple):
+    start: Seconds
+    end: Seconds
+
+
+class Passage(NamedTuple):
+    text: str
+    start: Seconds
+    end: Seconds
+
+
+class Origin(StrEnum):
+    RECOGNISED = "recognised"
+    CAPTION = "caption"
+    SCRIPT = "script"
+    CORRECTED = "corrected"
+    TEXT = "text"
+
+
+class Word(NamedTuple):
+    """A word as it is shown, with its punctuation and without spaces."""
+
+    text: str
+    start: Seconds
+    end: Seconds
+    confidence: float = 1.0
+    origin: Origin = Origin.RECOGNISED
+
+
+class Mark(NamedTuple):
+    """A boundary that the source states: a captioner's `>>>` or `>>`, or a text's paragraph break."""
+
+    kind: Literal["story", "speaker", "paragraph"]
+    at: Seconds
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Transcript:
+    words: list[Word] = field(default_factory=list)
+    language: str = ""  # ISO 639-1, of most of the words; empty when unknown
+    languages: list[Passage] = field(default_factory=list)  # the language code of each stretch
+    gaps: list[Span] = field(default_factory=list)  # speech that could not be recognised
+    marks: list[Mark] = field(default_factory=list)
+    alternatives: list[Word] = field(default_factory=list)  # other readings: speech against captions, runners-up
+    translation: list[Passage] = field(default_factory=list)  # machine English for speech in other languages
+    approximate: bool = False  # times come from captions that have not been aligned
+
+
+@dataclass(frozen=True)
+class Shot:
+    start: Seconds
+    end: Seconds
+    keyframe: Seconds | None = None  # None when the shot has no picture worth showing, such as black
+    entry: Literal["cut", "gradual", "black"] = "cut"
+    setting: int | None = None  # shots of one recurring set-up, such as the anchor's desk, share a number
+
+
+@dataclass(frozen=True)
+class ScreenText:
+    text: str
+    start: Seconds
+    end: Seconds
+    role: Literal["headline", "name", "other"] = "other"
+
+
+@dataclass(frozen=True)
+class Pictures:
+    shots: list[Shot] = field(default_factory=list)
+    screen_text: list[ScreenText] = field(default_factory=list)
+
+
+class Turn(NamedTuple):
+    speaker: int  # from 1, in order of first appearance
+    start: Seconds
+    end: Seconds
+
+
+@dataclass(frozen=True)
+class Speaker:
+    number: int
+    name: str = ""
+    role: Literal["anchor", "reporter", "soundbite", "interviewee", ""] = ""
+
+
+@dataclass(frozen=True)
+class Voices:
+    turns: list[Turn] = field(default_factory=list)
+    speakers: list[Speaker] = field(default_factory=list)
+
+
+class Delivery(NamedTuple):
+    """How a stretch was spoken, in standard deviations from that speaker's habit."""
+
+    start: Seconds
+    end: Seconds
+    pitch: float
+    loudness: float
+    pace: float
+
+
+class StoryKind(StrEnum):
+    NEWS = "news"
+    WEATHER = "weather"
+    SPORT = "sport"
+    TEASER = "teaser"
+    COMMERCIAL = "commercial"
+    OTHER = "other"
+
+
+@dataclass(frozen=True)
+class Segment:
+    """Where a story lies."""
+
+    start: Seconds
+    end: Seconds
+    kind: StoryKind = StoryKind.NEWS
+
+
+class Entity(NamedTuple):
+    name: str
+    kind: Literal["person", "place", "organisation"]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """All that is known of a recording, or of a part of it. Whatever has not been computed yet is empty."""
+
+    transcript: Transcript
+    span: Span
+    timed: bool = True  # False for a text, whose axis is characters
+    pictures: Pictures = field(default_factory=Pictures)
+    voices: Voices = field(default_factory=Voices)
+    delivery: list[Delivery] = field(default_factory=list)
+
+    def during(self, start: Seconds, end: Seconds) -> "Evidence":
+        """The evidence of one story."""
+        whole = self.transcript
+        part = Transcript(
+            words=starting_in(whole.words, start, end),
+            language=whole.language,
+            languages=overlapping(whole.languages, start, end),
+            gaps=overlapping(whole.gaps, start, end),
+            marks=[mark for mark in whole.marks if start <= mark.at < end],
+            alternatives=starting_in(whole.alternatives, start, end),
+            translation=starting_in(whole.translation, start, end),
+            approximate=whole.approximate,
+        )
+        shots, screen_text = self.pictures.shots, self.pictures.screen_text
+        return Evidence(
+            part,
+            Span(start, end),
+            self.timed,
+            Pictures(overlapping(shots, start, end), overlapping(screen_text, start, end)),
+            Voices(overlapping(self.voices.turns, start, end), self.voices.speakers),
+            overlapping(self.delivery, start, end),
+        )
+
+
+class Timed(Protocol):
+    @property
+    def start(self) -> Seconds: ...
+    @property
+    def end(self) -> Seconds: ...
+
+
+T = TypeVar("T", bound=Timed)
+
+
+def starting_in(ordered: Sequence[T], start: Seconds, end: Seconds) -> list[T]:
+    """A word belongs to the span in which it starts, so adjoining spans share none."""
+    first, last = (bisect_left(ordered, edge, key=lambda item: item.start) for edge in (start, end))
+    return list(ordered[first:last])
+
+
+def overlapping(items: Iterable[T], start: Seconds, end: Seconds) -> list[T]:
+    return [item for item in items if item.start < end and item.end > start]
+
+
+def overlap(one: Timed, other: Timed) -> Seconds:
+    return max(0.0, min(one.end, other.end) - max(one.start, other.start))
+
+
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
+"""A character class for scripts that put no spaces between words: Thai, Lao, Burmese, Khmer, Japanese, Chinese."""
+_SPACE_IN_UNSPACED = re.compile(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])")
+
+
+def join_words(words: Iterable[Word]) -> str:
+    return _SPACE_IN_UNSPACED.sub("", " ".join(word.text for word in words))
+
+
+def passage_of(words: Sequence[Word]) -> Passage:
+    return Passage(join_words(words), words[0].start, words[-1].end)
+
+
+def clock(seconds: Seconds) -> str:
+    """As people read a time: 0:07, 12:34, 1:02:03."""
+    minutes, second = divmod(int(seconds), 60)
+    hour, minute = divmod(minutes, 60)
+    return f"{hour}:{minute:02}:{second:02}" if hour else f"{minute}:{second:02}"
