@@ -28,10 +28,3 @@ VOICE_ENCODER = Model(
     ("*/pretrained.pt",),
     "8f12eb2f1a9982d32e8db7856de754709b59c93a77bcf0ff536584b619a9dd1f",
 )
-TEXT_READER = Model(
-    "rapidocr==3.10.0",
-    "on-screen text",
-    "Apache 2.0",
-    ("*.onnx",),
-    "2fc34e26cd0f48514804a94f8832283039c7334076bff60768b1fed9ad068050",
-)
