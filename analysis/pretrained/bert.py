@@ -1,0 +1,86 @@
+"""Converts and runs any BERT: an embedder, a cross-encoder or a token tagger."""
+
+import json
+import shutil
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import BertWordPieceTokenizer, Encoding, Tokenizer
+
+from analysis.cores import threads
+from analysis.pretrained.catalogue import Model
+from analysis.pretrained.runtime import open_session
+from analysis.pretrained.store import converted
+
+
+class Bert:
+    def __init__(self, model: Model, max_tokens: int = 256) -> None:
+        folder = converted(model, "bert1", _convert)
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.tokenizer.no_padding()
+        self.tokenizer.enable_truncation(max_tokens)
+        labels = json.loads((folder / "config.json").read_bytes()).get("id2label", {})
+        self.labels: list[str] = [labels[str(number)] for number in range(len(labels))]
+        self._session = open_session(folder / "model.onnx", thread_count=1)
+
+    def run(self, texts: Sequence[str | tuple[str, str]]) -> list[NDArray[np.float32]]:
+        """For each text or pair: a vector a token, a tagger's logits a token, or a cross-encoder's logits."""
+        return self.run_encoded(
+            [self.tokenizer.encode(*((text,) if isinstance(text, str) else text)) for text in texts]
+        )
+
+    def run_encoded(self, encodings: Sequence[Encoding]) -> list[NDArray[np.float32]]:
+        # One text a run and one run a core: nothing is padded, and since activations are quantised by the
+        # range of their batch, a text's result would otherwise depend on its neighbours.
+        if len(encodings) < 2 or threads() == 1:
+            return [self._run_one(encoding) for encoding in encodings]
+        with ThreadPoolExecutor(threads()) as pool:
+            return list(pool.map(self._run_one, encodings))
+
+    def _run_one(self, encoding: Encoding) -> NDArray[np.float32]:
+        feed = {"tokens": [encoding.ids], "types": [encoding.type_ids], "positions": [range(len(encoding))]}
+        return self._session.run(None, {name: np.array(row, np.int64) for name, row in feed.items()})[0][0]
+
+
+def _convert(published: Path, target: Path) -> None:
+    from safetensors.numpy import load_file
+
+    from analysis.pretrained.graph import Graph
+
+    config = json.loads((published / "config.json").read_bytes())
+    weights = {name.removeprefix("bert."): value for name, value in load_file(published / "model.safetensors").items()}
+    graph, epsilon = Graph(weights), config["layer_norm_eps"]
+
+    def embedded(name: str, table: str) -> str:
+        return graph.node("Gather", graph.weight(f"embeddings.{table}.weight"), graph.input(name, np.int64, [1, "n"]))
+
+    def added_to(state: str, value: str, layer: str) -> str:
+        return graph.norm(
+            graph.node("Add", state, graph.linear(value, f"{layer}.dense")), f"{layer}.LayerNorm", epsilon
+        )
+
+    state = graph.node("Add", embedded("tokens", "word_embeddings"), embedded("types", "token_type_embeddings"))
+    state = graph.node("Add", state, embedded("positions", "position_embeddings"))
+    state = graph.norm(state, "embeddings.LayerNorm", epsilon)
+    for layer in (f"encoder.layer.{number}" for number in range(config["num_hidden_layers"])):
+        projections = [f"{layer}.attention.self.{part}" for part in ("query", "key", "value")]
+        attended = graph.attention(state, projections, config["num_attention_heads"])
+        state = added_to(state, attended, f"{layer}.attention.output")
+        state = added_to(state, graph.gelu(graph.linear(state, f"{layer}.intermediate.dense")), f"{layer}.output")
+    if config["architectures"] == ["BertForSequenceClassification"]:
+        first = graph.node("Gather", state, graph.constant(np.array([0])), axis=1)
+        state = graph.node("Tanh", graph.linear(first, "pooler.dense"))
+        state = graph.node("Squeeze", state, graph.constant(np.array([1])))
+    if "classifier.weight" in weights:
+        state = graph.linear(state, "classifier")
+    graph.save(state, target / "model.onnx")
+
+    shutil.copyfile(published / "config.json", target / "config.json")
+    if (published / "tokenizer.json").exists():
+        shutil.copyfile(published / "tokenizer.json", target / "tokenizer.json")
+    else:
+        lowercase = json.loads((published / "tokenizer_config.json").read_bytes())["do_lower_case"]
+        BertWordPieceTokenizer(str(published / "vocab.txt"), lowercase=lowercase).save(str(target / "tokenizer.json"))
