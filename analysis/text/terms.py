@@ -24,14 +24,16 @@ _OTHER_STOP_WORDS = {
     "de": """aber als am an auch auf aus bei bin bis das dass dem den der des die doch du durch ein eine einem einen
     einer eines er es fur hat hatte haben ich ihr ihre im in ist mit nach nicht noch nur oder sein seine sich sie sind
     so uber um und vom von vor war waren was wenn werden wie wir wird wurde zu zum zur""",
-    "es": """a al como con cual cuando de del donde e el ella ellos en entre era es esa ese esta este esto fue ha han hay
-    la las le les lo los mas me mi muy no nos o para pero por que se ser si sin sobre son su sus un una uno y ya yo""",
-    "fr": """a au aux avec ce ces cette dans de des du elle en est et ete il ils je la le les leur mais ne nous on ont ou
-    par pas plus pour que qui sa se ses son sont sur un une vous y""",
-    "it": """a ai al alla anche che chi con da dal dei del della di e gli ha hanno i il in la le lo ma nel nella non o per
-    piu se si sono su un una uno""",
+    "es": """a al como con cual cuando de del donde e el ella ellos en entre era es esa ese esta este esto fue ha
+    han hay la las le les lo los mas me mi muy no nos o para pero por que se ser si sin sobre son su sus un una uno
+    y ya yo""",
+    "fr": """a au aux avec ce ces cette dans de des du elle en est et ete il ils je la le les leur mais ne nous on
+    ont ou par pas plus pour que qui sa se ses son sont sur un une vous y""",
+    "it": """a ai al alla anche che chi con da dal dei del della di e gli ha hanno i il in la le lo ma nel nella non
+    o per piu se si sono su un una uno""",
     "nl": "aan al als bij dan dat de die dit door een en er had heeft het hij in is maar met naar niet of om op te van",
-    "pt": "a ao as com como da das de do dos e ela ele em foi mais mas na nao no o os ou para por que se seu sua um uma",
+    "pt": """a ao as com como da das de do dos e ela ele em foi mais mas na nao no o os ou para por que se seu sua
+    um uma""",
     "zh": "的 了 是 在 和 也 就 都 与 着 这 那 我 你 他 她 们 吗 呢 啊",
 }
 # Only these accents are dropped: in Indic scripts and Thai the combining marks are the vowels.
@@ -67,7 +69,7 @@ def stop_words(language: str = "en") -> frozenset[str]:
 def stem(token: str, language: str = "en") -> str:
     stemmer = _stemmer(language or "en")
     with _stemming:
-        return stemmer.stemWord(token) if stemmer else token
+        return stemmer.stemWord(token) if stemmer and "." not in token else token
 
 
 def content_terms(text: str, language: str = "en") -> list[str]:
