@@ -1,0 +1,36 @@
+"""What is stored about a story. Summaries, briefings and skims are made from this alone."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from analysis.timeline import Seconds
+
+TitleOrigin = Literal["banner", "generated", "lead", "given"]
+
+
+class Sentence(NamedTuple):
+    text: str  # verbatim
+    start: Seconds
+    end: Seconds
+    score: float  # from 0 to 1; 0 for what no summary should hold, such as a greeting
+    needs: int = 0  # how many sentences back lies the question that it answers, or the name behind its pronoun
+    speaker: str = ""  # who "I" is, when that is known
+    listener: str = ""  # who "you" is, when that is known
+
+
+class Phrase(NamedTuple):
+    """A stretch that can be played alone: it begins and ends in a pause."""
+
+    start: Seconds
+    end: Seconds
+    score: float
+    sentence: int = -1  # -1 where no words were recognised
+
+
+@dataclass(frozen=True)
+class Description:
+    title: str = ""
+    title_origin: TitleOrigin = "lead"
+    sentences: list[Sentence] = field(default_factory=list)
+    phrases: list[Phrase] = field(default_factory=list)  # none for a text
+    language: str = ""
