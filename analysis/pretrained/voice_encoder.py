@@ -1,0 +1,120 @@
+"""Resemblyzer's voice encoder (three LSTM layers over 40 mel bands), converted to ONNX without PyTorch."""
+
+import pickle
+from collections import OrderedDict
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from analysis.pretrained.catalogue import VOICE_ENCODER
+from analysis.pretrained.runtime import open_session
+from analysis.pretrained.store import converted
+
+RATE, FRAME, HOP, BANDS = 16_000, 400, 160, 40
+DIMENSIONS = 256
+WINDOW = 160  # frames: the 1.6 s on which it was trained
+LOUDNESS = 10 ** (-30 / 20)  # its mel bands are not logarithmic, so the level matters
+
+
+class VoiceEncoder:
+    def __init__(self) -> None:
+        from faster_whisper.feature_extractor import FeatureExtractor
+
+        self._filters = FeatureExtractor.get_mel_filters(RATE, FRAME, BANDS).T.astype(np.float32)
+        self._taper = np.hanning(FRAME + 1)[:-1].astype(np.float32)
+        self._session = open_session(converted(VOICE_ENCODER, "onnx1", _convert) / "model.onnx")
+
+    def encode(self, clips: Sequence[NDArray[np.float32]]) -> NDArray[np.float32]:
+        """One unit vector for each clip of 16 kHz sound."""
+        windows = [(number, window) for number, clip in enumerate(clips) for window in _windows(self._mel(clip))]
+        batch = np.zeros((WINDOW, len(windows), BANDS), np.float32)
+        for column, (_, window) in enumerate(windows):
+            batch[: len(window), column] = window
+        lengths = np.array([len(window) for _, window in windows], np.int32)
+        vectors = np.zeros((len(clips), DIMENSIONS), np.float32)
+        encoded = self._session.run(None, {"mel": batch, "lengths": lengths})[0][0]
+        np.add.at(vectors, [number for number, _ in windows], unit(encoded))
+        return unit(vectors)
+
+    def _mel(self, clip: NDArray[np.float32]) -> NDArray[np.float32]:
+        padded = np.pad(clip, FRAME // 2)
+        padded *= LOUDNESS / max(np.sqrt(np.square(clip).sum() / max(len(clip), 1)), 1e-5)
+        spectrum = np.fft.rfft(sliding_window_view(padded, FRAME)[::HOP] * self._taper)
+        return (spectrum.real**2 + spectrum.imag**2) @ self._filters
+
+
+@cache
+def voice_encoder() -> VoiceEncoder:
+    return VoiceEncoder()
+
+
+def unit(vectors: NDArray[Any]) -> NDArray[Any]:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+
+
+def _windows(mel: NDArray[np.float32]) -> list[NDArray[np.float32]]:
+    count = max(1, round(len(mel) / WINDOW + 0.3))
+    return [mel[start : start + WINDOW] for start in np.linspace(0, max(len(mel) - WINDOW, 0), count, dtype=int)]
+
+
+class _Tensor(NamedTuple):
+    storage: str
+    offset: int
+    shape: tuple[int, ...]
+
+
+class _WeightsOnly(pickle.Unpickler):
+    """A pickle can call any function that it names. This one may name only what a table of tensors needs."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        allowed = {
+            ("collections", "OrderedDict"): OrderedDict,
+            ("torch", "FloatStorage"): None,
+            ("torch._utils", "_rebuild_tensor_v2"): lambda storage, offset, shape, *_: _Tensor(storage, offset, shape),
+        }
+        if (module, name) not in allowed:
+            raise pickle.UnpicklingError(f"{module}.{name} has no place in a file of weights")
+        return allowed[module, name]
+
+    def persistent_load(self, identity: tuple[Any, ...]) -> str:
+        return identity[2]
+
+
+def read_weights(file: BinaryIO) -> dict[str, NDArray[np.float32]]:
+    """Reads PyTorch's legacy format: three pickles of header, the checkpoint, its storages' keys, and their bytes."""
+    *_, checkpoint, keys = (_WeightsOnly(file).load() for _ in range(5))
+    storages = {key: np.frombuffer(file.read(4 * int.from_bytes(file.read(8), "little")), "<f4") for key in keys}
+    return {
+        name: storages[storage][offset : offset + int(np.prod(shape))].reshape(shape)
+        for name, (storage, offset, shape) in checkpoint["model_state"].items()
+    }
+
+
+def _convert(published: Path, target: Path) -> None:
+    from analysis.pretrained.graph import Graph
+
+    with (published / "pretrained.pt").open("rb") as file:
+        weights = read_weights(file)
+    graph = Graph(weights)
+
+    def gates(name: str) -> NDArray[np.float32]:
+        entry, forget, cell, output = np.split(weights[f"lstm.{name}"], 4)
+        return np.concatenate([entry, output, forget, cell])[None]  # ONNX's order
+
+    state = graph.input("mel", np.float32, ["frames", "clips", BANDS])
+    lengths = graph.input("lengths", np.int32, ["clips"])
+    for layer in range(3):
+        bias = np.concatenate([gates(f"bias_ih_l{layer}"), gates(f"bias_hh_l{layer}")], axis=1)
+        constants = map(graph.constant, (gates(f"weight_ih_l{layer}"), gates(f"weight_hh_l{layer}"), bias))
+        state = graph.node("LSTM", state, *constants, lengths, hidden_size=DIMENSIONS)
+        state = graph.node("Squeeze", state, graph.constant(np.array([1])))
+    # Reversing each clip within its own length brings its last state to the front.
+    state = graph.node("ReverseSequence", state, graph.node("Cast", lengths, to=7), batch_axis=1, time_axis=0)
+    state = graph.node("Gather", state, graph.constant(np.array([0])), axis=0)
+    state = graph.node("MatMul", state, graph.constant(weights["linear.weight"].T))
+    graph.save(graph.node("Relu", graph.node("Add", state, graph.weight("linear.bias"))), target / "model.onnx")

@@ -1,0 +1,42 @@
+"""Cuts speech into phrases, each short enough to be in one voice and long enough to tell which."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from analysis.text.sentences import sentences
+from analysis.timeline import Seconds, Transcript, Word
+
+LONGEST = 3.2  # seconds: two of the encoder's windows
+PAUSE = 0.5  # seconds; a longer one always ends a phrase
+
+
+class Phrase(NamedTuple):
+    start: Seconds
+    end: Seconds
+    opens_sentence: bool
+
+
+def phrases_of(words: Sequence[Word]) -> list[Phrase]:
+    phrases: list[Phrase] = []
+    for sentence in sentences(Transcript(list(words))):
+        for number, run in enumerate(_runs(sentence)):
+            start = max(run[0].start, phrases[-1].end if phrases else 0.0)
+            if run[-1].end > start:
+                phrases.append(Phrase(start, run[-1].end, number == 0))
+    return phrases
+
+
+def _runs(words: Sequence[Word]) -> list[Sequence[Word]]:
+    """Splits at the longest pause, or else near the middle, until the parts are short."""
+    start, end = words[0].start, words[-1].end
+    pauses = [after.start - before.end for before, after in pairwise(words)]
+    if not pauses or (end - start <= LONGEST and max(pauses) <= PAUSE):
+        return [words]
+
+    def merit(at: int) -> float:
+        shorter_side = min(words[at - 1].end - start, end - words[at].start)
+        return pauses[at - 1] + 0.1 * words[at - 1].text.endswith(",") + 0.2 * min(shorter_side, LONGEST / 2)
+
+    cut = max(range(1, len(words)), key=merit)
+    return _runs(words[:cut]) + _runs(words[cut:])
