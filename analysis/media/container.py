@@ -1,0 +1,51 @@
+"""Opens a media file so that it can make FFmpeg read nothing but itself."""
+
+from pathlib import Path
+from typing import BinaryIO
+
+import av
+from av.container import InputContainer
+
+from analysis.errors import NewsreelError
+
+# Demuxers that hold their own media. Playlists, concat lists and picture sequences name other files.
+_FORMATS = (
+    "mov,matroska,mpegts,mpeg,mpegvideo,mxf,gxf,dv,avi,asf,wtv,flv,live_flv,rm,"
+    "mp3,aac,loas,ac3,eac3,dts,wav,w64,aiff,caf,au,flac,ogg,amr"
+)
+_OPTIONS = {
+    "format_whitelist": _FORMATS,
+    "protocol_whitelist": "file",
+    "merge_pmt_versions": "1",  # a broadcaster who renumbers its streams is still sending the same programme
+}
+
+
+class NotMedia(NewsreelError):
+    """A file from which neither sound nor pictures can be read."""
+
+
+def open_media(source: Path | BinaryIO) -> InputContainer:
+    # The prefix keeps a name such as "concat:news.ts" or "18:00.mp3" from being taken for a protocol.
+    name = f"file:{source}" if isinstance(source, Path) else source
+    try:
+        return av.open(name, "r", container_options=dict(_OPTIONS), metadata_errors="ignore")
+    except av.FFmpegError as error:
+        raise NotMedia(_why_not(source)) from error
+
+
+def _why_not(source: Path | BinaryIO) -> str:
+    if not isinstance(source, Path):
+        return "This is not audio or video in a format that Newsreel reads."
+    try:
+        with source.open("rb") as file:
+            head = file.read(12)
+    except OSError as error:
+        return f"{source.name} cannot be read: {error.strerror}."
+    if not head:
+        return f"{source.name} is empty."
+    if head[4:8] == b"ftyp":
+        return (
+            f"{source.name} is an MP4 or MOV file whose index is missing or damaged, "
+            "as when a recording or a copy is interrupted. Copy it again, or repair it."
+        )
+    return f"{source.name} is not audio or video in a format that Newsreel reads."

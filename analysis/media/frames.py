@@ -1,0 +1,104 @@
+"""Decodes pictures as a stream, and turns a frame into what a viewer would see."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+import av
+import numpy as np
+from av.stream import Disposition
+from numpy.typing import NDArray
+
+from analysis.cores import threads
+from analysis.media.container import open_media
+from analysis.media.damage import Damage
+from analysis.media.info import MediaInfo
+from analysis.media.limits import check_length, check_size
+from analysis.media.packets import decode, packets
+from analysis.timeline import Seconds
+
+Picture = NDArray[np.uint8]
+Effort = Literal["exact", "fast", "fastest"]
+
+_DECODER_OPTIONS: dict[Effort, dict[str, str]] = {
+    "exact": {},
+    "fast": {"skip_loop_filter": "all", "flags2": "+fast"},
+    "fastest": {"skip_loop_filter": "all", "flags2": "+fast", "skip_frame": "noref"},
+}
+
+
+def frames(
+    path: Path, info: MediaInfo, problems: list[str] | None = None, *, start: Seconds = 0.0, effort: Effort = "exact"
+) -> Iterator[tuple[Seconds, av.VideoFrame]]:
+    """Frames in rising order of time, from the one on screen at `start`. Their size may change on the way.
+
+    "fast" leaves out deblocking, so pictures are a little rough. "fastest" also leaves out the frames that no other
+    depends on, often half of them.
+    """
+    if info.video_track is None:
+        return
+    damage = Damage("picture", problems)
+    showing: tuple[Seconds, av.VideoFrame] | None = None
+    for at, frame in _decoded(path, info, info.video_track, start, effort, damage):
+        if at <= start:
+            showing = max(at, 0.0), frame
+            continue
+        if showing:
+            yield showing
+            showing = None
+        yield at, frame
+    if showing and start < info.duration:
+        yield showing
+    damage.report()
+
+
+def _decoded(
+    path: Path, info: MediaInfo, track: int, start: Seconds, effort: Effort, damage: Damage
+) -> Iterator[tuple[Seconds, av.VideoFrame]]:
+    with open_media(path) as container:
+        stream = container.streams[track]
+        stream.codec_context.options = dict(_DECODER_OPTIONS[effort])
+        stream.codec_context.thread_count = threads()
+        stream.codec_context.thread_type = av.codec.context.ThreadType.AUTO
+        tick, step = float(stream.time_base or 1), 1 / info.frame_rate
+        last = None
+        for frame in decode(stream, packets(container, info, track, start=start), damage):
+            # AVI stores frames in the order of decoding, and gives no other times.
+            stamp = frame.dts if frame.pts is None or info.container == "avi" else frame.pts
+            at = stamp * tick if stamp is not None else 0.0 if last is None else last + step
+            check_length(at)
+            check_size(frame.width, frame.height)
+            if last is None or at > last:
+                last = at
+                yield at, frame
+
+
+def picture(frame: av.VideoFrame, info: MediaInfo, width: int) -> Picture:
+    """An upright BGR picture in square pixels, without combing, at most `width` wide."""
+    width = min(width, info.width)
+    height = max(1, round(width * info.height / info.width))
+    if info.rotation % 180:
+        width, height = height, width
+    if frame.interlaced_frame or info.interlaced:
+        frame = filtered(frame, ("field", "top"))
+    stored = frame.to_ndarray(width=width, height=height, format="bgr24", interpolation="AREA", threads=1)
+    return np.ascontiguousarray(np.rot90(stored, info.rotation // 90), np.uint8)
+
+
+def filtered(frame: av.VideoFrame, step: tuple[str, str]) -> av.VideoFrame:
+    graph = av.filter.Graph()
+    source = graph.add_buffer(width=frame.width, height=frame.height, format=frame.format, time_base=frame.time_base)
+    graph.link_nodes(source, graph.add(*step), graph.add("buffersink")).configure()
+    graph.vpush(frame)
+    return graph.vpull()
+
+
+def cover(path: Path) -> Picture | None:
+    """The BGR artwork attached to a sound file, if it has any."""
+    with open_media(path) as container:
+        for stream in container.streams.video:
+            if stream.disposition & Disposition.attached_pic and stream.codec_context:
+                check_size(stream.width, stream.height)
+                for frame in decode(stream, [next(container.demux(stream))], Damage("picture", None)):
+                    return frame.to_ndarray(format="bgr24")
+    return None

@@ -1,0 +1,88 @@
+"""Measures how long a file plays from its packets, reading little of a large one. Headers are often wrong."""
+
+from itertools import islice, pairwise
+from pathlib import Path
+from statistics import median
+
+import av
+from av.container import InputContainer
+from av.stream import Stream
+
+from analysis.media.clock import JUMPING_CONTAINERS, LONGEST_GAP
+from analysis.media.container import open_media
+from analysis.media.info import MediaInfo
+from analysis.media.limits import MAX_HOURS
+from analysis.media.packets import UNINDEXED_SOUND, demux, end_of, packets, time_of
+from analysis.timeline import Seconds
+
+READ_WHOLE = 64 << 20  # bytes; a fraction of a second
+_SOUND_READ_WHOLE = 512 << 20  # nothing else is exact for a variable bit rate
+_SOUNDINGS = 32
+_FINEST = 1 << 19  # bytes between two soundings
+
+
+def measure_length(path: Path, info: MediaInfo, claimed: Seconds | None) -> Seconds:
+    tracks = [index for index in (info.video_track, *(track.index for track in info.sound_tracks)) if index is not None]
+    size = path.stat().st_size
+    with open_media(path) as container:
+        streams = [container.streams[index] for index in tracks]
+        unindexed = info.container in UNINDEXED_SOUND
+        if unindexed and size > _SOUND_READ_WHOLE and claimed:
+            return claimed
+        if info.container in ("mpegts", "mpeg") and size > READ_WHOLE:
+            return _by_soundings(container, streams[0], size)
+        if not unindexed and (info.container not in JUMPING_CONTAINERS or size > READ_WHOLE):
+            end = _last_end(container, streams, info.origin, claimed or 2 * MAX_HOURS * 3600)
+            if end is not None:
+                return end - info.origin
+    with open_media(path) as container:
+        return max(map(end_of, packets(container, info, *tracks)), default=0.0)
+
+
+def _last_end(container: InputContainer, streams: list[Stream], origin: Seconds, claimed: Seconds) -> Seconds | None:
+    """Reads the tail. In a file that was cut short the index outlives the packets, so the tail is searched for."""
+
+    def has_packets(at: Seconds) -> bool:
+        try:
+            container.seek(int((origin + at) * av.time_base))
+        except av.FFmpegError:
+            return False
+        return next(demux(container, streams), None) is not None
+
+    present, absent = 0.0, max(0.0, claimed - 1)
+    if has_packets(absent):
+        present = absent
+    while absent - present > 5:
+        middle = (present + absent) / 2
+        present, absent = (middle, absent) if has_packets(middle) else (present, middle)
+    if not has_packets(present):
+        return None
+    container.seek(int((origin + present) * av.time_base))
+    return max((end_of(packet) for packet in demux(container, streams) if not packet.is_discard), default=None)
+
+
+def _by_soundings(container: InputContainer, stream: Stream, size: int) -> Seconds:
+    """Adds up the time between evenly spaced bytes, looking closer wherever the clock seems to jump."""
+
+    def stamps(position: int, count: int | None) -> list[Seconds]:
+        container.seek(position, unsupported_byte_offset=True)
+        return [at for packet in islice(demux(container, [stream]), count) if (at := time_of(packet)) is not None]
+
+    def sounding(position: int) -> list[tuple[int, Seconds]]:
+        return [(position, at) for at in stamps(position, 8)[:1]]
+
+    def between(one: tuple[int, Seconds], other: tuple[int, Seconds]) -> Seconds:
+        elapsed, usual = other[1] - one[1], (other[0] - one[0]) * pace
+        if usual / 2 <= elapsed <= min(2 * usual, usual + LONGEST_GAP):
+            return elapsed
+        middle = sounding((one[0] + other[0]) // 2) if other[0] - one[0] > _FINEST else []
+        if middle:
+            return between(one, middle[0]) + between(middle[0], other)
+        return elapsed if -1 <= elapsed <= usual + LONGEST_GAP else usual
+
+    points = [point for step in range(_SOUNDINGS) for point in sounding(size * step // _SOUNDINGS)]
+    points += [(size, at) for at in sorted(stamps(size - _FINEST * 4, None)[-8:])[-1:]]
+    if len(points) < 2:
+        return 0.0
+    pace = max(0.0, median((later[1] - one[1]) / (later[0] - one[0]) for one, later in pairwise(points)))
+    return sum(between(one, later) for one, later in pairwise(points))

@@ -1,0 +1,27 @@
+"""How long and how large a recording may be. Both are checked on what is read, whatever a header claims."""
+
+from analysis.errors import NewsreelError
+from analysis.timeline import Seconds
+
+MAX_HOURS = 48
+MAX_WIDTH, MAX_HEIGHT = 8192, 4608
+MAX_PIXELS = MAX_WIDTH * MAX_HEIGHT
+MAX_QUERY_SECONDS = 60
+MAX_RENDER_HOURS = 3
+
+
+class OverLimit(NewsreelError):
+    """Media that is longer or larger than Newsreel takes."""
+
+
+def check_length(seconds: Seconds) -> None:
+    if seconds > MAX_HOURS * 3600:
+        raise OverLimit(f"The recording is longer than the limit of {MAX_HOURS} hours. Split it into shorter files.")
+
+
+def check_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise OverLimit(
+            f"The pictures are {width}×{height}, larger than the limit of {MAX_WIDTH}×{MAX_HEIGHT}. "
+            "Make a smaller copy."
+        )

@@ -1,0 +1,51 @@
+"""Makes one channel of many without losing the speech."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Samples = NDArray[np.float32]
+
+_DEAD = 1e-3  # of the loudest channel's power: 30 dB down
+_CENTRE_IN_USE = 0.02
+_BESIDE_CENTRE = 0.25  # adverts and studio links sometimes put their voice left and right
+_INVERTED = -0.5  # correlation with the loudest channel
+_STEADY = 0.08  # the spread of the level from moment to moment, over its mean; speech is near 1
+_MOMENT = 0.05
+
+
+def to_mono(channels: Samples, names: list[str], rate: int) -> Samples:
+    """Mixes a second or two. Each stretch is judged anew, since a tape can change its wiring at any edit."""
+    if len(channels) == 1:
+        return channels[0]
+    return _weights(channels, names, rate) @ channels
+
+
+def _weights(channels: Samples, names: list[str], rate: int) -> Samples:
+    products = channels @ channels.T
+    power = np.where([name.startswith("LFE") for name in names], 0.0, products.diagonal())
+    live = power > _DEAD * power.max()
+    varying = ~_steady(channels, rate) & (power > _DEAD**2 * power.max())
+    if varying.any() and not varying[power.argmax()]:  # line-up tone, hum or timecode is the loudest
+        live = varying & (power > _DEAD * power[varying].max())
+    elif varying.any():
+        live &= varying
+    if not live.any():
+        return np.zeros(len(channels), np.float32)
+    loudest = int(np.argmax(power * live))
+    sign = np.where(products[loudest] < _INVERTED * np.sqrt(power * power[loudest]), -1.0, 1.0)
+    shares = live / live.sum()
+    if "FC" in names and live[centre := names.index("FC")] and power[centre] > _CENTRE_IN_USE * power[loudest]:
+        shares = _BESIDE_CENTRE * (live & np.isin(names, ["FL", "FR"]))
+        shares[centre] = 1.0
+        shares /= shares.sum()
+    return (sign * shares).astype(np.float32)
+
+
+def _steady(channels: Samples, rate: int) -> NDArray[np.bool_]:
+    moment = int(_MOMENT * rate)
+    count = channels.shape[1] // moment
+    if count < 8:
+        return np.zeros(len(channels), bool)
+    moments = channels[:, : count * moment].reshape(len(channels), count, moment)
+    levels = np.sqrt(np.einsum("cms,cms->cm", moments, moments))
+    return levels.std(axis=1) < _STEADY * levels.mean(axis=1)

@@ -1,0 +1,115 @@
+"""Reads and decodes a stream with its timestamps on the one clock, carrying on past damage."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import av
+from av.container import InputContainer
+from av.stream import Discard, Stream
+
+from analysis.media.clock import JUMPING_CONTAINERS, Clock
+from analysis.media.damage import Damage
+from analysis.media.info import MediaInfo
+from analysis.timeline import Seconds
+
+_MOST_FAILURES_IN_A_ROW = 200
+_RUN_UP = 1.0  # sound decoders need the packets before a place to get it right
+# A seek in these is a guess from the bit rate, which can be seconds off.
+UNINDEXED_SOUND = frozenset({"mp3", "aac", "loas", "ac3", "eac3", "dts", "amr"})
+
+
+def demux(container: InputContainer, streams: list[Stream]) -> Iterator[av.Packet]:
+    """Packets with the file's own timestamps."""
+    failures = 0
+    while failures < _MOST_FAILURES_IN_A_ROW:
+        try:
+            for packet in container.demux(streams):
+                if packet.size:
+                    failures = 0
+                    yield packet
+            return
+        except av.FFmpegError:
+            failures += 1
+        except IndexError:  # PyAV's way of ending a file in which new streams appeared
+            return
+
+
+def packets(container: InputContainer, info: MediaInfo, *tracks: int, start: Seconds = 0.0) -> Iterator[av.Packet]:
+    """Packets of a freshly opened file, with `pts` and `dts` on the one clock, from a keyframe before `start`."""
+    jumping = info.container in JUMPING_CONTAINERS
+    leading = {info.video_track, *(track.index for track in info.sound_tracks)} if jumping else set()
+    streams = [stream for stream in container.streams if stream.index in leading or stream.index in tracks]
+    for stream in container.streams:
+        stream.discard = Discard.default if stream in streams else Discard.all
+    if start > _RUN_UP and not jumping and info.container not in UNINDEXED_SOUND:
+        first = container.streams[tracks[0]]
+        with suppress(av.FFmpegError):  # then the packets before the start are skipped one by one
+            container.seek(int((info.origin + start - _RUN_UP) / (first.time_base or 1)), stream=first)
+    timed = _on_clock(demux(container, streams), streams, info.origin, leading)
+    wanted = (packet for packet in timed if packet.stream_index in tracks)
+    return _from_keyframe(wanted, tracks[0], start - _RUN_UP) if start > _RUN_UP else wanted
+
+
+def _on_clock(
+    source: Iterable[av.Packet], streams: list[Stream], origin: Seconds, leading: set[int | None]
+) -> Iterator[av.Packet]:
+    clock = Clock(origin)
+    ticks = {stream.index: float(stream.time_base or 1) for stream in streams}
+    for packet in source:
+        index, pts, dts = packet.stream_index, packet.pts, packet.dts
+        tick, stamp = ticks[index], pts if dts is None else dts
+        if stamp is not None:
+            if index in leading:
+                shift = round(clock.follow(index, stamp * tick, (packet.duration or 0) * tick) / tick)
+            else:
+                shift = round(clock.nearest_shift(stamp * tick) / tick)
+            if shift:
+                packet.pts = None if pts is None else pts + shift
+                packet.dts = None if dts is None else dts + shift
+        yield packet
+
+
+def _from_keyframe(source: Iterator[av.Packet], track: int, start: Seconds) -> Iterator[av.Packet]:
+    held: list[av.Packet] = []
+    for packet in source:
+        if packet.stream_index == track:
+            if (time_of(packet) or 0.0) > start:
+                held.append(packet)
+                break
+            if packet.is_keyframe or packet.stream.type == "audio":
+                held.clear()
+        held.append(packet)
+    yield from held
+    yield from source
+
+
+def time_of(packet: av.Packet) -> Seconds | None:
+    stamp = packet.dts if packet.pts is None else packet.pts
+    return None if stamp is None else stamp * packet.time_base.numerator / packet.time_base.denominator
+
+
+def end_of(packet: av.Packet) -> Seconds:
+    base = packet.time_base
+    return (time_of(packet) or 0.0) + (packet.duration or 0) * base.numerator / base.denominator
+
+
+def decode(stream: Any, source: Iterable[av.Packet], damage: Damage) -> Iterator[Any]:
+    """Frames of one stream. Errors before the first frame are no damage: a capture starts wherever it was begun."""
+    decoder, begun, failed_at = stream.codec_context, False, None
+    for packet in source:
+        try:
+            frames = decoder.decode(packet)
+        except av.FFmpegError:
+            failed_at = time_of(packet) or 0.0
+            if begun:
+                damage.note(failed_at)
+            continue
+        if begun and (packet.is_corrupt or any(frame.is_corrupt for frame in frames)):
+            damage.note(time_of(packet) or 0.0)
+        begun = begun or bool(frames)
+        yield from frames
+    if not begun and failed_at is not None:
+        damage.note(0.0)
+    with suppress(av.FFmpegError):
+        yield from decoder.decode(None)

@@ -1,0 +1,147 @@
+"""Finds out what a media file holds, in about the same time whatever its size."""
+
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+
+from analysis.errors import NewsreelError
+from analysis.media.clock import LONGEST_GAP
+from analysis.media.container import NotMedia, open_media
+from analysis.media.damage import Damage
+from analysis.media.info import MediaInfo, Track
+from analysis.media.length import measure_length
+from analysis.media.limits import check_length, check_size
+from analysis.media.packets import decode, demux
+from analysis.media.tracks import track_with_speech
+from analysis.timeline import Seconds, clock
+
+__all__ = ["MEDIA_SUFFIXES", "MediaInfo", "NoSuchTrack", "Track", "probe"]
+
+_VIDEO = "mp4 m4v mov qt 3gp mkv webm ts m2ts mts m2t trp mpg mpeg m2v vob mod mxf gxf dv dif avi wmv asf wtv flv f4v"
+_SOUND = "mp3 mp2 mpa aac m4a m4b ac3 eac3 ec3 dts wav bwf w64 rf64 aif aiff aifc caf au flac opus mka weba wma amr"
+MEDIA_SUFFIXES = frozenset(f".{suffix}" for suffix in f"{_VIDEO} {_SOUND} ogg oga ogv rm rmvb ra".split())
+
+_PACKETS_TO_FIRST_FRAME = 900  # a capture may begin half a minute before a keyframe
+_STATING_LENGTH = frozenset({"mov", "matroska", "mxf", "avi", "asf", "flv", "flac"})
+_USUAL_FRAME_RATE = 25.0
+
+
+class NoSuchTrack(NewsreelError):
+    """The sound track that was asked for is not in the file."""
+
+
+def probe(path: Path, sound_track: int | None = None) -> MediaInfo:
+    """`sound_track` is the `index` of one of the file's `sound_tracks`. By default the one with speech is chosen."""
+    with open_media(path) as container:
+        info = _described(container)
+        claimed = _claimed_length(container, info.origin)
+    if info.video_track is None and not info.sound_tracks:
+        raise NotMedia(f"{path.name} holds no sound or pictures that can be decoded. It may be encrypted or damaged.")
+    duration = measure_length(path, info, claimed)
+    if duration <= 0:
+        raise NotMedia(f"{path.name} ends before any sound or pictures.")
+    check_length(duration)
+    info = replace(info, duration=round(duration, 3))
+    if claimed and info.container in _STATING_LENGTH and claimed - duration > max(1.5, 0.002 * claimed):
+        info.problems.append(f"The file is cut short: it should last {clock(claimed)}, but ends at {clock(duration)}.")
+    return replace(info, sound_track=_chosen_track(path, info, sound_track))
+
+
+def _chosen_track(path: Path, info: MediaInfo, asked: int | None) -> int | None:
+    indexes = [track.index for track in info.sound_tracks]
+    if asked is None:
+        return track_with_speech(path, info) if len(indexes) > 1 else next(iter(indexes), None)
+    if asked not in indexes:
+        raise NoSuchTrack(f"{path.name} has no sound track {asked}. It has: {', '.join(map(str, indexes)) or 'none'}.")
+    return asked
+
+
+def _described(container: InputContainer) -> MediaInfo:
+    name = container.format.name.split(",")[0]
+    moving = [stream for stream in container.streams.video if not stream.disposition & Disposition.attached_pic]
+    video = max((stream for stream in moving if stream.codec_context), key=_area, default=None)
+    frame = _first_frame(container, video) if video else None
+    sounds = [stream for stream in container.streams.audio if stream.codec_context and stream.channels]
+    if name == "mpegts" and frame:  # a whole multiplex holds other programmes, each on a clock of its own
+        sounds = [stream for stream in sounds if abs(_start(stream) - _start(video)) < LONGEST_GAP] or sounds
+    playing = [video, *sounds] if frame else sounds
+    starts = [_start(stream) for stream in playing if stream and stream.start_time is not None]
+    tags = _tags(container, sounds[:1] if name == "ogg" else [])
+    timecodes = (stream.metadata.get("timecode") for stream in container.streams)
+    info = MediaInfo(
+        kind="audio",
+        container=name,
+        origin=min(starts, default=0.0),
+        sound_tracks=[_track(stream, stream.channels) for stream in sounds],
+        subtitle_tracks=[_track(stream) for stream in container.streams.subtitles],
+        tags=tags,
+        timecode=tags.get("timecode") or next(filter(None, timecodes), ""),
+    )
+    if moving and not frame:
+        info.problems.append("The pictures cannot be decoded, so only the sound was read.")
+    if container.streams.audio and not sounds:
+        info.problems.append("The sound cannot be decoded, so only the pictures were read.")
+    return _with_pictures(info, video, frame) if video and frame else info
+
+
+def _with_pictures(info: MediaInfo, video: av.VideoStream, frame: av.VideoFrame) -> MediaInfo:
+    aspect = float(video.sample_aspect_ratio or video.codec_context.sample_aspect_ratio or 1)
+    aspect = aspect if 0.2 < aspect < 5 else 1.0
+    rotation = round(frame.rotation / 90) % 4 * 90
+    width, height = round(frame.width * aspect), frame.height
+    rates = (video.guessed_rate, video.average_rate)
+    if video.average_rate and video.guessed_rate == 2 * video.average_rate:  # fields were counted
+        rates = rates[::-1]
+    return replace(
+        info,
+        kind="video",
+        video_track=video.index,
+        video_codec=video.codec_context.codec.canonical_name,
+        width=height if rotation % 180 else width,
+        height=width if rotation % 180 else height,
+        pixel_aspect=aspect,
+        rotation=rotation,
+        interlaced=bool(frame.interlaced_frame),
+        frame_rate=next((float(rate) for rate in rates if rate and rate <= 300), _USUAL_FRAME_RATE),
+    )
+
+
+def _first_frame(container: InputContainer, video: av.VideoStream) -> av.VideoFrame | None:
+    check_size(video.width, video.height)
+    source = islice(demux(container, [video]), _PACKETS_TO_FIRST_FRAME)
+    frame = next(decode(video, source, Damage("picture", None)), None)
+    if frame:
+        check_size(frame.width, frame.height)
+    return frame
+
+
+def _area(video: av.VideoStream) -> int:
+    return video.width * video.height
+
+
+def _start(stream: Any) -> Seconds:
+    return float((stream.start_time or 0) * stream.time_base)
+
+
+def _claimed_length(container: InputContainer, origin: Seconds) -> Seconds | None:
+    """Subtitles may outlast the programme, so the sound's and pictures' own claims come first."""
+    streams = (*container.streams.video, *container.streams.audio)
+    claims = [float(stream.duration * stream.time_base) for stream in streams if stream.duration and stream.time_base]
+    claimed = max(claims, default=0.0 if container.streams.subtitles else (container.duration or 0) / av.time_base)
+    # Where the clock does not start at 0, many files state their end as their length.
+    return (claimed - origin if 0 < origin < claimed else claimed) or None
+
+
+def _tags(container: InputContainer, tagged_streams: list[Any]) -> dict[str, str]:
+    return {key.lower(): value for holder in (*tagged_streams, container) for key, value in holder.metadata.items()}
+
+
+def _track(stream: Any, channels: int = 0) -> Track:
+    codec = stream.codec_context.codec.canonical_name if stream.codec_context else ""
+    language = "" if stream.language in (None, "und") else stream.language
+    return Track(stream.index, codec, language, stream.metadata.get("title", ""), channels)

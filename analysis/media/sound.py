@@ -1,0 +1,133 @@
+"""Decodes sound as a stream of samples in which position is time."""
+
+from collections.abc import Callable, Iterable, Iterator
+from io import BytesIO
+from pathlib import Path
+
+import av
+import numpy as np
+
+from analysis.media.container import NotMedia, open_media
+from analysis.media.damage import Damage
+from analysis.media.info import MediaInfo
+from analysis.media.limits import MAX_QUERY_SECONDS, OverLimit, check_length
+from analysis.media.mix import Samples, to_mono
+from analysis.media.packets import decode, demux, packets
+from analysis.timeline import Seconds
+
+RATE = 16_000
+SLACK = 0.06  # timestamps may stray this far from the count of samples before sound is padded or dropped
+_BLOCK_SECONDS = 2
+_AUDIBLE_GAP = 0.25
+
+Mix = Callable[[Samples, list[str], int], Samples]
+"""From [channels, samples], the channels' names and the rate, to samples whose last axis is time."""
+
+
+def sound(path: Path, info: MediaInfo, start: Seconds = 0.0, problems: list[str] | None = None) -> Iterator[Samples]:
+    """Mono chunks at 16 kHz from `start` to the end of the chosen track, with silence where sound is missing."""
+    return mixed_sound(path, info, RATE, to_mono, start, problems)
+
+
+def mixed_sound(
+    path: Path, info: MediaInfo, rate: int, mix: Mix, start: Seconds = 0.0, problems: list[str] | None = None
+) -> Iterator[Samples]:
+    if info.sound_track is None:
+        return
+    damage = Damage("sound", problems)
+    with open_media(path) as container:
+        source = packets(container, info, info.sound_track, start=start)
+        frames = decode(container.streams[info.sound_track], source, damage)
+        yield from _laid_end_to_end(blocks(frames, rate, mix), rate, start, damage)
+    damage.report()
+
+
+def decode_query(data: bytes) -> Samples:
+    """A spoken query as a browser recorded it. Its format is told by its content, and it may state no length."""
+    with open_media(BytesIO(data)) as container:
+        stream = container.streams.best("audio")
+        if stream is None or stream.codec_context is None:
+            raise NotMedia("The spoken query holds no sound.")
+        parts, count = [np.zeros(0, np.float32)], 0
+        for _, block in blocks(decode(stream, demux(container, [stream]), Damage("sound", None)), RATE, to_mono):
+            parts.append(block)
+            count += len(block)
+            if count > (MAX_QUERY_SECONDS + 0.5) * RATE:
+                raise OverLimit(f"A spoken query can last {MAX_QUERY_SECONDS} seconds at most.")
+    return np.concatenate(parts)
+
+
+class _Run:
+    """Frames of one shape that follow each other without a gap. Resampling them in bulk is what makes this fast."""
+
+    def __init__(self, frame: av.AudioFrame, at: Seconds, rate: int, mix: Mix) -> None:
+        self.shape = _shape(frame)
+        self.reached = at
+        self._at, self._rate, self._mix = at, rate, mix
+        self._block = _BLOCK_SECONDS * frame.sample_rate
+        self._names = [channel.name for channel in frame.layout.channels]
+        self._waiting = av.AudioFifo()
+        self._resampler = av.AudioResampler("flt", rate=rate)
+
+    def add(self, frame: av.AudioFrame) -> list[tuple[Seconds, Samples]]:
+        self.reached += frame.samples / frame.sample_rate
+        frame.pts = None
+        self._waiting.write(frame)
+        # Keeping half a block back means that the last one is long enough to judge its channels by.
+        if self._waiting.samples < 1.5 * self._block:
+            return []
+        return self._mixed(self._resampler.resample(self._waiting.read(self._block)))
+
+    def finish(self) -> list[tuple[Seconds, Samples]]:
+        rest = self._waiting.read()
+        return self._mixed((self._resampler.resample(rest) if rest else []) + self._resampler.resample(None))
+
+    def _mixed(self, frames: list[av.AudioFrame]) -> list[tuple[Seconds, Samples]]:
+        if not frames:
+            return []
+        interleaved = np.concatenate([frame.to_ndarray()[0] for frame in frames], dtype=np.float32)
+        channels = np.ascontiguousarray(interleaved.reshape(-1, len(self._names)).T)
+        if not np.abs(channels).max(initial=0.0) <= 1.0:  # damaged packets decode to anything, NaN included
+            channels = np.nan_to_num(channels).clip(-1.0, 1.0)
+        at, self._at = self._at, self._at + channels.shape[1] / self._rate
+        return [(at, self._mix(channels, self._names, self._rate))]
+
+
+def _shape(frame: av.AudioFrame) -> tuple[int, str, str]:
+    return frame.sample_rate, frame.format.name, frame.layout.name
+
+
+def blocks(frames: Iterable[av.AudioFrame], rate: int, mix: Mix) -> Iterator[tuple[Seconds, Samples]]:
+    """Mixed and resampled stretches of a few seconds, each with its time."""
+    run: _Run | None = None
+    for frame in frames:
+        at = frame.time
+        if at is None:
+            at = run.reached if run else 0.0
+        if run is None or abs(at - run.reached) > SLACK or _shape(frame) != run.shape:
+            if run:
+                yield from run.finish()
+            run = _Run(frame, at, rate, mix)
+        yield from run.add(frame)
+    if run:
+        yield from run.finish()
+
+
+def _laid_end_to_end(
+    timed: Iterable[tuple[Seconds, Samples]], rate: int, start: Seconds, damage: Damage
+) -> Iterator[Samples]:
+    reached = first = round(start * rate)
+    for at, block in timed:
+        check_length(at)
+        gap = round(at * rate) - reached
+        if gap > _AUDIBLE_GAP * rate and reached > first:
+            damage.note(reached / rate)
+        if gap < -1:
+            block = block[..., -gap:]
+        elif gap > 1:
+            for filled in range(0, gap, _BLOCK_SECONDS * rate):
+                yield np.zeros((*block.shape[:-1], min(_BLOCK_SECONDS * rate, gap - filled)), np.float32)
+            reached += gap
+        if block.shape[-1]:
+            reached += block.shape[-1]
+            yield block

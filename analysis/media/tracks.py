@@ -1,0 +1,73 @@
+"""Chooses the sound track that carries the programme's speech."""
+
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.stream import Disposition, Stream
+
+from analysis.media.container import open_media
+from analysis.media.damage import Damage
+from analysis.media.info import MediaInfo
+from analysis.media.mix import Samples, to_mono
+from analysis.media.packets import decode, demux
+from analysis.media.sound import RATE, blocks
+
+_EXCERPTS = 8
+_EXCERPT_SECONDS = 4
+_MOST_PACKETS = 50_000  # in one excerpt, in case its clock stands still
+_RIVAL = 0.5  # a track with this share of the best one's speech is as good
+_SIDE_TRACK = Disposition.visual_impaired | Disposition.descriptions | Disposition.comment | Disposition.dub
+
+
+def track_with_speech(path: Path, info: MediaInfo) -> int:
+    """Listens to excerpts from all through the file. Among tracks with speech, the broadcaster's main one wins."""
+    with open_media(path) as container:
+        streams = [container.streams[track.index] for track in info.sound_tracks]
+        excerpts = _excerpts(container, streams, info)
+        speech = {stream.index: _speech_in(excerpts[stream.index]) for stream in streams}
+        if not any(speech.values()):
+            speech = {index: float(np.abs(samples).sum()) for index, samples in excerpts.items()}
+        rivals = [stream for stream in streams if speech[stream.index] >= _RIVAL * max(speech.values())]
+        return min(rivals, key=_standing).index
+
+
+def _standing(stream: Stream) -> tuple[bool, bool]:
+    return bool(stream.disposition & _SIDE_TRACK), not stream.disposition & Disposition.default
+
+
+def _excerpts(container: InputContainer, streams: list[Stream], info: MediaInfo) -> dict[int, Samples]:
+    count = _EXCERPTS if info.duration > _EXCERPTS * _EXCERPT_SECONDS else 1
+    seconds = _EXCERPTS * _EXCERPT_SECONDS / count
+    parts: dict[int, list[Samples]] = {stream.index: [np.zeros(0, np.float32)] for stream in streams}
+    for step in range(count):
+        if count > 1:
+            with suppress(av.FFmpegError):
+                container.seek(int((info.origin + info.duration * (step + 0.5) / count) * av.time_base))
+        read = _read(container, streams, seconds)
+        for stream in streams:
+            stream.codec_context.flush_buffers()
+            frames = decode(stream, read[stream.index], Damage("sound", None))
+            parts[stream.index] += [block for _, block in blocks(frames, RATE, to_mono)]
+    return {index: np.concatenate(found) for index, found in parts.items()}
+
+
+def _read(container: InputContainer, streams: list[Stream], seconds: float) -> dict[int, list[av.Packet]]:
+    read: dict[int, list[av.Packet]] = defaultdict(list)
+    for _, packet in zip(range(_MOST_PACKETS), demux(container, streams), strict=False):
+        own = read[packet.stream_index]
+        own.append(packet)
+        if abs((packet.pts or 0) - (own[0].pts or 0)) * packet.time_base > seconds:
+            break
+    return read
+
+
+def _speech_in(samples: Samples) -> float:
+    if np.abs(samples).max(initial=0.0) < 1e-3:
+        return 0.0
+    from faster_whisper.vad import get_speech_timestamps
+
+    return sum(region["end"] - region["start"] for region in get_speech_timestamps(samples)) / RATE
