@@ -1,0 +1,141 @@
+"""What callers ask of search and what they get back. `S` is a story: its key in the index, or its database row."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, Literal, NamedTuple, TypeVar
+
+from analysis.timeline import Seconds, StoryKind
+
+S = TypeVar("S")
+Match = Literal["word", "sound", "meaning", "screen", "note"]
+Sort = Literal["relevance", "newest", "oldest"]
+Period = Literal["day", "week", "month", "year"]
+
+FACETS = ("source", "programme", "year", "kind", "medium", "language", "speaker", "person", "place", "tag")
+HIDDEN_KINDS = (StoryKind.COMMERCIAL.value, StoryKind.TEASER.value)
+EVIDENCE = frozenset({"words", "sounds", "meaning", "rerank"})
+
+
+@dataclass(frozen=True)
+class Filters:
+    facets: Mapping[str, Sequence[str]] = field(default_factory=dict)  # for each of FACETS, any of these values
+    since: str = ""  # "2016", "2016-01" or "2016-01-31"; both ends are included
+    until: str = ""
+    adverts: bool = False  # also adverts and teasers, which asking for a kind brings too
+
+
+@dataclass(frozen=True)
+class Request:
+    query: str
+    filters: Filters = field(default_factory=Filters)
+    sort: Sort = "relevance"
+    page: int = 1
+    limit: int = 10
+    guidance: bool = True  # facets, a spelling and refinements, which only a page shows
+    evidence: frozenset[str] = EVIDENCE  # fewer, to measure what each kind is worth
+
+
+class Hit(NamedTuple):
+    """One place where a story matches. In a text, `start` and `end` are character offsets."""
+
+    start: Seconds
+    end: Seconds
+    text: str  # what the transcript, screen or note has there
+    match: Match
+    term: int | None  # its place in `Results.terms`; None for a hit on the meaning of the whole query
+    why: str  # such as "sounds like: permit the frog"
+
+
+class Piece(NamedTuple):
+    """Part of a snippet, as plain text with its spaces. A piece with a hit is shown marked."""
+
+    text: str
+    hit: Hit | None = None
+
+
+@dataclass(frozen=True)
+class Result(Generic[S]):
+    story: S
+    score: float  # falls down a list sorted by relevance
+    at: Seconds  # where to play from: the best hit
+    hits: list[Hit]  # in order of time
+    snippet: list[Piece]
+    why: list[str]  # the reasons worth a line: all but plain word hits
+    missing: list[str]  # the query's terms that the story lacks
+    repeats: list[S] = field(default_factory=list)  # other airings of the same story, folded into this one
+
+    @property
+    def snippet_text(self) -> str:
+        return "".join(piece.text for piece in self.snippet)
+
+
+class Count(NamedTuple):
+    value: str
+    stories: int
+
+
+@dataclass(frozen=True)
+class Results(Generic[S]):
+    request: Request
+    terms: list[str] = field(default_factory=list)  # the query's words and phrases, as typed
+    results: list[Result[S]] = field(default_factory=list)  # of this page
+    total: int = 0  # on all pages, with repeats folded
+    stories: int = 0  # with repeats counted, as facets count them
+    hidden: int = 0  # adverts and teasers that match too
+    near: list[Result[S]] = field(default_factory=list)  # when a phrase is not found: stories that come close
+    absent: list[str] = field(default_factory=list)  # terms that no story has, as they are spelt
+    facets: dict[str, list[Count]] = field(default_factory=dict)
+    did_you_mean: str = ""  # a whole query
+    refinements: list[str] = field(default_factory=list)  # each ready to add to the query
+
+    @property
+    def pages(self) -> int:
+        return -(-self.total // self.request.limit)
+
+
+class Located(NamedTuple):
+    """A query's hits in one story or recording."""
+
+    terms: list[str]
+    hits: list[Hit]
+
+
+@dataclass(frozen=True)
+class Picture(Generic[S]):
+    story: S
+    at: Seconds  # the keyframe's time
+    likeness: float
+    same_footage: bool
+
+
+@dataclass(frozen=True)
+class Point:
+    """One period of one series. Where nothing was recorded, the counts are None: a gap, not a zero."""
+
+    period: str  # "2016", "2016-01", or a day; a week goes by its Monday
+    since: str  # with `until`, the Filters that lead to its stories
+    until: str
+    hours: float
+    searched: int  # stories, texts included
+    mentions: int | None
+    stories: int | None
+    sound_alikes: int | None
+
+    @property
+    def per_hour(self) -> float | None:
+        return self.mentions / self.hours if self.mentions is not None and self.hours else None
+
+
+@dataclass(frozen=True)
+class Series:
+    query: str
+    exact_query: str  # searching for this finds just the stories that were counted
+    source: str | None  # None for all sources together
+    points: list[Point]
+    undated: int  # mentions in stories whose date is unknown, or vaguer than a period
+
+
+@dataclass(frozen=True)
+class Chart:
+    period: Period
+    series: list[Series]  # all with the same periods, in order
