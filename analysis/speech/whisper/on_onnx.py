@@ -1,0 +1,109 @@
+"""Whisper on ONNX Runtime. Running the decoder step by step gives word times and languages with no further pass."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import softmax
+
+from analysis.media.sound import RATE
+from analysis.pretrained.runtime import open_session
+from analysis.pretrained.whisper import Shape
+from analysis.speech.whisper.alignment import token_spans
+from analysis.speech.whisper.network import FULL, STEP, Reading, spectrogram
+from analysis.speech.whisper.search import WIDTH, Beam, Prediction, search
+from analysis.speech.whisper.vocabulary import Vocabulary
+from analysis.speech.windows import Samples
+from analysis.timeline import Seconds, Span
+
+Floats = NDArray[np.float32]
+_HIDDEN = np.float32(-1e9)  # added to an attention score
+
+
+class OnnxNetwork:
+    def __init__(self, folder: Path, thread_count: int) -> None:
+        self.vocabulary = Vocabulary(folder)
+        self.shape = Shape.saved_in(folder)
+        self.encoder = open_session(folder / "encoder.onnx", thread_count)
+        self.decoder = open_session(folder / "decoder.onnx", thread_count)
+        self.allowed = np.zeros(self.vocabulary.end + 1, np.float32)
+        self.allowed[self.vocabulary.unspeakable] = -np.inf
+
+    def encode(self, samples: Samples, padded_to: Seconds = FULL) -> "OnnxEncoded":
+        mel = spectrogram(samples, self.shape.mel_bins, padded_to)
+        [memory] = self.encoder.run(None, {"mel": mel, "positions": np.arange(mel.shape[2] // 2)})
+        return OnnxEncoded(self, np.split(memory, 2 * self.shape.decoder_layers), len(samples) / RATE)
+
+
+class OnnxEncoded:
+    def __init__(self, network: OnnxNetwork, memory: list[Floats], duration: Seconds) -> None:
+        self.network = network
+        self.memory = {f"memory_{number}": part for number, part in enumerate(memory)}
+        self.positions = memory[0].shape[1]
+        self.sounding = min(self.positions, max(1, round(duration / STEP)))
+
+    def languages(self, spans: Sequence[Span]) -> Floats:
+        """Asks once for each span, with the rest of the sound hidden from the decoder."""
+        vocabulary, count = self.network.vocabulary, len(spans) + 1
+        audible = np.zeros((count, self.positions), np.float32)
+        for row, span in enumerate(spans, 1):
+            audible[row, : round(span.start / STEP)] = audible[row, round(span.end / STEP) : self.sounding] = _HIDDEN
+        logits = _Decoding(self, count).feed([vocabulary.start] * count, [[]] * count, audible)
+        return softmax(logits[:, list(vocabulary.languages.values())], axis=1)
+
+    def read(self, prompt: list[int], most_tokens: int) -> Reading:
+        vocabulary, allowed = self.network.vocabulary, self.network.allowed
+        decoding = _Decoding(self, len(prompt) + WIDTH * most_tokens)
+        opening = decoding.feed(prompt, [range(place) for place in range(len(prompt))])
+
+        def advance(beams: Sequence[Beam]) -> list[Prediction]:
+            first = len(decoding.looks)
+            histories = [[*range(len(prompt) - 1), *beam.slots] for beam in beams]
+            logits = decoding.feed([beam.tokens[-1] for beam in beams], histories)
+            return [Prediction(slot, row[: len(allowed)] + allowed) for slot, row in enumerate(logits, first)]
+
+        first_logits = opening[-1, : len(allowed)] + allowed
+        first_logits[vocabulary.end] = -np.inf
+        best, lost = search(Prediction(len(prompt) - 1, first_logits), advance, vocabulary.end, most_tokens)
+        count = len(best.tokens) - (best.tokens[-1] == vocabulary.end)
+        return Reading(
+            list(best.tokens[:count]),
+            np.exp(best.chances[:count]).tolist(),
+            token_spans(np.stack([decoding.looks[slot] for slot in best.slots]))[:count],
+            float(softmax(opening[prompt.index(vocabulary.start)])[vocabulary.no_speech]),
+            [list(beam.tokens) for beam in lost],
+        )
+
+
+class _Decoding:
+    """Every token that is fed takes the next slot of one cache. Rival readings share it, each seeing its own slots."""
+
+    def __init__(self, encoded: OnnxEncoded, slots: int) -> None:
+        self._encoded = encoded
+        shape = encoded.network.shape
+        self._cache = np.empty((2 * shape.decoder_layers, 1, slots, shape.width), np.float32)
+        self.looks: list[Floats] = []
+
+    def feed(self, tokens: list[int], histories: Sequence[Sequence[int]], audible: Floats | None = None) -> Floats:
+        """The logits that follow each token, given the slots of the tokens before it."""
+        encoded, shape = self._encoded, self._encoded.network.shape
+        past, count = len(self.looks), len(tokens)
+        visible = np.full((count, past + count), _HIDDEN)
+        for row, history in enumerate(histories):
+            visible[row, [*history, past + row]] = 0
+        inputs = {
+            "tokens": np.array([tokens], np.int64),
+            "positions": np.array([[len(history) for history in histories]], np.int64),
+            "visible": visible[None, None],
+            "audible": np.zeros((1, encoded.positions), np.float32) if audible is None else audible,
+            **{f"past_{number}": part[:, :past] for number, part in enumerate(self._cache)},
+            **encoded.memory,
+        }
+        rows = encoded.network.decoder.run(None, inputs)[0][0]
+        cache_end = len(self._cache) * shape.width
+        looks_end = cache_end + len(shape.alignment_heads) * encoded.positions
+        self._cache[:, 0, past : past + count] = rows[:, :cache_end].reshape(count, -1, shape.width).swapaxes(0, 1)
+        looks = rows[:, cache_end:looks_end].reshape(count, -1, encoded.positions)
+        self.looks.extend(looks[:, :, : encoded.sounding].copy())
+        return rows[:, looks_end:]

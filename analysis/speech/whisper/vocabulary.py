@@ -1,0 +1,92 @@
+"""Whisper's tokens: the ones that steer it, the ones that it may write, and how they make up words."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from tokenizers import Tokenizer
+
+from analysis.timeline import UNSPACED
+
+_ENGLISH_ONLY_END = 50256  # the models for all languages have one token more before it
+# These open notes such as "[Music]", "(applause)" and ">> Host:", which subtitles taught it and nobody says.
+_ANNOTATION = re.compile(r"""[#()*+<=>@\[\\\]^_`{|}~「」『』【】（）♩♪♫♬♭♮♯]|--|^ ?[:;/"]$|^ [-']$""")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_OPENING = frozenset("¿¡“‘«„$£€《")
+
+
+class Spelling(NamedTuple):
+    """A word, and which of the tokens say it. Its punctuation takes no time, and is not among them."""
+
+    text: str
+    spoken: list[int]
+
+
+class Vocabulary:
+    def __init__(self, folder: Path) -> None:
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.end, self.start = self._special("endoftext"), self._special("startoftranscript")
+        self.no_speech = self._special("notimestamps") - 1
+        self.multilingual = self.end != _ENGLISH_ONLY_END
+        codes = range(self.start + 1, self._special("translate"))
+        self.languages = {self._tokenizer.id_to_token(token)[2:-2]: token for token in codes}
+        pieces = self._tokenizer.decode_batch([[token] for token in range(self.end)])
+        note_bytes = self.encode("♪")[:1] + self.encode(" ♪")[:1]
+        self.unspeakable = [token for token, text in enumerate(pieces) if _ANNOTATION.search(text)] + note_bytes
+
+    def _special(self, name: str) -> int:
+        return self._tokenizer.token_to_id(f"<|{name}|>")
+
+    def encode(self, text: str) -> list[int]:
+        return [token for token in self._tokenizer.encode(text, add_special_tokens=False).ids if token < self.end]
+
+    def prompt(self, language: str, task: str = "transcribe", context: str = "") -> list[int]:
+        """`context` is taken as what was said just before."""
+        earlier = [self._special("startofprev"), *self.encode(f" {context}")[-96:]] if context else []
+        orders = [self.languages[language], self._special(task)] if self.multilingual else []
+        return [*earlier, self.start, *orders, self._special("notimestamps")]
+
+    def spell(self, tokens: Sequence[int]) -> list[Spelling]:
+        """Words part at spaces. In scripts without them, each token that completes a character is a word."""
+        words: list[Spelling] = []
+        spaced = False
+        for text, places in self._whole_characters(tokens):
+            for number, piece in enumerate(re.split(r"\s+", text)):
+                spaced |= number > 0
+                if not piece:
+                    continue
+                spoken = places if any(letter.isalnum() or _is_mark(letter) for letter in piece) else []
+                if words and _continues(words[-1], piece, bool(spoken), spaced):
+                    words[-1] = Spelling(words[-1].text + piece, words[-1].spoken + spoken)
+                else:
+                    words.append(Spelling(piece, spoken or (places if piece in "&%" else [])))
+                spaced = False
+        return [word for word in words if word.spoken]
+
+    def _whole_characters(self, tokens: Sequence[int]) -> list[tuple[str, list[int]]]:
+        """Tokens are bytes, so one character may take up to four. Bytes that never make one are left out."""
+        found, first = [], 0
+        for last in range(len(tokens)):
+            text = self._tokenizer.decode(list(tokens[first : last + 1]))
+            if not text.endswith("\ufffd") or last == len(tokens) - 1:
+                found.append((text.replace("\ufffd", ""), list(range(first, last + 1))))
+                first = last + 1
+        return found
+
+
+def _is_mark(letter: str) -> bool:
+    return unicodedata.category(letter).startswith("M")
+
+
+def _continues(word: Spelling, piece: str, spoken: bool, spaced: bool) -> bool:
+    if not word.spoken:
+        return not spaced or word.text[-1] in _OPENING
+    if not spoken:
+        if piece[0] in _OPENING:
+            return not spaced and not _UNSPACED.match(word.text[-1])
+        return not spaced or piece[0] in ".,!?:;%»…"
+    if spaced or word.text.endswith(("—", "…", "...")):
+        return False
+    return _is_mark(piece[0]) or not (_UNSPACED.match(piece) or _UNSPACED.search(word.text))
