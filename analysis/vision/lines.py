@@ -1,0 +1,190 @@
+"""Follows lines of text through a recording, and reads each once: when it has appeared and then held still.
+
+Whatever scrolls, such as a ticker, never holds still and is never read.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.media.frames import Picture
+from analysis.timeline import Seconds
+from analysis.vision.ocr import Box, find_lines, read_line
+
+PERIOD = 0.5  # seconds between looks
+SEARCH_SIZE, READING_SIZE = 512, 1280  # a picture's longer side; chosen with benchmarks.screen_text
+EDGE = 48  # levels across a letter's stroke
+MIN_CONFIDENCE = 0.85
+MAX_NEW_LINES = 24  # a look; of a page of small print, the largest
+REMEMBERED = 64  # lines that left the screen, and need no second reading if they return
+
+Gradient = NDArray[np.int16]
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    start: Seconds
+    end: Seconds
+    box: Box
+    plated: bool  # lies on a plain ground, as the text of a banner does
+
+
+@dataclass
+class _Zone:
+    """A band of the picture, and how eagerly it is searched."""
+
+    top: float
+    bottom: float
+    looks: int  # for which an edge must have held still
+    rest: Seconds  # after a search; doubled while searches find nothing
+    failures: int = 0
+    due: Seconds = 0.0
+
+
+@dataclass
+class _Track:
+    text: str  # empty if illegible: it is followed all the same, so as not to be tried again
+    start: Seconds
+    box: Box
+    plated: bool
+    strokes: Gradient  # zero off the edges that held still
+
+    def shows_in(self, gradient: Gradient) -> bool:
+        """Letter by letter, so that one changed figure counts, and by the strokes alone, so that the ground does not."""
+        strokes, now = self.strokes, self.box.of(gradient)
+        kept = now * np.sign(strokes) * 2 > np.abs(strokes)
+        letter = np.ones(max(len(strokes) // 2, 3))
+        found, wanted = (np.convolve(np.count_nonzero(edges, axis=0), letter, "valid") for edges in (kept, strokes))
+        return bool(np.all(found >= 0.7 * wanted - 0.25 * len(strokes)) and found.sum() > 0.7 * wanted.sum())
+
+
+class LineReader:
+    def __init__(self) -> None:
+        self._lines: list[Line] = []
+        self._showing: list[_Track] = []
+        self._gone: deque[_Track] = deque(maxlen=REMEMBERED)
+        self._times: deque[Seconds] = deque(maxlen=256)
+        self._zones = [_Zone(0.6, 1.0, looks=1, rest=0.4), _Zone(0.0, 0.6, looks=2, rest=1.4)]
+        self._picture: Callable[[int], Picture] | None = None
+        self._reset((0, 0))
+
+    def see(self, time: Seconds, picture: Callable[[int], Picture]) -> None:
+        """Takes each frame, as a function of the size wanted."""
+        self._linger(time)
+        self._picture = picture
+        if not self._times or time // PERIOD > self._times[-1] // PERIOD:
+            self._look(time, picture)
+
+    def finish(self, end: Seconds) -> list[Line]:
+        self._linger(end)
+        self._drop(list(self._showing), end + PERIOD / 2)
+        return sorted(self._lines, key=lambda line: (line.start, line.box.top, line.box.left))
+
+    def _linger(self, until: Seconds) -> None:
+        """At a variable frame rate, one frame may be all there is of a slide."""
+        for _ in range(8):
+            if self._picture and until - self._times[-1] > 2 * PERIOD:
+                self._look(self._times[-1] + PERIOD, self._picture)
+
+    def _look(self, time: Seconds, picture: Callable[[int], Picture]) -> None:
+        small = picture(SEARCH_SIZE)
+        gradient = cv2.Sobel(cv2.cvtColor(small, cv2.COLOR_BGR2GRAY), cv2.CV_16S, 1, 0, ksize=1).astype(np.int16)
+        if gradient.shape != self._ages.shape:
+            self._drop(list(self._showing), time)
+            self._reset(gradient.shape)
+        self._drop([track for track in self._showing if not track.shows_in(gradient)], time)
+        self._times.append(time)
+
+        strength = np.abs(gradient)
+        held = (strength > EDGE) & (np.abs(gradient - self._held) * 4 < strength)
+        self._ages = (np.minimum(self._ages, 254) + 1) * held
+        self._held = np.where(held, self._held, gradient)
+        unsearched = np.abs(gradient - self._searched) * 2 > strength
+        for zone in self._zones:
+            if time >= zone.due and (rows := self._lettered_rows(zone, unsearched)):
+                found = self._search(small, *rows, gradient, picture)
+                zone.failures = 0 if found else min(zone.failures + 1, 2)
+                zone.due = time + zone.rest * 2**zone.failures
+                searched = np.s_[rows[0] : rows[1]]
+                self._searched[searched] = np.where(held[searched], gradient[searched], 0)
+
+    def _reset(self, shape: tuple[int, ...]) -> None:
+        self._held: Gradient = np.zeros(shape, np.int16)  # each edge as it was when it came to rest
+        self._ages = np.zeros(shape, np.uint8)  # in looks
+        self._searched = np.zeros(shape, np.int16)  # the edges that the detector has seen
+        self._gone.clear()
+
+    def _drop(self, tracks: list[_Track], time: Seconds) -> None:
+        for track in tracks:
+            self._showing = [other for other in self._showing if other is not track]
+            track.box.of(self._searched)[:] = 0
+            self._gone.appendleft(track)
+            if track.text:
+                self._lines.append(Line(track.text, track.start, time - PERIOD / 2, track.box, track.plated))
+
+    def _lettered_rows(self, zone: _Zone, unsearched: NDArray[np.bool_]) -> tuple[int, int] | None:
+        """The rows around new, still edges that lie as close together as the strokes of a word."""
+        height = len(unsearched)
+        top, bottom = round(zone.top * height), round(zone.bottom * height)
+        fresh = (self._ages >= zone.looks) & unsearched
+        for track in self._showing:
+            track.box.of(fresh)[:] = False
+        density = cv2.boxFilter(fresh[top:bottom].view(np.uint8), -1, (36, 5), normalize=False)
+        rows = np.flatnonzero(density.max(axis=1, initial=0) > 40)
+        return (max(top + int(rows[0]) - 14, 0), min(top + int(rows[-1]) + 15, height)) if len(rows) else None
+
+    def _search(
+        self, small: Picture, top: int, bottom: int, gradient: Gradient, picture: Callable[[int], Picture]
+    ) -> bool:
+        found = False
+        boxes = [box for box in find_lines(small, top, bottom) if not _clipped(box, top, bottom, len(small))]
+        for box in sorted(boxes, key=lambda box: -box.height)[:MAX_NEW_LINES]:
+            ages, edges = box.of(self._ages), np.abs(box.of(gradient)) > EDGE
+            still = np.count_nonzero(ages)
+            if still < max(0.6 * np.count_nonzero(edges), 0.03 * ages.size) or self._is_known(box):
+                continue
+            start = self._times[-1 - min(int(np.median(ages[ages > 0])), len(self._times) - 1)]
+            track = self._recalled(box, gradient)
+            if not track:
+                line = box.of(picture(READING_SIZE))
+                text, confidence = read_line(line)
+                strokes = box.of(gradient) * (ages > 0)
+                track = _Track(text if confidence >= MIN_CONFIDENCE else "", start, box, _is_plated(line), strokes)
+            track.start = max(start - PERIOD / 2, 0.0)
+            if track.text:
+                self._drop([part for part in self._showing if part.box.covered_by(box) > 0.6], self._times[-1])
+                found = True
+            self._showing.append(track)
+        return found
+
+    def _is_known(self, box: Box) -> bool:
+        level = [track.box for track in self._showing if abs(track.box.bottom - box.bottom) < box.height / 2]
+        return (
+            sum(box.covered_by(other._replace(top=0, bottom=1)) for other in level) > 1 - 0.5 * box.height / box.width
+        )
+
+    def _recalled(self, box: Box, gradient: Gradient) -> _Track | None:
+        for index, track in enumerate(self._gone):
+            same_place = max(abs(mine - theirs) for mine, theirs in zip(box, track.box, strict=True)) < box.height / 4
+            if same_place and track.shows_in(gradient):
+                del self._gone[index]
+                return track
+        return None
+
+
+def _clipped(box: Box, top: int, bottom: int, height: int) -> bool:
+    """Whether the strip that was searched cuts through the line."""
+    slack = box.height * height / 8
+    return (top > 0 and box.top * height < top - slack) or (bottom < height and box.bottom * height > bottom + slack)
+
+
+def _is_plated(line: Picture) -> bool:
+    """Whether some row above the letters and some row below them are of one shade, or shade evenly."""
+    grey = cv2.resize(cv2.cvtColor(line, cv2.COLOR_BGR2GRAY), (24, 16), interpolation=cv2.INTER_AREA).astype(np.int16)
+    roughness = np.abs(np.diff(grey[:, 1:-1])).mean(axis=1)
+    return bool(max(roughness[:4].min(), roughness[-4:].min()) < 4)

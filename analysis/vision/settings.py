@@ -1,0 +1,38 @@
+"""Finds the camera set-ups to which a recording returns, such as the anchor's desk."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from analysis.timeline import Seconds, Shot
+from analysis.vision.similar import Vectors
+
+SAME_SETTING = 0.72  # least dot product with the mean of a set-up's shots; chosen with benchmarks.similar_pictures
+
+
+def with_settings(shots: Sequence[Shot], times: Sequence[Seconds], vectors: Vectors) -> list[Shot]:
+    """Numbers the set-ups that come back after something else was shown, from 1, the most often revisited first."""
+    rows = {time: row for row, time in enumerate(times)}
+    groups: list[list[int]] = []
+    centres = np.zeros_like(vectors)
+    for index, shot in enumerate(shots):
+        if shot.keyframe is None:
+            continue
+        likeness = centres[: len(groups)] @ vectors[rows[shot.keyframe]]
+        if groups and likeness.max() >= SAME_SETTING:
+            group = int(likeness.argmax())
+        else:
+            group = len(groups)
+            groups.append([])
+        centre = centres[group] * len(groups[group]) + vectors[rows[shot.keyframe]]
+        centres[group] = centre / np.linalg.norm(centre)
+        groups[group].append(index)
+
+    recurring = sorted(filter(_returns, groups), key=_returns, reverse=True)
+    numbers = {index: number for number, members in enumerate(recurring, 1) for index in members}
+    return [replace(shot, setting=numbers.get(index)) for index, shot in enumerate(shots)]
+
+
+def _returns(members: list[int]) -> int:
+    return int((np.diff(members) > 1).sum())
