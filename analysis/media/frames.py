@@ -75,20 +75,36 @@ def _decoded(
 
 def picture(frame: av.VideoFrame, info: MediaInfo, width: int) -> Picture:
     """An upright BGR picture in square pixels, without combing, at most `width` wide."""
-    width = min(width, info.width)
-    height = max(1, round(width * info.height / info.width))
+    shown_width, shown_height = shown_size(frame, info)
+    width = min(width, shown_width)
+    height = max(1, round(width * shown_height / shown_width))
     if info.rotation % 180:
         width, height = height, width
     if frame.interlaced_frame or info.interlaced:
-        frame = filtered(frame, ("field", "top"))
+        frame = _filtered(frame, ("field", "top"))
     stored = frame.to_ndarray(width=width, height=height, format="bgr24", interpolation="AREA", threads=1)
     return np.ascontiguousarray(np.rot90(stored, info.rotation // 90), np.uint8)
 
 
-def filtered(frame: av.VideoFrame, step: tuple[str, str]) -> av.VideoFrame:
+def shown_size(frame: av.VideoFrame, info: MediaInfo) -> tuple[int, int]:
+    width, height = round(frame.width * info.pixel_aspect), frame.height
+    if {width, height} != {info.width, info.height}:
+        # The size has changed midway. PyAV hides a frame's own pixel shape, but the scaler knows it.
+        width = _filtered(frame, ("scale", "iw*sar:2:flags=neighbor")).width
+    return (height, width) if info.rotation % 180 else (width, height)
+
+
+def filter_graph(like: av.VideoFrame, *steps: tuple[str, str]) -> av.filter.Graph:
     graph = av.filter.Graph()
-    source = graph.add_buffer(width=frame.width, height=frame.height, format=frame.format, time_base=frame.time_base)
-    graph.link_nodes(source, graph.add(*step), graph.add("buffersink")).configure()
+    graph.threads = 1
+    shape = f"video_size={like.width}x{like.height}:pix_fmt={like.format.name}:time_base=1/25"
+    source = graph.add("buffer", f"{shape}:colorspace={like.colorspace}:range={like.color_range}")
+    graph.link_nodes(source, *(graph.add(*step) for step in steps), graph.add("buffersink")).configure()
+    return graph
+
+
+def _filtered(frame: av.VideoFrame, step: tuple[str, str]) -> av.VideoFrame:
+    graph = filter_graph(frame, step)
     graph.vpush(frame)
     return graph.vpull()
 

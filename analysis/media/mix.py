@@ -20,6 +20,11 @@ def to_mono(channels: Samples, names: list[str], rate: int) -> Samples:
     return _weights(channels, names, rate) @ channels
 
 
+def to_stereo(channels: Samples, names: list[str], rate: int) -> Samples:
+    """For listening. Anything but stereo becomes the mix that was recognised, so that people hear what they read."""
+    return channels if len(channels) == 2 else np.tile(to_mono(channels, names, rate), (2, 1))
+
+
 def _weights(channels: Samples, names: list[str], rate: int) -> Samples:
     products = channels @ channels.T
     power = np.where([name.startswith("LFE") for name in names], 0.0, products.diagonal())

@@ -1,0 +1,99 @@
+"""What browsers can play and seek: whole files, and streams that only need another container."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from analysis.media.container import open_media
+from analysis.media.info import MediaInfo
+from analysis.media.packets import end_of, packets, time_of
+
+_H264_PROFILES = ("Constrained Baseline", "Baseline", "Main", "High", "Constrained High")
+_CODECS = {
+    "mov": {"h264", "aac"},
+    "matroska": {"vp8", "vp9", "opus", "vorbis"},
+    "mp3": {"mp3"},
+    "wav": {"pcm_s16le", "pcm_s24le"},
+    "flac": {"flac"},
+    "ogg": {"opus", "vorbis"},
+}
+_TYPES = {"mov": "mp4", "matroska": "webm", "mp3": "mpeg", "wav": "wav", "flac": "flac", "ogg": "ogg"}
+_MATROSKA_CUES = b"\x1c\x53\xbb\x6b"
+_IN_STEP = 0.1  # seconds by which a browser's clock may differ from ours
+_LOWEST_RATE = 8000
+
+
+def mime_type(info: MediaInfo) -> str:
+    """For serving an original, whose suffix may mislead. A playable copy's suffix does not."""
+    return f"{info.kind}/{_TYPES[info.container]}" if info.container in _TYPES else "application/octet-stream"
+
+
+def copyable_codecs(path: Path, info: MediaInfo) -> dict[int, str]:
+    """The chosen streams that need no new encoding, by index."""
+    found = {}
+    if info.video_track is not None and _pictures_are_plain(path, info, info.video_track):
+        found[info.video_track] = info.video_codec
+    for track in info.sound_tracks:
+        if track.index == info.sound_track and track.channels <= 2 and _sound_is_regular(path, info, track.index):
+            found[track.index] = track.codec
+    return found
+
+
+def fits(container: str, codec: str | None) -> bool:
+    return codec in _CODECS.get(container, ())
+
+
+def seeks_as_it_is(path: Path, info: MediaInfo) -> bool:
+    """Whether a browser, given this container, would play the chosen track and agree with us about every time."""
+    if len(info.sound_tracks) > 1 or info.problems or abs(info.origin) > _IN_STEP:
+        return False
+    with path.open("rb") as file:
+        head = file.read(4096)
+    with open_media(path) as container:
+        if info.container == "mov":
+            playing = [container.streams[index] for index in (info.video_track, info.sound_track) if index is not None]
+            fragmented = any(not stream.frames for stream in playing) or b"mvex" in head
+            return not fragmented and container.metadata.get("major_brand", "qt").strip() != "qt"
+        if info.container == "matroska":
+            return b"webm" in head[:64] and _MATROSKA_CUES in head and bool(container.duration)
+        if info.container == "mp3":  # a browser finds a time by the bit rate, so that must not vary
+            sizes = sorted({packet.size for packet in packets(container, info, info.sound_tracks[0].index)})
+            return len([size for size in sizes[:-1] if size < sizes[-1] - 1]) <= 1  # the last may be cut short
+        stated = (container.duration or 0) / 1e6
+        return abs(stated - info.duration) < 1 and not re.match(b"RF64|BW64|RIFX", head)
+
+
+def _pictures_are_plain(path: Path, info: MediaInfo, index: int) -> bool:
+    with open_media(path) as container:
+        decoder = container.streams[index].codec_context
+        if getattr(decoder, "pix_fmt", "") not in ("yuv420p", "yuvj420p") or info.interlaced:
+            return False
+        # AVI and ASF keep no times of presentation, which a copy in MP4 needs.
+        return info.video_codec != "h264" or (
+            decoder.profile in _H264_PROFILES and info.container not in ("avi", "asf")
+        )
+
+
+def _sound_is_regular(path: Path, info: MediaInfo, index: int) -> bool:
+    """Browsers play sound packets back to back, so after a gap their clock is wrong."""
+    with open_media(path) as container:
+        stream = next(stream for stream in container.streams.audio if stream.index == index)
+        codec = stream.codec_context.codec.canonical_name
+        if not any(fits(name, codec) for name in _CODECS) or stream.sample_rate < _LOWEST_RATE:
+            return False
+        if info.container in ("wav", "flac"):
+            return True
+        return all(_regularity(packets(container, info, index), adts=codec == "aac" and not stream.extradata))
+
+
+def _regularity(source: Iterator, adts: bool) -> Iterator[bool]:
+    reached, formats = 0.0, set()
+    for packet in source:
+        at = time_of(packet)
+        # MP4 hides a gap by stretching the packet before it.
+        yield at is not None and abs(max(at, 0.0) - reached) <= _IN_STEP and end_of(packet) - at < 3 * _IN_STEP
+        reached = max(0.0, end_of(packet))
+        if adts:  # its rate and channels can change at any packet, which MP4 cannot say
+            header = memoryview(packet)[:4]
+            formats.add(int.from_bytes(header) & 0xFFF0_FDC0)
+            yield len(formats) == 1 and not packet.is_corrupt

@@ -1,0 +1,72 @@
+"""Copies a stream into another container without decoding it, with its times on the one clock."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import av
+from av.container import OutputContainer
+
+from analysis.media.container import open_media
+from analysis.media.info import MediaInfo
+from analysis.media.packets import packets
+
+_SEQUENCE_HEADER = re.compile(rb"\x00\x00\x01[\x27\x47\x67](.+?)\x00+\x00\x01", re.DOTALL)
+
+
+class CannotCopy(Exception):
+    """Found on the way: the pictures must be encoded anew after all."""
+
+
+def copied(output: OutputContainer, path: Path, info: MediaInfo, index: int) -> Iterator[av.Packet]:
+    """Adds a stream at once, and reads as its packets are asked for."""
+    with open_media(path) as container:
+        stream = output.add_stream_from_template(container.streams[index], opaque=True)
+
+    def read() -> Iterator[av.Packet]:
+        with open_media(path) as container:
+            source = packets(container, info, index)
+            if index == info.video_track:
+                source = _decodable(source, in_band_headers=info.container in ("mpegts", "mpeg", "wtv"))
+            for packet in _in_rising_order(source):
+                packet.stream = stream
+                yield packet
+
+    return read()
+
+
+def _decodable(source: Iterable[av.Packet], in_band_headers: bool) -> Iterator[av.Packet]:
+    """A browser stops at a picture that it cannot decode, so after damage none is copied until the next keyframe."""
+    entry: int | None = None
+    headers: set[bytes] = set()
+    for packet in source:
+        if packet.pts is None:
+            raise CannotCopy
+        if packet.is_corrupt:
+            entry = None
+        elif packet.is_keyframe:
+            entry = packet.pts if entry is None else min(entry, packet.pts)
+            if in_band_headers:
+                headers.update(_SEQUENCE_HEADER.findall(memoryview(packet)[:2048]))
+            if len(headers) > 1 or packet.has_sidedata("new_extradata"):  # the size or the profile changes midway
+                raise CannotCopy
+        if entry is not None and packet.pts >= entry:
+            yield packet
+
+
+def _in_rising_order(source: Iterable[av.Packet]) -> Iterator[av.Packet]:
+    """MP4 needs a rising time of decoding on every packet. Matroska gives none to the first, and splices overlap."""
+    last: int | None = None
+    waiting: list[av.Packet] = []
+    for packet in source:
+        waiting.append(packet)
+        if packet.dts is None and last is None:
+            continue
+        for behind, early in zip(range(len(waiting) - 1, -1, -1), waiting, strict=True):
+            dts = None if packet.dts is None else packet.dts - behind * (packet.duration or 1)
+            early.dts = last = max(stamp for stamp in (dts, None if last is None else last + 1) if stamp is not None)
+            early.pts = last if early.pts is None else max(early.pts, last)
+            yield early
+        waiting.clear()
+    if last is None:
+        raise CannotCopy

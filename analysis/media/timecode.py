@@ -1,0 +1,63 @@
+"""SMPTE timecode, for citations and edit decision lists."""
+
+import re
+from dataclasses import dataclass
+from math import floor
+
+from analysis.media.info import MediaInfo
+from analysis.timeline import Seconds
+
+_LABEL = re.compile(r"(\d\d)[:;](\d\d)[:;](\d\d)([:;.,])(\d\d\d?)")
+_RADIO_RATE = 25.0  # sound alone has no frames, and edit suites must be given some
+_ROUNDING = 0.05  # of a frame, since times are stored to the millisecond
+
+
+@dataclass(frozen=True)
+class Timecode:
+    """A way of labelling frames. At 29.97 a second, only drop-frame labels keep up with a wall clock."""
+
+    rate: float
+    drop_frame: bool = False
+    first_frame: int = 0
+
+    @classmethod
+    def of(cls, info: MediaInfo) -> "Timecode":
+        """The recording's own timecode, or one that counts from 00:00:00:00 if it has none."""
+        rate = info.frame_rate or _RADIO_RATE
+        ntsc = round(rate) % 30 == 0 and abs(rate * 1.001 - round(rate)) < 0.005
+        label = _LABEL.fullmatch(info.timecode)
+        drop_frame = ntsc and (not label or label[4] != ":")
+        return cls(rate, drop_frame).starting_at(info.timecode if label else "00:00:00:00")
+
+    def starting_at(self, label: str) -> "Timecode":
+        return Timecode(self.rate, self.drop_frame, self.number_of(label))
+
+    def at(self, seconds: Seconds) -> str:
+        """The label of the frame that is on screen at this second of the recording."""
+        return self.label_of(self.frame_at(seconds))
+
+    def frame_at(self, seconds: Seconds) -> int:
+        """An EDL should subtract these, not seconds, so that its source and record sides are equally long."""
+        return self.first_frame + floor(seconds * self.rate + _ROUNDING)
+
+    def label_of(self, number: int) -> str:
+        per_minute = 60 * self._nominal - self._dropped
+        tens, rest = divmod(number, 10 * per_minute + self._dropped)
+        number += self._dropped * (9 * tens + max(0, rest - self._dropped) // per_minute)
+        seconds, frame = divmod(number, self._nominal)
+        separator = ";" if self.drop_frame else ":"
+        return f"{seconds // 3600 % 24:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{separator}{frame:02}"
+
+    def number_of(self, label: str) -> int:
+        hour, minute, second, frame = map(int, re.findall(r"\d+", label))
+        minutes = 60 * hour + minute
+        return (60 * minutes + second) * self._nominal + frame - self._dropped * (minutes - minutes // 10)
+
+    @property
+    def _nominal(self) -> int:
+        return max(1, round(self.rate))
+
+    @property
+    def _dropped(self) -> int:
+        """Labels skipped at the start of each minute but every tenth."""
+        return self._nominal // 15 if self.drop_frame else 0
