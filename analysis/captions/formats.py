@@ -1,0 +1,164 @@
+"""Reads a caption file into cues, going by its content. A cue's text is in WebVTT's markup, whatever the format."""
+
+import html
+import io
+import re
+import struct
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from xml.etree.ElementTree import ParseError
+
+import pysubs2
+from pysubs2.formats.subrip import SubripFormat
+
+from analysis.captions.line21 import scc_cues
+from analysis.captions.timed_text import stl_cues, ttml_cues
+from analysis.text.decoding import UnreadableText, read_bytes, read_text
+from analysis.timeline import Passage
+
+CAPTION_SUFFIXES = frozenset(
+    {
+        ".srt",
+        ".vtt",
+        ".webvtt",
+        ".sbv",
+        ".scc",
+        ".mcc",
+        ".ttml",
+        ".dfxp",
+        ".itt",
+        ".smi",
+        ".sami",
+        ".ass",
+        ".ssa",
+        ".stl",
+    }
+)
+_TIME = r"(?:\d{1,4}:)?\d{1,2}:\d{1,2}(?:[.,:]\d{1,3})?"
+_TIMING = re.compile(rf"(?m)^[ \t]*({_TIME})[ \t]*(?:[-–—]{{1,3}} ?>|→)[ \t]*({_TIME}).*")
+_SBV_TIMING = re.compile(r"(?m)^[ \t]*(\d+:\d\d:\d\d\.\d+),(\d+:\d\d:\d\d\.\d+)[ \t]*$")
+_DIALOGUE = re.compile(r"(?m)^[ \t]*Dialogue:[ \t]*(.*)")
+_TTML = re.compile(r"<(?:\w+:)?tt[\s>]")
+
+
+class _Blocks(SubripFormat):
+    """SubRip, WebVTT and SBV differ only in their timing lines. pysubs2 alone takes two word times for one."""
+
+    TIMESTAMP = re.compile("\x01([^\x01\x02]+)\x02")
+
+    @staticmethod
+    def timestamp_to_ms(groups: Sequence[str]) -> int:
+        return round(seconds_of(str(groups)) * 1000)
+
+
+def seconds_of(stamp: str) -> float:
+    parts = re.split("[:.,]", stamp)
+    fraction = parts.pop() if len(parts) == 4 or re.search("[.,]", stamp) else "0"
+    return sum(int(part) * 60**place for place, part in enumerate(reversed(parts))) + float(f"0.{fraction}")
+
+
+def is_captions(path: Path) -> bool:
+    """By suffix; for `.xml`, which holds anything, by whether it is TTML."""
+    if path.suffix.lower() != ".xml":
+        return path.suffix.lower() in CAPTION_SUFFIXES
+    try:
+        return bool(_TTML.search(read_text(path)[:4096]))
+    except UnreadableText:
+        return False
+
+
+def has_timings(text: str) -> bool:
+    return bool(_TIMING.search(text) or _SBV_TIMING.search(text))
+
+
+def read_cues(path: Path) -> list[Passage]:
+    data = read_bytes(path)
+    try:
+        cues = stl_cues(data) if data[3:6] == b"STL" else _text_cues(read_text(path), path.name)
+    except (pysubs2.Pysubs2Error, ParseError, ValueError, LookupError, ArithmeticError, struct.error) as error:
+        raise UnreadableText(f"{path.name} is damaged: {error}") from error
+    except (AttributeError, TypeError, RuntimeError) as error:  # how ttconv meets a structure that it does not expect
+        raise UnreadableText(f"{path.name} is damaged: it breaks the rules of its format.") from error
+    if not cues:
+        raise UnreadableText(f"{path.name} holds no captions.")
+    return cues
+
+
+def _text_cues(text: str, name: str) -> list[Passage]:
+    head = text.lstrip()[:4096]
+    if not head:
+        return []
+    if head.startswith("Scenarist_SCC"):
+        return scc_cues(text)
+    if head.startswith("File Format=MacCaption"):
+        raise UnreadableText(f"{name} is a MacCaption file, which Newsreel does not read. Export it as SCC or SRT.")
+    if head.startswith("<") and _TTML.search(head):
+        return ttml_cues(text)
+    if re.search(r"<sami[\s>]", head, re.IGNORECASE):
+        return _sami_cues(text)
+    if re.search(r"(?im)^\s*\[(?:script info|events)\]", head):
+        return _substation_cues(text)
+    if has_timings(text) or head.startswith("WEBVTT"):
+        return _block_cues(text, webvtt=head.startswith("WEBVTT"))
+    raise UnreadableText(f"{name} has no caption times. Newsreel reads SRT, WebVTT, SBV, SCC, TTML, SAMI, ASS and STL.")
+
+
+def _block_cues(text: str, webvtt: bool) -> list[Passage]:
+    timing = _TIMING if _TIMING.search(text) else _SBV_TIMING
+    text = timing.sub("\x01\\1\x02\x01\\2\x02", re.sub("[\x01\x02]", "", text))
+    # pysubs2 takes any last line of digits for the next cue's number, but "8501" may be the end of a sentence.
+    text = re.sub(r"(?m)^[ \t]*(\d+)[ \t]*$(?!\n\x01)", r"<c>\1</c>", text)
+    if not webvtt:
+        text = re.sub(r"(?m)^[ \t]*\n+[ \t]*<c>\d+</c>\n(?=\s*\x01)|^[ \t]*\d+[ \t]*\n(?=\x01)", "", text)
+    else:  # after a blank line come comments and the next cue's identifier
+        text = re.sub(r"\n(?:(?<!\x02\n)[ \t]+)?\n[^\x01]*", "\n", text)
+    file = pysubs2.SSAFile()
+    _Blocks.from_file(file, io.StringIO(text), "srt", keep_html_tags=True)
+    return [
+        Passage(
+            re.sub(r"\{\\[^{}]*\}|\{[A-Za-z]:[^{}]*\}", "", _lines(event.text)), event.start / 1000, event.end / 1000
+        )
+        for event in file
+    ]
+
+
+def _lines(text: str) -> str:
+    return re.sub(r"\\N|\[br\]", "\n", text).replace("\\h", " ")
+
+
+def _sami_cues(text: str) -> list[Passage]:
+    """Keeps the first language: SAMI puts them all in one file, as classes of paragraph."""
+    text = re.sub(r"\s+", " ", text)
+    paragraph = re.compile(r"<p\s[^<>]*?class\s?=\s?[\"']?(\w+)[^<>]*>(?:(?!<p[\s>]|</?sync).)*", re.IGNORECASE)
+    if first := paragraph.search(text):
+        text = paragraph.sub(lambda found: found[0] if found[1].lower() == first[1].lower() else "", text)
+    events = pysubs2.SSAFile.from_string(text, "sami")
+    return [Passage(html.escape(event.plaintext), event.start / 1000, event.end / 1000) for event in events]
+
+
+def _substation_cues(text: str) -> list[Passage]:
+    with warnings.catch_warnings(action="ignore"):
+        events = pysubs2.SSAFile.from_string(_in_usual_columns(text), "ass")
+    return [
+        Passage(voice_tag(event.name) + html.escape(event.plaintext), event.start / 1000, event.end / 1000)
+        for event in events
+        if event.is_text
+    ]
+
+
+def voice_tag(name: str) -> str:
+    return f"<v {html.escape(name)}>" if name.strip() else ""
+
+
+def _in_usual_columns(text: str) -> str:
+    """pysubs2 pays no heed to the line that says which columns the events have."""
+    stated = re.search(r"(?im)^\s*\[events\]\s*^Format:(.*)", text)
+    usual = "layer,start,end,style,name,marginl,marginr,marginv,effect,text"
+    columns = (stated[1] if stated else usual).replace(" ", "").lower().split(",")
+    rows = (dict(zip(columns, row.split(",", len(columns) - 1), strict=False)) for row in _DIALOGUE.findall(text))
+    return "[Events]\n" + "".join(
+        f"Dialogue: 0,{row['start']},{row['end']},Default,{row.get('name', row.get('actor', ''))},0,0,0,,{row['text']}\n"
+        for row in rows
+        if row.keys() >= {"start", "end", "text"}
+    )

@@ -1,0 +1,117 @@
+"""Captions and scripts as transcripts."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import accumulate, groupby
+from pathlib import Path
+
+from analysis.captions.conventions import spoken_part
+from analysis.captions.formats import CAPTION_SUFFIXES, has_timings, is_captions, read_cues
+from analysis.captions.screens import written_once
+from analysis.text.casing import readable_case
+from analysis.text.decoding import UnreadableText, read_text
+from analysis.text.language import language_of
+from analysis.text.sentences import words_of
+from analysis.text.wrapping import paragraphs_of
+from analysis.timeline import Mark, Origin, Passage, Seconds, Span, Transcript, Word
+
+__all__ = ["CAPTION_SUFFIXES", "fitted", "is_captions", "read_captions", "read_script", "transcript_of_cues"]
+
+USUAL_WORD = 0.35  # seconds
+LONGEST_WORD = 1.0  # seconds; a caption often stays on the screen long after its words
+TICK = 0.001
+HOUR = 3600
+
+
+def read_captions(path: Path) -> Transcript:
+    return transcript_of_cues(read_cues(path))
+
+
+def read_script(path: Path) -> Transcript:
+    """An untimed script, placed by character offset. Captions that were saved as `.txt` keep their times."""
+    text = read_text(path)
+    if has_timings(text):
+        return read_captions(path)
+    script = _transcript("\n".join(paragraphs_of(text)) + "\n", Origin.SCRIPT)
+    if not script.words:
+        raise UnreadableText(f"{path.name} holds no text.")
+    return script
+
+
+def transcript_of_cues(cues: Iterable[Passage]) -> Transcript:
+    runs = written_once(cues)
+    written = _transcript("".join(run.text for run in runs), Origin.CAPTION)
+    spans = _spans(written.words, runs)
+    start_of = {word.start: span.start for word, span in zip(written.words, spans, strict=True)}
+    return replace(
+        written,
+        words=[Word(word.text, *span, 1.0, word.origin) for word, span in zip(written.words, spans, strict=True)],
+        marks=[mark._replace(at=start_of[mark.at]) for mark in written.marks],
+        approximate=True,
+    )
+
+
+def fitted(captions: Transcript, duration: Seconds, timecode: Seconds = 0.0) -> Transcript:
+    """Captions on their recording's clock. Broadcast files count from the tape's timecode, usually 1 or 10 hours."""
+    if not captions.words or captions.words[-1].start <= duration + 60:
+        return captions
+    first = captions.words[0].start
+    shift = timecode if 0 < timecode <= first + 60 else first // HOUR * HOUR
+    return replace(
+        captions,
+        words=[
+            word._replace(start=round(word.start - shift, 3), end=round(word.end - shift, 3))
+            for word in captions.words
+            if word.start >= shift
+        ],
+        marks=[mark._replace(at=round(mark.at - shift, 3)) for mark in captions.marks if mark.at >= shift],
+    )
+
+
+def _transcript(text: str, origin: Origin) -> Transcript:
+    """By character offset, with each mark at the start of a word."""
+    spoken, stated = spoken_part(text)
+    words = _with_punctuation_attached(words_of(spoken, origin))
+    starts = [word.start for word in words]
+    marks: dict[tuple[int, str], Mark] = {}
+    for mark in stated:
+        index = bisect_left(starts, mark.at)
+        if index < len(words) and (mark.name or (index, mark.kind) not in marks):
+            marks[index, mark.kind] = mark._replace(at=starts[index])
+    return readable_case(Transcript(words, language_of(spoken), marks=list(marks.values())))
+
+
+def _with_punctuation_attached(words: Sequence[Word]) -> list[Word]:
+    """A lone `?` or `--` is not a word."""
+    kept: list[Word] = []
+    opening = ""
+    for word in words:
+        if not set(word.text) <= set(".,;:!?…-–—\"'“”‘’«»¿¡()[]*_"):
+            kept.append(word._replace(text=opening + word.text))
+            opening = ""
+        elif word.text in "“‘«¿¡":
+            opening = word.text
+        elif kept and kept[-1].text[-1].isalnum() and not set(word.text) & set("()[]*_"):
+            kept[-1] = kept[-1]._replace(text=kept[-1].text + ("—" if word.text[0] in "-–" else word.text))
+    return kept
+
+
+def _spans(words: Sequence[Word], runs: Sequence[Passage]) -> list[Span]:
+    """Shares each run's time among its words by their length. No word starts before the last has ended."""
+    ends_of_runs = list(accumulate(len(run.text) for run in runs))
+    placed = [(runs[bisect_left(ends_of_runs, word.start + 1)], word) for word in words]
+    groups = [list(group) for _, group in groupby(placed, key=lambda pair: pair[0].start)]
+    spans: list[Span] = []
+    for index, group in enumerate(groups):
+        start = max(group[0][0].start, spans[-1].end if spans else 0.0)
+        end = max(run.end for run, _ in group)
+        end = min(end, start + LONGEST_WORD * len(group)) if end > start else start + USUAL_WORD * len(group)
+        if index + 1 < len(groups):
+            end = min(end, groups[index + 1][0][0].start)
+        lengths = list(accumulate(len(word.text) + 1 for _, word in group))
+        edge = round(start, 3)
+        for length in lengths:
+            spans.append(Span(edge, round(max(edge + TICK, start + (end - start) * length / lengths[-1]), 3)))
+            edge = spans[-1].end
+    return spans

@@ -1,0 +1,204 @@
+"""Readable case for text in capitals: sentences and names begin with a capital, and acronyms keep theirs.
+
+A logistic regression decides which words take a capital, from the word, its neighbours and a table of how often
+each word is written with one. `python -m benchmarks.training.casing` makes both.
+"""
+
+import gzip
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from analysis.text.sentences import sentences, transcript_of
+from analysis.timeline import Transcript, Word
+
+WEIGHTS = Path(__file__).with_name("casing.json.gz")
+PIECE = re.compile(r"[^\W\d_](?:\.[^\W\d_](?![^\W_]))+|[^\W_]+(?:(?:&|(?<=\b[ODod])['’])[^\W_]+)*(?:n['’]t|N['’]T)?")
+"""What takes a case of its own: `anti-Trump's` has three pieces; `U.S`, `AT&T` and `O'Reilly` have one."""
+
+SURELY_A_NAME = 8  # the lowest grade, of 0 to 9, at which a word is nearly always written with a capital
+SHOUTED_WORDS = 4  # in mixed-case text, a sentence with fewer capitalised words may be all acronyms
+NEARBY, SURE, RECALL = 40, 1.0, 1.5  # sentences, and log odds; chosen on the tuning part of benchmarks/casing.py
+UNKNOWN = "?"
+EDGE = "|"
+
+
+@dataclass(frozen=True)
+class Table:
+    grades: dict[str, str]  # by lower-case word
+    forms: dict[str, str]  # of the words whose capital form is not the plain one: NATO, McCain, iPhone
+    weights: dict[str, float]
+
+
+@cache
+def _table() -> Table:
+    stored = json.loads(gzip.decompress(WEIGHTS.read_bytes()))
+    grades = {word: grade for grade, words in stored["grades"].items() for word in words.split()}
+    return Table(grades, {form.lower(): form for form in stored["forms"].split()}, stored["weights"])
+
+
+def is_name(word: str) -> bool:
+    grade = _table().grades.get(key_of(word).strip("."), UNKNOWN)
+    return grade == UNKNOWN or int(grade[0]) >= SURELY_A_NAME - 2
+
+
+def is_known(word: str) -> bool:
+    return all(key_of(piece) in _table().grades for piece in PIECE.findall(word) if not piece.isdigit())
+
+
+def readable_text(text: str, language: str = "") -> str:
+    """Text in which each line is a paragraph. Only sentences in capitals change."""
+    if not text.isupper() and not re.search(r"(?:\b[^\Wa-z\d]{2,}\b[^\w\n]{1,3}){3}", text):
+        return text
+    if text.isupper():
+        text = re.sub(r" ([.,;:?!])(?=\s|$)", r"\1", text)  # as teleprinters spaced them
+    parts, done = [], 0
+    for word in readable_case(transcript_of(text, language)).words:
+        parts += [text[done : int(word.start)], word.text]
+        done = int(word.end)
+    return "".join(parts) + text[done:]
+
+
+def readable_case(transcript: Transcript) -> Transcript:
+    """Sentences in mixed case, such as the adverts among live captions, stay as they are."""
+    texts = [[word.text for word in sentence] for sentence in _sentences(transcript)]
+    mostly = 2 * sum(_is_shouted(word.text) for word in transcript.words) > sum(
+        _has_case(word.text) for word in transcript.words
+    )
+    shouted = [sentence for sentence in texts if _is_shouted_sentence(sentence, mostly)]
+    if not shouted:
+        return transcript
+    pieces = [pieces_of(sentence) for sentence in shouted]
+    capitals = _capitals(pieces) if transcript.language in ("en", "") else list(map(_foreign_capitals, pieces))
+    for sentence, decided in zip(shouted, capitals, strict=True):
+        sentence[:] = _recased(sentence, iter(decided), transcript.language)
+    recased = (text for sentence in texts for text in sentence)
+    return replace(transcript, words=[word._replace(text=next(recased)) for word in transcript.words])
+
+
+def _sentences(transcript: Transcript) -> list[list[Word]]:
+    """`sentences` also cuts a long run without punctuation, where no capital belongs, and misses "U.S. THE"."""
+    found: list[list[Word]] = []
+    marked = {mark.at for mark in transcript.marks}
+    openers = [word._replace(text=word.text.title()) if word.text.isupper() else word for word in transcript.words]
+    words = iter(transcript.words)
+    for sentence in sentences(replace(transcript, words=openers)):
+        if not found or sentence[0].start in marked or not found[-1][-1].text.rstrip(",;:")[-1:].isalnum():
+            found.append([])
+        found[-1] += [next(words) for _ in sentence]
+    return found
+
+
+def key_of(piece: str) -> str:
+    return piece.lower().replace("’", "'")
+
+
+def pieces_of(sentence: Sequence[str]) -> list[tuple[str, str]]:
+    """Each piece in lower case, with the last mark of punctuation before it."""
+    text, found, done = " ".join(sentence), [], 0
+    for piece in PIECE.finditer(text):
+        gap = text[done : piece.start()].replace("’", "'").replace("“", '"').replace("”", '"')
+        found.append((key_of(piece[0]), gap[-2:]))
+        done = piece.end()
+    return found
+
+
+def features(pieces: Sequence[tuple[str, str]], grades: dict[str, str]) -> Iterator[list[str]]:
+    words = [EDGE, EDGE, *("0" * min(len(word), 4) if word.isdigit() else word for word, _ in pieces), EDGE, EDGE]
+    gaps = ["", "", *(gap for _, gap in pieces), EDGE, EDGE]
+    graded = [word if word[0] in "0|" else grades.get(word, UNKNOWN) for word in words]
+    for at in range(2, len(words) - 2):
+        word, grade = words[at], graded[at]
+        before, after = f"{words[at - 1]}{gaps[at]}", f"{gaps[at + 1]}{words[at + 1]}"
+        grade_before, grade_after = f"{graded[at - 1][0]}{gaps[at]}", f"{gaps[at + 1]}{graded[at + 1][0]}"
+        yield [
+            f"g{grade}",
+            f"w{word}",
+            f"b{before}",
+            f"a{after}",
+            f"B{before}{word}",
+            f"A{word}{after}",
+            f"c{grade_before}{grade[0]}",
+            f"d{grade[0]}{grade_after}",
+            f"C{grade_before}{word}",
+            f"D{word}{grade_after}",
+            f"e{graded[at - 2][0]}{gaps[at - 1]}{before}",
+            f"f{after}{gaps[at + 2]}{graded[at + 2][0]}",
+            f"n{grade_before}{grade[0]}{grade_after}",
+            f"p{words[at - 2]} {grade_before}",
+            f"q{grade_after} {words[at + 2]}",
+            f"s{word[-3:]}{grade == UNKNOWN:d}",
+        ]
+
+
+def _capitals(all_pieces: Sequence[Sequence[tuple[str, str]]]) -> list[list[bool]]:
+    table = _table()
+    scores = [
+        [sum(table.weights.get(name, 0.0) for name in names) for names in features(pieces, table.grades)]
+        for pieces in all_pieces
+    ]
+    # "Bush" after "President" speaks for a "Bush" on its own nearby.
+    latest: dict[str, int] = {}
+    decided = []
+    for number, (pieces, of_sentence) in enumerate(zip(all_pieces, scores, strict=True)):
+        capitals = []
+        for (word, _), score in zip(pieces, of_sentence, strict=True):
+            capitals.append(score + (RECALL if number - latest.get(word, -NEARBY) < NEARBY else 0.0) > 0)
+            if score > SURE and table.grades.get(word, UNKNOWN)[0] not in "01":
+                latest[word] = number
+        decided.append(capitals)
+    return decided
+
+
+def _foreign_capitals(pieces: Sequence[tuple[str, str]]) -> list[bool]:
+    """Only the names that English knows well. Short ones, such as "El" and "Los", are other languages' articles."""
+    grades = (_table().grades.get(word, "0") if len(word) > 4 else "0" for word, _ in pieces)
+    return [int(grade[0]) >= SURELY_A_NAME and grade[1:] == "c" for grade in grades]
+
+
+def _recased(sentence: Sequence[str], capitals: Iterator[bool], language: str) -> list[str]:
+    first = True
+
+    def piece(found: re.Match[str]) -> str:
+        nonlocal first
+        written, opens, capital = found[0], first, next(capitals)
+        first = False
+        if not _is_shouted(written):
+            return written
+        if written == "I" and language in ("en", ""):
+            return written
+        lower = written.replace("İ", "i").replace("I", "ı").lower() if language == "tr" else written.lower()
+        if capital:
+            return _capital_form(written, lower)
+        return written[0] + lower[1:] if opens else lower
+
+    return [PIECE.sub(piece, word) for word in sentence]
+
+
+def _capital_form(written: str, lower: str) -> str:
+    key = key_of(written)
+    if form := _table().forms.get(key):
+        return form.replace("'", "’") if "’" in written else form
+    unsayable = key not in _table().grades and (len(key) <= 3 or not re.search("[aeiouy]", key))
+    if not written.isupper() or unsayable or re.search(r"[\d.&]", key):
+        return written
+    return re.sub(r"^(mc|[od]['’])?(.)", lambda start: (start[1] or "").title() + start[2].upper(), lower)
+
+
+def _has_case(word: str) -> bool:
+    return word.lower() != word.upper()
+
+
+def _is_shouted(word: str) -> bool:
+    """`McCAIN` counts too."""
+    return word.isupper() or sum(map(str.isupper, word)) > sum(map(str.islower, word)) + 1
+
+
+def _is_shouted_sentence(sentence: Sequence[str], mostly_shouted: bool) -> bool:
+    shouted = sum(map(_is_shouted, sentence))
+    if mostly_shouted:
+        return shouted >= SHOUTED_WORDS or 2 * shouted > sum(map(_has_case, sentence))
+    return shouted >= max(SHOUTED_WORDS, 0.8 * sum(map(_has_case, sentence)))

@@ -1,0 +1,98 @@
+"""Broadcast dates as people write them, kept only as precise as they were given."""
+
+import re
+import warnings
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
+
+from dateutil import parser
+
+from analysis.errors import NewsreelError
+
+EARLIEST_YEAR = 1600
+_UNKNOWN = re.compile(r"[-–—?0/. ]*|n\.? ?d\.?|#?n/?a|nan|none|null|unknown|undated|no date|tb[cd]", re.IGNORECASE)
+_YEAR = re.compile(r"\[?(?:c\.?|ca\.?|circa)? ?(\d{4})(?:\.0|\??\]?|(?:-00){1,2})", re.IGNORECASE)
+_DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d{1,2}) ?([/.-]) ?(\d{1,2}) ?\2 ?(\d{4}|\d{2})(?!\d)")
+_HAS_YEAR = re.compile(r"\d{4}|[A-Za-z]{3}\.?[-/ ]\d\d$|\d\d?[-/ ][A-Za-z]{3,}[-/ ]\d\d\b")
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+
+
+class BadDate(NewsreelError):
+    """Not a date, or one that can be read in two ways."""
+
+
+def parse_date(text: str, day_first: bool | None = None) -> str:
+    """`2016`, `2016-01`, `2016-01-01` or `2016-01-01T18:00:00`; empty for an unknown date.
+
+    A time stays as the broadcaster's clock showed it. `day_first` settles dates such as 01/02/2024.
+    """
+    written = " ".join(text.split()).lstrip("'")
+    if _UNKNOWN.fullmatch(written):
+        return ""
+    try:
+        parsed = _iso(written, day_first) if len(written) < 80 else ""
+    except (ValueError, ArithmeticError):
+        parsed = ""
+    if not parsed or not EARLIEST_YEAR <= int(parsed[:4]) <= date.today().year + 50:
+        raise BadDate(f'"{written[:80]}" is not a date. Write it as 2016-01-31, 2016-01 or 2016.')
+    return parsed
+
+
+def day_comes_first(dates: Iterable[str]) -> bool | None:
+    """The order that a column of dates proves, by a 31/01/2024 or a 01/31/2024 and nothing against it."""
+    found = filter(None, map(_DAY_AND_MONTH.search, dates))
+    orders = {int(each[1]) > 12 for each in found if (int(each[1]) > 12) != (int(each[3]) > 12)}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def _iso(written: str, day_first: bool | None) -> str:
+    if year := _YEAR.fullmatch(written):
+        return year[1]
+    if re.fullmatch(r"\d{5}(\.\d+)?", written):
+        moment = _SPREADSHEET_EPOCH + timedelta(seconds=round(float(written) * 86_400))
+        return moment.isoformat().removesuffix("T00:00:00")
+    if numeric := _DAY_AND_MONTH.search(written):
+        return _as_precise_as_given(written.replace(numeric[0], _in_iso_order(numeric, day_first)))
+    if re.fullmatch(r"[A-Za-z]+\.?[-/ ][0-3]\d", written) or not _HAS_YEAR.search(written):
+        return ""  # "Jan-16" is a month of 2016 or a day of any year
+    if re.fullmatch(r"\d{4}[-/.]\d\d?(-00)?", written):
+        return date(int(written[:4]), int(written[5:7]), 1).isoformat()[:7]
+    if year_first := re.match(r"(\d{4})[-/.:年](\d\d?)[-/.:月](\d\d?)日?", written):
+        day = date(*map(int, year_first.groups()))  # dateutil would read 2016-13-01 as 13 January
+        return _as_precise_as_given(f"{day}{written[year_first.end() :]}")
+    return "" if re.fullmatch(r"\d{6}|\d{4}'?s|\d{4} ?[-/] ?\d{4}", written) else _as_precise_as_given(written)
+
+
+def _in_iso_order(numeric: re.Match[str], day_first: bool | None) -> str:
+    first, second, year = int(numeric[1]), int(numeric[3]), int(numeric[4])
+    if len(numeric[4]) == 2:
+        year = _latest_past(2000 + year)
+    if max(first, second) > 12 or first == second:
+        day_first = first > 12
+    elif day_first is None and numeric[2] == ".":
+        day_first = True  # no country writes the month first with full stops
+    elif day_first is None:
+        one, other = date(year, second, first), date(year, first, second)
+        raise BadDate(f'"{numeric[0]}" may be {first} {one:%B} or {second} {other:%B}. Write it as {one} or {other}.')
+    return str(date(year, second, first) if day_first else date(year, first, second))
+
+
+def _latest_past(year: int) -> int:
+    return year - 100 if year > date.today().year else year
+
+
+def _as_precise_as_given(written: str) -> str:
+    """Parses with two different defaults: the parts on which the results agree were written."""
+    with warnings.catch_warnings(action="ignore"):
+        one, other = (
+            parser.parse(written, default=default, ignoretz=True)
+            for default in (datetime(2000, 1, 1, 0), datetime(2004, 3, 9, 1))
+        )
+    if one.year != other.year:
+        return ""
+    if str(one.year) not in written:
+        one = one.replace(year=_latest_past(one.year))
+    for part, length in (("month", 4), ("day", 7), ("hour", 10)):
+        if getattr(one, part) != getattr(other, part):
+            return one.isoformat()[:length]
+    return one.isoformat(timespec="seconds")

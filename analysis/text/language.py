@@ -1,0 +1,34 @@
+"""Which language a text is in, and which one a person means."""
+
+import re
+
+import pycld2
+
+SAMPLE = 20_000  # characters
+_REFUSED_BY_DETECTOR = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff\U00010000-\U0010ffff]")
+_CODE_OF_NAME = {name.casefold(): code for name, code in pycld2.LANGUAGES if name in pycld2.DETECTED_LANGUAGES}
+_CODE_OF_NAME |= {"mandarin": "zh", "farsi": "fa", "español": "es", "français": "fr", "deutsch": "de"}
+_MODERN_CODES = {"iw": "he", "jw": "jv", "nb": "no", "fil": "tl", "zh-Hant": "zh"}
+_KNOWN_CODES = {_MODERN_CODES.get(code, code) for code in _CODE_OF_NAME.values()}
+
+
+def language_of(text: str) -> str:
+    """The ISO 639-1 code of most of the text; empty when it is too short to tell."""
+    step = len(text) // SAMPLE + 1
+    sample = " ".join(text[at : at + 500] for at in range(0, len(text), 500 * step)) if step > 1 else text
+    reliable, _, ranked = pycld2.detect(_REFUSED_BY_DETECTOR.sub(" ", sample), isPlainText=True)
+    code = _MODERN_CODES.get(ranked[0][1], ranked[0][1])
+    return code if reliable and len(code) == 2 and code in _KNOWN_CODES else ""
+
+
+def language_code(name: str) -> str:
+    """The code for `Spanish`, `spa` or `es-MX`; empty for anything that names no language."""
+    from langcodes import Language
+
+    name = re.sub(r"\s*\(.*\)$", "", name.strip()).casefold()
+    try:
+        code = _CODE_OF_NAME.get(name) or Language.get(name).prefer_macrolanguage().language or ""
+    except ValueError:
+        return ""
+    code = _MODERN_CODES.get(code, code)
+    return code if len(code) == 2 and code in _KNOWN_CODES else ""

@@ -1,0 +1,37 @@
+"""Finds the paragraphs of plain text, whether or not its lines were wrapped."""
+
+import re
+
+WIDEST_WRAP = 132  # characters
+_LIST_ITEM = re.compile(r"\s*(?:[-*•·–]|\d{1,2}[.)])\s")
+_CLOSED = re.compile(r"[.!?:。！？][\"'”’)]*$")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060]")
+
+
+def paragraphs_of(text: str) -> list[str]:
+    lines = [line.rstrip() for line in _INVISIBLE.sub("", text).split("\n")]
+    lengths = sorted(len(line) for line in lines if line)
+    if not lengths:
+        return []
+    width = lengths[len(lengths) * 9 // 10]  # not the longest line, which may be an address that could not be broken
+    full = [line for line in lines if len(line) >= 0.7 * width]
+    wrapped = width <= WIDEST_WRAP and 2 * sum(not _CLOSED.search(line) for line in full) >= len(full)
+    paragraphs: list[list[str]] = []
+    for previous, line in zip(["", *lines], lines, strict=False):
+        if not line:
+            continue
+        if previous and not _LIST_ITEM.match(line) and _runs_on(previous, line, width if wrapped else None):
+            paragraphs[-1].append(line)
+        else:
+            paragraphs.append([line])
+    return [" ".join(" ".join(paragraph).split()) for paragraph in paragraphs]
+
+
+def _runs_on(previous: str, line: str, width: int | None) -> bool:
+    if line.lstrip()[0].islower() and not _CLOSED.search(previous):
+        return True
+    indented = len(line) - len(line.lstrip()) > len(previous) - len(previous.lstrip())
+    if width is None or (indented and _CLOSED.search(previous)):
+        return False
+    had_room = len(previous) + 1 + len(line.split()[0]) <= (0.95 if _CLOSED.search(previous) else 0.75) * width
+    return not had_room
