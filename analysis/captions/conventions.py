@@ -32,7 +32,7 @@ _NOT_SPEECH = re.compile(
 _SPOKEN_BEFORE = re.compile(r"[^\W_],?[ ]$")
 _CHANGE = re.compile(r"(?P<chevrons>>{2,}|^>(?=\s))|\x02(?P<voice>[^\x03]*)\x03|^[-–‐](?![-–\d])", re.MULTILINE)
 _LABEL = re.compile(
-    r"(?P<before>^|>>|[-–‐\])♪.?!] )[ ]{0,3}"
+    r"(?P<before>^|>>|\x03|[-–‐\])♪.?!] )[ ]{0,3}"
     r"(?P<name>[^\W\d_][\w.'’-]{0,25}(?: #?[\w.'’-]{1,25}){0,3}?)(?:, [\w .'’-]{2,50}(?<![a-z]))?"
     r"(?: ?\([^()\n]{1,30}\))?:(?=\s)",
     re.MULTILINE,
@@ -105,7 +105,7 @@ def _is_label(found: re.Match[str], uses: int) -> bool:
     following = text[found.end() : found.end() + 20]
     other_case = name.isupper() != following.isupper()
     if found["before"] == "" and re.search(r"[^\W_],?\n$", text[max(0, found.start() - 3) : found.start()]):
-        return other_case and (uses > 1 or bool(_ROLE.search(name)))  # a row may begin in mid-sentence
+        return other_case and (uses > 1 or _as_name(name) != name)  # a row may begin in mid-sentence, with "NASA:"
     return other_case or uses > 1 or bool(_ROLE.search(name)) or all(map(is_name, name.split()))
 
 

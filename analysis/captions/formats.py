@@ -35,7 +35,7 @@ CAPTION_SUFFIXES = frozenset(
         ".stl",
     }
 )
-_TIME = r"(?:\d{1,4}:)?\d{1,2}:\d{1,2}(?:[.,:]\d{1,3})?"
+_TIME = r"(?:\d{1,4}:)?\d{1,2}:\d{1,3}(?:[.,:]\d{1,3})?"
 _TIMING = re.compile(rf"(?m)^[ \t]*({_TIME})[ \t]*(?:[-–—]{{1,3}} ?>|→)[ \t]*({_TIME}).*")
 _SBV_TIMING = re.compile(r"(?m)^[ \t]*(\d+:\d\d:\d\d\.\d+),(\d+:\d\d:\d\d\.\d+)[ \t]*$")
 _DIALOGUE = re.compile(r"(?m)^[ \t]*Dialogue:[ \t]*(.*)")
@@ -155,10 +155,10 @@ def _in_usual_columns(text: str) -> str:
     """pysubs2 pays no heed to the line that says which columns the events have."""
     stated = re.search(r"(?im)^\s*\[events\]\s*^Format:(.*)", text)
     usual = "layer,start,end,style,name,marginl,marginr,marginv,effect,text"
-    columns = (stated[1] if stated else usual).replace(" ", "").lower().split(",")
+    columns = (stated[1] if stated else usual).replace(" ", "").lower().replace("actor", "name").split(",")
     rows = (dict(zip(columns, row.split(",", len(columns) - 1), strict=False)) for row in _DIALOGUE.findall(text))
     return "[Events]\n" + "".join(
-        f"Dialogue: 0,{row['start']},{row['end']},Default,{row.get('name', row.get('actor', ''))},0,0,0,,{row['text']}\n"
+        f"Dialogue: 0,{row['start']},{row['end']},Default,{row.get('name', '')},0,0,0,,{row['text']}\n"
         for row in rows
         if row.keys() >= {"start", "end", "text"}
     )

@@ -30,7 +30,7 @@ class Screen(NamedTuple):
 
 
 def written_once(cues: Iterable[Passage]) -> list[Passage]:
-    """Plain runs of text in order of time. A run ends in a space or a line break, unless the next one goes on its word."""
+    """Plain runs of text in order of time, which join up with nothing between them."""
     screens = [screen for screen in map(_screen, sorted(cues, key=lambda cue: cue.start)) if screen.text]
     repeats = [0, *map(_repeated, screens, screens[1:])]
     rolls = [0 < repeat < len(screen.text) for screen, repeat in zip(screens, repeats, strict=False)]
@@ -41,7 +41,10 @@ def written_once(cues: Iterable[Passage]) -> list[Passage]:
         together = index > 0 and screen.start - screens[index - 1].end <= STILL_ON_SCREEN
         doubled = index > 0 and screen.start == screens[index - 1].start
         whole_phrase = together and len(screen.text[: repeats[index]].split()) >= 3
-        skipped = repeats[index] if rolling or whole_phrase or doubled else 0
+        gains_a_row = together and rolls[index] and screen.text[repeats[index]] == "\n"
+        skipped = repeats[index] if rolling or whole_phrase or doubled or gains_a_row else 0
+        if together and not skipped:
+            screen = _without_standing_rows(screen, screens[index - 1])
         if skipped == len(screen.text):
             runs[-1] = runs[-1]._replace(end=max(runs[-1].end, screen.end))
             continue
@@ -80,6 +83,12 @@ def _repeated(before: Screen, after: Screen) -> int:
     rows = before.text.split("\n")[-15:]
     tails = ("\n".join(rows[first:]) for first in range(len(rows)))
     return next((len(tail) for tail in tails if after.text.startswith(tail)), 0)
+
+
+def _without_standing_rows(screen: Screen, before: Screen) -> Screen:
+    """Paint-on captions rewrite the top row while the rows below still stand."""
+    top, _, below = screen.text.partition("\n")
+    return screen._replace(text=top) if len(below.split()) >= 3 and before.text.endswith(f"\n{below}") else screen
 
 
 def _runs(screen: Screen, skipped: int) -> list[Passage]:

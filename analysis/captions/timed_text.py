@@ -20,6 +20,7 @@ logging.getLogger("ttconv").setLevel(logging.CRITICAL)  # it reports every style
 
 def ttml_cues(text: str) -> list[Passage]:
     text = re.sub(r"http://www\.w3\.org/2006/(?:04|10)/ttaf1", "http://www.w3.org/ns/ttml", text)  # DFXP's drafts
+    text = re.sub(r"<tt(?![^<>]*xmlns=)(?=[\s>])", '<tt xmlns="http://www.w3.org/ns/ttml"', text, count=1)
     document = ttml_reader.to_model(ElementTree(fromstring(text.strip())))
     return cues_of_model(document.get_body()) if document and document.get_body() is not None else []
 

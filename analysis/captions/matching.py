@@ -1,0 +1,118 @@
+"""Finds which written words are which spoken ones, in time and memory that grow with their number.
+
+Runs of three equal words are anchors. The longest chain of anchors that keeps both texts in order is the backbone,
+and only the short stretches between anchors are aligned word by word.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from statistics import median_low
+
+from rapidfuzz.distance import LCSseq
+
+Pair = tuple[int, int]
+"""The index of a written word, and of the spoken word that is the same."""
+
+ANCHOR = 3  # words
+REACH = 30  # words; matches farther apart than this in either text say nothing about what lies between
+FEWEST_TOGETHER = 7  # matched words; fewer, far from all others, are a stock phrase that met by chance
+EDGE = 8  # words to match at each end of a longer stretch
+
+
+def matching_words(
+    written: Sequence[str], spoken: Sequence[str], written_at: Sequence[float], spoken_at: Sequence[float]
+) -> list[Pair]:
+    """`written_at` and `spoken_at` rise, on a shared scale. They decide between repeats, such as an advert's."""
+    chain = _longest_chain(list(_anchors(written, spoken, written_at, spoken_at)))
+    anchored: list[Pair] = []
+    for first_written, first_spoken in chain:
+        for step in range(ANCHOR):
+            pair = first_written + step, first_spoken + step
+            if not anchored or (pair[0] > anchored[-1][0] and pair[1] > anchored[-1][1]):
+                anchored.append(pair)
+    enough = min(FEWEST_TOGETHER, len(written) // 2, len(spoken) // 2)
+    anchored = [pair for stretch in stretches(anchored) if len(stretch) >= enough for pair in stretch]
+    if not anchored and min(len(written), len(spoken)) > REACH:
+        return []
+    pairs: list[Pair] = []
+    for before, after in pairwise([(-1, -1), *anchored, (len(written), len(spoken))]):
+        pairs += [*_between(written, spoken, before, after), after]
+    return pairs[:-1]
+
+
+def stretches(pairs: Sequence[Pair]) -> list[list[Pair]]:
+    """The runs in which the two texts keep together."""
+    found: list[list[Pair]] = []
+    for pair in pairs:
+        if not found or max(pair[0] - found[-1][-1][0], pair[1] - found[-1][-1][1]) > REACH:
+            found.append([])
+        found[-1].append(pair)
+    return found
+
+
+def _runs(words: Sequence[str]) -> Iterator[tuple[str, ...]]:
+    return zip(*(words[step:] for step in range(ANCHOR)), strict=False)
+
+
+def _anchors(
+    written: Sequence[str], spoken: Sequence[str], written_at: Sequence[float], spoken_at: Sequence[float]
+) -> Iterator[Pair]:
+    """Each written run, with its spoken twin nearest to where the recent offset between the texts puts it."""
+    places = defaultdict(list)
+    for index, run in enumerate(_runs(spoken)):
+        places[run].append(index)
+    offsets = deque([0.0], maxlen=31)
+    for index, run in enumerate(_runs(written)):
+        if twins := places.get(run):
+            expected = written_at[index] + median_low(offsets)
+            near = bisect_left(twins, expected, key=spoken_at.__getitem__)
+            twin = min(twins[max(0, near - 1) : near + 1], key=lambda at: abs(spoken_at[at] - expected))
+            offsets.append(spoken_at[twin] - written_at[index])
+            yield index, twin
+
+
+def _longest_chain(anchors: Sequence[Pair]) -> list[Pair]:
+    """The longest increasing subsequence, by patience sorting."""
+    ends: list[int] = []  # of the best chain of each length
+    previous = []
+    for index, (_, spoken) in enumerate(anchors):
+        length = bisect_left(ends, spoken, key=lambda at: anchors[at][1])
+        previous.append(ends[length - 1] if length else -1)
+        ends[length : length + 1] = [index]
+    chain, index = [], ends[-1] if ends else -1
+    while index >= 0:
+        chain.append(anchors[index])
+        index = previous[index]
+    return chain[::-1]
+
+
+def _between(written: Sequence[str], spoken: Sequence[str], before: Pair, after: Pair) -> list[Pair]:
+    ours, theirs = range(before[0] + 1, after[0]), range(before[1] + 1, after[1])
+    if not ours or not theirs:
+        return []
+    if max(len(ours), len(theirs)) <= REACH and abs(len(ours) - len(theirs)) <= EDGE:
+        return _common(written, spoken, ours, theirs)
+    # One text skips something here. Its "the" and "of" must not draw the other's words into the skipped part.
+    head = _in_step(_common(written, spoken, ours[:EDGE], theirs[:EDGE]), before) if before[0] >= 0 else []
+    if head:
+        ours, theirs = range(head[-1][0] + 1, after[0]), range(head[-1][1] + 1, after[1])
+    if after[0] == len(written):
+        return head
+    tail = _in_step(_common(written, spoken, ours[::-1][:EDGE], theirs[::-1][:EDGE]), after)
+    return head + tail[::-1]
+
+
+def _in_step(pairs: Sequence[Pair], origin: Pair) -> list[Pair]:
+    kept: list[Pair] = []
+    for pair in pairs:
+        last = kept[-1] if kept else origin
+        if abs((pair[0] - last[0]) - (pair[1] - last[1])) <= 1:
+            kept.append(pair)
+    return kept
+
+
+def _common(written: Sequence[str], spoken: Sequence[str], ours: range, theirs: range) -> list[Pair]:
+    blocks = LCSseq.editops([written[at] for at in ours], [spoken[at] for at in theirs]).as_matching_blocks()
+    return [(ours[block.a + step], theirs[block.b + step]) for block in blocks for step in range(block.size)]
