@@ -1,0 +1,32 @@
+"""Notices a full disk, if possible before the database runs out of room too."""
+
+import errno
+import shutil
+
+from django.conf import settings
+
+from analysis.errors import NewsreelError
+
+RESERVE = 100_000_000  # bytes left for the database and the index
+
+
+class DiskFull(NewsreelError):
+    def __init__(self) -> None:
+        super().__init__("The archive's disk is full. Nothing is lost: free some space, and the work can go on.")
+
+
+def check_room(needed: int = 0) -> None:
+    if shutil.disk_usage(settings.HOME).free < needed + RESERVE:
+        raise DiskFull
+
+
+def is_full_disk(error: BaseException | None) -> bool:
+    """SQLite, Tantivy and FFmpeg each report it in their own way."""
+    if error is None:
+        return False
+    return (
+        isinstance(error, DiskFull)
+        or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+        or any(sign in str(error) for sign in ("disk is full", "No space left"))
+        or is_full_disk(error.__cause__)
+    )

@@ -1,0 +1,79 @@
+"""Puts work in the queue, and lets people steer it."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from ingest.models import OPEN, Job, Phase
+from library.models import Original, Preference, Recording, Story
+
+State = Job.State
+
+
+def enqueue(original: Original, phase: Phase, urgent: bool = False, estimate: float | None = None) -> Job:
+    with transaction.atomic():
+        job, _ = Job.objects.select_for_update().get_or_create(original=original, phase=phase)
+        job.urgent = urgent or (job.urgent and job.state in OPEN)
+        job.estimate = job.estimate if estimate is None else estimate
+        if job.state == State.RUNNING:
+            job.again = True
+        elif job.state != State.WAITING:
+            job.state, job.attempts, job.error, job.stage, job.share, job.took = State.WAITING, 0, "", "", 0, 0
+        job.not_before = job.updated_at = timezone.now()
+        job.save()
+    return job
+
+
+def do_next(original: Original) -> None:
+    original.jobs.filter(state__in=OPEN).update(urgent=True)
+
+
+def cancel(original: Original) -> None:
+    """A running job stops within a second or so. What it had finished is kept for a retry."""
+    original.jobs.filter(state__in=OPEN).update(state=State.CANCELLED, again=False, updated_at=timezone.now())
+
+
+def retry(jobs: Iterable[Job]) -> None:
+    for job in jobs:
+        if job.state not in OPEN:
+            enqueue(job.original, Phase(job.phase))
+
+
+def failures() -> QuerySet[Job]:
+    return Job.objects.filter(state=State.FAILED).select_related("original").order_by("-updated_at")
+
+
+def is_paused() -> bool:
+    return bool(Preference.read("paused"))
+
+
+def set_paused(paused: bool) -> None:
+    """Holds the backlog. Jobs that a person is waiting for go on."""
+    Preference.write("paused", "yes" if paused else "")
+
+
+def reanalyse(original: Original, language: str, sound_track: int | None) -> None:
+    """Redoes whatever a changed language, sound track or model makes outdated. Edits stay."""
+    with transaction.atomic():
+        Original.objects.filter(pk=original.pk).update(language=language, sound_track=sound_track)
+        enqueue(original, Phase.READ, urgent=True)
+
+
+def request_abstract(story: Story) -> Job:
+    """A worker writes `story.abstract` and clears `story.abstract_wanted`."""
+    with transaction.atomic():
+        Story.objects.filter(pk=story.pk).update(abstract_wanted=True)
+        return enqueue(story.recording.original, Phase.ABSTRACT, urgent=True)
+
+
+def after_edit(recording: Recording, **_: object) -> None:
+    """Changed stories need new titles and summaries. Earlier phases lead to that by themselves."""
+    earlier = recording.original.jobs.filter(phase__lt=Phase.REFINE).exclude(state=State.DONE)
+    if recording.stories.filter(refined=False).exists() and not earlier.exists():
+        enqueue(recording.original, Phase.REFINE, urgent=True)
+
+
+def after_removal(original: Original, **_: object) -> None:
+    original.jobs.all().delete()

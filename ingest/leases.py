@@ -1,0 +1,159 @@
+"""Makes sure that a job runs in one process at a time, and runs again if that process dies."""
+
+import logging
+import socket
+import threading
+import time
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Any
+
+import psutil
+from django.db import DatabaseError, connection, transaction
+from django.db.models import F, QuerySet
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from ingest import jobs
+from ingest.models import Job, Phase
+
+log = logging.getLogger(__name__)
+State = Job.State
+LEASE = timedelta(seconds=60)
+RENEW_EVERY = 10.0  # seconds
+REPORT_EVERY = 0.5
+MOST_ATTEMPTS = 3
+
+
+class LeaseLost(BaseException):
+    """The job was cancelled, deleted or given to another process. No stage may catch this as its own failure."""
+
+
+def _identity(process: psutil.Process) -> str:
+    # Process ids are reused, hence the start time. It counts from boot, so that setting the clock is harmless.
+    return f"{socket.gethostname()} {process.pid} {process.create_time() - psutil.boot_time():.2f}"
+
+
+def _has_died(holder: str) -> bool:
+    host, pid, _ = holder.split()
+    if host != socket.gethostname():
+        return False
+    try:
+        process = psutil.Process(int(pid))
+        return process.status() == psutil.STATUS_ZOMBIE or _identity(process) != holder
+    except psutil.NoSuchProcess:
+        return True
+
+
+def ready(phases: Iterable[Phase], despite_pause: bool = False) -> QuerySet[Job]:
+    """The jobs that could start now, the next one first."""
+    waiting = Job.objects.filter(state=State.WAITING, phase__in=list(phases), not_before__lte=timezone.now())
+    if not despite_pause and jobs.is_paused():
+        waiting = waiting.filter(urgent=True)
+    return waiting.order_by("-urgent", "phase", "id")
+
+
+def claim(phases: Sequence[Phase], only: Container[str] | None = None) -> "Lease | None":
+    """A command gives the checksums of its own files as `only`. It ignores a pause, and serves urgent jobs too."""
+    me = _identity(psutil.Process())
+    candidates = ready(phases, despite_pause=only is not None).values_list("id", "original_id", "urgent")
+    for job_id, checksum, urgent in candidates[:20] if only is None else candidates:
+        if only is not None and not urgent and checksum not in only:
+            continue
+        # Leases run on the database's clock, since the machines' own may differ.
+        taken = Job.objects.filter(id=job_id, state=State.WAITING).update(
+            state=State.RUNNING, holder=me, lease_until=Now() + LEASE, attempts=F("attempts") + 1, again=False, error=""
+        )
+        if taken and (job := Job.objects.select_related("original").filter(id=job_id).first()):
+            return Lease(job, phases, despite_pause=only is not None)
+    return None
+
+
+def reclaim(stopped_by_us: bool = False) -> None:
+    """Frees the jobs of dead processes. A job that keeps killing them is set aside."""
+    running = Job.objects.filter(state=State.RUNNING)
+    expired = set(running.filter(lease_until__lt=Now()).values_list("id", flat=True))
+    for job in running.select_related("original"):
+        if job.id not in expired and not _has_died(job.holder):
+            continue
+        same = running.filter(id=job.id, holder=job.holder, lease_until=job.lease_until)
+        if stopped_by_us:
+            same.update(state=State.WAITING, attempts=0)
+        elif job.attempts >= MOST_ATTEMPTS:
+            where = (job.stage or job.get_phase_display()).lower()
+            error = f"Its worker died {job.attempts} times while {where}, so the file was set aside."
+            same.update(state=State.FAILED, error=error, updated_at=timezone.now())
+            log.error("%s: %s", job.original, error)
+        elif same.update(state=State.WAITING):
+            log.warning("%s: its worker died, so the job is queued again", job.original)
+
+
+class Lease:
+    def __init__(self, job: Job, phases: Sequence[Phase], despite_pause: bool) -> None:
+        self.job, self._phases, self._despite_pause = job, phases, despite_pause
+        self._mine = Job.objects.filter(id=job.id, state=State.RUNNING, holder=job.holder)
+        self._claimed = self._stage_began = self._reported = time.monotonic()
+        self._first_share = 0.0
+
+    @contextmanager
+    def renewed(self) -> Iterator[None]:
+        ended = threading.Event()
+
+        def renew() -> None:
+            while not ended.wait(RENEW_EVERY):
+                with suppress(DatabaseError):  # the next try comes well within the lease
+                    self._mine.update(lease_until=Now() + LEASE)
+                connection.close()
+
+        threading.Thread(target=renew, daemon=True).start()
+        try:
+            yield
+        finally:
+            ended.set()
+
+    def _update(self, **fields: Any) -> None:
+        if not self._mine.update(updated_at=timezone.now(), **fields):
+            raise LeaseLost
+
+    def begin(self, stage: str, share: float = 0.0) -> None:
+        self._stage_began, self._first_share = time.monotonic(), share
+        self._update(stage=stage, share=share, seconds_left=None)
+
+    def progress(self, share: float) -> None:
+        now = time.monotonic()
+        if now - self._reported >= REPORT_EVERY:
+            self._reported, share = now, min(share, 1.0)
+            gained = share - self._first_share
+            self._update(
+                share=share, seconds_left=(now - self._stage_began) * (1 - share) / gained if gained > 0 else None
+            )
+
+    @contextmanager
+    def saving(self) -> Iterator[None]:
+        """A transaction that commits only while the lease is held. Work saved shows that the file is not the killer."""
+        with transaction.atomic():
+            self._update(attempts=0)
+            yield
+
+    def make_way(self) -> None:
+        """Call when the work so far is saved. Stops if the backlog was paused, or a person waits for another job."""
+        if self._mine.filter(urgent=True).exists():
+            return
+        overdue = timezone.now() - timedelta(seconds=2)  # an idle worker would have taken it by now
+        awaited = ready(self._phases).exclude(phase=Phase.READ).filter(urgent=True, not_before__lt=overdue)
+        if awaited.exists() or (jobs.is_paused() and not self._despite_pause):
+            self.end(State.WAITING)
+            raise LeaseLost
+
+    def end(self, state: str, error: str = "", pause: float = 0.0) -> None:
+        fields = {
+            "error": error,
+            "attempts": 0,
+            "seconds_left": None,
+            "took": F("took") + time.monotonic() - self._claimed,
+            "updated_at": timezone.now(),
+            "not_before": timezone.now() + timedelta(seconds=pause),
+        }
+        if not self._mine.filter(again=False).update(state=state, **fields):
+            self._mine.update(state=State.WAITING, **fields)

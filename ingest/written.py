@@ -1,0 +1,86 @@
+"""The stages that bring in captions and scripts, and join them to the speech."""
+
+from pathlib import Path
+
+from analysis.captions.sidecars import sidecars_of
+from analysis.errors import NewsreelError
+from analysis.media.timecode import Timecode
+from analysis.timeline import Origin, Transcript
+from ingest.intake import checksum_of
+from ingest.work import Work
+from library import results
+from library.models import Alias, Copy, Original, Recording
+from library.removal import absorb
+
+
+def _sidecars(work: Work) -> list[Path]:
+    """Those beside any copy of the media, and those that were once beside it and are still somewhere."""
+    beside = [path for copy in work.recording.original.copies.all() for path in sidecars_of(copy.path)]
+    known = [alias.original.path() for alias in work.recording.aliases.exclude(original__kind=Original.Kind.MEDIA)]
+    return list({checksum_of(path): path for path in (*beside, *known) if path and path.is_file()}.values())
+
+
+def checksums(work: Work) -> object:
+    if not work.recording.has_media:
+        return None
+    if found := _sidecars(work):
+        return sorted(checksum_of(path) for path in found)
+    # Captions that have gone offline stay in use.
+    gone = work.recording.aliases.exclude(original__kind=Original.Kind.MEDIA)
+    return sorted(gone.values_list("original_id", flat=True))
+
+
+def read(work: Work) -> list[Transcript]:
+    from analysis.captions.embedded import embedded_captions
+    from analysis.captions.read import fitted, read_captions, read_script
+
+    if not work.recording.has_media:
+        return [read_captions(work.path)]
+    found, info = [], work.info
+    for path in _sidecars(work):
+        try:
+            found.append(read_script(path) if path.suffix.lower() == ".txt" else read_captions(path))
+        except NewsreelError as error:
+            work.notices.append(str(error))
+    found += [embedded_captions(work.path, info) or Transcript()]
+    timecode = Timecode.of(info)
+    tape_start = timecode.first_frame / timecode.rate
+    return [fitted(each, info.duration, tape_start) if _is_timed(each) else each for each in found if each.words]
+
+
+def _is_timed(written: Transcript) -> bool:
+    return bool(written.words) and written.words[0].origin != Origin.SCRIPT
+
+
+def has_captions(work: Work) -> bool:
+    return any(_is_timed(each) for each in results.WRITTEN.of(work.recording) or [])
+
+
+def best(work: Work) -> Transcript:
+    from analysis.captions.align import best_transcript
+
+    candidates, speech = results.WRITTEN.of(work.recording) or [], results.SPEECH.of(work.recording)
+    if speech is None or not speech.words:
+        return next(filter(_is_timed, candidates), speech or Transcript())
+    refusals = []
+    for written in candidates:
+        try:
+            return best_transcript(speech, written, work.info.duration)
+        except NewsreelError as error:
+            refusals.append(str(error))
+    work.notices += refusals
+    return speech
+
+
+def adopt_sidecars(recording: Recording) -> None:
+    """Captions and scripts beside the media belong to it, even those that arrived first and stood alone."""
+    paths = [path for copy in recording.original.copies.all() for path in sidecars_of(copy.path)]
+    for copy in Copy.objects.filter(location__in=[Copy.location_of(path) for path in paths]).select_related("original"):
+        sidecar = copy.original
+        for alone in sidecar.recordings.all():
+            # A text's notes are anchored in characters, which mean nothing on a clock, so an annotated one stays.
+            if alone.timed or not (alone.edits.exists() or alone.notes.exists() or alone.clips.exists()):
+                absorb(alone, recording)
+        if sidecar.replaces:
+            recording.aliases.filter(original=sidecar.replaces).update(original=sidecar)
+        Alias.objects.get_or_create(id=sidecar.recording_id, defaults={"recording": recording, "original": sidecar})

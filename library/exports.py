@@ -1,0 +1,146 @@
+"""A recording, written out with its corrections. The `export` command and the site's downloads both use this."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from analysis.captions.write import to_srt, to_vtt
+from analysis.errors import NewsreelError
+from analysis.summaries.subtitles import subtitles
+from analysis.timeline import Timed, Transcript, Word, clock
+from library.models import Recording, Story
+from library.overlay import speaker_label
+from library.view import View
+
+MIME_TYPES = {
+    "json": "application/json",
+    "srt": "application/x-subrip",
+    "vtt": "text/vtt",
+    "txt": "text/plain",
+    "csv": "text/csv",
+}
+
+
+class NoTimes(NewsreelError):
+    pass
+
+
+def export(recording: Recording, form: str) -> str:
+    if form == "json":
+        return json.dumps(recording_json(recording), ensure_ascii=False) + "\n"
+    if form == "txt":
+        return "\n\n".join(_story_text(recording, story) for story in _stories(recording)) + "\n"
+    if form == "csv":
+        return _paragraph_table(recording)
+    if not recording.timed:
+        raise NoTimes(f"{recording.name} is a text, so it has no times for subtitles. Export it as txt, json or csv.")
+    evidence = View(recording).evidence
+    return subtitle_file(evidence.transcript, form, [shot.start for shot in evidence.pictures.shots])
+
+
+def subtitle_file(transcript: Transcript, form: str, cuts: Sequence[float] = ()) -> str:
+    return (to_srt if form == "srt" else to_vtt)(subtitles(transcript, cuts=cuts))
+
+
+def times(span: Timed, timed: bool = True) -> dict[str, float | None]:
+    return {"start": round(span.start, 3), "end": round(span.end, 3)} if timed else {"start": None, "end": None}
+
+
+def words_json(words: Iterable[Word], timed: bool = True) -> list[dict[str, Any]]:
+    return [
+        {"text": word.text, **times(word, timed), "confidence": round(word.confidence, 3), "origin": word.origin}
+        for word in words
+    ]
+
+
+def transcript_json(transcript: Transcript, timed: bool = True) -> dict[str, Any]:
+    return {
+        "language": transcript.language or None,
+        "words": words_json(transcript.words, timed),
+        "gaps": [times(gap) for gap in transcript.gaps],
+        "languages": [{"language": stretch.text, **times(stretch)} for stretch in transcript.languages],
+        "machine_translation": [{"text": passage.text, **times(passage)} for passage in transcript.translation],
+    }
+
+
+def recording_json(recording: Recording) -> dict[str, Any]:
+    evidence, timed = View(recording).evidence, recording.timed
+    speakers = {speaker.number: speaker for speaker in evidence.voices.speakers}
+    return {
+        "id": recording.id,
+        "name": recording.name,
+        "kind": recording.kind if recording.has_media else "text",
+        "duration": round(recording.length, 3) if timed else None,
+        **{name: getattr(recording, name) or None for name in ("title", "source", "programme", "date")},
+        "extra": recording.extra,
+        "approximate": recording.approximate,
+        "notices": recording.notices,
+        **transcript_json(evidence.transcript, timed),
+        "shots": [times(shot) for shot in evidence.pictures.shots],
+        "screen_text": [
+            {"text": text.text, **times(text), "role": text.role} for text in evidence.pictures.screen_text
+        ],
+        "turns": [
+            {
+                "speaker": speaker_label(speakers[turn.speaker]),
+                **times(turn, timed),
+                "role": speakers[turn.speaker].role,
+            }
+            for turn in evidence.voices.turns
+        ],
+        "stories": [story_json(story, timed) for story in _stories(recording)],
+        "notes": [
+            {"at": note.start, "text": note.text, "tags": note.tags, "author": note.author}
+            for note in recording.notes.order_by("start", "id")
+        ],
+    }
+
+
+def story_json(story: Story, timed: bool) -> dict[str, Any]:
+    return {
+        "ref": story.ref,
+        "kind": story.kind,
+        **times(story, timed),
+        "title": story.title,
+        "title_origin": story.title_origin,
+        "summary": story.summary,
+        "names": [{"name": name.name, "kind": name.kind} for name in story.names.all()],
+        "paragraphs": [{**times(paragraph, timed), "text": paragraph.text} for paragraph in story.paragraphs.all()],
+    }
+
+
+def _stories(recording: Recording) -> Iterable[Story]:
+    return recording.stories.prefetch_related("paragraphs", "names")
+
+
+def _story_text(recording: Recording, story: Story) -> str:
+    # Square brackets keep a title that we made from being read as something that was said.
+    heading = f"[{clock(story.start)} {story.title}".rstrip() + "]" if recording.timed else ""
+    heading = heading or (story.title if story.title_origin in ("given", "edited") else "")
+    return "\n\n".join(filter(None, (heading, *(paragraph.text for paragraph in story.paragraphs.all()))))
+
+
+def _paragraph_table(recording: Recording) -> str:
+    rows = [
+        (
+            *(story.ref, story.kind, story.title),
+            *times(paragraph, recording.timed).values(),
+            "; ".join(dict.fromkeys(speaker[0] for speaker in paragraph.speakers)),
+            paragraph.text,
+        )
+        for story in _stories(recording)
+        for paragraph in story.paragraphs.all()
+    ]
+    return csv_text([("ref", "kind", "title", "start", "end", "speakers", "text"), *rows])
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    table = io.StringIO()
+    csv.writer(table).writerows(
+        [f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else cell for cell in row]
+        for row in rows
+    )
+    return table.getvalue()

@@ -1,0 +1,47 @@
+"""Names for recordings and moments that stay good when the stories are cut anew."""
+
+from analysis.errors import NewsreelError
+from library.models import Recording, Story
+
+
+class NoSuchRecording(NewsreelError):
+    pass
+
+
+def story_ref(recording: Recording, start: float) -> str:
+    """The recording's id and a time, such as `3f2a9c01b7de5a60@47.25`; a ready-made story keeps its own id."""
+    if recording.given_ref and start == 0:
+        return recording.given_ref
+    return f"{recording.id}@{start:.3f}".rstrip("0").rstrip(".")
+
+
+def recording_by_id(recording_id: str) -> Recording | None:
+    return Recording.objects.filter(id=recording_id).first() or Recording.objects.filter(aliases=recording_id).first()
+
+
+def recording_named(id_or_name: str) -> Recording:
+    if recording := recording_by_id(id_or_name):
+        return recording
+    found = list(Recording.objects.filter(given_ref=id_or_name)[:6] or Recording.objects.filter(name=id_or_name)[:6])
+    if not found:
+        raise NoSuchRecording(f"The archive has no recording with the id or name {id_or_name!r}.")
+    if len(found) > 1:
+        ids = ", ".join(recording.id for recording in found[:5]) + ("…" if len(found) > 5 else "")
+        raise NoSuchRecording(f"Several recordings are named {id_or_name!r}. Give one's id: {ids}")
+    return found[0]
+
+
+def story_at(recording: Recording, at: float) -> Story | None:
+    # A ref rounds its time, perhaps downwards.
+    return recording.stories.filter(start__lte=max(at, 0) + 0.001).order_by("-start").first()
+
+
+def story_by_ref(ref: str) -> Story | None:
+    if given := Recording.objects.filter(given_ref=ref).exclude(given_ref="").first():
+        return story_at(given, 0)
+    recording_id, _, time = ref.partition("@")
+    recording = recording_by_id(recording_id)
+    try:
+        return story_at(recording, float(time or 0)) if recording else None
+    except ValueError:
+        return None

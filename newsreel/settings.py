@@ -1,0 +1,125 @@
+"""Django's settings, derived from the options in `newsreel.options`."""
+
+import secrets
+from pathlib import Path
+
+import dj_database_url
+from filelock import FileLock
+
+from newsreel.options import option, switched_on
+
+HOME = Path(option("NEWSREEL_HOME")).expanduser().resolve()
+HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+INDEX_FOLDER = Path(option("NEWSREEL_INDEX") or HOME / "index").expanduser()
+SPEECH_MODEL = option("NEWSREEL_SPEECH_MODEL")
+QUERY_MODEL = option("NEWSREEL_QUERY_MODEL")
+ABSTRACT_MODEL = option("NEWSREEL_ABSTRACT_MODEL")
+MAX_UPLOAD_BYTES = int(float(option("NEWSREEL_MAX_UPLOAD_GB")) * 1e9)
+BROKER_URL = option("NEWSREEL_BROKER_URL")
+
+_PACKAGE = Path(__file__).parent
+# The wheel carries templates and static files inside the package; a checkout has them beside it.
+_ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+SAMPLE = _PACKAGE / "sample" / "sample-newscast.mp4"
+
+
+def _secret_key(file: Path) -> str:
+    with FileLock(f"{file}.lock"):
+        file.touch(mode=0o600)
+        if not file.read_text():
+            file.write_text(secrets.token_urlsafe(50))
+        return file.read_text()
+
+
+SECRET_KEY = _secret_key(HOME / "secret-key")
+
+LOOPBACK_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+BIND = option("NEWSREEL_BIND")
+HTTPS = switched_on("NEWSREEL_HTTPS")
+_OTHER_HOSTS = option("NEWSREEL_HOSTS").replace(",", " ").split()
+ALLOWED_HOSTS = LOOPBACK_HOSTS + _OTHER_HOSTS
+LOGIN_REQUIRED = (
+    bool(_OTHER_HOSTS) or HTTPS or switched_on("NEWSREEL_LOGIN") or BIND not in ("localhost", "127.0.0.1", "::1")
+)
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HTTPS
+# Browsers share cookies between the ports of a host, so other local sites must not clash with ours.
+SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "newsreel_session", "newsreel_csrf"
+LOGIN_URL = LOGOUT_REDIRECT_URL = "/login/"
+LOGIN_REDIRECT_URL = "/"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"} for name in ("MinimumLength", "CommonPassword")
+]
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.humanize",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "ninja",
+    "library",
+    "search",
+    "ingest",
+    "newsreel",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+ROOT_URLCONF = "newsreel.web.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_ALLOW_ALL_ORIGINS = False
+
+if option("DATABASE_URL"):
+    DATABASES = {"default": dj_database_url.parse(option("DATABASE_URL"), conn_max_age=60, conn_health_checks=True)}
+else:
+    DATABASES = {
+        "default": {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": str(HOME / "archive.sqlite3"),
+            "CONN_MAX_AGE": None,
+            "OPTIONS": {
+                "transaction_mode": "IMMEDIATE",
+                "timeout": 60,
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            },
+            "TEST": {"NAME": str(HOME / "test.sqlite3")},
+        }
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+USE_I18N = False
+TIME_ZONE = "UTC"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}
