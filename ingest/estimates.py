@@ -12,6 +12,8 @@ from ingest.models import OPEN, Job, Phase
 RECOGNISING = 0.06
 ANALYSING = {"audio": 0.02, "video": 0.04}
 PER_TEXT_BYTE = 4e-5
+BYTES_PER_SECOND = {"audio": 1_000, "video": 15_000}  # words, index and keyframes
+BYTES_PER_TEXT_BYTE = 30
 State = Job.State
 
 
@@ -21,6 +23,11 @@ def seconds_for(phase: Phase, info: MediaInfo | None, size: int) -> float:
     if phase == Phase.RECOGNISE:
         return info.duration * RECOGNISING if info.sound_track is not None else 0.0
     return info.duration * ANALYSING[info.kind] if phase == Phase.REFINE else 0.0
+
+
+def bytes_for(info: MediaInfo | None, size: int) -> float:
+    """Assumes that media needs a playable copy, which a remux makes as large as the original."""
+    return size * BYTES_PER_TEXT_BYTE if info is None else size + info.duration * BYTES_PER_SECOND[info.kind]
 
 
 def pace() -> float:

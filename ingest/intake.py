@@ -73,6 +73,21 @@ def take_in(
     path: Path, root: Path | None = None, *, asked_for: bool = False, urgent: bool = False, language: str = ""
 ) -> Arrival:
     """Queues a file, which stays where it is. Content that was deleted returns only when `asked_for` by name."""
+    arrival = register(path, root or path.parent)
+    original = arrival.original
+    with transaction.atomic():
+        if asked_for and original.deleted:
+            original.deleted, arrival = False, Arrival(original, known=False)
+            original.tombstones.all().delete()
+        original.language = language or original.language
+        original.save(update_fields=["deleted", "language"])
+        if not original.deleted:
+            jobs.enqueue(original, Phase.READ, urgent)
+    return arrival
+
+
+def register(path: Path, root: Path) -> Arrival:
+    """Notes that this content lies at this path. A file that was seen before and is unchanged is not read again."""
     location = Copy.location_of(path)
     before = Copy.objects.select_related("original").filter(location=location).first()
     try:
@@ -90,15 +105,9 @@ def take_in(
         known = not new and (original.recordings.exists() or original.aliases.exists() or original.deleted)
         if not known:  # an earlier try may have failed through a wrong ending
             original.kind, original.name = details["kind"], details["name"]
-        place = {"original": original, "modified_ns": status.st_mtime_ns, "root": Copy.location_of(root or path.parent)}
+            original.save(update_fields=["kind", "name"])
+        place = {"original": original, "modified_ns": status.st_mtime_ns, "root": Copy.location_of(root)}
         Copy.objects.update_or_create(location=location, defaults=place)
-        if asked_for and original.deleted:
-            original.deleted = known = False
-            original.tombstones.all().delete()
-        original.language = language or original.language
-        original.save()
-        if not original.deleted:
-            jobs.enqueue(original, Phase.READ, urgent)
     return Arrival(original, known)
 
 

@@ -70,7 +70,7 @@ def request_abstract(story: Story) -> Job:
 
 def after_edit(recording: Recording, **_: object) -> None:
     """Changed stories need new titles and summaries. Earlier phases lead to that by themselves."""
-    earlier = recording.original.jobs.filter(phase__lt=Phase.REFINE).exclude(state=State.DONE)
+    earlier = recording.original.jobs.filter(phase__lt=Phase.REFINE, state__in=OPEN)
     if recording.stories.filter(refined=False).exists() and not earlier.exists():
         enqueue(recording.original, Phase.REFINE, urgent=True)
 

@@ -49,10 +49,14 @@ class Watcher:
         try:
             if not kind_of(path):
                 self._apply_manifest(path)
-            elif not any(copy.is_intact() for copy in Copy.objects.filter(location=Copy.location_of(path))):
+            elif not self._is_taken(path):
                 take_in(path, self.folder, language=self._language)
         except NewsreelError as error:
             log.warning("%s", error)
+
+    def _is_taken(self, path: Path) -> bool:
+        copy = Copy.objects.filter(location=Copy.location_of(path), original__jobs__phase=Phase.READ).first()
+        return bool(copy and copy.is_intact() and self._language in ("", copy.original.language))
 
     def _apply_manifest(self, path: Path) -> None:
         if not is_manifest(path):

@@ -1,23 +1,28 @@
 """The stages that bring in captions and scripts, and join them to the speech."""
 
+import os
 from pathlib import Path
 
 from analysis.captions.sidecars import sidecars_of
 from analysis.errors import NewsreelError
 from analysis.media.timecode import Timecode
 from analysis.timeline import Origin, Transcript
-from ingest.intake import checksum_of
+from ingest.intake import checksum_of, register
 from ingest.work import Work
 from library import results
 from library.models import Alias, Copy, Original, Recording
 from library.removal import absorb
 
 
+def _has_content(path: Path) -> bool:
+    return path.is_file() and os.access(path, os.R_OK) and path.stat().st_size > 0
+
+
 def _sidecars(work: Work) -> list[Path]:
     """Those beside any copy of the media, and those that were once beside it and are still somewhere."""
     beside = [path for copy in work.recording.original.copies.all() for path in sidecars_of(copy.path)]
     known = [alias.original.path() for alias in work.recording.aliases.exclude(original__kind=Original.Kind.MEDIA)]
-    return list({checksum_of(path): path for path in (*beside, *known) if path and path.is_file()}.values())
+    return list({checksum_of(path): path for path in (*beside, *known) if path and _has_content(path)}.values())
 
 
 def checksums(work: Work) -> object:
@@ -27,7 +32,7 @@ def checksums(work: Work) -> object:
         return sorted(checksum_of(path) for path in found)
     # Captions that have gone offline stay in use.
     gone = work.recording.aliases.exclude(original__kind=Original.Kind.MEDIA)
-    return sorted(gone.values_list("original_id", flat=True))
+    return sorted(set(gone.values_list("original_id", flat=True)))
 
 
 def read(work: Work) -> list[Transcript]:
@@ -74,9 +79,8 @@ def best(work: Work) -> Transcript:
 
 def adopt_sidecars(recording: Recording) -> None:
     """Captions and scripts beside the media belong to it, even those that arrived first and stood alone."""
-    paths = [path for copy in recording.original.copies.all() for path in sidecars_of(copy.path)]
-    for copy in Copy.objects.filter(location__in=[Copy.location_of(path) for path in paths]).select_related("original"):
-        sidecar = copy.original
+    beside = [(path, copy) for copy in recording.original.copies.all() for path in sidecars_of(copy.path)]
+    for sidecar in (register(path, Copy.path_of(copy.root)).original for path, copy in beside if _has_content(path)):
         for alone in sidecar.recordings.all():
             # A text's notes are anchored in characters, which mean nothing on a clock, so an annotated one stays.
             if alone.timed or not (alone.edits.exists() or alone.notes.exists() or alone.clips.exists()):

@@ -3,13 +3,13 @@
 import csv
 import io
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
-from analysis.captions.write import to_srt, to_vtt
 from analysis.errors import NewsreelError
 from analysis.summaries.subtitles import subtitles
-from analysis.timeline import Timed, Transcript, Word, clock
+from analysis.timeline import clock
+from analysis.transcript_formats import SUBTITLE_WRITERS, times, transcript_json
 from library.models import Recording, Story
 from library.overlay import speaker_label
 from library.view import View
@@ -37,32 +37,8 @@ def export(recording: Recording, form: str) -> str:
     if not recording.timed:
         raise NoTimes(f"{recording.name} is a text, so it has no times for subtitles. Export it as txt, json or csv.")
     evidence = View(recording).evidence
-    return subtitle_file(evidence.transcript, form, [shot.start for shot in evidence.pictures.shots])
-
-
-def subtitle_file(transcript: Transcript, form: str, cuts: Sequence[float] = ()) -> str:
-    return (to_srt if form == "srt" else to_vtt)(subtitles(transcript, cuts=cuts))
-
-
-def times(span: Timed, timed: bool = True) -> dict[str, float | None]:
-    return {"start": round(span.start, 3), "end": round(span.end, 3)} if timed else {"start": None, "end": None}
-
-
-def words_json(words: Iterable[Word], timed: bool = True) -> list[dict[str, Any]]:
-    return [
-        {"text": word.text, **times(word, timed), "confidence": round(word.confidence, 3), "origin": word.origin}
-        for word in words
-    ]
-
-
-def transcript_json(transcript: Transcript, timed: bool = True) -> dict[str, Any]:
-    return {
-        "language": transcript.language or None,
-        "words": words_json(transcript.words, timed),
-        "gaps": [times(gap) for gap in transcript.gaps],
-        "languages": [{"language": stretch.text, **times(stretch)} for stretch in transcript.languages],
-        "machine_translation": [{"text": passage.text, **times(passage)} for passage in transcript.translation],
-    }
+    cuts = [shot.start for shot in evidence.pictures.shots]
+    return SUBTITLE_WRITERS[form](subtitles(evidence.transcript, cuts=cuts))
 
 
 def recording_json(recording: Recording) -> dict[str, Any]:

@@ -81,7 +81,8 @@ class Copy(models.Model):
             status = self.path.stat()
         except OSError:
             return False
-        return (status.st_size, status.st_mtime_ns) == (self.original.size, self.modified_ns)
+        # Nobody changes an upload, while copying the archive to another disk may change its date.
+        return status.st_size == self.original.size and (self.uploaded or status.st_mtime_ns == self.modified_ns)
 
 
 class Recording(models.Model):

@@ -7,10 +7,9 @@ from importlib import import_module
 from pathlib import Path
 
 from analysis.errors import NewsreelError
-from newsreel.options import OPTIONS
+from newsreel.options import OPTIONS, ROLES
 
 QUEUES = ("recognition", "analysis")
-ROLES = ("viewer", "editor", "administrator")
 
 
 def _positive(text: str) -> int:
@@ -110,7 +109,7 @@ def parser() -> ArgumentParser:
     form = command("token", "make an API token for an account", "accounts")
     form.add_argument("name", metavar="NAME")
 
-    form = command("django", "run one of Django's own commands, such as makemigrations", "upkeep", archive=False)
+    form = command("django", "run one of Django's own commands, such as makemigrations", "developing", archive=False)
     form.add_argument("arguments", nargs=REMAINDER)
     return main_parser
 

@@ -3,6 +3,8 @@
 import os
 from typing import NamedTuple
 
+ROLES = ("viewer", "editor", "administrator")
+
 
 class Option(NamedTuple):
     default: str

@@ -1,6 +1,7 @@
 """Django's settings, derived from the options in `newsreel.options`."""
 
 import secrets
+import socket
 from pathlib import Path
 
 import dj_database_url
@@ -33,15 +34,20 @@ def _secret_key(file: Path) -> str:
 
 SECRET_KEY = _secret_key(HOME / "secret-key")
 
-LOOPBACK_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 BIND = option("NEWSREEL_BIND")
 HTTPS = switched_on("NEWSREEL_HTTPS")
 _OTHER_HOSTS = option("NEWSREEL_HOSTS").replace(",", " ").split()
-ALLOWED_HOSTS = LOOPBACK_HOSTS + _OTHER_HOSTS
-LOGIN_REQUIRED = (
-    bool(_OTHER_HOSTS) or HTTPS or switched_on("NEWSREEL_LOGIN") or BIND not in ("localhost", "127.0.0.1", "::1")
-)
+_ON_LOOPBACK = BIND in ("localhost", "127.0.0.1", "::1")
+ALLOWED_HOSTS = [
+    "localhost",
+    "127.0.0.1",
+    "[::1]",
+    *_OTHER_HOSTS,
+    *([] if _ON_LOOPBACK else [socket.gethostname(), BIND]),
+]
+LOGIN_REQUIRED = bool(_OTHER_HOSTS) or HTTPS or switched_on("NEWSREEL_LOGIN") or not _ON_LOOPBACK
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HTTPS
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if HTTPS else None
 # Browsers share cookies between the ports of a host, so other local sites must not clash with ours.
 SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "newsreel_session", "newsreel_csrf"
 LOGIN_URL = LOGOUT_REDIRECT_URL = "/login/"
@@ -66,11 +72,13 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "newsreel.web.access.origins.same_site_only",
     "django.middleware.common.CommonMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "newsreel.web.access.gate.Gate",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",

@@ -1,0 +1,100 @@
+"""Finds what is wrong with an archive, and repairs what can be rebuilt."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from django.db import connection
+
+from analysis.timeline import Progress
+from analysis.vision.keyframes import keyframe_file
+from ingest import jobs
+from ingest.intake import checksum_of
+from ingest.models import Phase
+from library import results
+from library.models import Copy, Original, Recording, Story
+from library.publish import publish
+from search import indexer
+
+
+class Finding(NamedTuple):
+    text: str
+    repairable: bool = False
+    rebuilding: str = ""  # the checksum of the original whose jobs will repair it
+
+
+def examine(repair: bool, progress: Progress) -> Iterator[Finding]:
+    yield from _database()
+    originals = list(Original.objects.filter(deleted=False).prefetch_related("copies"))
+    total, done = sum(original.size for original in originals), 0
+    for original in originals:
+        yield from _copies(original, repair)
+        done += original.size
+        progress(done / total)
+    for recording in Recording.objects.filter(kind__in=(Recording.Kind.VIDEO, Recording.Kind.AUDIO)):
+        yield from _derived_files(recording, repair)
+    yield from _stories(repair)
+    if repair:
+        indexer.drain(wait=True)
+    yield from (Finding(problem, repairable=True) for problem in indexer.check(repair))
+
+
+def _database() -> Iterator[Finding]:
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA quick_check")
+            if (verdict := cursor.fetchone()[0]) != "ok":
+                yield Finding(f"The database is damaged ({verdict}). Restore a backup.")
+
+
+def _copies(original: Original, repair: bool) -> Iterator[Finding]:
+    good, faults = False, []
+    for copy in original.copies.all():
+        try:
+            same = checksum_of(copy.path) == original.checksum
+        except OSError as error:
+            faults.append(f"{copy.path} is missing or cannot be read ({error.strerror}).")
+            continue
+        good |= same
+        if not same:
+            yield Finding(f"{copy.path} has changed since it was taken in.")
+        if repair:  # a changed file must no longer be played under the old transcript, and one merely touched may be
+            Copy.objects.filter(id=copy.id).update(modified_ns=copy.path.stat().st_mtime_ns if same else 0)
+    if not good and (original.recordings.exists() or original.aliases.exists()):
+        superseded = Original.objects.filter(replaces=original).exists()
+        overwritten = [] if original.copies.all() or superseded else [f"{original.name} has been overwritten."]
+        yield from map(Finding, faults + overwritten)
+
+
+def _derived_files(recording: Recording, repair: bool) -> Iterator[Finding]:
+    from analysis.vision.similar import signatures
+
+    lost = {}
+    if (playable := results.PLAYABLE.of(recording)) and not _is_there(recording.folder / playable):
+        lost[results.PLAYABLE.name] = "its playable copy is"
+    if pictures := results.PICTURES.of(recording):
+        times = {shot.keyframe for shot in pictures.shots if shot.keyframe is not None}
+        signed = set(signatures(recording.folder)[0])
+        if (times and not signed) or not all(_is_there(keyframe_file(recording.folder, at)) for at in times | signed):
+            lost[results.PICTURES.name] = "keyframes are"
+    online = recording.original.path() is not None
+    if lost and repair and online:
+        recording.results.filter(name__in=lost).update(stamp="")
+        jobs.enqueue(recording.original, Phase.REFINE)
+    for what in lost.values():
+        yield Finding(f"{recording.name}: {what} missing.", online, recording.original_id)
+
+
+def _is_there(file: Path) -> bool:
+    return file.is_file() and file.stat().st_size > 0
+
+
+def _stories(repair: bool) -> Iterator[Finding]:
+    hollow = Story.objects.filter(paragraphs=None)
+    empty = Recording.objects.filter(stories=None, results__name=results.TRANSCRIPT.name).exclude(published="")
+    for recording in {*empty, *Recording.objects.filter(id__in=hollow.values("recording"))}:
+        if repair:
+            hollow.filter(recording=recording).update(fingerprint="")
+            publish(recording)
+            jobs.enqueue(recording.original, Phase.REFINE)
+        yield Finding(f"{recording.name}: stories are missing.", True, recording.original_id)

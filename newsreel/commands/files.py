@@ -1,0 +1,131 @@
+"""`transcribe`, `summarize` and `subtitle`, which work on one file and need no archive."""
+
+import json
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from analysis.errors import NewsreelError
+from analysis.text.sentences import sentences, transcript_of
+from analysis.timeline import Evidence, Span, StoryKind, Transcript, clock, join_words
+from analysis.transcript_formats import SUBTITLE_WRITERS, transcript_json
+from newsreel.commands.arguments import existing, language_in
+from newsreel.commands.progress import bar, say
+from newsreel.options import option
+
+
+def _recognised(arguments: Namespace, terms: Sequence[str] = ()) -> Evidence:
+    from analysis.media.probe import probe
+    from analysis.media.sound import sound
+    from analysis.speech.recognise import joined, recognise
+
+    info, model = probe(existing(arguments.file)), arguments.model or option("NEWSREEL_SPEECH_MODEL")
+    problems, pieces = list(info.problems), []
+    with bar("Recognising speech") as progress:
+        for heard in recognise(sound(arguments.file, info, problems=problems), model, language_in(arguments), terms):
+            pieces.append(heard.transcript)
+            progress(heard.until / info.duration)
+    transcript = joined(pieces)
+    problems += [f"Speech from {clock(gap.start)} to {clock(gap.end)} was not recognised." for gap in transcript.gaps]
+    for problem in problems + ([] if transcript.words else ["No speech was found."]):
+        say(problem)
+    return Evidence(transcript, Span(0, info.duration))
+
+
+def _timed(arguments: Namespace) -> Evidence:
+    from analysis.captions.formats import is_captions
+
+    if not is_captions(existing(arguments.file)):
+        return _recognised(arguments)
+    from analysis.captions.read import read_captions
+
+    return _whole(read_captions(arguments.file), timed=True)
+
+
+def _whole(transcript: Transcript, timed: bool) -> Evidence:
+    return Evidence(transcript, Span(0, transcript.words[-1].end if transcript.words else 0), timed)
+
+
+def transcribe(arguments: Namespace) -> None:
+    evidence = _recognised(arguments, [term for part in arguments.terms.split(",") if (term := part.strip())])
+    if arguments.format == "json":
+        print(json.dumps({"duration": evidence.span.end, **transcript_json(evidence.transcript)}, ensure_ascii=False))
+    elif arguments.format == "txt":
+        for sentence in sentences(evidence.transcript):
+            print(join_words(sentence))
+    else:
+        from analysis.summaries.subtitles import subtitles
+
+        print(SUBTITLE_WRITERS[arguments.format](subtitles(evidence.transcript)), end="")
+
+
+def subtitle(arguments: Namespace) -> None:
+    from analysis.summaries.subtitles import Layout, subtitles
+
+    transcript, layout = _timed(arguments).transcript, Layout(width=arguments.width, speed=arguments.speed)
+    if arguments.translate:
+        from analysis.summaries.translation import translated
+
+        cues = translated(transcript, arguments.translate, layout=layout)
+        say("These subtitles are a machine translation.")
+    else:
+        cues = subtitles(transcript, condensed=not arguments.verbatim, layout=layout)
+    print(SUBTITLE_WRITERS[arguments.format](cues), end="")
+
+
+def summarize(arguments: Namespace) -> bool:
+    problems: list[str] = []
+    for entry in _summaries(existing(arguments.file), arguments, problems):
+        if arguments.json:
+            print(json.dumps(entry, ensure_ascii=False), flush=True)
+        else:
+            print(entry["title"], ("[Generated] " if entry["generated"] else "") + entry["summary"], "", sep="\n")
+    for problem in problems:
+        say(f"Failed: {problem}")
+    return bool(problems)
+
+
+def _summaries(file: Path, arguments: Namespace, problems: list[str]) -> Iterator[dict[str, Any]]:
+    from analysis.text.documents import DOCUMENT_SUFFIXES, read_documents
+
+    if file.suffix.lower() not in DOCUMENT_SUFFIXES:
+        yield {"id": file.name, **_of_broadcast(_timed(arguments), arguments)}
+        return
+    for number, document in enumerate(read_documents(file, problems), 1):
+        story = _whole(transcript_of(document.text, document.metadata.language), timed=False)
+        name = str(number) if file.suffix.lower() in (".jsonl", ".ndjson") else file.name
+        yield {"id": document.id or name, **_of_story(story, arguments, arguments.sentences, document.title)}
+
+
+def _of_broadcast(evidence: Evidence, arguments: Namespace) -> dict[str, Any]:
+    """A programme of several stories goes by its first one's title, and has a sentence on each."""
+    from analysis.stories.segment import segment
+
+    if not evidence.transcript.words:
+        raise NewsreelError(f"{arguments.file.name} has no words to summarise.")
+    editorial = (StoryKind.NEWS, StoryKind.SPORT, StoryKind.WEATHER)
+    parts = [part for part in segment(evidence) if part.kind in editorial]
+    if len(parts) < 2:
+        story = evidence.during(parts[0].start, parts[0].end) if parts else evidence
+        return _of_story(story, arguments, arguments.sentences)
+    stories = [
+        {"start": part.start, "end": part.end, **_of_story(evidence.during(part.start, part.end), arguments, 1)}
+        for part in parts
+    ]
+    text = " ".join(story["summary"] for story in stories)
+    return {"title": stories[0]["title"], "summary": text, "generated": arguments.generated, "stories": stories}
+
+
+def _of_story(story: Evidence, arguments: Namespace, length: int, title: str = "") -> dict[str, Any]:
+    from analysis.summaries.describe import describe
+    from analysis.summaries.summary import plain, summary
+
+    description = describe(story, title)
+    if arguments.generated:
+        from analysis.summaries.abstract import abstract
+
+        lines = abstract(story, option("NEWSREEL_ABSTRACT_MODEL")).lines[:length]
+    else:
+        lines = summary(description, length)
+    return {"title": description.title, "summary": plain(lines), "generated": arguments.generated}

@@ -1,0 +1,142 @@
+"""`ingest`: takes files in and works off their jobs here, sharing them with any worker that is running."""
+
+import signal
+import time
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from django.template.defaultfilters import filesizeformat
+from django.utils import timezone
+
+from analysis.errors import NewsreelError
+from analysis.media.probe import probe
+from analysis.text.manifests import is_manifest, manifest_problems
+from analysis.timeline import clock
+from ingest import estimates, leases
+from ingest.entering import media_beside
+from ingest.intake import files_in, kind_of, readable, take_in
+from ingest.models import OPEN, Job, Phase
+from ingest.working import work_once
+from library.models import Copy, Original, Story
+from newsreel.commands.arguments import language_in
+from newsreel.commands.progress import say, showing_jobs
+from search import indexer
+
+
+class _Inputs:
+    """The files that the paths stand for, and what was wrong with any."""
+
+    def __init__(self, paths: list[Path]) -> None:
+        self.paths, self.failed = paths, False
+
+    def fail(self, problem: object) -> None:
+        say(f"Failed: {problem}")
+        self.failed = True
+
+    def __iter__(self) -> Iterator[tuple[Path, Path | None]]:
+        """Each file, with the folder in which it was found unless it was named itself."""
+        for path in self.paths:
+            if path.is_dir():
+                yield from ((file, path) for file in self._readable_in(path))
+            elif not path.exists():
+                self.fail(f"{path} is not there.")
+            elif not kind_of(path) and is_manifest(path):
+                self._check_manifest(path)
+                below = Copy.objects.filter(location__startswith=f"{Copy.location_of(path.parent)}/")
+                yield from ((copy.path, path.parent) for copy in below if copy.is_intact())
+            else:
+                yield path, None
+
+    def _readable_in(self, folder: Path) -> Iterator[Path]:
+        skipped = []
+        for file in files_in(folder, lambda error: self.fail(f"{error.filename} cannot be read: {error.strerror}.")):
+            if kind_of(file):
+                yield file
+            elif is_manifest(file):
+                self._check_manifest(file)
+            else:
+                skipped.append(readable(file.name))
+        if skipped:
+            more = f" and {len(skipped) - 5} more" if skipped[5:] else ""
+            say(f"Skipped, as not media, captions or text by their endings: {', '.join(skipped[:5])}{more}")
+
+    def _check_manifest(self, path: Path) -> None:
+        for problem in manifest_problems(path):
+            self.fail(problem)
+
+
+def ingest(arguments: Namespace) -> bool:
+    inputs, language = _Inputs(arguments.paths), language_in(arguments)
+    phases = [Phase.READ, Phase.RECOGNISE] + ([] if arguments.quick else [Phase.REFINE])
+    if arguments.dry_run:
+        _estimate(inputs, phases)
+        return inputs.failed
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    began, originals = timezone.now(), {}
+    for path, root in inputs:
+        try:
+            arrival = take_in(path, root, asked_for=root is None, language=language)
+        except NewsreelError as error:
+            inputs.fail(error)
+            continue
+        original = arrival.original
+        if original.deleted:
+            say(f"{readable(path.name)} was deleted from the archive. To bring it back, ingest it by its own name.")
+            continue
+        if arrival.known or original.pk in originals:
+            say(f"{readable(path.name)} is already in the archive, as {original.name}.")
+        originals[original.pk] = original
+        if original.kind != Original.Kind.MEDIA and (media := media_beside(original)):
+            originals[media.original.pk] = media.original
+    work_off(set(originals), phases)
+    for job in Job.objects.filter(updated_at__gte=began).exclude(state=Job.State.DONE).select_related("original"):
+        if job.original_id in originals and job.state not in OPEN:
+            for problem in job.error.splitlines() or ["Cancelled."]:
+                inputs.fail(problem if job.original.name in problem else f"{job.original.name}: {problem}")
+    for original in originals.values():
+        _report(original)
+    return inputs.failed
+
+
+def work_off(checksums: set[str], phases: list[Phase]) -> None:
+    """Returns when these originals have no job left in these phases, and the index has followed."""
+    open_jobs = Job.objects.filter(state__in=OPEN, phase__in=phases)
+    with showing_jobs(checksums, open_jobs):
+        leases.reclaim()
+        while not checksums.isdisjoint(open_jobs.values_list("original_id", flat=True)):
+            if not work_once(phases, checksums):
+                time.sleep(0.2)
+                leases.reclaim()
+            indexer.drain()
+        indexer.drain(wait=True)
+
+
+def _report(original: Original) -> None:
+    recordings = list(original.recordings.all()[:2])
+    stories = Story.objects.filter(recording__original=original).count()
+    if recordings:
+        recording_id = recordings[0].id if len(recordings) == 1 else "-"
+        print(recording_id, original.name, f"{stories} {'story' if stories == 1 else 'stories'}", sep="\t")
+        for notice in recordings[0].notices:
+            say(f"{original.name}: {notice}")
+
+
+def _estimate(inputs: _Inputs, phases: list[Phase]) -> None:
+    files, length, seconds, disk = 0, 0.0, 0.0, 0.0
+    for path, _ in inputs:
+        known = Copy.objects.filter(location=Copy.location_of(path), original__recordings__isnull=False).first()
+        if known and known.is_intact():
+            continue
+        try:
+            size = path.stat().st_size
+            info = probe(path) if kind_of(path) in (None, Original.Kind.MEDIA) else None
+        except (NewsreelError, OSError) as error:
+            inputs.fail(error)
+            continue
+        files, length = files + 1, length + (info.duration if info else 0)
+        seconds += sum(estimates.seconds_for(phase, info, size) for phase in phases)
+        disk += estimates.bytes_for(info, size)
+    print(f"New files: {files}, with {clock(length)} of sound and pictures")
+    print(f"Time: about {clock(seconds * estimates.pace())}")
+    print(f"Disk: up to about {filesizeformat(disk)}".replace("\xa0", " "))

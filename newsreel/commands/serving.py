@@ -1,0 +1,58 @@
+"""`serve` and `worker`."""
+
+import logging
+import sys
+import threading
+from argparse import Namespace
+
+from django.conf import settings
+from django.contrib.auth.models import User
+
+from analysis.errors import NewsreelError
+from ingest.tasks import QUEUES
+from ingest.watching import Watcher
+from newsreel.commands.arguments import language_in
+from newsreel.server import listening
+from newsreel.supervisor import repeat, working
+
+log = logging.getLogger(__name__)
+
+
+def serve(arguments: Namespace) -> None:
+    from search import indexer
+
+    for folder in arguments.folders:
+        if not folder.is_dir():
+            raise NewsreelError(f"{folder} is not a folder.")
+    watchers = [Watcher(folder, language_in(arguments)) for folder in arguments.folders]
+    server = listening(arguments.port)
+    host = "localhost" if settings.BIND in ("0.0.0.0", "::", "127.0.0.1", "::1") else settings.BIND
+    print(f"Newsreel is at http://{host}:{arguments.port}/ with its archive in {settings.HOME}", file=sys.stderr)
+    if settings.LOGIN_REQUIRED and not User.objects.exists():
+        print("Login is on, and there is no account yet. Make one with `newsreel user NAME`.", file=sys.stderr)
+    with working([] if arguments.no_worker else list(QUEUES)) as ended:
+        try:
+            repeat(indexer.drain, 0.3, ended)
+            for watcher in watchers:
+                repeat(watcher.scan, 2.0, ended, rest=10)
+            threading.Thread(target=_warm_up, daemon=True).start()
+            server.serve()
+        finally:
+            server.stop()
+
+
+def _warm_up() -> None:
+    """The site is up at once; the first search and the first spoken query then need not wait for their models."""
+    from search.archive import warm_up
+
+    try:
+        warm_up()
+    except NewsreelError as error:
+        log.error("%s", error)
+
+
+def worker(arguments: Namespace) -> None:
+    queues = [arguments.queue] if arguments.queue else list(QUEUES)
+    print(f"Taking {' and '.join(queues)} jobs from the archive in {settings.HOME}", file=sys.stderr)
+    with working(queues) as ended:
+        ended.wait()

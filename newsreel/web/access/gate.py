@@ -1,0 +1,66 @@
+"""Decides who may do what, for every URL at once, so that a new view is closed until it is opened here."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import AnonymousUser
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.middleware.csrf import CsrfViewMiddleware
+from django.utils.cache import patch_cache_control
+
+from newsreel.accounts import owner_of_token
+from newsreel.web.access.origins import SAFE_METHODS, Handler, refusal
+
+PUBLIC = ("/login/", "/health")
+OPEN_TO_VIEWERS = ("/api/query/", "/account/", "/logout/")  # what is posted here changes nothing in the archive
+
+
+class Gate:
+    """Gives each request `author`, `may_edit` and `may_administer`."""
+
+    def __init__(self, get_response: Handler) -> None:
+        self._get_response = get_response
+        self._csrf = CsrfViewMiddleware(get_response)
+
+    def __call__(self, request: Any) -> HttpResponseBase:
+        scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+        request.by_token = scheme.lower() == "bearer" and request.path.startswith("/api/")
+        if request.by_token:
+            request.user = owner_of_token(secret.strip()) or AnonymousUser()
+        everyone = not settings.LOGIN_REQUIRED
+        request.author = "" if everyone else request.user.get_username()
+        request.may_edit = everyone or request.user.is_staff
+        request.may_administer = everyone or request.user.is_superuser
+        response = self._refused(request) or self._get_response(request)
+        if not everyone:
+            patch_cache_control(response, private=True)
+        return response
+
+    def _refused(self, request: Any) -> HttpResponse | None:
+        if not settings.LOGIN_REQUIRED or request.path in PUBLIC:
+            return None
+        if not request.user.is_authenticated:
+            return _ask_for_login(request)
+        if request.method in SAFE_METHODS or request.may_edit or request.path.startswith(OPEN_TO_VIEWERS):
+            return None
+        return refusal(request, 403, "Only editors can change the archive.")
+
+    def process_view(self, request: Any, view: Any, args: Any, kwargs: Any) -> HttpResponseBase | None:
+        """The API's views exempt themselves from the CSRF check, which only programs, not browsers, may skip."""
+        from_browser = "Origin" in request.headers or settings.SESSION_COOKIE_NAME in request.COOKIES
+        checked = getattr(view, "csrf_exempt", False) and from_browser and not request.by_token
+        if checked and self._csrf.process_view(request, self._get_response, args, kwargs):
+            return refusal(request, 403, "The request lacks its CSRF token. Reload the page and try again.")
+        return None
+
+
+def _ask_for_login(request: HttpRequest) -> HttpResponse:
+    """A redirect would hand the login page to a script or a video element as if it were their answer."""
+    if request.method == "GET" and "text/html" in request.headers.get("Accept", ""):
+        return redirect_to_login(request.get_full_path())
+    response = refusal(request, 401, "Log in, or send an API token as `Authorization: Bearer TOKEN`.")
+    response["WWW-Authenticate"] = "Bearer"
+    response["HX-Refresh"] = "true"
+    return response
