@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,15 +33,16 @@ class OnnxNetwork:
 
     def encode(self, samples: Samples, padded_to: Seconds = FULL) -> "OnnxEncoded":
         mel = spectrogram(samples, self.shape.mel_bins, padded_to)
-        [memory] = self.encoder.run(None, {"mel": mel, "positions": np.arange(mel.shape[2] // 2)})
-        return OnnxEncoded(self, np.split(memory, 2 * self.shape.decoder_layers), len(samples) / RATE)
+        names = [output.name for output in self.encoder.get_outputs()]
+        memory = self.encoder.run(names, {"mel": mel, "positions": np.arange(mel.shape[2] // 2)})
+        return OnnxEncoded(self, dict(zip(names, memory, strict=True)), len(samples) / RATE)
 
 
 class OnnxEncoded:
-    def __init__(self, network: OnnxNetwork, memory: list[Floats], duration: Seconds) -> None:
+    def __init__(self, network: OnnxNetwork, memory: dict[str, NDArray[Any]], duration: Seconds) -> None:
         self.network = network
-        self.memory = {f"memory_{number}": part for number, part in enumerate(memory)}
-        self.positions = memory[0].shape[1]
+        self.memory = memory
+        self.positions = memory["keys_0"].shape[-1]
         self.sounding = min(self.positions, max(1, round(duration / STEP)))
 
     def languages(self, spans: Sequence[Span]) -> Floats:
@@ -49,21 +51,22 @@ class OnnxEncoded:
         audible = np.zeros((count, self.positions), np.float32)
         for row, span in enumerate(spans, 1):
             audible[row, : round(span.start / STEP)] = audible[row, round(span.end / STEP) : self.sounding] = _HIDDEN
-        logits = _Decoding(self, count).feed([vocabulary.start] * count, [[]] * count, audible)
+        logits = _Decoding(self, count).feed([vocabulary.start] * count, [[]] * count, range(count), audible)
         return softmax(logits[:, list(vocabulary.languages.values())], axis=1)
 
     def read(self, prompt: list[int], most_tokens: int) -> Reading:
         vocabulary, allowed = self.network.vocabulary, self.network.allowed
         decoding = _Decoding(self, len(prompt) + WIDTH * most_tokens)
-        opening = decoding.feed(prompt, [range(place) for place in range(len(prompt))])
+        asked = [prompt.index(vocabulary.start), len(prompt) - 1]
+        at_start, opening = decoding.feed(prompt, [range(place) for place in range(len(prompt))], asked)
 
         def advance(beams: Sequence[Beam]) -> list[Prediction]:
             first = len(decoding.looks)
             histories = [[*range(len(prompt) - 1), *beam.slots] for beam in beams]
-            logits = decoding.feed([beam.tokens[-1] for beam in beams], histories)
+            logits = decoding.feed([beam.tokens[-1] for beam in beams], histories, range(len(beams)))
             return [Prediction(slot, row[: len(allowed)] + allowed) for slot, row in enumerate(logits, first)]
 
-        first_logits = opening[-1, : len(allowed)] + allowed
+        first_logits = opening[: len(allowed)] + allowed
         first_logits[vocabulary.end] = -np.inf
         best, lost = search(Prediction(len(prompt) - 1, first_logits), advance, vocabulary.end, most_tokens)
         count = len(best.tokens) - (best.tokens[-1] == vocabulary.end)
@@ -71,7 +74,7 @@ class OnnxEncoded:
             list(best.tokens[:count]),
             np.exp(best.chances[:count]).tolist(),
             token_spans(np.stack([decoding.looks[slot] for slot in best.slots]))[:count],
-            float(softmax(opening[prompt.index(vocabulary.start)])[vocabulary.no_speech]),
+            float(softmax(at_start)[vocabulary.no_speech]),
             [list(beam.tokens) for beam in lost],
         )
 
@@ -82,12 +85,14 @@ class _Decoding:
     def __init__(self, encoded: OnnxEncoded, slots: int) -> None:
         self._encoded = encoded
         shape = encoded.network.shape
-        self._cache = np.empty((2 * shape.decoder_layers, 1, slots, shape.width), np.float32)
+        self._cache = np.empty((2 * shape.decoder_layers, slots, shape.width), np.float32)
         self.looks: list[Floats] = []
 
-    def feed(self, tokens: list[int], histories: Sequence[Sequence[int]], audible: Floats | None = None) -> Floats:
-        """The logits that follow each token, given the slots of the tokens before it."""
-        encoded, shape = self._encoded, self._encoded.network.shape
+    def feed(
+        self, tokens: list[int], histories: Sequence[Sequence[int]], asked: Sequence[int], audible: Floats | None = None
+    ) -> Floats:
+        """The logits that follow the `asked` ones of the tokens, given the slots of the tokens before each."""
+        encoded = self._encoded
         past, count = len(self.looks), len(tokens)
         visible = np.full((count, past + count), _HIDDEN)
         for row, history in enumerate(histories):
@@ -95,15 +100,12 @@ class _Decoding:
         inputs = {
             "tokens": np.array([tokens], np.int64),
             "positions": np.array([[len(history) for history in histories]], np.int64),
+            "asked": np.array(asked, np.int64),
             "visible": visible[None, None],
-            "audible": np.zeros((1, encoded.positions), np.float32) if audible is None else audible,
-            **{f"past_{number}": part[:, :past] for number, part in enumerate(self._cache)},
+            "audible": np.zeros((1, 1, encoded.positions), np.float32) if audible is None else audible[:, None],
+            **{f"past_{number}": part[None, :past] for number, part in enumerate(self._cache)},
             **encoded.memory,
         }
-        rows = encoded.network.decoder.run(None, inputs)[0][0]
-        cache_end = len(self._cache) * shape.width
-        looks_end = cache_end + len(shape.alignment_heads) * encoded.positions
-        self._cache[:, 0, past : past + count] = rows[:, :cache_end].reshape(count, -1, shape.width).swapaxes(0, 1)
-        looks = rows[:, cache_end:looks_end].reshape(count, -1, encoded.positions)
-        self.looks.extend(looks[:, :, : encoded.sounding].copy())
-        return rows[:, looks_end:]
+        logits, self._cache[:, past : past + count], looks = encoded.network.decoder.run(None, inputs)
+        self.looks.extend(looks[:, :, 0, : encoded.sounding].swapaxes(0, 1))
+        return logits[0]

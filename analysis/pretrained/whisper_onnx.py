@@ -1,0 +1,193 @@
+"""Writes a Whisper as two ONNX graphs: the encoder, and one step of the decoder.
+
+Each step reads all the keys and values of the sound, so the decoder's speed is that of memory. The encoder
+therefore hands them over as bytes, and the decoder multiplies them as integers.
+"""
+
+from collections import ChainMap
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import TensorProto, helper
+
+from analysis.pretrained.graph import MICROSOFT, Graph
+from analysis.pretrained.whisper import Shape, Weights, published_tokenizer
+
+_LEVELS = 63  # on each side of zero; with more, sums of products saturate on AVX2
+_LAST = [-1]
+
+
+def to_onnx(published: Path, target: Path) -> None:
+    shape, weights = Shape.published_in(published), Weights(published)
+    published_tokenizer(published).save(str(target / "tokenizer.json"))
+    shape.save_in(target)
+    _Encoder(weights, shape).write(target / "encoder.onnx")
+    _Decoder(weights, shape).write(target / "decoder.onnx")
+
+
+class _Half(Graph):
+    def __init__(self, weights: Mapping[str, NDArray[Any]], shape: Shape) -> None:
+        self._unbiased: dict[str, NDArray[Any]] = {}
+        super().__init__(ChainMap(self._unbiased, weights))  # type: ignore[arg-type]
+        self.shape = shape
+        self.head_size = shape.width // shape.heads
+
+    def number(self, value: float, dtype: type = np.float32) -> str:
+        return self.constant(np.array(value, dtype))
+
+    def reshape(self, value: str, *sizes: int) -> str:
+        return self.node("Reshape", value, self.constant(np.array(sizes, np.int64)))
+
+    def rounded(self, value: str, zero: int, dtype: type) -> str:
+        return self.node("QuantizeLinear", value, self.number(1), self.number(zero, dtype))
+
+    def floats(self, value: str) -> str:
+        return self.node("Cast", value, to=TensorProto.FLOAT)
+
+    def add_feed_forward(self, state: str, layer: str) -> str:
+        hidden = self.gelu(self.linear(self.norm(state, f"{layer}.final_layer_norm"), f"{layer}.fc1"))
+        # A few rows are huge here. With one scale for all, rounding would put the others out by up to 15%.
+        scale = self.node("Max", self.node("ReduceMax", hidden, axes=_LAST), self.number(1))
+        self._unbiased["unbiased.weight"] = self.weights[f"{layer}.fc2.weight"]
+        scaled = self.linear(self.node("Mul", hidden, self.node("Reciprocal", scale)), "unbiased")
+        change = self.node("Add", self.node("Mul", scaled, scale), self.weight(f"{layer}.fc2.bias"))
+        return self.node("Add", state, change)
+
+    def save_all(self, results: Mapping[str, str], path: Path) -> None:
+        self._nodes += [helper.make_node("Identity", [value], [name]) for name, value in results.items()]
+        outputs = [helper.make_empty_tensor_value_info(name) for name in results]
+        graph = helper.make_graph(self._nodes, path.stem, self._inputs, outputs, self._constants)
+        operator_sets = [helper.make_opsetid("", 17), helper.make_opsetid(MICROSOFT, 1)]
+        onnx.save(helper.make_model(graph, opset_imports=operator_sets, ir_version=9), path)
+
+
+class _Encoder(_Half):
+    """From a spectrogram of any length up to 30 s to the inputs of the same names in the decoder."""
+
+    def write(self, path: Path) -> None:
+        state = self.input("mel", np.float32, [1, self.shape.mel_bins, "frames"])
+        for stride in (1, 2):
+            kernel = (self.weight(f"encoder.conv{stride}.{part}") for part in ("weight", "bias"))
+            state = self.gelu(self.node("Conv", state, *kernel, pads=[1, 1], strides=[stride]))
+        positions = self.input("positions", np.int64, ["sound"])
+        places = self.node("Gather", self.weight("encoder.embed_positions.weight"), positions)
+        state = self.node("Add", self.node("Transpose", state, perm=[0, 2, 1]), places)
+        for number in range(self.shape.encoder_layers):
+            layer = f"encoder.layers.{number}"
+            projections = [f"{layer}.self_attn.{part}_proj" for part in "qkv"]
+            mixed = self.attention(self.norm(state, f"{layer}.self_attn_layer_norm"), projections, self.shape.heads)
+            state = self.node("Add", state, self.linear(mixed, f"{layer}.self_attn.out_proj"))
+            state = self.add_feed_forward(state, layer)
+        state = self.norm(state, "encoder.layer_norm")
+        results = {}
+        for number in range(self.shape.decoder_layers):
+            results |= {f"{name}_{number}": value for name, value in self._memory(state, number).items()}
+        self.save_all(results, path)
+
+    def _memory(self, state: str, number: int) -> dict[str, str]:
+        layer = f"decoder.layers.{number}.encoder_attn"
+        # The keys' middle would add the same to every score, which softmax ignores.
+        keys, key_steps, _ = self._as_bytes(self.linear(state, f"{layer}.k_proj"))
+        values, value_steps, value_middles = self._as_bytes(self.linear(state, f"{layer}.v_proj"))
+        keys = self.reshape(self.node("Transpose", keys, perm=[1, 0]), self.shape.heads, 1, self.head_size, -1)
+        values = self.node("Transpose", self.reshape(values, -1, self.shape.heads, self.head_size), perm=[1, 0, 2])
+        return {
+            "keys": keys,
+            "key_steps": self.node("Mul", key_steps, self.number(self.head_size**-0.5)),
+            "key_offsets": self.node("MatMulInteger", self.constant(np.full((1, self.head_size), 128, np.uint8)), keys),
+            "values": self.reshape(values, self.shape.heads, 1, -1, self.head_size),
+            "value_steps": value_steps,
+            "value_middles": value_middles,
+        }
+
+    def _as_bytes(self, value: str) -> tuple[str, str, str]:
+        """Bytes, steps and middles, such that each channel is its middle plus its step times its bytes."""
+        value = self.reshape(value, -1, self.shape.width)
+        high, low = (self.node(extreme, value, axes=[0]) for extreme in ("ReduceMax", "ReduceMin"))
+        middle = self.node("Mul", self.node("Add", high, low), self.number(0.5))
+        step = self.node(
+            "Div", self.node("Max", self.node("Sub", high, middle), self.number(1e-6)), self.number(_LEVELS)
+        )
+        levels = self.node("Mul", self.node("Sub", value, middle), self.node("Reciprocal", step))
+        return self.rounded(levels, 0, np.int8), step, middle
+
+
+class _Decoder(_Half):
+    """For each new token: the next token's logits, its own keys and values, and where the alignment heads look."""
+
+    def write(self, path: Path) -> None:
+        table = self.constant(self.weights["decoder.embed_tokens.weight"].astype(np.float16))
+        embedded = self.floats(self.node("Gather", table, self.input("tokens", np.int64, [1, "new"])))
+        positions = self.input("positions", np.int64, [1, "new"])
+        state = self.node(
+            "Add", embedded, self.node("Gather", self.weight("decoder.embed_positions.weight"), positions)
+        )
+        visible = self.input("visible", np.float32, [1, 1, "new", "all"])
+        audible = self.input("audible", np.float32, ["listeners", 1, "sound"])
+        cached, looks = [], []
+        for number in range(self.shape.decoder_layers):
+            state, new = self._add_reading_back(state, number, visible)
+            cached += new
+            state, shares = self._add_listening(state, number, audible)
+            if heads := [head for layer, head in self.shape.alignment_heads if layer == number]:
+                looks.append(self.node("Gather", shares, self.constant(np.array(heads, np.int64))))
+            state = self.add_feed_forward(state, f"decoder.layers.{number}")
+        # A prompt needs logits at two of its tokens, and they cost as much as five layers.
+        asked = self.node("Gather", state, self.input("asked", np.int64, ["asked"]), axis=1)
+        output = "proj_out" if "proj_out.weight" in self.weights else "decoder.embed_tokens"
+        results = {
+            "logits": self.linear(self.norm(asked, "decoder.layer_norm"), output),
+            "cached": self.node("Concat", *cached, axis=0),
+            "looks": self.node("Concat", *looks, axis=0),
+        }
+        self.save_all(results, path)
+
+    def _add_reading_back(self, state: str, number: int, visible: str) -> tuple[str, list[str]]:
+        layer = f"decoder.layers.{number}.self_attn"
+        normed = self.norm(state, f"{layer}_layer_norm")
+        query, *new = (self.linear(normed, f"{layer}.{part}_proj") for part in "qkv")
+        past = (self.input(f"past_{2 * number + part}", np.float32, [1, "past", self.shape.width]) for part in (0, 1))
+        whole = [self.node("Concat", *pair, axis=1) for pair in zip(past, new, strict=True)]
+        inputs = [query, *whole, "", "", visible]
+        mixed = self.node("MultiHeadAttention", *inputs, domain=MICROSOFT, num_heads=self.shape.heads)
+        return self.node("Add", state, self.linear(mixed, f"{layer}.out_proj")), new
+
+    def _add_listening(self, state: str, number: int, audible: str) -> tuple[str, str]:
+        """Tensors run by head, token, 1 and channel or position: single rows take the runtime's fastest path."""
+        layer = f"decoder.layers.{number}.encoder_attn"
+        heads, size, width = self.shape.heads, self.head_size, self.shape.width
+        keys = self.input(f"keys_{number}", np.int8, [heads, 1, size, "sound"])
+        offsets = self.input(f"key_offsets_{number}", np.int32, [heads, 1, 1, "sound"])
+        values = self.input(f"values_{number}", np.int8, [heads, 1, "sound", size])
+        key_steps, value_steps, value_middles = (
+            self.input(f"{name}_{number}", np.float32, [1, width])
+            for name in ("key_steps", "value_steps", "value_middles")
+        )
+        query = self.node("Mul", self.linear(self.norm(state, f"{layer}_layer_norm"), f"{layer}.q_proj"), key_steps)
+        query = self.node("Transpose", self.reshape(query, -1, heads, 1, size), perm=[1, 0, 2, 3])
+        step = self._step(self.node("Abs", query), 127)
+        products = self.node("MatMulInteger", self.rounded(self.node("Div", query, step), 128, np.uint8), keys)
+        scores = self.node("Mul", self.floats(self.node("Sub", products, offsets)), step)
+        shares = self.node("Softmax", self.node("Add", scores, audible), axis=-1)
+        mixed = self.reshape(self.node("Transpose", self._mix(shares, values), perm=[1, 0, 2, 3]), 1, -1, width)
+        mixed = self.node("Add", self.node("Mul", mixed, value_steps), value_middles)
+        return self.node("Add", state, self.linear(mixed, f"{layer}.out_proj")), shares
+
+    def _mix(self, shares: str, values: str) -> str:
+        """In two bytes, since one would round away the many small shares, which add up to much."""
+        step = self._step(shares, 255)
+        levels = self.node("Div", shares, step)
+        whole = self.node("Floor", levels)
+        fraction = self.node("Mul", self.node("Sub", levels, whole), self.number(255))
+        coarse, fine = (
+            self.floats(self.node("MatMulInteger", self.rounded(part, 0, np.uint8), values))
+            for part in (whole, fraction)
+        )
+        return self.node("Mul", self.node("Add", coarse, self.node("Div", fine, self.number(255))), step)
+
+    def _step(self, sizes: str, levels: int) -> str:
+        return self.node("Div", self.node("ReduceMax", sizes, axes=_LAST), self.number(levels))
