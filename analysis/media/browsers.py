@@ -4,9 +4,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+import av
+
 from analysis.media.container import open_media
+from analysis.media.damage import Damage
 from analysis.media.info import MediaInfo
-from analysis.media.packets import end_of, packets, time_of
+from analysis.media.packets import decode, packets
+from analysis.media.remux import is_broken
 
 _H264_PROFILES = ("Constrained Baseline", "Baseline", "Main", "High", "Constrained High")
 _CODECS = {
@@ -50,6 +54,8 @@ def seeks_as_it_is(path: Path, info: MediaInfo) -> bool:
     with path.open("rb") as file:
         head = file.read(4096)
     with open_media(path) as container:
+        if info.video_track is not None and any(map(is_broken, packets(container, info, info.video_track))):
+            return False
         if info.container == "mov":
             playing = [container.streams[index] for index in (info.video_track, info.sound_track) if index is not None]
             fragmented = any(not stream.frames for stream in playing) or b"mvex" in head
@@ -75,7 +81,7 @@ def _pictures_are_plain(path: Path, info: MediaInfo, index: int) -> bool:
 
 
 def _sound_is_regular(path: Path, info: MediaInfo, index: int) -> bool:
-    """Browsers play sound packets back to back, so after a gap their clock is wrong."""
+    """Browsers play sound packets back to back, so after a gap their clock is wrong, and they stop at damage."""
     with open_media(path) as container:
         stream = next(stream for stream in container.streams.audio if stream.index == index)
         codec = stream.codec_context.codec.canonical_name
@@ -83,17 +89,18 @@ def _sound_is_regular(path: Path, info: MediaInfo, index: int) -> bool:
             return False
         if info.container in ("wav", "flac"):
             return True
-        return all(_regularity(packets(container, info, index), adts=codec == "aac" and not stream.extradata))
+        source, problems = packets(container, info, index), list[str]()
+        damage = Damage("sound", problems)
+        regular = _back_to_back(decode(stream, source, damage))
+        damage.report()
+        return regular and not problems
 
 
-def _regularity(source: Iterator, adts: bool) -> Iterator[bool]:
-    reached, formats = 0.0, set()
-    for packet in source:
-        at = time_of(packet)
-        # MP4 hides a gap by stretching the packet before it.
-        yield at is not None and abs(max(at, 0.0) - reached) <= _IN_STEP and end_of(packet) - at < 3 * _IN_STEP
-        reached = max(0.0, end_of(packet))
-        if adts:  # its rate and channels can change at any packet, which MP4 cannot say
-            header = memoryview(packet)[:4]
-            formats.add(int.from_bytes(header) & 0xFFF0_FDC0)
-            yield len(formats) == 1 and not packet.is_corrupt
+def _back_to_back(decoded: Iterator[av.AudioFrame]) -> bool:
+    reached, shapes = 0.0, set()
+    for frame in decoded:
+        shapes.add((frame.sample_rate, frame.layout.nb_channels))
+        if len(shapes) > 1 or (frame.time is not None and abs(frame.time - reached) > _IN_STEP):
+            return False
+        reached += frame.samples / frame.sample_rate
+    return bool(shapes)

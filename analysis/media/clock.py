@@ -1,6 +1,11 @@
 """Puts the timestamps of all streams on one clock that starts at 0 and never jumps."""
 
 from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+import av
+from av.stream import Stream
 
 from analysis.timeline import Seconds
 
@@ -10,6 +15,58 @@ JUMPING_CONTAINERS = frozenset({"mpegts", "mpeg", "mpegvideo", "wtv", "flv", "li
 LONGEST_GAP = 60.0  # a shorter leap forward is lost signal and keeps its length; a longer one is a new clock
 _JITTER = 0.5
 _INTERLEAVE = 2.5  # how far a multiplexer lets one stream trail another
+_LOOK_AHEAD = 100  # packets
+_LONGEST_STRAY = 1.0  # one damaged header misdates the packets under it, which last less than this
+
+
+def on_one_clock(
+    source: Iterable[av.Packet], streams: list[Stream], origin: Seconds, leading: set[int | None]
+) -> Iterator[av.Packet]:
+    """Rewrites `pts` and `dts`. The `leading` streams are watched for jumps; with none, only the origin is removed."""
+    clock = Clock(origin)
+    ticks = {stream.index: float(stream.time_base or 1) for stream in streams}
+    for packet in _without_strays(source, ticks, leading) if leading else source:
+        if (stamp := _stamp(packet)) is not None:
+            index = packet.stream_index
+            tick = ticks[index]
+            if index in leading:
+                shift = clock.follow(index, stamp * tick, (packet.duration or 0) * tick)
+            else:
+                shift = clock.nearest_shift(stamp * tick)
+            _move(packet, round(shift / tick))
+        yield packet
+
+
+def _without_strays(
+    source: Iterable[av.Packet], ticks: dict[int, float], leading: set[int | None]
+) -> Iterator[av.Packet]:
+    """A leap that the next packets take back was a damaged timestamp. Believed, it would part sound from pictures."""
+    rest, expected = iter(source), dict[int, int]()
+    ahead = deque(islice(rest, _LOOK_AHEAD))
+    while ahead:
+        packet = ahead.popleft()
+        ahead.extend(islice(rest, 1))
+        index, stamp = packet.stream_index, _stamp(packet)
+        if index in leading and stamp is not None:
+            due, reach = expected.get(index, stamp), _LONGEST_STRAY / ticks[index]
+            if abs(stamp - due) > reach:
+                later = (_stamp(other) for other in ahead if other.stream_index == index)
+                if any(0 <= other - due < reach for other in islice(later, 32) if other is not None):
+                    _move(packet, due - stamp)
+                    stamp = due
+            expected[index] = stamp + (packet.duration or 0)
+        yield packet
+
+
+def _stamp(packet: av.Packet) -> int | None:
+    return packet.pts if packet.dts is None else packet.dts
+
+
+def _move(packet: av.Packet, ticks: int) -> None:
+    if packet.pts is not None:
+        packet.pts += ticks
+    if packet.dts is not None:
+        packet.dts += ticks
 
 
 class Clock:

@@ -16,6 +16,8 @@ _FORMATS = (
 _OPTIONS = {
     "format_whitelist": _FORMATS,
     "protocol_whitelist": "file",
+    "probesize": str(32 << 20),  # at most: a broadcast's sound may begin well after its pictures
+    "analyzeduration": str(30 * av.time_base),
     "merge_pmt_versions": "1",  # a broadcaster who renumbers its streams is still sending the same programme
 }
 

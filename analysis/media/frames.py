@@ -18,13 +18,7 @@ from analysis.media.packets import decode, packets
 from analysis.timeline import Seconds
 
 Picture = NDArray[np.uint8]
-Effort = Literal["exact", "fast", "fastest"]
-
-_DECODER_OPTIONS: dict[Effort, dict[str, str]] = {
-    "exact": {},
-    "fast": {"skip_loop_filter": "all", "flags2": "+fast"},
-    "fastest": {"skip_loop_filter": "all", "flags2": "+fast", "skip_frame": "noref"},
-}
+Effort = Literal["exact", "sparse"]
 
 
 def frames(
@@ -32,8 +26,7 @@ def frames(
 ) -> Iterator[tuple[Seconds, av.VideoFrame]]:
     """Frames in rising order of time, from the one on screen at `start`. Their size may change on the way.
 
-    "fast" leaves out deblocking, so pictures are a little rough. "fastest" also leaves out the frames that no other
-    depends on, often half of them.
+    "sparse" is faster: it leaves out the frames that no other depends on, often half of them.
     """
     if info.video_track is None:
         return
@@ -57,7 +50,7 @@ def _decoded(
 ) -> Iterator[tuple[Seconds, av.VideoFrame]]:
     with open_media(path) as container:
         stream = container.streams[track]
-        stream.codec_context.options = dict(_DECODER_OPTIONS[effort])
+        stream.codec_context.skip_frame = "NONREF" if effort == "sparse" else "DEFAULT"
         stream.codec_context.thread_count = threads()
         stream.codec_context.thread_type = av.codec.context.ThreadType.AUTO
         tick, step = float(stream.time_base or 1), 1 / info.frame_rate

@@ -21,6 +21,7 @@ class MediaInfo:
     container: str  # FFmpeg's short name, such as "mov", "matroska" or "mpegts"
     duration: Seconds = 0.0
     origin: Seconds = 0.0  # the file's own timestamp at our second 0
+    seeks_exactly: bool = True  # otherwise a place is reached by skipping packets, without decoding them
     video_track: int | None = None
     video_codec: str = ""
     width: int = 0  # as shown: upright, in square pixels

@@ -12,11 +12,11 @@ from analysis.media.clock import JUMPING_CONTAINERS, LONGEST_GAP
 from analysis.media.container import open_media
 from analysis.media.info import MediaInfo
 from analysis.media.limits import MAX_HOURS
-from analysis.media.packets import UNINDEXED_SOUND, demux, end_of, packets, time_of
+from analysis.media.packets import demux, end_of, packets, time_of
 from analysis.timeline import Seconds
 
 READ_WHOLE = 64 << 20  # bytes; a fraction of a second
-_SOUND_READ_WHOLE = 512 << 20  # nothing else is exact for a variable bit rate
+_MOST_READ = 256 << 20  # of a file that cannot be sought in; the rest is taken to have the same bit rate
 _SOUNDINGS = 32
 _FINEST = 1 << 19  # bytes between two soundings
 
@@ -24,19 +24,22 @@ _FINEST = 1 << 19  # bytes between two soundings
 def measure_length(path: Path, info: MediaInfo, claimed: Seconds | None) -> Seconds:
     tracks = [index for index in (info.video_track, *(track.index for track in info.sound_tracks)) if index is not None]
     size = path.stat().st_size
-    with open_media(path) as container:
-        streams = [container.streams[index] for index in tracks]
-        unindexed = info.container in UNINDEXED_SOUND
-        if unindexed and size > _SOUND_READ_WHOLE and claimed:
-            return claimed
-        if info.container in ("mpegts", "mpeg") and size > READ_WHOLE:
-            return _by_soundings(container, streams[0], size)
-        if not unindexed and (info.container not in JUMPING_CONTAINERS or size > READ_WHOLE):
+    jumping = info.container in JUMPING_CONTAINERS
+    if info.seeks_exactly or (jumping and size > READ_WHOLE):
+        with open_media(path) as container:
+            streams = [container.streams[index] for index in tracks]
+            if info.container in ("mpegts", "mpeg"):
+                return _by_soundings(container, streams[0], size)
             end = _last_end(container, streams, info.origin, claimed or 2 * MAX_HOURS * 3600)
-            if end is not None:
+            if end is not None and end > info.origin:
                 return end - info.origin
+    end = 0.0
     with open_media(path) as container:
-        return max(map(end_of, packets(container, info, *tracks)), default=0.0)
+        for packet in packets(container, info, *tracks):
+            end = max(end, end_of(packet))
+            if (packet.pos or 0) > _MOST_READ:
+                return end * size / _MOST_READ
+    return end
 
 
 def _last_end(container: InputContainer, streams: list[Stream], origin: Seconds, claimed: Seconds) -> Seconds | None:

@@ -36,7 +36,8 @@ def _weights(channels: Samples, names: list[str], rate: int) -> Samples:
         live &= varying
     if not live.any():
         return np.zeros(len(channels), np.float32)
-    loudest = int(np.argmax(power * live))
+    # The first of near equals, or an inverted pair would swap its sign from one stretch to the next, with a click.
+    loudest = int(np.argmax(live & (power >= power[live].max() / 2)))
     sign = np.where(products[loudest] < _INVERTED * np.sqrt(power * power[loudest]), -1.0, 1.0)
     shares = live / live.sum()
     if "FC" in names and live[centre := names.index("FC")] and power[centre] > _CENTRE_IN_USE * power[loudest]:

@@ -8,15 +8,13 @@ import av
 from av.container import InputContainer
 from av.stream import Discard, Stream
 
-from analysis.media.clock import JUMPING_CONTAINERS, Clock
+from analysis.media.clock import JUMPING_CONTAINERS, on_one_clock
 from analysis.media.damage import Damage
 from analysis.media.info import MediaInfo
 from analysis.timeline import Seconds
 
 _MOST_FAILURES_IN_A_ROW = 200
 _RUN_UP = 1.0  # sound decoders need the packets before a place to get it right
-# A seek in these is a guess from the bit rate, which can be seconds off.
-UNINDEXED_SOUND = frozenset({"mp3", "aac", "loas", "ac3", "eac3", "dts", "amr"})
 
 
 def demux(container: InputContainer, streams: list[Stream]) -> Iterator[av.Packet]:
@@ -40,34 +38,14 @@ def packets(container: InputContainer, info: MediaInfo, *tracks: int, start: Sec
     jumping = info.container in JUMPING_CONTAINERS
     leading = {info.video_track, *(track.index for track in info.sound_tracks)} if jumping else set()
     streams = [stream for stream in container.streams if stream.index in leading or stream.index in tracks]
+    if start > _RUN_UP and info.seeks_exactly:
+        with suppress(av.FFmpegError):  # then the packets before the start are skipped one by one
+            container.seek(int((info.origin + start - _RUN_UP) * av.time_base))
     for stream in container.streams:
         stream.discard = Discard.default if stream in streams else Discard.all
-    if start > _RUN_UP and not jumping and info.container not in UNINDEXED_SOUND:
-        first = container.streams[tracks[0]]
-        with suppress(av.FFmpegError):  # then the packets before the start are skipped one by one
-            container.seek(int((info.origin + start - _RUN_UP) / (first.time_base or 1)), stream=first)
-    timed = _on_clock(demux(container, streams), streams, info.origin, leading)
+    timed = on_one_clock(demux(container, streams), streams, info.origin, leading)
     wanted = (packet for packet in timed if packet.stream_index in tracks)
     return _from_keyframe(wanted, tracks[0], start - _RUN_UP) if start > _RUN_UP else wanted
-
-
-def _on_clock(
-    source: Iterable[av.Packet], streams: list[Stream], origin: Seconds, leading: set[int | None]
-) -> Iterator[av.Packet]:
-    clock = Clock(origin)
-    ticks = {stream.index: float(stream.time_base or 1) for stream in streams}
-    for packet in source:
-        index, pts, dts = packet.stream_index, packet.pts, packet.dts
-        tick, stamp = ticks[index], pts if dts is None else dts
-        if stamp is not None:
-            if index in leading:
-                shift = round(clock.follow(index, stamp * tick, (packet.duration or 0) * tick) / tick)
-            else:
-                shift = round(clock.nearest_shift(stamp * tick) / tick)
-            if shift:
-                packet.pts = None if pts is None else pts + shift
-                packet.dts = None if dts is None else dts + shift
-        yield packet
 
 
 def _from_keyframe(source: Iterator[av.Packet], track: int, start: Seconds) -> Iterator[av.Packet]:

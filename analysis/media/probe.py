@@ -10,7 +10,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from analysis.errors import NewsreelError
-from analysis.media.clock import LONGEST_GAP
+from analysis.media.clock import JUMPING_CONTAINERS, LONGEST_GAP
 from analysis.media.container import NotMedia, open_media
 from analysis.media.damage import Damage
 from analysis.media.info import MediaInfo, Track
@@ -28,6 +28,9 @@ MEDIA_SUFFIXES = frozenset(f".{suffix}" for suffix in f"{_VIDEO} {_SOUND} ogg og
 
 _PACKETS_TO_FIRST_FRAME = 900  # a capture may begin half a minute before a keyframe
 _STATING_LENGTH = frozenset({"mov", "matroska", "mxf", "avi", "asf", "flv", "flac"})
+_BARE_SOUND = frozenset({"mp3", "aac", "loas", "ac3", "eac3", "dts", "amr"})
+_MXF_LAST_PACK = bytes.fromhex("060e2b34020501010d01020101110100")  # the key of the random index pack
+_MXF_FOOTER = 1 << 20
 _USUAL_FRAME_RATE = 25.0
 
 
@@ -39,6 +42,7 @@ def probe(path: Path, sound_track: int | None = None) -> MediaInfo:
     """`sound_track` is the `index` of one of the file's `sound_tracks`. By default the one with speech is chosen."""
     with open_media(path) as container:
         info = _described(container)
+        info = replace(info, seeks_exactly=_seeks_exactly(path, info))
         claimed = _claimed_length(container, info.origin)
     if info.video_track is None and not info.sound_tracks:
         raise NotMedia(f"{path.name} holds no sound or pictures that can be decoded. It may be encrypted or damaged.")
@@ -111,6 +115,17 @@ def _with_pictures(info: MediaInfo, video: av.VideoStream, frame: av.VideoFrame)
     )
 
 
+def _seeks_exactly(path: Path, info: MediaInfo) -> bool:
+    """Without an index or a steady size of packet, FFmpeg guesses the place and labels it with the time asked for."""
+    if info.container == "mxf":  # the index is at the end, and so is lost when the file is cut short
+        with path.open("rb") as file:
+            file.seek(max(0, path.stat().st_size - _MXF_FOOTER))
+            return _MXF_LAST_PACK in file.read()
+    if info.container in ("wav", "w64"):
+        return all(track.codec.startswith("pcm") for track in info.sound_tracks)
+    return info.container not in JUMPING_CONTAINERS | _BARE_SOUND
+
+
 def _first_frame(container: InputContainer, video: av.VideoStream) -> av.VideoFrame | None:
     check_size(video.width, video.height)
     source = islice(demux(container, [video]), _PACKETS_TO_FIRST_FRAME)
@@ -132,6 +147,8 @@ def _claimed_length(container: InputContainer, origin: Seconds) -> Seconds | Non
     """Subtitles may outlast the programme, so the sound's and pictures' own claims come first."""
     streams = (*container.streams.video, *container.streams.audio)
     claims = [float(stream.duration * stream.time_base) for stream in streams if stream.duration and stream.time_base]
+    if container.format.name == "avi":  # FFmpeg has shrunk these to fit the file, but left the count of frames
+        claims = [float(stream.frames * stream.time_base) for stream in container.streams.video if stream.time_base]
     claimed = max(claims, default=0.0 if container.streams.subtitles else (container.duration or 0) / av.time_base)
     # Where the clock does not start at 0, many files state their end as their length.
     return (claimed - origin if 0 < origin < claimed else claimed) or None

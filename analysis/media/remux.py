@@ -27,7 +27,7 @@ def copied(output: OutputContainer, path: Path, info: MediaInfo, index: int) -> 
         with open_media(path) as container:
             source = packets(container, info, index)
             if index == info.video_track:
-                source = _decodable(source, in_band_headers=info.container in ("mpegts", "mpeg", "wtv"))
+                source = _decodable(source, info.container in ("mpegts", "mpeg", "wtv"))
             for packet in _in_rising_order(source):
                 packet.stream = stream
                 yield packet
@@ -42,7 +42,7 @@ def _decodable(source: Iterable[av.Packet], in_band_headers: bool) -> Iterator[a
     for packet in source:
         if packet.pts is None:
             raise CannotCopy
-        if packet.is_corrupt:
+        if is_broken(packet):
             entry = None
         elif packet.is_keyframe:
             entry = packet.pts if entry is None else min(entry, packet.pts)
@@ -52,6 +52,18 @@ def _decodable(source: Iterable[av.Packet], in_band_headers: bool) -> Iterator[a
                 raise CannotCopy
         if entry is not None and packet.pts >= entry:
             yield packet
+
+
+def is_broken(packet: av.Packet) -> bool:
+    """MP4 and Matroska have no checksums, but the lengths in an intact H.264 packet add up to its size."""
+    decoder = packet.stream.codec_context
+    setup = decoder.extradata if decoder.name == "h264" else None
+    if packet.is_corrupt or not setup or setup[0] != 1 or len(setup) < 5:
+        return packet.is_corrupt
+    data, width, position = memoryview(packet), setup[4] % 4 + 1, 0
+    while position < len(data) and (length := int.from_bytes(data[position : position + width])):
+        position += width + length
+    return position != len(data)
 
 
 def _in_rising_order(source: Iterable[av.Packet]) -> Iterator[av.Packet]:

@@ -16,9 +16,9 @@ from analysis.media.packets import decode, demux, packets
 from analysis.timeline import Seconds
 
 RATE = 16_000
-SLACK = 0.06  # timestamps may stray this far from the count of samples before sound is padded or dropped
+_SLACK = 0.04  # timestamps may stray this far from the count of samples before sound is padded or dropped
 _BLOCK_SECONDS = 2
-_AUDIBLE_GAP = 0.25
+_AUDIBLE_GAP, _AUDIBLE_OVERLAP = 0.25, 1.0  # a clean splice may overlap a little
 
 Mix = Callable[[Samples, list[str], int], Samples]
 """From [channels, samples], the channels' names and the rate, to samples whose last axis is time."""
@@ -104,7 +104,7 @@ def blocks(frames: Iterable[av.AudioFrame], rate: int, mix: Mix) -> Iterator[tup
         at = frame.time
         if at is None:
             at = run.reached if run else 0.0
-        if run is None or abs(at - run.reached) > SLACK or _shape(frame) != run.shape:
+        if run is None or abs(at - run.reached) > _SLACK or _shape(frame) != run.shape:
             if run:
                 yield from run.finish()
             run = _Run(frame, at, rate, mix)
@@ -120,7 +120,7 @@ def _laid_end_to_end(
     for at, block in timed:
         check_length(at)
         gap = round(at * rate) - reached
-        if gap > _AUDIBLE_GAP * rate and reached > first:
+        if not -_AUDIBLE_OVERLAP * rate < gap < _AUDIBLE_GAP * rate and reached > first:
             damage.note(reached / rate)
         if gap < -1:
             block = block[..., -gap:]
