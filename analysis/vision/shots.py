@@ -3,14 +3,13 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import cv2
 
 from analysis.media.frames import Picture
 from analysis.timeline import Seconds, Shot
-from analysis.vision.thumbnails import Thumbnail, distance, is_black, is_blank, novelty
-from analysis.vision.transitions import LAG, Transition, TransitionFinder
+from analysis.vision.thumbnails import Thumbnail, distance, is_blank, novelty
+from analysis.vision.transitions import Transition, TransitionFinder
 
 KEYFRAME_SIZE = 640  # the longer side
 JUDGING_SIZE = 512
@@ -51,7 +50,6 @@ class ShotCutter:
         self._clear_from = 0.0  # where the transition into this shot ends
         self._view: _View | None = None
         self._longest_view = -1.0
-        self._ended_black = False
 
     def see(self, time: Seconds, thumbnail: Thumbnail, picture: Callable[[int], Picture]) -> None:
         self._transitions += self._finder.see(time, thumbnail)
@@ -65,7 +63,7 @@ class ShotCutter:
         ):
             self._latest = _Candidate(time, thumbnail, picture, motion)
             self._waiting.append(self._latest)
-            self._settle(time - LAG)
+            self._settle(self._finder.settled)
 
     def finish(self, end: Seconds) -> list[Shot]:
         self._transitions += self._finder.finish()
@@ -79,12 +77,11 @@ class ShotCutter:
     def _settle(self, until: Seconds) -> None:
         while self._waiting and self._waiting[0].time < until:
             candidate = self._waiting.popleft()
-            while self._transitions and _middle(self._transitions[0]) <= candidate.time:
+            while self._transitions and self._transitions[0].at <= candidate.time:
                 self._change_shot(self._transitions.popleft())
             self._consider(candidate)
 
     def _consider(self, candidate: _Candidate) -> None:
-        self._ended_black = is_black(candidate.thumbnail)
         if is_blank(candidate.thumbnail):
             return
         clear_until = self._transitions[0].start if self._transitions else float("inf")
@@ -119,14 +116,9 @@ class ShotCutter:
         self._longest_view = -1.0
 
     def _change_shot(self, transition: Transition) -> None:
-        start = _middle(transition)
-        entry: Literal["cut", "gradual", "black"] = "black" if self._ended_black else transition.kind
+        start = round(transition.at, 3)
         self._close_shot(start)
-        self._shot, self._clear_from = Shot(start, start, entry=entry), transition.end
-
-
-def _middle(transition: Transition) -> Seconds:
-    return (transition.start + transition.end) / 2
+        self._shot, self._clear_from = Shot(start, start, entry=transition.kind), transition.end
 
 
 def _merit(candidate: _Candidate, clearance: Seconds) -> float:

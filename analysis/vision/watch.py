@@ -1,6 +1,6 @@
 """Everything that is learnt from a recording's pictures, on one decode."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import av
@@ -37,7 +37,7 @@ def watch(
 
     cutter, reader = ShotCutter(keep), LineReader()
     time, reported = 0.0, -1
-    for time, frame in frames(path, info, problems):
+    for time, frame in frames_to_watch(path, info, problems):
         sized = _sized(frame, info)
         cutter.see(time, thumbnail(frame), sized)
         reader.see(time, sized)
@@ -51,6 +51,13 @@ def watch(
     save_signatures(folder, times, vectors)
     progress(1.0)
     return Pictures(with_settings(shots, times, vectors), screen_text(reader.finish(end), shots))
+
+
+def frames_to_watch(
+    path: Path, info: MediaInfo, problems: list[str] | None = None
+) -> Iterator[tuple[Seconds, av.VideoFrame]]:
+    """Skipping the frames that no other depends on saves a third of the decoding. Encoders seldom put a cut on one."""
+    return frames(path, info, problems, effort="fastest" if info.frame_rate > 20 else "exact")
 
 
 def _sized(frame: av.VideoFrame, info: MediaInfo) -> Callable[[int], Picture]:

@@ -1,0 +1,99 @@
+"""Changes of shot, against PySceneDetect: python -m benchmarks.shots DATA_FOLDER [--speed]"""
+
+import argparse
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from analysis.media.probe import probe
+from analysis.vision.thumbnails import thumbnail
+from analysis.vision.transitions import TransitionFinder
+from analysis.vision.watch import frames_to_watch, watch
+from benchmarks.edits import Change, Programme, course_changes, footage, news_changes
+from studio.media import Video, write_media
+
+TOLERANCE = 3.01 / 30
+SEEDS, TRANSITIONS = range(1000, 1006), 25
+
+
+def newsreel(path: Path) -> list[float]:
+    finder = TransitionFinder()
+    seen = [found for at, frame in frames_to_watch(path, probe(path)) for found in finder.see(at, thumbnail(frame))]
+    return [transition.at for transition in seen + finder.finish()]
+
+
+def pyscenedetect(path: Path) -> list[float]:
+    import scenedetect
+
+    return [start.seconds for start, _ in scenedetect.detect(str(path), scenedetect.AdaptiveDetector())[1:]]
+
+
+DETECTORS: dict[str, Callable[[Path], list[float]]] = {"Newsreel": newsreel, "PySceneDetect": pyscenedetect}
+
+
+def matched(found: Sequence[float], changes: Sequence[Change]) -> tuple[list[Change], list[float]]:
+    """The changes that were found, and the false alarms. A find serves one change only."""
+    spare, hits = sorted(found), []
+    for change in sorted(changes, key=lambda change: change.end):
+        if near := [at for at in spare if change.start - TOLERANCE <= at <= change.end + TOLERANCE]:
+            spare.remove(near[0])
+            hits.append(change)
+    return hits, spare
+
+
+def generated(data: Path, folder: Path) -> dict[Path, list[Change]]:
+    shots, clips = footage(course_changes(data), 352), {}
+    for seed in SEEDS:
+        programme = Programme(shots, seed, (256, 144), 30)
+        video = Video((frame[..., ::-1] for frame in programme.frames(TRANSITIONS)), rate=30, options={"g": "60"})
+        clips[write_media(folder / f"{seed}.mp4", video)] = programme.changes
+    return clips
+
+
+def accuracy(data: Path, folder: Path) -> None:
+    print("| clips | detector | precision | recall | F1 | found |\n|---|---|---|---|---|---|")
+    sets = {"`shots/`": course_changes(data), "generated": generated(data, folder), "`news/`": news_changes(data)}
+    for title, clips in sets.items():
+        kinds = Counter(change.kind for changes in clips.values() for change in changes)
+        for name, detector in DETECTORS.items():
+            results = [matched(detector(path), changes) for path, changes in clips.items()]
+            hits = Counter(change.kind for found, _ in results for change in found)
+            right, claimed = hits.total(), hits.total() + sum(len(false) for _, false in results)
+            scores = right / claimed, right / kinds.total(), 2 * right / (claimed + kinds.total())
+            by_kind = ", ".join(f"{kind} {hits[kind]}/{count}" for kind, count in sorted(kinds.items()))
+            print(f"| {title} | {name} |", *(f"{score:.2f} |" for score in scores), f"{by_kind} |")
+
+
+def speed(data: Path, folder: Path) -> None:
+    jobs = {
+        "PySceneDetect": pyscenedetect,
+        "Newsreel, shots": newsreel,
+        "Newsreel, all of `watch`": lambda path: watch(path, probe(path), folder),
+    }
+    sets = {"`shots/`": list(course_changes(data))}
+    sets["720p clips of `news/`"] = [path for path in news_changes(data) if probe(path).height == 720]
+    for job in jobs.values():
+        job(data / "news" / "cnbc-anchor.mp4")  # loads libraries and models
+    print(
+        "| clips | job | seconds | CPU seconds | times real time | against PySceneDetect |\n|---|---|---|---|---|---|"
+    )
+    for title, clips in sets.items():
+        duration, taken = sum(probe(path).duration for path in clips), {}
+        for name, job in jobs.items():
+            started, used = time.perf_counter(), time.process_time()
+            for path in clips:
+                job(path)
+            taken[name] = seconds = time.perf_counter() - started
+            print(f"| {title} | {name} | {seconds:.2f} | {time.process_time() - used:.2f} |", end=" ")
+            print(f"{duration / seconds:.0f} | {taken['PySceneDetect'] / seconds:.1f}× |")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--speed", action="store_true")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        (speed if arguments.speed else accuracy)(arguments.data, Path(scratch))

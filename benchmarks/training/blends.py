@@ -1,0 +1,72 @@
+"""Trains the network that finds gradual transitions: python -m benchmarks.training.blends DATA_FOLDER
+
+It learns from programmes edited at random from the clips of `news/`, and never sees those of `shots/`.
+"""
+
+import sys
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+from sklearn.neural_network import MLPClassifier
+
+from analysis.media.frames import Picture
+from analysis.vision.blends import HALF_LENGTHS, REACH, STEP, WEIGHTS, describe, features
+from analysis.vision.thumbnails import thumbnail
+from benchmarks.edits import Programme, footage, news_changes
+
+PROGRAMMES, TRANSITIONS = 220, 25
+
+
+def examples(shots: list[list[Picture]], seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Features, and how well each stretch fits a gradual transition: its intersection over union."""
+    programme = Programme(shots, seed, (128, 72), rate=30 if seed % 5 == 0 else 10)
+    pictures = [thumbnail(av.VideoFrame.from_ndarray(frame, "bgr24")) for frame in programme.frames(TRANSITIONS)]
+    if seed % 5 == 0:  # as when the decoder skips frames
+        late = np.random.default_rng(seed).integers(0, 3, len(pictures))
+        pictures = [pictures[max(index - late[index], 0)] for index in range(0, len(pictures), 3)]
+    values = features(describe(pictures))
+    centres = (np.arange(len(values)) + REACH)[:, None] * STEP
+    starts, ends = centres - HALF_LENGTHS * STEP, centres + HALF_LENGTHS * STEP
+    fit = np.zeros(values.shape[:2])
+    for change in programme.changes:
+        if change.kind != "cut":
+            start, end = change.start - STEP, change.end + STEP / 2
+            shared = np.minimum(ends, end) - np.maximum(starts, start)
+            fit = np.maximum(fit, shared / (np.maximum(ends, end) - np.minimum(starts, start)))
+    return values.reshape(fit.size, -1), fit.ravel()
+
+
+def slates(count: int) -> list[list[Picture]]:
+    """Plain graphics, which the clips lack, with lines that come up one by one."""
+    random, shots = np.random.default_rng(0), []
+    for _ in range(count):
+        slate, shot = np.full((108, 192, 3), random.integers(30, 240, 3), np.uint8), []
+        for row in range(25, 100, 22):
+            shot += [slate] * 40
+            slate = cv2.putText(slate.copy(), f"Figure {random.integers(10**6)}", (15, row), 0, 0.6, (255,) * 3, 2)
+        shots.append(shot)
+    return shots
+
+
+def train(values: np.ndarray, fit: np.ndarray) -> None:
+    mean, deviation = values.mean(axis=0), values.std(axis=0)
+    network = MLPClassifier((96,), alpha=0.03, batch_size=512, learning_rate_init=0.001, max_iter=25, random_state=0)
+    network.fit((values - mean) / deviation, fit > 0.5)
+    (inner, outer), (inner_bias, outer_bias) = network.coefs_, network.intercepts_
+    inner = inner / deviation[:, None]
+    np.savez(WEIGHTS, inner=inner, inner_bias=inner_bias - mean @ inner, outer=outer[:, 0], outer_bias=outer_bias)
+
+
+def training_set(data: Path) -> tuple[np.ndarray, np.ndarray]:
+    shots, kept = footage(news_changes(data), 192) + slates(5), []
+    for seed in range(PROGRAMMES):
+        values, fit = examples(shots, seed)
+        clear = (fit > 0.6) | ((fit < 0.25) & (np.random.default_rng(seed).random(len(fit)) < 0.5))
+        kept.append((values[clear], fit[clear]))
+    return np.concatenate([values for values, _ in kept]), np.concatenate([fit for _, fit in kept])
+
+
+if __name__ == "__main__":
+    train(*training_set(Path(sys.argv[1])))
