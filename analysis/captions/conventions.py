@@ -26,7 +26,7 @@ _BRACKETED = re.compile(r"\[[^\[\]>]{0,150}\]|(?<!\w)[(（][^()（）>]{0,150}[)
 _NOT_SPEECH = re.compile(
     r"(?:--\s*)?\b(?:closed[ -])?(?:caption(?:s|ed|ing)|subtitle[sd]|subtitling)\s+"
     r"(?:(?:provided|performed|sponsored|paid for|made possible)\s+)?by\b(?:.{0,60}\s+-*\s*www\.\S+|.*)"
-    r"|^sfx:.*|[♪♫♬♩]+|\[[^\]\n]{0,40}$|^#(?=\s)|(?<=\s)#$",
+    r"|^sfx:.*|[♪♫♬♩]+|(?<!\S)\[[ a-z]{0,25}$|^#(?=\s)|(?<=\s)#$",
     re.IGNORECASE | re.MULTILINE,
 )
 _SPOKEN_BEFORE = re.compile(r"[^\W_],?[ ]$")

@@ -106,7 +106,7 @@ def _text_cues(text: str, name: str) -> list[Passage]:
 
 def _block_cues(text: str, webvtt: bool) -> list[Passage]:
     timing = _TIMING if _TIMING.search(text) else _SBV_TIMING
-    text = timing.sub("\x01\\1\x02\x01\\2\x02", re.sub("[\x01\x02]", "", text))
+    text = timing.sub("\x01\\1\x02\x01\\2\x02", text)
     # pysubs2 takes any last line of digits for the next cue's number, but "8501" may be the end of a sentence.
     text = re.sub(r"(?m)^[ \t]*(\d+)[ \t]*$(?!\n\x01)", r"<c>\1</c>", text)
     if not webvtt:

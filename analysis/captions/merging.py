@@ -76,14 +76,15 @@ class Merger:
         indices, written = self._in_room(before[0], after[0], room) if after[0] - before[0] > 1 else (range(0), [])
         shown: Sequence[Word] = spoken
         other: Sequence[Word] = written
-        if written and spoken and len(written) < len(spoken) + LEFT_OUT:
+        unheard = len(written) - len(spoken)
+        if written and spoken and unheard < LEFT_OUT:
             other = written = _over(written, spoken)
         if written and spoken and say_the_same(written, spoken, self._speech.language):
             shown, other = written, []
         elif written and self._could_be_said(written, spoken, room):
             if not (spoken and self._judge.prefers_speech(written, spoken)):
                 shown, other = written, spoken
-        elif not self._timed and len(written) > len(spoken) + LONGEST_ASIDE:
+        elif not self._timed and unheard > LONGEST_ASIDE:
             other = []
         for step, at in enumerate(indices):
             self._places[at] = len(self.words) + step * len(shown) // len(indices)

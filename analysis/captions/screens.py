@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from analysis.captions.formats import seconds_of
+from analysis.text.decoding import printable
 from analysis.timeline import Passage, Seconds
 
 VOICE = "\x02{}\x03"
@@ -18,7 +19,6 @@ _MARKUP = re.compile(
     r"|<rt>[^<>]*(?:</rt>)?|</?[A-Za-z][^<>\n]{0,200}>",
     re.IGNORECASE,
 )
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2060█]")
 
 
 class Screen(NamedTuple):
@@ -67,7 +67,7 @@ def _screen(cue: Passage) -> Screen:
 
 
 def _extended(text: str, markup: str) -> str:
-    plain = re.sub(r"\s+", lambda gap: "\n" if "\n" in gap[0] else " ", _CONTROL.sub("", _unescaped(markup)))
+    plain = re.sub(r"\s+", lambda gap: "\n" if "\n" in gap[0] else " ", printable(_unescaped(markup)).replace("█", ""))
     if text.endswith(" ") and plain.startswith("\n"):
         return text[:-1] + plain
     return text + (plain.lstrip() if not text or text[-1].isspace() else plain)

@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 from analysis.text.sentences import sentences, transcript_of
@@ -21,9 +22,11 @@ PIECE = re.compile(r"[^\W\d_](?:\.[^\W\d_](?![^\W_]))+|[^\W_]+(?:(?:&|(?<=\b[ODo
 
 SURELY_A_NAME = 8  # the lowest grade, of 0 to 9, at which a word is nearly always written with a capital
 SHOUTED_WORDS = 4  # in mixed-case text, a sentence with fewer capitalised words may be all acronyms
-NEARBY, SURE, RECALL = 40, 1.0, 1.5  # sentences, and log odds; chosen on the tuning part of benchmarks/casing.py
+NEARBY, SURE, RECALL = 40, 1.0, 1.0  # sentences, and log odds; chosen on the tuning part of benchmarks/casing.py
 UNKNOWN = "?"
 EDGE = "|"
+_INITIALS = re.compile(r"\w\.\w\.$")
+_OPENERS = frozenset({"THE", "HE", "SHE", "IT", "IT'S", "THEY", "WE", "I", "BUT", "THERE", "THAT'S"})
 
 
 @dataclass(frozen=True)
@@ -80,13 +83,17 @@ def readable_case(transcript: Transcript) -> Transcript:
 
 
 def _sentences(transcript: Transcript) -> list[list[Word]]:
-    """`sentences` also cuts a long run without punctuation, where no capital belongs, and misses "U.S. THE"."""
+    """`sentences` goes by case after an abbreviation, and also cuts a long run in which no capital belongs."""
+    hinted = transcript.words[:1]
+    for before, word in pairwise(transcript.words):
+        runs_on = _INITIALS.search(before.text) and word.text not in _OPENERS
+        hint = word.text.lower() if runs_on else word.text.title()
+        hinted.append(word._replace(text=hint) if word.text.isupper() else word)
     found: list[list[Word]] = []
     marked = {mark.at for mark in transcript.marks}
-    openers = [word._replace(text=word.text.title()) if word.text.isupper() else word for word in transcript.words]
     words = iter(transcript.words)
-    for sentence in sentences(replace(transcript, words=openers)):
-        if not found or sentence[0].start in marked or not found[-1][-1].text.rstrip(",;:")[-1:].isalnum():
+    for sentence in sentences(replace(transcript, words=hinted)):
+        if not found or sentence[0].start in marked or not found[-1][-1].text.rstrip(",;:—")[-1:].isalnum():
             found.append([])
         found[-1] += [next(words) for _ in sentence]
     return found
@@ -97,11 +104,11 @@ def key_of(piece: str) -> str:
 
 
 def pieces_of(sentence: Sequence[str]) -> list[tuple[str, str]]:
-    """Each piece in lower case, with the last mark of punctuation before it."""
+    """Each piece in lower case, with the spaces and punctuation before it."""
     text, found, done = " ".join(sentence), [], 0
     for piece in PIECE.finditer(text):
         gap = text[done : piece.start()].replace("’", "'").replace("“", '"').replace("”", '"')
-        found.append((key_of(piece[0]), gap[-2:]))
+        found.append((key_of(piece[0]), gap[-3:]))
         done = piece.end()
     return found
 
@@ -156,7 +163,7 @@ def _capitals(all_pieces: Sequence[Sequence[tuple[str, str]]]) -> list[list[bool
 def _foreign_capitals(pieces: Sequence[tuple[str, str]]) -> list[bool]:
     """Only the names that English knows well. Short ones, such as "El" and "Los", are other languages' articles."""
     grades = (_table().grades.get(word, "0") if len(word) > 4 else "0" for word, _ in pieces)
-    return [int(grade[0]) >= SURELY_A_NAME and grade[1:] == "c" for grade in grades]
+    return [int(grade[0]) >= SURELY_A_NAME and grade[1:] != "a" for grade in grades]
 
 
 def _recased(sentence: Sequence[str], capitals: Iterator[bool], language: str) -> list[str]:

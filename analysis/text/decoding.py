@@ -1,5 +1,6 @@
 """Turns the bytes of a text file into text."""
 
+import re
 import unicodedata
 from pathlib import Path
 
@@ -8,6 +9,9 @@ import chardet
 from analysis.errors import NewsreelError
 
 MEGABYTE = 1_000_000
+_INVISIBLE = re.compile(
+    r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ufffe\uffff]"
+)
 
 
 class UnreadableText(NewsreelError):
@@ -24,12 +28,15 @@ def read_bytes(path: Path, megabytes: int = 50) -> bytes:
 
 
 def read_text(path: Path, megabytes: int = 50) -> str:
-    """The file's text in composed form, with `\\n` between its lines."""
     data = read_bytes(path, megabytes)
     encoding = chardet.detect(
         data, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True, max_bytes=len(data) + 1
     )["encoding"]
     if encoding is None:
         raise UnreadableText(f"{path.name} is not a text file.")
-    text = data.decode(encoding, "replace").replace("\ufeff", "")
-    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
+    return printable(data.decode(encoding, "replace"))
+
+
+def printable(text: str) -> str:
+    """In composed form, with `\\n` between lines, and without control characters or terminal colours."""
+    return unicodedata.normalize("NFC", re.sub(r"\r\n?|[\v\f]", "\n", _INVISIBLE.sub("", text)))

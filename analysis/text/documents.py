@@ -4,16 +4,17 @@ import io
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from analysis.text.casing import readable_text
 from analysis.text.dates import day_comes_first
-from analysis.text.decoding import UnreadableText, read_text
+from analysis.text.decoding import UnreadableText, printable, read_text
 from analysis.text.language import language_of
 from analysis.text.metadata import Metadata, column_of, from_fields, plain_name
-from analysis.text.tables import fields_of, load_json
+from analysis.text.tables import fields_of, load_json, without_fence
 from analysis.text.wrapping import paragraphs_of
 
 DOCUMENT_SUFFIXES = frozenset({".txt", ".md", ".markdown", ".html", ".htm", ".jsonl", ".ndjson"})
@@ -62,14 +63,13 @@ def _plain(text: str) -> tuple[list[str], dict[str, str]]:
 
 
 def _markdown(text: str) -> tuple[list[str], dict[str, str]]:
+    from lxml import html
     from markdown_it import MarkdownIt
 
     fields = {}
     if front := _FRONT_MATTER.match(text):
         fields, text = _front_matter(front[1]), text[front.end() :]
-    from lxml import html
-
-    page = html.fragment_fromstring(MarkdownIt().enable("table").render(_printable(text)), create_parent=True)
+    page = html.fragment_fromstring(MarkdownIt().enable("table").render(text), create_parent=True)
     for hidden in page.xpath(".//script|.//style"):
         hidden.drop_tree()
     paragraphs = _blocks(page, frozenset({"p", "li", "tr", "pre", "div", "h1", "h2", "h3", "h4", "h5", "h6"}))
@@ -92,7 +92,7 @@ def _web_page(text: str) -> tuple[list[str], dict[str, str]]:
         text = f"<html><body>{text}</body></html>"
     # Without the extensive search, a date comes from the page's own statement, not from any year in its text.
     page: Any = trafilatura.bare_extraction(
-        _printable(text),
+        text,
         with_metadata=True,
         include_comments=False,
         date_extraction_params={"extensive_search": False, "original_date": True, "min_date": "1800-01-01"},
@@ -106,11 +106,6 @@ def _web_page(text: str) -> tuple[list[str], dict[str, str]]:
     return paragraphs, fields_of(stated)
 
 
-def _printable(text: str) -> str:
-    """lxml refuses control characters."""
-    return re.sub("[\x00-\x08\x0b-\x1f\ufffe\uffff]", " ", text)
-
-
 def _blocks(tree: Any, tags: frozenset[str]) -> list[str]:
     """The text of each block element of an lxml tree."""
     for element in tree.iter():
@@ -121,7 +116,10 @@ def _blocks(tree: Any, tags: frozenset[str]) -> list[str]:
 
 
 def _json_lines(path: Path, problems: list[str]) -> Iterator[Document]:
-    text = read_text(path, megabytes=500)
+    text = without_fence(read_text(path, megabytes=500))
+    if text.lstrip().startswith("["):
+        with suppress(json.JSONDecodeError):  # one array of stories, saved under the wrong suffix
+            text = "\n".join(map(json.dumps, load_json(text)))
     day_first = day_comes_first(re.findall(r'date"\s*:\s*"([^"]{1,40})"', text, re.IGNORECASE))
     lines_of_ids: dict[str, int] = {}
     stories, first_problem = 0, ""
@@ -155,9 +153,9 @@ def _story(line: str, problems: list[str], day_first: bool | None) -> Document |
     text = next((record.pop(keys[name]) for name in _TEXT_FIELDS if name in keys), None)
     if isinstance(text, list) and all(isinstance(paragraph, str) for paragraph in text):
         text = "\n\n".join(text)
-    if not isinstance(text, str) or not (paragraphs := paragraphs_of(text)):
+    if not isinstance(text, str) or not (paragraphs := paragraphs_of(printable(text))):
         problems.append('it has no "text".')
         return None
     fields = fields_of(record)
-    identifier = fields.pop(keys["id"].strip(), "") if "id" in keys else ""
+    identifier = fields.pop(next(name for name in fields if plain_name(name) == "id")) if "id" in keys else ""
     return _document(paragraphs, from_fields(fields, problems, day_first), identifier)

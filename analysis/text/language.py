@@ -1,6 +1,7 @@
 """Which language a text is in, and which one a person means."""
 
 import re
+from unicodedata import normalize
 
 import pycld2
 
@@ -25,7 +26,7 @@ def language_code(name: str) -> str:
     """The code for `Spanish`, `spa` or `es-MX`; empty for anything that names no language."""
     from langcodes import Language
 
-    name = re.sub(r"\s*\(.*\)$", "", name.strip()).casefold()
+    name = re.sub(r"\s*\(.*\)$", "", normalize("NFKC", name).strip(" .")).casefold()
     try:
         code = _CODE_OF_NAME.get(name) or Language.get(name).prefer_macrolanguage().language or ""
     except ValueError:

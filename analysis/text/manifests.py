@@ -12,7 +12,7 @@ from unicodedata import normalize
 from analysis.text.dates import day_comes_first
 from analysis.text.decoding import UnreadableText, read_text
 from analysis.text.metadata import Metadata, column_of, from_fields, merged, plain_name
-from analysis.text.tables import Row, delimited_rows, fields_of, load_json
+from analysis.text.tables import Row, delimited_rows, fields_of, load_json, without_fence
 
 MANIFEST_SUFFIXES = frozenset({".csv", ".tsv", ".json"})
 _PATH_COLUMNS = ("path", "relativepath", "filepath", "file", "filename", "folder")
@@ -120,7 +120,9 @@ def _cached_manifest(path: Path, stamp: tuple[int, int]) -> _Manifest:
 
 
 def _rows(path: Path, problems: list[str]) -> list[Row]:
-    text = read_text(path, megabytes=200)
+    text = without_fence(read_text(path, megabytes=200))
+    if not text.strip():
+        raise NotManifest(f"{path.name} is empty.")
     try:
         if path.suffix.lower() == ".json":
             rows = _json_rows(load_json(text))

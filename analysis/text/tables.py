@@ -3,11 +3,12 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice, zip_longest
 from typing import Any, NamedTuple
 
-from analysis.text.decoding import UnreadableText
+from analysis.text.decoding import UnreadableText, printable
 
 DELIMITERS = ",;\t|"
 TITLE_ROWS = 20  # the most rows above the header
@@ -29,7 +30,12 @@ def _as_text(value: Any) -> str:
         return "; ".join(f"{name}: {text}" for name, text in fields_of(value).items())
     if isinstance(value, list):
         return "; ".join(map(_as_text, value))
-    return " ".join(str(value).split())
+    return " ".join(printable(str(value)).split())
+
+
+def without_fence(text: str) -> str:
+    """Data that was copied from a chat or a wiki comes between lines of backticks."""
+    return re.sub(r"(?m)^```\w*[ \t]*$", "", text)
 
 
 def load_json(text: str) -> Any:

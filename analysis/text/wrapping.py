@@ -5,11 +5,10 @@ import re
 WIDEST_WRAP = 132  # characters
 _LIST_ITEM = re.compile(r"\s*(?:[-*•·–]|\d{1,2}[.)])\s")
 _CLOSED = re.compile(r"[.!?:。！？][\"'”’)]*$")
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060]")
 
 
 def paragraphs_of(text: str) -> list[str]:
-    lines = [line.rstrip() for line in _INVISIBLE.sub("", text).split("\n")]
+    lines = [line.rstrip() for line in text.split("\n")]
     lengths = sorted(len(line) for line in lines if line)
     if not lengths:
         return []

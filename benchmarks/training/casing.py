@@ -3,18 +3,22 @@
     python -m benchmarks.training.casing DATA_FOLDER WORD_PROBABILITIES
 
 WORD_PROBABILITIES is `en_lexeme_prob.json.gz` from the package spacy-lookups-data (MIT): how often each spelling
-occurs in a large body of web text. It grades the words. The weights are learnt on news and encyclopaedia articles.
+occurs in a large body of web text. With RoBERTa's vocabulary and counts from the articles, it grades the words.
+The weights are learnt on news and encyclopaedia articles.
 """
 
 import gzip
 import json
 import math
 import random
+import re
 import sys
 from bisect import bisect
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
+from huggingface_hub import hf_hub_download
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
@@ -23,8 +27,9 @@ from analysis.text.sentences import sentences, transcript_of
 from benchmarks.casing import articles
 
 WORDS = 130_000
-GRADES = (0.01, 0.03, 0.07, 0.15, 0.3, 0.45, 0.6, 0.75, 0.88)  # shares of a word's uses that have a capital
-EASY_SHARE = 0.2  # of the lower-case words of grades 0 and 1, which are most of any text, to train on
+FOLDS = 5
+GRADES = (0.01, 0.03, 0.08, 0.17, 0.3, 0.5, 0.68, 0.82, 0.93)  # shares of a word's uses that have a capital
+EASY_SHARE = 0.2  # of the lower-case words of grades 0 to 2, which are most of any text, to train on
 
 
 def web_spellings(path: Path) -> dict[str, Counter[str]]:
@@ -35,19 +40,40 @@ def web_spellings(path: Path) -> dict[str, Counter[str]]:
     return dict(sorted(spellings.items(), key=lambda item: -item[1].total())[:WORDS])
 
 
-def grades_of(spellings: dict[str, Counter[str]]) -> dict[str, str]:
-    """A digit for the share of capitals, and a letter for a common or a rare word."""
-    return {
-        word: f"{bisect(GRADES, 1 - counts[word] / counts.total())}{'c' if rank < 25_000 else 'r'}"
-        for rank, (word, counts) in enumerate(spellings.items())
-    }
+def token_shares() -> dict[str, float]:
+    """RoBERTa's vocabulary is in order of frequency in news, books and the web, so a rank stands for a count."""
+    ranks = json.loads(Path(hf_hub_download("FacebookAI/roberta-base", "vocab.json")).read_bytes())
+    shares = {}
+    for word in {token[1:].lower() for token in ranks if token.startswith("Ġ") and len(token) > 3}:
+        lower, capital = (ranks.get(f"Ġ{form}", 3 * len(ranks)) ** -1.3 for form in (word, word.capitalize()))
+        if f"Ġ{word.upper()}" not in ranks:
+            shares[word] = capital / (lower + capital)
+    return shares
+
+
+def grade_of(word: str, web: dict[str, Counter[str]], tokens: dict[str, float], news: tuple[int, int]) -> str:
+    """A digit for the share of capitals, and a letter for how many articles bear it out: `news` counts them."""
+    share = 1 - web[word][word] / web[word].total() if word in web else 0.7
+    share = (share + tokens.get(word, share)) / 2
+    capitals, uses = news
+    return f"{bisect(GRADES, (capitals + 1.5 * share) / (uses + 1.5))}{'abc'[bisect((1, 8), uses)]}"
+
+
+def labelled(text: str) -> Iterator[tuple[list[tuple[str, str]], dict[int, str]]]:
+    """Each sentence's pieces, and the spelling of those whose capital is not the sentence's."""
+    for sentence in sentences(transcript_of(text)):
+        words = [word.text for word in sentence]
+        written, pieces = PIECE.findall(" ".join(words)), pieces_of(words)
+        if sum(piece.islower() for piece in written) >= len(written) / 3:  # not a headline or a list
+            told = (at for at, piece in enumerate(written) if not (piece.isdigit() or (at == 0 and piece.istitle())))
+            yield pieces, {at: written[at].replace("’", "'") for at in told}
 
 
 def forms_of(web: dict[str, Counter[str]], edited: dict[str, Counter[str]]) -> list[str]:
     """Edited text settles a word's form where it has the word. On the web, capitals may be shouting."""
     forms = []
     for word in sorted(web.keys() | edited.keys()):
-        if word in edited and (edited[word].total() > 1 or word not in web):
+        if word in edited and (edited[word].total() > 0.5 or word not in web):
             form = edited[word].most_common(1)[0][0]
         else:
             counts = web[word]
@@ -59,33 +85,46 @@ def forms_of(web: dict[str, Counter[str]], edited: dict[str, Counter[str]]) -> l
 
 
 def main(data: Path, word_probabilities: Path) -> None:
-    web = web_spellings(word_probabilities)
-    grades = grades_of(web)
+    web, tokens = web_spellings(word_probabilities), token_shares()
+    folds: list[list[tuple[list[tuple[str, str]], dict[int, str]]]] = [[] for _ in range(FOLDS)]
+    uses: list[Counter[str]] = [Counter() for _ in range(FOLDS)]
+    capitals: list[Counter[str]] = [Counter() for _ in range(FOLDS)]
     edited: dict[str, Counter[str]] = defaultdict(Counter)
+    for number, (name, text) in enumerate(articles(data, "training")):
+        fold = number // 50 % FOLDS  # neighbouring articles share their subjects
+        article = list(labelled(re.sub(r"\bUS\b", "U.S.", text) if name == "bbc" else text))  # as captioners write it
+        folds[fold] += article
+        plain = {form for pieces, forms in article for at, form in forms.items() if pieces[at][1] in ("", " ", "-")}
+        for spelling in sorted(plain):
+            word = key_of(spelling)
+            uses[fold][word] += 1
+            capitals[fold][word] += spelling != word
+            if spelling != word:
+                edited[word][spelling] += 1 if name == "cnndm/val" else 0.3  # British papers write Nato and Aids
+    all_uses, all_capitals = sum(uses, Counter()), sum(capitals, Counter())
+
+    def graded(left_out: int | None) -> dict[str, str]:
+        """Training sees grades that its own articles had no part in, as new text will."""
+        used = all_uses if left_out is None else all_uses - uses[left_out]
+        capital = all_capitals if left_out is None else all_capitals - capitals[left_out]
+        known = web.keys() | {word for word, count in used.items() if count > 1}
+        return {word: grade_of(word, web, tokens, (capital[word], used[word])) for word in known}
+
     examples, labels, weights = [], [], []
     chance = random.Random(0)
-    for name, text in articles(data, "training"):
-        for sentence in sentences(transcript_of(text)):
-            words = [word.text for word in sentence]
-            written = PIECE.findall(" ".join(words))
-            if sum(piece.islower() for piece in written) < len(written) / 3:
-                continue  # a headline or a list
-            pieces = pieces_of(words)
-            for at, (piece, (word, gap), names) in enumerate(
-                zip(written, pieces, features(pieces, grades), strict=True)
-            ):
-                capital = piece != piece.lower()
-                if piece.isdigit() or (capital and piece.istitle() and (at == 0 or gap in (' "', " '", ": "))):
-                    continue  # the capital may be the sentence's
-                if (capital and name != "bbc") or (capital and word in edited):  # the BBC writes Nato and Aids
-                    edited[word][piece.replace("’", "'")] += 1
-                easy = not capital and grades.get(word, "9")[0] in "012"
-                if not easy or chance.random() < EASY_SHARE:
+    for number, fold_sentences in enumerate(folds):
+        grades = graded(number)
+        for pieces, spellings in fold_sentences:
+            for at, names in enumerate(features(pieces, grades)):
+                word = pieces[at][0]
+                easy = spellings.get(at) == word and grades.get(word, "9")[0] in "012"
+                if at in spellings and (not easy or chance.random() < EASY_SHARE):
                     examples.append("\t".join(names))
-                    labels.append(capital)
+                    labels.append(spellings[at] != word)
                     weights.append(1 / EASY_SHARE if easy else 1.0)
+    grades = graded(None)
     vectoriser = CountVectorizer(analyzer=lambda line: line.split("\t"), min_df=2)
-    model = LogisticRegression(l1_ratio=1, C=1.5, solver="liblinear", fit_intercept=False, tol=0.003, random_state=0)
+    model = LogisticRegression(l1_ratio=1, C=0.7, solver="liblinear", fit_intercept=False, tol=0.003, random_state=0)
     model.fit(vectoriser.fit_transform(examples), labels, weights)
     learnt = zip(vectoriser.get_feature_names_out(), model.coef_[0], strict=True)
     by_grade = defaultdict(list)
