@@ -1,15 +1,18 @@
-"""Vectors that lie close together when texts mean the same."""
+"""Vectors that lie close together when texts mean the same, and a closer reading of whether a text answers a query."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
+from math import log
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analysis.pretrained.bert import Bert
-from analysis.pretrained.catalogue import EMBEDDER
+from analysis.pretrained.catalogue import EMBEDDER, RERANKER
 
 DIMENSIONS = 384
+UNKNOWN_WORD = log(60_000)  # the rarity of a word that the model has to spell out in pieces
+_FIRST_WORD = 1990  # BERT's vocabulary lists symbols, then words from the commonest down
 
 
 @cache
@@ -21,3 +24,20 @@ def embed(texts: Sequence[str]) -> NDArray[np.float32]:
     """One unit vector for each text."""
     vectors = np.array([tokens.mean(axis=0) for tokens in _embedder().run(texts)], np.float32).reshape(-1, DIMENSIONS)
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+@cache
+def _reranker() -> Bert:
+    return Bert(RERANKER)
+
+
+def relevance(query: str, passages: Sequence[str]) -> list[float]:
+    """For each passage, the log odds that it answers the query."""
+    return [logits.item() for logits in _reranker().run([(query, passage) for passage in passages])]
+
+
+@lru_cache(maxsize=100_000)
+def rarity(word: str) -> float:
+    """The log of a folded word's rank by frequency in English."""
+    place = _embedder().tokenizer.token_to_id(word)
+    return UNKNOWN_WORD if place is None else log(max(place - _FIRST_WORD, 6))

@@ -1,0 +1,129 @@
+"""Helps people to word a query, from the archive's own words: completion, spelling and refinements."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from math import log
+from string import ascii_lowercase
+
+import jellyfish
+from rapidfuzz import process
+from rapidfuzz.distance import DamerauLevenshtein
+
+from analysis.text.terms import fold, stem, stop_words
+from analysis.timeline import UNSPACED
+from search.entries import Entry, facet_field
+from search.index import Snapshot, term
+from search.parser import MAX_CHARACTERS
+from search.plan import Plan
+from search.query import LABEL_FIELDS
+
+REFINED_FROM, REFINEMENTS = 20, 8
+_NAMED = ("person", "place", "speaker")
+
+
+def completions(text: str, snapshot: Snapshot, limit: int) -> list[str]:
+    """Whole queries: names that the last words begin, then the archive's commonest words that the last one does."""
+    text = text.encode(errors="ignore").decode()
+    if len(text) > MAX_CHARACTERS:
+        return []
+    if label := re.search(rf"\b({'|'.join(LABEL_FIELDS)}):\"?([^\":]*)$", text):
+        values = _values(snapshot, label[1], label[2], limit)
+        if values:
+            return [f"{text[: label.end(1)]}:{_quoted(value)}" for value in values]
+    words = list(re.finditer(rf"[^\W{UNSPACED}]+", text))[-3:]
+    if not words or words[-1].end() < len(text) or len(text.strip()) < 2:
+        return []
+    names = [
+        text[: word.start()] + name
+        for word in words
+        for facet in _NAMED
+        for name in _values(snapshot, facet, text[word.start() :], 3)
+    ]
+    small = stop_words(snapshot.languages[0])
+    forms = snapshot.searcher.terms_with_prefix("forms", fold(words[-1][0]), limit=3 * limit)
+    ends = [text[: words[-1].start()] + form for form, _ in forms if form not in small and _has(snapshot, form)]
+    distinct: dict[str, str] = {}
+    for query in (*names[: limit // 2 + 1], *ends):
+        distinct.setdefault(fold(query), query)
+    return list(distinct.values())[:limit]
+
+
+def respelt(query: str, plan: Plan, snapshot: Snapshot) -> str:
+    """The query with the words that no story has put right; empty when there is nothing to offer."""
+    better = query
+    for each in [each for each in plan.terms if not each.stories and not each.spellings[0].prefix][:5]:
+        for word in each.said:
+            unknown = len(word.form) > 3 and word.form.isalpha() and not _has(snapshot, word.form)
+            if unknown and (spelling := _nearest_word(word.form, snapshot)):
+                better = _replaced(better, word.form, spelling)
+    return better if better != query else ""
+
+
+def refinements(entries: Sequence[Entry], plan: Plan, snapshot: Snapshot) -> list[str]:
+    """Words that some of the best stories share and that are rare elsewhere."""
+    entries = entries[:REFINED_FROM]
+    if len(entries) < 3:
+        return []
+    counts = Counter(form for entry in entries for form in set(entry.forms[:2000]) - stop_words(entry.language))
+    language = snapshot.languages[0]
+    seen = {stem(word.form, language) for word in plan.words}
+    scores = {}
+    for form, count in sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:400]:
+        if 1 < count < len(entries) and len(form) > 3 and form.isalpha():
+            everywhere = snapshot.searcher.doc_freq("stems", stem(form, language)) / snapshot.size
+            scores[form] = count * log(count / len(entries) / max(everywhere, 1e-9))
+    chosen: list[str] = []
+    for form in sorted(scores, key=lambda form: -scores[form]):
+        if scores[form] > 0 and len(chosen) < REFINEMENTS and stem(form, language) not in seen:
+            seen.add(stem(form, language))
+            chosen.append(_as_written(form, entries))
+    return chosen
+
+
+def _as_written(form: str, entries: Sequence[Entry]) -> str:
+    """With its accents, and with a capital if it always has one."""
+    places = ((entry, entry.forms.index(form)) for entry in entries if form in entry.forms)
+    spellings = [entry.passage(at, at).text for entry, at in places]
+    return max((spelling for spelling in spellings if fold(spelling) == form), default=form)
+
+
+def _has(snapshot: Snapshot, value: str, field: str = "forms") -> bool:
+    """Tantivy's list of terms still has those of deleted stories."""
+    return bool(snapshot.top(term(field, value), 1))
+
+
+def _values(snapshot: Snapshot, facet: str, start: str, limit: int) -> list[str]:
+    counts: dict[str, int] = {}
+    for cased in dict.fromkeys([start, start.title(), start.upper(), start.lower()]):
+        counts |= dict(snapshot.searcher.terms_with_prefix(facet_field(facet), cased, limit=2 * limit))
+    live = [value for value in counts if _has(snapshot, value, facet_field(facet))]
+    return sorted(live, key=lambda value: -counts[value])[:limit]
+
+
+def _quoted(value: str) -> str:
+    return value if value.isalnum() else '"' + value.replace('"', " ") + '"'
+
+
+def _nearest_word(word: str, snapshot: Snapshot) -> str:
+    known = dict(snapshot.searcher.terms_with_prefix("forms", word[0]))
+    other_starts = [
+        word[1:],
+        word[1] + word[0] + word[2:],
+        *(c + word[cut:] for c in ascii_lowercase for cut in (0, 1)),
+    ]
+    known |= {other: count for other in other_starts if (count := snapshot.searcher.doc_freq("forms", other))}
+    close = process.extract(word, list(known), scorer=DamerauLevenshtein.distance, score_cutoff=2, limit=50)
+    costs = {}
+    for other, edits, _ in close:
+        alike = jellyfish.metaphone(other) == jellyfish.metaphone(word)
+        if edits == 1 or alike or len(word) > 7:
+            costs[other] = edits - 0.7 * alike - jellyfish.jaro_winkler_similarity(word, other) - log(known[other]) / 10
+    return next((other for other in sorted(costs, key=costs.__getitem__) if _has(snapshot, other)), "")
+
+
+def _replaced(query: str, form: str, spelling: str) -> str:
+    def respell(found: re.Match[str]) -> str:
+        return found[0] if fold(found[0]) != form else spelling.title() if found[0].istitle() else spelling
+
+    return re.sub(r"\w+", respell, query)

@@ -1,0 +1,163 @@
+"""Keeps the index in step with the database.
+
+The index's folder holds generations and a file that names the current one. Outbox rows are deleted only after the
+commit that covers them, and a generation is named only when it is whole, so a process may be killed at any point.
+"""
+
+import os
+import shutil
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from pathlib import Path
+from uuid import uuid4
+
+from django.conf import settings
+from filelock import FileLock, Timeout
+
+from analysis.errors import NewsreelError
+from analysis.timeline import Progress, no_progress
+from library.models import Outbox, Story
+from search.entries import digest
+from search.index import Index, Snapshot
+from search.sources import records, version_of
+
+FORMAT = 1  # raise it with any change to what is indexed, or to how words are analysed
+BATCH = 100  # stories
+
+
+class IndexNotReady(NewsreelError):
+    pass
+
+
+def snapshot() -> Snapshot:
+    if not (index := _current()):
+        drain()
+        index = _current()
+    if not index:
+        raise IndexNotReady("The search index is being rebuilt. Search will work again when that is done.")
+    return index.snapshot()
+
+
+def drain(wait: bool = False) -> None:
+    """Indexes what the outbox holds now. When another process is at it, returns, or waits until it has."""
+    if not _current():
+        with suppress(Timeout), _lock("rebuild", wait):
+            if not _current():
+                _rebuild(no_progress)
+    last = Outbox.objects.order_by("-id").values_list("id", flat=True).first()
+    while last is not None and Outbox.objects.filter(id__lte=last).exists():
+        try:
+            with _lock("write", wait=False):
+                return _replay(last)
+        except Timeout:
+            if not wait:
+                return None
+            time.sleep(0.05)
+    return None
+
+
+def rebuild(progress: Progress = no_progress) -> None:
+    """Builds a new index while the old one serves and takes changes, then swaps them."""
+    with _lock("rebuild", wait=True):
+        _rebuild(progress)
+    drain(wait=True)
+
+
+def check(repair: bool = False) -> list[str]:
+    """What is wrong with the index, in sentences."""
+    index = _current()
+    if not index or not index.is_readable():
+        if repair:
+            rebuild()
+        return ["The search index is missing, damaged or outdated."] if index or Story.objects.exists() else []
+    with _lock("write", wait=True):
+        wrong = _disagreements(_current() or index)
+        # Read second: a story that changed during the comparison has its row by now.
+        wrong -= set(Outbox.objects.values_list("story_id", flat=True))
+    if repair:
+        Outbox.objects.bulk_create(Outbox(story_id=key) for key in wrong)
+        drain(wait=True)
+    stories = "1 story" if len(wrong) == 1 else f"{len(wrong):,} stories"
+    return [f"The search index disagrees with the database about {stories}."] if wrong else []
+
+
+def _current() -> Index | None:
+    """None when there is no index that this version can use."""
+    try:
+        folder = settings.INDEX_FOLDER / (settings.INDEX_FOLDER / "current").read_text()
+        if folder.name.startswith(f"{FORMAT}-") and (folder / "meta.json").exists():
+            index = _opened(folder)
+            return index if index.snapshot().has_its_vectors else None
+    except (FileNotFoundError, ValueError):  # Tantivy raises ValueError for every kind of damage
+        pass
+    return None
+
+
+_opened = lru_cache(maxsize=1)(Index)
+
+
+@contextmanager
+def _lock(name: str, wait: bool) -> Iterator[None]:
+    settings.INDEX_FOLDER.mkdir(parents=True, exist_ok=True)
+    with FileLock(settings.INDEX_FOLDER / f"{name}.lock", timeout=-1 if wait else 0):
+        yield
+
+
+def _replay(last: int) -> None:
+    if not (index := _current()):
+        return
+    rows = Outbox.objects.values_list("id", "story_id")
+    with index.writing() as writer:
+        while oldest := list(rows.filter(id__lte=last).order_by("id")[:BATCH]):
+            # The newest come along, so that a correction does not wait for a backlog.
+            batch = dict([*oldest, *rows.order_by("-id")[: BATCH // 5]])
+            writer.replace(set(batch.values()), records(set(batch.values())))
+            writer.commit()
+            Outbox.objects.filter(id__in=batch).delete()
+
+
+def _rebuild(progress: Progress) -> None:
+    _remove_other_generations()
+    covered = list(Outbox.objects.values_list("id", flat=True))
+    index = Index(settings.INDEX_FOLDER / f"{FORMAT}-{uuid4().hex}")
+    _copy(index, list(Story.objects.order_by("id").values_list("id", flat=True)), progress)
+    with _lock("write", wait=True):
+        _copy(index, _disagreements(index), no_progress)
+        with (settings.INDEX_FOLDER / "next").open("w") as pointer:
+            pointer.write(index.folder.name)
+            pointer.flush()
+            os.fsync(pointer.fileno())
+        Path(pointer.name).replace(settings.INDEX_FOLDER / "current")
+        for batch in _batches(covered):
+            Outbox.objects.filter(id__in=batch).delete()
+        _remove_other_generations()
+
+
+def _copy(index: Index, keys: Collection[int], progress: Progress) -> None:
+    if keys:
+        with index.writing() as writer:
+            for number, batch in enumerate(_batches(keys)):
+                progress(number * BATCH / len(keys))
+                writer.replace(batch, records(batch))
+    progress(1.0)
+
+
+def _batches(keys: Collection[int]) -> list[list[int]]:
+    ordered = sorted(keys)
+    return [ordered[start : start + BATCH] for start in range(0, len(ordered), BATCH)]
+
+
+def _disagreements(index: Index) -> set[int]:
+    stories = Story.objects.order_by().values_list("id", "fingerprint", "refined")
+    wanted = {(key, digest(version_of(fingerprint, refined))) for key, fingerprint, refined in stories.iterator()}
+    return {key for key, _ in wanted.symmetric_difference(index.snapshot().versions().items())}
+
+
+def _remove_other_generations() -> None:
+    """The folder is the user's choice, so only names of our own making are removed."""
+    index = _current()
+    for folder in settings.INDEX_FOLDER.glob(f"[0-9]*-{'[0-9a-f]' * 32}"):
+        if not index or folder != index.folder:
+            shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,169 @@
+"""Reads the query language, with Whoosh's parser. Whatever is not well formed is read as plain words."""
+
+import re
+from dataclasses import replace
+from functools import cache
+from itertools import accumulate
+from typing import Any
+
+from whoosh.qparser import QueryParser, plugins, syntax
+
+from analysis.errors import NewsreelError
+from analysis.text.forms import INITIALS
+from analysis.text.terms import STOP_WORDS
+from search.query import CONTENT_FIELDS, LABEL_FIELDS, Dates, Group, Near, Node, Not, Text
+
+MAX_CHARACTERS, MAX_DEPTH, MAX_OPERATORS = 2000, 20, 100
+NEAR_WORDS = 10
+_DATE_FIELDS = ("date", "year", "since", "until")
+_ALIASES = {"program": "programme", "channel": "source", "after": "since", "before": "until"}
+_FIELDS = "|".join([*CONTENT_FIELDS, *LABEL_FIELDS, *_DATE_FIELDS, *_ALIASES, "exact"])
+_QUOTES = str.maketrans(dict.fromkeys("“”„«»「」＂", '"'))
+_OPERATOR = re.compile(r"(?<![^\s()\"])(?:AND|OR|NOT|NEAR(?:/\d{1,4})?)(?![^\s()\"])")
+_PHRASE = re.compile(r'("[^"]*")')
+
+
+class QueryTooLarge(NewsreelError):
+    pass
+
+
+def parse(query: str) -> Node:
+    if len(query) > MAX_CHARACTERS:
+        raise QueryTooLarge(f"The query is longer than {MAX_CHARACTERS:,} characters. Keep the words that matter.")
+    text = " ".join(query.encode(errors="ignore").decode().replace("\0", " ").translate(_QUOTES).split())
+    if _is_prose_in_capitals(text):
+        text = text.lower()
+    syntax_only = _PHRASE.sub(" ", text)
+    depths = accumulate(
+        re.findall("[()]", syntax_only), lambda depth, mark: max(0, depth + (mark == "(") * 2 - 1), initial=0
+    )
+    if max(depths) > MAX_DEPTH:
+        raise QueryTooLarge(f"The query has brackets more than {MAX_DEPTH} deep.")
+    if len(_OPERATOR.findall(syntax_only)) > MAX_OPERATORS:
+        raise QueryTooLarge(f"The query has more than {MAX_OPERATORS} operators. Split it into several.")
+    tidy = "".join(part if _PHRASE.fullmatch(part) else _tidy(part) for part in _PHRASE.split(text))
+    return _convert(_parser().process(tidy), "") or Group("beside", ())
+
+
+def _is_prose_in_capitals(text: str) -> bool:
+    """In `TALKS OF FRANCE AND GERMANY`, the AND is a word like the OF."""
+    words = _OPERATOR.sub(" ", _PHRASE.sub(" ", text)).lower().split()
+    return text.isupper() and (
+        any(word in STOP_WORDS and word not in INITIALS and len(word) > 1 for word in words)
+        or len(words) > 4 * (1 + len(_OPERATOR.findall(text)))
+    )
+
+
+def _tidy(text: str) -> str:
+    """Of the text outside quotes: leaves only spellings of the operators that Whoosh's taggers expect."""
+    text = re.sub(r"(?<![^\s(])-(?=[^\W\d]|\(|$)(?<!^-$)", "NOT ", text.replace('"', " "))
+    text = re.sub(rf"(?i)\b({_FIELDS}):(?=\S|$)", lambda found: f"{found[1].lower()}:", text)
+    text = re.sub(r"\[ ?([\d-]*) ?(?:TO|to) ?([\d-]*) ?\]", r"\1..\2", text)
+    return _OPERATOR.sub(r" \g<0> ", text)
+
+
+class _Beside(syntax.GroupNode):
+    merging = False
+
+
+class _NearGroup(syntax.GroupNode):
+    merging = False
+    distance = NEAR_WORDS
+
+
+class _Infix(syntax.InfixOperator):
+    def replace_self(self, parser: Any, group: Any, position: int) -> int:
+        if any(isinstance(node, syntax.Operator) for node in group.nodes[position + 1 : position + 2]):
+            del group[position]  # of two in a row, the second counts
+            return position
+        joins = 0 < position < len(group) - 1
+        position = super().replace_self(parser, group, position)
+        if joins and "/" in self.text:
+            group[position - 1].distance = int(self.text.partition("/")[2])
+        return position
+
+
+@cache
+def _parser() -> QueryParser:
+    def tagger(word: str, group: type, kind: type = _Infix, **options: bool) -> tuple[Any, int]:
+        return plugins.OperatorsPlugin.OpTagger(rf"(?<!\S){word}(?!\S)", group, kind, **options), 0
+
+    operators = [
+        tagger(r"NEAR(/\d{1,4})?", _NearGroup),
+        tagger("NOT", syntax.NotGroup, syntax.PrefixOperator),
+        tagger("AND", syntax.AndGroup),
+        tagger("OR", syntax.OrGroup),
+    ]
+    chosen = [
+        plugins.FieldsPlugin(rf"(?<![^\s(])(?P<text>{_FIELDS}):(?=\S)", remove_unknown=False),
+        plugins.PhrasePlugin(r'"(?P<text>[^"]*)"(~(?P<slop>[1-9][0-9]{0,3}))?'),
+        plugins.GroupPlugin(),
+        plugins.OperatorsPlugin(operators, clean=True),
+    ]
+    return QueryParser(None, None, chosen, group=_Beside)
+
+
+def _convert(node: Any, field: str) -> Node | None:
+    if isinstance(node, syntax.TextNode):
+        return _leaf(node, _ALIASES.get(node.fieldname, node.fieldname) or field)
+    if not isinstance(node, syntax.GroupNode):
+        return None
+    parts = [part for child in node if (part := _convert(child, field))]
+    if not parts:
+        return None
+    if isinstance(node, syntax.NotGroup):
+        return Not(parts[0])
+    if isinstance(node, _Beside):
+        parts = _run_together(parts)
+    if len(parts) == 1:
+        return parts[0]
+    if isinstance(node, _NearGroup):
+        return Near(tuple(parts), node.distance)
+    return Group(
+        "beside" if isinstance(node, _Beside) else "or" if isinstance(node, syntax.OrGroup) else "and", tuple(parts)
+    )
+
+
+def _leaf(node: Any, field: str) -> Node | None:
+    text = node.text
+    if field in _DATE_FIELDS:
+        return _dates(text, field) or _leaf(node, "")
+    if not any(character.isalnum() or character in "%&" for character in text):
+        return None
+    exact, field = field == "exact" or text.startswith("="), "" if field == "exact" else field
+    if isinstance(node, plugins.PhrasePlugin.PhraseNode):
+        if node.slop > 1 and len(words := text.split()) > 1:
+            return Near(tuple(Text(word, field, "exact") for word in words), node.slop)
+        exact = True
+    if text.endswith("*") and not text.startswith("*"):  # *stars* round a word are emphasis
+        return Text(text.strip("=*"), field, "prefix")
+    return Text(text.lstrip("="), field, "exact" if exact else "plain")
+
+
+def _dates(text: str, field: str) -> Dates | None:
+    day = r"(\d{4}(?:-\d\d?(?:-\d\d?)?)?)"
+    found = re.fullmatch(rf"(>=?|<=?)?{day}?(\.\.)?{day}?", text.replace("/", "-"))
+    if not found or not (found[2] or found[4]):
+        return None
+    sign, first, dots, last = found.groups("")
+    if dots or last:
+        return Dates(first, last)
+    return Dates("" if field == "until" or "<" in sign else first, "" if field == "since" or ">" in sign else first)
+
+
+def _run_together(parts: list[Node]) -> list[Node]:
+    """Neighbouring plain words are one text, since `twenty fifteen` is one term."""
+    joined: list[Node] = []
+    for whole in parts:
+        for part in whole.parts if isinstance(whole, Group) and whole.join == "beside" else [whole]:
+            last = joined[-1] if joined else None
+            if (
+                isinstance(last, Text)
+                and isinstance(part, Text)
+                and part == Text(part.text)
+                and last == Text(last.text)
+            ):
+                joined[-1] = replace(last, text=f"{last.text} {part.text}")
+            else:
+                joined.append(part)
+    return joined

@@ -1,0 +1,97 @@
+"""A story as it is given to the index."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Literal, NamedTuple
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.text.forms import terms_of
+from analysis.text.phonemes import pronounce
+from analysis.text.terms import stem, stop_words
+from analysis.timeline import Origin, Seconds, Span, Word, join_words
+
+PLACE = np.dtype([("offset", "<u4"), ("length", "<u2"), ("start", "<f4"), ("end", "<f4"), ("confidence", "u1")])
+"""Where a term is in its story's text and on its recording's axis, and the recogniser's confidence out of 255."""
+SKETCH_BYTES = 32
+_HASHES = np.array([crc32(bytes([n])) << 32 | crc32(bytes([n, n])) | 1 for n in range(SKETCH_BYTES)], np.uint64)
+
+
+class Aside(NamedTuple):
+    """Text that belongs to a story and is not in its transcript. A lead is a title that repeats its first words."""
+
+    kind: Literal["title", "lead", "screen", "note", "translation", "alternative"]
+    text: str
+    start: Seconds
+    end: Seconds
+
+    @property
+    def field(self) -> str:
+        return "title" if self.kind == "lead" else self.kind
+
+
+class Paragraph(NamedTuple):
+    """`forms`, `stems` and `sounds` each have one item for each of `places`, and a space after it."""
+
+    text: str
+    language: str
+    forms: str
+    stems: str
+    sounds: str
+    places: NDArray[np.void]
+    sketch: NDArray[np.uint64]  # MinHash of its pairs of content words
+    doubt: float  # the number of its words that were probably misheard
+    meaning: str  # what stands for it in English
+
+
+@dataclass(frozen=True)
+class Record:
+    key: int
+    paragraphs: Sequence[Paragraph]
+    span: Span
+    timed: bool = True
+    recording: str = ""
+    version: str = ""  # changes whenever anything here does
+    date: str = ""
+    labels: Mapping[str, Sequence[str]] = field(default_factory=dict)  # for each of the facets
+    asides: Sequence[Aside] = ()
+    keyframes: Sequence[Seconds] = ()
+    signatures: NDArray[np.float32] | None = None  # one for each keyframe
+
+
+def paragraph_of(words: Sequence[Word], language: str = "en", translation: str = "") -> Paragraph:
+    language = language or "en"
+    text = join_words(words)
+    offsets, reached = [], 0
+    for word in words:
+        offsets.append(max(text.find(word.text, reached), reached))
+        reached = offsets[-1] + len(word.text)
+    terms = terms_of([word.text for word in words], language)
+    stems = [stem(term.form, language) for term in terms]
+    places = [
+        (
+            offsets[first],
+            min(offsets[last] + len(words[last].text) - offsets[first], 0xFFFF),
+            words[first].start,
+            words[last].end,
+            255 * min(max(words[first].confidence, 0), 1),
+        )
+        for _, _, first, last in terms
+    ]
+    small = stop_words(language)
+    content = [each for term, each in zip(terms, stems, strict=True) if term.form not in small]
+    pairs = np.array([crc32(f"{one} {other}".encode()) for one, other in pairwise(content)], np.uint64)
+    return Paragraph(
+        text,
+        language,
+        "".join(f"{term.form} " for term in terms),
+        "".join(f"{each} " for each in stems),
+        "".join(f"{pronounce(term.spoken, language)} " for term in terms),
+        np.array(places, PLACE),
+        (pairs[:, None] * _HASHES >> np.uint64(32)).min(axis=0, initial=2**32),
+        sum(1 - word.confidence for word in words if word.origin == Origin.RECOGNISED),
+        translation or text,
+    )

@@ -1,0 +1,74 @@
+"""Stories like a given one, and keyframes like a given picture."""
+
+from collections import Counter
+from math import log
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.text.terms import stem, stop_words
+from search.candidates import Candidate
+from search.index import Snapshot, any_of, one_of, term, within
+from search.plan import Plan
+from search.repeats import folded
+from search.results import Picture, Result
+from search.snippets import result_of
+
+KEY_TERMS, CONSIDERED = 20, 100
+FOR_WORDS = 0.5  # the weight of the share of key terms, beside the cosine
+LEAST_LIKENESS = 0.55
+
+
+def stories_like(snapshot: Snapshot, key: int, limit: int) -> list[Result[int]]:
+    """By their rarer words and their meaning. The story's own repeats, adverts and teasers are left out."""
+    entry = snapshot.entries([key]).get(key)
+    if entry is None or not entry.forms:
+        return []
+    small = stop_words(entry.language)
+    counts = Counter(stem(form, entry.language) for form in entry.forms if form not in small)
+    weights = {word: snapshot.weight(snapshot.searcher.doc_freq("stems", word)) for word in counts}
+    key_terms = sorted(counts, key=lambda word: -weights[word] * (1 + log(counts[word])))[:KEY_TERMS]
+    words, ideal = any_of(term("stems", word) for word in key_terms), sum(weights[word] for word in key_terms) or 1
+    centre = _centre(snapshot, entry.rows)
+    keys = {*snapshot.scores(words, CONSIDERED), *(key for key, _, _ in snapshot.meanings.nearest(centre, CONSIDERED))}
+    shared = snapshot.scores(within(words, [one_of("key", keys)]), len(keys))
+    others = {other: each for other, each in snapshot.entries(keys - {key}).items() if not each.hidden and each.forms}
+    scores = {}
+    for other, each in others.items():
+        cosine = float(_centre(snapshot, each.rows) @ centre)
+        # To a model of English, any two texts in another language are alike.
+        cosine = cosine if "en" in (entry.language, each.language) else min(cosine, LEAST_LIKENESS - 0.1)
+        scores[other] = cosine + FOR_WORDS * shared.get(other, 0) / ideal
+    alike = sorted((other for other in scores if scores[other] >= LEAST_LIKENESS), key=lambda other: -scores[other])
+    groups = list(folded(snapshot, [key, *alike]).items())[1 : limit + 1]
+    return [result_of(Candidate(other, entry=others[other]), Plan(), scores[other], same) for other, same in groups]
+
+
+def _centre(snapshot: Snapshot, rows: range) -> NDArray[np.float32]:
+    total = snapshot.meanings.vectors(slice(rows.start, rows.stop)).sum(axis=0)
+    return total / max(float(np.linalg.norm(total)), 1e-6)
+
+
+def pictures_like(
+    snapshot: Snapshot, signature: NDArray[np.float32], limit: int, besides: int = -1
+) -> list[Picture[int]]:
+    """The closest keyframe of each story but one."""
+    from analysis.vision.similar import LOOKS_ALIKE, SAME_FOOTAGE  # brings OpenCV, which a typed query does not need
+
+    rows = [row for row in snapshot.pictures.nearest(signature, 20 * limit) if row[2] >= LOOKS_ALIKE]
+    entries = snapshot.entries({key for key, _, _ in rows} - {besides})
+    best: dict[int, Picture[int]] = {}
+    for key, row, likeness in rows:
+        if key in entries and key not in best and row in entries[key].picture_rows:
+            at = entries[key].keyframes[row - entries[key].picture_rows.start]
+            best[key] = Picture(key, at, min(likeness, 1.0), likeness >= SAME_FOOTAGE)
+    return list(best.values())[:limit]
+
+
+def keyframe_signature(snapshot: Snapshot, key: int, at: float) -> NDArray[np.float32] | None:
+    """Of the story's keyframe nearest this time."""
+    entry = snapshot.entries([key]).get(key)
+    if entry is None or not entry.keyframes:
+        return None
+    row = entry.picture_rows[int(np.abs(np.array(entry.keyframes) - at).argmin())]
+    return snapshot.pictures.vectors(slice(row, row + 1))[0]

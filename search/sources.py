@@ -1,0 +1,96 @@
+"""Reads stories from the database as records for the index."""
+
+import logging
+from collections.abc import Collection
+from functools import cache
+from zipfile import BadZipFile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.timeline import Seconds, Span
+from library.models import Recording, Story
+from search.records import Aside, Record, paragraph_of
+
+log = logging.getLogger(__name__)
+
+
+def version_of(fingerprint: str, refined: bool) -> str:
+    return f"{fingerprint} {refined}"
+
+
+def records(keys: Collection[int]) -> list[Record]:
+    """Of those stories that still exist."""
+    stories = Story.objects.filter(id__in=keys).defer("description_json").select_related("recording")
+    signatures = cache(_signatures)
+    found = []
+    for story in stories.prefetch_related("paragraphs", "names", "recording__notes"):
+        recording, paragraphs = story.recording, list(story.paragraphs.all())
+        times, vectors = signatures(recording) if story.keyframes else ([], None)
+        own = [row for row, at in enumerate(times) if story.start <= at < story.end or at in story.keyframes]
+        found.append(
+            Record(
+                key=story.id,
+                paragraphs=[
+                    paragraph_of(each.words, each.language, " ".join(text for text, _, _ in each.translation))
+                    for each in paragraphs
+                ],
+                span=Span(story.start, story.end),
+                timed=recording.timed,
+                recording=recording.id,
+                version=version_of(story.fingerprint, story.refined),
+                date=recording.date,
+                labels=_labels(story),
+                asides=_asides(story),
+                keyframes=[times[row] for row in own],
+                signatures=None if vectors is None else vectors[own],
+            )
+        )
+    return found
+
+
+def _signatures(recording: Recording) -> tuple[list[Seconds], NDArray[np.float32] | None]:
+    from analysis.vision.similar import signatures  # brings OpenCV, which texts do not need
+
+    try:
+        return signatures(recording.folder)
+    except (OSError, EOFError, ValueError, BadZipFile) as error:
+        log.warning("The pictures of %s cannot be searched until `verify` has repaired them: %s", recording.name, error)
+        return [], None
+
+
+def _notes(story: Story) -> list:
+    last = story.end >= story.recording.length
+    return [
+        note for note in story.recording.notes.all() if story.start <= note.start and (last or note.start < story.end)
+    ]
+
+
+def _labels(story: Story) -> dict[str, list[str]]:
+    recording = story.recording
+    speakers = [name for paragraph in story.paragraphs.all() for name, *_ in paragraph.speakers]
+    labels = {
+        "source": [recording.source],
+        "programme": [recording.programme],
+        "kind": [story.kind],
+        "medium": [recording.kind],
+        # "Speaker 2" is somebody else in each recording.
+        "speaker": [name for name in speakers if not name.removeprefix("Speaker ").isdigit()],
+        "tag": [tag for note in _notes(story) for tag in note.tags],
+        **{kind: [name.name for name in story.names.all() if name.kind == kind] for kind in ("person", "place")},
+    }
+    return {facet: list(dict.fromkeys(values)) for facet, values in labels.items()}
+
+
+def _asides(story: Story) -> list[Aside]:
+    asides = [
+        Aside("note", " ".join([note.text, *note.tags]).strip(), note.start, note.start) for note in _notes(story)
+    ]
+    if story.title:
+        asides.append(Aside("lead" if story.title_origin == "lead" else "title", story.title, story.start, story.start))
+    for paragraph in story.paragraphs.all():
+        for text, start, end, _ in paragraph.screen_text:
+            asides.append(Aside("screen", text, max(start, story.start), min(end, story.end)))
+        asides += [Aside("translation", *row) for row in paragraph.translation]
+        asides += [Aside("alternative", word.text, word.start, word.end) for word in paragraph.alternatives]
+    return list(dict.fromkeys(asides))

@@ -1,0 +1,93 @@
+"""Unit vectors in files that only grow, searched by their signs first and then by their values.
+
+A row counts only while a committed story points at it, so a writer that is killed leaves nothing to repair.
+"""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+SHORTLIST = 4000  # rows whose values are read; chosen with benchmarks.search_scale
+_SCALE = 254  # int8 steps in a unit
+_CHUNK = 1 << 15  # rows; one chunk's signs fit the processor's cache
+_RETIRED = np.iinfo(np.uint64).max
+
+
+class VectorTable:
+    """A view of the rows that were on disk when it was made. `previous` lends the work done for an older view."""
+
+    def __init__(self, stem: Path, dimensions: int, previous: "VectorTable | None" = None) -> None:
+        self._value_file, self._code_file = stem.with_suffix(".values"), stem.with_suffix(".codes")
+        self._dimensions, self._words = dimensions, -(-dimensions // 64)
+        # A code is the story's key, then a bit for the sign of each value.
+        self._code_size = 8 * (1 + self._words)
+        self.size = min(_size(self._value_file) // dimensions, _size(self._code_file) // self._code_size)
+        self._values = _mapped(self._value_file, np.int8, (self.size, dimensions))
+        self._codes = _mapped(self._code_file, np.uint64, (self.size, 1 + self._words))
+        self._signs: dict[int, NDArray[np.uint64]] = {}
+        if previous:
+            self._signs = {start: signs for start, signs in previous._signs.copy().items() if len(signs.T) == _CHUNK}
+
+    def vectors(self, rows: NDArray[np.intp] | slice) -> NDArray[np.float32]:
+        return self._values[rows].astype(np.float32) / _SCALE
+
+    def nearest(self, query: NDArray[np.float32], limit: int) -> list[tuple[int, int, float]]:
+        """The key, row and dot product of the closest rows, best first."""
+        rows = self._shortlist(query) if self.size > SHORTLIST else np.arange(self.size)
+        rows = rows[self._codes[rows, 0] != _RETIRED]
+        products = self._values[rows].astype(np.float32) @ (query / _SCALE)
+        best = np.argsort(-products, kind="stable")[:limit]
+        return list(zip(self._codes[rows[best], 0].tolist(), rows[best].tolist(), products[best].tolist(), strict=True))
+
+    def append(self, keys: Iterable[int], vectors: NDArray[np.float32]) -> None:
+        """The first of them gets the row `self.size`. Make a new view before appending again."""
+        codes = np.column_stack([np.fromiter(keys, np.uint64), self._bits(vectors > 0)])
+        values = np.clip(np.round(vectors * _SCALE), -127, 127).astype(np.int8)
+        _write(self._value_file, [(self.size * self._dimensions, values.tobytes())])
+        _write(self._code_file, [(self.size * self._code_size, codes.tobytes())])
+
+    def retire(self, rows: Iterable[int]) -> None:
+        """Keeps rows that no story uses from crowding out those in use."""
+        _write(self._code_file, [(row * self._code_size, b"\xff" * 8) for row in rows if row < self.size])
+
+    def _bits(self, flags: NDArray[np.bool_]) -> NDArray[np.uint64]:
+        padded = np.pad(flags, ((0, 0), (0, 64 * self._words - self._dimensions)))
+        return np.packbits(padded, axis=1).view(np.uint64)
+
+    def _shortlist(self, query: NDArray[np.float32]) -> NDArray[np.intp]:
+        # Where the query is near zero its sign says little, so only its larger values have a vote.
+        signs, voters = self._bits(np.array([query > 0, np.abs(query) > np.quantile(np.abs(query), 0.45)]))[:, :, None]
+        distances = np.empty(self.size, np.uint8)
+        for start in range(0, self.size, _CHUNK):
+            if start not in self._signs:
+                self._signs[start] = np.ascontiguousarray(self._codes[start : start + _CHUNK, 1:].T)
+            differences = self._signs[start] ^ signs
+            differences &= voters
+            np.bitwise_count(differences).sum(axis=0, dtype=np.uint8, out=distances[start : start + _CHUNK])
+        step = max(1, self.size // 50_000)
+        within = np.cumsum(np.bincount(distances[::step])) * step
+        rows = np.flatnonzero(distances <= np.searchsorted(within, SHORTLIST))
+        return rows[np.argsort(distances[rows], kind="stable")[:SHORTLIST]]
+
+
+def _size(file: Path) -> int:
+    return file.stat().st_size if file.exists() else 0
+
+
+def _mapped(file: Path, dtype: type, shape: tuple[int, int]) -> NDArray[Any]:
+    return np.asarray(np.memmap(file, dtype, "r", shape=shape)) if shape[0] else np.zeros(shape, dtype)
+
+
+def _write(file: Path, parts: list[tuple[int, bytes]]) -> None:
+    if any(data for _, data in parts):
+        file.touch()
+        with file.open("r+b") as output:
+            for offset, data in parts:
+                output.seek(offset)
+                output.write(data)
+            output.flush()
+            os.fsync(output.fileno())

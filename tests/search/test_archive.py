@@ -1,0 +1,77 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from analysis.timeline import Pictures, Shot
+from analysis.vision import similar
+from library import edits, results
+from library.models import Preference
+from library.publish import publish
+from search import archive as searching
+from search import indexer, synonyms
+from search.index import PICTURE_DIMENSIONS
+from search.results import Request
+
+MUPPETS = "Jim Henson's family gave twenty puppets to the Smithsonian. Miss Piggy will join permit the frog there."
+STORM = "A winter storm closed the airport on Friday, and thousands of travellers slept in the terminal."
+
+
+def found(query):
+    return [result.story.recording for result in searching.search(Request(query)).results]
+
+
+def test_a_misheard_name_leads_to_its_recording_and_its_second(add):
+    add(STORM)
+    recording = add(MUPPETS)
+    (result,) = searching.search(Request("Kermit the Frog")).results
+    assert (result.story.recording, result.at, result.why) == (recording, 6.5, ["sounds like: permit the frog"])
+    assert searching.hits_in_recording("Kermit the Frog", recording).hits == result.hits
+    assert searching.hits_in_story("Kermit the Frog", result.story).terms == ["Kermit", "Frog"]
+
+
+def test_an_empty_archive_finds_nothing(archive):
+    assert searching.search(Request("storm")).total == 0
+    assert searching.complete("sto") == []
+    assert searching.mentions(["storm"]).series[0].points == []
+
+
+def test_notes_and_their_tags_are_searched(add):
+    recording = add(STORM)
+    edits.add_note(recording, 3.0, "Ask legal about the footage", ["rights"])
+    indexer.drain()
+    (hit,) = searching.search(Request("legal")).results[0].hits
+    assert (hit.match, hit.start) == ("note", 3.0)
+    assert found("tag:rights") == [recording]
+
+
+def test_the_synonym_list_applies_as_soon_as_it_is_saved(add):
+    recording = add(STORM)
+    assert found("Xanadu") == []
+    Preference.write(synonyms.KEY, "Xanadu, winter storm")
+    assert found("Xanadu") == [recording]
+
+
+def test_a_run_names_stories_by_ref_and_is_scored_for_each_kind_of_evidence(add):
+    storm, muppets = (add(text).stories.get().ref for text in (STORM, MUPPETS))
+    topics = {"1": "Kermit", "2": "airport closed"}
+    assert searching.run(topics) == {"1": [(muppets, 1.0)], "2": [(storm, 1.0)]}
+    scores = searching.evaluate(topics, {"1": {muppets: 1}, "2": {storm: 1}})
+    assert (scores["words"]["MAP"], scores["fused and reranked"]["MAP"]) == (0.5, 1.0)
+
+
+def test_reused_footage_is_found_in_other_stories(add):
+    assert PICTURE_DIMENSIONS == similar.DIMENSIONS
+    scenes = np.random.default_rng(1).normal(size=(3, similar.DIMENSIONS)).astype(np.float32)
+    scenes /= np.linalg.norm(scenes, axis=1, keepdims=True)
+    recordings = [add(text, drain=False) for text in (STORM, MUPPETS)]
+    for recording, shown in zip(recordings, ([0, 1], [2, 0]), strict=True):
+        recording.folder.mkdir(parents=True)
+        similar.save_signatures(recording.folder, [1.0, 5.0], scenes[shown])
+        results.PICTURES.save(recording, Pictures([Shot(0, 4, 1.0), Shot(4, 7, 5.0)]))
+        publish(recording)
+    indexer.drain()
+    (picture,) = searching.similar_pictures(recordings[0], 1.0)
+    assert replace(picture, likeness=1) == type(picture)(recordings[1].stories.get(), 5.0, 1, True)
+    assert picture.likeness == pytest.approx(1, abs=0.02)
+    assert searching.similar_pictures(recordings[0], 5.0) == []
