@@ -4,9 +4,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from analysis.summaries.description import Description
+from analysis.summaries.relevance import candidates
 from analysis.summaries.selection import Candidate, select
-from analysis.summaries.summary import Line, summary
-from analysis.text.terms import content_terms
+from analysis.summaries.summary import Line, line_of
+from analysis.summaries.reading import terms_of
+
+A_STORY = 4  # sentences that each story puts forward
+FURTHER = 0.55  # what each of them is worth beside the one before, so that many stories are heard
+HALF_RANK = 8  # the result at this rank is worth half of the first
+OFF_TOPIC = 0.3
 
 
 class Cited(NamedTuple):
@@ -15,7 +21,19 @@ class Cited(NamedTuple):
 
 
 def briefing(stories: Sequence[Description], dates: Sequence[str], query: str = "", sentences: int = 8) -> list[Cited]:
-    found = [Cited(rank, line) for rank, story in enumerate(stories) for line in summary(story, 2, query=query)]
-    candidates = [Candidate(1 / (1 + rank), 1, frozenset(content_terms(line.text))) for rank, line in found]
-    chosen = [found[place] for place in select(candidates, most=sentences)]
-    return sorted(chosen, key=lambda cited: (dates[cited.story] or "~", cited.story, cited.line.start))
+    """The stories come best first, with ISO dates. The briefing is in date order, with the undated last."""
+    options: list[Candidate] = []
+    sources: list[tuple[int, int]] = []
+    for rank, story in enumerate(stories):
+        own, wanted = candidates(story, query), set(terms_of(query, story.language))
+        placed: dict[int, int] = {}
+        for order, at in enumerate(select(own, most=A_STORY)):
+            one = own[at]
+            worth = FURTHER**order / (1 + rank / HALF_RANK) * (OFF_TOPIC if wanted and not wanted & one.terms else 1)
+            placed[at] = len(options)
+            # Every story has the query's words, so they make nothing a repeat.
+            terms = one.terms - wanted or one.terms
+            options.append(Candidate(worth, one.cost, terms, None if one.needs is None else placed[one.needs]))
+            sources.append((rank, at))
+    chosen = sorted((sources[at] for at in select(options, most=sentences)), key=lambda at: (dates[at[0]] or "~", at))
+    return [Cited(rank, line_of(stories[rank], at)) for rank, at in chosen]

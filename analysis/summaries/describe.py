@@ -1,29 +1,102 @@
 """Works out a story's title, and what each of its sentences is worth."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from analysis.summaries.description import Description, Phrase, Sentence
-from analysis.summaries.titles import lead_title
-from analysis.text.sentences import sentences
-from analysis.timeline import Evidence, Progress, StoryKind, no_progress, passage_of
+from analysis.summaries.banners import banner_title
+from analysis.summaries.description import Description, Sentence, TitleOrigin
+from analysis.summaries.dialogue import Dialogue
+from analysis.summaries.phrases import phrases
+from analysis.summaries.reading import Reading, terms_of
+from analysis.summaries.scoring import leans_back, scores
+from analysis.summaries.titles import title_from_lead
+from analysis.timeline import Evidence, Progress, StoryKind, no_progress
+
+FEWEST_WORDS = 15  # a shorter story is its own headline
+FARTHEST_NAME = 3  # sentences between a pronoun and what it stands for
+BATCH = 8  # stories
+_NO_NEWS = (StoryKind.COMMERCIAL, StoryKind.TEASER)
 
 
 def draft(story: Evidence, title: str = "") -> Description:
-    found = [
-        Sentence(*passage_of(words), round(min(len(words), 15) / 15 / (1 + place / 4), 3))
-        for place, words in enumerate(sentences(story.transcript))
-    ]
-    phrases = [Phrase(one.start, one.end, one.score, place) for place, one in enumerate(found) if story.timed]
-    return Description(
-        title or lead_title(story), "given" if title else "lead", found, phrases, story.transcript.language
-    )
+    """With no language model, in milliseconds: the title is the one given, the banner or the lead."""
+    return _draft(Reading(story), title)
 
 
 def describe(story: Evidence, title: str = "") -> Description:
-    return draft(story, title)
+    return draft(story, title) if title else describe_all([story])[0]
 
 
 def describe_all(
     stories: Sequence[Evidence], kinds: Sequence[StoryKind] = (), progress: Progress = no_progress
 ) -> list[Description]:
-    return [describe(story) for story in stories]
+    """Faster than one at a time. Given the stories' kinds, it writes no headline for adverts and teasers."""
+    described: list[Description] = []
+    for first in range(0, len(stories), BATCH):
+        readings = [Reading(story) for story in stories[first : first + BATCH]]
+        drafts = [_draft(reading) for reading in readings]
+        wanting = [
+            at
+            for at, reading in enumerate(readings)
+            if drafts[at].title_origin == "lead"
+            and not (kinds and kinds[first + at] in _NO_NEWS)
+            and _can_headline(reading)
+        ]
+        for at, title in zip(wanting, _headlines([(readings[at], drafts[at]) for at in wanting]), strict=True):
+            if title:
+                drafts[at] = replace(drafts[at], title=title, title_origin="generated")
+        described += drafts
+        progress(len(described) / len(stories))
+    return described
+
+
+def _draft(reading: Reading, title: str = "") -> Description:
+    origin: TitleOrigin = "given" if title else "banner"
+    title = title or banner_title(reading)
+    dialogue = Dialogue(reading)
+    worth = scores(reading, dialogue, terms_of(title, reading.language))
+    if not title:
+        title, origin = title_from_lead(reading, worth), "lead"
+    sentences = [
+        Sentence(
+            reading.texts[at],
+            round(words[0].start, 2),
+            round(words[-1].end, 2),
+            round(worth[at], 3),
+            needs,
+            dialogue.speaker(at),
+            dialogue.listener(at),
+        )
+        for at, (words, needs) in enumerate(zip(reading.sentences, _needs(reading, dialogue, worth), strict=True))
+    ]
+    return Description(
+        title, origin, sentences, phrases(reading, worth) if reading.story.timed else [], reading.language
+    )
+
+
+def _needs(reading: Reading, dialogue: Dialogue, worth: Sequence[float]) -> list[int]:
+    """An answer needs its question. "He said" needs the last sentence that stands on its own."""
+    needs, standing = [], -FARTHEST_NAME - 1
+    for at, text in enumerate(reading.texts):
+        leaning = reading.english and not dialogue.acts and leans_back(text)
+        if at in dialogue.answers:
+            needs.append(at - dialogue.answers[at])
+        else:
+            needs.append(at - standing if leaning and at - standing <= FARTHEST_NAME else 0)
+        if not leaning and worth[at] and len(reading.terms[at]) >= 2:
+            standing = at
+    return needs
+
+
+def _can_headline(reading: Reading) -> bool:
+    news = [len(words) for words, formula in zip(reading.sentences, reading.formulas, strict=True) if not formula]
+    return reading.english and sum(news) >= FEWEST_WORDS
+
+
+def _headlines(drafts: Sequence[tuple[Reading, Description]]) -> list[str]:
+    if not drafts:
+        return []
+    from analysis.summaries.headlines import best_headline, gist, proposals  # only workers load the model's runtime
+
+    gists = [gist(reading, [sentence.score for sentence in drafted.sentences]) for reading, drafted in drafts]
+    return [best_headline(reading, found) for (reading, _), found in zip(drafts, proposals(gists), strict=True)]

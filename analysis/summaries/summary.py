@@ -1,13 +1,24 @@
 """Summaries in the speakers' own words, from stored descriptions."""
 
+import re
 from collections.abc import Iterable, Sequence
 from math import inf
 from typing import NamedTuple
 
-from analysis.summaries.description import Description
+from analysis.summaries.compression import ELLIPSIS, Piece, compress, fluent, with_ellipses
+from analysis.summaries.description import Description, Sentence
+from analysis.summaries.reading import is_english, terms_of
+from analysis.summaries.relevance import candidates, is_hit
 from analysis.summaries.selection import Candidate, select
-from analysis.text.terms import content_terms
-from analysis.timeline import Seconds, Span, overlap
+from analysis.text.sentences import words_of
+from analysis.timeline import Passage, Seconds, Span, Word, join_words
+
+# The usual summary; chosen on cnndm/train in benchmarks/summaries.py.
+SENTENCES, WORDS = 3, 60
+WORTHWHILE = 0.2  # of the best sentence's score
+LONG = 30  # words; a longer sentence is shortened
+_I = re.compile(r"(?<![\w.])(?:I|i|[Mm]y|me)(?:['’](?:m|ve|ll|d))?(?![\w.'’-])(?! mean\b)")
+_YOU = re.compile(r"(?<![Tt]hank )\b[Yy]our?(?:['’](?:re|ve|ll|d))?\b(?! know,| guys| all\b)")
 
 
 class Line(NamedTuple):
@@ -19,20 +30,86 @@ class Line(NamedTuple):
 
 
 def summary(
-    story: Description, sentences: int | None = 3, words: int | None = None, query: str = "", hits: Sequence[Span] = ()
+    story: Description,
+    sentences: int | None = None,
+    words: int | None = None,
+    query: str = "",
+    hits: Sequence[Span] = (),
 ) -> list[Line]:
-    wanted = set(content_terms(query, story.language))
-    candidates = []
-    for one in story.sentences:
-        terms = frozenset(content_terms(one.text, story.language))
-        score = one.score + len(terms & wanted) + any(overlap(one, hit) for hit in hits)
-        candidates.append(Candidate(score, len(one.text.split()), terms))
-    return [Line(*story.sentences[place][:3]) for place in sorted(select(candidates, words or inf, sentences or inf))]
+    """At most so many sentences and words, in the story's order. With neither, up to three, as the story deserves.
+
+    It leans toward the sentences that hold the query's words, or the places at which a search matched.
+    """
+    options = candidates(story, query, hits)
+    best = max((option.score for option in options), default=0)
+    if not best:  # nothing but greetings is still something
+        options, best = [option._replace(score=option.cost) for option in options], 1
+    usual = sentences is None and words is None
+    if usual:
+        sentences, words = SENTENCES, WORDS
+        options = [one if one.score >= WORTHWHILE * best else one._replace(score=0) for one in options]
+    budget, most = (inf if limit is None else limit for limit in (words, sentences))
+    longest = min(LONG if usual else inf, budget)
+    wanted = set(terms_of(query, story.language))
+    # The words that were searched for must not be the ones that go.
+    whole = {at for at, one in enumerate(options) if one.terms & wanted or is_hit(story.sentences[at], hits)}
+    sizes = [
+        one.cost if at in whole and one.cost <= budget else min(one.cost, longest) for at, one in enumerate(options)
+    ]
+    options = [one._replace(cost=size) for one, size in zip(options, sizes, strict=True)]
+    lines, speaker = [], ""
+    for at in sorted(_choose(options, budget, most)):
+        lines.append(line_of(story, at, int(sizes[at]), strictly=not usual, speaker_before=speaker))
+        speaker = story.sentences[at].speaker
+    return lines
 
 
-def plain(lines: Iterable[Line]) -> str:
-    return " ".join(line.text for line in lines)
+def line_of(
+    story: Description, place: int, most: int | None = None, strictly: bool = False, speaker_before: str = ""
+) -> Line:
+    """A sentence, shortened toward so many words. If `strictly`, it is broken off where that cannot be done."""
+    sentence = story.sentences[place]
+    text = _shortened(sentence.text, most or len(sentence.text), story.language, strictly)
+    return Line(_with_names(text, sentence, speaker_before), sentence.start, sentence.end)
+
+
+def plain(lines: Iterable[Line | Passage]) -> str:
+    text = join_words(Word(*line) for line in lines)
+    return text.replace(f"{ELLIPSIS} {ELLIPSIS}", ELLIPSIS)
 
 
 def outline(stories: Sequence[Description]) -> list[Line | None]:
-    return [next(iter(summary(story, 1)), None) for story in stories]
+    """A programme at a glance: for each story, the one sentence to put under its title."""
+    return [next(iter(summary(story, sentences=1)), None) for story in stories]
+
+
+def _choose(options: Sequence[Candidate], budget: float, most: float) -> list[int]:
+    """Where there is no room for a pair, a sentence that leans on another is better than a poor one, or none."""
+    chosen = select(options, budget, most)
+    alone = select([one._replace(needs=None) for one in options], budget, most)
+    worth = [sum(options[at].score for at in places) for places in (chosen, alone)]
+    return chosen if worth[0] >= 0.35 * worth[1] else alone
+
+
+def _shortened(text: str, most: int, language: str, strictly: bool) -> str:
+    if not is_english(language, text):
+        units = words_of(text)
+        keep = most * (1 if len(units) <= text.count(" ") + 2 else 2)
+        return f"{join_words(units[:keep])} {ELLIPSIS}" if strictly and len(units) > keep + 1 else text
+    words = text.split()
+    pieces = compress(words, most) if len(words) > most else fluent(words)
+    if strictly and len(pieces) > most:
+        pieces = [*pieces[: most - 1], Piece(pieces[most - 1].text.rstrip(",;:"), *pieces[most - 1][1:])]
+    return with_ellipses(pieces, words) if pieces else text
+
+
+def _with_names(text: str, sentence: Sentence, speaker_before: str) -> str:
+    """Outside a question, "you" is as often anybody as it is the listener."""
+    if sentence.listener and (text.endswith("?") or text[-1].isalnum()):
+        text = _YOU.sub(lambda you: f"{you[0]} [{sentence.listener}]", text, count=1)
+    if not sentence.speaker:
+        return text
+    own = _I.search(text)
+    if own and not re.search(r'["“]|\b(?:said|told)\b', text[: own.start()]):  # in a quotation, "I" is somebody else
+        return f"{text[: own.end()]} [{sentence.speaker}]{text[own.end() :]}"
+    return text if sentence.speaker == speaker_before else f"[{sentence.speaker}:] {text}"

@@ -1,10 +1,103 @@
-"""A story's title."""
+"""A title cut from the story's own lead, in milliseconds."""
 
-from analysis.text.sentences import sentences
-from analysis.timeline import Evidence, join_words
+import re
+from collections.abc import Sequence
+from itertools import accumulate
+
+from analysis.summaries.breaks import LEANS_FORWARD, break_strength
+from analysis.summaries.claims import is_saying
+from analysis.summaries.compression import ELLIPSIS, compress, joined
+from analysis.summaries.dialogue import Dialogue
+from analysis.summaries.reading import Reading
+from analysis.summaries.scoring import leans_back, scores
+from analysis.summaries.syntax import bare
+from analysis.summaries.wording import tidy
+from analysis.text.sentences import words_of
+from analysis.timeline import UNSPACED, Evidence, Word, join_words
+
+AIM, LONGEST = 70, 100  # characters
+SHORT = 55  # a lead this short is a title as it stands
+FEWEST_WORDS = 4
+OPENING = 8  # sentences among which the lead is looked for
+TRIES = 3
+_DATELINE = re.compile(
+    r"(?:[\w.,' ]{0,40}\((?:[A-Z][\w. ]{1,20})\) ?(?:--|[-–—:])?|[A-Z][A-Z., ]{3,30}(?:--|[-–—:]) )\s*"
+)
+_LEAD_IN = re.compile(
+    r"(?:(?:and|but|also|meanwhile|finally|all right|okay|in other news|new (?:at \w+|tonight|this morning)|this just in"
+    r"|back (?:here )?(?:at )?home|good (?:morning|afternoon|evening)),? |(?:now|well|so|first|next|tonight|today|overseas"
+    r"|this (?:morning|evening)|(?:some )?breaking news|developing (?:now|tonight|this morning)|happening now)[,:] )+",
+    re.IGNORECASE,
+)
+_SEGUE = re.compile(
+    r"(?:(?:we|let's|let us|we'll|we want to|we're going to|i want to) (?:now )?(?:begin|start|turn|go|get|move)|turning"
+    r"|now|moving|on|back)(?: (?:now|on|back|first|tonight|today|this \w+|right|though))* (?:with|to|in) "
+    r"(?:[^,]{1,40},? where )?|to [^,]{1,30} (?:now, |where )(?:where )?",
+    re.IGNORECASE,
+)
+_WIDE = re.compile(f"[{UNSPACED}]")
 
 
 def lead_title(story: Evidence) -> str:
-    found = sentences(story.transcript)
-    lead = next((one for one in found if len(one) > 5), found[0] if found else [])
-    return join_words(lead[:12]).rstrip(".,") + ("…" if len(lead) > 12 else "")
+    reading = Reading(story)
+    return title_from_lead(reading, scores(reading, Dialogue(reading)))
+
+
+def title_from_lead(reading: Reading, worth: Sequence[float]) -> str:
+    """The best of the opening sentences that can be made short enough. Failing that, the start of the best."""
+    opening = [at for at, score in enumerate(worth) if score > 0][:OPENING] or list(range(len(worth)))[:1]
+    fitness = {at: _fitness(reading, at) * worth[at] / (1 + order / 3) for order, at in enumerate(opening)}
+    leads = sorted(fitness, key=lambda at: -fitness[at])[:TRIES]
+    if not leads:
+        return ""
+    if not reading.english:
+        return _broken_off(reading.sentences[leads[0]], reading.story.timed)
+    too_long = []
+    for at in leads:
+        if fitness[at] >= 0.4 * fitness[leads[0]]:
+            if len(title := _compressed(reading.texts[at])) <= LONGEST:
+                return title
+            too_long.append(title)
+    return _broken_off(words_of(too_long[0]), timed=False)
+
+
+def without_lead_in(text: str) -> str:
+    """A sentence without its dateline, or the words by which a presenter gets to it."""
+    for pattern in (_DATELINE, _LEAD_IN, _SEGUE):
+        if (found := pattern.match(text)) and text[found.end() :].count(" ") >= FEWEST_WORDS - 1:
+            text = text[found.end() :]
+    return text
+
+
+def _fitness(reading: Reading, at: int) -> float:
+    text = reading.texts[at]
+    leaning = reading.english and leans_back(text)
+    return min(1, (len(reading.terms[at]) + 0.1) / 4) ** 2 * (0.4 if leaning else 1) * (0.6 if text[-1] == "?" else 1)
+
+
+def _compressed(text: str) -> str:
+    words = without_lead_in(text).split()
+    whole = tidy(" ".join(words))
+    if len(whole) <= SHORT:
+        return whole
+    short = [piece.text for piece in compress(words, AIM, "characters", "headline")]
+    if len(short) <= FEWEST_WORDS + 1 or _is_broken(short):  # "A man was killed" tells nobody which story this is
+        short = joined(compress(words, AIM, "characters", "subtitle")).split()
+    return tidy(" ".join(short)) or whole
+
+
+def _is_broken(words: Sequence[str]) -> bool:
+    last = bare(words[-1])
+    return last in LEANS_FORWARD or (is_saying(last) and not any(word.endswith((",", ',"')) for word in words))
+
+
+def _broken_off(words: Sequence[Word], timed: bool) -> str:
+    """Up to the best break that fits, with a sign that the sentence goes on."""
+    widths = list(accumulate(2 * len(word.text) if _WIDE.match(word.text) else len(word.text) + 1 for word in words))
+    if widths[-1] <= AIM + 10:
+        return tidy(join_words(words))
+    ends = [at for at in range(1, len(words)) if AIM / 3 <= widths[at - 1] <= AIM + 10]
+    if not ends:
+        return tidy(join_words(words)[:AIM]) + ELLIPSIS
+    end = max(ends, key=lambda at: break_strength(words, at, timed) + 0.5 * widths[at - 1] / AIM)
+    return tidy(join_words(words[:end])) + ELLIPSIS

@@ -1,0 +1,194 @@
+"""The phrases that can go from a parsed sentence, leaving it grammatical and no less true."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from analysis.summaries.claims import CONDITIONS, is_doubt, is_finite, is_negation, is_saying, subject_of, vocabulary
+from analysis.summaries.syntax import Parse
+
+_DAYS = vocabulary("monday tuesday wednesday thursday friday saturday sunday")
+_QUALIFIERS = vocabulary(
+    """former ex fake mock attempted would-be future acting deputy vice outgoing interim almost nearly only about around
+    roughly partly partially least most more less few fewer too enough ago longer yet sometimes often usually once other
+    same next last first second up down out off away back over apart ahead together home abroad so as how why where when
+    alone even well there here behind forward high low far long much many half late early"""
+)
+"""Modifiers without which the word that they modify says something else, or nothing."""
+_UNIVERSALS = vocabulary("all every any only first last most anyone anybody anything everyone everybody everything")
+_PLACING = vocabulary("in at on near during after before following since across outside amid despite while throughout")
+_MODIFIERS = ("prep", "agent", "amod", "advmod", "npadvmod", "compound", "nmod")
+SPARE = 0.7  # chosen on the held-out part of Google's training set
+_OBJECTS = ("dobj", "attr", "acomp", "ccomp", "xcomp", "oprd")
+
+
+class Cut(NamedTuple):
+    words: range
+    risk: float  # from 0 to 1: that the words are needed by what they depend on
+
+
+def cuts(parse: Parse, headline: bool = False) -> list[Cut]:
+    """A claim that stays keeps its negations, doubts and sources and, except in a headline, its names and numbers."""
+    found = []
+    for top, words, is_claim in _candidates(parse, headline):
+        unbroken = words[-1] - words[0] + 1 == len(words)
+        if unbroken and _is_balanced(parse, words) and _may_go(parse, top, words, is_claim, headline):
+            beside_head = min(1.0, parse.keep[top] / max(parse.keep[parse.heads[top]], 0.05))
+            found.append(Cut(range(words[0], words[-1] + 1), 0.02 + 0.2 * beside_head**2))
+    return found
+
+
+def _candidates(parse: Parse, headline: bool) -> Iterator[tuple[int, list[int], bool]]:
+    """The top word of each optional phrase, its words, and whether it makes a claim of its own."""
+    for word, relation in enumerate(parse.relations):
+        head = parse.heads[word]
+        if word == head:
+            continue
+        phrase = parse.phrase(word)
+        # Where the parser has seen headline writers do without such a phrase, that outweighs the rules of thumb.
+        spare = headline and parse.keep[word] < SPARE * parse.keep[head] and parse.bare[word] not in _QUALIFIERS
+        if relation == "conj":
+            joint = phrase[0] - 1
+            if joint > 0 and parse.bare[joint] in ("and", "but", "so") and _last_conjunct_may_go(parse, word):
+                yield word, [joint, *phrase], parse.tags[word][0] == "V"
+                if head == parse.root and subject_of(parse, word) is not None and _names_its_subject(parse, word):
+                    yield head, list(range(joint + 1)), True
+        elif relation in ("relcl", "acl", "appos", "advcl", "parataxis"):
+            if spare or _clause_is_optional(parse, word, phrase):
+                yield word, phrase, True
+        elif relation in ("compound", "nmod") and _ends_description(parse, word):
+            yield word, list(range(parse.phrase(head)[0], word + 1)), True
+        elif (spare and relation in _MODIFIERS) or _modifier_is_optional(parse, word, phrase):
+            yield word, phrase, False
+
+
+def _set_off(parse: Parse, phrase: Sequence[int]) -> bool:
+    """Whether commas, dashes or brackets part a phrase from the rest."""
+    first, last = phrase[0], phrase[-1]
+    opens = first == 0 or parse.words[first - 1][-1] in ",;-–—" or parse.words[first][0] in "(-–—"
+    return opens and not parse.words[last][-1].isalnum()
+
+
+def _last_conjunct_may_go(parse: Parse, word: int) -> bool:
+    """In "A, B and C" or "between A and B", the last cannot go alone. Nor can half of a subject."""
+    head = parse.heads[word]
+    if parse.dependants(head, "preconj") or parse.bare[parse.heads[head]] == "between":
+        return False
+    if parse.tags[word][0] == "V":
+        has_its_own = parse.dependants(head, *_OBJECTS, "prep", "advmod", "agent", "prt") or word - head > 2
+        listed = parse.relations[head] == "conj" and not parse.dependants(parse.heads[head], "cc")
+        return bool(has_its_own) and not listed
+    return parse.relations[head] in ("dobj", "pobj") and parse.bare[parse.heads[head]] not in ("of", "among")
+
+
+def _names_its_subject(parse: Parse, verb: int) -> bool:
+    """Whether a second clause can be understood without the first, and is not part of what someone said in it."""
+    phrase = parse.phrase(verb)
+    reported = any(map(is_saying, parse.bare[: phrase[0]]))
+    leans = any(parse.tags[at].startswith("PRP") or parse.bare[at] in ("this", "that", "those") for at in phrase)
+    return is_finite(parse, verb) and not reported and not leans and phrase[-1] == len(parse.words) - 1
+
+
+def _clause_is_optional(parse: Parse, word: int, phrase: Sequence[int]) -> bool:
+    relation, head = parse.relations[word], parse.heads[word]
+    if relation == "advcl":
+        first = parse.bare[phrase[0]]
+        compares = any(parse.bare[at] in ("so", "too", "as", "such", "enough") for at in range(head, phrase[0]))
+        completes = phrase[0] == head + 1 and first in ("to", "as", "like") and not _set_off(parse, phrase)
+        return not (compares and first in ("that", "to", "as")) and not completes
+    if _set_off(parse, phrase):
+        return True
+    # Without commas such a clause says which one is meant, unless it only adds to "a fire" at the sentence's end.
+    indefinite = any(parse.bare[at] in ("a", "an") for at in parse.dependants(head, "det"))
+    named = parse.tags[head] == "NNP" and relation != "appos"
+    adds = (indefinite or named) and parse.relations[head] in ("dobj", "pobj") and parse.bare[phrase[0]] != "to"
+    return adds and relation != "appos" and (is_finite(parse, word) or parse.tags[word] in ("VBG", "VBN"))
+
+
+def _ends_description(parse: Parse, word: int) -> bool:
+    """As `director` does in `film director Quentin Tarantino`."""
+    head = parse.heads[word]
+    name = range(word + 1, head + 1)
+    whole = len(name) >= 1 and all(parse.words[at][0].isupper() for at in name)
+    return whole and parse.words[word].islower() and parse.tags[word] == "NN" and parse.tags[head] == "NNP"
+
+
+def _modifier_is_optional(parse: Parse, word: int, phrase: Sequence[int]) -> bool:
+    relation, head, text = parse.relations[word], parse.heads[word], parse.bare[word]
+    verbal = parse.tags[head][0] == "V"
+    # A verb with no object leans on what comes next: "clashed with police", "is in Paris".
+    completes = verbal and word > head and not any(head < other < word for other in _complements(parse, head))
+    passive = bool(parse.dependants(head, "auxpass"))
+    match relation:
+        case "intj":
+            return text not in ("yes", "yeah")
+        case "cc":
+            return word == 0
+        case "mark":
+            return text == "that" and parse.relations[head] == "ccomp" and is_saying(parse.bare[word - 1])
+        case "amod":
+            pronoun = parse.bare[head] in ("one", "ones", "thing", "things", "way", "time", "something")
+            return word < head and parse.tags[word] != "JJS" and text not in _QUALIFIERS and not pronoun
+        case "advmod":
+            leans = completes and not parse.dependants(head, *_OBJECTS) and not text.endswith("ly")
+            return _set_off(parse, phrase) or (text not in _QUALIFIERS and parse.tags[word] != "WRB" and not leans)
+        case "npadvmod":
+            return verbal and not any(parse.tags[at] == "CD" for at in phrase)
+        case "prep" | "agent":
+            if _set_off(parse, phrase):
+                return True
+            if len(phrase) == 1 or text in ("of", "as", "per", "out") or parse.tags[head][0] not in "VN":
+                return False
+            dated = any(parse.bare[at] in _DAYS for at in parse.children[word])
+            if verbal:
+                return dated or not completes or (passive and text in _PLACING and parse.keep[word] < 0.5)
+            return text in _PLACING or parse.keep[word] < 0.5 * parse.keep[head]
+    return False
+
+
+def _complements(parse: Parse, verb: int) -> list[int]:
+    phrases = [at for at in parse.dependants(verb, "prep") if not _DAYS & {parse.bare[w] for w in parse.children[at]}]
+    return parse.dependants(verb, *_OBJECTS, "agent") + phrases
+
+
+def _is_balanced(parse: Parse, words: Sequence[int]) -> bool:
+    text = " ".join(parse.words[word] for word in words)
+    quotes = sum(map(text.count, '"“”')) + text.count("``") + text.count("''")
+    return quotes % 2 == 0 and text.count("(") == text.count(")")
+
+
+def _may_go(parse: Parse, top: int, words: Sequence[int], is_claim: bool, headline: bool) -> bool:
+    plain = [parse.bare[word] for word in words]
+    if CONDITIONS.intersection(plain[:2]) or plain[0] == "according":
+        return False
+    if not _set_off(parse, words) and parse.relations[top] not in ("cc", "mark", "intj") and _is_limiting(parse, top):
+        return False
+    if is_claim:
+        # "…, police said" and "who allegedly" are no claims of their own; "but he denies it" answers the one before.
+        is_source = is_saying(parse.bare[top]) and not parse.dependants(top, "ccomp", "dobj", "xcomp")
+        is_rebuttal = any(word.startswith("deni") or word == "deny" for word in plain)
+        return not is_source and not is_rebuttal
+    if any(is_negation(word) or is_doubt(word) or word == "according" for word in plain):
+        return False
+    return headline or not any(_is_fact(parse, word) for word in words)
+
+
+def _is_fact(parse: Parse, word: int) -> bool:
+    """A name or a number."""
+    text = parse.words[word].lstrip("\"'“‘(")
+    named = parse.tags[word].startswith("NNP") or (word > 0 and text[:1].isupper() and parse.tags[word] != "PRP")
+    counted = parse.tags[word] == "CD" or any(map(str.isdigit, text))
+    return counted or (named and parse.bare[word].removesuffix("'s") not in _DAYS)
+
+
+def _is_limiting(parse: Parse, word: int) -> bool:
+    """Whether a phrase narrows a denial, condition or superlative: "not a perfect plan" does not mean "not a plan"."""
+    while (head := parse.heads[word]) != word:
+        if parse.relations[word] == "conj" and subject_of(parse, word) is not None:
+            return False
+        beside = [at for at in (head, *parse.children[head]) if at < word or (at == head and at > word)]
+        for other in beside:
+            text = parse.bare[other]
+            if is_negation(text) or text in CONDITIONS or text in _UNIVERSALS or parse.tags[other] in ("JJS", "RBS"):
+                return True
+        word = head
+    return False

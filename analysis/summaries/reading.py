@@ -1,0 +1,100 @@
+"""A story cut into sentences, with who says each: what scoring, titles and abstracts all start from."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+
+from analysis.stories.formulas import is_formula
+from analysis.text.sentences import sentences
+from analysis.text.terms import content_terms
+from analysis.timeline import UNSPACED, Evidence, Speaker, Word, join_words
+
+_UNSPACED_RUN = re.compile(f"[{UNSPACED}]")
+_LABEL = re.compile(r"((?:[^\sa-z:][^\s:]* ?){1,3}): (?=\S)")
+_PERSONAL = re.compile(r"\b(?:i|you|we|my|your|me|yeah|okay|um|uh)\b", re.IGNORECASE)
+FEWEST_CHANGES = 3  # of speaker, in a conversation
+PERSONAL_SHARE = 0.45  # of a conversation's sentences; news reports with soundbites have about a quarter
+
+
+def terms_of(text: str, language: str) -> list[str]:
+    """One character says little in a script without spaces, so there the terms are pairs."""
+    terms = content_terms(text, language)
+    return [one + other for one, other in pairwise(terms)] or terms if _UNSPACED_RUN.search(text) else terms
+
+
+def is_english(language: str, text: str) -> bool:
+    """An unknown language is taken for English if it is written like it."""
+    return language == "en" or (not language and len(text.encode()) <= 1.1 * len(text))
+
+
+class Reading:
+    def __init__(self, story: Evidence) -> None:
+        self.story = story
+        self.language = story.transcript.language
+        self.sentences = sentences(story.transcript)
+        self.texts = [join_words(sentence) for sentence in self.sentences]
+        self.english = is_english(self.language, " ".join(self.texts[:5]))
+        self.speakers = self._by_turns() or self._by_labels() or self._by_marks()
+
+    @cached_property
+    def terms(self) -> list[list[str]]:
+        return [terms_of(text, self.language) for text in self.texts]
+
+    @cached_property
+    def formulas(self) -> list[bool]:
+        return [self.english and is_formula(text) for text in self.texts]
+
+    @cached_property
+    def changes(self) -> list[bool]:
+        """Whether each sentence has another speaker than the one before."""
+        return [one != other for one, other in pairwise(self.speakers[:1] + self.speakers)]
+
+    @cached_property
+    def is_conversation(self) -> bool:
+        if not self.english or sum(self.changes) < FEWEST_CHANGES:
+            return False
+        personal = sum(bool(_PERSONAL.search(text)) or text.endswith("?") for text in self.texts)
+        return personal >= PERSONAL_SHARE * len(self.texts)
+
+    def _by_turns(self) -> list[Speaker]:
+        turns = self.story.voices.turns
+        known = {speaker.number: speaker for speaker in self.story.voices.speakers}
+        starts = [turn.start for turn in turns]
+
+        def speaker(sentence: Sequence[Word]) -> Speaker:
+            begun = bisect_right(starts, (sentence[0].start + sentence[-1].end) / 2)
+            # Of turns that overlap, the one that holds most of the sentence.
+            number = max(
+                turns[max(begun - 3, 0) : begun + 1],
+                key=lambda turn: min(turn.end, sentence[-1].end) - max(turn.start, sentence[0].start),
+            ).speaker
+            return known.get(number) or Speaker(number)
+
+        return [speaker(sentence) for sentence in self.sentences] if turns else []
+
+    def _by_labels(self) -> list[Speaker]:
+        """A written dialogue has `Name:` before each turn. The labels are taken out of its sentences."""
+        if self.story.timed:
+            return []
+        labels = [found[1] if (found := _LABEL.match(text)) else "" for text in self.texts]
+        times = Counter(filter(None, labels))
+        if len(times) < 2 or times.total() < max(1.5 * len(times), len(labels) / 10):
+            return []
+        cast = {"": Speaker(0)} | {name: Speaker(number, name) for number, name in enumerate(times, 1)}
+        found_speakers, current = [], ""
+        for at, label in enumerate(labels):
+            if label:
+                self.sentences[at] = self.sentences[at][len(label.split()) :] or self.sentences[at]
+                self.texts[at], current = join_words(self.sentences[at]), label
+            found_speakers.append(cast[current])
+        return found_speakers
+
+    def _by_marks(self) -> list[Speaker]:
+        """A captioner says that the speaker changed, and seldom to whom. Such a speaker's number is negative."""
+        marks = [mark for mark in self.story.transcript.marks if mark.kind != "paragraph"]
+        times = [mark.at for mark in marks]
+        cast = [Speaker(0), *(Speaker(0 if mark.name else -at, mark.name) for at, mark in enumerate(marks, 1))]
+        return [cast[bisect_right(times, sentence[0].start)] for sentence in self.sentences]

@@ -1,0 +1,83 @@
+"""Counts the terms of news in general, and fits the two models that score sentences.
+
+    python -m benchmarks.training.sentence_scores DATA_FOLDER
+
+The news model learns from cnndm/train and the conversation model from the AMI meetings that are kept for tuning.
+"""
+
+import gzip
+import json
+import re
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from math import log2
+from pathlib import Path
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from analysis.captions.formats import read_cues
+from analysis.summaries.dialogue import Dialogue
+from analysis.summaries.reading import Reading
+from analysis.summaries.scoring import MODELS, Table, features, talk_features
+from analysis.summaries.topics import BACKGROUND
+from analysis.text.terms import content_terms
+from benchmarks.search_data import rows
+from benchmarks.summary_data import bbc, meeting_story, meetings, rouge, text_story, utterance_places
+
+FEWEST_TEXTS = 6  # that must use a term for it to be in the table
+_BYLINE = re.compile(r"^By\. .{0,250}?UPDATED:\. [^.]*\. |^By\. [^.]*\. ")
+
+
+def write_background(data: Path) -> None:
+    texts = [row["body"] for row in bbc(data, "tune")] + [
+        row["article"] for row in rows(data / "text/cnndm/train.jsonl")
+    ]
+    for path in sorted(data.glob("captions/newscasts/*_2015*.srt")):
+        cues = [cue.text for cue in read_cues(path)]
+        texts += [" ".join(cues[first : first + 100]) for first in range(0, len(cues), 100)]
+    counts, holders = Counter[str](), Counter[str]()
+    for terms in map(content_terms, texts):
+        counts.update(terms)
+        holders.update(set(terms))
+    steps, total = defaultdict(list), counts.total()
+    for term in sorted(term for term, times in holders.items() if times >= FEWEST_TEXTS):
+        steps[round(-2 * log2(counts[term] / total))].append(term)
+    table = {step: " ".join(terms) for step, terms in sorted(steps.items())}
+    BACKGROUND.write_bytes(gzip.compress(json.dumps(table).encode(), mtime=0))
+
+
+def news_examples(data: Path) -> Iterator[tuple[Table, Sequence[bool]]]:
+    """A sentence is wanted if it is the nearest to one of the editor's highlights."""
+    for row in rows(data / "text/cnndm/train.jsonl"):
+        reading = Reading(text_story(_BYLINE.sub("", row["article"])))
+        texts = reading.texts
+        nearest = {int(rouge(texts, [line] * len(texts)).sum(axis=1).argmax()) for line in row["highlights"]}
+        yield features(reading), [at in nearest for at in range(len(texts))]
+
+
+def talk_examples(data: Path) -> Iterator[tuple[Table, Sequence[bool]]]:
+    for meeting in meetings(data, "tune"):
+        for version in ("asr", "manual"):
+            story, utterances = meeting_story(meeting, version)
+            reading = Reading(story)
+            if reading.is_conversation:
+                places = utterance_places(utterances, (sentence[0].start for sentence in reading.sentences))
+                table = np.hstack([features(reading), talk_features(reading, Dialogue(reading))])
+                yield table, [utterances[place]["extractive"] for place in places]
+
+
+def fitted(examples: Iterator[tuple[Table, Sequence[bool]]]) -> list[float]:
+    tables, labels = zip(*examples, strict=True)
+    model = LogisticRegression(C=1.0, max_iter=1000).fit(np.vstack(tables), np.concatenate(labels))
+    return np.append(model.coef_, model.intercept_).round(3).tolist()
+
+
+def main(data: Path) -> None:
+    write_background(data)
+    MODELS.write_text(json.dumps({"news": fitted(news_examples(data)), "talk": fitted(talk_examples(data))}) + "\n")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
