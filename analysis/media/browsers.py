@@ -1,6 +1,5 @@
 """What browsers can play and seek: whole files, and streams that only need another container."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -66,7 +65,7 @@ def seeks_as_it_is(path: Path, info: MediaInfo) -> bool:
             sizes = sorted({packet.size for packet in packets(container, info, info.sound_tracks[0].index)})
             return len([size for size in sizes[:-1] if size < sizes[-1] - 1]) <= 1  # the last may be cut short
         stated = (container.duration or 0) / 1e6
-        return abs(stated - info.duration) < 1 and not re.match(b"RF64|BW64|RIFX", head)
+        return abs(stated - info.duration) < 1 and not head.startswith((b"RF64", b"BW64", b"RIFX"))
 
 
 def _pictures_are_plain(path: Path, info: MediaInfo, index: int) -> bool:

@@ -15,7 +15,7 @@ JUMPING_CONTAINERS = frozenset({"mpegts", "mpeg", "mpegvideo", "wtv", "flv", "li
 LONGEST_GAP = 60.0  # a shorter leap forward is lost signal and keeps its length; a longer one is a new clock
 _JITTER = 0.5
 _INTERLEAVE = 2.5  # how far a multiplexer lets one stream trail another
-_LOOK_AHEAD = 100  # packets
+_LOOK_AHEAD, _MOST_STRAYS = 100, 32  # packets
 _LONGEST_STRAY = 1.0  # one damaged header misdates the packets under it, which last less than this
 
 
@@ -25,8 +25,8 @@ def on_one_clock(
     """Rewrites `pts` and `dts`. The `leading` streams are watched for jumps; with none, only the origin is removed."""
     clock = Clock(origin)
     ticks = {stream.index: float(stream.time_base or 1) for stream in streams}
-    for packet in _without_strays(source, ticks, leading) if leading else source:
-        if (stamp := _stamp(packet)) is not None:
+    for packet in source:
+        if (stamp := packet.pts if packet.dts is None else packet.dts) is not None:
             index = packet.stream_index
             tick = ticks[index]
             if index in leading:
@@ -37,29 +37,27 @@ def on_one_clock(
         yield packet
 
 
-def _without_strays(
-    source: Iterable[av.Packet], ticks: dict[int, float], leading: set[int | None]
-) -> Iterator[av.Packet]:
+def without_strays(source: Iterator[av.Packet], streams: list[Stream]) -> Iterator[av.Packet]:
     """A leap that the next packets take back was a damaged timestamp. Believed, it would part sound from pictures."""
-    rest, expected = iter(source), dict[int, int]()
-    ahead = deque(islice(rest, _LOOK_AHEAD))
-    while ahead:
-        packet = ahead.popleft()
-        ahead.extend(islice(rest, 1))
-        index, stamp = packet.stream_index, _stamp(packet)
-        if index in leading and stamp is not None:
-            due, reach = expected.get(index, stamp), _LONGEST_STRAY / ticks[index]
-            if abs(stamp - due) > reach:
-                later = (_stamp(other) for other in ahead if other.stream_index == index)
-                if any(0 <= other - due < reach for other in islice(later, 32) if other is not None):
-                    _move(packet, due - stamp)
-                    stamp = due
-            expected[index] = stamp + (packet.duration or 0)
+    reaches = {
+        one.index: _LONGEST_STRAY / float(one.time_base or 1) for one in streams if one.type in ("audio", "video")
+    }
+    expected: dict[int, int] = {}
+    ahead: deque[av.Packet] = deque()
+    while (packet := ahead.popleft() if ahead else next(source, None)) is not None:
+        index, dts = packet.stream_index, packet.dts
+        if index in reaches and dts is not None:
+            due, reach, length = expected.get(index, dts), reaches[index], packet.duration or 0
+            if abs(dts - due) > reach:
+                ahead.extend(islice(source, _LOOK_AHEAD - len(ahead)))
+                later = (other.dts for other in ahead if other.stream_index == index and other.dts is not None)
+                if any(0 <= other - due < reach for other in islice(later, _MOST_STRAYS)):
+                    _move(packet, due - dts)
+                    dts = due
+            if length and packet.pts is not None and abs(packet.pts - dts) > 2 * reach + _MOST_STRAYS * length:
+                packet.pts = dts  # no encoder reorders frames so far
+            expected[index] = dts + length
         yield packet
-
-
-def _stamp(packet: av.Packet) -> int | None:
-    return packet.pts if packet.dts is None else packet.dts
 
 
 def _move(packet: av.Packet, ticks: int) -> None:

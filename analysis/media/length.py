@@ -13,12 +13,41 @@ from analysis.media.container import open_media
 from analysis.media.info import MediaInfo
 from analysis.media.limits import MAX_HOURS
 from analysis.media.packets import demux, end_of, packets, time_of
-from analysis.timeline import Seconds
+from analysis.timeline import Seconds, clock
 
 READ_WHOLE = 64 << 20  # bytes; a fraction of a second
 _MOST_READ = 256 << 20  # of a file that cannot be sought in; the rest is taken to have the same bit rate
+_STATING_LENGTH = frozenset({"mov", "matroska", "mxf", "avi", "asf", "flv", "flac", "wav"})
 _SOUNDINGS = 32
 _FINEST = 1 << 19  # bytes between two soundings
+
+
+def claimed_length(container: InputContainer, origin: Seconds) -> Seconds | None:
+    """Subtitles may outlast the programme, so the sound's and pictures' own claims come first."""
+    streams = (*container.streams.video, *container.streams.audio)
+    claims = [float(stream.duration * stream.time_base) for stream in streams if stream.duration and stream.time_base]
+    if container.format.name == "avi":  # FFmpeg has shrunk these to fit the file, but left the count of frames
+        claims = [float(stream.frames * stream.time_base) for stream in container.streams.video if stream.time_base]
+    claimed = max(claims, default=0.0 if container.streams.subtitles else (container.duration or 0) / av.time_base)
+    # Where the clock does not start at 0, many files state their end as their length.
+    return (claimed - origin if 0 < origin < claimed else claimed) or None
+
+
+def cut_short(path: Path, info: MediaInfo, claimed: Seconds | None) -> str:
+    """A sentence for the user if the file ends early, and else nothing."""
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        head = file.read(8)
+        file.seek(max(0, size - 204))
+        tail = file.read()
+    if info.container == "mpegts" and b"G" not in (tail[-188:][:1], tail[:1]):  # the sync byte of the last packet
+        return f"The capture is cut short: it breaks off at {clock(info.duration)}."
+    if info.container == "wav":  # FFmpeg has shrunk its claim to fit the file. A writer to a pipe states the most
+        stated = int.from_bytes(head[4:], "little")
+        claimed = info.duration * stated / size if stated < 0x7FFF_0000 else None
+    if claimed and info.container in _STATING_LENGTH and claimed - info.duration > max(1.5, 0.002 * claimed):
+        return f"The file is cut short: it should last {clock(claimed)}, but ends at {clock(info.duration)}."
+    return ""
 
 
 def measure_length(path: Path, info: MediaInfo, claimed: Seconds | None) -> Seconds:

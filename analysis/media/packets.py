@@ -8,7 +8,7 @@ import av
 from av.container import InputContainer
 from av.stream import Discard, Stream
 
-from analysis.media.clock import JUMPING_CONTAINERS, on_one_clock
+from analysis.media.clock import JUMPING_CONTAINERS, on_one_clock, without_strays
 from analysis.media.damage import Damage
 from analysis.media.info import MediaInfo
 from analysis.timeline import Seconds
@@ -19,6 +19,12 @@ _RUN_UP = 1.0  # sound decoders need the packets before a place to get it right
 
 def demux(container: InputContainer, streams: list[Stream]) -> Iterator[av.Packet]:
     """Packets with the file's own timestamps."""
+    source = _read(container, streams)
+    # MP4's times come from a table, in which long waits between frames are meant.
+    return source if container.format.name.startswith("mov") else without_strays(source, streams)
+
+
+def _read(container: InputContainer, streams: list[Stream]) -> Iterator[av.Packet]:
     failures = 0
     while failures < _MOST_FAILURES_IN_A_ROW:
         try:
@@ -75,6 +81,7 @@ def end_of(packet: av.Packet) -> Seconds:
 def decode(stream: Any, source: Iterable[av.Packet], damage: Damage) -> Iterator[Any]:
     """Frames of one stream. Errors before the first frame are no damage: a capture starts wherever it was begun."""
     decoder, begun, failed_at = stream.codec_context, False, None
+    uncompressed = decoder.name.startswith("pcm")  # a short packet of it is flagged, though all its samples are good
     for packet in source:
         try:
             frames = decoder.decode(packet)
@@ -83,7 +90,7 @@ def decode(stream: Any, source: Iterable[av.Packet], damage: Damage) -> Iterator
             if begun:
                 damage.note(failed_at)
             continue
-        if begun and (packet.is_corrupt or any(frame.is_corrupt for frame in frames)):
+        if begun and ((packet.is_corrupt and not uncompressed) or any(frame.is_corrupt for frame in frames)):
             damage.note(time_of(packet) or 0.0)
         begun = begun or bool(frames)
         yield from frames

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import islice
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,11 @@ from analysis.media.clock import JUMPING_CONTAINERS, LONGEST_GAP
 from analysis.media.container import NotMedia, open_media
 from analysis.media.damage import Damage
 from analysis.media.info import MediaInfo, Track
-from analysis.media.length import measure_length
+from analysis.media.length import claimed_length, cut_short, measure_length
 from analysis.media.limits import check_length, check_size
 from analysis.media.packets import decode, demux
 from analysis.media.tracks import track_with_speech
-from analysis.timeline import Seconds, clock
+from analysis.timeline import Seconds
 
 __all__ = ["MEDIA_SUFFIXES", "MediaInfo", "NoSuchTrack", "Track", "probe"]
 
@@ -27,7 +28,6 @@ _SOUND = "mp3 mp2 mpa aac m4a m4b ac3 eac3 ec3 dts wav bwf w64 rf64 aif aiff aif
 MEDIA_SUFFIXES = frozenset(f".{suffix}" for suffix in f"{_VIDEO} {_SOUND} ogg oga ogv rm rmvb ra".split())
 
 _PACKETS_TO_FIRST_FRAME = 900  # a capture may begin half a minute before a keyframe
-_STATING_LENGTH = frozenset({"mov", "matroska", "mxf", "avi", "asf", "flv", "flac"})
 _BARE_SOUND = frozenset({"mp3", "aac", "loas", "ac3", "eac3", "dts", "amr"})
 _MXF_LAST_PACK = bytes.fromhex("060e2b34020501010d01020101110100")  # the key of the random index pack
 _MXF_FOOTER = 1 << 20
@@ -43,7 +43,7 @@ def probe(path: Path, sound_track: int | None = None) -> MediaInfo:
     with open_media(path) as container:
         info = _described(container)
         info = replace(info, seeks_exactly=_seeks_exactly(path, info))
-        claimed = _claimed_length(container, info.origin)
+        claimed = claimed_length(container, info.origin)
     if info.video_track is None and not info.sound_tracks:
         raise NotMedia(f"{path.name} holds no sound or pictures that can be decoded. It may be encrypted or damaged.")
     duration = measure_length(path, info, claimed)
@@ -51,8 +51,8 @@ def probe(path: Path, sound_track: int | None = None) -> MediaInfo:
         raise NotMedia(f"{path.name} ends before any sound or pictures.")
     check_length(duration)
     info = replace(info, duration=round(duration, 3))
-    if claimed and info.container in _STATING_LENGTH and claimed - duration > max(1.5, 0.002 * claimed):
-        info.problems.append(f"The file is cut short: it should last {clock(claimed)}, but ends at {clock(duration)}.")
+    if shortfall := cut_short(path, info, claimed):
+        info.problems.append(shortfall)
     return replace(info, sound_track=_chosen_track(path, info, sound_track))
 
 
@@ -71,8 +71,8 @@ def _described(container: InputContainer) -> MediaInfo:
     video = max((stream for stream in moving if stream.codec_context), key=_area, default=None)
     frame = _first_frame(container, video) if video else None
     sounds = [stream for stream in container.streams.audio if stream.codec_context and stream.channels]
-    if name == "mpegts" and frame:  # a whole multiplex holds other programmes, each on a clock of its own
-        sounds = [stream for stream in sounds if abs(_start(stream) - _start(video)) < LONGEST_GAP] or sounds
+    if name == "mpegts" and video and frame:
+        sounds = _of_same_programme(sounds, video, moving) or sounds
     playing = [video, *sounds] if frame else sounds
     starts = [_start(stream) for stream in playing if stream and stream.start_time is not None]
     tags = _tags(container, sounds[:1] if name == "ogg" else [])
@@ -91,6 +91,15 @@ def _described(container: InputContainer) -> MediaInfo:
     if container.streams.audio and not sounds:
         info.problems.append("The sound cannot be decoded, so only the pictures were read.")
     return _with_pictures(info, video, frame) if video and frame else info
+
+
+def _of_same_programme(
+    sounds: list[av.AudioStream], video: av.VideoStream, videos: list[av.VideoStream]
+) -> list[av.AudioStream]:
+    """A whole multiplex holds several channels. Each has its own clock, and lists its sound after its pictures."""
+    sounds = [stream for stream in sounds if abs(_start(stream) - _start(video)) < LONGEST_GAP]
+    next_video = min((other.index for other in videos if other.index > video.index), default=inf)
+    return [stream for stream in sounds if len(videos) == 1 or video.index < stream.index < next_video]
 
 
 def _with_pictures(info: MediaInfo, video: av.VideoStream, frame: av.VideoFrame) -> MediaInfo:
@@ -141,17 +150,6 @@ def _area(video: av.VideoStream) -> int:
 
 def _start(stream: Any) -> Seconds:
     return float((stream.start_time or 0) * stream.time_base)
-
-
-def _claimed_length(container: InputContainer, origin: Seconds) -> Seconds | None:
-    """Subtitles may outlast the programme, so the sound's and pictures' own claims come first."""
-    streams = (*container.streams.video, *container.streams.audio)
-    claims = [float(stream.duration * stream.time_base) for stream in streams if stream.duration and stream.time_base]
-    if container.format.name == "avi":  # FFmpeg has shrunk these to fit the file, but left the count of frames
-        claims = [float(stream.frames * stream.time_base) for stream in container.streams.video if stream.time_base]
-    claimed = max(claims, default=0.0 if container.streams.subtitles else (container.duration or 0) / av.time_base)
-    # Where the clock does not start at 0, many files state their end as their length.
-    return (claimed - origin if 0 < origin < claimed else claimed) or None
 
 
 def _tags(container: InputContainer, tagged_streams: list[Any]) -> dict[str, str]:

@@ -62,15 +62,20 @@ def test_a_long_silence_under_running_pictures_is_no_jump(read, tmp_path):
     assert read(path).beeps == approx([1, 93], abs=0.1)
 
 
-def test_one_damaged_timestamp_moves_nothing(read, tmp_path):
+@pytest.mark.parametrize(
+    ("stream", "byte", "bit"),
+    [(b"\xc0", 11, 0x40), (b"\xe0", 10, 0x80), (b"\xe0", 16, 0x40)],
+    ids=["sound by seconds", "presentation by hours", "decoding by seconds"],
+)
+def test_one_damaged_timestamp_moves_nothing(read, tmp_path, stream, byte, bit):
     data = bytearray(capture(tmp_path / "news.ts").read_bytes())
     header = -1
-    for _ in range(4):
-        header = data.index(b"\x00\x00\x01\xc0", header + 1)
-    data[header + 11] ^= 0x40  # a bit of the timestamp that is worth 11.6 s
+    for _ in range(5):
+        header = data.index(b"\x00\x00\x01" + stream, header + 1)
+    data[header + byte] ^= bit
     (tmp_path / "news.ts").write_bytes(data)
     reading = read(tmp_path / "news.ts")
-    assert reading.beeps == approx([2], abs=0.03)
+    assert reading.beeps + reading.cuts == approx([2, 2], abs=0.03)
     assert reading.info.duration == approx(4, abs=0.1)
 
 

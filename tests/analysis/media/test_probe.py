@@ -138,3 +138,34 @@ def test_pictures_past_the_largest_are_refused_even_midway(tmp_path, monkeypatch
     path = join_files(tmp_path / "growing.ts", small, large)
     with pytest.raises(OverLimit, match="320×180"):
         list(frames(path, probe(path)))
+
+
+def test_a_capture_that_breaks_off_says_where(read, tmp_path):
+    path = noisy(tmp_path / "news.ts", "mpeg2video", "mp2")
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 376 * 188 + 100])
+    reading = read(path)
+    assert reading.beeps == approx([1], abs=0.03)
+    assert reading.problems[0].startswith("The capture is cut short: it breaks off at 0:0")
+
+
+def test_a_wav_is_cut_short_only_if_it_stated_a_length(read, tmp_path):
+    whole = write_media(tmp_path / "news.wav", Audio(beeps(8, 1), "pcm_s16le")).read_bytes()
+    (tmp_path / "half.wav").write_bytes(whole[: len(whole) // 2])
+    assert "cut short" in read(tmp_path / "half.wav").problems[0]
+    samples, unknown = whole.index(b"data") + 8, b"\xff" * 4
+    (tmp_path / "piped.wav").write_bytes(b"RIFF" + unknown + whole[8 : samples - 4] + unknown + whole[samples:])
+    assert read(tmp_path / "piped.wav").problems == []
+
+
+def test_of_a_multiplex_the_largest_pictures_are_read_with_their_own_sound(read, tmp_path):
+    small = Video(cards(2, size=(64, 36))), Audio(beeps(2, 0.5), "mp2", 48_000)
+    large = Video(cards(2)), Audio(beeps(2, 1.5), "mp2", 48_000)
+    reading = read(write_media(tmp_path / "multiplex.ts", *small, *large))
+    assert (reading.info.width, reading.beeps) == (160, approx([1.5], abs=0.03))
+
+
+def test_streams_that_are_renumbered_midway_are_followed(read, tmp_path):
+    tracks = Video(cards(2, 2)), Audio(beeps(4, 2), "mp2", 48_000)
+    parts = [write_media(tmp_path / f"{pid}.ts", *tracks, mpegts_start_pid=pid) for pid in ("256", "768")]
+    reading = read(join_files(tmp_path / "joined.ts", *parts))
+    assert (reading.beeps, reading.cards) == (approx([2, 6], abs=0.15), [0, 1, 0, 1])
