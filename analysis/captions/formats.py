@@ -107,12 +107,13 @@ def _text_cues(text: str, name: str) -> list[Passage]:
 def _block_cues(text: str, webvtt: bool) -> list[Passage]:
     timing = _TIMING if _TIMING.search(text) else _SBV_TIMING
     text = timing.sub("\x01\\1\x02\x01\\2\x02", text)
-    # pysubs2 takes any last line of digits for the next cue's number, but "8501" may be the end of a sentence.
-    text = re.sub(r"(?m)^[ \t]*(\d+)[ \t]*$(?!\n\x01)", r"<c>\1</c>", text)
-    if not webvtt:
-        text = re.sub(r"(?m)^[ \t]*\n+[ \t]*<c>\d+</c>\n(?=\s*\x01)|^[ \t]*\d+[ \t]*\n(?=\x01)", "", text)
-    else:  # after a blank line come comments and the next cue's identifier
+    text = re.sub(r"\n{3,}", "\n\n", text)
+    if webvtt:  # after a blank line come comments and the next cue's identifier
         text = re.sub(r"\n(?:(?<!\x02\n)[ \t]+)?\n[^\x01]*", "\n", text)
+    else:
+        text = re.sub(r"(?m)^(?:[ \t]*\n[ \t]*\d+[ \t]*\n[ \t]*|[ \t]*\d+[ \t]*)\n(?=\x01)", "", text)
+    # pysubs2 takes any last line of digits for the next cue's number, but "8501" may be the end of a sentence.
+    text = re.sub(r"(?m)^[ \t]*(\d+)[ \t]*$", r"<c>\1</c>", text)
     file = pysubs2.SSAFile()
     _Blocks.from_file(file, io.StringIO(text), "srt", keep_html_tags=True)
     return [
@@ -133,7 +134,7 @@ def _sami_cues(text: str) -> list[Passage]:
     paragraph = re.compile(r"<p\s[^<>]*?class\s?=\s?[\"']?(\w+)[^<>]*>(?:(?!<p[\s>]|</?sync).)*", re.IGNORECASE)
     if first := paragraph.search(text):
         text = paragraph.sub(lambda found: found[0] if found[1].lower() == first[1].lower() else "", text)
-    events = pysubs2.SSAFile.from_string(text, "sami")
+    events = pysubs2.SSAFile.from_string(f"{text}</sami>", "sami")
     return [Passage(html.escape(event.plaintext), event.start / 1000, event.end / 1000) for event in events]
 
 
@@ -153,7 +154,7 @@ def voice_tag(name: str) -> str:
 
 def _in_usual_columns(text: str) -> str:
     """pysubs2 pays no heed to the line that says which columns the events have."""
-    stated = re.search(r"(?im)^\s*\[events\]\s*^Format:(.*)", text)
+    stated = re.search(r"(?im)^[ \t]*\[events\]\s*^Format:(.*)", text)
     usual = "layer,start,end,style,name,marginl,marginr,marginv,effect,text"
     columns = (stated[1] if stated else usual).replace(" ", "").lower().replace("actor", "name").split(",")
     rows = (dict(zip(columns, row.split(",", len(columns) - 1), strict=False)) for row in _DIALOGUE.findall(text))

@@ -18,7 +18,7 @@ Burst = tuple[Seconds, bytes]
 """Byte pairs that are sent one a frame, from this time on."""
 
 FRAME = 1001 / 30_000
-_SCC_LINE = re.compile(r"(?m)^\s*?(\d\d):(\d\d):(\d\d)([:;.,])(\d\d)[ \t]+(.*)")
+_SCC_LINE = re.compile(r"(?m)^[ \t]*(\d\d):(\d\d):(\d\d)([:;.,])(\d\d)[ \t]+(.*)")
 _ERASE = (0x14, 0x2C)
 _TEXT_SERVICE = (0x2A, 0x2B)
 _CAPTION_SERVICE = (0x20, 0x25, 0x26, 0x27, 0x29)

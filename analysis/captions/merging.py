@@ -11,6 +11,7 @@ from analysis.timeline import Mark, Origin, Seconds, Span, Transcript, Word, ove
 QUICKEST_WORD, USUAL_WORD, LONGEST_WORD = 0.12, 0.3, 1.0  # seconds
 LONGEST_ASIDE = 12  # words of a script beyond those said; more are a note or a dropped item, and are left out
 LONGEST_LEAD_IN = 8  # words that captions drop from the start of a turn: "Well, you know,"
+OUT_OF_STEP = 2.0  # seconds by which captions may overrun an edge and still belong to the recording
 TICK = 0.001
 _STOPS = ".?!。？！؟"
 
@@ -117,10 +118,9 @@ class Merger:
             begins = start + (word.start - first) * scale
             ends = begins + min((word.end - word.start) * scale, LONGEST_WORD)
             moved.append(word._replace(start=round(begins, 3), end=round(ends, 3)))
-        # Captions may be a second or two out of step at an edge, which must not cost them their first or last words.
-        low, high = (bisect_left(moved, edge, key=lambda word: word.start) for edge in (-1.0, self._duration + 1.0))
-        if not self._timed:
-            low, high = 0, len(moved)
+        low, high = 0, len(moved)
+        if self._timed and (moved[0].start < -OUT_OF_STEP or moved[-1].start > self._duration + OUT_OF_STEP):
+            low, high = (bisect_left(moved, edge, key=lambda word: word.start) for edge in (0.0, self._duration))
         kept = [word._replace(start=self._clamped(word.start), end=self._clamped(word.end)) for word in moved[low:high]]
         return range(before + 1 + low, before + 1 + high), kept
 

@@ -56,7 +56,7 @@ def fitted(captions: Transcript, duration: Seconds, timecode: Seconds = 0.0) -> 
     """Captions on their recording's clock. Broadcast files count from the tape's timecode, usually 1 or 10 hours."""
     if not captions.words or captions.words[-1].start <= duration + 60:
         return captions
-    first = captions.words[0].start
+    first = captions.words[len(captions.words) // 20].start  # past a slate that is shown at zero
     shift = timecode if 0 < timecode <= first + 60 else first // HOUR * HOUR
     return replace(
         captions,

@@ -3,6 +3,7 @@
 import os
 import re
 from collections import defaultdict
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from unicodedata import normalize
@@ -10,6 +11,7 @@ from unicodedata import normalize
 from analysis.captions.formats import is_captions
 from analysis.media.probe import MEDIA_SUFFIXES
 from analysis.text.language import language_code
+from analysis.text.stamps import folder_stamp
 
 SCRIPT_SUFFIX = ".txt"
 _QUALIFIER = re.compile(
@@ -52,18 +54,17 @@ def _owners(written: Path) -> list[str]:
 
 
 def _namesakes(path: Path) -> list[Path]:
-    try:
-        names = _by_first_part(tuple(os.listdir(path.parent)))  # noqa: PTH208
-    except OSError:
-        return []
-    return [path.with_name(name) for name in names.get(_folded(path.name).partition(".")[0], [])]
+    folder = path.parent.absolute()
+    names = _by_first_part(folder, folder_stamp(folder)).get(_folded(path.name).partition(".")[0], [])
+    return [path.with_name(name) for name in names]
 
 
-@lru_cache(maxsize=8)
-def _by_first_part(names: tuple[str, ...]) -> dict[str, list[str]]:
+@lru_cache(maxsize=16)
+def _by_first_part(folder: Path, stamp: int) -> dict[str, list[str]]:
     grouped = defaultdict(list)
-    for name in sorted(names):
-        grouped[_folded(name).partition(".")[0]].append(name)
+    with suppress(OSError), os.scandir(folder) as entries:
+        for name in sorted(entry.name for entry in entries):
+            grouped[_folded(name).partition(".")[0]].append(name)
     return grouped
 
 

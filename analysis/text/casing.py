@@ -153,7 +153,7 @@ def _capitals(all_pieces: Sequence[Sequence[tuple[str, str]]]) -> list[list[bool
     for number, (pieces, of_sentence) in enumerate(zip(all_pieces, scores, strict=True)):
         capitals = []
         for (word, _), score in zip(pieces, of_sentence, strict=True):
-            capitals.append(score + (RECALL if number - latest.get(word, -NEARBY) < NEARBY else 0.0) > 0)
+            capitals.append(score + RECALL * (number - latest.get(word, -NEARBY) < NEARBY) > 0)
             if score > SURE and table.grades.get(word, UNKNOWN)[0] not in "01":
                 latest[word] = number
         decided.append(capitals)

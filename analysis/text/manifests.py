@@ -12,11 +12,13 @@ from unicodedata import normalize
 from analysis.text.dates import day_comes_first
 from analysis.text.decoding import UnreadableText, read_text
 from analysis.text.metadata import Metadata, column_of, from_fields, merged, plain_name
+from analysis.text.stamps import file_stamp, folder_stamp
 from analysis.text.tables import Row, delimited_rows, fields_of, load_json, without_fence
 
 MANIFEST_SUFFIXES = frozenset({".csv", ".tsv", ".json"})
 _PATH_COLUMNS = ("path", "relativepath", "filepath", "file", "filename", "folder")
 _WHOLE_FOLDER = "."
+_FEW = 20
 
 
 class NotManifest(UnreadableText):
@@ -77,7 +79,7 @@ def metadata_for(path: Path, root: Path) -> Metadata:
     of_file, of_folders = [], []
     for folder in folders:
         relative = PurePosixPath(_relative(str(path), folder))
-        for manifest in map(_manifest, _tables_in(folder, _stamp(folder))):
+        for manifest in map(_manifest, _tables_in(folder, folder_stamp(folder))):
             of_file += _look_up(manifest, relative, relative.with_suffix(""))
             of_folders += _look_up(manifest, *relative.parents)
     return merged(*of_file, *of_folders)
@@ -88,23 +90,15 @@ def _look_up(manifest: _Manifest, *paths: PurePosixPath) -> list[Metadata]:
     return [metadata for metadata in found if metadata]
 
 
-def _stamp(path: Path) -> tuple[int, int]:
-    try:
-        status = path.stat()
-    except OSError:
-        return 0, 0
-    return status.st_mtime_ns, status.st_size
-
-
 @lru_cache(maxsize=4096)
-def _tables_in(folder: Path, stamp: tuple[int, int]) -> list[Path]:
-    """Folders hold a JSON file for each download as often as not, so those are looked into once, here."""
-    tables = (path for path in sorted(folder.glob("[!.~]*")) if path.suffix.lower() in MANIFEST_SUFFIXES)
-    return [path for path in tables if path.suffix.lower() != ".json" or is_manifest(path)]
+def _tables_in(folder: Path, stamp: int) -> list[Path]:
+    """A folder may hold a JSON file for each download. Then the manifests among them are picked out once, here."""
+    tables = [path for path in sorted(folder.glob("[!.~]*")) if path.suffix.lower() in MANIFEST_SUFFIXES]
+    return tables if len(tables) <= _FEW else list(filter(is_manifest, tables))
 
 
 def _manifest(path: Path) -> _Manifest:
-    return _cached_manifest(path, _stamp(path))
+    return _cached_manifest(path, file_stamp(path))
 
 
 @lru_cache(maxsize=16_384)
@@ -145,10 +139,13 @@ def _json_rows(loaded: Any) -> list[Row] | None:
         return rows if any(_path_column(row.fields) for row in rows) else None
     if not isinstance(loaded, dict):
         return None
-    if all(isinstance(value, dict) for value in loaded.values()) and any({*".*/"} & {*key} for key in loaded):
-        return _json_rows([{**record, "path": key} for key, record in loaded.items()])
-    nested = (_json_rows(value) for value in loaded.values() if isinstance(value, list | dict))
-    return next(filter(None, nested), None) or _json_rows([loaded])
+    for holder in (loaded, *(value for value in loaded.values() if isinstance(value, dict))):
+        if all(isinstance(value, dict) for value in holder.values()) and any({*".*/"} & {*key} for key in holder):
+            return _json_rows([{**record, "path": key} for key, record in holder.items()])
+    if len(loaded) > _FEW:  # a downloader's notes on one file, mostly technical
+        return None
+    lists = (value for value in (*loaded.values(), [loaded]) if isinstance(value, list))
+    return next(filter(None, map(_json_rows, lists)), None)
 
 
 def _path_column(fields: dict[str, str]) -> str:

@@ -25,7 +25,8 @@ _PLACEHOLDER = re.compile(r"service ?\d*|untitled.*|unknown.*|track ?\d+|.*\.\w{
 _SUFFIXES = re.compile(r"(?:\.(?:cc\d|[a-z]{2}(?:-[A-Za-z]{2})?))*\.[A-Za-z]\w{1,4}$")
 _STAMP = re.compile(
     r"(?<![\dA-Za-z])(?P<year>(?:19|20)\d\d)(?P<dash>[-_.]?)(?P<month>[01]\d)(?P=dash)(?P<day>[0-3]\d)"
-    r"(?:[-_ T]?(?P<hour>[01]\d|2[0-3])[-_.:h]?(?P<minute>[0-5]\d)(?:[-_.:]?(?P<second>[0-5]\d))?)?(?![\dA-Za-z])"
+    r"(?:(?! \d{4}\b)[-_ T]?(?P<hour>[01]\d|2[0-3])[-_.:h]?(?P<minute>[0-5]\d)"
+    r"(?:[-_.:]?(?P<second>[0-5]\d))?)?(?![\dA-Za-z])"
 )
 _WORDED_DATE = re.compile(
     r"(?<![^\W_])(?:(?:\d\d?(?:st|nd|rd|th)?[ _-])?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[ _-]"

@@ -75,11 +75,11 @@ def delimited_rows(text: str, is_key: Callable[[str], bool], problems: list[str]
 
 
 def _records(text: str, delimiter: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(f"{text}\n\0"), delimiter=delimiter, skipinitialspace=True)
     first_line = 1
     try:
         for cells in reader:
-            if strict and cells and cells[-1].endswith("\n") and cells[-1].count(delimiter) and "\n" in cells[-1][:-1]:
+            if cells and cells[-1].endswith("\n\0"):  # the cell has swallowed the line that we added
                 raise csv.Error("a quotation mark is never closed")
             if any(tidy := [_as_text(cell) for cell in cells]):
                 yield first_line, tidy

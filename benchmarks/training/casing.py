@@ -30,6 +30,12 @@ WORDS = 130_000
 FOLDS = 5
 GRADES = (0.01, 0.03, 0.08, 0.17, 0.3, 0.5, 0.68, 0.82, 0.93)  # shares of a word's uses that have a capital
 EASY_SHARE = 0.2  # of the lower-case words of grades 0 to 2, which are most of any text, to train on
+# Articles seldom quote what presenters say all day, and know "Good Morning" only as a programme's name.
+PRESENTERS = (
+    "Good morning. Good morning, everyone. And good morning to you. Good morning from London. Good morning and welcome."
+    " Good evening. Good evening, I'm Ann Hall. Good afternoon. Good night. Ann, good morning. Ann, thank you."
+    " Ann Hall is joining us live from Boston. Ann Hall joins us now. Stay with us. Ann, tell us more. Welcome back."
+)
 
 
 def web_spellings(path: Path) -> dict[str, Counter[str]]:
@@ -90,7 +96,7 @@ def main(data: Path, word_probabilities: Path) -> None:
     uses: list[Counter[str]] = [Counter() for _ in range(FOLDS)]
     capitals: list[Counter[str]] = [Counter() for _ in range(FOLDS)]
     edited: dict[str, Counter[str]] = defaultdict(Counter)
-    for number, (name, text) in enumerate(articles(data, "training")):
+    for number, (name, text) in enumerate([*articles(data, "training"), *[("", PRESENTERS)] * 8]):
         fold = number // 50 % FOLDS  # neighbouring articles share their subjects
         article = list(labelled(re.sub(r"\bUS\b", "U.S.", text) if name == "bbc" else text))  # as captioners write it
         folds[fold] += article

@@ -1,0 +1,20 @@
+"""Keys under which to cache what was read from a file or a folder, so that a change is never missed."""
+
+import time
+from pathlib import Path
+
+_CLOCK_STEP = 2_000_000_000  # nanoseconds, on the coarsest file systems
+
+
+def file_stamp(path: Path) -> tuple[int, int]:
+    try:
+        status = path.stat()
+    except OSError:
+        return 0, 0
+    return status.st_mtime_ns, status.st_size
+
+
+def folder_stamp(folder: Path) -> int:
+    """A folder that has just changed may change again within one step of its clock, so it gets a new key each time."""
+    changed, now = file_stamp(folder)[0], time.time_ns()
+    return now if abs(now - changed) < _CLOCK_STEP else changed
