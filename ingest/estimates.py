@@ -58,13 +58,13 @@ def backlog() -> Backlog:
         soon=Count("original", distinct=True, filter=is_open & Q(phase__lt=Phase.REFINE)),
         failed=Count("original", distinct=True, filter=Q(state=State.FAILED)),
         unfinished=Count("original", distinct=True, filter=~Q(state=State.DONE)),
-        estimate=Sum("estimate", filter=is_open, default=0.0),
+        queued=Sum("estimate", filter=is_open, default=0.0),
         recognising=Sum("estimate", filter=is_open & Q(phase=Phase.RECOGNISE), default=0.0),
     )
     running = list(Job.objects.filter(state=State.RUNNING).select_related("original").order_by("id"))
     begun = sum(job.estimate * job.share for job in running if job.phase == Phase.RECOGNISE)
     # A recording's analysis is queued only when its words are there.
     unqueued = counts["recognising"] * ANALYSING["video"] / RECOGNISING
-    seconds = (counts["estimate"] - begun + unqueued) * pace() / max(1, len({job.holder for job in running}))
+    seconds = (counts["queued"] - begun + unqueued) * pace() / max(1, len({job.holder for job in running}))
     done = counts["files"] - counts["unfinished"]
     return Backlog(counts["waiting"], counts["soon"], counts["failed"], done, seconds, jobs.is_paused(), running)

@@ -1,0 +1,15 @@
+FROM python:3.11-slim
+WORKDIR /source
+COPY requirements.txt .
+RUN pip install --no-cache-dir --requirement requirements.txt
+COPY . .
+RUN pip install --no-cache-dir ".[servers]" --constraint requirements-dev.txt \
+    && useradd --create-home newsreel \
+    && install -d -o newsreel /archive /index /models
+USER newsreel
+WORKDIR /archive
+ENV NEWSREEL_HOME=/archive NEWSREEL_INDEX=/index NEWSREEL_MODELS=/models HF_HOME=/models/downloads NEWSREEL_BIND=0.0.0.0
+VOLUME ["/archive", "/index", "/models"]
+EXPOSE 8000
+ENTRYPOINT ["newsreel"]
+CMD ["serve"]

@@ -1,0 +1,120 @@
+import subprocess
+import sys
+from datetime import timedelta
+
+import psutil
+import pytest
+from django.utils import timezone
+
+from ingest import disk, estimates, jobs, leases
+from ingest.intake import take_in
+from ingest.models import Job, Phase
+from library.models import Original
+from tests.bulletins import captioned, work
+
+ALL = list(Phase)
+
+
+def queued(name, phase, **options):
+    original = Original.objects.create(checksum=name, kind="media", name=name, size=1)
+    return jobs.enqueue(original, phase, **options)
+
+
+def claimed_names():
+    return [lease.job.original.name for lease in iter(lambda: leases.claim(ALL), None)]
+
+
+def dead_holder():
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as process:
+        holder = leases._identity(psutil.Process(process.pid))
+        process.kill()
+    return holder
+
+
+def test_what_a_person_waits_for_comes_first_and_then_what_makes_recordings_searchable(archive):
+    queued("refine", Phase.REFINE)
+    queued("recognise", Phase.RECOGNISE)
+    queued("read", Phase.READ)
+    jobs.do_next(queued("wanted", Phase.REFINE).original)
+    assert claimed_names() == ["wanted", "read", "recognise", "refine"]
+
+
+def test_a_pause_holds_the_backlog_but_not_an_upload(archive):
+    queued("backlog", Phase.READ)
+    queued("upload", Phase.READ, urgent=True)
+    jobs.set_paused(True)
+    assert claimed_names() == ["upload"]
+    jobs.set_paused(False)
+    assert claimed_names() == ["backlog"]
+
+
+def test_a_long_job_makes_way_for_an_urgent_one(archive):
+    queued("long", Phase.RECOGNISE)
+    lease = leases.claim(ALL)
+    lease.make_way()
+    queued("upload", Phase.RECOGNISE, urgent=True)
+    Job.objects.update(not_before=timezone.now() - timedelta(seconds=5))
+    with pytest.raises(leases.LeaseLost):
+        lease.make_way()
+    assert claimed_names() == ["upload", "long"]
+
+
+def test_a_cancelled_job_can_save_nothing_and_can_be_retried(archive):
+    job = queued("a", Phase.RECOGNISE)
+    lease = leases.claim(ALL)
+    jobs.cancel(job.original)
+    with pytest.raises(leases.LeaseLost), lease.saving():
+        pass
+    jobs.retry(Job.objects.all())
+    assert claimed_names() == ["a"]
+
+
+def test_a_job_whose_inputs_change_while_it_runs_runs_again(archive):
+    job = queued("a", Phase.READ)
+    lease = leases.claim(ALL)
+    jobs.enqueue(job.original, Phase.READ)
+    assert claimed_names() == []
+    lease.end(Job.State.DONE)
+    assert claimed_names() == ["a"]
+
+
+def test_a_live_lease_is_left_alone_and_another_machine_s_is_taken_when_it_runs_out(archive):
+    queued("a", Phase.READ)
+    leases.claim(ALL)
+    leases.reclaim()
+    Job.objects.update(holder="elsewhere 1 0")
+    leases.reclaim()
+    assert claimed_names() == []
+    Job.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
+    leases.reclaim()
+    assert claimed_names() == ["a"]
+
+
+def test_a_file_that_keeps_killing_its_worker_is_set_aside(archive):
+    queued("poison", Phase.RECOGNISE)
+    holder = dead_holder()
+    for _ in range(leases.MOST_ATTEMPTS):
+        assert claimed_names() == ["poison"]
+        Job.objects.update(holder=holder)
+        leases.reclaim()
+    assert claimed_names() == [] and "set aside" in jobs.failures().get().error
+
+
+def test_a_full_disk_is_reported_and_the_work_goes_on_when_there_is_room(archive, tmp_path, monkeypatch):
+    original = take_in(captioned(tmp_path / "news.srt")).original
+    with monkeypatch.context() as patch, pytest.raises(disk.DiskFull):
+        patch.setattr(disk, "RESERVE", 10**18)
+        work()
+    job = Job.objects.get()
+    assert job.state == "waiting" and "disk is full" in job.error
+    Job.objects.update(not_before=timezone.now())
+    work(Phase.READ)
+    assert original.recordings.get().stories.exists()
+
+
+def test_the_backlog_counts_files_and_time(archive):
+    queued("a", Phase.RECOGNISE, estimate=100)
+    Job.objects.filter(id=queued("b", Phase.READ).id).update(state="failed")
+    Job.objects.filter(id=queued("c", Phase.READ).id).update(state="done")
+    backlog = estimates.backlog()
+    assert (backlog.waiting, backlog.failed, backlog.done) == (1, 1, 1) and backlog.seconds_left >= 100

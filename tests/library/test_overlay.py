@@ -1,0 +1,37 @@
+from itertools import pairwise
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from analysis.timeline import Segment
+from library import overlay
+from library.models import Edit
+from tests.bulletins import timed_words
+
+seeded = settings(derandomize=True, deadline=None, max_examples=150)
+times = st.integers(0, 1000).map(lambda tenths: tenths / 10)
+
+
+@seeded
+@given(st.lists(st.tuples(st.integers(0, 19), st.integers(0, 4), st.lists(st.sampled_from("xyz"), max_size=6))))
+def test_corrections_never_put_words_out_of_order(changes):
+    original = timed_words(" ".join(f"w{n}" for n in range(20)))
+    edits, words = [], original
+    for first, count, new in changes:
+        if run := words[first : first + count]:
+            was = " ".join(word.text for word in run)
+            edits.append(Edit(kind="words", start=run[0].start, end=run[-1].end, was=was, value=" ".join(new)))
+            expected = [word.text for word in words[:first]] + new + [word.text for word in words[first + count :]]
+            words = overlay.corrected(original, edits)
+            assert [word.text for word in words] == expected
+    assert all(one.start <= one.end <= other.start for one, other in pairwise(words))
+
+
+@seeded
+@given(st.sets(times), st.lists(st.tuples(st.sampled_from(["split", "merge"]), times, times)))
+def test_stories_cover_the_recording_however_they_are_split_and_merged(cuts, changes):
+    segments = [Segment(*span) for span in pairwise(sorted({0.0, 100.0} | cuts))]
+    edits = [Edit(kind=kind, start=min(a, b), end=max(a, b), value=str((a + b) / 2)) for kind, a, b in changes]
+    result = overlay.recut(segments, edits)
+    assert (result[0].start, result[-1].end) == (0, 100)
+    assert all(one.start < one.end == other.start for one, other in pairwise(result))
