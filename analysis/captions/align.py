@@ -10,7 +10,7 @@ from analysis.captions.readings import key_of
 from analysis.errors import NewsreelError
 from analysis.timeline import Origin, Seconds, Span, Transcript, Word
 
-SHARED = 0.4  # of the shorter text, in stretches that keep together; chosen by benchmarks/alignment.py
+SHARED = 0.4  # of the shorter text, in stretches that keep together; benchmarks/alignment.py shows the margin
 TOO_FEW_TO_TELL = 8  # spoken words
 
 
@@ -37,7 +37,7 @@ def best_transcript(speech: Transcript, written: Transcript, duration: Seconds |
             return written
         raise _mismatch(speech, written, "The captions" if timed else "The words of the script")
     if duration is None:
-        duration = max(part.end for part in (speech.words[-1], *speech.gaps[-1:])) + 10.0
+        duration = max([speech.words[-1].end, *(gap.end for gap in speech.gaps)]) + 10.0
     merger = Merger(speech, written.words, pairs, duration)
     filled = [word for word in merger.words if word.origin != Origin.RECOGNISED]
     return replace(

@@ -13,7 +13,7 @@ from analysis.text.numbers import spell_out
 from analysis.text.terms import fold, tokens
 from analysis.timeline import Word, join_words
 
-# Chosen on the tuning draws of benchmarks/alignment.py.
+# Set by judgement, and checked by the word error rates of benchmarks/alignment.py.
 SURE = 0.9  # the recogniser's confidence at which a difference counts against the captions
 VERBATIM = 0.03  # share of sure words that differ, below which the captions were made with care
 TRUSTED = 0.5  # the confidence at which the recogniser overrules captions that were not

@@ -79,10 +79,11 @@ def _unescaped(markup: str) -> str:
 
 
 def _repeated(before: Screen, after: Screen) -> int:
-    """How many characters at the top of a screen were the last rows of the one before."""
+    """How many characters at the top of a screen were already on the one before."""
     rows = before.text.split("\n")[-15:]
     tails = ("\n".join(rows[first:]) for first in range(len(rows)))
-    return next((len(tail) for tail in tails if after.text.startswith(tail)), 0)
+    top_stands = len(rows[0].split()) >= 3 and after.text.startswith(f"{rows[0]}\n")  # paint-on, rewriting a lower row
+    return next((len(tail) for tail in tails if after.text.startswith(tail)), len(rows[0]) if top_stands else 0)
 
 
 def _without_standing_rows(screen: Screen, before: Screen) -> Screen:

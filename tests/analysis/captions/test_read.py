@@ -119,8 +119,8 @@ def test_roll_up_repeats_go_and_repeated_words_stay():
 
 def test_rows_that_grow_or_are_painted_over_are_written_once():
     assert join_words(shown("The fe", "The ferry", "The ferry left", "The ferry left.").words) == "The ferry left."
-    painted = shown("One two three\nfour five six", "seven eight nine\nfour five six")
-    assert join_words(painted.words) == "One two three four five six seven eight nine"
+    painted = shown("One two three\nfour five six", "seven eight nine\nfour five six", "seven eight nine\nten")
+    assert join_words(painted.words) == "One two three four five six seven eight nine ten"
 
 
 def test_a_word_said_twice_is_kept():
