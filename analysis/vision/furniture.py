@@ -1,73 +1,89 @@
-"""Recognises a channel's furniture, which says nothing of the news: logos, watermarks, clocks and tickers."""
+"""Recognises text that says nothing of the news: logos, watermarks, clocks, tickers and scraps of backdrops."""
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from analysis.timeline import UNSPACED, Seconds, overlap
-from analysis.vision.lines import Line
+from rapidfuzz import fuzz
 
-ADDRESS = re.compile(r"https?:|www\.|\w\.(?:com|org|net|gov|tv|cn|co\.uk|html?)\b|^\W*[@#]\w+$", re.IGNORECASE)
-CLOCK = re.compile(
-    r"\b\d{1,2}[:.：]\d\d(?:[:;]\d\d)*\s*(?:[ap]\.?m?\.?\b)?\s*(?:[ecmp][sd]?t|gmt|bst|cet|utc)?\b", re.I
-)
-LABEL = re.compile(
-    r"\b(?:live|breaking(?: news)?|developing(?: story)?|exclusive|just in|(?:news )?alert|happening now|new|hd|"
-    r"file|channel|news|tv)\b",
-    re.IGNORECASE,
-)
-LONGER_THAN_A_STORY = 900.0
+from analysis.timeline import Seconds, overlap
+from analysis.vision.layout import Screen, together
+from analysis.vision.lines import Line
+from analysis.vision.wording import key_of, word_count
+
+CHANNEL = re.compile(r"\b(?:news|tv)\b|HD$", re.IGNORECASE)
+LONGER_THAN_A_STORY = 300.0
 
 
 def without_furniture(lines: Sequence[Line], duration: Seconds) -> list[Line]:
-    lines = [line for line in lines if _says_something(line.text)]
-    showings = defaultdict(list)
+    places = defaultdict(list)
     for line in lines:
-        showings[key_of(line.text), round(line.box.centre * 8), round(line.box.bottom * 8)].append(line)
-    return sorted(
-        (line for same in showings.values() if not _is_logo(same, duration) for line in same),
-        key=lambda line: (line.start, line.box.top),
-    )
+        places[key_of(line.text), round(line.box.centre * 4), round(line.box.bottom * 4)].append(line)
+    logos = {line for same in places.values() if _is_logo(same, duration) for line in same}
+    brands = {line.text.casefold() for line in logos}
+    screen = Screen(lines)
+    return [
+        line
+        for line in lines
+        if not (line in logos or _is_marginal(line, brands) or _is_scrap(line, screen.around(line)))
+    ]
 
 
-def key_of(text: str) -> str:
-    """What two readings of one line share."""
-    return re.sub(r"\W", "", text).casefold()
+def _is_logo(same: list[Line], duration: Seconds) -> bool:
+    """A few words that stay in a corner, or keep coming back to it."""
+    box, shown = same[0].box, sum(line.seconds for line in same)
+    in_corner = (box.right < 0.3 or box.left > 0.7) and (box.bottom < 0.25 or box.top > 0.7)
+    throughout = len(same) > 1 and shown > duration / 7 and same[-1].end - same[0].start > duration / 3
+    lasting = throughout or shown > min(0.4 * duration, LONGER_THAN_A_STORY)
+    return in_corner and word_count(same[0].text) <= 4 and lasting
 
 
-def word_count(text: str) -> float:
-    """Two characters make a word in the scripts that have no spaces."""
-    spaced, unspaced = re.subn(f"[{UNSPACED}]", " ", text)
-    return len(re.findall(r"\S*\w\S*", spaced)) + unspaced / 2
+def _is_marginal(line: Line, brands: set[str]) -> bool:
+    """Furniture that its place gives away, however briefly it could be read."""
+    box, words, count = line.box, line.text.casefold().split(), word_count(line.text)
+    aside = not 0.2 < box.centre < 0.8
+    if box.top > 0.8 and count <= 1.5 and (aside or box.top > 0.9):
+        return True  # such as the town in a weather bug
+    if box.bottom < 0.2 and aside and count <= 2 and box.height < 0.08 and not line.plated:
+        return True  # a watermark: a place's name would have a ground
+    branded = any(" ".join(words[:length]) in brands for length in (1, 2)) or bool(CHANNEL.search(line.text))
+    return branded and count <= 4 and (box.bottom < 0.2 or box.top > 0.9)
 
 
-def _says_something(text: str) -> bool:
-    if ADDRESS.search(text) and word_count(text) <= 3:
-        return False
-    rest = LABEL.sub("", CLOCK.sub("", text))
-    return bool(re.search(rf"[^\W\d]{{3}}|[{UNSPACED}]{{2}}|[A-Z]\.?[A-Z]\.? ?\d{{3}}", rest))
-
-
-def _is_logo(showings: list[Line], duration: Seconds) -> bool:
-    box, shown = showings[0].box, sum(line.end - line.start for line in showings)
-    if shown > LONGER_THAN_A_STORY and shown > duration / 2 and box.width < 0.3:
+def _is_scrap(line: Line, around: Sequence[Line]) -> bool:
+    """Cut off by the picture's edge, or one of many partial readings of a backdrop behind somebody."""
+    if word_count(line.text) <= 2 and (line.box.left < 0.004 or line.box.right > 0.996):
         return True
-    in_corner = (box.right < 0.27 or box.left > 0.73) and (box.bottom < 0.25 or box.top > 0.7)
-    return in_corner and word_count(showings[0].text) <= 3 and shown > min(0.4 * duration, 180)
-
-
-def is_ticker(line: Line, around: Sequence[Line]) -> bool:
-    """One that flips: a row at the very bottom whose items change under a larger line that stays."""
-    if line.box.top < 0.87:
+    if word_count(line.text) > 1:
         return False
-    row = [other for other in around if abs(other.box.bottom - line.box.bottom) < line.box.height / 2]
-    for banner in around:
-        if (
-            overlap(banner, line)
-            and 0.6 < banner.box.bottom < line.box.top + 0.02
-            and banner.box.height > line.box.height
-        ):
-            beneath = [item for item in row if overlap(item, banner) > 1]
-            if any(item.start > line.end - 1 or item.end < line.start + 1 for item in beneath if item is not line):
-                return True
-    return False
+    key = key_of(line.text)
+    others = {key_of(other.text) for other in around if word_count(other.text) <= 2} - {key}
+    return sum(fuzz.partial_ratio(key, other, score_cutoff=88) > 0 for other in others) >= 2
+
+
+def is_ticker(block: Line, around: Sequence[Line]) -> bool:
+    """One that flips: a row at the very bottom whose items change under a larger line that stays, or never stop."""
+    box = block.box
+    if box.top < 0.87:
+        return False
+    row = [other for other in around if abs(other.box.bottom - box.bottom) < box.height / 2]
+    above = [other for other in around if 0.6 < other.box.bottom < box.top + 0.02 and other.size > block.size]
+    if any(together(banner, block) > 0.8 for banner in above):
+        return False  # the banner's second line
+    items = [other for other in row if overlap(other, block) < 1 and key_of(other.text) != key_of(block.text)]
+    if box.top > 0.9:
+        return bool(items)
+    return any(overlap(banner, block) > 1 and overlap(banner, item) > 1 for banner in above for item in items)
+
+
+def is_standing_label(block: Line, around: Sequence[Line], cuts: int, duration: Seconds) -> bool:
+    """A programme's name beside headlines that come and go, or a watermark. `cuts` are those that it outlasts."""
+    larger = {
+        key_of(other.text)
+        for other in around
+        if other.box.top > 0.6 and other.plated and other.size > 1.1 * block.size and overlap(other, block) > 4
+    }
+    if block.box.top > 0.6 and len(larger) >= 3:
+        return True
+    could_be_a_headline = block.box.top > 0.6 and block.seconds < LONGER_THAN_A_STORY * 3
+    return cuts >= 2 and block.seconds > 0.8 * duration and not could_be_a_headline

@@ -43,12 +43,13 @@ def _appeal(shot: Shot, story: Evidence) -> float:
     if shot.keyframe is None or not story.span.start <= shot.keyframe <= story.span.end or inside < length / 2:
         return inside / length - 100  # mostly a neighbouring story's picture
     lateness = (shot.start - story.span.start) / max(story.span.end - story.span.start, 0.001)
-    recurs, opens = shot.setting is not None, shot.start < story.span.start + 1
+    opens = shot.start < story.span.start + 1
+    recurs = 1 + 1 / shot.setting if shot.setting else 0  # the desk comes back more often than reused footage does
     return (
         min(inside, AMPLE_SECONDS) / AMPLE_SECONDS
         + 0.3 * shown("headline")
         - 0.5 * lateness  # editors lead with their best pictures
         - 0.8 * max(shown("name") > 0.1, speaking("soundbite", "interviewee"))
         - opens * (0.6 + 0.6 * speaking("anchor"))  # an anchor who is seen only once still opens the story
-        - recurs * (2 + 2 * speaking("anchor"))
+        - recurs * (1 + speaking("anchor"))
     )

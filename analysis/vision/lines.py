@@ -5,7 +5,7 @@ Whatever scrolls, such as a ticker, never holds still and is never read.
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from analysis.media.frames import Picture
 from analysis.timeline import Seconds
 from analysis.vision.ocr import Box, find_lines, read_line
+from analysis.vision.wording import says_something, trimmed
 
 PERIOD = 0.5  # seconds between looks
 SEARCH_SIZE, READING_SIZE = 512, 1280  # a picture's longer side; chosen with benchmarks.screen_text
@@ -31,7 +32,12 @@ class Line:
     start: Seconds
     end: Seconds
     box: Box
+    size: float  # of the letters, as a share of the picture's height; a box's margins vary too much to tell
     plated: bool  # lies on a plain ground, as the text of a banner does
+
+    @property
+    def seconds(self) -> Seconds:
+        return self.end - self.start
 
 
 @dataclass
@@ -48,16 +54,15 @@ class _Zone:
 
 @dataclass
 class _Track:
-    text: str  # empty if illegible: it is followed all the same, so as not to be tried again
-    start: Seconds
-    box: Box
-    plated: bool
+    line: Line  # with no text if illegible or of no interest: it is followed all the same, so as not to be read again
     strokes: Gradient  # zero off the edges that held still
 
     def shows_in(self, gradient: Gradient) -> bool:
-        """Letter by letter, so that one changed figure counts, and by the strokes alone, so that the ground does not."""
-        strokes, now = self.strokes, self.box.of(gradient)
+        """Letter by letter, so that one changed figure counts, and by strokes alone, so that the ground does not."""
+        strokes, now = self.strokes, self.line.box.of(gradient)
         kept = now * np.sign(strokes) * 2 > np.abs(strokes)
+        if not self.line.text:
+            return np.count_nonzero(kept) > 0.55 * np.count_nonzero(strokes)  # a clock may tick
         letter = np.ones(max(len(strokes) // 2, 3))
         found, wanted = (np.convolve(np.count_nonzero(edges, axis=0), letter, "valid") for edges in (kept, strokes))
         return bool(np.all(found >= 0.7 * wanted - 0.25 * len(strokes)) and found.sum() > 0.7 * wanted.sum())
@@ -97,21 +102,24 @@ class LineReader:
         if gradient.shape != self._ages.shape:
             self._drop(list(self._showing), time)
             self._reset(gradient.shape)
-        self._drop([track for track in self._showing if not track.shows_in(gradient)], time)
+        for track in [track for track in self._showing if not track.shows_in(gradient)]:
+            self._drop([track], time)
+            if track.line.text:
+                track.line.box.of(self._held)[:] = 0  # words that the next banner shares with this one are new too
         self._times.append(time)
 
         strength = np.abs(gradient)
-        held = (strength > EDGE) & (np.abs(gradient - self._held) * 4 < strength)
+        held = (strength > EDGE) & (np.abs(gradient - self._held) * 3 < strength)
         self._ages = (np.minimum(self._ages, 254) + 1) * held
         self._held = np.where(held, self._held, gradient)
         unsearched = np.abs(gradient - self._searched) * 2 > strength
         for zone in self._zones:
             if time >= zone.due and (rows := self._lettered_rows(zone, unsearched)):
+                searched = np.s_[rows[0] : rows[1]]
+                self._searched[searched] = np.where(held[searched], gradient[searched], 0)
                 found = self._search(small, *rows, gradient, picture)
                 zone.failures = 0 if found else min(zone.failures + 1, 2)
                 zone.due = time + zone.rest * 2**zone.failures
-                searched = np.s_[rows[0] : rows[1]]
-                self._searched[searched] = np.where(held[searched], gradient[searched], 0)
 
     def _reset(self, shape: tuple[int, ...]) -> None:
         self._held: Gradient = np.zeros(shape, np.int16)  # each edge as it was when it came to rest
@@ -122,10 +130,10 @@ class LineReader:
     def _drop(self, tracks: list[_Track], time: Seconds) -> None:
         for track in tracks:
             self._showing = [other for other in self._showing if other is not track]
-            track.box.of(self._searched)[:] = 0
+            track.line.box.of(self._searched)[:] = 0
             self._gone.appendleft(track)
-            if track.text:
-                self._lines.append(Line(track.text, track.start, time - PERIOD / 2, track.box, track.plated))
+            if track.line.text:
+                self._lines.append(replace(track.line, end=time - PERIOD / 2))
 
     def _lettered_rows(self, zone: _Zone, unsearched: NDArray[np.bool_]) -> tuple[int, int] | None:
         """The rows around new, still edges that lie as close together as the strokes of a word."""
@@ -133,7 +141,7 @@ class LineReader:
         top, bottom = round(zone.top * height), round(zone.bottom * height)
         fresh = (self._ages >= zone.looks) & unsearched
         for track in self._showing:
-            track.box.of(fresh)[:] = False
+            track.line.box.of(fresh)[:] = False
         density = cv2.boxFilter(fresh[top:bottom].view(np.uint8), -1, (36, 5), normalize=False)
         rows = np.flatnonzero(density.max(axis=1, initial=0) > 40)
         return (max(top + int(rows[0]) - 14, 0), min(top + int(rows[-1]) + 15, height)) if len(rows) else None
@@ -146,35 +154,48 @@ class LineReader:
         for box in sorted(boxes, key=lambda box: -box.height)[:MAX_NEW_LINES]:
             ages, edges = box.of(self._ages), np.abs(box.of(gradient)) > EDGE
             still = np.count_nonzero(ages)
-            if still < max(0.6 * np.count_nonzero(edges), 0.03 * ages.size) or self._is_known(box):
+            if self._is_known(box):
+                continue
+            if still < max(0.55 * np.count_nonzero(edges), 0.03 * ages.size):
+                box.of(self._searched)[:] = 0  # it may yet come to rest
                 continue
             start = self._times[-1 - min(int(np.median(ages[ages > 0])), len(self._times) - 1)]
-            track = self._recalled(box, gradient)
-            if not track:
-                line = box.of(picture(READING_SIZE))
-                text, confidence = read_line(line)
-                strokes = box.of(gradient) * (ages > 0)
-                track = _Track(text if confidence >= MIN_CONFIDENCE else "", start, box, _is_plated(line), strokes)
-            track.start = max(start - PERIOD / 2, 0.0)
-            if track.text:
-                self._drop([part for part in self._showing if part.box.covered_by(box) > 0.6], self._times[-1])
+            track = self._recalled(box, gradient) or _read(box, picture(READING_SIZE), box.of(gradient) * (ages > 0))
+            track.line = replace(track.line, start=max(start - PERIOD / 2, 0.0))
+            if track.line.text:
+                self._drop([part for part in self._showing if part.line.box.covered_by(box) > 0.6], self._times[-1])
                 found = True
             self._showing.append(track)
         return found
 
     def _is_known(self, box: Box) -> bool:
-        level = [track.box for track in self._showing if abs(track.box.bottom - box.bottom) < box.height / 2]
+        level = [track.line.box for track in self._showing if abs(track.line.box.bottom - box.bottom) < box.height / 2]
         return (
             sum(box.covered_by(other._replace(top=0, bottom=1)) for other in level) > 1 - 0.5 * box.height / box.width
         )
 
     def _recalled(self, box: Box, gradient: Gradient) -> _Track | None:
         for index, track in enumerate(self._gone):
-            same_place = max(abs(mine - theirs) for mine, theirs in zip(box, track.box, strict=True)) < box.height / 4
+            same_place = (
+                max(abs(mine - theirs) for mine, theirs in zip(box, track.line.box, strict=True)) < box.height / 4
+            )
             if same_place and track.shows_in(gradient):
                 del self._gone[index]
                 return track
         return None
+
+
+def _read(box: Box, picture: Picture, strokes: Gradient) -> _Track:
+    text, confidence = read_line(box.of(picture))
+    text = trimmed(text) if confidence >= MIN_CONFIDENCE and says_something(text) else ""
+    grey = cv2.cvtColor(box.of(picture), cv2.COLOR_BGR2GRAY)
+    return _Track(Line(text, 0.0, 0.0, box, _inked_rows(grey) / len(picture), _is_plated(grey)), strokes)
+
+
+def _inked_rows(grey: NDArray) -> float:
+    strokes = np.abs(np.diff(grey.astype(np.int16), prepend=grey[:, :1])).mean(axis=1)
+    strokes -= strokes.min()
+    return float(np.minimum(strokes / (np.percentile(strokes, 75) + 0.01), 1).sum())
 
 
 def _clipped(box: Box, top: int, bottom: int, height: int) -> bool:
@@ -183,8 +204,8 @@ def _clipped(box: Box, top: int, bottom: int, height: int) -> bool:
     return (top > 0 and box.top * height < top - slack) or (bottom < height and box.bottom * height > bottom + slack)
 
 
-def _is_plated(line: Picture) -> bool:
+def _is_plated(grey: NDArray) -> bool:
     """Whether some row above the letters and some row below them are of one shade, or shade evenly."""
-    grey = cv2.resize(cv2.cvtColor(line, cv2.COLOR_BGR2GRAY), (24, 16), interpolation=cv2.INTER_AREA).astype(np.int16)
-    roughness = np.abs(np.diff(grey[:, 1:-1])).mean(axis=1)
+    coarse = cv2.resize(grey, (24, 16), interpolation=cv2.INTER_AREA).astype(np.int16)
+    roughness = np.abs(np.diff(coarse[:, 1:-1])).mean(axis=1)
     return bool(max(roughness[:4].min(), roughness[-4:].min()) < 4)

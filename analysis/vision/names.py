@@ -1,46 +1,56 @@
 """Tells a name banner from a headline, and takes the name out of it."""
 
 import re
+from functools import lru_cache
+
+from analysis.text.entities import entities
+from analysis.timeline import Entity, Evidence, Span, Transcript, Word
 
 HONORIFIC = re.compile(
-    r"(?:(?:senator|representative|congress(?:man|woman)|delegate|governor|mayor|judge|sheriff|chief|president|"
+    r"(?:(?:senator|representative|congress(?:man|woman)|delegate|governor|mayor|judge|sheriff|chief|vice|president|"
     r"professor|councill?or|captain|sergeant|officer|sir|dame)\s+|"
-    r"(?:sen|rep|del|gov|dr|prof|rev|gen|col|lt|sgt|capt|det|supt|mr|mrs|ms)(?:\.\s*|\s+))+",
+    r"(?:sen|rep|del|gov|dr|prof|rev|gen|col|lt|sgt|capt|det|supt|mr|mrs|ms)(?:\.\s*|\s+))*",
     re.IGNORECASE,
 )
 JOB = re.compile(
-    r"\b(?:correspondent|reporter|reporting|anchor|presenter|host|editor|analyst|contributor|meteorologist|journalist|"
-    r"spokes\w+|secretary|minister|president|speaker|senator|governor|mayor|ambassador|commissioner|council\w*|"
+    r"\b(?:correspondent|reporter|reporting|anchor|presenter|host|editor|analyst|contributor|journalist|"
+    r"spokes\w+|secretary|minister|president|speaker|senator|governor|mayor|ambassador|commissioner|council\w+|"
     r"chair\w*|director|manager|leader|head|chief|officer|official|ceo|founder|owner|member|candidate|advis[eo]r|"
-    r"professor|researcher|expert|author|attorney|lawyer|doctor|nurse|teacher|student|coach|captain|master|engineer|"
-    r"resident|neighbou?r|witness|eyewitness|survivor|victim|mother|father|worker|farmer|volunteer|organi[sz]er|"
-    r"former|university|institute|department|police|committee|\w{3,}(?:ogist|omist|entist|ivist|ician))\b",
+    r"professor|researcher|expert|author|attorney|lawyer|doctor|nurse|teacher|student|coach|captain|engineer|"
+    r"resident|neighbou?r|(?:eye)?witness|survivor|mother|father|worker|farmer|volunteer|organi[sz]er|"
+    r"\w{2,}(?:ogist|omist|entist|ivist|ician|master))\b",
     re.IGNORECASE,
 )
 PARTICLES = {"al", "bin", "da", "de", "del", "della", "der", "di", "du", "el", "la", "le", "van", "von"}
-NOT_IN_NAMES = re.compile(
-    r"\b(?:the|and|of|to|in|on|at|for|with|from|by|after|over|is|are|as|new|news|live|says)\b", re.IGNORECASE
-)
 # The recogniser reads a dividing bar as a letter I.
-DIVIDER = re.compile(r"\s*[|•·,/]\s*|\s+[-–—Il]\s+|\s*(?=\()")
+DIVIDER = re.compile(r"\s*[|•·/]\s*|\s+[-–—Il]\s+|\s*(?=\()|,\s*")
 
 
-def name_in(text: str, neighbour: str = "") -> tuple[str, str] | None:
-    """The name with which a line starts and the rest of the line, given the smaller line beneath it, if any."""
+def name_in(text: str, beneath: str = "") -> tuple[str, str] | None:
+    """The name with which a line starts and the rest of the line, given the smaller line that goes with it."""
     head, *others = DIVIDER.split(text, maxsplit=1)
     rest = re.sub(r"\) [Il] ", ") | ", "".join(others))
-    honorific = HONORIFIC.match(head)
-    name = head[honorific.end() :] if honorific else head
-    if not _is_shaped_like_a_name(name):
+    name = HONORIFIC.sub("", head, count=1)
+    if not _is_shaped_like_a_name(name) or (text.startswith(f"{head},") and not JOB.search(rest)):
         return None
-    described = JOB.search(f"{rest} {neighbour}") or re.match(r"\([DRI]\b", rest)
-    return (name, rest) if described or (honorific and len(re.findall(r"\w\w+", name)) == 2) else None
+    found = _tagged(name.title())
+    people = {word for entity in found if entity.kind == "person" for word in _words(entity.name)}
+    # Some names are ordinary words, and only the job title shows them to be names.
+    described = len(name.split()) == 2 and not found and any(map(JOB.fullmatch, (rest or beneath).split()[:4][-1:]))
+    return (name, rest) if people >= _words(name) or described else None
 
 
 def _is_shaped_like_a_name(text: str) -> bool:
     words = [word for word in text.split() if word.lower() not in PARTICLES]
-    return (
-        2 <= len(words) <= 4
-        and all(word[0].isupper() and re.fullmatch(r"[^\W\d]+(?:[-'’.][^\W\d]+)*\.?", word) for word in words)
-        and not NOT_IN_NAMES.search(text)
-    )
+    pattern = r"[^\W\d]+(?:[-'’.][^\W\d]+)*\.?"
+    return 2 <= len(words) <= 4 and all(word[0].isupper() and re.fullmatch(pattern, word) for word in words)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w{3,}", text.lower())) - PARTICLES or {text.lower()}
+
+
+@lru_cache(maxsize=1024)
+def _tagged(text: str) -> list[Entity]:
+    words = [Word(word, place, place + 1) for place, word in enumerate(text.split())]
+    return entities(Evidence(Transcript(words, "en"), Span(0, len(words))))

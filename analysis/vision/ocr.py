@@ -6,6 +6,7 @@ and read one line.
 
 from functools import cache
 from importlib.metadata import distribution
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,11 +16,13 @@ from numpy.typing import NDArray
 from onnxruntime import InferenceSession
 
 from analysis.media.frames import Picture
+from analysis.pretrained.image import DEVIATION, MEAN
 from analysis.pretrained.runtime import open_session
 
 STRIDE = 32  # the detector's sides are multiples of this
 LINE_HEIGHT = 48  # the recogniser's
 MAX_LINE_WIDTH = 2000
+TRACE = 0.05  # within words, the chance of a space stays under 0.03 on the frames of benchmarks.screen_text
 
 
 class Box(NamedTuple):
@@ -57,9 +60,9 @@ def find_lines(picture: Picture, top: int, bottom: int) -> list[Box]:
     """The lines between two rows of a BGR picture."""
     rows, columns = picture.shape[:2]
     strip = picture[top:bottom]
-    padded = cv2.copyMakeBorder(strip, 0, -len(strip) % STRIDE, 0, -columns % STRIDE, cv2.BORDER_REPLICATE)
-    chances = _run("det", padded)[0, : len(strip), :columns]
-    _, labels, cores, _ = cv2.connectedComponentsWithStats((chances > 0.3).astype(np.uint8))
+    padded = cv2.copyMakeBorder(strip, 0, -len(strip) % STRIDE, 0, -columns % STRIDE, cv2.BORDER_CONSTANT)
+    chances = _run("det", (padded - MEAN) / DEVIATION)[0, : len(strip), :columns]
+    _, labels, cores, _ = cv2.connectedComponentsWithStats((chances > 0.25).astype(np.uint8))
     boxes = []
     for label, (x, y, width, height, area) in enumerate(cores[1:].tolist(), 1):
         core = np.s_[y : y + height, x : x + width]
@@ -75,19 +78,31 @@ def find_lines(picture: Picture, top: int, bottom: int) -> list[Box]:
 def read_line(line: Picture) -> tuple[str, float]:
     """The text of a BGR picture of one line, and the model's confidence in it."""
     width = min(max(round(line.shape[1] * LINE_HEIGHT / line.shape[0]), LINE_HEIGHT), MAX_LINE_WIDTH)
-    chances = _run("rec", cv2.resize(line, (width, LINE_HEIGHT), interpolation=cv2.INTER_LINEAR))
+    chances = _run("rec", cv2.resize(line, (width, LINE_HEIGHT)) / np.float32(127.5) - 1)
     best = chances.argmax(axis=1)
     steps = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
     if not len(steps):
         return "", 0.0
+    return _spelt(chances, steps), float(chances[steps, best[steps]].mean())
+
+
+def _spelt(chances: NDArray[np.float32], steps: NDArray[np.intp]) -> str:
+    """With the narrow spaces, and the bar between a name and a job title, of which the model gives only a trace."""
     alphabet = _alphabet()
-    text = "".join(alphabet[letter] for letter in best[steps])
-    return " ".join(text.split()), float(chances[steps, best[steps]].mean())
+    spaces, bars = chances[:, -1], chances[:, [alphabet.index(bar) for bar in "|Il"]].sum(axis=1)
+    inked = [(int(step), letter) for step in steps if (letter := alphabet[chances[step].argmax()]) != " "]
+    pitch = np.median(np.diff([step for step, _ in inked])) if len(inked) > 1 else 0
+    text = inked[0][1] if inked else ""
+    for (before, last), (step, letter) in pairwise(inked):
+        if spaces[before:step].max() > (TRACE if (last + letter).isalpha() else 0.4):
+            barred = step - before > 2.4 * pitch and bars[before + 2 : step - 1].max(initial=0) > TRACE
+            text += " | " if barred else " "
+        text += letter
+    return text
 
 
-def _run(job: str, picture: NDArray) -> NDArray[np.float32]:
-    batch = cv2.dnn.blobFromImage(picture, 1 / 127.5, mean=(127.5, 127.5, 127.5))
-    return _session(job).run(None, {"x": batch})[0][0]
+def _run(job: str, pixels: NDArray) -> NDArray[np.float32]:
+    return _session(job).run(None, {"x": pixels.transpose(2, 0, 1)[None]})[0][0]
 
 
 @cache

@@ -6,9 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.timeline import Seconds, Shot
-from analysis.vision.similar import Vectors
+from analysis.vision.similar import CONTENT, LAYOUT_SHARE, Vectors
 
-SAME_SETTING = 0.72  # least dot product with the mean of a set-up's shots; chosen with benchmarks.similar_pictures
+SAME_SETTING = (
+    0.7  # least dot product with a set-up's mean; different presenters reach 0.55, and one in one place 0.7 to 0.95
+)
+SAME_LAYOUT = 0.3  # least correlation, since two scenes of one kind can be very alike in content
 
 
 def with_settings(shots: Sequence[Shot], times: Sequence[Seconds], vectors: Vectors) -> list[Shot]:
@@ -19,13 +22,14 @@ def with_settings(shots: Sequence[Shot], times: Sequence[Seconds], vectors: Vect
     for index, shot in enumerate(shots):
         if shot.keyframe is None:
             continue
-        likeness = centres[: len(groups)] @ vectors[rows[shot.keyframe]]
+        vector, known = vectors[rows[shot.keyframe]], centres[: len(groups)]
+        likeness = (known @ vector) * (known[:, CONTENT:] @ vector[CONTENT:] > SAME_LAYOUT * LAYOUT_SHARE)
         if groups and likeness.max() >= SAME_SETTING:
             group = int(likeness.argmax())
         else:
             group = len(groups)
             groups.append([])
-        centre = centres[group] * len(groups[group]) + vectors[rows[shot.keyframe]]
+        centre = centres[group] * len(groups[group]) + vector
         centres[group] = centre / np.linalg.norm(centre)
         groups[group].append(index)
 

@@ -14,7 +14,7 @@ from analysis.vision.transitions import Transition, TransitionFinder
 KEYFRAME_SIZE = 640  # the longer side
 JUDGING_SIZE = 512
 PERIOD, JUMP_PERIOD, JUMP = 0.5, 0.1, 8.0  # candidates come regularly, and sooner after a jump of this many levels
-SHORTEST_VIEW, NEW_VIEW = 2.0, 0.3  # in seconds and in novelty; chosen with benchmarks.similar_pictures
+SHORTEST_VIEW, NEW_VIEW = 2.0, 0.25  # in seconds and in novelty
 
 
 @dataclass(frozen=True)
@@ -45,22 +45,21 @@ class ShotCutter:
         self._waiting: deque[_Candidate] = deque()
         self._latest: _Candidate | None = None
         self._previous: Thumbnail | None = None
+        self._motion = 0.0
         self._shots: list[Shot] = []
         self._shot = Shot(0.0, 0.0)
         self._clear_from = 0.0  # where the transition into this shot ends
         self._view: _View | None = None
+        self._kept: _Candidate | None = None  # the last of this shot
         self._longest_view = -1.0
 
     def see(self, time: Seconds, thumbnail: Thumbnail, picture: Callable[[int], Picture]) -> None:
         self._transitions += self._finder.see(time, thumbnail)
         motion = 0.0 if self._previous is None else distance(thumbnail, self._previous)
-        self._previous = thumbnail
+        jumped = motion > JUMP + 1.5 * self._motion
+        self._previous, self._motion = thumbnail, motion
         latest = self._latest
-        if (
-            not latest
-            or time // PERIOD > latest.time // PERIOD
-            or (time - latest.time >= JUMP_PERIOD and motion > JUMP + 2 * min(latest.motion, JUMP))
-        ):
+        if not latest or time // PERIOD > latest.time // PERIOD or (time - latest.time >= JUMP_PERIOD and jumped):
             self._latest = _Candidate(time, thumbnail, picture, motion)
             self._waiting.append(self._latest)
             self._settle(self._finder.settled)
@@ -87,11 +86,10 @@ class ShotCutter:
         clear_until = self._transitions[0].start if self._transitions else float("inf")
         clearance = min(candidate.time - self._clear_from, clear_until - candidate.time)
         view = self._view
-        if view and min(clearance, candidate.time - view.first.time - SHORTEST_VIEW + 0.5) >= 0.5:
-            pair = view.first.thumbnail, candidate.thumbnail
-            if candidate.motion < JUMP and distance(*pair) > JUMP and novelty(*pair) > NEW_VIEW:
-                self._close_view()
-                view = None
+        steady = clearance >= 0.5 and candidate.motion < JUMP
+        if view and steady and candidate.time - view.first.time >= SHORTEST_VIEW and _differ(view.first, candidate):
+            self._close_view()
+            view = None
         merit = _merit(candidate, clearance)
         if not view:
             self._view = _View(candidate, candidate, merit, candidate.time)
@@ -103,22 +101,28 @@ class ShotCutter:
             view.best, view.merit = candidate, merit
 
     def _close_view(self) -> None:
-        if view := self._view:
-            time = max(round(view.best.time, 3), self._shot.start)
-            self._keep(time, view.best.picture(KEYFRAME_SIZE))
-            if view.end - view.first.time > self._longest_view:
-                self._longest_view, self._shot = view.end - view.first.time, replace(self._shot, keyframe=time)
-        self._view = None
+        view, self._view = self._view, None
+        if not view:
+            return
+        if not self._kept or (view.merit > 0 and _differ(self._kept, view.best)):
+            self._kept = replace(view.best, time=round(view.best.time, 3))
+            self._keep(self._kept.time, view.best.picture(KEYFRAME_SIZE))
+        if view.end - view.first.time > self._longest_view:
+            self._longest_view, self._shot = view.end - view.first.time, replace(self._shot, keyframe=self._kept.time)
 
     def _close_shot(self, end: Seconds) -> None:
         self._close_view()
         self._shots.append(replace(self._shot, end=end))
-        self._longest_view = -1.0
+        self._longest_view, self._kept = -1.0, None
 
     def _change_shot(self, transition: Transition) -> None:
         start = round(transition.at, 3)
         self._close_shot(start)
         self._shot, self._clear_from = Shot(start, start, entry=transition.kind), transition.end
+
+
+def _differ(one: _Candidate, other: _Candidate) -> bool:
+    return distance(one.thumbnail, other.thumbnail) > JUMP and novelty(one.thumbnail, other.thumbnail) > NEW_VIEW
 
 
 def _merit(candidate: _Candidate, clearance: Seconds) -> float:

@@ -13,9 +13,9 @@ from analysis.errors import NewsreelError
 from analysis.pretrained.image import embed_image
 from analysis.timeline import Seconds
 
-DIMENSIONS = 448
-SAME_FOOTAGE, LOOKS_ALIKE = 0.75, 0.4  # least dot products; chosen with benchmarks.similar_pictures
-LAYOUT_SHARE = 0.25  # of the dot product, the rest being content; chosen with benchmarks.similar_pictures
+CONTENT, DIMENSIONS = 384, 448  # the dimensions after those of content hold the layout
+SAME_FOOTAGE, LOOKS_ALIKE = 0.68, 0.3  # least dot products; chosen with benchmarks.similar_pictures
+LAYOUT_SHARE = 0.2  # of the dot product, the rest being content; chosen with benchmarks.similar_pictures
 MAX_IMAGE_BYTES, MAX_IMAGE_PIXELS = 30_000_000, 64_000_000
 IMAGE_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF")
 _FILE = "signatures.npz"
@@ -43,7 +43,7 @@ def save_signatures(folder: Path, times: Sequence[Seconds], vectors: Vectors) ->
 
 def signature(picture: NDArray[np.uint8]) -> Vectors:
     """Of a BGR picture. Content finds look-alikes; layout tells the very footage from another view of its subject."""
-    scene = _scene(picture)
+    scene = scene_of(picture)
     content, layout = _unit(embed_image(scene)), _unit(_layout(scene))
     return _unit(np.concatenate([content * (1 - LAYOUT_SHARE) ** 0.5, layout * LAYOUT_SHARE**0.5]))
 
@@ -76,7 +76,7 @@ def _as_shown(image: Image.Image) -> NDArray[np.uint8]:
     return np.ascontiguousarray(np.asarray(flat)[..., 2::-1])
 
 
-def _scene(picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
+def scene_of(picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """Without black bars, and without the margins in which each broadcaster puts its own banners and logos."""
     lit = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) > 16
     rows, columns = np.flatnonzero(lit.mean(axis=1) > 0.25), np.flatnonzero(lit.mean(axis=0) > 0.35)

@@ -34,7 +34,7 @@ def distance(one: Thumbnail, other: Thumbnail) -> float:
 
 
 def is_black(picture: Thumbnail, already: bool = False) -> bool:
-    """A logo or a ticker may stay up. It takes more light to end black than to avoid it, so that noise cannot flicker."""
+    """A logo or a ticker may stay up. Once black, it takes more light to end it, so that noise cannot flicker."""
     lit = cv2.countNonZero(cv2.compare(picture[: HEIGHT * 5 // 6], 30 if already else 26, cv2.CMP_GT))  # type: ignore[call-overload]
     return lit < (0.03 if already else 0.02) * WIDTH * HEIGHT
 

@@ -84,8 +84,8 @@ def _belongs(sign: Transition, group: list[Transition]) -> bool:
     end = max(other.end for other in group)
     if sign.kind == "gradual" and all(other.kind != "black" for other in group):
         # Stretches come in few lengths, so those of two transitions in quick succession may overlap.
-        second = any(other.kind == "gradual" for other in group) and sign.end - group[0].start > 1.3
-        return not second and sign.start < end + SHORTEST_SHOT / 2
+        blends = [other.at for other in group if other.kind == "gradual"]
+        return sign.at - blends[0] < 0.75 if blends else sign.start < end + SHORTEST_SHOT / 2
     return sign.start < end + SHORTEST_SHOT
 
 
