@@ -1,0 +1,83 @@
+"""How much the sentences on the two sides of each gap have in common, in meaning and in words."""
+
+from collections import Counter
+from collections.abc import Iterator
+from math import log
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
+from scipy.sparse import csr_matrix
+
+from analysis.stories.script import Floats, Script
+from analysis.text.terms import stem, stop_words
+
+REACH = 24  # sentences on each side
+WINDOWS = ((1, 1), (2, 2), (3, 3), (5, 5), (10, 10), (24, 24), (4, 1), (12, 1), (1, 4), (1, 12), (10, 3), (3, 10))
+
+
+def of_meaning(script: Script, common: NDArray[np.float32]) -> Iterator[Floats]:
+    """Columns of features. `common` is the mean vector of broadcast sentences, which says nothing of their subject."""
+    vectors = script.vectors - common.astype(np.float32)
+    vectors *= np.sqrt(np.minimum(script.lengths, 16) / 16 * np.where(script.formulas, 0.2, 1))[:, None]
+    return _features([np.einsum("ij,ij->i", vectors[: len(script) - lag], vectors[lag:]) for lag in _lags(script)])
+
+
+def of_words(script: Script) -> Iterator[Floats]:
+    small = stop_words(script.language)
+    terms = [{stem(word, script.language) for word in words if word not in small} for words in script.tokens]
+    counts = Counter(term for sentence in terms for term in sentence)
+    column = {term: number for number, term in enumerate(counts)}
+    flat = [term for sentence in terms for term in sentence]
+    # In a short recording every word is frequent, so rarity is judged as if there were 200 sentences more.
+    rarities = [log((len(script) + 200) / counts[term]) for term in flat]
+    edges = np.cumsum([0, *map(len, terms)])
+    matrix = csr_matrix((rarities, [column[term] for term in flat], edges), (len(script), len(column) + 1), float)
+    return _features([matrix[: len(script) - lag].multiply(matrix[lag:]).sum(axis=1).A1 for lag in _lags(script)])
+
+
+def _lags(script: Script) -> range:
+    return range(min(2 * REACH, len(script)))
+
+
+def _features(products: list[Floats]) -> Iterator[Floats]:
+    """`products[lag][i]` is the product of sentences `i` and `i + lag`. Gap `i` lies before sentence `i`."""
+    count = len(products[0])
+    band = np.zeros((2 * REACH, count + 2 * REACH))
+    for lag, row in enumerate(products):
+        band[lag, REACH : REACH + len(row)] = row
+    running = np.pad(band.cumsum(axis=1), ((0, 0), (1, 0)))
+
+    def total(lag: int, first: int, last: int) -> Floats:
+        """Of the products at a lag, over sentences from `first` up to `last`, counted from each gap."""
+        return running[lag, REACH + last :][:count] - running[lag, REACH + first :][:count]
+
+    def squared_length(first: int, last: int) -> Floats:
+        return total(0, first, last) + 2 * sum(total(lag, first, last - lag) for lag in range(1, last - first))
+
+    for before, after in WINDOWS:
+        across = sum(total(lag, max(-before, -lag), min(0, after - lag)) for lag in range(1, before + after))
+        cosine = across / np.sqrt(np.maximum(squared_length(-before, 0) * squared_length(0, after), 1e-6))
+        cosine[0] = cosine[min(1, count - 1)]
+        yield cosine
+        if before == after > 1:
+            yield cosine - minimum_filter1d(cosine, 7)
+            yield cosine - uniform_filter1d(cosine, 11)
+            yield cosine - maximum_filter1d(cosine, 2 * before + 1)
+
+    # The closest tie that a sentence near the gap has to the other side, and to its own.
+    norms = np.sqrt(np.maximum(band[0], 1e-6))
+    cosines = np.array([band[lag] / (norms * np.roll(norms, -lag)) for lag in range(13)])
+
+    def closest(pairs: Iterator[tuple[int, int]]) -> Floats:
+        return np.max([cosines[second - first, REACH + first :][:count] for first, second in pairs], axis=0)
+
+    for sentence in (0, 1):
+        back = closest((other, sentence) for other in range(-8, 0))
+        ahead = closest((sentence, other) for other in range(sentence + 1, 8))
+        yield from (back, ahead, ahead - back)
+    for sentence in (-1, -2):
+        back = closest((other, sentence) for other in range(-8, sentence))
+        ahead = closest((sentence, other) for other in range(8))
+        yield from (back, ahead, ahead - back)
+    yield closest((first, second) for first in range(-3, 0) for second in range(3))

@@ -1,0 +1,45 @@
+"""Linear probes that read single sentences: does this one open a story, close one, or sell something?"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
+
+from analysis.stories.script import Floats, Script
+
+PROBES = ("opens", "closes", "second", "last but one", "new speaker", "ends turn", "advert", "lead")
+BUCKETS = 2**14
+MEANING_WEIGHT = 1.5  # of the sentence vector against the phrases, under one penalty; benchmarks/stories.py
+
+
+def wording(script: Script) -> csr_matrix:
+    """A row for each sentence, holding its hashed phrases."""
+    rows = [
+        sorted({crc32(phrase.encode()) % BUCKETS for phrase in _phrases(words, text)})
+        for words, text in zip(script.tokens, script.texts, strict=True)
+    ]
+    sizes = np.array([len(row) for row in rows])
+    values = np.repeat(sizes**-0.25, sizes).astype(np.float32)
+    return csr_matrix((values, np.concatenate(rows), np.append(0, sizes.cumsum())), (len(rows), BUCKETS))
+
+
+def read(script: Script, weights: NDArray[Any]) -> dict[str, Floats]:
+    """Each probe's log odds for each sentence. `weights` has a column a probe: phrases, meaning, and the bias."""
+    phrases, meaning, bias = np.split(weights.astype(np.float32), [BUCKETS, -1])
+    scores = wording(script) @ phrases + MEANING_WEIGHT * script.vectors @ meaning + bias
+    return dict(zip(PROBES, scores.T.astype(float), strict=True))
+
+
+def _phrases(words: Sequence[str], text: str) -> Iterator[str]:
+    words = ["0" if word[0].isdigit() else word for word in words]
+    yield from words
+    yield from map(" ".join, pairwise(words))
+    for length in (1, 2, 3):
+        yield "^" + " ".join(words[:length])
+        yield " ".join(words[-length:]) + "$"
+    yield from (f"early {word}" for word in words[:5])
+    yield f"length {len(words).bit_length()} {text.endswith('?')}"

@@ -1,0 +1,134 @@
+"""What the words alone say of each sentence: that a story starts there, or that it belongs to an advert."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.stories import cohesion, probes
+from analysis.stories.script import Floats, Script
+from analysis.stories.trees import log_odds
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.npz")  # written by benchmarks/training/stories.py
+Weights = Mapping[str, NDArray[Any]]
+Probed = Mapping[str, Floats]
+UNKNOWN = -1.0
+
+
+class Reading(NamedTuple):
+    """Log odds for each sentence."""
+
+    opens: Floats
+    advert: Floats
+
+
+@cache
+def shipped_weights() -> Weights:
+    with np.load(WEIGHTS_FILE) as file:
+        return dict(file)
+
+
+def read(script: Script, weights: Weights) -> Reading:
+    shared = language_free_features(script)
+    if script.language != "en":
+        return Reading(_judged(shared, weights, "starts in any language"), np.full(len(script), -10.0))
+    probed = probes.read(script, weights["probes"])
+    timing = timing_features(script, script.rough_times)
+    of_starts = np.hstack([shared, start_features(script, probed, weights["common"]), timing])
+    of_adverts = np.hstack([advert_features(script, probed), timing])
+    return Reading(_judged(of_starts, weights, "starts"), _judged(of_adverts, weights, "adverts"))
+
+
+def _judged(features: Floats, weights: Weights, question: str) -> Floats:
+    """With so few programmes to learn from, trees and a linear model err differently, and their mean beats both."""
+    line = weights[f"{question}, line"]
+    return (log_odds(weights[f"{question}, trees"], features) + features @ line[:-1] + line[-1]) / 2
+
+
+def language_free_features(script: Script) -> Floats:
+    lengths = (_shifted(script.lengths, offset, 12) for offset in range(-2, 2))
+    return _table([*cohesion.of_words(script), *lengths])
+
+
+def start_features(script: Script, probed: Probed, common: NDArray[np.float32]) -> Floats:
+    def near(probe: str, offsets: Iterable[int]) -> list[Floats]:
+        return [_shifted(probed[probe], offset, -4) for offset in offsets]
+
+    (opens,), (closes,) = near("opens", [0]), near("closes", [-1])
+    both = opens + closes + 0.5 * (near("second", [1])[0] + near("last but one", [-2])[0])
+    rivals = [_shifted(both, offset, -12) for offset in (-3, -2, -1, 1, 2, 3)]
+    return _table(
+        [
+            *cohesion.of_meaning(script, common),
+            *(both, opens + closes, both - np.max(rivals, axis=0), *rivals[1:-1]),
+            *near("opens", (-2, -1, 0, 1)),
+            *near("closes", (-2, -1, 0, 1)),
+            *near("second", (0, 1)),
+            *near("last but one", (-2, -1)),
+            *near("new speaker", (-1, 0, 1)),
+            *near("ends turn", (-2, -1, 0)),
+            *near("lead", (-1, 0, 1)),
+            *near("advert", (-1, 0)),
+            *(_shifted(cued, offset, 0) for cued in script.cues.values() for offset in (-1, 0, 1)),
+            *(_mean(cued, script, *side) for cued in script.cues.values() for side in ((-3, -1), (2, 5))),
+            *(_shifted(script.formulas, offset, 0) for offset in (-2, -1, 0, 1)),
+            *(_mean(probed[probe], script, *side) for probe in ("advert", "lead") for side in ((-5, 0), (0, 5))),
+            *(_mean(probed[probe], script, -12, 12) for probe in ("opens", "lead", "new speaker")),
+        ]
+    )
+
+
+def advert_features(script: Script, probed: Probed) -> Floats:
+    selling = probed["advert"]
+    windows = [(-2, 0), (1, 3), (-5, 0), (1, 6), (-12, 0), (1, 13), (-2, 3), (-5, 6), (-12, 13)]
+    return _table(
+        [
+            *(_shifted(selling, offset, -4) for offset in (-1, 0, 1)),
+            *(_mean(selling, script, *window) for window in windows),
+            *(_mean(np.maximum(selling + 1, 0), script, *window) for window in windows[2:]),
+            *(_mean(probed[probe], script, *side) for probe in ("opens", "closes") for side in ((-3, 0), (0, 1))),
+            *(_mean(script.cues[cue], script, -4, 1) for cue in ("teases", "leaves", "welcomes")),
+            *(_mean(script.cues[cue], script, 1, 5) for cue in ("teases", "leaves", "welcomes")),
+            script.lengths,
+        ]
+    )
+
+
+def timing_features(script: Script, captions: bool) -> Floats:
+    """The rhythm of captions, which stop for most adverts. That of speech is another, and is weighed in `cues`."""
+    silences = np.flatnonzero(script.pauses > 10)
+    place = np.searchsorted(silences, np.arange(len(script)), side="right")
+    since = script.starts - np.append(-1e4, script.starts[silences])[place]
+    until = np.append(script.starts[silences] - script.pauses[silences], np.inf)[place] - script.ends
+    paces = np.clip((script.ends - script.starts) / script.lengths, 0, 2)
+    table = _table(
+        [
+            *(_shifted(script.pauses, offset, 0) for offset in (-1, 0, 1)),
+            *(_shifted(paces, offset, 0.35) for offset in (-1, 0)),
+            np.clip(since, 0, 300),
+            np.clip(until, 0, 300),
+            _mean(paces, script, -4, 5),
+        ]
+    )
+    return np.log1p(table) if captions else np.full_like(table, UNKNOWN)
+
+
+def _table(columns: Iterable[Floats]) -> Floats:
+    return np.array(list(columns), np.float32).T
+
+
+def _shifted(values: NDArray[Any], offset: int, outside: float) -> Floats:
+    """For each sentence, the value of the one `offset` places on."""
+    padded = np.pad(values.astype(float), abs(offset), constant_values=outside)
+    return padded[abs(offset) + offset :][: len(values)]
+
+
+def _mean(values: NDArray[Any], script: Script, first: int, last: int) -> Floats:
+    """Over the sentences from `first` up to `last` places on, the short ones counting less."""
+    weights = np.minimum(script.lengths, 12)
+    edges = np.clip(np.arange(len(script)) + np.array([[first], [last]]), 0, len(script))
+    total, weight = (np.diff(np.append(0, column.cumsum())[edges], axis=0)[0] for column in (values * weights, weights))
+    return np.where(weight > 0, total / np.maximum(weight, 1), values)

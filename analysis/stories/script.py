@@ -1,0 +1,76 @@
+"""A recording's sentences, in the forms that the segmenter reads."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.stories.cue_phrases import CUES
+from analysis.stories.formulas import is_formula
+from analysis.text.meaning import embed
+from analysis.text.sentences import sentences
+from analysis.text.terms import tokens
+from analysis.timeline import Seconds, Transcript, Word, join_words
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+CHARACTERS_A_SECOND = 15  # as a text would be read aloud
+BREATH = 0.35  # seconds; in speech without punctuation, a longer pause is taken for a full stop
+SILENCE = 3.0  # seconds; no sentence goes on across a longer one
+MOST_WORDS_EMBEDDED = 48
+
+
+class Script:
+    def __init__(self, transcript: Transcript, timed: bool = True) -> None:
+        self.language = transcript.language or "en"
+        self.sentences = sentences(transcript)
+        self.rough_times = transcript.approximate
+        if timed:
+            pause = SILENCE if transcript.approximate or _is_punctuated(transcript.words) else BREATH
+            self.sentences = [part for sentence in self.sentences for part in _cut_at_pauses(sentence, pause)]
+        self.texts = [join_words(sentence) for sentence in self.sentences]
+        # Without case or punctuation, captions and the words of any recogniser look alike.
+        self.tokens = [tokens(text) for text in self.texts]
+        self.lengths = np.array([len(sentence) for sentence in self.sentences], float)
+        self.scale = 1 if timed else CHARACTERS_A_SECOND
+        self.starts = np.array([sentence[0].start for sentence in self.sentences]) / self.scale
+        self.ends = np.array([sentence[-1].end for sentence in self.sentences]) / self.scale
+        self.pauses = np.maximum(self.starts - np.append(self.starts[:1], self.ends[:-1]), 0)  # before each
+
+    def __len__(self) -> int:
+        return len(self.sentences)
+
+    @cached_property
+    def vectors(self) -> NDArray[np.float32]:
+        bare = [" ".join(words[:MOST_WORDS_EMBEDDED]) for words in self.tokens]
+        rows = {text: row for row, text in enumerate(dict.fromkeys(bare))}
+        return embed(list(rows))[[rows[text] for text in bare]]
+
+    @cached_property
+    def formulas(self) -> Flags:
+        return np.array([is_formula(text) for text in self.texts])
+
+    @cached_property
+    def cues(self) -> dict[str, Flags]:
+        bare = list(map(" ".join, self.tokens))
+        return {name: np.array([bool(cue.search(text)) for text in bare]) for name, cue in CUES.items()}
+
+    def starting(self, earliest: Seconds, latest: Seconds) -> slice:
+        """The sentences that start in a span."""
+        return slice(np.searchsorted(self.starts, earliest), np.searchsorted(self.starts, latest, "right"))
+
+
+def _is_punctuated(words: Sequence[Word]) -> bool:
+    return sum(not word.text[-1].isalnum() for word in words) > len(words) / 100
+
+
+def _cut_at_pauses(words: list[Word], pause: float) -> Iterator[list[Word]]:
+    first = 0
+    for index, (before, word) in enumerate(pairwise(words), 1):
+        if word.start - before.end > (pause if index - first >= 4 else SILENCE):
+            yield words[first:index]
+            first = index
+    yield words[first:]

@@ -1,0 +1,135 @@
+"""What marks, pauses, voices and pictures add to the words, in log odds.
+
+No set of broadcasts with sound, pictures and story marks was at hand to learn these from. They are set by
+judgement, and benchmarks/stories.py measures what each kind adds.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import median_filter
+
+from analysis.stories.script import Flags, Floats, Script
+from analysis.text.terms import content_terms
+from analysis.timeline import Evidence, Pictures, Seconds, Voices
+
+UNMARKED = -3.0  # where the captioner marks stories, and did not here
+MOST_WORDS_A_MARK = 800  # with fewer marks, the captioner marked only some stories
+SPEAKER_MARK, NO_SPEAKER_MARK = 0.3, -0.5
+DOUBLED_PAUSE = 0.7
+ANCHOR_RETURNS, OTHER_ANCHOR, NOT_AN_ANCHOR = 0.8, 0.4, -2.0
+NEW_CAST, INSIDE_A_REPORT = 2.0, -1.5
+CAST_REACH = 45.0  # seconds on each side
+CUT, NO_CUT, BLACK, DESK_RETURNS = 0.3, -0.3, 1.5, 1.0
+NEW_HEADLINE, SAME_HEADLINE = 2.5, -2.0
+ANCHOR_SELLS, LIVE_CAPTIONS_SELL = -3.0, -1.0
+
+
+class Sign(NamedTuple):
+    """Counts for the likeliest start among the sentences that start in a span."""
+
+    earliest: Seconds
+    latest: Seconds
+    weight: float
+
+
+def marked(script: Script, evidence: Evidence, kind: str) -> Flags:
+    flags = np.zeros(len(script) + 1, bool)
+    times = [mark.at / script.scale for mark in evidence.transcript.marks if mark.kind == kind]
+    flags[np.searchsorted(script.starts, times)] = True
+    return flags[:-1]
+
+
+def weighed_starts(opens: Floats, script: Script, evidence: Evidence) -> Floats:
+    """`opens`, which is what the words say, with all the other evidence added."""
+    opens = opens + _of_marks(script, evidence)
+    if not evidence.timed:
+        return opens
+    if not script.rough_times:
+        opens += _of_pauses(script)
+    if evidence.voices.turns and not script.rough_times:
+        opens += _of_voices(script, evidence.voices)
+    opens += _of_steady_pictures(script, evidence.pictures)
+    for earliest, latest, weight in _changes_of_picture(evidence.pictures):
+        # Live captions lag behind the pictures.
+        near = script.starting(earliest, latest + 6 * script.rough_times)
+        if near.start < near.stop:
+            opens[near.start + opens[near].argmax()] += weight
+    return opens
+
+
+def weighed_adverts(advert: Floats, script: Script, evidence: Evidence) -> Floats:
+    """Anchors do not read adverts, and a live captioner rests during them."""
+    advert = advert + LIVE_CAPTIONS_SELL * marked(script, evidence, "speaker")
+    if evidence.voices.turns and not script.rough_times:
+        advert += ANCHOR_SELLS * np.isin(_speakers(script, evidence.voices), _anchors(evidence.voices))
+    return advert
+
+
+def _of_marks(script: Script, evidence: Evidence) -> Floats:
+    if not evidence.timed and (breaks := marked(script, evidence, "paragraph")).any():
+        return np.where(breaks, 0.0, -np.inf) + UNMARKED * marked(script, evidence, "story").any()
+    if marked(script, evidence, "story").sum() >= max(2, script.lengths.sum() / MOST_WORDS_A_MARK):
+        return np.full(len(script), UNMARKED)
+    changes = marked(script, evidence, "speaker")
+    return np.where(changes, SPEAKER_MARK, NO_SPEAKER_MARK) * (changes.sum() >= max(2, len(script) / 20))
+
+
+def _of_pauses(script: Script) -> Floats:
+    """Against the pauses around it: a newsreader's long pause is an orator's short one."""
+    sizes = np.log2(script.pauses + 0.25)
+    sizes[0] = np.median(sizes)
+    return DOUBLED_PAUSE * np.clip(sizes - median_filter(sizes, 15, mode="reflect"), -1.5, 2)
+
+
+def _speakers(script: Script, voices: Voices) -> NDArray[np.intp]:
+    """Who says the middle of each sentence."""
+    turns = np.searchsorted([turn.start for turn in voices.turns], (script.starts + script.ends) / 2, "right") - 1
+    return np.array([turn.speaker for turn in voices.turns])[np.maximum(turns, 0)]
+
+
+def _anchors(voices: Voices) -> list[int]:
+    return [speaker.number for speaker in voices.speakers if speaker.role == "anchor"]
+
+
+def _of_voices(script: Script, voices: Voices) -> Floats:
+    speakers = _speakers(script, voices)
+    anchored = np.isin(speakers, _anchors(voices))
+    weights = np.zeros(len(script))
+    for index, at in enumerate(script.starts[1:], 1):
+        near = script.starting(min(at - CAST_REACH, script.starts[index - 1]), at + CAST_REACH)
+        before, after = set(speakers[near.start : index]), set(speakers[index : near.stop])
+        changed = speakers[index] != speakers[index - 1]
+        if anchored[index]:
+            weights[index] = changed * (OTHER_ANCHOR if anchored[index - 1] else ANCHOR_RETURNS)
+        elif anchored[near.start : index].any():
+            weights[index] = NOT_AN_ANCHOR
+        elif not before & after:
+            weights[index] = NEW_CAST
+        elif len(before | after) > 1:
+            weights[index] = INSIDE_A_REPORT
+    return weights
+
+
+def _of_steady_pictures(script: Script, pictures: Pictures) -> Floats:
+    weights = np.full(len(script), NO_CUT * bool(pictures.shots))
+    for text in pictures.screen_text:
+        if text.role == "headline":
+            inside = script.starting(text.start + 2 + 6 * script.rough_times, text.end - 3)
+            weights[inside] = NO_CUT + SAME_HEADLINE
+    return weights
+
+
+def _changes_of_picture(pictures: Pictures) -> Iterator[Sign]:
+    for before, shot in pairwise(pictures.shots):
+        weight = CUT - NO_CUT + BLACK * (shot.entry == "black")
+        weight += DESK_RETURNS * (shot.setting is not None and before.setting is None)
+        yield Sign(shot.start - 0.7, shot.start + 2, weight)
+    headlines = sorted((text for text in pictures.screen_text if text.role == "headline"), key=lambda text: text.start)
+    for old, new in pairwise(headlines):
+        # One story often has several banners, which then share a word. A banner may come up well into its story.
+        if new.start > old.end - 1 and not set(content_terms(old.text)) & set(content_terms(new.text)):
+            yield Sign(max(old.end - 2, new.start - 20), new.start + 2, NEW_HEADLINE)

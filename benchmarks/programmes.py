@@ -1,0 +1,96 @@
+"""Captioned programmes with their story starts and adverts, for the benchmarks and for training."""
+
+import json
+import random
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from analysis.captions.formats import read_cues
+from analysis.captions.read import transcript_of_cues
+from analysis.stories.script import CHARACTERS_A_SECOND
+from analysis.stories.signs import MOST_WORDS_A_MARK
+from analysis.text.sentences import sentences, transcript_of
+from analysis.timeline import Evidence, Passage, Seconds, Span, Transcript, Word, join_words
+
+MOST_GARBLED = 0.1  # share of a tape's captions
+
+
+@dataclass(frozen=True)
+class Programme:
+    name: str
+    group: str  # a channel's programmes of one year repeat each other, so they stay on one side of any split
+    evidence: Evidence  # read from upper case, and without marks
+    starts: list[Seconds] | None  # None where the captioner did not mark stories
+    changes: list[Seconds] | None  # of speaker
+    adverts: list[Span] | None  # None where they are not tagged
+
+
+def newscasts(data: Path, year: int) -> Iterator[Programme]:
+    """Cable news, whose live captions are upper case. So their adverts are the stretches in mixed case."""
+    for path in sorted(data.glob(f"captions/newscasts/*_{year}*.srt")):
+        cues = list(read_cues(path))
+        yield _programme(path.stem, f"{path.name.split('_')[0]}-{year}", cues, _mixed_case(cues))
+
+
+def tapes(data: Path) -> Iterator[Programme]:
+    """The 2006 programmes that can be read."""
+    for line in (data / "text/tv-2006/programs.jsonl").read_text().splitlines():
+        tape = json.loads(line)
+        if tape["garbled_fraction"] <= MOST_GARBLED:
+            signs = {"story": ">>> ", "speaker": ">> ", None: ""}
+            cues = [Passage(signs[cue.get("mark")] + cue["text"], cue["start"], cue["end"]) for cue in tape["lines"]]
+            adverts = [Span(*span) for span in tape["commercials"]] or None
+            yield _programme(tape["id"], f"{tape['id'].split('_')[0]}-2006", cues, adverts)
+
+
+def _programme(name: str, group: str, cues: Sequence[Passage], adverts: list[Span] | None) -> Programme:
+    transcript = transcript_of_cues(cue._replace(text=cue.text.upper()) for cue in cues)
+    starts = [mark.at for mark in transcript.marks if mark.kind == "story"]
+    changes = [mark.at for mark in transcript.marks if mark.kind == "speaker"]
+    span = Span(0.0, max(cue.end for cue in cues))
+    marked = len(starts) >= len(transcript.words) / MOST_WORDS_A_MARK
+    evidence = Evidence(replace(transcript, marks=[]), span)
+    return Programme(name, group, evidence, starts if marked else None, changes, adverts)
+
+
+def _mixed_case(cues: Sequence[Passage]) -> list[Span]:
+    """Runs of mixed-case cues. Some adverts are upper case, so a run goes on over a minute without a `>>`."""
+    spans: list[Span] = []
+    live = True
+    for cue in cues:
+        letters = re.sub(r"[^A-Za-z]|^>> ?\w+:|Reporter", "", cue.text)
+        if ">>" in cue.text:
+            live = True
+        elif len(letters) > 5 and sum(map(str.islower, letters)) > len(letters) / 2:
+            if live or cue.start - spans[-1].end > 60:
+                spans.append(Span(cue.start, cue.end))
+            spans[-1], live = Span(spans[-1].start, cue.end), False
+    return [span for span in spans if span.end - span.start >= 10]
+
+
+def articles(data: Path, split: str) -> list[tuple[str, list[str]]]:
+    """The section and the sentences of each BBC article. Every fourth is kept for the report."""
+    lines = (data / "text/bbc/docs.jsonl").read_text().splitlines()
+    kept = [json.loads(line) for number, line in enumerate(lines) if (number % 4 == 0) == (split == "report")]
+    random.Random(0).shuffle(kept)
+    return [(each["category"], list(map(join_words, sentences(transcript_of(each["body"]))))) for each in kept]
+
+
+def bulletins(data: Path, split: str, count: int) -> Iterator[Programme]:
+    """Articles read one after another: in turn a round of short items, one of longer reports, and one whole article."""
+    chance, source = random.Random(split), iter(articles(data, split))
+    for number in range(count):
+        items, shortest, longest = [(chance.randint(3, 12), 1, 4), (chance.randint(2, 6), 2, 12), (1, 6, 30)][
+            number % 3
+        ]
+        words: list[Word] = []
+        starts = []
+        for _ in range(items):
+            starts.append(words[-1].end if words else 0.0)
+            for text in " ".join(next(source)[1][: chance.randint(shortest, longest)]).split():
+                start = words[-1].end if words else 0.0
+                words.append(Word(text, start, start + (len(text) + 1) / CHARACTERS_A_SECOND))
+        evidence = Evidence(Transcript(words, "en"), Span(0.0, words[-1].end))
+        yield Programme(f"bulletin-{number}", f"bulletins-{number % 2}", evidence, starts, None, [])

@@ -1,0 +1,137 @@
+"""Diarisation error, with the number of speakers unknown: `python -m benchmarks.speakers DATA_FOLDER`.
+
+Conversations are joined from LibriSpeech clips. Half of the voices are for tuning and half for the report.
+"""
+
+import argparse
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import TypeAdapter
+from scipy.optimize import linear_sum_assignment
+
+from analysis.media.probe import probe
+from analysis.media.sound import RATE, sound
+from analysis.speech.recognise import joined, recognise
+from analysis.speech.speakers.diarise import diarise
+from analysis.timeline import Turn, Word
+
+SPEAKERS = (1, 2, 2, 2, 3, 3, 4, 4, 5, 6, 8, 12)  # in each conversation
+FRAMES = 100  # a second
+COLLAR = 0.25  # seconds left unscored on each side of a true boundary, as NIST does
+
+
+class Conversation(NamedTuple):
+    name: str
+    samples: NDArray[np.float32]
+    turns: list[Turn]
+
+
+def samples_of(path: Path) -> NDArray[np.float32]:
+    return np.concatenate(list(sound(path, probe(path))))
+
+
+def trimmed(samples: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Without the silence at each end, which is whatever lies 30 dB under the peak."""
+    step = RATE // FRAMES
+    power = np.square(samples[: len(samples) // step * step]).reshape(-1, step).mean(axis=1)
+    loud = np.flatnonzero(power > power.max() / 1000)
+    return samples[loud[0] * step : (loud[-1] + 1) * step]
+
+
+def joined_conversations(data: Path, split: str) -> Iterator[Conversation]:
+    clips = defaultdict(list)
+    for path in sorted([*data.glob("speech/clean/*.flac"), *data.glob("speech/other/*.flac")]):
+        clips[path.name.split("-")[0]].append(path)
+    voices = list(clips)[split == "report" :: 2]
+    chance = random.Random(split)
+    for number, count in enumerate(SPEAKERS):
+        cast = enumerate(chance.sample(voices, count), 1)
+        script = [(speaker, path) for speaker, voice in cast for path in clips[voice][:4]]
+        chance.shuffle(script)
+        parts: list[NDArray[np.float32]] = []
+        turns = []
+        for speaker, path in script:
+            parts += [np.zeros(round(chance.uniform(0.1, 0.7) * RATE), np.float32), trimmed(samples_of(path))]
+            end = sum(map(len, parts)) / RATE
+            turns.append(Turn(speaker, end - len(parts[-1]) / RATE, end))
+        yield Conversation(f"{split}-{number}", np.concatenate(parts), turns)
+
+
+def meetings(data: Path) -> Iterator[Conversation]:
+    turns, numbers = defaultdict(list), {}
+    for listing in sorted(data.glob("speech/meetings/*.rttm")):
+        for line in listing.read_text().splitlines():
+            _, name, _, start, length, _, _, speaker, *_ = line.split()
+            number = numbers.setdefault(speaker, len(numbers))
+            turns[name].append(Turn(number, float(start), float(start) + float(length)))
+    for path in sorted(data.glob("speech/meetings/*.flac")):
+        if path.stem in turns:
+            yield Conversation(path.stem, samples_of(path), turns[path.stem])
+
+
+def words_heard(conversation: Conversation, cache: Path | None) -> list[Word]:
+    form = TypeAdapter(list[Word])
+    kept = cache / f"{conversation.name}.json" if cache else None
+    if kept and kept.exists():
+        return form.validate_json(kept.read_bytes())
+    words = joined([heard.transcript for heard in recognise([conversation.samples], "tiny", "en")]).words
+    if kept:
+        kept.write_bytes(form.dump_json(words))
+    return words
+
+
+def errors(truth: Sequence[Turn], found: Sequence[Turn]) -> NDArray[np.float64]:
+    """Seconds of speech, and of missed speech, false alarm and wrong speaker. Overlapping speech is scored."""
+    length = round(max(turn.end for turn in [*truth, *found]) * FRAMES)
+    scored = np.ones(length, bool)
+    for edge in (edge for turn in truth for edge in (turn.start, turn.end)):
+        scored[max(round((edge - COLLAR) * FRAMES), 0) : round((edge + COLLAR) * FRAMES)] = False
+
+    def activity(turns: Sequence[Turn]) -> NDArray[np.float64]:
+        speakers = sorted({turn.speaker for turn in turns})
+        active = np.zeros((len(speakers), length))
+        for speaker, start, end in turns:
+            active[speakers.index(speaker), round(start * FRAMES) : round(end * FRAMES)] = 1
+        return active[:, scored]
+
+    true, guessed = activity(truth), activity(found)
+    shared = true @ guessed.T
+    right = shared[linear_sum_assignment(shared, maximize=True)].sum()
+    surplus = guessed.sum(axis=0) - true.sum(axis=0)
+    missed, false = -surplus[surplus < 0].sum(), surplus[surplus > 0].sum()
+    return np.array([true.sum(), missed, false, true.sum() - missed - right]) / FRAMES
+
+
+def row(title: str, conversations: Sequence[Conversation], found: Sequence[Sequence[Turn]]) -> str:
+    pairs = [(conversation.turns, turns) for conversation, turns in zip(conversations, found, strict=True)]
+    speech, *wrong = sum(errors(*pair) for pair in pairs)
+    counted = sum(len({t.speaker for t in truth}) == len({t.speaker for t in turns}) for truth, turns in pairs)
+    shares = " | ".join(f"{seconds / speech:.1%}" for seconds in (sum(wrong), *wrong))
+    return f"| {title} | {speech / 60:.1f} | {shares} | {counted} of {len(pairs)} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--split", choices=("tuning", "report"), default="report")
+    parser.add_argument("--cache", type=Path, help="a folder in which to keep the recognised words")
+    options = parser.parse_args()
+    print("| set | minutes scored | error | missed | false alarm | wrong speaker | speakers counted right |")
+    print("|---|---|---|---|---|---|---|")
+    sets = {"LibriSpeech": joined_conversations(options.data, options.split), "meetings": meetings(options.data)}
+    for title, source in sets.items():
+        conversations = list(source)
+        heard = [(each.samples, words_heard(each, options.cache)) for each in conversations]
+        print(row(title, conversations, [diarise([samples], words) for samples, words in heard]))
+        bare = [(samples, [w._replace(text=w.text.strip(".,?!").lower()) for w in words]) for samples, words in heard]
+        print(row(f"{title}, no punctuation", conversations, [diarise([samples], words) for samples, words in bare]))
+
+
+if __name__ == "__main__":
+    main()
