@@ -1,1 +1,74 @@
-urlpatterns = []
+from django.urls import include, path, re_path
+
+from newsreel.web import (
+    activity,
+    browse,
+    corrections,
+    downloads,
+    filmstrips,
+    home,
+    media,
+    mentions,
+    pictures,
+    playlists,
+    recordings,
+    results,
+    subtitles,
+    watch,
+)
+from newsreel.web.api.root import api
+
+_RENDERED = r"\.(?P<form>mp4|m4a)$"
+
+# `links` spells out the first two, for speed.
+_of_a_recording = [
+    path("", watch.recording_page, name="recording"),
+    re_path(r"^keyframes/(?P<milliseconds>[0-9]{1,10})\.jpg$", media.keyframe, name="keyframe"),
+    path("media", media.media, name="media"),
+    path("hits/", watch.recording_hits, name="hits"),
+    path("abstract/", watch.abstract, name="abstract"),
+    path("related/", pictures.related, name="related"),
+    path("similar/", pictures.by_keyframe, name="similar"),
+    path("delete/", recordings.deletion_warning, name="delete"),
+    path("filmstrip.jpg", filmstrips.filmstrip_picture, name="filmstrip"),
+    re_path(r"^transcript\.(?P<form>txt|srt|vtt|json|csv)$", downloads.transcript_file, name="transcript"),
+    re_path(r"^subtitles\.(?P<form>srt|vtt)$", subtitles.subtitle_file, name="subtitles"),
+    re_path(f"^clip{_RENDERED}", downloads.clip, name="clip"),
+    re_path(f"^skim{_RENDERED}", playlists.story_skim_file, name="story-skim"),
+]
+
+urlpatterns = [
+    path("", home.home, name="home"),
+    re_path(r"^r/(?P<recording_id>[0-9a-f]{16})/", include(_of_a_recording)),
+    path("stories/<path:ref>", watch.by_ref, name="story"),
+    path("recordings/", recordings.recordings, name="recordings"),
+    path("search/", results.results, name="search"),
+    path("search/help/", results.search_help, name="help"),
+    path("search/briefing/", results.briefing, name="briefing"),
+    path("search/mentions/", mentions.mentions_panel, name="mentions-panel"),
+    path("search/results.csv", results.results_csv, name="results-csv"),
+    path("search/skim/", playlists.skim, name="skim"),
+    re_path(f"^search/skim{_RENDERED}", playlists.skim_file, name="skim-file"),
+    path("mentions/", mentions.mentions, name="mentions"),
+    path("mentions.csv", mentions.mentions_csv, name="mentions-csv"),
+    path("pictures/", pictures.by_image, name="pictures"),
+    path("browse/", browse.browse, name="browse"),
+    re_path(rf"^browse/(?P<facet>{'|'.join(browse.HEADINGS)})/$", browse.directory, name="directory"),
+    re_path(rf"^(?P<kind>{'|'.join(browse.NAME_KINDS)})/$", browse.named, name="named"),
+    path("collections/", playlists.collections, name="collections"),
+    path("collections/<int:collection_id>/", playlists.collection, name="collection"),
+    re_path(
+        r"^collections/(?P<collection_id>[0-9]{1,9})/reel\.(?P<form>mp4|m4a|edl)$",
+        playlists.collection_file,
+        name="reel",
+    ),
+    path("history/", corrections.history, name="history"),
+    path("replace/", corrections.replace, name="replace"),
+    path("vocabulary/", corrections.vocabulary, name="vocabulary"),
+    path("activity/", activity.activity, name="activity"),
+    path("activity/backlog/", activity.backlog_panel, name="backlog"),
+    path("api/", api.urls),
+    path("", include("newsreel.web.access.urls")),
+]
+
+handler404 = "newsreel.web.errors.not_found"

@@ -1,0 +1,139 @@
+"""A verbatim quotation, with all that is needed to cite it and to judge how far its words can be trusted."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from analysis.errors import NewsreelError
+from analysis.media.timecode import Timecode
+from analysis.timeline import Origin, Seconds, Span, Word, clock, join_words, overlap, overlapping
+from library import results
+from library.models import Paragraph, Recording
+
+DOUBTFUL = 0.5  # the recogniser's confidence below which a word is shown as doubtful
+MAX_WORDS = 5000
+ORIGINS = {
+    Origin.RECOGNISED: "automatic speech recognition",
+    Origin.CAPTION: "the captions",
+    Origin.SCRIPT: "the script",
+    Origin.CORRECTED: "a correction",
+    Origin.TEXT: "the written text",
+}
+_READINGS = {Origin.RECOGNISED: "the speech has", Origin.CAPTION: "the captions have", Origin.SCRIPT: "the script has"}
+_ROUNDING = 0.001  # links carry times to the millisecond
+_APART = 0.3  # seconds between other readings that belong to different disagreements
+
+
+class NothingToQuote(NewsreelError):
+    pass
+
+
+class Disagreement(NamedTuple):
+    shown: list[Word]
+    other: list[Word]
+
+    @property
+    def other_reading(self) -> str:
+        return f"{_READINGS[self.other[0].origin]} “{join_words(self.other)}”"
+
+
+@dataclass(frozen=True)
+class Quotation:
+    words: str
+    speakers: list[str]
+    source: str
+    date: str
+    timecode: str  # the source's own; for a text, empty
+    origins: list[str]
+    cautions: list[str]
+
+    def cited(self, link: str) -> str:
+        credit = [" and ".join(self.speakers), self.source, self.date or "date unknown"]
+        credit.append(self.timecode and f"at {self.timecode}")
+        origin = f"Words from {' and '.join(self.origins)}."
+        return "\n".join(
+            (f"“{self.words}”", "— " + ", ".join(filter(None, credit)), " ".join((origin, *self.cautions)), link)
+        )
+
+
+def is_doubtful(word: Word) -> bool:
+    return word.origin == Origin.RECOGNISED and word.confidence < DOUBTFUL
+
+
+def disagreements(words: Sequence[Word], alternatives: Iterable[Word]) -> list[Disagreement]:
+    """Where speech and its written version differ. The recogniser's runners-up, and corrected words, do not count."""
+    found: list[Disagreement] = []
+    for other in alternatives:
+        rival = min(words, key=lambda word: max(word.start - other.end, other.start - word.end), default=None)
+        if rival is None or rival.origin == Origin.CORRECTED or rival.origin == other.origin == Origin.RECOGNISED:
+            continue
+        shown = [word for word in words if 2 * overlap(word, other) > min(_length(word), _length(other))] or [rival]
+        last = found[-1] if found else None
+        if last and last.other[-1].origin == other.origin and other.start - last.other[-1].end < _APART:
+            last.shown.extend([word for word in shown if word not in last.shown])
+            last.other.append(other)
+        else:
+            found.append(Disagreement(shown, [other]))
+    return found
+
+
+def _length(word: Word) -> Seconds:
+    return word.end - word.start
+
+
+def paragraphs_in(recording: Recording, span: Span) -> list[Paragraph]:
+    stories = recording.stories.filter(start__lte=span.end, end__gte=span.start)
+    return list(Paragraph.objects.filter(story__in=stories, start__lte=span.end, end__gte=span.start).order_by("start"))
+
+
+def words_in(paragraphs: Iterable[Paragraph], span: Span) -> list[Word]:
+    first, last = span.start - _ROUNDING, span.end + _ROUNDING
+    return [word for paragraph in paragraphs for word in paragraph.words if first <= word.start and word.end <= last]
+
+
+def quotation(recording: Recording, span: Span) -> Quotation:
+    paragraphs = paragraphs_in(recording, span)
+    words = words_in(paragraphs, span)
+    if not words:
+        raise NothingToQuote("There are no words in that stretch.")
+    if len(words) > MAX_WORDS:
+        raise NothingToQuote(f"A quotation can have {MAX_WORDS:,} words at most. Export the transcript instead.")
+    spoken = Span(words[0].start, words[-1].end)
+    turns = [(name, Span(start, end)) for paragraph in paragraphs for name, start, end, _ in paragraph.speakers]
+    speakers = [name for name, turn in turns if any(turn.start <= (w.start + w.end) / 2 <= turn.end for w in words)]
+    titles = (recording.source, recording.programme, recording.title)
+    stories = recording.stories.filter(start__lt=spoken.end, end__gt=spoken.start)
+    gaps = overlapping((Span(*gap) for gaps in stories.values_list("gaps", flat=True) for gap in gaps), *spoken)
+    lost = [Word("[…]", *gap) for gap in set(gaps) if not any(overlap(gap, word) for word in words)]
+    return Quotation(
+        words=join_words(sorted([*words, *lost], key=lambda word: word.start)),
+        speakers=list(dict.fromkeys(speakers)),
+        source=", ".join(dict.fromkeys(filter(None, titles))) or recording.name,
+        date=recording.date.replace("T", " "),
+        timecode=_timecode(recording, spoken.start),
+        origins=list(dict.fromkeys(ORIGINS[word.origin] for word in words)),
+        cautions=_cautions(recording, paragraphs, words, bool(lost)),
+    )
+
+
+def _timecode(recording: Recording, at: Seconds) -> str:
+    if info := results.MEDIA.of(recording):
+        return Timecode.of(info).at(at)
+    return clock(at) if recording.timed else ""
+
+
+def _cautions(recording: Recording, paragraphs: list[Paragraph], words: list[Word], lost: bool) -> list[str]:
+    quoted = set(words)
+    cautions = [
+        f"Disputed: for “{join_words(dispute.shown)}” {dispute.other_reading}."
+        for paragraph in paragraphs
+        for dispute in disagreements(paragraph.words, paragraph.alternatives)
+        if quoted.intersection(dispute.shown)
+    ]
+    if doubtful := [f"“{word.text}”" for word in words if is_doubtful(word)]:
+        cautions.append(f"The recogniser was unsure of {', '.join(doubtful)}.")
+    if lost:
+        cautions.append("[…] stands for speech that was not recognised.")
+    if recording.approximate:
+        cautions.append("The time is approximate.")
+    return cautions

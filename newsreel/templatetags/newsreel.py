@@ -1,0 +1,131 @@
+"""How the pages write times, dates, links, icons and marked words."""
+
+from collections.abc import Iterable, Sequence
+
+from django import template
+from django.conf import settings
+from django.http import HttpRequest
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from analysis.timeline import clock
+from ingest.models import OPEN, Job
+from newsreel.web import browse, cards, facets, links
+from newsreel.web.dates import readable_date
+from newsreel.web.languages import language_name
+from newsreel.web.timeline import Timeline
+from search.results import Piece
+
+register = template.Library()
+register.filter("clock", clock)
+register.filter("number", links.number)
+register.filter("day", readable_date)
+register.filter("language_name", language_name)
+register.filter("colour", cards.colour_of)
+register.simple_tag(links.moment_url, name="moment")
+register.simple_tag(links.keyframe_url, name="keyframe")
+register.simple_tag(browse.name_url, name="name_url")
+
+
+@register.filter
+def kind_name(kind: str) -> str:
+    return (facets.KIND_NAMES | facets.MEDIUM_NAMES).get(kind, kind)
+
+
+@register.filter
+def roughly(seconds: float) -> str:
+    if seconds < 59.5:
+        return f"{max(1, round(seconds))} s"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    if hours >= 10:
+        return f"{round(seconds / 3600):,} hours"
+    return " ".join(f"{count} {unit}" for count, unit in ((hours, "h"), (minutes, "min")) if count)
+
+
+@register.filter
+def minus(value: float, other: float) -> float:
+    return value - other
+
+
+@register.filter
+def percent(part: float, whole: float = 100) -> str:
+    return f"{100 * part / whole if whole else 0:.3f}%"
+
+
+@register.filter
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+@register.filter
+def term_colour(place: int) -> str:
+    return f"term-{place % cards.COLOURS}"
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html('<svg class="icon" aria-hidden="true"><use href="#i-{}"/></svg>', name)
+
+
+@register.simple_tag
+def snippet(pieces: Iterable[Piece]) -> SafeString:
+    marked = '<mark class="hit {} {}" title="{}">{}</mark>'
+    return format_html_join(
+        "",
+        "{}",
+        (
+            (format_html(marked, hit.match, cards.colour_of(hit), hit.why, text) if hit else text,)
+            for text, hit in pieces
+        ),
+    )
+
+
+@register.simple_tag
+def strip(frames: Sequence[cards.Frame], focusable: bool = False) -> SafeString:
+    """In lists the frames are left out of the tab order, since the story's own link comes just before them."""
+    frame = (
+        '<a href="{}" data-at="{}" tabindex="{}"><img src="{}" alt="{}" loading="lazy">'
+        '<span class="marks">{}</span></a>'
+    )
+    rows = (
+        (
+            *(url, links.number(at), 0 if focusable else -1, picture),
+            ", ".join([f"Play from {clock(at)}", *dict.fromkeys(hit.text[:40] for hit in hits)]),
+            format_html_join("", '<i class="{}"></i>', zip(dict.fromkeys(map(cards.colour_of, hits)))),
+        )
+        for at, picture, url, hits in frames
+    )
+    return format_html('<div class="strip">{}</div>', format_html_join("", frame, rows))
+
+
+@register.simple_tag
+def chapters(recording_id: str, timeline: Timeline, query: str) -> SafeString:
+    bar = (
+        '<a href="{}" data-at="{}" tabindex="-1">'
+        '<rect class="{}" x="{}" width="{}" height="100%"/><title>{}</title></a>'
+    )
+    rows = (
+        (
+            *(links.moment_url(recording_id, start, query), links.number(start), kind),
+            *(percent(start, timeline.length), percent(end - start, timeline.length), f"{clock(start)} {title}"),
+        )
+        for start, end, kind, title in timeline.chapters
+    )
+    return format_html_join("", bar, rows)
+
+
+@register.simple_tag
+def hidden_fields(request: HttpRequest, *changed: str) -> SafeString:
+    """Carries the page's other parameters through a form."""
+    kept = ((name, value) for name, values in request.GET.lists() for value in values if name not in (*changed, "page"))
+    return format_html_join("", '<input type="hidden" name="{}" value="{}">', kept)
+
+
+@register.simple_tag
+def is_working() -> bool:
+    return Job.objects.filter(state__in=OPEN).exists()
+
+
+@register.simple_tag
+def upload_limit() -> int:
+    return settings.MAX_UPLOAD_BYTES

@@ -1,0 +1,42 @@
+"""Adding files, and the backlog: what is running, waiting, failed or cancelled."""
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from ingest import jobs
+from ingest.estimates import backlog
+from ingest.models import Job
+from library.models import Recording, Story
+from newsreel.web.errors import page
+from newsreel.web.languages import LANGUAGES
+from newsreel.web.parameters import Paged, asked
+
+SHOWN, FAILURES_PAGE = 10, 25
+
+
+@page
+def activity(request: HttpRequest) -> HttpResponse:
+    return render(request, "activity.html", _context(request) | {"languages": LANGUAGES})
+
+
+@page
+def backlog_panel(request: HttpRequest) -> HttpResponse:
+    return render(request, "parts/backlog.html", _context(request))
+
+
+def _in_state(state: str) -> QuerySet[Job]:
+    return Job.objects.filter(state=state).select_related("original")
+
+
+def _context(request: HttpRequest) -> dict[str, object]:
+    state = backlog()
+    searchable = Exists(Story.objects.filter(recording=OuterRef("id")))
+    return {
+        "backlog": state,
+        "files": state.done + state.waiting,
+        "waiting": _in_state(Job.State.WAITING).order_by("-urgent", "phase", "id")[:SHOWN],
+        "page": asked(request, Paged).of(jobs.failures(), FAILURES_PAGE),
+        "cancelled": _in_state(Job.State.CANCELLED).order_by("-updated_at")[:SHOWN],
+        "latest": Recording.objects.filter(searchable).order_by("-added_at")[:5],
+    }

@@ -1,0 +1,158 @@
+"""Corrections. Each says what its author saw, in `was`, and gets 409 if someone has changed that since."""
+
+from typing import Literal
+from uuid import UUID
+
+from django.db import transaction
+from django.http import HttpRequest
+from ninja import Router, Status
+from pydantic import BaseModel, Field
+
+from analysis.timeline import StoryKind
+from library import edits
+from library.models import Edit, Note, Preference
+from newsreel.web.errors import NotFound
+from newsreel.web.parameters import LongText, Moment, RowId, Stretch, Text, author_of, find_recording
+
+router = Router(tags=["Corrections"])
+ListName = Literal["terms", "synonyms"]
+
+
+class Done(BaseModel):
+    batch: UUID | None = Field(description="Give it to /edits/{batch}/undo")
+    edits: int
+
+
+class Change(BaseModel):
+    was: Text
+    value: Text
+
+
+class WordsChange(Change, Stretch):
+    pass
+
+
+class Boundary(BaseModel):
+    start: Moment = Field(description="Where the story starts, or is to start")
+
+
+class TitleChange(Change, Boundary):
+    pass
+
+
+class KindChange(Boundary):
+    was: StoryKind
+    value: StoryKind
+
+
+class DetailChange(Change):
+    field: Literal["title", "source", "programme", "date"]
+
+
+class NewNote(BaseModel):
+    at: Moment
+    text: Text = ""
+    tags: list[Text] = Field([], max_length=50)
+
+
+class Created(BaseModel):
+    id: int
+
+
+class WordList(BaseModel):
+    value: LongText
+
+
+class ListChange(WordList):
+    was: LongText
+
+
+def _done(*made: Edit) -> Done:
+    return Done(batch=made[0].batch if made else None, edits=len(made))
+
+
+@router.post("/recordings/{recording_id}/words", response=Done)
+def correct_words(request: HttpRequest, recording_id: str, change: WordsChange) -> Done:
+    """The new words keep the times of the old."""
+    recording = find_recording(recording_id)
+    return _done(edits.correct_words(recording, *change.span(), change.was, change.value, author_of(request)))
+
+
+@router.post("/replacements", response=Done)
+def replace_everywhere(request: HttpRequest, change: Change) -> Done:
+    """Replaces the words `was` throughout the archive."""
+    return _done(*edits.replace_everywhere(change.was, change.value, author_of(request)))
+
+
+@router.post("/recordings/{recording_id}/title", response=Done)
+def retitle_story(request: HttpRequest, recording_id: str, change: TitleChange) -> Done:
+    """An empty title brings back the computed one."""
+    recording = find_recording(recording_id)
+    return _done(edits.retitle(recording, change.start, change.was, change.value, author_of(request)))
+
+
+@router.post("/recordings/{recording_id}/kind", response=Done)
+def set_story_kind(request: HttpRequest, recording_id: str, change: KindChange) -> Done:
+    recording = find_recording(recording_id)
+    return _done(edits.set_kind(recording, change.start, change.was, change.value, author_of(request)))
+
+
+@router.post("/recordings/{recording_id}/split", response=Done)
+def split_story(request: HttpRequest, recording_id: str, boundary: Boundary) -> Done:
+    return _done(edits.split(find_recording(recording_id), boundary.start, author_of(request)))
+
+
+@router.post("/recordings/{recording_id}/merge", response=Done)
+def merge_stories(request: HttpRequest, recording_id: str, boundary: Boundary) -> Done:
+    """Joins the story that starts there to the one before it."""
+    return _done(edits.merge_with_previous(find_recording(recording_id), boundary.start, author_of(request)))
+
+
+@router.post("/recordings/{recording_id}/speakers", response=Done)
+def rename_speaker(request: HttpRequest, recording_id: str, change: Change) -> Done:
+    """Giving another speaker's name merges the two."""
+    return _done(edits.rename_speaker(find_recording(recording_id), change.was, change.value, author_of(request)))
+
+
+@router.post("/recordings/{recording_id}/details", response=Done)
+def set_detail(request: HttpRequest, recording_id: str, change: DetailChange) -> Done:
+    recording = find_recording(recording_id)
+    return _done(edits.set_metadata(recording, change.field, change.was, change.value, author_of(request)))
+
+
+@router.post("/edits/{batch}/undo", response={204: None})
+def undo(request: HttpRequest, batch: UUID) -> Status[None]:
+    if not Edit.objects.filter(batch=batch).exists():
+        raise NotFound("There is no such edit.")
+    edits.undo(batch)
+    return Status(204, None)
+
+
+@router.post("/recordings/{recording_id}/notes", response={201: Created})
+def add_note(request: HttpRequest, recording_id: str, note: NewNote) -> Status[Created]:
+    made = edits.add_note(find_recording(recording_id), note.at, note.text, note.tags, author_of(request))
+    return Status(201, Created(id=made.id))
+
+
+@router.delete("/notes/{note_id}", response={204: None})
+def delete_note(request: HttpRequest, note_id: RowId) -> Status[None]:
+    if not (note := Note.objects.filter(id=note_id).first()):
+        raise NotFound("There is no such note. It may have been deleted.")
+    edits.delete_note(note)
+    return Status(204, None)
+
+
+@router.get("/lists/{name}", response=WordList)
+def get_list(request: HttpRequest, name: ListName) -> WordList:
+    """`terms` steers recognition, one a line. `synonyms` has one comma-separated group a line."""
+    return WordList(value=Preference.read(name))
+
+
+@router.put("/lists/{name}", response=WordList)
+def set_list(request: HttpRequest, name: ListName, change: ListChange) -> WordList:
+    with transaction.atomic():
+        current, _ = Preference.objects.select_for_update().get_or_create(name=name)
+        if current.value.split() != change.was.split():
+            raise edits.EditConflict
+        Preference.write(name, "\n".join(change.value.strip().splitlines()))
+    return WordList(value=Preference.read(name))

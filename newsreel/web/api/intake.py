@@ -1,0 +1,162 @@
+"""Uploads, and the jobs that work on them."""
+
+from functools import partial
+from typing import Annotated, Literal
+
+from django.conf import settings
+from django.http import HttpRequest
+from ninja import Query, Router, Status
+from pydantic import BaseModel, Field
+
+from ingest import jobs
+from ingest.estimates import backlog
+from ingest.intake import Arrival
+from ingest.models import Job, Phase
+from ingest.uploads import store_upload
+from library import results
+from newsreel.web.api.bodies import RAW_BODY, chunks, stated_size
+from newsreel.web.errors import BadRequest, NotFound
+from newsreel.web.languages import chosen_language
+from newsreel.web.parameters import Paged, RowId, Text, find_recording
+
+PAGE_SIZE = 100
+router = Router(tags=["Uploads and jobs"])
+
+
+class Uploaded(BaseModel):
+    name: str
+    checksum: str = Field(description="SHA-256. Give it to /jobs to follow the work")
+    known: bool = Field(description="The archive already had this content")
+    recording_id: str | None = Field(description="For video and sound: the id that its recording has, or will have")
+
+
+class JobState(BaseModel):
+    id: int
+    name: str
+    checksum: str
+    phase: Literal["read", "recognise", "refine", "abstract"]
+    state: Job.State
+    urgent: bool
+    stage: str
+    share: float = Field(description="Of the stage, from 0 to 1")
+    seconds_left: float | None
+    error: str
+
+
+class JobFilter(Paged):
+    state: Job.State | None = None
+    checksum: Text = ""
+
+
+class JobsPage(BaseModel):
+    total: int
+    page: int
+    pages: int
+    jobs: list[JobState]
+
+
+class Pause(BaseModel):
+    paused: bool
+
+
+class Progress(Pause):
+    done: int
+    waiting: int
+    failed: int
+    seconds_left: float
+
+
+class Analysis(BaseModel):
+    language: Text = Field("", description="Empty to have it detected")
+    sound_track: int | None = Field(None, description="A stream's index. Null to have the one with speech chosen")
+
+
+def _uploaded(arrival: Arrival) -> Status[Uploaded]:
+    original = arrival.original
+    recording_id = original.recording_id if original.kind == original.Kind.MEDIA else None
+    return Status(
+        202, Uploaded(name=original.name, checksum=original.checksum, known=arrival.known, recording_id=recording_id)
+    )
+
+
+def _state(job: Job) -> JobState:
+    plain = {name: getattr(job, name) for name in ("id", "state", "urgent", "stage", "share", "seconds_left", "error")}
+    named = {"name": job.original.name, "checksum": job.original_id, "phase": Phase(job.phase).name.lower()}
+    return JobState.model_validate(plain | named)
+
+
+def _find_job(job_id: int) -> Job:
+    if job := Job.objects.filter(id=job_id).select_related("original").first():
+        return job
+    raise NotFound("There is no such job.")
+
+
+@router.post("/uploads", response={202: Uploaded}, openapi_extra=RAW_BODY)
+def upload(
+    request: HttpRequest, name: Annotated[Text, Query()], language: Annotated[Text, Query()] = ""
+) -> Status[Uploaded]:
+    """The body is the file: video, sound, captions or text. It goes ahead of the backlog."""
+    return _uploaded(store_upload(name, chunks(request), stated_size(request), chosen_language(language)))
+
+
+@router.post("/uploads/sample", response={202: Uploaded})
+def add_sample(request: HttpRequest) -> Status[Uploaded]:
+    """Adds the synthetic newscast that comes with Newsreel."""
+    with settings.SAMPLE.open("rb") as file:
+        blocks = iter(partial(file.read, 1 << 20), b"")
+        return _uploaded(store_upload(settings.SAMPLE.name, blocks, settings.SAMPLE.stat().st_size))
+
+
+@router.post("/recordings/{recording_id}/analysis", response={202: Analysis})
+def reanalyse(request: HttpRequest, recording_id: str, choices: Analysis) -> Status[Analysis]:
+    """Fixes the language or the sound track, and redoes what depends on them. Edits stay."""
+    recording, language = find_recording(recording_id), chosen_language(choices.language)
+    info = results.MEDIA.of(recording)
+    if choices.sound_track not in (None, *(track.index for track in (info.sound_tracks if info else []))):
+        raise BadRequest("The recording has no such sound track.")
+    jobs.reanalyse(recording.original, language, choices.sound_track)
+    return Status(202, Analysis(language=language, sound_track=choices.sound_track))
+
+
+@router.get("/jobs", response=JobsPage)
+def list_jobs(request: HttpRequest, wanted: Query[JobFilter]) -> JobsPage:
+    """A file has one job for each phase that it has reached. The latest come first."""
+    given = {name: value for name, value in (("state", wanted.state), ("original", wanted.checksum)) if value}
+    page = wanted.of(Job.objects.filter(**given).select_related("original").order_by("-id"), PAGE_SIZE)
+    states = [_state(job) for job in page]
+    return JobsPage(total=page.paginator.count, page=page.number, pages=page.paginator.num_pages, jobs=states)
+
+
+@router.get("/jobs/{job_id}", response=JobState)
+def get_job(request: HttpRequest, job_id: RowId) -> JobState:
+    return _state(_find_job(job_id))
+
+
+@router.post("/jobs/{job_id}/{action}", response=JobState)
+def steer_job(request: HttpRequest, job_id: RowId, action: Literal["cancel", "retry", "next"]) -> JobState:
+    """`cancel` and `next` apply to all the open jobs of its file."""
+    job = _find_job(job_id)
+    if action == "retry":
+        jobs.retry([job])
+    else:
+        (jobs.cancel if action == "cancel" else jobs.do_next)(job.original)
+    return _state(_find_job(job_id))
+
+
+@router.get("/backlog", response=Progress)
+def get_backlog(request: HttpRequest) -> Progress:
+    """Counted in files."""
+    return Progress.model_validate(backlog(), from_attributes=True)
+
+
+@router.patch("/backlog", response=Progress)
+def pause_backlog(request: HttpRequest, change: Pause) -> Progress:
+    """Uploads, and other jobs that a person is waiting for, go on while it is paused."""
+    jobs.set_paused(change.paused)
+    return get_backlog(request)
+
+
+@router.post("/backlog/retry", response=Progress)
+def retry_failures(request: HttpRequest) -> Progress:
+    jobs.retry(jobs.failures())
+    return get_backlog(request)

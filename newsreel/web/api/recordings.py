@@ -1,0 +1,150 @@
+"""Reading recordings and stories."""
+
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any
+
+from django.http import HttpRequest
+from ninja import Query, Router, Status
+from pydantic import BaseModel, ConfigDict, Field
+
+from ingest import jobs
+from library import exports
+from library.quotations import quotation
+from library.removal import delete_recording
+from newsreel.search_json import ResultJson, brief_json, result_json
+from newsreel.web import summaries
+from newsreel.web.api.searching import Excerpt, Likenesses, excerpts, likenesses
+from newsreel.web.links import moment_url
+from newsreel.web.parameters import At, SkimLength, Stretch, find_recording, find_story
+from newsreel.web.recordings import Listing
+from newsreel.web.watch import find_ref
+from search import archive
+
+PAGE_SIZE = 100
+router = Router(tags=["Recordings and stories"])
+
+
+class Listed(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+    id: str
+    name: str
+    kind: str
+    length: float
+    language: str
+    title: str
+    source: str
+    programme: str
+    date: str
+    extra: dict[str, str]
+    added_at: datetime
+
+
+class RecordingsPage(BaseModel):
+    total: int
+    page: int
+    pages: int
+    recordings: list[Listed]
+
+
+class Summarising(At):
+    sentences: int = Field(3, ge=1, le=30)
+
+
+class Line(BaseModel):
+    text: str
+    start: float
+    end: float
+
+
+class Abstract(BaseModel):
+    pending: bool
+    generated: list[Line] | None = Field(description="Written by a model, and not anybody's words")
+
+
+class Quoted(BaseModel):
+    words: str
+    speakers: list[str]
+    source: str
+    date: str
+    timecode: str
+    origins: list[str]
+    cautions: list[str]
+    link: str
+    text: str = Field(description="All of the above, ready to paste")
+
+
+@router.get("/recordings", response=RecordingsPage)
+def list_recordings(request: HttpRequest, wanted: Query[Listing]) -> RecordingsPage:
+    page = wanted.of(wanted.recordings(), PAGE_SIZE)
+    rows = [Listed.model_validate(recording) for recording in page]
+    return RecordingsPage(total=page.paginator.count, page=page.number, pages=page.paginator.num_pages, recordings=rows)
+
+
+@router.get("/recordings/{recording_id}", response=dict[str, Any])
+def get_recording(request: HttpRequest, recording_id: str) -> dict[str, Any]:
+    """Words, shots, speakers and stories, as `newsreel export --format json` gives them."""
+    return exports.recording_json(find_recording(recording_id))
+
+
+@router.delete("/recordings/{recording_id}", response={204: None})
+def remove_recording(request: HttpRequest, recording_id: str) -> Status[None]:
+    """Deletes it with its notes and clips. A file in a folder of yours stays; an upload goes to the trash."""
+    delete_recording(find_recording(recording_id))
+    return Status(204, None)
+
+
+@router.get("/stories/{path:ref}", response=dict[str, Any])
+def get_story(request: HttpRequest, ref: str) -> dict[str, Any]:
+    """An old ref leads to the story that is there now."""
+    story = find_ref(ref)
+    return {**brief_json(story), **exports.story_json(story, story.recording.timed)}
+
+
+@router.get("/recordings/{recording_id}/summary", response=list[Line])
+def summarise(request: HttpRequest, recording_id: str, wanted: Query[Summarising]) -> list[Line]:
+    """Of the story at `t`, in its own words."""
+    story = find_story(recording_id, wanted.t)
+    lines = summaries.story_summary(story, wanted.sentences, summaries.located(wanted.q, story))
+    return [Line(**line._asdict()) for line in lines]
+
+
+@router.get("/recordings/{recording_id}/abstract", response=Abstract)
+def get_abstract(request: HttpRequest, recording_id: str, at: Query[At]) -> Abstract:
+    story = find_story(recording_id, at.t)
+    lines = story.abstract and [Line(text=text, start=start, end=end) for text, start, end in story.abstract]
+    return Abstract(pending=story.abstract_wanted, generated=lines)
+
+
+@router.post("/recordings/{recording_id}/abstract", response={202: Abstract})
+def request_abstract(request: HttpRequest, recording_id: str, at: Query[At]) -> Status[Abstract]:
+    """Has a worker generate a summary of the story at `t`."""
+    jobs.request_abstract(find_story(recording_id, at.t))
+    return Status(202, Abstract(pending=True, generated=None))
+
+
+@router.get("/recordings/{recording_id}/skim", response=list[Excerpt])
+def skim_story(request: HttpRequest, recording_id: str, at: Query[At], length: Query[SkimLength]) -> list[Excerpt]:
+    """The pieces that make a skim of the story at `t`."""
+    return excerpts(summaries.story_skim(find_story(recording_id, at.t), length, at.q))
+
+
+@router.get("/recordings/{recording_id}/related", response=list[ResultJson])
+def related_stories(request: HttpRequest, recording_id: str, at: Query[At]) -> list[ResultJson]:
+    return [result_json(result) for result in archive.more_like_this(find_story(recording_id, at.t))]
+
+
+@router.get("/recordings/{recording_id}/similar", response=Likenesses)
+def similar_pictures(request: HttpRequest, recording_id: str, at: Query[At]) -> Likenesses:
+    """Keyframes like the one at `t`, reused footage first."""
+    return likenesses(archive.similar_pictures(find_recording(recording_id), at.t))
+
+
+@router.get("/recordings/{recording_id}/quotation", response=Quoted)
+def quote(request: HttpRequest, recording_id: str, stretch: Query[Stretch]) -> Quoted:
+    """The words of a stretch, verbatim, with their source and origin."""
+    recording = find_recording(recording_id)
+    quoted = quotation(recording, stretch.span())
+    link = request.build_absolute_uri(moment_url(recording.id, stretch.start, end=stretch.end))
+    return Quoted(**asdict(quoted), link=link, text=quoted.cited(link))

@@ -1,0 +1,112 @@
+"""Finding stories by text, by voice and by picture."""
+
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from django.conf import settings
+from django.http import HttpRequest
+from ninja import Query, Router
+from pydantic import BaseModel, Field
+
+from ingest.recognition import terms
+from library.models import Story
+from newsreel.search_json import ResultsJson, StoryJson, brief_json, results_json
+from newsreel.web import summaries
+from newsreel.web.api.bodies import RAW_BODY, small_body
+from newsreel.web.languages import chosen_language
+from newsreel.web.mentions import chart_of
+from newsreel.web.parameters import Mentions, Search, SkimLength, Text
+from newsreel.web.pictures import ON_A_PAGE, results_url
+from newsreel.web.results import BriefingLength
+from search import archive
+from search.results import Chart, Picture
+
+MAX_SPOKEN_BYTES = 25_000_000  # a minute of uncompressed stereo
+router = Router(tags=["Search"])
+
+
+class Heard(BaseModel):
+    text: str = Field(description="Empty when nothing was heard")
+
+
+class Excerpt(BaseModel):
+    story: StoryJson
+    start: float
+    end: float
+
+
+class CitedLine(Excerpt):
+    text: str
+
+
+class Likeness(BaseModel):
+    story: StoryJson
+    at: float
+    likeness: float
+    same_footage: bool
+
+
+class Likenesses(BaseModel):
+    pictures: list[Likeness]
+    page: str = Field(description="Where the site shows them")
+
+
+def likenesses(pictures: list[Picture[Story]]) -> Likenesses:
+    shown = [
+        Likeness(story=brief_json(each.story), at=each.at, likeness=each.likeness, same_footage=each.same_footage)
+        for each in pictures
+    ]
+    return Likenesses(pictures=shown, page=results_url(pictures))
+
+
+def excerpts(pieces: list[summaries.Piece]) -> list[Excerpt]:
+    return [Excerpt(story=brief_json(story), start=span.start, end=span.end) for story, span in pieces]
+
+
+@router.get("/search", response=ResultsJson)
+def search(request: HttpRequest, wanted: Query[Search]) -> ResultsJson:
+    """The same ranking as the site and the command line."""
+    return results_json(archive.search(wanted.request()))
+
+
+@router.get("/search/completions", response=list[str])
+def complete(request: HttpRequest, q: Annotated[Text, Query()] = "") -> list[str]:
+    """Whole queries that begin like this one."""
+    return archive.complete(q) if q.strip() else []
+
+
+@router.get("/search/briefing", response=list[CitedLine])
+def briefing(request: HttpRequest, wanted: Query[Search], length: Query[BriefingLength]) -> list[CitedLine]:
+    """Sentences from the top results, in date order and without repeats."""
+    cited = summaries.results_briefing(wanted, length.sentences)
+    return [CitedLine(story=brief_json(story), **line._asdict()) for story, line in cited]
+
+
+@router.get("/search/skim", response=list[Excerpt])
+def skim_results(request: HttpRequest, wanted: Query[Search], length: Query[SkimLength]) -> list[Excerpt]:
+    """The pieces that make a skim of the top results."""
+    return excerpts(summaries.results_skim(wanted, length))
+
+
+@router.get("/search/mentions", response=Chart)
+def mentions(request: HttpRequest, wanted: Query[Mentions]) -> dict[str, Any]:
+    """Mentions over time. Where nothing was recorded, the counts are null."""
+    return asdict(chart_of(wanted))
+
+
+@router.post("/query/speech", response=Heard, openapi_extra=RAW_BODY)
+def hear(request: HttpRequest, language: Annotated[Text, Query()] = "") -> Heard:
+    """Turns a spoken query of up to a minute, in any sound format, into text. Nothing is kept."""
+    from analysis.media.sound import decode_query
+    from analysis.speech.query import hear_query
+
+    samples = decode_query(small_body(request, MAX_SPOKEN_BYTES, "A spoken query"))
+    return Heard(text=hear_query(samples, settings.QUERY_MODEL, chosen_language(language), terms()))
+
+
+@router.post("/query/picture", response=Likenesses, openapi_extra=RAW_BODY)
+def find_by_picture(request: HttpRequest) -> Likenesses:
+    """Keyframes like this image, reused footage first. Nothing is kept."""
+    from analysis.vision.similar import MAX_IMAGE_BYTES
+
+    return likenesses(archive.pictures_like(small_body(request, MAX_IMAGE_BYTES, "An image"), ON_A_PAGE))

@@ -1,0 +1,138 @@
+"""Browsing by date, source, programme and name, and the page of one person, place or organisation."""
+
+from calendar import month_abbr
+from collections import Counter
+from collections.abc import Callable
+
+from django.db.models import Count, QuerySet
+from django.db.models.functions import Substr
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+
+from library.models import Name, Recording, Story
+from newsreel.web import plots
+from newsreel.web.cards import Card, listed_stories
+from newsreel.web.dates import periods_covering, readable_date
+from newsreel.web.errors import NotFound, page
+from newsreel.web.links import with_query
+from newsreel.web.parameters import Paged, Text, asked
+
+HEADINGS = {
+    "source": "Sources",
+    "programme": "Programmes",
+    "person": "People",
+    "place": "Places",
+    "organisation": "Organisations",
+}
+NAME_KINDS = ("person", "place", "organisation")
+OVERVIEW, DIRECTORY_PAGE, STORIES_PAGE = 10, 120, 24
+_RELATED_FROM = 200  # a name's latest stories
+
+
+class Directory(Paged):
+    name: Text = ""
+
+
+class Named(Directory):
+    when: Text = ""
+
+
+def name_url(kind: str, name: str, when: str = "") -> str:
+    return with_query(reverse("named", args=[kind]), name=name, when=when)
+
+
+def _listing_url(**filters: str) -> str:
+    return with_query(reverse("search"), **filters, view="wall", sort="newest")
+
+
+def _counted(facet: str, containing: str = "") -> tuple[QuerySet, Callable[[str], str]]:
+    """Each value with its count, commonest first, and where a value leads."""
+    if facet in NAME_KINDS:
+        rows: QuerySet = Name.objects.filter(kind=facet)
+        field, url = "name", lambda value: name_url(facet, value)
+    else:
+        rows = Recording.objects.exclude(**{facet: ""})
+        field, url = facet, lambda value: _listing_url(**{facet: value})
+    if containing:
+        rows = rows.filter(**{f"{field}__icontains": containing})
+    return rows.values_list(field).annotate(count=Count("*")).order_by("-count", field), url
+
+
+@page
+def browse(request: HttpRequest) -> HttpResponse:
+    groups = []
+    for facet, heading in HEADINGS.items():
+        rows, url = _counted(facet)
+        if entries := [(value, count, url(value)) for value, count in rows[:OVERVIEW]]:
+            groups.append({"facet": facet, "heading": heading, "entries": entries, "more": len(entries) == OVERVIEW})
+    counts = dict(Recording.objects.values_list(Substr("date", 1, 7)).annotate(count=Count("*")).order_by())
+    undated = counts.pop("", 0)
+    years = [_year(year, counts) for year in sorted({month[:4] for month in counts}, reverse=True)]
+    context = {"groups": groups, "years": years, "months": month_abbr[1:], "undated": undated}
+    return render(request, "browse.html", context)
+
+
+def _year(year: str, counts: dict[str, int]) -> dict[str, object]:
+    months, most = [], max(counts.values())
+    for month in (f"{year}-{number:02}" for number in range(1, 13)):
+        count = counts.get(month, 0)
+        url = count and _listing_url(since=month, until=month)
+        months.append({"month": month, "count": count, "url": url, "shade": 3 * count // most})
+    total = sum(count for month, count in counts.items() if month.startswith(year))
+    return {"year": year, "months": months, "total": total, "url": _listing_url(since=year, until=year)}
+
+
+@page
+def directory(request: HttpRequest, facet: str) -> HttpResponse:
+    wanted = asked(request, Directory)
+    rows, url = _counted(facet, wanted.name.strip())
+    found = wanted.of(rows, DIRECTORY_PAGE)
+    context = {
+        "heading": HEADINGS[facet],
+        "unit": "stories" if facet in NAME_KINDS else "recordings",
+        "entries": [(value, count, url(value)) for value, count in found],
+        "page": found,
+        "name": wanted.name,
+    }
+    return render(request, "directory.html", context)
+
+
+@page
+def named(request: HttpRequest, kind: str) -> HttpResponse:
+    wanted = asked(request, Named)
+    mentions = Name.objects.filter(kind=kind, name=wanted.name).values("story")
+    dated = list(
+        Story.objects.filter(id__in=mentions).order_by("-recording__date", "id").values_list("id", "recording__date")
+    )
+    if not dated:
+        raise NotFound(f"No story names “{wanted.name}”.")
+    found = wanted.of([story for story, date in dated if date.startswith(wanted.when)], STORIES_PAGE)
+    stories = listed_stories().filter(id__in=list(found)).order_by("-recording__date", "id")
+    others = Name.objects.filter(story__in=[story for story, _ in dated[:_RELATED_FROM]]).exclude(name=wanted.name)
+    dates = [date for _, date in dated if date]
+    context = {
+        "kind": kind,
+        "name": wanted.name,
+        "when": wanted.when,
+        "total": len(dated),
+        "dates": dates,
+        "plot": _over_time(kind, wanted.name, dates),
+        "cards": [Card(story, query=f'"{wanted.name}"') for story in stories],
+        "page": found,
+        "names": [name for name, _ in Counter(others.values_list("kind", "name")).most_common(12)],
+    }
+    return render(request, "named.html", context)
+
+
+def _over_time(kind: str, name: str, dates: list[str]) -> plots.Plot | None:
+    periods = periods_covering(dates) if dates else []
+    if len(periods) < 2:
+        return None
+    counts = Counter(date[: len(periods[0])] for date in dates)
+    columns = []
+    for period in periods:
+        label, count = readable_date(period), counts[period]
+        title = f"{label}: {count} {'story' if count == 1 else 'stories'}"
+        columns.append(plots.Column(label, [plots.Bar(count, name_url(kind, name, period), title, colour=1)]))
+    return plots.plot(columns, plots.round_top(max(2, plots.highest(columns))))

@@ -1,0 +1,66 @@
+"""The history of edits, replacing a name everywhere, and the lists of terms and synonyms."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from django.db.models import Count, Max, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from pydantic import BaseModel
+
+from library import edits
+from library.models import Edit, Preference
+from newsreel.web.errors import page
+from newsreel.web.parameters import Paged, Text, asked
+
+HISTORY_PAGE, PREVIEWED = 50, 50
+
+
+class Action(NamedTuple):
+    """The edits that one undo takes back, shown by the last of them."""
+
+    edit: Edit
+    places: int
+
+
+class Replacement(BaseModel):
+    phrase: Text = ""
+    replacement: Text = ""
+
+
+def _batches(among: QuerySet[Edit]) -> QuerySet:
+    return among.values("batch").annotate(last=Max("id"), places=Count("*")).order_by("-last")
+
+
+def _shown(batches: Iterable[dict]) -> list[Action]:
+    places = {batch["last"]: batch["places"] for batch in batches}
+    last_edits = Edit.objects.filter(id__in=places).select_related("recording").order_by("-id")
+    return [Action(edit, places[edit.id]) for edit in last_edits]
+
+
+def actions(among: QuerySet[Edit], most: int) -> list[Action]:
+    return _shown(_batches(among)[:most])
+
+
+@page
+def history(request: HttpRequest) -> HttpResponse:
+    found = asked(request, Paged).of(_batches(Edit.objects.all()), HISTORY_PAGE)
+    return render(request, "history.html", {"page": found, "actions": _shown(found)})
+
+
+@page
+def replace(request: HttpRequest) -> HttpResponse:
+    wanted = asked(request, Replacement)
+    found = edits.occurrences(wanted.phrase) if wanted.phrase.strip() else {}
+    context = {
+        "wanted": wanted,
+        "places": sum(map(len, found.values())),
+        "recordings": len(found),
+        "found": [(recording, [run[0].start for run in runs]) for recording, runs in list(found.items())[:PREVIEWED]],
+    }
+    return render(request, "replace.html", context)
+
+
+@page
+def vocabulary(request: HttpRequest) -> HttpResponse:
+    return render(request, "vocabulary.html", {name: Preference.read(name) for name in ("terms", "synonyms")})

@@ -1,0 +1,71 @@
+"""Turns what a user did wrong into a clear answer, on pages and in the API alike."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from analysis.errors import NewsreelError
+from analysis.pretrained.store import ModelUnavailable
+from ingest.disk import DiskFull
+from ingest.uploads import TooLarge
+from library.edits import EditConflict
+
+
+class BadRequest(NewsreelError):
+    pass
+
+
+class NotFound(NewsreelError):
+    pass
+
+
+class TooMuch(NewsreelError):
+    """A request body past a stated limit."""
+
+
+class Unavailable(NewsreelError):
+    """The archive knows of it, and cannot give it as things stand."""
+
+
+_STATUSES: dict[type[NewsreelError], int] = {
+    NotFound: 404,
+    EditConflict: 409,
+    Unavailable: 409,
+    ModelUnavailable: 409,
+    DiskFull: 409,
+    TooLarge: 413,
+    TooMuch: 413,
+}
+
+
+def status_of(error: NewsreelError) -> int:
+    return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
+
+
+def error_page(request: HttpRequest, error: NewsreelError) -> HttpResponse:
+    status = status_of(error)
+    template = "parts/problem.html" if request.headers.get("HX-Request") else "problem.html"
+    return render(request, template, {"problem": str(error), "status": status}, status=status)
+
+
+def page(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+    """Pages only show. Whatever changes the archive goes through the API."""
+
+    @require_safe
+    @wraps(view)
+    def answering(request: HttpRequest, **parts: Any) -> HttpResponseBase:
+        try:
+            return view(request, **parts)
+        except NewsreelError as error:
+            return error_page(request, error)
+
+    return answering
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return error_page(request, NotFound("There is no page at this address."))

@@ -1,0 +1,51 @@
+"""A story's filmstrip as one picture, to put in a script or a slide."""
+
+from io import BytesIO
+from math import ceil
+
+from django.http import HttpRequest, HttpResponse
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+from analysis.timeline import clock
+from analysis.vision.keyframes import keyframe_file
+from newsreel.web.cards import COLOURS, Frame, filmstrip
+from newsreel.web.downloads import attachment
+from newsreel.web.errors import NotFound, page
+from newsreel.web.parameters import At, asked, find_story
+from newsreel.web.summaries import located
+
+MOST_FRAMES, COLUMNS = 60, 6
+WIDTH, HEIGHT, MARGIN, LABEL = 320, 180, 10, 30
+_BACKGROUND, _INK = "#17181b", "#ecebe7"
+_TERM_COLOURS = ("#f0b429", "#4aa3f0", "#3dbf8a", "#ee77ab", "#a98cf5", "#f28449")  # as the pages have them
+
+
+@page
+def filmstrip_picture(request: HttpRequest, recording_id: str) -> HttpResponse:
+    at = asked(request, At)
+    story = find_story(recording_id, at.t)
+    files = {
+        frame.at: (frame, path)
+        for frame in filmstrip(story, MOST_FRAMES, located(at.q, story).hits)
+        if (path := keyframe_file(story.recording.folder, frame.at)).is_file()
+    }
+    if not files:
+        raise NotFound("This story has no keyframes.")
+    columns = ceil(len(files) / ceil(len(files) / COLUMNS))
+    size = columns * (WIDTH + MARGIN) + MARGIN, ceil(len(files) / columns) * (HEIGHT + LABEL) + MARGIN
+    sheet = Image.new("RGB", size, _BACKGROUND)
+    for place, (frame, path) in enumerate(files.values()):
+        left, top = MARGIN + place % columns * (WIDTH + MARGIN), MARGIN + place // columns * (HEIGHT + LABEL)
+        with Image.open(path) as picture:
+            sheet.paste(ImageOps.pad(picture, (WIDTH, HEIGHT)), (left, top))
+        _label(ImageDraw.Draw(sheet), frame, left, top + HEIGHT + 6)
+    encoded = BytesIO()
+    sheet.save(encoded, "JPEG", quality=90)
+    return attachment(encoded.getvalue(), f"{story.title} filmstrip", "jpg", "image/jpeg")
+
+
+def _label(pen: ImageDraw.ImageDraw, frame: Frame, left: int, top: int) -> None:
+    pen.text((left, top), clock(frame.at), _INK, ImageFont.load_default(15))
+    for place, term in enumerate(sorted({hit.term % COLOURS for hit in frame.hits if hit.term is not None})):
+        right = left + WIDTH - place * 40
+        pen.rounded_rectangle((right - 34, top + 4, right, top + 12), 3, _TERM_COLOURS[term])

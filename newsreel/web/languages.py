@@ -1,0 +1,24 @@
+"""The languages that people can choose for a recording."""
+
+from django.conf.locale import LANG_INFO
+
+from analysis.text.language import language_code
+from newsreel.web.errors import BadRequest
+
+_UNKNOWN_TO_WHISPER = ("eo", "fy", "ga", "gd", "ia", "ig", "io", "ky", "nb", "os", "ug")
+_NAMES = {code: str(info["name"]) for code, info in LANG_INFO.items() if len(code) == 2 and "name" in info}
+_NAMES |= {"zh": "Chinese", "ha": "Hausa", "so": "Somali", "am": "Amharic", "ps": "Pashto", "tl": "Tagalog"}
+LANGUAGES = dict(sorted((item for item in _NAMES.items() if item[0] not in _UNKNOWN_TO_WHISPER), key=lambda x: x[1]))
+
+
+def language_name(code: str) -> str:
+    return _NAMES.get(code, code)
+
+
+def chosen_language(name: str) -> str:
+    """A code or an English name. Empty leaves the language to be detected."""
+    if not name.strip():
+        return ""
+    if code := language_code(name):
+        return code
+    raise BadRequest(f"“{name}” is not a language that Newsreel knows. Give a code such as “es”.")

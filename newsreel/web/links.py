@@ -1,0 +1,30 @@
+"""Addresses that pages hold by the hundred. Django's `reverse` would take a third of such a page's time."""
+
+from urllib.parse import urlencode
+
+from analysis.timeline import Seconds
+from library.models import Story
+
+LEAD_IN = 1.0  # seconds played before a hit, so that its first word is heard whole
+
+
+def number(seconds: Seconds) -> str:
+    return f"{seconds:.3f}".rstrip("0").rstrip(".")
+
+
+def with_query(path: str, **parameters: object) -> str:
+    given = {name: value for name, value in parameters.items() if value not in ("", None, [], False)}
+    return f"{path}?{urlencode(given, doseq=True)}" if given else path
+
+
+def moment_url(recording_id: str, at: Seconds, query: str = "", end: Seconds | None = None) -> str:
+    return with_query(f"/r/{recording_id}/", t=number(at), end=end and number(end), q=query)
+
+
+def hit_url(story: Story, at: Seconds, query: str = "") -> str:
+    lead_in = LEAD_IN if story.recording.has_media else 0
+    return moment_url(story.recording_id, max(story.start, at - lead_in), query)
+
+
+def keyframe_url(recording_id: str, at: Seconds) -> str:
+    return f"/r/{recording_id}/keyframes/{round(at * 1000)}.jpg"

@@ -1,0 +1,133 @@
+"""What a request may ask for. Pages and the API read the same models."""
+
+from typing import Annotated, Literal, TypeVar, get_origin
+
+from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from pydantic import BaseModel, Field, ValidationError, model_validator
+
+from analysis.timeline import Span
+from library.edits import MAX_TEXT
+from library.models import Recording, Story
+from library.refs import recording_by_id, story_at
+from newsreel.web.errors import BadRequest, NotFound
+from search.results import FACETS, Filters, Period, Request, Sort
+
+MAX_RESULTS = 1000
+MAX_CHART_QUERIES = 6  # as many as there are colours
+_NO_NUL = r"^[^\x00]*$"  # PostgreSQL cannot hold that character
+
+Text = Annotated[str, Field(max_length=MAX_TEXT, pattern=_NO_NUL)]
+LongText = Annotated[str, Field(max_length=200_000, pattern=_NO_NUL)]
+Moment = Annotated[float, Field(ge=0, le=1e9, description="Seconds from the start; in a text, characters")]
+PageNumber = Annotated[int, Field(ge=1, le=1_000_000)]
+RowId = Annotated[int, Field(ge=1, lt=2**31)]
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class Filtered(BaseModel):
+    source: list[Text] = []
+    programme: list[Text] = []
+    year: list[Text] = []
+    kind: list[Text] = []
+    medium: list[Text] = []
+    language: list[Text] = []
+    speaker: list[Text] = []
+    person: list[Text] = []
+    place: list[Text] = []
+    tag: list[Text] = []
+    since: Text = Field("", description="2016, 2016-01 or 2016-01-31")
+    until: Text = Field("", description="Included, like `since`")
+    adverts: bool = Field(False, description="Also adverts and teasers")
+
+    def filters(self) -> Filters:
+        facets = {name: values for name in FACETS if (values := getattr(self, name))}
+        return Filters(facets, self.since.strip(), self.until.strip(), self.adverts)
+
+
+class Search(Filtered):
+    q: str = Field("", description="The query. Without one, the stories that pass the filters are listed")
+    sort: Sort = "relevance"
+    page: PageNumber = 1
+    limit: int = Field(10, ge=1, le=MAX_RESULTS)
+
+    def request(self, guidance: bool = True) -> Request:
+        return Request(self.q, self.filters(), self.sort, self.page, self.limit, guidance)
+
+
+class Mentions(Filtered):
+    q: list[str] = Field([], max_length=MAX_CHART_QUERIES + 1, description="One for each series")
+    period: Period | None = Field(None, description="Chosen to suit the dates, unless given")
+    by_source: bool = False
+
+    def queries(self) -> list[str]:
+        return list(dict.fromkeys(query.strip() for query in self.q if query.strip()))[:MAX_CHART_QUERIES]
+
+
+class At(BaseModel):
+    t: Moment = 0
+    q: str = Field("", description="A query to weigh towards, or to mark")
+
+
+class Stretch(BaseModel):
+    start: Moment
+    end: Moment
+
+    @model_validator(mode="after")
+    def _in_order(self) -> "Stretch":
+        if self.end < self.start:
+            raise ValueError("the end comes before the start")
+        return self
+
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
+
+class SkimLength(BaseModel):
+    length: Literal["tenth", "quarter", "half", "15", "30", "60", "120", "300"] = Field(
+        "quarter", description="A share of the whole, or seconds"
+    )
+
+    def seconds(self, whole: float) -> float:
+        shares = {"tenth": 0.1, "quarter": 0.25, "half": 0.5}
+        return whole * shares[self.length] if self.length in shares else float(self.length)
+
+
+class Paged(BaseModel):
+    page: PageNumber = 1
+
+    def of(self, rows: QuerySet | list, size: int) -> Page:
+        return Paginator(rows, size).get_page(self.page)
+
+
+def asked(request: HttpRequest, model: type[Model]) -> Model:
+    """A page's query string. Forms send empty fields, which mean the default."""
+    given = {
+        name: values if get_origin(field.annotation) is list else values[-1]
+        for name, field in model.model_fields.items()
+        if (values := [value for value in request.GET.getlist(name) if value])
+    }
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        problems = (
+            f"{problem['loc'][0] if problem['loc'] else 'times'}: {problem['msg']}" for problem in error.errors()
+        )
+        raise BadRequest(f"This address is not valid ({'; '.join(problems)}).") from error
+
+
+def find_recording(recording_id: str) -> Recording:
+    if recording_id.isalnum() and (recording := recording_by_id(recording_id)):
+        return recording
+    raise NotFound("The archive has no such recording. It may have been deleted.")
+
+
+def find_story(recording_id: str, at: float) -> Story:
+    if story := story_at(find_recording(recording_id), at):
+        return story
+    raise NotFound("This recording has no stories yet.")
+
+
+def author_of(request: HttpRequest) -> str:
+    return request.author  # type: ignore[attr-defined]  # set by `access`

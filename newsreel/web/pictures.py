@@ -1,0 +1,82 @@
+"""Pictures like a keyframe, or like an image that someone brings."""
+
+from typing import Annotated
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from pydantic import BaseModel, Field
+
+from library.models import Story
+from newsreel.web.cards import Card, listed_stories
+from newsreel.web.errors import page
+from newsreel.web.links import keyframe_url, number, with_query
+from newsreel.web.parameters import At, asked, find_recording, find_story
+from search import archive
+from search.results import Picture
+
+ON_A_PAGE, IN_A_PANEL = 24, 8
+Keyframes = Annotated[
+    list[Annotated[str, Field(pattern=r"^[0-9a-f]{16}@[0-9]{1,9}(\.[0-9]{1,3})?$")]], Field(max_length=100)
+]
+
+
+class Found(BaseModel):
+    """The image is not kept, so the address of its results names the keyframes that were found."""
+
+    searched: bool = False
+    same: Keyframes = []
+    alike: Keyframes = []
+
+
+def results_url(pictures: list[Picture[Story]]) -> str:
+    def named(same: bool) -> list[str]:
+        return [f"{each.story.recording_id}@{number(each.at)}" for each in pictures if each.same_footage == same]
+
+    return with_query(reverse("pictures"), searched=1, same=named(True), alike=named(False))
+
+
+@page
+def by_image(request: HttpRequest) -> HttpResponse:
+    found = asked(request, Found)
+    same, alike = ([(name[:16], float(name[17:])) for name in keyframes] for keyframes in (found.same, found.alike))
+    stories = list(listed_stories().filter(recording__in={recording_id for recording_id, _ in same + alike}))
+
+    def cards(keyframes: list[tuple[str, float]]) -> list[Card]:
+        return [
+            Card(story, at, keyframe=at)
+            for recording_id, at in keyframes
+            for story in stories
+            if story.recording_id == recording_id and story.start <= at < story.end
+        ]
+
+    return render(request, "pictures.html", {"searched": found.searched, "same": cards(same), "alike": cards(alike)})
+
+
+def _like(recording_id: str, at: float, count: int) -> dict[str, object]:
+    pictures = archive.similar_pictures(find_recording(recording_id), at, count)
+    cards = [(each.same_footage, Card(each.story, each.at, keyframe=each.at)) for each in pictures]
+    return {"same": [card for same, card in cards if same], "alike": [card for same, card in cards if not same]}
+
+
+@page
+def by_keyframe(request: HttpRequest, recording_id: str) -> HttpResponse:
+    at = asked(request, At).t
+    story = find_story(recording_id, at)
+    keyframe = min(story.keyframes, key=lambda time: abs(time - at), default=None)
+    context: dict[str, object] = {"searched": True, "story": story}
+    if keyframe is not None:
+        context |= {"picture": keyframe_url(story.recording_id, keyframe), **_like(recording_id, keyframe, ON_A_PAGE)}
+    return render(request, "pictures.html", context)
+
+
+@page
+def related(request: HttpRequest, recording_id: str) -> HttpResponse:
+    story = find_story(recording_id, asked(request, At).t)
+    context: dict[str, object] = {
+        "story": story,
+        "related": [Card(each.story) for each in archive.more_like_this(story)],
+    }
+    if story.icon is not None:
+        context |= _like(recording_id, story.icon, IN_A_PANEL)
+    return render(request, "parts/related.html", context)

@@ -1,0 +1,105 @@
+"""The results page, as a list or a wall of keyframes, and what can be made of its results."""
+
+from typing import Literal
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from pydantic import BaseModel, Field
+
+from analysis.summaries.summary import Line
+from analysis.timeline import clock
+from library.exports import csv_text
+from library.models import Story
+from newsreel.web import summaries
+from newsreel.web.cards import Card, filmstrip
+from newsreel.web.downloads import attachment
+from newsreel.web.errors import page
+from newsreel.web.facets import chosen_filters, facet_groups
+from newsreel.web.links import moment_url
+from newsreel.web.parameters import MAX_RESULTS, Search, asked
+from search import archive
+from search.results import Located, Result
+
+PAGE_SIZES = {"list": 10, "wall": 24}
+STRIP_FRAMES = 8
+
+
+class Layout(BaseModel):
+    view: Literal["list", "wall"] = "list"
+    panel: Literal["", "briefing", "mentions"] = ""
+
+
+class BriefingLength(BaseModel):
+    sentences: int = Field(8, ge=1, le=30)
+
+
+@page
+def results(request: HttpRequest) -> HttpResponse:
+    layout, search = asked(request, Layout), asked(request, Search)
+    search.limit = PAGE_SIZES[layout.view]
+    found = archive.search(search.request())
+    shown = [_shown(result, search.q, found.terms, layout.view) for result in found.results or found.near]
+    context = {
+        "q": search.q,
+        "search": search,
+        "layout": layout,
+        "found": found,
+        "shown": shown,
+        "playable": any(result.story.recording.has_media for result in found.results),
+        "facets": facet_groups(request, found.facets),
+        "chosen": chosen_filters(request),
+        "page": Paginator(range(found.total), search.limit).get_page(search.page),
+    }
+    return render(request, "results.html", context)
+
+
+def _shown(result: Result[Story], query: str, terms: list[str], view: str) -> dict[str, object]:
+    shown = {"result": result, "card": Card(result.story, result.at if result.hits else None, query, result.hits)}
+    if view == "wall":
+        return shown
+    return shown | {
+        "frames": filmstrip(result.story, STRIP_FRAMES, result.hits, query),
+        "summary": _answer(result, terms),
+        "repeats": [Card(story, query=query) for story in result.repeats],
+    }
+
+
+def _answer(result: Result[Story], terms: list[str]) -> list[Line]:
+    """The summary that answers the query, less what the snippet already says."""
+    snippet = result.snippet_text
+    lines = summaries.story_summary(result.story, 2, Located(terms, result.hits))
+    return [line for line in lines if line.text[:30] not in snippet and line.text[-30:] not in snippet]
+
+
+@page
+def briefing(request: HttpRequest) -> HttpResponse:
+    search = asked(request, Search)
+    cited = summaries.results_briefing(search, asked(request, BriefingLength).sentences)
+    lines = [(story, line, moment_url(story.recording_id, line.start, search.q)) for story, line in cited]
+    return render(request, "parts/briefing.html", {"lines": lines})
+
+
+@page
+def results_csv(request: HttpRequest) -> HttpResponse:
+    """A row for each hit, and one for a story that was listed without any."""
+    search = asked(request, Search)
+    search.page, search.limit = 1, MAX_RESULTS
+    found = archive.search(search.request(guidance=False))
+    heading = ("rank", "ref", "title", "kind", "source", "programme", "date", "recording", "other_airings")
+    rows: list[tuple[object, ...]] = [(*heading, "seconds", "time", "match", "words", "snippet", "link")]
+    for rank, result in enumerate(found.results, 1):
+        story, recording = result.story, result.story.recording
+        about = (story.ref, story.title, story.kind, recording.source, recording.programme, recording.date)
+        for at, match, words in [(hit.start, hit.match, hit.text) for hit in result.hits] or [(story.start, "", "")]:
+            times = (round(at, 3), clock(at)) if recording.timed else ("", "")
+            link = request.build_absolute_uri(moment_url(recording.id, at))
+            airings = " ".join(repeat.ref for repeat in result.repeats)
+            rows.append((rank, *about, recording.name, airings, *times, match, words, result.snippet_text, link))
+    cut = f" (first {MAX_RESULTS} of {found.total})" if found.total > MAX_RESULTS else ""
+    return attachment(csv_text(rows), f"{search.q[:60] or 'stories'}{cut}", "csv")
+
+
+@page
+def search_help(request: HttpRequest) -> HttpResponse:
+    return render(request, "help.html")

@@ -1,0 +1,95 @@
+"""Subtitles for the player and for download: verbatim, condensed, or translated by machine."""
+
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from threading import Lock
+from typing import Literal
+
+from django.http import HttpRequest, HttpResponse
+from pydantic import BaseModel, TypeAdapter
+
+from analysis.captions.write import to_srt, to_vtt
+from analysis.summaries.subtitles import subtitles
+from analysis.text.sentences import words_of
+from analysis.timeline import Evidence, Passage, Transcript
+from library.models import Recording
+from library.publish import digest
+from library.view import View
+from newsreel.web.downloads import attachment, stem_of
+from newsreel.web.errors import BadRequest, Unavailable, page
+from newsreel.web.parameters import Moment, asked, find_recording
+
+LABELS = {
+    "verbatim": "Verbatim",
+    "condensed": "Condensed",
+    "en": "English (machine translation)",
+    "fr": "French (machine translation)",
+    "de": "German (machine translation)",
+}
+MAX_TRANSLATED_WORDS = 3000  # some twenty minutes of speech
+_CUES = TypeAdapter(list[Passage])
+_TRANSLATING = Lock()
+
+
+class Wanted(BaseModel):
+    kind: Literal["verbatim", "condensed", "en", "fr", "de"] = "verbatim"
+    start: Moment = 0
+    end: Moment = 1e9
+
+
+def offered(language: str, has_translation: bool) -> dict[str, str]:
+    kinds = ["verbatim", "condensed", *(["en"] if has_translation else []), *(["fr", "de"] if language == "en" else [])]
+    return {kind: LABELS[kind] for kind in kinds}
+
+
+@page
+def subtitle_file(request: HttpRequest, recording_id: str, form: str) -> HttpResponse:
+    recording, wanted = find_recording(recording_id), asked(request, Wanted)
+    if not recording.timed:
+        raise BadRequest("A text has no times for subtitles.")
+    cues = _cues(recording, View(recording).evidence.during(wanted.start, wanted.end), wanted.kind)
+    return attachment(
+        (to_srt if form == "srt" else to_vtt)(cues), f"{stem_of(recording)[:60]}, {LABELS[wanted.kind]}", form
+    )
+
+
+def _cues(recording: Recording, evidence: Evidence, kind: str) -> list[Passage]:
+    transcript, cuts = evidence.transcript, [shot.start for shot in evidence.pictures.shots]
+    if kind in ("verbatim", "condensed"):
+        return subtitles(transcript, condensed=kind == "condensed", cuts=cuts)
+    if kind == "en":
+        return subtitles(_as_spoken(transcript.translation), cuts=cuts)
+    if len(transcript.words) > MAX_TRANSLATED_WORDS:
+        raise BadRequest(f"The site translates {MAX_TRANSLATED_WORDS:,} words at a time. Use `newsreel subtitle`.")
+    kept = recording.folder / f"subtitles-{digest(kind, transcript.words, cuts)}.json"
+    if not kept.is_file():
+        if not _TRANSLATING.acquire(timeout=60):
+            raise Unavailable("Other subtitles are being translated just now. Try again in a minute.")
+        try:
+            cues = _translated_apart(transcript, kind, cuts)
+        finally:
+            _TRANSLATING.release()
+        recording.folder.mkdir(parents=True, exist_ok=True)
+        kept.with_suffix(".part").write_bytes(_CUES.dump_json(cues))
+        kept.with_suffix(".part").replace(kept)
+    return _CUES.validate_json(kept.read_bytes())
+
+
+def _translated_apart(transcript: Transcript, language: str, cuts: list[float]) -> list[Passage]:
+    """In a process that ends afterwards, so that the web process never holds the model."""
+    from analysis.summaries.translation import translated
+
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(translated, transcript, language, cuts).result()
+
+
+def _as_spoken(translation: list[Passage]) -> Transcript:
+    """Spreads each passage's words over its time, so that it can be broken into cues."""
+    words = []
+    for passage in translation:
+        pace = (passage.end - passage.start) / max(1, len(passage.text))
+        words += [
+            word._replace(start=passage.start + word.start * pace, end=passage.start + word.end * pace)
+            for word in words_of(passage.text)
+        ]
+    return Transcript(words, "en")

@@ -1,0 +1,68 @@
+"""Summaries, briefings and skims of stories and of search results, from their stored descriptions."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from analysis.summaries.briefing import briefing
+from analysis.summaries.skim import skim, skim_all
+from analysis.summaries.summary import Line, summary
+from analysis.timeline import Span
+from library.models import Story
+from newsreel.web.parameters import Search, SkimLength
+from search import archive
+from search.results import Hit, Located, Result
+
+BRIEFED, SKIMMED = 12, 8  # top results
+MAX_RESULTS_SKIM = 600  # seconds
+
+
+class Piece(NamedTuple):
+    story: Story
+    span: Span
+
+
+def _spans(hits: Sequence[Hit]) -> list[Span]:
+    return [Span(hit.start, hit.end) for hit in hits]
+
+
+def located(query: str, story: Story) -> Located:
+    return archive.hits_in_story(query, story) if query.strip() else Located([], [])
+
+
+def story_summary(story: Story, sentences: int, found: Located) -> list[Line]:
+    return summary(story.description, sentences, query=" ".join(found.terms), hits=_spans(found.hits))
+
+
+def story_skim(story: Story, length: SkimLength, query: str) -> list[Piece]:
+    found = located(query, story)
+    spans = skim(story.description, length.seconds(story.end - story.start), " ".join(found.terms), _spans(found.hits))
+    return [Piece(story, span) for span in spans]
+
+
+def _top(search: Search, count: int) -> tuple[list[Result[Story]], str]:
+    """The best results whatever the page's order, and the query's plain words."""
+    best = search.model_copy(update={"sort": "relevance", "page": 1, "limit": count})
+    results = archive.search(best.request(guidance=False))
+    return results.results, " ".join(results.terms)
+
+
+def results_briefing(search: Search, sentences: int) -> list[tuple[Story, Line]]:
+    results, words = _top(search, BRIEFED)
+    stories = [result.story for result in results]
+    if not stories:
+        return []
+    dates = [story.recording.date for story in stories]
+    cited = briefing([story.description for story in stories], dates, words, sentences)
+    return [(stories[place], line) for place, line in cited]
+
+
+def results_skim(search: Search, length: SkimLength) -> list[Piece]:
+    results, words = _top(search.model_copy(update={"medium": search.medium or ["video", "audio"]}), SKIMMED)
+    results = [result for result in results if result.story.recording.has_media]
+    if not results:
+        return []
+    stories = [result.story for result in results]
+    seconds = min(MAX_RESULTS_SKIM, length.seconds(sum(story.end - story.start for story in stories)))
+    hits = [_spans(result.hits) for result in results]
+    chosen = skim_all([story.description for story in stories], seconds, words, hits)
+    return [Piece(story, span) for story, spans in zip(stories, chosen, strict=True) for span in spans]

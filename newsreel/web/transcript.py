@@ -1,0 +1,98 @@
+"""A story's words as HTML. Built here rather than in a template, which takes ten times as long for each word."""
+
+import re
+from collections.abc import Iterator, Sequence
+from html import escape
+from itertools import groupby
+from typing import NamedTuple
+
+from django.utils.safestring import SafeString, mark_safe
+
+from analysis.timeline import UNSPACED, Origin, Seconds, Span, Word, clock
+from library.models import Paragraph
+from library.quotations import disagreements, is_doubtful
+from newsreel.web.cards import colour_of
+from newsreel.web.links import number
+from search.results import Hit
+
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+
+
+class Block(NamedTuple):
+    """What one speaker says in one paragraph."""
+
+    start: Seconds
+    speaker: str  # empty when the same person goes on, or nobody is known
+    role: str
+    language: str
+    words: SafeString
+    translation: str
+
+
+def blocks(paragraphs: Sequence[Paragraph], hits: Sequence[Hit], gaps: Sequence[Span]) -> Iterator[Block]:
+    spoken_hits = [hit for hit in hits if hit.match in ("word", "sound")]
+    before = ""
+    for paragraph in paragraphs:
+        own_hits = [hit for hit in spoken_hits if hit.start < paragraph.end and hit.end > paragraph.start]
+        own_gaps = [Word("", *gap) for gap in gaps if _is_open(gap, paragraph)]
+        writer = _Writer(paragraph, own_hits)
+        words = sorted([*paragraph.words, *own_gaps], key=lambda word: word.start)
+        turns = [(speaker, list(run)) for speaker, run in groupby(words, key=writer.speaker_of)]
+        for place, ((speaker, role), run) in enumerate(turns):
+            translation = " ".join(text for text, *_ in paragraph.translation) if place == len(turns) - 1 else ""
+            shown = speaker if speaker != before else ""
+            yield Block(run[0].start, shown, role, paragraph.language, writer.html(run), translation)
+            before = speaker
+
+
+def _is_open(gap: Span, paragraph: Paragraph) -> bool:
+    """Whether the gap belongs here, and nobody has filled it in."""
+    filled = any(gap.start <= word.start < gap.end for word in paragraph.words if word.origin == Origin.CORRECTED)
+    return paragraph.start <= gap.start < paragraph.end and not filled
+
+
+class _Writer:
+    def __init__(self, paragraph: Paragraph, hits: list[Hit]) -> None:
+        disputes = disagreements(paragraph.words, paragraph.alternatives)
+        self._disputed = {word: dispute for dispute in disputes for word in dispute.shown}
+        self._turns, self._hits = paragraph.speakers, hits
+
+    def speaker_of(self, word: Word) -> tuple[str, str]:
+        middle = (word.start + word.end) / 2
+        turn = min(self._turns, key=lambda turn: max(turn[1] - middle, middle - turn[2]), default=None)
+        return (turn[0], turn[3]) if turn else ("", "")
+
+    def html(self, words: list[Word]) -> SafeString:
+        parts, before = [], " "
+        for word in words:
+            joined = _UNSPACED.match(before[-1:]) and _UNSPACED.match(word.text)
+            parts += ["" if joined else " ", self._word(word) if word.text else _gap(word)]
+            before = word.text
+        return mark_safe("".join(parts).lstrip())
+
+    def _word(self, word: Word) -> str:
+        classes, notes, after = ["w"], [], ""
+        if hit := next((hit for hit in self._hits if hit.start <= (word.start + word.end) / 2 <= hit.end), None):
+            classes += ["hit", hit.match, colour_of(hit)]
+            notes += [hit.why] if hit.match == "sound" else []
+        if is_doubtful(word):
+            classes.append("doubtful")
+            notes.append("the recogniser was unsure")
+        if word.origin == Origin.CORRECTED:
+            classes.append("corrected")
+            notes.append("corrected")
+        if dispute := self._disputed.get(word):
+            classes.append("disputed")
+            notes.append(dispute.other_reading)
+            if word is dispute.shown[-1]:
+                after = f'<span class="reading"> [{escape(dispute.other_reading)}]</span>'
+        title = f' title="{escape("; ".join(notes))}"' if notes else ""
+        return f'<span class="{" ".join(classes)}" {_times(word)}{title}>{escape(word.text)}</span>{after}'
+
+
+def _times(word: Word) -> str:
+    return f'data-s="{number(word.start)}" data-e="{number(word.end)}"'
+
+
+def _gap(gap: Word) -> str:
+    return f'<span class="w gap" {_times(gap)}>speech not recognised, {clock(gap.start)}–{clock(gap.end)}</span>'

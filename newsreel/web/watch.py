@@ -1,0 +1,147 @@
+"""The story page: a player beside its transcript, or a page to read. It loads one story, however long the recording."""
+
+from collections.abc import Sequence
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from pydantic import Field
+
+from analysis.timeline import Origin, Span
+from ingest import jobs
+from ingest.models import OPEN, Job, Phase
+from library.models import Collection, Paragraph, Recording, Story
+from library.quotations import ORIGINS
+from library.refs import story_at, story_by_ref
+from newsreel.web import subtitles, transcript
+from newsreel.web.cards import Card, filmstrip
+from newsreel.web.errors import NotFound, page
+from newsreel.web.facets import KIND_NAMES
+from newsreel.web.links import moment_url
+from newsreel.web.media import playable
+from newsreel.web.parameters import At, Moment, asked, find_recording, find_story
+from newsreel.web.recordings import overview
+from newsreel.web.summaries import located, story_summary
+from newsreel.web.timeline import timeline_of, waveform_path
+from search import archive
+from search.results import Hit
+
+PART = 40  # paragraphs shown at once, since a single speech can last for hours
+STRIP_FRAMES = 40
+SUMMARY_LENGTHS = {1: "One line", 3: "Short", 6: "Longer", 12: "Longest"}  # by sentences
+
+
+class Watching(At):
+    end: Moment | None = None  # of the words that a link points to
+    sentences: int = Field(3, ge=1, le=30)
+
+
+@page
+def recording_page(request: HttpRequest, recording_id: str) -> HttpResponse:
+    """With a time, the story at that moment; without, the whole recording."""
+    recording, wanted = find_recording(recording_id), asked(request, Watching)
+    story = story_at(recording, wanted.t) if "t" in request.GET else None
+    if story is None:
+        return overview(request, recording)
+    found = located(wanted.q, story)
+    context = {
+        "recording": recording,
+        "story": story,
+        "card": Card(story, wanted.t, hits=found.hits),
+        "wanted": wanted,
+        "q": wanted.q,
+        "found": found,
+        "frames": filmstrip(story, STRIP_FRAMES, found.hits, wanted.q),
+        "summary": story_summary(story, wanted.sentences, found),
+        "names": story.names.order_by("kind", "id").values_list("kind", "name"),
+        "notes": recording.notes.filter(start__gte=story.start, start__lte=story.end).order_by("start", "id"),
+        "collections": Collection.objects.order_by("-id").values_list("name", flat=True)[:50],
+        "summary_lengths": SUMMARY_LENGTHS,
+        "extra": list(recording.extra.items()),
+        "kinds": KIND_NAMES,
+        **_place_in_recording(recording, story),
+        **_words(story, wanted.t, found.hits),
+        **_player(recording),
+    }
+    return render(request, "watch.html", context)
+
+
+def _place_in_recording(recording: Recording, story: Story) -> dict[str, object]:
+    timeline = timeline_of(recording)
+    earlier = [chapter for chapter in timeline.chapters if chapter.start < story.start]
+    return {
+        "timeline": timeline,
+        "number": len(earlier) + 1,
+        "previous": earlier[-1] if earlier else None,
+        "next": next((chapter for chapter in timeline.chapters if chapter.start > story.start), None),
+    }
+
+
+def _words(story: Story, at: float, hits: Sequence[Hit]) -> dict[str, object]:
+    starts = list(story.paragraphs.values_list("start", flat=True))
+    first = max(0, sum(start <= at + 0.001 for start in starts) - 1) // PART * PART
+    paragraphs = list(story.paragraphs.all()[first : first + PART])
+    later = starts[first + PART] if first + PART < len(starts) else None
+    blocks = list(transcript.blocks(paragraphs, hits, [Span(*gap) for gap in story.gaps]))
+    origins = {word.origin for paragraph in paragraphs for word in paragraph.words}
+    return {
+        "blocks": blocks,
+        "part": Span(starts[first] if first else story.start, story.end if later is None else later),
+        "earlier": starts[first - PART] if first else None,
+        "later": later,
+        "origins": [ORIGINS[origin] for origin in Origin if origin in origins],
+        "disputed": any('class="reading"' in block.words for block in blocks),
+        "doubtful": any(" doubtful" in block.words for block in blocks),
+        "screen_text": _screen_text(paragraphs, hits),
+        "subtitles": subtitles.offered(story.recording.language, any(each.translation for each in paragraphs)),
+    }
+
+
+def _screen_text(paragraphs: list[Paragraph], hits: Sequence[Hit]) -> list[tuple[str, float, Hit | None]]:
+    found: dict[str, tuple[str, float, Hit | None]] = {}
+    for paragraph in paragraphs:
+        for text, start, *_ in paragraph.screen_text:
+            hit = next((hit for hit in hits if hit.match == "screen" and hit.text in text), None)
+            found.setdefault(text, (text, max(start, paragraph.start), hit))
+    return list(found.values())
+
+
+def _player(recording: Recording) -> dict[str, object]:
+    work = list(recording.original.jobs.exclude(state=Job.State.DONE))
+    context: dict[str, object] = {
+        "analysing": any(job.state in OPEN and job.phase != Phase.ABSTRACT for job in work),
+        "abstract_error": next((job.error for job in work if job.phase == Phase.ABSTRACT), ""),
+    }
+    if recording.has_media:
+        source = playable(recording)
+        if not source.ready and any(job.state in OPEN and not job.urgent for job in work):
+            jobs.do_next(recording.original)
+        context |= {"playable": source, "offline": source.path is None, "waveform": waveform_path(recording)}
+    return context
+
+
+@page
+def recording_hits(request: HttpRequest, recording_id: str) -> HttpResponse:
+    """The timeline's lane of hits, which comes after the page because it searches the whole recording."""
+    recording = find_recording(recording_id)
+    found = archive.hits_in_recording(asked(request, At).q, recording)
+    return render(request, "parts/hits.html", {"recording": recording, "found": found})
+
+
+@page
+def abstract(request: HttpRequest, recording_id: str) -> HttpResponse:
+    story = find_story(recording_id, asked(request, At).t)
+    failed = story.recording.original.jobs.filter(phase=Phase.ABSTRACT, state=Job.State.FAILED).first()
+    context = {"story": story, "recording": story.recording, "abstract_error": failed.error if failed else ""}
+    return render(request, "parts/abstract.html", context)
+
+
+@page
+def by_ref(request: HttpRequest, ref: str) -> HttpResponse:
+    story = find_ref(ref)
+    return redirect(moment_url(story.recording_id, story.start))
+
+
+def find_ref(ref: str) -> Story:
+    if "\0" not in ref and (story := story_by_ref(ref)):
+        return story
+    raise NotFound("The archive has no story with that ref.")

@@ -1,0 +1,70 @@
+// A form or button with data-api="METHOD /url" is sent to the API as JSON. Afterwards the page is refreshed.
+
+import { call, complain, toast } from "./api.js";
+import { refresh } from "./regions.js";
+
+function valueOf(field) {
+  if ("list" in field.dataset) return field.value.split(",");
+  return "optional" in field.dataset && !field.value ? null : field.value;
+}
+
+/** Shows the archive as it is after a change, and offers to take an edit back. */
+export async function changed(message, batch, selector) {
+  document.body.dispatchEvent(new Event("changed"));
+  await refresh(location.href, selector);
+  const undo = batch && (() => call("POST", `/api/edits/${batch}/undo`).then(() => changed("Undone.")));
+  if (message) toast(message, { undo });
+}
+
+async function send(source) {
+  const { api, done, then, confirm: question } = source.dataset;
+  if (source.ariaBusy === "true" || (question && !confirm(question))) return;
+  const fields = [...source.querySelectorAll("[name]")];
+  const content = fields.length ? Object.fromEntries(fields.map((field) => [field.name, valueOf(field)])) : undefined;
+  const problem = source.querySelector(".error");
+  source.ariaBusy = "true";
+  try {
+    const answer = await call(...api.split(" "), content);
+    source.closest("dialog")?.close();
+    if (then) location.assign(then);
+    // A form that is a region of its own leaves the unsaved text of its neighbours alone.
+    else await changed(done, answer.batch, "region" in source.dataset ? `#${source.id}` : undefined).catch(complain);
+  } catch (error) {
+    if (problem) problem.textContent = error.message;
+    else complain(error);
+  } finally {
+    source.ariaBusy = null;
+  }
+}
+
+export function fill(container, values) {
+  for (const [name, value] of Object.entries(values)) {
+    container.querySelector(`[name="${name}"]`).value = value;
+    container.querySelector(`[data-shows="${name}"]`)?.replaceChildren(value);
+  }
+}
+
+export function openDialog(id, values = {}) {
+  const dialog = document.getElementById(id);
+  dialog.querySelector("form")?.reset();
+  dialog.querySelector(".error")?.replaceChildren();
+  fill(dialog, values);
+  dialog.showModal();
+  dialog.querySelector("input:focus")?.select();
+}
+
+document.addEventListener("submit", (event) => {
+  if (!event.target.dataset.api) return;
+  event.preventDefault();
+  send(event.target);
+});
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("button");
+  if (button?.dataset.api) send(button);
+  if (button?.hasAttribute("data-close")) button.closest("dialog").close();
+  if (button?.dataset.dialog) {
+    const given = [...button.attributes].filter(({ name }) => name.startsWith("data-set-"));
+    openDialog(button.dataset.dialog, Object.fromEntries(given.map(({ name, value }) => [name.slice(9), value])));
+  }
+});

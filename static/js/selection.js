@@ -1,0 +1,141 @@
+// What can be done with selected words, by pointer or by keyboard.
+
+import { call, complain, copy, toast } from "./api.js";
+import { changed, fill, openDialog } from "./forms.js";
+import { endOf, pane, reveal, select, selected, startOf, words } from "./words.js";
+
+const LEAD_IN = 0.15; // seconds around a clip, so that its first and last words are whole
+const LEAD_OUT = 0.25;
+const { recording } = document.getElementById("watch").dataset;
+const tools = document.getElementById("selection-tools");
+const quoteDialog = document.getElementById("quote-dialog");
+let chosen = [];
+let anchor, cursor;
+
+export const isBusy = () => chosen.length > 0 || Boolean(document.querySelector(".correction, dialog[open]"));
+
+function correct({ start, end, text }) {
+  document.querySelector(".correction [data-cancel]")?.click();
+  const form = document.getElementById("correction").content.firstElementChild.cloneNode(true);
+  const replaced = chosen;
+  const field = form.querySelector("textarea");
+  const everywhere = form.querySelector("[data-everywhere]");
+  const bare = (phrase) => phrase.replace(/^\p{P}+|\p{P}+$/gu, "");
+  const cancel = () => {
+    form.remove();
+    replaced.forEach((word) => (word.hidden = false));
+    pane().focus({ preventScroll: true });
+  };
+  fill(form, { start, end, was: text, value: text });
+  replaced[0].before(form);
+  replaced.forEach((word) => (word.hidden = true));
+  everywhere.hidden = !text;
+  everywhere.onclick = () => {
+    const query = new URLSearchParams({ phrase: bare(text), replacement: bare(field.value.trim()) });
+    location.assign(`${everywhere.dataset.everywhere}?${query}`);
+  };
+  form.querySelector("[data-cancel]").onclick = cancel;
+  form.onsubmit = () => pane().focus({ preventScroll: true });
+  form.onkeydown = (event) => {
+    if (event.key === "Escape") cancel();
+    if (event.key !== "Enter" || event.target !== field || event.isComposing) return;
+    event.preventDefault();
+    form.requestSubmit();
+  };
+  field.focus();
+  field.select();
+}
+
+async function quote({ start, end }) {
+  const { text, cautions } = await call("GET", `/api/recordings/${recording}/quotation?start=${start}&end=${end}`);
+  quoteDialog.querySelector("textarea").value = text;
+  quoteDialog.querySelector(".warning").hidden = !cautions.length;
+  quoteDialog.showModal();
+}
+
+const ACTIONS = {
+  link: ({ start, end }) => copy(`${location.origin}/r/${recording}/?t=${start}&end=${end}`, "The link is copied."),
+  quote,
+  correct,
+  clip: ({ start, end }) => {
+    toast("Making the clip. It downloads when it is ready.");
+    location.assign(`/r/${recording}/clip.mp4?start=${Math.max(0, start - LEAD_IN)}&end=${end + LEAD_OUT}`);
+  },
+  keep: ({ start, end }) => openDialog("keep-dialog", { start, end }),
+  note: ({ start }) => openDialog("note-dialog", { at: start }),
+  split: async ({ start }) => {
+    const { batch } = await call("POST", `/api/recordings/${recording}/split`, { start });
+    await changed("The story is split.", batch);
+  },
+};
+
+async function act(name) {
+  if (!chosen.length || !tools.querySelector(`[data-with=${name}]`)) return;
+  document.querySelector("video")?.pause();
+  const said = chosen.filter((word) => !word.classList.contains("gap")).map((word) => word.textContent);
+  await ACTIONS[name]({ start: startOf(chosen[0]), end: endOf(chosen.at(-1)), text: said.join(" ") });
+}
+
+function choose(now) {
+  chosen = now;
+  tools.classList.toggle("active", chosen.length > 0);
+}
+
+/** The word on the line above or below that lies nearest. */
+function across(word, step) {
+  const from = word.getBoundingClientRect();
+  const beyond = words().filter((other) => (other.getBoundingClientRect().top - from.top) * step > from.height / 2);
+  const cost = (other) => {
+    const box = other.getBoundingClientRect();
+    return 100 * Math.abs(box.top - from.top) + Math.abs(box.left - from.left);
+  };
+  return beyond.reduce((best, other) => (cost(other) < cost(best) ? other : best), beyond[0]);
+}
+
+function moveCursor({ key, shiftKey }) {
+  const all = words();
+  if (!chosen.includes(cursor)) [anchor, cursor] = [chosen[0], chosen.at(-1)];
+  const place = all.indexOf(cursor);
+  const moves = {
+    ArrowLeft: () => all[place - 1],
+    ArrowRight: () => all[place + 1],
+    ArrowUp: () => across(cursor, -1),
+    ArrowDown: () => across(cursor, 1),
+  };
+  cursor = cursor ? (moves[key]() ?? cursor) : (pane().querySelector(".now") ?? all[0]);
+  if (!shiftKey || !anchor) anchor = cursor;
+  select(anchor, cursor);
+  choose(selected());
+  reveal(cursor);
+}
+
+/** `playFrom` takes a time. */
+export function watchSelection(playFrom) {
+  document.addEventListener("selectionchange", () => tools.contains(document.activeElement) || choose(selected()));
+  document.addEventListener("refreshed", () => choose([]));
+  tools.addEventListener("mousedown", (event) => event.preventDefault()); // which would clear the selection
+  tools.addEventListener("click", ({ target }) => {
+    const name = target.closest("[data-with]")?.dataset.with;
+    if (name) act(name).catch(complain);
+  });
+  document.getElementById("copy-quote").addEventListener("click", () => {
+    quoteDialog.close();
+    copy(quoteDialog.querySelector("textarea").value, "The quotation is copied.");
+  });
+  document.addEventListener("click", ({ target }) => {
+    if (!target.matches(".w") || !getSelection().isCollapsed) return;
+    if (target.matches(".gap")) select(target, target);
+    playFrom(startOf(target));
+  });
+  document.addEventListener("keydown", (event) => {
+    if (event.target !== pane() || !words().length || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key.startsWith("Arrow")) moveCursor(event);
+    else if (!chosen.length) return;
+    else if (event.key === "Enter") playFrom(startOf(chosen[0]));
+    else if (event.key === "Escape") getSelection().removeAllRanges();
+    else if (event.key === "Tab" && !event.shiftKey) tools.querySelector("button").focus();
+    else if (event.key === "e" || event.key === "q") act(event.key === "e" ? "correct" : "quote").catch(complain);
+    else return;
+    event.preventDefault();
+  });
+}

@@ -1,0 +1,41 @@
+// What every page needs.
+
+import { toast } from "./api.js";
+import "./forms.js";
+import "./scrub.js";
+
+if (document.getElementById("q")) {
+  import("./completion.js");
+  import("./microphone.js");
+}
+if (document.getElementById("dropzone")) import("./uploads.js");
+if (document.getElementById("picture-drop")) import("./pictures.js");
+
+document.getElementById("theme").addEventListener("click", () => {
+  const root = document.documentElement;
+  const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  root.dataset.theme = dark ? "light" : "dark";
+  // A cookie lets the server set the theme, so that no page flashes in the other one first.
+  document.cookie = `newsreel_theme=${root.dataset.theme}; path=/; max-age=31536000; samesite=lax`;
+});
+
+document.addEventListener("click", ({ target }) => {
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (!menu.contains(target) || target.closest("a, button")) menu.open = false;
+  }
+  if (target.closest("a[data-slow]")) toast("Making the file. It downloads when it is ready.");
+});
+
+document.addEventListener("keydown", ({ key }) => {
+  const menu = key === "Escape" && document.querySelector(".menu[open]");
+  if (!menu) return;
+  menu.open = false;
+  menu.firstElementChild.focus();
+});
+
+const narrow = matchMedia("(max-width: 62rem)");
+function foldFilters() {
+  document.querySelector("[data-closed-when-narrow]")?.toggleAttribute("open", !narrow.matches);
+}
+narrow.addEventListener("change", foldFilters);
+foldFilters();
