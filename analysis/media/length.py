@@ -19,7 +19,7 @@ READ_WHOLE = 64 << 20  # bytes; a fraction of a second
 _MOST_READ = 256 << 20  # of a file that cannot be sought in; the rest is taken to have the same bit rate
 _STATING_LENGTH = frozenset({"mov", "matroska", "mxf", "avi", "asf", "flv", "flac", "wav"})
 _SOUNDINGS = 32
-_FINEST = 1 << 19  # bytes between two soundings
+_FINEST = 1 << 20  # bytes between two soundings
 
 
 def claimed_length(container: InputContainer, origin: Seconds) -> Seconds | None:
@@ -113,8 +113,9 @@ def _by_soundings(container: InputContainer, stream: Stream, size: int) -> Secon
         return elapsed if -1 <= elapsed <= usual + LONGEST_GAP else usual
 
     points = [point for step in range(_SOUNDINGS) for point in sounding(size * step // _SOUNDINGS)]
-    points += [(size, at) for at in sorted(stamps(size - _FINEST * 4, None)[-8:])[-1:]]
+    points += [(size, at) for at in sorted(stamps(size - 2 * _FINEST, None)[-8:])[-1:]]
     if len(points) < 2:
         return 0.0
-    pace = max(0.0, median((later[1] - one[1]) / (later[0] - one[0]) for one, later in pairwise(points)))
+    nearby = [(one, later) for one in points[:-1] for later in sounding(one[0] + _FINEST)]
+    pace = median([(later[1] - one[1]) / _FINEST for one, later in nearby if later[1] > one[1]] or [0.0])
     return sum(between(one, later) for one, later in pairwise(points))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import av
@@ -12,6 +13,7 @@ from analysis.media.info import MediaInfo
 from analysis.media.packets import packets
 
 _SEQUENCE_HEADER = re.compile(rb"\x00\x00\x01[\x27\x47\x67](.+?)\x00+\x00\x01", re.DOTALL)
+_LOST_PICTURES = 0.3  # seconds without one, in a broadcast
 
 
 class CannotCopy(Exception):
@@ -27,6 +29,8 @@ def copied(output: OutputContainer, path: Path, info: MediaInfo, index: int) -> 
         with open_media(path) as container:
             source = packets(container, info, index)
             if index == info.video_track:
+                if info.problems:  # cut short, so its last picture is not whole
+                    source = (packet for packet, _ in pairwise(source))
                 source = _decodable(source, info.container in ("mpegts", "mpeg", "wtv"))
             for packet in _in_rising_order(source):
                 packet.stream = stream
@@ -35,18 +39,20 @@ def copied(output: OutputContainer, path: Path, info: MediaInfo, index: int) -> 
     return read()
 
 
-def _decodable(source: Iterable[av.Packet], in_band_headers: bool) -> Iterator[av.Packet]:
-    """A browser stops at a picture that it cannot decode, so after damage none is copied until the next keyframe."""
+def _decodable(source: Iterable[av.Packet], broadcast: bool) -> Iterator[av.Packet]:
+    """From the first keyframe on. Chromium stops for good at a damaged picture, which a new encoding conceals."""
     entry: int | None = None
     headers: set[bytes] = set()
+    reached = 0.0
     for packet in source:
-        if packet.pts is None:
+        decoded_at = reached if packet.dts is None else float(packet.dts * packet.time_base)
+        lost = broadcast and not packet.is_keyframe and decoded_at > reached + _LOST_PICTURES
+        if packet.pts is None or (entry is not None and (lost or is_broken(packet))):
             raise CannotCopy
-        if is_broken(packet):
-            entry = None
-        elif packet.is_keyframe:
-            entry = packet.pts if entry is None else min(entry, packet.pts)
-            if in_band_headers:
+        reached = decoded_at
+        if packet.is_keyframe:
+            entry = packet.pts if entry is None else entry
+            if broadcast:
                 headers.update(_SEQUENCE_HEADER.findall(memoryview(packet)[:2048]))
             if len(headers) > 1 or packet.has_sidedata("new_extradata"):  # the size or the profile changes midway
                 raise CannotCopy

@@ -58,7 +58,7 @@ def decode_query(data: bytes) -> Samples:
 
 
 class _Run:
-    """Frames of one shape that follow each other without a gap. Resampling them in bulk is what makes this fast."""
+    """Frames of one rate, format and layout. Resampling them in bulk is what makes this fast."""
 
     def __init__(self, frame: av.AudioFrame, at: Seconds, rate: int, mix: Mix) -> None:
         self.shape = _shape(frame)
@@ -67,7 +67,7 @@ class _Run:
         self._block = _BLOCK_SECONDS * frame.sample_rate
         self._names = [channel.name for channel in frame.layout.channels]
         self._waiting = av.AudioFifo()
-        self._resampler = av.AudioResampler("flt", rate=rate)
+        self._resampler = av.AudioResampler("flt", rate=rate, threads=1)
 
     def add(self, frame: av.AudioFrame) -> list[tuple[Seconds, Samples]]:
         self.reached += frame.samples / frame.sample_rate
@@ -78,9 +78,18 @@ class _Run:
             return []
         return self._mixed(self._resampler.resample(self._waiting.read(self._block)))
 
+    def skip_to(self, at: Seconds) -> list[tuple[Seconds, Samples]]:
+        """Keeps the resampler: PyAV frees one only when the garbage collector comes round, and gaps can be many."""
+        before = self._mixed(self._rest())
+        self.reached = self._at = at
+        return before
+
     def finish(self) -> list[tuple[Seconds, Samples]]:
+        return self._mixed(self._rest() + self._resampler.resample(None))
+
+    def _rest(self) -> list[av.AudioFrame]:
         rest = self._waiting.read()
-        return self._mixed((self._resampler.resample(rest) if rest else []) + self._resampler.resample(None))
+        return self._resampler.resample(rest) if rest else []
 
     def _mixed(self, frames: list[av.AudioFrame]) -> list[tuple[Seconds, Samples]]:
         if not frames:
@@ -104,10 +113,12 @@ def blocks(frames: Iterable[av.AudioFrame], rate: int, mix: Mix) -> Iterator[tup
         at = frame.time
         if at is None:
             at = run.reached if run else 0.0
-        if run is None or abs(at - run.reached) > _SLACK or _shape(frame) != run.shape:
+        if run is None or _shape(frame) != run.shape:
             if run:
                 yield from run.finish()
             run = _Run(frame, at, rate, mix)
+        elif abs(at - run.reached) > _SLACK:
+            yield from run.skip_to(at)
         yield from run.add(frame)
     if run:
         yield from run.finish()

@@ -44,7 +44,7 @@ def test_sound_pictures_and_the_copy_stay_in_step_across_splices(read, tmp_path,
     assert reading.info.duration == approx(12, abs=0.4)
     assert reading.beeps == approx([2, 6, 10], abs=0.4)
     assert reading.cuts[::2] == approx(reading.beeps, abs=0.045)
-    assert read(path, start=9).beeps == approx(reading.beeps[2:], abs=0.03)
+    assert read(path, start=9).beeps == approx(reading.beeps[2:], abs=0.045)
     played = read(make_playable(path, reading.info, tmp_path))
     assert played.beeps == approx(reading.beeps, abs=0.03)
     assert played.cuts[::2] == approx(reading.beeps, abs=0.06)

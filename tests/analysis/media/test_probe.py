@@ -109,7 +109,8 @@ def test_reading_carries_on_in_step_after_damage(read, tmp_path, name, codec):
     played = read(make_playable(path, reading.info, tmp_path))
     assert (played.beeps[-1], played.cuts[-1]) == approx((7, 7), abs=0.06)
     with av.open(tmp_path / "playable.mp4") as copy:
-        assert sum(1 for _ in copy.decode()) > 300  # a browser stops where this would raise
+        copy.streams.video[0].codec_context.options = {"err_detect": "explode"}  # as Chromium decodes
+        assert sum(1 for _ in copy.decode()) > 300
 
 
 def test_a_capture_that_begins_between_keyframes_is_not_damaged(read, tmp_path):
