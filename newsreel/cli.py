@@ -96,7 +96,8 @@ def parser() -> ArgumentParser:
     form.add_argument("--translate", choices=("fr", "de"), help="machine-translate English subtitles")
     model(form)
 
-    command("models", "fetch the models now, to work offline later", "fetching", archive=False)
+    form = command("models", "fetch the models now, to work offline later", "fetching", archive=False)
+    form.add_argument("--essential", action="store_true", help="only those that a first search needs")
     command("reindex", "rebuild the search index, while the old one serves", "upkeep")
     form = command("verify", "check the archive, and repair what can be rebuilt", "upkeep")
     form.add_argument("--check-only", action="store_true", help="report, and change nothing")

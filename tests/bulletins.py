@@ -1,9 +1,6 @@
 """Small recordings for the tests of the archive, and ways to put them through it."""
 
 import json
-import os
-import subprocess
-import sys
 
 import numpy as np
 
@@ -74,15 +71,3 @@ def analysed(recording, words, cuts=(), turns=(), approximate=False):
 def bare_recording(name="bulletin"):
     original = Original.objects.create(checksum=name, kind="media", name=name, size=1)
     return Recording.objects.create(id=name, original=original, name=name, kind="audio")
-
-
-def environment(home, **variables):
-    return {**os.environ, "NEWSREEL_HOME": str(home), **variables}
-
-
-def newsreel(home, *arguments, stdin="", **variables):
-    """The real command, in a process of its own."""
-    command = [sys.executable, "-m", "newsreel", *map(str, arguments)]
-    return subprocess.run(
-        command, env=environment(home, **variables), input=stdin, capture_output=True, text=True, timeout=300
-    )

@@ -2,7 +2,7 @@ import shutil
 
 from analysis.timeline import Origin
 from analysis.vision.keyframes import keyframe_file
-from ingest import jobs, stages
+from ingest import jobs, leases, pipeline, stages
 from ingest.intake import take_in
 from ingest.models import Job, Phase
 from library import edits, results
@@ -10,6 +10,7 @@ from library.models import Recording, Story
 from library.refs import recording_by_id
 from library.removal import delete_recording
 from library.view import View
+from studio.voices import say, silence, write_wav
 from tests.bulletins import BAKERY, FERRY, captioned, ingested, spoken, stories_file, work
 
 
@@ -139,3 +140,24 @@ def test_a_corrected_story_is_described_again(archive, tmp_path):
     assert not recording.stories.get().refined
     work()
     assert recording.stories.get().refined and "trawler" in recording.stories.get().summary
+
+
+def test_a_long_recording_resumes_where_it_stopped_and_ends_with_the_same_words(archive, tmp_path):
+    path = write_wav(tmp_path / "long.wav", say(FERRY), silence(40), say(BAKERY), silence(40), say(FERRY))
+    recording = ingested(path, phases=[Phase.READ])
+    lease = leases.claim([Phase.RECOGNISE])
+    jobs.set_paused(True)
+    pipeline.run(lease)
+    first_piece = recording.results.get(name__startswith="speech")
+    assert first_piece.name != "speech"
+    first_piece.json = first_piece.json.replace("nobody", "saved")
+    first_piece.save()
+    jobs.set_paused(False)
+    work(Phase.RECOGNISE)
+    resumed = results.SPEECH.of(recording).words
+    recording.results.filter(name="speech").delete()
+    ingested(path, phases=[Phase.READ, Phase.RECOGNISE])
+    assert "saved" in [word.text for word in resumed]
+    assert [word._replace(text=word.text.replace("saved", "nobody")) for word in resumed] == results.SPEECH.of(
+        recording
+    ).words

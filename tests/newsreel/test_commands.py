@@ -1,0 +1,77 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from studio.running import newsreel
+from studio.voices import say, silence, write_wav
+from tests.bulletins import BAKERY, FERRY, captioned, spoken, stories_file
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("incoming")
+    spoken(folder / "ferry.flac")
+    stories_file(folder / "wire.jsonl", {"id": "bread", "title": "Prize loaf", "text": BAKERY, "date": "2016"})
+    (folder / "fake.mp4").write_text("not a video")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory, folder):
+    home = tmp_path_factory.mktemp("home")
+    run = newsreel(home, "ingest", "--quick", folder, folder / "absent.mp4")
+    assert run.returncode == 1 and "fake.mp4" in run.stderr and "absent.mp4" in run.stderr
+    assert [line.split("\t")[1:] for line in run.stdout.splitlines()] == [
+        ["ferry.flac", "1 story"],
+        ["wire.jsonl", "1 story"],
+    ]
+    return home
+
+
+def test_help_loads_no_heavy_library():
+    check = "import sys, newsreel.cli; newsreel.cli.parser(); assert not {'django', 'numpy'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", check], check=True)
+
+
+def test_search_gives_the_word_and_its_time(home):
+    found = json.loads(newsreel(home, "search", "storm", "--json").stdout)
+    (result,) = found["results"]
+    assert (found["total"], result["recording"], result["hits"][0]["match"]) == (1, "ferry.flac", "word")
+    assert 3 < result["hits"][0]["start"] < result["end"]
+
+
+def test_a_spoken_query_is_searched(home, tmp_path):
+    run = newsreel(home, "search", "--audio", write_wav(tmp_path / "query.wav", silence(0.3), say("national prize")))
+    assert "Prize loaf" in run.stdout and "Heard: " in run.stderr
+
+
+def test_topics_give_a_trec_run_that_evaluate_scores(home, tmp_path):
+    (tmp_path / "topics").write_text("q1\tbakery bread\n")
+    (tmp_path / "qrels").write_text("q1 0 bread 1\n")
+    assert newsreel(home, "search", "--topics", tmp_path / "topics").stdout.split()[:4] == ["q1", "Q0", "bread", "1"]
+    assert "1.000" in newsreel(home, "evaluate", tmp_path / "topics", tmp_path / "qrels").stdout
+
+
+def test_export_writes_all_recordings_or_names_what_is_missing(home):
+    exported = [json.loads(line) for line in newsreel(home, "export", "--format", "json").stdout.splitlines()]
+    assert [(each["name"], each["kind"]) for each in exported] == [("ferry.flac", "audio"), ("wire.jsonl", "text")]
+    run = newsreel(home, "export", "nothing.mp4")
+    assert (run.returncode, run.stdout) == (1, "") and "nothing.mp4" in run.stderr
+
+
+def test_a_dry_run_estimates_and_takes_nothing(tmp_path, folder):
+    assert "New files: 1, with 0:0" in newsreel(tmp_path, "ingest", "--dry-run", folder / "ferry.flac").stdout
+    assert newsreel(tmp_path, "export").stdout == ""
+
+
+def test_the_file_commands_need_no_archive(tmp_path, folder):
+    home = tmp_path / "never made"
+    heard = json.loads(newsreel(home, "transcribe", folder / "ferry.flac", "--format", "json").stdout)
+    assert heard["language"] == "en" and "nobody" in [word["text"] for word in heard["words"]]
+    summary = json.loads(newsreel(home, "summarize", folder / "wire.jsonl", "--json").stdout)
+    assert (summary["id"], summary["title"], summary["summary"]) == ("bread", "Prize loaf", BAKERY)
+    subtitles = newsreel(home, "subtitle", captioned(tmp_path / "a.srt", FERRY), "--format", "vtt").stdout
+    assert subtitles.startswith("WEBVTT") and "nobody" in subtitles
+    assert not home.exists()

@@ -1,0 +1,42 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from newsreel.cli import parser
+from newsreel.options import OPTIONS
+from studio.running import environment, newsreel
+
+ROOT = Path(__file__).parents[2]
+
+
+def setting(name, home, **variables):
+    command = [sys.executable, "-c", f"from newsreel import settings; print(settings.{name})"]
+    return subprocess.check_output(command, env=environment(home, **variables), text=True).strip()
+
+
+@pytest.mark.parametrize("variable", ["NEWSREEL_HOSTS=news.example", "NEWSREEL_BIND=0.0.0.0", "NEWSREEL_HTTPS=1"])
+def test_any_setting_that_lets_another_machine_in_turns_login_on(tmp_path, variable):
+    name, value = variable.split("=")
+    assert setting("LOGIN_REQUIRED", tmp_path, NEWSREEL_LOGIN="0", **{name: value}) == "True"
+
+
+def test_each_archive_has_a_secret_key_of_its_own(tmp_path):
+    first, again, other = (setting("SECRET_KEY", tmp_path / name) for name in "aab")
+    assert first == again != other
+    assert (tmp_path / "a" / "secret-key").stat().st_mode & 0o077 == 0
+
+
+def test_the_models_need_no_new_migration(tmp_path):
+    assert newsreel(tmp_path, "django", "makemigrations", "--check", "--skip-checks").returncode == 0
+
+
+def test_every_command_option_and_setting_is_in_the_manual():
+    manual = (ROOT / "docs" / "commands.md").read_text()
+    rows = {row[1]: row[0] for row in re.finditer(r"^\| `(\w+).*", manual, re.MULTILINE)}
+    for name, form in parser()._subparsers._group_actions[0].choices.items():
+        flags = {flag for action in form._actions for flag in action.option_strings} - {"-h", "--help"}
+        assert flags == set(re.findall(r"--[a-z-]+", rows[name].split(" | ")[0])), name
+    assert set(OPTIONS) == {name for name in rows if name.isupper()}

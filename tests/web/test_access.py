@@ -1,0 +1,140 @@
+import re
+
+import pytest
+from django.test import Client
+from django.urls import URLResolver, get_resolver
+from django.utils.regex_helper import normalize
+
+from library.models import Note
+from newsreel import accounts
+from newsreel.web.access.login import MOST_FOR_BOTH
+from tests.bulletins import analysed, bare_recording, timed_words
+
+PASSWORD = "harbour at dawn"
+RECORDING = "0123456789abcdef"
+EXAMPLES = {"recording_id": RECORDING, "form": "mp4", "facet": "source", "kind": "person"}
+NOTES = f"/api/recordings/{RECORDING}/notes"
+
+
+def every_url(patterns=None, prefix="/"):
+    for entry in get_resolver().url_patterns if patterns is None else patterns:
+        template, names = normalize(entry.pattern.regex.pattern)[0]
+        values = {name: example(name, entry.pattern.regex.pattern) for name in names}
+        url = prefix + template % values
+        yield from every_url(entry.url_patterns, url) if isinstance(entry, URLResolver) else [url]
+
+
+def example(name, pattern):
+    choices = re.search(rf"<{name}>(\w+)\|", pattern)
+    return choices[1] if choices else EXAMPLES.get(name, "1")
+
+
+def browser(**options):
+    return Client(SERVER_NAME="localhost", **options)
+
+
+@pytest.fixture
+def recording(archive):
+    return analysed(bare_recording(RECORDING), timed_words("The ferry left at dawn."))
+
+
+@pytest.fixture
+def cast(recording, settings):
+    settings.LOGIN_REQUIRED = True
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    clients = {"outsider": browser()}
+    for role in ("administrator", "editor", "viewer"):
+        clients[role] = browser()
+        clients[role].force_login(accounts.save_account(role, role, PASSWORD))
+    return clients
+
+
+def post_note(client, **headers):
+    return client.post(NOTES, {"at": 1, "text": "check"}, "application/json", headers=headers)
+
+
+def test_an_outsider_gets_nothing_and_a_viewer_changes_nothing_at_any_url(cast):
+    urls = sorted(set(every_url()) - {"/login/", "/health"})
+    assert len(urls) > 50 and {f"/r/{RECORDING}/media", NOTES, "/api/openapi.json"} <= set(urls)
+    for url in urls:
+        get_resolver().resolve(url)
+        for method in ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"):
+            assert cast["outsider"].generic(method, url).status_code == 401, (method, url)
+        assert cast["viewer"].get(url).status_code not in (401, 403), url
+        if not url.startswith(("/api/query/", "/account/", "/logout/")):
+            for method in ("POST", "PUT", "PATCH", "DELETE"):
+                assert cast["viewer"].generic(method, url).status_code == 403, (method, url)
+
+
+def test_a_browser_is_sent_to_log_in_and_comes_back(cast):
+    page = cast["outsider"].get("/recordings/", headers={"Accept": "text/html"}, follow=True)
+    assert b"Log in" in page.content and b"ferry" not in page.content
+    form = {"username": "viewer", "password": PASSWORD, "next": "/recordings/"}
+    assert cast["outsider"].post("/login/", form, follow=True).redirect_chain == [("/recordings/", 302)]
+
+
+def test_guessing_passwords_is_cut_off_without_locking_the_owner_out(cast):
+    def attempt(password, address):
+        return browser(REMOTE_ADDR=address).post("/login/", {"username": "editor", "password": password}).status_code
+
+    assert [attempt("guess", "127.0.0.2") for _ in range(MOST_FOR_BOTH)] == [200] * MOST_FOR_BOTH
+    assert attempt(PASSWORD, "127.0.0.2") == 429
+    assert attempt(PASSWORD, "127.0.0.3") == 302
+
+
+def test_a_token_acts_as_its_owner_until_it_is_revoked(cast):
+    page = cast["editor"].post("/account/", {"action": "token"})
+    bearer = {"Authorization": f"Bearer {page.context['new_token']}"}
+    assert post_note(browser(enforce_csrf_checks=True), **bearer).status_code < 300
+    assert Note.objects.get().author == "editor"
+    cast["editor"].post("/account/", {"action": "revoke", "name": accounts.account_named("editor").tokens.get().digest})
+    assert post_note(browser(), **bearer).status_code == 401
+
+
+def test_only_an_administrator_changes_roles_and_the_last_one_stays(cast):
+    promotion = {"action": "save", "name": "viewer", "role": "editor"}
+    assert cast["editor"].post("/account/", promotion).status_code == 403
+    cast["administrator"].post("/account/", promotion)
+    assert accounts.role_of(accounts.account_named("viewer")) == "editor"
+    assert cast["administrator"].post("/account/", {"action": "remove", "name": "administrator"}).status_code == 400
+    assert accounts.account_named("administrator").is_superuser
+
+
+def test_a_logged_in_browser_needs_its_csrf_token_for_the_api(cast):
+    strict = browser(enforce_csrf_checks=True)
+    strict.force_login(accounts.account_named("editor"))
+    assert post_note(strict).status_code == 403
+    token = str(strict.get("/account/").context["csrf_token"])
+    assert post_note(strict, **{"X-CSRFToken": token}).status_code < 300
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "rebound.example"},
+        {"X-Forwarded-For": "127.0.0.1"},
+        {"Origin": "http://other.example"},
+        {"Origin": "null"},
+        {"Origin": "http://localhost"},  # a browser, without its CSRF token
+        {"Sec-Fetch-Site": "same-site"},  # another port of this machine
+    ],
+)
+def test_without_login_other_sites_and_proxies_are_still_refused(recording, headers):
+    assert post_note(browser(enforce_csrf_checks=True), **headers).status_code in (400, 403)
+    assert not Note.objects.exists()
+
+
+def test_without_login_a_program_on_this_machine_needs_no_token(recording):
+    assert post_note(browser(enforce_csrf_checks=True)).status_code < 300
+
+
+def test_another_site_may_link_here_but_not_embed(recording):
+    def status(destination):
+        return browser().get("/", headers={"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": destination}).status_code
+
+    assert [status(each) for each in ("document", "video", "image", "iframe", "script")] == [200, 403, 403, 403, 403]
+    assert "default-src 'self'" in browser().get("/")["Content-Security-Policy"]
+
+
+def test_the_health_check_is_open(cast):
+    assert cast["outsider"].get("/health").json() == {"status": "ok"}
