@@ -63,9 +63,9 @@ def archive(data: Path, clips: dict[Path, list[Change]]) -> Iterator[Still]:
 
 def rebroadcasts(clips: dict[Path, list[Change]]) -> Iterator[Still]:
     """A frame of every two seconds, as another channel might show it."""
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(1)
     for path, changes in clips.items():
-        info, due = probe(path), 1.2
+        info, due = probe(path), 0.4
         for time, frame in frames(path, info):
             if time >= due and not any(change.start - 0.2 < time < change.end + 0.2 for change in changes):
                 due = time + 2

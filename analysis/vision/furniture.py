@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 from analysis.timeline import Seconds, overlap
 from analysis.vision.layout import Screen, together
 from analysis.vision.lines import Line
-from analysis.vision.wording import key_of, word_count
+from analysis.vision.wording import CLOCK, key_of, word_count
 
 CHANNEL = re.compile(r"\b(?:news|tv)\b|HD$", re.IGNORECASE)
 LONGER_THAN_A_STORY = 300.0
@@ -71,7 +71,7 @@ def is_ticker(block: Line, around: Sequence[Line]) -> bool:
     if any(together(banner, block) > 0.8 for banner in above):
         return False  # the banner's second line
     items = [other for other in row if overlap(other, block) < 1 and key_of(other.text) != key_of(block.text)]
-    if box.top > 0.9:
+    if box.top > 0.9 or CLOCK.match(block.text):
         return bool(items)
     return any(overlap(banner, block) > 1 and overlap(banner, item) > 1 for banner in above for item in items)
 

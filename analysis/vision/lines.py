@@ -21,6 +21,7 @@ SEARCH_SIZE, READING_SIZE = 512, 1280  # a picture's longer side; chosen with be
 EDGE = 48  # levels across a letter's stroke
 MIN_CONFIDENCE = 0.85
 MAX_NEW_LINES = 24  # a look; of a page of small print, the largest
+TYPING = 4.0  # seconds for which a line may still be growing
 REMEMBERED = 64  # lines that left the screen, and need no second reading if they return
 
 Gradient = NDArray[np.int16]
@@ -62,7 +63,7 @@ class _Track:
         strokes, now = self.strokes, self.line.box.of(gradient)
         kept = now * np.sign(strokes) * 2 > np.abs(strokes)
         if not self.line.text:
-            return np.count_nonzero(kept) > 0.55 * np.count_nonzero(strokes)  # a clock may tick
+            return bool(np.count_nonzero(kept) > 0.55 * np.count_nonzero(strokes))  # a clock may tick
         letter = np.ones(max(len(strokes) // 2, 3))
         found, wanted = (np.convolve(np.count_nonzero(edges, axis=0), letter, "valid") for edges in (kept, strokes))
         return bool(np.all(found >= 0.7 * wanted - 0.25 * len(strokes)) and found.sum() > 0.7 * wanted.sum())
@@ -76,7 +77,9 @@ class LineReader:
         self._times: deque[Seconds] = deque(maxlen=256)
         self._zones = [_Zone(0.6, 1.0, looks=1, rest=0.4), _Zone(0.0, 0.6, looks=2, rest=1.4)]
         self._picture: Callable[[int], Picture] | None = None
-        self._reset((0, 0))
+        self._held: Gradient = np.zeros((0, 0), np.int16)  # each edge as it was when it came to rest
+        self._searched: Gradient = self._held.copy()  # the edges that the detector has seen
+        self._ages: NDArray[np.uint8] = self._held.astype(np.uint8)  # in looks
 
     def see(self, time: Seconds, picture: Callable[[int], Picture]) -> None:
         """Takes each frame, as a function of the size wanted."""
@@ -99,9 +102,9 @@ class LineReader:
     def _look(self, time: Seconds, picture: Callable[[int], Picture]) -> None:
         small = picture(SEARCH_SIZE)
         gradient = cv2.Sobel(cv2.cvtColor(small, cv2.COLOR_BGR2GRAY), cv2.CV_16S, 1, 0, ksize=1).astype(np.int16)
-        if gradient.shape != self._ages.shape:
-            self._drop(list(self._showing), time)
-            self._reset(gradient.shape)
+        if not self._times:
+            self._held, self._searched = np.zeros_like(gradient), np.zeros_like(gradient)
+            self._ages = np.zeros(gradient.shape, np.uint8)
         for track in [track for track in self._showing if not track.shows_in(gradient)]:
             self._drop([track], time)
             if track.line.text:
@@ -120,12 +123,6 @@ class LineReader:
                 found = self._search(small, *rows, gradient, picture)
                 zone.failures = 0 if found else min(zone.failures + 1, 2)
                 zone.due = time + zone.rest * 2**zone.failures
-
-    def _reset(self, shape: tuple[int, ...]) -> None:
-        self._held: Gradient = np.zeros(shape, np.int16)  # each edge as it was when it came to rest
-        self._ages = np.zeros(shape, np.uint8)  # in looks
-        self._searched = np.zeros(shape, np.int16)  # the edges that the detector has seen
-        self._gone.clear()
 
     def _drop(self, tracks: list[_Track], time: Seconds) -> None:
         for track in tracks:
@@ -151,11 +148,9 @@ class LineReader:
     ) -> bool:
         found = False
         boxes = [box for box in find_lines(small, top, bottom) if not _clipped(box, top, bottom, len(small))]
-        for box in sorted(boxes, key=lambda box: -box.height)[:MAX_NEW_LINES]:
+        for box in sorted(filter(None, map(self._unknown_part, boxes)), key=lambda box: -box.height)[:MAX_NEW_LINES]:
             ages, edges = box.of(self._ages), np.abs(box.of(gradient)) > EDGE
             still = np.count_nonzero(ages)
-            if self._is_known(box):
-                continue
             if still < max(0.55 * np.count_nonzero(edges), 0.03 * ages.size):
                 box.of(self._searched)[:] = 0  # it may yet come to rest
                 continue
@@ -168,11 +163,18 @@ class LineReader:
             self._showing.append(track)
         return found
 
-    def _is_known(self, box: Box) -> bool:
-        level = [track.line.box for track in self._showing if abs(track.line.box.bottom - box.bottom) < box.height / 2]
-        return (
-            sum(box.covered_by(other._replace(top=0, bottom=1)) for other in level) > 1 - 0.5 * box.height / box.width
-        )
+    def _unknown_part(self, box: Box) -> Box | None:
+        """The detector may run a new banner together with an old neighbour, such as the logo."""
+        level = [track.line for track in self._showing if abs(track.line.box.bottom - box.bottom) < box.height / 2]
+        known = sum(box.covered_by(line.box._replace(top=0, bottom=1)) for line in level)
+        if (1 - known) * box.width < box.height / 2:
+            return None
+        for old in (line.box for line in level if line.text and self._times[-1] - line.start > TYPING):
+            if abs(old.left - box.left) < box.height and old.right < box.right - box.height:
+                box = box._replace(left=old.right)
+            elif abs(old.right - box.right) < box.height and old.left > box.left + box.height:
+                box = box._replace(right=old.left)
+        return box
 
     def _recalled(self, box: Box, gradient: Gradient) -> _Track | None:
         for index, track in enumerate(self._gone):

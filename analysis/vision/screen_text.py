@@ -45,7 +45,8 @@ def _name_banners(lines: Sequence[Line]) -> Iterator[tuple[Line, list[tuple[Line
             name, rest = (replace(line, text=text) for text in found)
             yield line, [(name, "name"), (rest, "other")]
             titles.update(beside)
-            yield from ((title, [(title, "other")]) for title in beside)
+            for title in beside:
+                yield title, [(title, "other")]
 
 
 def _describes(line: Line, name: Line) -> bool:

@@ -18,7 +18,7 @@ def thumbnail(frame: av.VideoFrame) -> Thumbnail:
     if frame.format.name not in PLANAR:
         frame = frame.reformat(WIDTH * 4, HEIGHT * 4, "yuv420p")
     luma, blue, red = (
-        np.ndarray((plane.height, plane.width), np.uint8, plane, strides=(plane.line_size, 1))  # type: ignore[call-overload]
+        np.ndarray((plane.height, plane.width), np.uint8, plane, strides=(plane.line_size, 1))  # type: ignore[arg-type]
         for plane in frame.planes
     )
     double = np.empty((HEIGHT * 3, WIDTH * 2), np.uint8)
@@ -41,7 +41,7 @@ def is_black(picture: Thumbnail, already: bool = False) -> bool:
 
 def is_blank(picture: Thumbnail) -> bool:
     """Black, or the white of a flash."""
-    return is_black(picture) or np.count_nonzero(picture[:HEIGHT] < 220) < 0.02 * WIDTH * HEIGHT
+    return is_black(picture) or int(np.count_nonzero(picture[:HEIGHT] < 220)) < 0.02 * WIDTH * HEIGHT
 
 
 def novelty(one: Thumbnail, other: Thumbnail) -> float:

@@ -69,8 +69,10 @@ def test_a_name_stands_apart_from_its_job_title():
 
 
 def test_subtitles_over_a_moving_picture_are_never_headlines():
-    said = ["WE WILL NOT GIVE UP", "UNTIL THE WORK IS DONE", "Thank you all for coming."]
-    texts = read(12, *((4 * n, 4 * n + 4, text, 0.5, 0.85, 0.07, False) for n, text in enumerate(said)), moving=True)
+    said = ["THEY DID NOT GIVE UP", "UNTIL THE WORK IS DONE", "Thank you all for coming."]
+    texts = read(
+        12, *((4 * n, 4 * n + 4, text, 0.5, 0.85, 0.07, text.isupper()) for n, text in enumerate(said)), moving=True
+    )
     assert texts == [("other", text, 4 * n, 4 * n + 4) for n, text in enumerate(said)]
 
 
