@@ -1,11 +1,13 @@
 """The Celery app. `newsreel.supervisor` runs this module as the worker process."""
 
+import logging
 import os
 import signal
 import sys
 import threading
 
 from celery import Celery
+from celery.signals import setup_logging
 from django.conf import settings
 
 from analysis.cores import jobs_per_machine
@@ -17,7 +19,6 @@ app.conf.update(
     task_ignore_result=True,
     worker_enable_remote_control=False,
     worker_prefetch_multiplier=1,
-    worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
@@ -39,6 +40,12 @@ def _die_with_supervisor() -> None:
     """It holds our standard input open, so that we end even when it is killed outright."""
     os.read(0, 1)
     os.killpg(0, signal.SIGKILL)
+
+
+@setup_logging.connect
+def _log_finished_jobs(**_: object) -> None:
+    """Connecting this also keeps Celery from replacing Django's logging."""
+    logging.getLogger("ingest").setLevel(logging.INFO)
 
 
 if __name__ == "__main__":

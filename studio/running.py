@@ -69,7 +69,7 @@ def serving(home: Path, *arguments: object, **variables: str) -> Iterator[str]:
 
 def postgres_programs() -> Path | None:
     found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
-    return Path(found).parent if found else None
+    return Path(found).resolve().parent if found else None
 
 
 @contextmanager

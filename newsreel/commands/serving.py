@@ -8,19 +8,20 @@ from argparse import Namespace
 from django.conf import settings
 from django.contrib.auth.models import User
 
+from analysis.cores import threads
 from analysis.errors import NewsreelError
+from analysis.speech.models import load_engine
 from ingest.tasks import QUEUES
 from ingest.watching import Watcher
 from newsreel.commands.arguments import language_in
 from newsreel.server import listening
 from newsreel.supervisor import repeat, working
+from search import archive, indexer
 
 log = logging.getLogger(__name__)
 
 
 def serve(arguments: Namespace) -> None:
-    from search import indexer
-
     for folder in arguments.folders:
         if not folder.is_dir():
             raise NewsreelError(f"{folder} is not a folder.")
@@ -43,10 +44,9 @@ def serve(arguments: Namespace) -> None:
 
 def _warm_up() -> None:
     """The site is up at once; the first search and the first spoken query then need not wait for their models."""
-    from search.archive import warm_up
-
     try:
-        warm_up()
+        archive.warm_up()
+        load_engine(settings.QUERY_MODEL, threads())
     except NewsreelError as error:
         log.error("%s", error)
 
