@@ -1,6 +1,7 @@
 """How the pages write times, dates, links, icons and marked words."""
 
 from collections.abc import Iterable, Sequence
+from zlib import crc32
 
 from django import template
 from django.conf import settings
@@ -10,12 +11,15 @@ from django.utils.safestring import SafeString
 
 from analysis.timeline import clock
 from ingest.models import OPEN, Job
+from library.models import Recording
 from newsreel.web import browse, cards, facets, links
 from newsreel.web.dates import readable_date
 from newsreel.web.languages import language_name
 from newsreel.web.timeline import Timeline
 from search.results import Piece
 
+TINTS = 5
+LABELLED = 0.05  # the share of a timeline from which a story has room for its title
 register = template.Library()
 register.filter("clock", clock)
 register.filter("number", links.number)
@@ -30,6 +34,18 @@ register.simple_tag(browse.name_url, name="name_url")
 @register.filter
 def kind_name(kind: str) -> str:
     return (facets.KIND_NAMES | facets.MEDIUM_NAMES).get(kind, kind)
+
+
+@register.filter
+def outlet(recording: Recording) -> str:
+    """The best name that is known for where it comes from. A text's title is its story's, so it would say nothing."""
+    return recording.source or recording.programme or (recording.timed and recording.title) or recording.name
+
+
+@register.filter
+def tint(name: str) -> int:
+    """Gives each source the same background wherever it has no picture."""
+    return crc32(name.encode()) % TINTS
 
 
 @register.filter
@@ -93,7 +109,7 @@ def strip(frames: Sequence[cards.Frame], focusable: bool = False) -> SafeString:
             ", ".join([f"Play from {clock(at)}", *dict.fromkeys(hit.text[:40] for hit in hits)]),
             format_html_join("", '<i class="{}"></i>', zip(dict.fromkeys(map(cards.colour_of, hits)))),
         )
-        for at, picture, url, hits in frames
+        for _, at, picture, url, hits in frames
     )
     return format_html('<div class="strip">{}</div>', format_html_join("", frame, rows))
 
@@ -101,13 +117,14 @@ def strip(frames: Sequence[cards.Frame], focusable: bool = False) -> SafeString:
 @register.simple_tag
 def chapters(recording_id: str, timeline: Timeline, query: str) -> SafeString:
     bar = (
-        '<a href="{}" data-at="{}" tabindex="-1">'
-        '<rect class="{}" x="{}" width="{}" height="100%"/><title>{}</title></a>'
+        '<a href="{}" data-at="{}" class="{}" tabindex="-1"><title>{} {}</title><svg x="{}" width="{}">'
+        '<rect width="100%" height="100%"/><text x="7" y="63%">{}</text><line x1="100%" x2="100%" y2="100%"/></svg></a>'
     )
     rows = (
         (
-            *(links.moment_url(recording_id, start, query), links.number(start), kind),
-            *(percent(start, timeline.length), percent(end - start, timeline.length), f"{clock(start)} {title}"),
+            *(links.moment_url(recording_id, start, query), links.number(start), kind, clock(start), title),
+            *(percent(start, timeline.length), percent(end - start, timeline.length)),
+            title if end - start > LABELLED * timeline.length else "",
         )
         for start, end, kind, title in timeline.chapters
     )

@@ -1,13 +1,15 @@
 """A story as lists show it: one picture, and a filmstrip with the hits marked."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from analysis.timeline import Seconds
-from library.models import Story
+from analysis.timeline import Seconds, Shot
+from analysis.vision.keyframes import nearest
+from library import results
+from library.models import Result, Story
 from newsreel.web.links import hit_url, keyframe_url, moment_url
 from search.results import HIDDEN_KINDS, Hit
 
@@ -16,7 +18,8 @@ SCRUB_FRAMES = 24
 
 
 class Frame(NamedTuple):
-    at: Seconds
+    keyframe: Seconds
+    start: Seconds  # of its shot
     picture: str
     url: str
     hits: list[Hit]
@@ -31,28 +34,32 @@ def _spread(times: Sequence[Seconds], count: int) -> list[Seconds]:
     return list(times) if len(times) <= count else [times[place * len(times) // count] for place in range(count)]
 
 
-def _nearest(times: Sequence[Seconds], at: Seconds) -> Seconds:
-    return min(times, key=lambda time: abs(time - at))
+def shots_of(stories: Sequence[Story]) -> dict[int, list[Shot]]:
+    """By the story's id, the shots that its keyframes stand for. One query serves all the stories."""
+    pictured = {story.recording_id for story in stories if story.keyframes}
+    rows = Result.objects.filter(name=results.PICTURES.name, recording__in=pictured)
+    shots = {row.recording_id: {shot.keyframe: shot for shot in results.PICTURES.decoded(row).shots} for row in rows}
+    return {
+        story.id: [shot for at in story.keyframes if (shot := shots.get(story.recording_id, {}).get(at))]
+        for story in stories
+    }
 
 
-def filmstrip(story: Story, most: int, hits: Sequence[Hit] = (), query: str = "") -> list[Frame]:
-    """When there are too many keyframes, those with hits are kept first."""
+def filmstrip(story: Story, shots: Sequence[Shot], most: int, hits: Sequence[Hit] = (), query: str = "") -> list[Frame]:
+    """A hit marks the shot that is on screen then. When there are too many shots, those with hits are kept first."""
+    starts = {shot.keyframe: max(shot.start, story.start) for shot in shots if shot.keyframe is not None}
     marked: dict[Seconds, list[Hit]] = {}
-    for hit in hits if story.keyframes else ():
-        marked.setdefault(_nearest(story.keyframes, hit.start), []).append(hit)
+    for hit in hits:
+        if (keyframe := nearest(shots, hit.start)) is not None:
+            marked.setdefault(keyframe, []).append(hit)
     chosen = _spread(sorted(marked), most)
-    chosen += _spread([at for at in story.keyframes if at not in marked], most - len(chosen))
-    return [
-        Frame(
-            at,
-            keyframe_url(story.recording_id, at),
-            hit_url(story, marked[at][0].start, query)
-            if at in marked
-            else moment_url(story.recording_id, at if story.start <= at < story.end else story.start, query),
-            marked.get(at, []),
-        )
-        for at in sorted(chosen)
-    ]
+    chosen += _spread([at for at in starts if at not in marked], most - len(chosen))
+    frames = []
+    for at in sorted(chosen):
+        own = marked.get(at, [])
+        url = hit_url(story, own[0].start, query) if own else moment_url(story.recording_id, starts[at], query)
+        frames.append(Frame(at, starts[at], keyframe_url(story.recording_id, at), url, own))
+    return frames
 
 
 @dataclass(frozen=True)
@@ -60,8 +67,7 @@ class Card:
     story: Story
     at: Seconds | None = None  # the hit or picture that it was found by
     query: str = ""
-    hits: Sequence[Hit] = field(default=())
-    keyframe: Seconds | None = None
+    keyframe: Seconds | None = None  # shown in place of the story's icon
 
     @property
     def url(self) -> str:
@@ -71,10 +77,8 @@ class Card:
 
     @property
     def picture(self) -> str:
-        story, at = self.story, self.keyframe
-        if at is None and story.keyframes:
-            at = _nearest(story.keyframes, self.at) if self.hits and self.at is not None else story.icon
-        return "" if at is None else keyframe_url(story.recording_id, at)
+        at = self.story.icon if self.keyframe is None else self.keyframe
+        return "" if at is None else keyframe_url(self.story.recording_id, at)
 
     @property
     def scrub(self) -> str:

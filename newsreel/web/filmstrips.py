@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from analysis.timeline import clock
 from analysis.vision.keyframes import keyframe_file
-from newsreel.web.cards import COLOURS, Frame, filmstrip
+from newsreel.web.cards import COLOURS, Frame, filmstrip, shots_of
 from newsreel.web.downloads import attachment
 from newsreel.web.errors import NotFound, page
 from newsreel.web.parameters import At, asked, find_story
@@ -25,9 +25,9 @@ def filmstrip_picture(request: HttpRequest, recording_id: str) -> HttpResponse:
     at = asked(request, At)
     story = find_story(recording_id, at.t)
     files = {
-        frame.at: (frame, path)
-        for frame in filmstrip(story, MOST_FRAMES, located(at.q, story).hits)
-        if (path := keyframe_file(story.recording.folder, frame.at)).is_file()
+        frame.keyframe: (frame, path)
+        for frame in filmstrip(story, shots_of([story])[story.id], MOST_FRAMES, located(at.q, story).hits)
+        if (path := keyframe_file(story.recording.folder, frame.keyframe)).is_file()
     }
     if not files:
         raise NotFound("This story has no keyframes.")
@@ -45,7 +45,7 @@ def filmstrip_picture(request: HttpRequest, recording_id: str) -> HttpResponse:
 
 
 def _label(pen: ImageDraw.ImageDraw, frame: Frame, left: int, top: int) -> None:
-    pen.text((left, top), clock(frame.at), _INK, ImageFont.load_default(15))
+    pen.text((left, top), clock(frame.start), _INK, ImageFont.load_default(15))
     for place, term in enumerate(sorted({hit.term % COLOURS for hit in frame.hits if hit.term is not None})):
         right = left + WIDTH - place * 40
         pen.rounded_rectangle((right - 34, top + 4, right, top + 12), 3, _TERM_COLOURS[term])

@@ -40,7 +40,8 @@ def _latest(which: Q, count: int) -> list[Card]:
     found = {*recordings.order_by("-date")[:count], *recordings.filter(date="").order_by("-added_at")[:count]}
     newest = sorted(found, key=lambda each: (each.date or each.added_at.isoformat(), each.added_at), reverse=True)
     places = {recording.id: place for place, recording in enumerate(newest[:count])}
-    stories = news_stories() if news_stories().filter(recording__in=places).exists() else listed_stories()
+    titled = news_stories().exclude(title="")
+    stories = titled if titled.filter(recording__in=places).exists() else listed_stories()
     turns: Counter[str] = Counter()
     ranked = []
     for story_id, recording_id in stories.filter(recording__in=places).values_list("id", "recording_id"):

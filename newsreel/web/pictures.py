@@ -7,8 +7,9 @@ from django.shortcuts import render
 from django.urls import reverse
 from pydantic import BaseModel, Field
 
+from analysis.vision.keyframes import nearest
 from library.models import Story
-from newsreel.web.cards import Card, listed_stories
+from newsreel.web.cards import Card, listed_stories, shots_of
 from newsreel.web.errors import page
 from newsreel.web.links import keyframe_url, number, with_query
 from newsreel.web.parameters import At, asked, find_recording, find_story
@@ -63,7 +64,7 @@ def _like(recording_id: str, at: float, count: int) -> dict[str, object]:
 def by_keyframe(request: HttpRequest, recording_id: str) -> HttpResponse:
     at = asked(request, At).t
     story = find_story(recording_id, at)
-    keyframe = min(story.keyframes, key=lambda time: abs(time - at), default=None)
+    keyframe = nearest(shots_of([story])[story.id], at)
     context: dict[str, object] = {"searched": True, "story": story}
     if keyframe is not None:
         context |= {"picture": keyframe_url(story.recording_id, keyframe), **_like(recording_id, keyframe, ON_A_PAGE)}

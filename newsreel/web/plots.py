@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from math import ceil, floor, log10
 from typing import NamedTuple
 
-HEIGHT = 150  # pixels, as in templates/parts/plot.html
-_LABELS = 5
+HEIGHT = 200  # pixels, as in templates/parts/plot.html
+_LABELS = 12
 _WIDEST = 6.0  # percent
 
 
@@ -32,6 +32,10 @@ class Plot:
     gaps: list[dict[str, object]]
     hours: list[dict[str, object]]
     labels: list[dict[str, object]]
+
+    @property
+    def middle(self) -> float:
+        return self.top / 2
 
 
 def round_top(highest: float) -> float:
@@ -66,6 +70,6 @@ def plot(columns: Sequence[Column], top: float) -> Plot:
             shade = 0.2 + 0.8 * column.hours / most_hours
             title = f"{column.label}: {column.hours:,.1f} hours searched"
             drawn.hours.append({"x": left + slot * 0.05, "width": slot * 0.9, "shade": shade, "title": title})
-        if place % every == every // 2:
+        if place % every == 0:
             drawn.labels.append({"x": left + slot / 2, "text": column.label})
     return drawn

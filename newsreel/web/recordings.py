@@ -12,7 +12,7 @@ from ingest.models import OPEN, Job
 from library import results
 from library.edits import METADATA_FIELDS
 from library.models import Recording, Story
-from newsreel.web.cards import Card, filmstrip
+from newsreel.web.cards import Card, filmstrip, shots_of
 from newsreel.web.corrections import actions
 from newsreel.web.errors import page
 from newsreel.web.facets import MEDIUM_NAMES
@@ -77,7 +77,11 @@ def overview(request: HttpRequest, recording: Recording) -> HttpResponse:
         rows = [{"card": Card(story, query=query), "line": line} for story, line in zip(found, lines, strict=True)]
     else:
         found = wanted.of(recording.stories.defer("description_json", "abstract"), STORIES_PAGE)
-        rows = [{"card": Card(story, query=query), "frames": filmstrip(story, STRIP_FRAMES)} for story in found]
+        shots = shots_of(list(found))
+        rows = [
+            {"card": Card(story, query=query), "frames": filmstrip(story, shots[story.id], STRIP_FRAMES)}
+            for story in found
+        ]
     context = {
         "recording": recording,
         "q": query,

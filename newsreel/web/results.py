@@ -1,5 +1,6 @@
 """The results page, as a list or a wall of keyframes, and what can be made of its results."""
 
+from statistics import fmean
 from typing import Literal
 
 from django.core.paginator import Paginator
@@ -8,11 +9,12 @@ from django.shortcuts import render
 from pydantic import BaseModel, Field
 
 from analysis.summaries.summary import Line
-from analysis.timeline import clock
+from analysis.timeline import Shot, clock
+from analysis.vision.keyframes import nearest
 from library.exports import csv_text
 from library.models import Story
 from newsreel.web import summaries
-from newsreel.web.cards import Card, filmstrip
+from newsreel.web.cards import Card, filmstrip, shots_of
 from newsreel.web.downloads import attachment
 from newsreel.web.errors import page
 from newsreel.web.facets import chosen_filters, facet_groups
@@ -23,6 +25,7 @@ from search.results import Located, Result
 
 PAGE_SIZES = {"list": 10, "wall": 24}
 STRIP_FRAMES = 8
+ALREADY_SAID = 0.6  # the share of a sentence's words in the snippet from which it would read as a repeat
 
 
 class Layout(BaseModel):
@@ -39,7 +42,9 @@ def results(request: HttpRequest) -> HttpResponse:
     layout, search = asked(request, Layout), asked(request, Search)
     search.limit = PAGE_SIZES[layout.view]
     found = archive.search(search.request())
-    shown = [_shown(result, search.q, found.terms, layout.view) for result in found.results or found.near]
+    listed = found.results or found.near
+    shots = shots_of([result.story for result in listed])
+    shown = [_shown(result, shots[result.story.id], search.q, found.terms, layout.view) for result in listed]
     context = {
         "q": search.q,
         "search": search,
@@ -54,12 +59,13 @@ def results(request: HttpRequest) -> HttpResponse:
     return render(request, "results.html", context)
 
 
-def _shown(result: Result[Story], query: str, terms: list[str], view: str) -> dict[str, object]:
-    shown = {"result": result, "card": Card(result.story, result.at if result.hits else None, query, result.hits)}
+def _shown(result: Result[Story], shots: list[Shot], query: str, terms: list[str], view: str) -> dict[str, object]:
+    at, keyframe = (result.at, nearest(shots, result.at)) if result.hits else (None, None)
+    shown = {"result": result, "card": Card(result.story, at, query, keyframe)}
     if view == "wall":
         return shown
     return shown | {
-        "frames": filmstrip(result.story, STRIP_FRAMES, result.hits, query),
+        "frames": filmstrip(result.story, shots, STRIP_FRAMES, result.hits, query),
         "summary": _answer(result, terms),
         "repeats": [Card(story, query=query) for story in result.repeats],
     }
@@ -67,9 +73,9 @@ def _shown(result: Result[Story], query: str, terms: list[str], view: str) -> di
 
 def _answer(result: Result[Story], terms: list[str]) -> list[Line]:
     """The summary that answers the query, less what the snippet already says."""
-    snippet = result.snippet_text
-    lines = summaries.story_summary(result.story, 2, Located(terms, result.hits))
-    return [line for line in lines if line.text[:30] not in snippet and line.text[-30:] not in snippet]
+    said = set(result.snippet_text.split())
+    lines = summaries.story_summary(result.story, None, Located(terms, result.hits))
+    return [line for line in lines if fmean(word in said for word in line.text.split()) < ALREADY_SAID]
 
 
 @page

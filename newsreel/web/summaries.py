@@ -29,7 +29,7 @@ def located(query: str, story: Story) -> Located:
     return archive.hits_in_story(query, story) if query.strip() else Located([], [])
 
 
-def story_summary(story: Story, sentences: int, found: Located) -> list[Line]:
+def story_summary(story: Story, sentences: int | None, found: Located) -> list[Line]:
     return summary(story.description, sentences, query=" ".join(found.terms), hits=_spans(found.hits))
 
 

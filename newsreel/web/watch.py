@@ -7,13 +7,14 @@ from django.shortcuts import redirect, render
 from pydantic import Field
 
 from analysis.timeline import Origin, Span
+from analysis.vision.keyframes import nearest
 from ingest import jobs
 from ingest.models import OPEN, Job, Phase
 from library.models import Collection, Paragraph, Recording, Story
 from library.quotations import ORIGINS
 from library.refs import story_at, story_by_ref
 from newsreel.web import subtitles, transcript
-from newsreel.web.cards import Card, filmstrip
+from newsreel.web.cards import Card, filmstrip, shots_of
 from newsreel.web.errors import NotFound, page
 from newsreel.web.facets import KIND_NAMES
 from newsreel.web.links import moment_url
@@ -42,15 +43,15 @@ def recording_page(request: HttpRequest, recording_id: str) -> HttpResponse:
     story = story_at(recording, wanted.t) if "t" in request.GET else None
     if story is None:
         return overview(request, recording)
-    found = located(wanted.q, story)
+    found, shots = located(wanted.q, story), shots_of([story])[story.id]
     context = {
         "recording": recording,
         "story": story,
-        "card": Card(story, wanted.t, hits=found.hits),
+        "card": Card(story, keyframe=nearest(shots, wanted.t)),
         "wanted": wanted,
         "q": wanted.q,
         "found": found,
-        "frames": filmstrip(story, STRIP_FRAMES, found.hits, wanted.q),
+        "frames": filmstrip(story, shots, STRIP_FRAMES, found.hits, wanted.q),
         "summary": story_summary(story, wanted.sentences, found),
         "names": story.names.order_by("kind", "id").values_list("kind", "name"),
         "notes": recording.notes.filter(start__gte=story.start, start__lte=story.end).order_by("start", "id"),

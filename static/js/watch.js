@@ -84,6 +84,7 @@ function afterRefresh() {
 function onTick() {
   const time = now();
   follow(time);
+  markCurrent("#filmstrip a", time + 0.002);
   const played = time / document.querySelector(".timeline").dataset.length;
   for (const part of [player.root, byId("timeline")]) part.style.setProperty("--played", played);
   if (loading || isInView(time) || isBusy() || (player.pieces && player.video.paused)) return;
