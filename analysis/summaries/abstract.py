@@ -44,24 +44,35 @@ def _writer(model: str) -> Seq2Seq:
 
 def abstract(story: Evidence, model: str = "") -> Abstract:
     """`model` is the hub name or the folder of a T5 or BART."""
-    model, reading = model or ABSTRACT_WRITER.source, Reading(story)
-    if not reading.english:
-        raise CannotAbstract("Generated summaries are for English stories only.")
-    if len(story.transcript.words) < FEWEST_WORDS:
-        raise CannotAbstract(f"This story has fewer than {FEWEST_WORDS} words, too few to summarise.")
-    dialogue = Dialogue(reading)
-    worth = scores(reading, dialogue)
-    told = reported_speech(reading, dialogue) if dialogue.acts else dict(enumerate(reading.texts))
-    places = [at for at in told if worth[at] > 0] or list(told)
-    texts = [told[at] for at in places]
-    source, lines, dropped = Source(texts), [], 0
-    for claim in map(join_words, sentences(transcript_of(written(texts, [worth[at] for at in places], model)))):
-        if claim.rstrip("\"'”’").endswith((".", "?", "!")) and (support := source.support(claim, OWN_WORDS)):
-            main = reading.sentences[places[support[0]]]
-            lines.append(Line(claim, main[0].start, main[-1].end))
-        else:
-            dropped += 1
+    model, brief = model or ABSTRACT_WRITER.source, Brief(story)
+    lines, dropped = brief.checked(written(brief.texts, brief.worth, model))
     return Abstract(lines, model, dropped)
+
+
+class Brief:
+    """What the model is given to read, and so what its summary is checked against."""
+
+    def __init__(self, story: Evidence) -> None:
+        reading = Reading(story)
+        if len(story.transcript.words) < FEWEST_WORDS:
+            raise CannotAbstract(f"This story has fewer than {FEWEST_WORDS} words, too few to summarise.")
+        if not reading.english:
+            raise CannotAbstract("Generated summaries are for English stories only.")
+        dialogue = Dialogue(reading)
+        worth = scores(reading, dialogue)
+        told = reported_speech(reading, dialogue) if dialogue.acts else dict(enumerate(reading.texts))
+        places = [at for at in told if worth[at] > 0] or list(told)
+        self.texts, self.worth = [told[at] for at in places], [worth[at] for at in places]
+        self._spans = [(reading.sentences[at][0].start, reading.sentences[at][-1].end) for at in places]
+
+    def checked(self, summary: str) -> tuple[list[Line], int]:
+        """The whole sentences that the story bears out, and how many others there were."""
+        source, lines = Source(self.texts), []
+        claims = [join_words(words) for words in sentences(transcript_of(summary))]
+        for claim in claims:
+            if claim.rstrip("\"'”’").endswith((".", "?", "!")) and (support := source.support(claim, OWN_WORDS)):
+                lines.append(Line(claim, *self._spans[support[0]]))
+        return lines, len(claims) - len(lines)
 
 
 def written(texts: Sequence[str], worth: Sequence[float], model: str) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from analysis.summaries.description import Description
+from analysis.summaries.reading import terms_of
 from analysis.summaries.relevance import candidates
 from analysis.summaries.selection import Candidate, select
 from analysis.summaries.summary import Line, line_of
-from analysis.summaries.reading import terms_of
 
 A_STORY = 4  # sentences that each story puts forward
 FURTHER = 0.55  # what each of them is worth beside the one before, so that many stories are heard

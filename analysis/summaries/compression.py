@@ -7,15 +7,31 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from analysis.summaries.claims import is_saying
 from analysis.summaries.cuts import cuts
 from analysis.summaries.disfluency import disfluent
 from analysis.summaries.paraphrases import paraphrases
 from analysis.summaries.syntax import Parse, bare, parse, split_punctuation
 
-Style = Literal["quotation", "subtitle", "headline"]
-"""A quotation only loses words. A subtitle may be reworded. A headline may lose phrases with names and numbers."""
-BARS: dict[Style, tuple[float, float]] = {"quotation": (-0.1, 3.0), "subtitle": (-0.1, 3.0), "headline": (0.4, 0.3)}
-"""The worth below which a word goes though there is room, and the price of a word over. See benchmarks/compression.py."""
+Style = Literal["quotation", "excerpt", "subtitle", "headline"]
+"""A quotation only loses words. So does an excerpt, which would rather run over than lose one here and one there.
+A subtitle may be reworded. A headline may lose phrases with names and numbers."""
+
+
+class _Prices(NamedTuple):
+    """In the parser's chance that a word is kept. Chosen on training sentences; see benchmarks/compression.py."""
+
+    word: float  # a word worth less goes even if there is room for it
+    overrun: float  # of each word too many
+    gap: float  # of each place where words go: a quotation shows them all
+
+
+_PRICES = {
+    "quotation": _Prices(-0.1, 3.0, 1.5),
+    "excerpt": _Prices(0, 0.8, 1.5),
+    "subtitle": _Prices(-0.1, 3.0, 0.1),
+    "headline": _Prices(0.15, 0.5, 0),
+}
 ELLIPSIS = "…"
 
 
@@ -37,12 +53,12 @@ def compress(
 
     room = most + (unit == "characters")  # the last word has no space after it
     pieces = [Piece(word, at, at) for at, word in enumerate(sentence)]
-    if style != "headline" and sum(map(size, pieces)) <= room:
+    if sum(map(size, pieces)) <= room:
         return pieces
     pieces = fluent(sentence)
     if style == "subtitle" and sum(map(size, pieces)) > room:
         pieces = _reworded(pieces, size, room)
-    if pieces and (style == "headline" or sum(map(size, pieces)) > room):
+    if pieces and sum(map(size, pieces)) > room:
         parsed = parse([piece.text.rpartition(" ")[2] for piece in pieces])
         pieces = _mended(pieces, _least_missed(parsed, list(map(size, pieces)), room, style))
     return pieces
@@ -58,10 +74,11 @@ def joined(pieces: Iterable[Piece]) -> str:
 
 def with_ellipses(pieces: Sequence[Piece], sentence: Sequence[str]) -> str:
     """The shortened sentence, showing each place at which words were left out."""
-    shown, expected = [], 0
+    shown: list[str] = []
+    expected = 0
     for piece in pieces:
         if piece.first > expected:
-            shown.append(ELLIPSIS)
+            shown[-1:] = [*(last.rstrip(",") for last in shown[-1:]), ELLIPSIS]
         # What was said, rather than the mended "an" or capital.
         said = split_punctuation(sentence[piece.first])[1]
         shown.append(said + split_punctuation(piece.text)[2] if said.lower() in ("a", "an") else piece.text)
@@ -84,7 +101,7 @@ def _reworded(pieces: Sequence[Piece], size: Callable[[Piece], int], room: int) 
 
 def _least_missed(parsed: Parse, sizes: Sequence[int], room: int, style: Style) -> set[int]:
     """The words of the set of cuts that leaves most worth, by dynamic programming over place and size."""
-    bar, overrun = BARS[style]
+    bar, overrun, gap = _PRICES[style]
     ending_at = defaultdict(list)
     for cut in cuts(parsed, style == "headline"):
         ending_at[cut.words.stop].append(cut)
@@ -96,7 +113,7 @@ def _least_missed(parsed: Parse, sizes: Sequence[int], room: int, style: Style) 
         worth[end, size:] = worth[end - 1, :-size] + parsed.keep[end - 1] - bar
         came_from[end] = -1
         for cut in ending_at[end]:
-            without = worth[cut.words.start] - cut.risk
+            without = worth[cut.words.start] - cut.risk - gap
             came_from[end, without > worth[end]] = cut.words.start
             worth[end] = np.maximum(worth[end], without)
     words_over = np.maximum(np.arange(total + 1) - room, 0) * len(sizes) / total
@@ -118,8 +135,8 @@ def _mended(pieces: Sequence[Piece], gone: set[int]) -> list[Piece]:
         if at in gone:
             if kept and at + 1 not in gone:
                 closing = split_punctuation(piece.text)[2].lstrip(")\"”'’")
-                stays = at + 1 == len(pieces) or (closing and _needs_comma(kept, pieces[at + 1]))
-                kept = _ending_with(kept, closing if stays else "")
+                stays = at + 1 == len(pieces) or (closing and _needs_comma(kept, pieces[at + 1 :]))
+                kept = _ending_with(kept, closing if stays else "") if closing or stays else kept
         elif not kept and at and pieces[0].text.lstrip("\"“'‘")[:1].isupper():
             kept.append(piece._replace(text=capitalised(piece.text)))
         else:
@@ -127,9 +144,14 @@ def _mended(pieces: Sequence[Piece], gone: set[int]) -> list[Piece]:
     return _with_right_articles(kept, pieces)
 
 
-def _needs_comma(kept: Sequence[Piece], following: Piece) -> bool:
-    """A comma at the end of a lost phrase also ended what held that phrase, unless another one opened it."""
-    return kept[-1].text[-1].isalnum() and not following.text[0].isdigit()
+def _needs_comma(kept: Sequence[Piece], rest: Sequence[Piece]) -> bool:
+    """A comma at the end of a lost phrase also ended what held that phrase, unless another one opened it.
+
+    The comma before "police said" always stays.
+    """
+    if len(rest) < 8 and any(is_saying(bare(piece.text)) for piece in rest):
+        return True
+    return kept[-1].text[-1].isalnum() and bare(kept[-1].text) not in ("and", "but", "so", "that", "or", "because")
 
 
 def _ending_with(kept: list[Piece], closing: str) -> list[Piece]:
@@ -146,7 +168,7 @@ def _with_right_articles(kept: list[Piece], before: Sequence[Piece]) -> list[Pie
             piece,
             following,
         ) not in unchanged:
-            vowel = re.match(r"(?!uni|us[eu]|eu|one)[aeiou]|hour|hono|heir|8|1[18]\b", bare(following.text))
+            vowel = re.match(r"(?!uni|us[eu]|u[.sk]*$|eu|one)[aeiou]|hour|hono|heir|8|1[18]\b", bare(following.text))
             kept[at] = piece._replace(text=piece.text[0] + ("n" if vowel else ""))
     return kept
 

@@ -1,5 +1,6 @@
 """The phrases that can go from a parsed sentence, leaving it grammatical and no less true."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -16,8 +17,10 @@ _QUALIFIERS = vocabulary(
 """Modifiers without which the word that they modify says something else, or nothing."""
 _UNIVERSALS = vocabulary("all every any only first last most anyone anybody anything everyone everybody everything")
 _PLACING = vocabulary("in at on near during after before following since across outside amid despite while throughout")
-_MODIFIERS = ("prep", "agent", "amod", "advmod", "npadvmod", "compound", "nmod")
+SURE = 0.85  # how sure the parser must be that the rest can stand without a phrase
 SPARE = 0.7  # chosen on the held-out part of Google's training set
+_UNFINISHED = vocabulary("response thanks part addition subject due prior ahead according plans proposals bid effort")
+_THIRD_PERSON = vocabulary("he she his her him he's she's they their")
 _OBJECTS = ("dobj", "attr", "acomp", "ccomp", "xcomp", "oprd")
 
 
@@ -30,10 +33,11 @@ def cuts(parse: Parse, headline: bool = False) -> list[Cut]:
     """A claim that stays keeps its negations, doubts and sources and, except in a headline, its names and numbers."""
     found = []
     for top, words, is_claim in _candidates(parse, headline):
-        unbroken = words[-1] - words[0] + 1 == len(words)
-        if unbroken and _is_balanced(parse, words) and _may_go(parse, top, words, is_claim, headline):
+        stretch = range(words[0], words[-1] + 1)
+        grammatical = len(stretch) == len(words) and _leaves_grammar(parse, top, stretch, is_claim)
+        if grammatical and _leaves_meaning(parse, top, words, is_claim, headline):
             beside_head = min(1.0, parse.keep[top] / max(parse.keep[parse.heads[top]], 0.05))
-            found.append(Cut(range(words[0], words[-1] + 1), 0.02 + 0.2 * beside_head**2))
+            found.append(Cut(stretch, 0.02 + (0.8 if parse.relations[top] == "amod" else 0.2) * beside_head**3))
     return found
 
 
@@ -45,7 +49,7 @@ def _candidates(parse: Parse, headline: bool) -> Iterator[tuple[int, list[int], 
             continue
         phrase = parse.phrase(word)
         # Where the parser has seen headline writers do without such a phrase, that outweighs the rules of thumb.
-        spare = headline and parse.keep[word] < SPARE * parse.keep[head] and parse.bare[word] not in _QUALIFIERS
+        spare = headline and _is_spare(parse, word)
         if relation == "conj":
             joint = phrase[0] - 1
             if joint > 0 and parse.bare[joint] in ("and", "but", "so") and _last_conjunct_may_go(parse, word):
@@ -57,8 +61,33 @@ def _candidates(parse: Parse, headline: bool) -> Iterator[tuple[int, list[int], 
                 yield word, phrase, True
         elif relation in ("compound", "nmod") and _ends_description(parse, word):
             yield word, list(range(parse.phrase(head)[0], word + 1)), True
-        elif (spare and relation in _MODIFIERS) or _modifier_is_optional(parse, word, phrase):
+        elif spare or _modifier_is_optional(parse, word, phrase):
             yield word, phrase, False
+
+
+def _is_spare(parse: Parse, word: int) -> bool:
+    relation, head = parse.relations[word], parse.heads[word]
+    if parse.bare[word] in _QUALIFIERS or not is_finite(parse, parse.root):
+        return False
+    if relation in ("prep", "agent"):
+        free = parse.tags[head][0] in "VN" and parse.relations[head] != "prep" and parse.bare[word] not in ("of", "off")
+        free &= bool(parse.children[word]) and not _completes(parse, word)
+    elif relation in ("acl", "relcl"):
+        free = parse.tags[head] == "NNP" or parse.relations[head] in ("dobj", "pobj")
+    else:
+        free = relation in ("advcl", "appos", "npadvmod")
+    return free and parse.keep[word] < SPARE * parse.keep[head]
+
+
+def _completes(parse: Parse, word: int) -> bool:
+    """A verb with no object leans on what comes next: "clashed with police", "is in Paris"."""
+    head = parse.heads[word]
+    return parse.tags[head][0] == "V" and word > head and not any(head < at < word for at in _complements(parse, head))
+
+
+def _starts_compound(parse: Parse, word: int) -> bool:
+    """As `fast` does in `fast food restaurant`, whatever the parser thinks that it modifies."""
+    return parse.relations[word] == "amod" and word + 1 < parse.heads[word] and parse.tags[word + 1] in ("NN", "NNS")
 
 
 def _set_off(parse: Parse, phrase: Sequence[int]) -> bool:
@@ -77,7 +106,11 @@ def _last_conjunct_may_go(parse: Parse, word: int) -> bool:
         has_its_own = parse.dependants(head, *_OBJECTS, "prep", "advmod", "agent", "prt") or word - head > 2
         listed = parse.relations[head] == "conj" and not parse.dependants(parse.heads[head], "cc")
         return bool(has_its_own) and not listed
-    return parse.relations[head] in ("dobj", "pobj") and parse.bare[parse.heads[head]] not in ("of", "among")
+    return (
+        parse.relations[head] in ("dobj", "pobj")
+        and parse.bare[parse.heads[head]] not in ("of", "among")
+        and parse.tags[word] != "NNP"
+    )
 
 
 def _names_its_subject(parse: Parse, verb: int) -> bool:
@@ -85,7 +118,13 @@ def _names_its_subject(parse: Parse, verb: int) -> bool:
     phrase = parse.phrase(verb)
     reported = any(map(is_saying, parse.bare[: phrase[0]]))
     leans = any(parse.tags[at].startswith("PRP") or parse.bare[at] in ("this", "that", "those") for at in phrase)
-    return is_finite(parse, verb) and not reported and not leans and phrase[-1] == len(parse.words) - 1
+    return (
+        is_finite(parse, verb)
+        and parse.bare[phrase[0] - 1] != "so"
+        and not reported
+        and not leans
+        and phrase[-1] == len(parse.words) - 1
+    )
 
 
 def _clause_is_optional(parse: Parse, word: int, phrase: Sequence[int]) -> bool:
@@ -115,8 +154,7 @@ def _ends_description(parse: Parse, word: int) -> bool:
 def _modifier_is_optional(parse: Parse, word: int, phrase: Sequence[int]) -> bool:
     relation, head, text = parse.relations[word], parse.heads[word], parse.bare[word]
     verbal = parse.tags[head][0] == "V"
-    # A verb with no object leans on what comes next: "clashed with police", "is in Paris".
-    completes = verbal and word > head and not any(head < other < word for other in _complements(parse, head))
+    completes = _completes(parse, word)
     passive = bool(parse.dependants(head, "auxpass"))
     match relation:
         case "intj":
@@ -127,16 +165,19 @@ def _modifier_is_optional(parse: Parse, word: int, phrase: Sequence[int]) -> boo
             return text == "that" and parse.relations[head] == "ccomp" and is_saying(parse.bare[word - 1])
         case "amod":
             pronoun = parse.bare[head] in ("one", "ones", "thing", "things", "way", "time", "something")
-            return word < head and parse.tags[word] != "JJS" and text not in _QUALIFIERS and not pronoun
+            needed = pronoun or parse.tags[word] == "JJS" or text in _QUALIFIERS or _starts_compound(parse, word)
+            return word < head and not needed and not parse.dependants(word, "advmod")
         case "advmod":
             leans = completes and not parse.dependants(head, *_OBJECTS) and not text.endswith("ly")
             return _set_off(parse, phrase) or (text not in _QUALIFIERS and parse.tags[word] != "WRB" and not leans)
         case "npadvmod":
-            return verbal and not any(parse.tags[at] == "CD" for at in phrase)
+            return verbal and not any(parse.tags[at] == "CD" or parse.bare[at] in ("a", "an") for at in phrase)
         case "prep" | "agent":
             if _set_off(parse, phrase):
                 return True
-            if len(phrase) == 1 or text in ("of", "as", "per", "out") or parse.tags[head][0] not in "VN":
+            if len(phrase) == 1 or text in ("of", "as", "per", "out", "off") or parse.tags[head][0] not in "VN":
+                return False
+            if parse.relations[head] == "prep":  # "according to"
                 return False
             dated = any(parse.bare[at] in _DAYS for at in parse.children[word])
             if verbal:
@@ -150,13 +191,24 @@ def _complements(parse: Parse, verb: int) -> list[int]:
     return parse.dependants(verb, *_OBJECTS, "agent") + phrases
 
 
-def _is_balanced(parse: Parse, words: Sequence[int]) -> bool:
-    text = " ".join(parse.words[word] for word in words)
+def _leaves_grammar(parse: Parse, top: int, words: range, is_claim: bool) -> bool:
+    text = " ".join(parse.words[words.start : words.stop])
     quotes = sum(map(text.count, '"“”')) + text.count("``") + text.count("''")
-    return quotes % 2 == 0 and text.count("(") == text.count(")")
+    if quotes % 2 or text.count("(") != text.count(")"):
+        return False
+    if not is_claim and re.search(r"[,;:] [^A-Z]", text):  # more often a wrong parse than one modifier
+        return False
+    precedes_head = parse.heads[top] >= words.stop
+    if words.start and not precedes_head and parse.tags[words.start - 1] in ("IN", "TO", "CC", "DT", "PRP$"):
+        return False
+    if words.start and parse.bare[words.start - 1] in _UNFINISHED and not precedes_head:
+        return False
+    if words.stop < len(parse.words) and parse.relations[words.stop] in ("appos", "relcl", "acl"):
+        return False  # what follows would seem to describe another noun
+    return top == parse.root or parse.separable(words) >= SURE
 
 
-def _may_go(parse: Parse, top: int, words: Sequence[int], is_claim: bool, headline: bool) -> bool:
+def _leaves_meaning(parse: Parse, top: int, words: Sequence[int], is_claim: bool, headline: bool) -> bool:
     plain = [parse.bare[word] for word in words]
     if CONDITIONS.intersection(plain[:2]) or plain[0] == "according":
         return False
@@ -166,10 +218,17 @@ def _may_go(parse: Parse, top: int, words: Sequence[int], is_claim: bool, headli
         # "…, police said" and "who allegedly" are no claims of their own; "but he denies it" answers the one before.
         is_source = is_saying(parse.bare[top]) and not parse.dependants(top, "ccomp", "dobj", "xcomp")
         is_rebuttal = any(word.startswith("deni") or word == "deny" for word in plain)
-        return not is_source and not is_rebuttal
+        return not is_source and not is_rebuttal and not _names_a_pronoun(parse, words)
     if any(is_negation(word) or is_doubt(word) or word == "according" for word in plain):
         return False
     return headline or not any(_is_fact(parse, word) for word in words)
+
+
+def _names_a_pronoun(parse: Parse, words: Sequence[int]) -> bool:
+    """As the first clause does in "When Smith left, he was angry"."""
+    names = [at for at, tag in enumerate(parse.tags) if tag == "NNP"]
+    after = (at for at in range(words[-1] + 1, len(parse.words)) if at in names or parse.bare[at] in _THIRD_PERSON)
+    return bool(names) and names[0] in words and next(after, names[0]) not in names
 
 
 def _is_fact(parse: Parse, word: int) -> bool:

@@ -26,7 +26,8 @@ VERB, TOPIC, A_WORD_OVER, BEST_WORDS = 0.35, 0.8, 0.06, 9
 POOR = -1.0
 _PERSONAL = re.compile(r"\b(?:I|[Ww]e|[Yy]our?|[Mm]y|[Oo]ur|me)\b")
 _ABOUT_THE_NEWS = re.compile(
-    r"^(?:watch|video|photos?|live|news|update|breaking news)\b|\s[|–—-]\s|[(\[]|\.\s+\w.*\s\w+\s", re.I
+    r"^(?:watch|video|photos?|live|news|update|breaking news|an? (?:video|look))\b|\s[|–—-]\s|[(\[]|[?!] |[a-z]{4}\. ",
+    re.I,
 )
 
 
@@ -71,10 +72,10 @@ def best_headline(reading: Reading, proposed: Sequence[Written]) -> str:
 
 
 def _is_presentable(title: str) -> bool:
-    terms = terms_of(title, "en")
+    terms = [term for term in terms_of(title, "en") if term != "new"]
     if title.count(" ") < 2 or len(title) > LONGEST or len(terms) < 2 or len(set(terms)) < len(terms):
         return False
-    quoted = bool(re.search(r"(?:^|\s)['\"]|: ", title))
+    quoted = ": " in title or any(map(is_saying, title.split()))
     unpaired = len(re.findall(r"(?:^|\s)'", title)) > len(re.findall(r"'(?:$|[\s,:])", title))
     chatty = leans_back(title) or is_formula(title) or (_PERSONAL.search(title) and not quoted)
     return not (unpaired or chatty or _ABOUT_THE_NEWS.search(title) or title.endswith(("?", "...")))

@@ -13,6 +13,9 @@ from analysis.text.terms import content_terms
 from analysis.timeline import UNSPACED, Evidence, Speaker, Word, join_words
 
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]")
+_DATELINE = re.compile(
+    r"(?:[\w.,' ]{0,40}\([A-Z][\w. ]{1,20}\) ?(?:--|[-–—:]|(?=[A-Z\"]))|[A-Z][A-Z., ]{3,30}(?:--|[-–—]) )\s*(?=\S+ \S)"
+)
 _LABEL = re.compile(r"((?:[^\sa-z:][^\s:]* ?){1,3}): (?=\S)")
 _PERSONAL = re.compile(r"\b(?:i|you|we|my|your|me|yeah|okay|um|uh)\b", re.IGNORECASE)
 FEWEST_CHANGES = 3  # of speaker, in a conversation
@@ -30,11 +33,23 @@ def is_english(language: str, text: str) -> bool:
     return language == "en" or (not language and len(text.encode()) <= 1.1 * len(text))
 
 
+def _without_dateline(sentence: list[Word]) -> list[Word]:
+    """Such as `BEIRUT (AP) —`, which may run into the first word."""
+    dateline = _DATELINE.match(" ".join(word.text for word in sentence))
+    if not dateline:
+        return sentence
+    first, *rest = sentence[dateline[0].count(" ") :]
+    cut = len(dateline[0].rpartition(" ")[2])
+    return [first._replace(text=first.text[cut:], start=first.start + cut), *rest]
+
+
 class Reading:
     def __init__(self, story: Evidence) -> None:
         self.story = story
         self.language = story.transcript.language
         self.sentences = sentences(story.transcript)
+        if self.sentences and not story.timed:
+            self.sentences[0] = _without_dateline(self.sentences[0])
         self.texts = [join_words(sentence) for sentence in self.sentences]
         self.english = is_english(self.language, " ".join(self.texts[:5]))
         self.speakers = self._by_turns() or self._by_labels() or self._by_marks()

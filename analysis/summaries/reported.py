@@ -6,8 +6,8 @@ from analysis.summaries.reading import Reading
 from analysis.summaries.syntax import Parse, parse, split_punctuation
 
 _ENDINGS = {"": "", "'m": " is", "'re": " is", "'ve": " has", "'ll": " will", "'d": " would"}
-_SPEAKER = {f"i{short}": long for short, long in _ENDINGS.items()} | {"me": "", "my": "'s", "mine": "'s"}
-_LISTENER = {f"you{short}": long for short, long in _ENDINGS.items()} | {"your": "'s", "yours": "'s"}
+_SPEAKER = {f"i{short}": long for short, long in _ENDINGS.items()} | {"me": "", "myself": "", "my": "'s", "mine": "'s"}
+_LISTENER = {f"you{short}": long for short, long in _ENDINGS.items()} | {"yourself": "", "your": "'s", "yours": "'s"}
 _THIRD_PERSON = {"am": "is", "are": "is", "were": "was", "have": "has", "do": "does", "go": "goes"}
 _THIRD_PERSON |= {f"{verb}n't": f"{_THIRD_PERSON[verb]}n't" for verb in ("are", "were", "have", "do")}
 
@@ -36,7 +36,8 @@ def _with_names(parsed: Parse, speaker: str, listener: str) -> list[str]:
 
     for at, word in enumerate(parsed.bare):
         name, ending = (speaker, _SPEAKER.get(word)) if word in _SPEAKER else (listener, _LISTENER.get(word))
-        if name and ending is not None:
+        anybody = at > 0 and word == "you" and parsed.bare[at - 1] in ("thank", "when", "if") and "?" not in words[-1]
+        if name and ending is not None and not anybody:
             put(at, name + ending)
             if word in ("i", "you") and parsed.relations[at] in ("nsubj", "nsubjpass"):
                 verb = min([parsed.heads[at], *parsed.dependants(parsed.heads[at], "aux", "auxpass")])

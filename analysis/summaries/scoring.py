@@ -24,6 +24,24 @@ _NAME = re.compile(r"(?<=[a-z,] )[A-Z]")
 _NUMBER = re.compile(r"\d+")
 _FIRST_PERSON = re.compile(r"\b(?:[Ii]|[Ww]e|[Yy]ou|[Mm]y|[Oo]ur)\b")
 _PLAN = re.compile(r"\b(?:should|need|want|decid|agree|must|have to|going to|gonna|will|we'll|important|because)")
+_CUES = (
+    "we",
+    "i",
+    "you",
+    "think",
+    "maybe",
+    "know",
+    "be",
+    "should",
+    "can",
+    "will",
+    "is",
+    "was",
+    "the",
+    "a",
+    "of",
+    "for",
+)
 _LEANS_BACK = re.compile(
     r"\W*(?:(?:and|but|so|now|well|then|yet),? )?(?:he|she|they|it(?!'?s? (?:is |was |has )?(?:been|time|not clear))|his"
     r"|her|their|its|th(?:is|at)(?! (?:morning|evening|afternoon|week|year|month|footage|video))|these|those|both|such"
@@ -31,8 +49,15 @@ _LEANS_BACK = re.compile(
     re.IGNORECASE,
 )
 _TRAILER = re.compile(
-    r"\b(?:coming up|still (?:to come|ahead)|after the break|when we come back|straight ahead)\b", re.I
+    r"\b(?:coming up(?! with| short)|still (?:to come|ahead)|after the break|when we come back|(?:straight|just) ahead"
+    r"|(?:details|that's|up) next|tonight at \d+)\b",
+    re.IGNORECASE,
 )
+_PATTER = re.compile(
+    r"\bI'm (?:\w+ )?[A-Z]\w+ [A-Z]|\b[Ww]elcome (?:back|to)\b|\b[Tt]ime is now\b|\b[Ll]et's (?:bring in|go to|get to)\b"
+    r"|\b[Jj]oin(?:s|ing) (?:us|me)\b|\b(?:is|are|'re|'m) live\b|^It(?:'s| is) [A-Z]\w+day, |\bhas (?:more|the story)\b"
+)
+"""A presenter's talk about the programme, in a sentence that may also hold some news."""
 # No data set has summaries with sound or roles. These follow Maskey and Hirschberg (2005), and are kept modest.
 ROLES = {"anchor": 1.15, "soundbite": 0.6}
 PITCH, LOUDNESS, PACE = 0.15, 0.12, -0.08
@@ -50,10 +75,11 @@ def scores(reading: Reading, dialogue: Dialogue, title_terms: Sequence[str] = ()
     if not reading.texts:
         return []
     table = features(reading)
-    worth = _chances(table, "news")
+    worth = np.exp(_predicted(table, "news"))
     if dialogue.acts:
+        chances = 1 / (1 + np.exp(-_predicted(np.hstack([table, talk_features(reading, dialogue)]), "talk")))
         talk = len(table) / (len(table) + LEAD_MATTERS)
-        worth = (1 - talk) * worth + talk * _chances(np.hstack([table, talk_features(reading, dialogue)]), "talk")
+        worth = worth ** (1 - talk) * chances**talk
     worth *= _adjustments(reading, dialogue, set(title_terms))
     return (worth / (worth.max() or 1)).tolist()
 
@@ -114,6 +140,7 @@ def talk_features(reading: Reading, dialogue: Dialogue) -> Table:
     for at, act in enumerate(dialogue.acts):
         own = set(terms[at])
         before, after = (set(chain.from_iterable(terms[max(a, 0) : b])) for a, b in ((at - 20, at), (at + 1, at + 21)))
+        words = set(reading.texts[at].lower().split())
         around = slice(max(at - 3, 0), at + 4)
         rows.append(
             [
@@ -128,7 +155,8 @@ def talk_features(reading: Reading, dialogue: Dialogue) -> Table:
                 sum(reading.changes[around]),
                 len(own) / sizes[at],
                 bool(_PLAN.search(reading.texts[at])),
-                "we" in reading.texts[at].lower().split(),
+                log1p(len(_FIRST_PERSON.findall(reading.texts[at]))),
+                *(cue in words for cue in _CUES),
             ]
         )
     return np.array(rows, float)
@@ -146,25 +174,30 @@ def _models() -> dict[str, list[float]]:
     return json.loads(MODELS.read_bytes())
 
 
-def _chances(table: Table, model: str) -> Table:
+def _predicted(table: Table, model: str) -> Table:
     *weights, bias = _models()[model]
-    chances = 1 / (1 + np.exp(-(table @ weights + bias)))
-    return chances / chances.max()
+    return table @ weights + bias
 
 
 def _adjustments(reading: Reading, dialogue: Dialogue, title: set[str]) -> list[float]:
     story, factors = reading.story, []
     punctuated = 2 * sum(not text[-1].isalnum() for text in reading.texts) > len(reading.texts)
+    trailing = False
     for at, (words, text) in enumerate(zip(reading.sentences, reading.texts, strict=True)):
         factor = 0.0 if reading.formulas[at] or at in dialogue.backchannels else 1.0
+        if not dialogue.acts:
+            factor *= min(1, (len(reading.terms[at]) + 0.5) / 4.5)
         if title:
             factor *= 1 + len(title.intersection(reading.terms[at])) / len(title)
-        if punctuated and (text[0].islower() or text[-1].isalnum()):  # its start or end is missing
-            factor *= 0.4
+        if punctuated and (text.split()[0].islower() or text[-1].isalnum()):  # its start or end is missing
+            factor *= 0.4 if text[0].isupper() else 0.15
         if story.timed:
             span = Span(words[0].start, words[-1].end)
             sure = sum(word.confidence if word.origin == Origin.RECOGNISED else 1 for word in words) / len(words)
-            factor *= min(1, sure / SURE) ** 3 * (0.3 if _TRAILER.search(text) else 1)
+            factor *= min(1, sure / SURE) ** 3
+            # What follows "coming up" near the end is about other stories.
+            trailing = bool(_TRAILER.search(text)) or (trailing and len(reading.texts) - at <= 5)
+            factor *= (0.3 if trailing else 1) * (0.2 if _PATTER.search(text) else 1)
             factor *= ROLES.get(reading.speakers[at].role, 1) * (
                 emphasis(story.delivery, span) if story.delivery else 1
             )

@@ -13,10 +13,10 @@ from analysis.summaries.selection import Candidate, select
 from analysis.text.sentences import words_of
 from analysis.timeline import Passage, Seconds, Span, Word, join_words
 
-# The usual summary; chosen on cnndm/train in benchmarks/summaries.py.
-SENTENCES, WORDS = 3, 60
-WORTHWHILE = 0.2  # of the best sentence's score
-LONG = 30  # words; a longer sentence is shortened
+# The usual summary; chosen on the first 300 articles of benchmarks/summaries.py.
+SENTENCES, WORDS = 3, 55
+WORTHWHILE = 0.35  # of the best sentence's score
+LONG, SHORTENED = 32, 24  # words; a longer sentence is brought down toward the second
 _I = re.compile(r"(?<![\w.])(?:I|i|[Mm]y|me)(?:['’](?:m|ve|ll|d))?(?![\w.'’-])(?! mean\b)")
 _YOU = re.compile(r"(?<![Tt]hank )\b[Yy]our?(?:['’](?:re|ve|ll|d))?\b(?! know,| guys| all\b)")
 
@@ -49,12 +49,12 @@ def summary(
         sentences, words = SENTENCES, WORDS
         options = [one if one.score >= WORTHWHILE * best else one._replace(score=0) for one in options]
     budget, most = (inf if limit is None else limit for limit in (words, sentences))
-    longest = min(LONG if usual else inf, budget)
     wanted = set(terms_of(query, story.language))
     # The words that were searched for must not be the ones that go.
     whole = {at for at, one in enumerate(options) if one.terms & wanted or is_hit(story.sentences[at], hits)}
     sizes = [
-        one.cost if at in whole and one.cost <= budget else min(one.cost, longest) for at, one in enumerate(options)
+        min(SHORTENED if usual and one.cost > LONG and at not in whole else one.cost, budget)
+        for at, one in enumerate(options)
     ]
     options = [one._replace(cost=size) for one, size in zip(options, sizes, strict=True)]
     lines, speaker = [], ""
@@ -97,7 +97,7 @@ def _shortened(text: str, most: int, language: str, strictly: bool) -> str:
         keep = most * (1 if len(units) <= text.count(" ") + 2 else 2)
         return f"{join_words(units[:keep])} {ELLIPSIS}" if strictly and len(units) > keep + 1 else text
     words = text.split()
-    pieces = compress(words, most) if len(words) > most else fluent(words)
+    pieces = compress(words, most, style="quotation" if strictly else "excerpt") if len(words) > most else fluent(words)
     if strictly and len(pieces) > most:
         pieces = [*pieces[: most - 1], Piece(pieces[most - 1].text.rstrip(",;:"), *pieces[most - 1][1:])]
     return with_ellipses(pieces, words) if pieces else text

@@ -12,7 +12,7 @@ from analysis.text.terms import STOP_WORDS, stem, tokens
 _SAME = """win won; lose lost; die dead death died; say said tell told; find found; take took taken; make made; get got
     give gave given; go went gone; come came; sell sold sale; buy bought; pay paid; shoot shot; hold held; lead led
     leave left; meet met; fall fell fallen; rise rose risen; break broke broken; catch caught; steal stole stolen
-    strike struck; speak spoke; see saw seen; run ran; begin began; seek sought; fight fought; build built; send sent
+    strike struck; speak spoke; see saw seen; run ran; sue sued; begin began; seek sought; fight fought; build built; send sent
     keep kept; grow grew grown; throw threw thrown; flee fled; sink sank sunk; become became; bring brought; man men
     woman women; child children; britain british uk; america american us u.s; france french; spain spanish
     china chinese; germany german; ireland irish; wales welsh; scotland scottish; million m; billion bn; percent %"""
@@ -25,7 +25,7 @@ _FAMILIES = {
 _GLUE = vocabulary("amid set new get go say vs near may might")  # headlines' own small words
 _OFFICIAL = vocabulary(
     """police official officials authorities investigators firefighters deputies sheriff department agency forecasters
-    service study report figures data survey researchers scientists company firm it"""
+    officers spokesman spokeswoman spokesperson statement office ministry research service study report figures data survey researchers scientists company firm it"""
 )
 """Sources whose routine statements a headline may give in its own voice."""
 _RESULTS = vocabulary("up down above below before after against")  # small words that can reverse a story
@@ -64,7 +64,8 @@ class Source:
             plain = [word.lower().strip(".,") for word in words]
             for at, word in enumerate(words):
                 number = read_number(plain, at)  # "twenty five" supports 25
-                for key in _keys(word) | ({number[0]} if number else set()):
+                initials = {"".join(each[0] for each in name).lower() for name in _names_from(words, at)}
+                for key in _keys(word) | initials | ({number[0]} if number else set()):
                     self._places.setdefault(key, []).append((sentence, at))
 
     def support(self, claim: str, free_share: float = 0.0) -> list[int]:
@@ -78,7 +79,8 @@ class Source:
         if len(missing) > free_share * len(places) or any(_is_exact(said, at) for at in missing):
             return []
         places = {at: found for at, found in places.items() if found}
-        if not all(self._holds_together(said, at, places) and self._agrees(said, at, places) for at in places):
+        checks = (self._holds_together, self._has_its_objects, self._agrees)
+        if not all(check(said, at, places) for at in places for check in checks):
             return []
         return _cover([{sentence for sentence, _ in found} for found in places.values()])
 
@@ -109,9 +111,32 @@ class Source:
             return any(abs(own - other) <= (5 if relation == "nummod" else 60) for _, own, other in together)
         if relation in ("nsubj", "nsubjpass", "dobj") and together:
             roles = {self._role(self._parse(sentence), own, other) for sentence, own, other in together}
-            own_role = self._role(said, at, head)
-            return not own_role or roles != {"acts" if own_role == "suffers" else "suffers"}
+            if (own_role := self._role(said, at, head)) and roles == {"acts" if own_role == "suffers" else "suffers"}:
+                return False
+        if relation == "ccomp" or (relation == "parataxis" and is_saying(said.bare[at])):
+            return bool(together)  # who says it
         return relation not in ("nsubj", "dobj") or any(abs(own[0] - other[0]) <= NEIGHBOURS for own, other in pairs)
+
+    def _has_its_objects(self, said: Parse, verb: int, places: dict[int, list[tuple[int, int]]]) -> bool:
+        """Who "won a contest on the stage" did not win the stage, and "a safe road to the site" is no safe site."""
+        if said.relations[verb] in ("acomp", "attr") and (subject := subject_of(said, said.heads[verb])) is not None:
+            about = {place for at in said.phrase(subject) for place in places.get(at, [])}
+            describes = [(sentence, self._parse(sentence), at) for sentence, at in places[verb][:5]]
+            return any(
+                one.relations[at] != "amod" or (sentence, one.heads[at]) in about for sentence, one, at in describes
+            )
+        for slot, filler in _objects(said, verb).items():
+            claimed = {place for at in said.phrase(filler) for place in places.get(at, [])}
+            verdicts = []
+            for sentence, at in places[verb][:5]:
+                parsed = self._parse(sentence)
+                if (told := _objects(parsed, at).get(slot)) is None or parsed.tags[told] in ("PRP", "DT"):
+                    verdicts.append(True)
+                else:
+                    verdicts.append(any((sentence, word) in claimed for word in _core(parsed, told)))
+            if not any(verdicts):
+                return False
+        return True
 
     @staticmethod
     def _role(parsed: Parse, noun: int, verb: int) -> str:
@@ -125,14 +150,22 @@ class Source:
     def _agrees(self, said: Parse, at: int, places: dict[int, list[tuple[int, int]]]) -> bool:
         """Somewhere the story says this verb as firmly as the claim does, and no less or more negatively."""
         predicate = said.tags[at][0] == "V" or said.relations[at] in ("root", "acomp", "attr", "oprd")
-        if not predicate or is_negation(said.bare[at]) or is_saying(said.bare[at]):
+        if not predicate or said.relations[at] == "prep" or is_negation(said.bare[at]) or is_saying(said.bare[at]):
             return True
         denied = _stance(said, at).denied
-        guarded = any(is_doubt(word) or is_saying(word) for word in said.bare) or any(":" in w for w in said.words)
+        doubted = any(is_doubt(word) or word in ("would", "if") for word in said.bare) or "?" in said.words[-1]
+        reported = doubted or any(map(is_saying, said.bare)) or any(":" in word for word in said.words)
         shared = [{sentence for sentence, _ in found} for found in places.values()]
         nearest = sorted(places[at], key=lambda place: -sum(place[0] in holders for holders in shared))[:3]
         stances = (_stance(self._parse(sentence), word) for sentence, word in nearest)
-        return any(one.denied == denied and (guarded or not (one.doubted or one.reported)) for one in stances)
+        return any(one.denied == denied and doubted >= one.doubted and reported >= one.reported for one in stances)
+
+
+def _names_from(words: Sequence[str], at: int) -> Iterator[Sequence[str]]:
+    """`General Motors` supports `GM`."""
+    for end in range(at + 2, min(at + 4, len(words)) + 1):
+        if all(word.istitle() for word in words[at:end]):
+            yield words[at:end]
 
 
 def _is_content(said: Parse, at: int) -> bool:
@@ -144,6 +177,23 @@ def _is_exact(said: Parse, at: int) -> bool:
     word = said.words[at].lstrip("\"'(")
     named = said.tags[at].startswith("NNP") or (at > 0 and word[:1].isupper())
     return named or said.tags[at] == "CD" or any(map(str.isdigit, word))
+
+
+def _objects(parsed: Parse, verb: int) -> dict[str, int]:
+    """A verb's direct object, and what it is "for" or "of" doing."""
+    found = {"": at for at in parsed.dependants(verb, "dobj")}
+    return found | {
+        parsed.bare[joint]: at for joint in parsed.dependants(verb, "prep") for at in parsed.dependants(joint, "pcomp")
+    }
+
+
+def _core(parsed: Parse, noun: int) -> list[int]:
+    """The words that may stand for a phrase: not those of a clause inside it."""
+    found = [noun]
+    for word in found:
+        found += parsed.dependants(word, "compound", "amod", "nummod", "poss", "conj", "appos", "pobj", "nmod")
+        found += [at for at in parsed.dependants(word, "prep") if parsed.bare[at] in ("of", "for", "in")]
+    return found
 
 
 def _governors(parsed: Parse, word: int) -> Iterator[tuple[int, int]]:
@@ -163,7 +213,7 @@ def _stance(parsed: Parse, word: int) -> Stance:
     denied = doubted = reported = False
     for above, head in _governors(parsed, word):
         helpers = [at for at in parsed.children[above] if at < word and parsed.relations[at] not in ("advcl", "prep")]
-        helpers += parsed.dependants(above, "neg")
+        helpers += parsed.dependants(above, "neg") if parsed.tags[above][0] == "V" else []
         helpers += [
             at
             for noun in parsed.dependants(above, "nsubj", "nsubjpass", "dobj")

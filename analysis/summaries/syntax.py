@@ -26,6 +26,7 @@ class Parse:
     heads: list[int]  # the root is its own head
     relations: list[str]
     keep: list[float]  # how likely a headline writer is to keep each word
+    arcs: Matrix  # for each word, the chance of each head
 
     @cached_property
     def bare(self) -> list[str]:
@@ -53,6 +54,11 @@ class Parse:
             found += self.children[member]
         return sorted(found)
 
+    def separable(self, words: range) -> float:
+        """The chance that no word outside a stretch depends on a word inside it."""
+        inward = self.arcs[:, words.start : words.stop].sum(axis=1)
+        return float((1 - inward[: words.start]).prod() * (1 - inward[words.stop :]).prod())
+
 
 def split_punctuation(word: str) -> tuple[str, str, str]:
     """What comes before a word, the word, and what comes after."""
@@ -79,12 +85,14 @@ def parse(words: Sequence[str]) -> Parse:
     table = weights["embeddings"]
     states = table[[[rows.get(feature, 0) for feature in features(word)] for word in words]].sum(axis=1)
     states = _both_ways(_both_ways(states, "lower"), "upper")
-    heads = _tree(np.maximum(_linear(states, "child"), 0) @ _linear(np.maximum(_linear(states, "head"), 0), "arc").T)
+    arcs = np.maximum(_linear(states, "child"), 0) @ _linear(np.maximum(_linear(states, "head"), 0), "arc").T
+    arcs -= np.logaddexp.reduce(arcs, axis=1, keepdims=True)
+    heads = _tree(arcs.copy())
     pairs = np.maximum(_linear(np.hstack([states, states[heads]]), "pair"), 0)
     relations = weights["relation_names"][_linear(pairs, "relation").argmax(axis=1)].tolist()
     keep = 1 / (1 + np.exp(-_linear(_both_ways(states, "editor"), "keep")[:, 0]))
     tags = weights["tag_names"][_linear(states, "tag").argmax(axis=1)].tolist()
-    return Parse(words, tags, heads, relations, keep.tolist())
+    return Parse(words, tags, heads, relations, keep.tolist(), np.exp(arcs))
 
 
 @cache
@@ -123,7 +131,6 @@ def _both_ways(values: Matrix, layer: str) -> Matrix:
 
 def _tree(arcs: Matrix) -> list[int]:
     """Gives each word, the surest first, its best head that closes no cycle."""
-    arcs = arcs - np.logaddexp.reduce(arcs, axis=1, keepdims=True)
     heads = list(range(len(arcs)))
     root = int(arcs.diagonal().argmax())
     np.fill_diagonal(arcs, -np.inf)

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from analysis.summaries.breaks import LEANS_FORWARD, break_strength
 from analysis.summaries.claims import is_saying
-from analysis.summaries.compression import ELLIPSIS, compress, joined
+from analysis.summaries.compression import ELLIPSIS, compress, fluent, joined
 from analysis.summaries.dialogue import Dialogue
 from analysis.summaries.reading import Reading
 from analysis.summaries.scoring import leans_back, scores
@@ -15,17 +15,14 @@ from analysis.summaries.wording import tidy
 from analysis.text.sentences import words_of
 from analysis.timeline import UNSPACED, Evidence, Word, join_words
 
-AIM, LONGEST = 70, 100  # characters
-SHORT = 55  # a lead this short is a title as it stands
+AIM, LONGEST = 75, 110  # characters
+SHORT = 80  # a lead this short is a title as it stands
 FEWEST_WORDS = 4
 OPENING = 8  # sentences among which the lead is looked for
 TRIES = 3
-_DATELINE = re.compile(
-    r"(?:[\w.,' ]{0,40}\((?:[A-Z][\w. ]{1,20})\) ?(?:--|[-–—:])?|[A-Z][A-Z., ]{3,30}(?:--|[-–—:]) )\s*"
-)
 _LEAD_IN = re.compile(
-    r"(?:(?:and|but|also|meanwhile|finally|all right|okay|in other news|new (?:at \w+|tonight|this morning)|this just in"
-    r"|back (?:here )?(?:at )?home|good (?:morning|afternoon|evening)),? |(?:now|well|so|first|next|tonight|today|overseas"
+    r"(?:(?:and|but|also|meanwhile|finally|all right|okay|in other news|plus|coming up|(?:just|still) ahead(?: for you)?|you know,|new (?:at \w+|tonight|this morning)|this just in"
+    r"|back (?:here )?(?:at )?home|good (?:morning|afternoon|evening)),? |(?:now|well|so|then|first|next|tonight|today|overseas"
     r"|this (?:morning|evening)|(?:some )?breaking news|developing (?:now|tonight|this morning)|happening now)[,:] )+",
     re.IGNORECASE,
 )
@@ -35,6 +32,8 @@ _SEGUE = re.compile(
     r"(?:[^,]{1,40},? where )?|to [^,]{1,30} (?:now, |where )(?:where )?",
     re.IGNORECASE,
 )
+_CHAT = re.compile(r"(?:i|we|you|let's|look|here's|as|if|when)\b|.*\b(?:we|you|i)\b", re.IGNORECASE)
+_KNOWN_ALREADY = re.compile(r"The [a-z]+ (?:is|was|has|will|said)\b|(?:Mr|Mrs|Ms)\.? ")
 _WIDE = re.compile(f"[{UNSPACED}]")
 
 
@@ -46,7 +45,7 @@ def lead_title(story: Evidence) -> str:
 def title_from_lead(reading: Reading, worth: Sequence[float]) -> str:
     """The best of the opening sentences that can be made short enough. Failing that, the start of the best."""
     opening = [at for at, score in enumerate(worth) if score > 0][:OPENING] or list(range(len(worth)))[:1]
-    fitness = {at: _fitness(reading, at) * worth[at] / (1 + order / 3) for order, at in enumerate(opening)}
+    fitness = {at: _fitness(reading, at) * worth[at] / (1 + order / 2) for order, at in enumerate(opening)}
     leads = sorted(fitness, key=lambda at: -fitness[at])[:TRIES]
     if not leads:
         return ""
@@ -54,7 +53,7 @@ def title_from_lead(reading: Reading, worth: Sequence[float]) -> str:
         return _broken_off(reading.sentences[leads[0]], reading.story.timed)
     too_long = []
     for at in leads:
-        if fitness[at] >= 0.4 * fitness[leads[0]]:
+        if fitness[at] >= 0.5 * fitness[leads[0]]:
             if len(title := _compressed(reading.texts[at])) <= LONGEST:
                 return title
             too_long.append(title)
@@ -62,8 +61,8 @@ def title_from_lead(reading: Reading, worth: Sequence[float]) -> str:
 
 
 def without_lead_in(text: str) -> str:
-    """A sentence without its dateline, or the words by which a presenter gets to it."""
-    for pattern in (_DATELINE, _LEAD_IN, _SEGUE):
+    """A sentence without the words by which a presenter gets to it."""
+    for pattern in (_LEAD_IN, _SEGUE):
         if (found := pattern.match(text)) and text[found.end() :].count(" ") >= FEWEST_WORDS - 1:
             text = text[found.end() :]
     return text
@@ -71,19 +70,23 @@ def without_lead_in(text: str) -> str:
 
 def _fitness(reading: Reading, at: int) -> float:
     text = reading.texts[at]
-    leaning = reading.english and leans_back(text)
-    return min(1, (len(reading.terms[at]) + 0.1) / 4) ** 2 * (0.4 if leaning else 1) * (0.6 if text[-1] == "?" else 1)
+    fitness = min(1, (len(reading.terms[at]) + 0.1) / 4) * (0.6 if text[-1] == "?" else 1)
+    if reading.english:
+        text = without_lead_in(text)
+        fitness *= (0.4 if leans_back(text) else 1) * (0.4 if _CHAT.match(text) else 1)
+        fitness *= 0.6 if at and _KNOWN_ALREADY.match(text) else 1
+    return fitness
 
 
 def _compressed(text: str) -> str:
+    """Broadcast sentences are loose, and the less that is cut from them, the less can go wrong."""
     words = without_lead_in(text).split()
-    whole = tidy(" ".join(words))
-    if len(whole) <= SHORT:
-        return whole
+    if len(whole := tidy(joined(fluent(words)))) <= SHORT:
+        return whole or tidy(text)
     short = [piece.text for piece in compress(words, AIM, "characters", "headline")]
     if len(short) <= FEWEST_WORDS + 1 or _is_broken(short):  # "A man was killed" tells nobody which story this is
-        short = joined(compress(words, AIM, "characters", "subtitle")).split()
-    return tidy(" ".join(short)) or whole
+        short = [piece.text for piece in compress(words, SHORT, "characters", "quotation")]
+    return tidy(" ".join(short))
 
 
 def _is_broken(words: Sequence[str]) -> bool:
@@ -93,7 +96,7 @@ def _is_broken(words: Sequence[str]) -> bool:
 
 def _broken_off(words: Sequence[Word], timed: bool) -> str:
     """Up to the best break that fits, with a sign that the sentence goes on."""
-    widths = list(accumulate(2 * len(word.text) if _WIDE.match(word.text) else len(word.text) + 1 for word in words))
+    widths = list(accumulate(3 * len(word.text) if _WIDE.match(word.text) else len(word.text) + 1 for word in words))
     if widths[-1] <= AIM + 10:
         return tidy(join_words(words))
     ends = [at for at in range(1, len(words)) if AIM / 3 <= widths[at - 1] <= AIM + 10]

@@ -12,10 +12,11 @@ def tidy(title: str) -> str:
     """With a capital, and without a full stop or half a pair of quotation marks."""
     title = re.sub(r"\s+", " ", title).strip(" ,;:-–—，、。")
     title = re.sub(r"(?<![.\s][A-Za-z])(?<!\.)[.,]([\"”']?)$", r"\1", title)
+    title = re.sub(r"(?<=[a-z]['’])S\b", "s", title)
     if sum(map(title.count, '"“”')) % 2:
         title = re.sub('["“”]', "", title)
-    elif whole := re.fullmatch(r'["“]([^"“”]*)["”]', title):
-        title = whole[1]
+    elif whole := re.fullmatch(r"[\"“]([^\"“”]*)[\"”]|'((?:[^']|\b'\b)*)'", title):
+        title = whole[1] or whole[2] or ""
     return capitalised(title)
 
 

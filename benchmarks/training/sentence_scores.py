@@ -13,9 +13,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from math import log2
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, PoissonRegressor
 
 from analysis.captions.formats import read_cues
 from analysis.summaries.dialogue import Dialogue
@@ -48,13 +49,12 @@ def write_background(data: Path) -> None:
     BACKGROUND.write_bytes(gzip.compress(json.dumps(table).encode(), mtime=0))
 
 
-def news_examples(data: Path) -> Iterator[tuple[Table, Sequence[bool]]]:
-    """A sentence is wanted if it is the nearest to one of the editor's highlights."""
+def news_examples(data: Path) -> Iterator[tuple[Table, Sequence[float]]]:
+    """A sentence is worth its ROUGE-2 against the editor's highlights."""
     for row in rows(data / "text/cnndm/train.jsonl"):
         reading = Reading(text_story(_BYLINE.sub("", row["article"])))
-        texts = reading.texts
-        nearest = {int(rouge(texts, [line] * len(texts)).sum(axis=1).argmax()) for line in row["highlights"]}
-        yield features(reading), [at in nearest for at in range(len(texts))]
+        highlights = [" ".join(row["highlights"])] * len(reading.texts)
+        yield features(reading), rouge(reading.texts, highlights, ("rouge2",))[:, 0].tolist()
 
 
 def talk_examples(data: Path) -> Iterator[tuple[Table, Sequence[bool]]]:
@@ -68,15 +68,17 @@ def talk_examples(data: Path) -> Iterator[tuple[Table, Sequence[bool]]]:
                 yield table, [utterances[place]["extractive"] for place in places]
 
 
-def fitted(examples: Iterator[tuple[Table, Sequence[bool]]]) -> list[float]:
+def fitted(model: Any, examples: Iterator[tuple[Table, Sequence[float]]]) -> list[float]:
     tables, labels = zip(*examples, strict=True)
-    model = LogisticRegression(C=1.0, max_iter=1000).fit(np.vstack(tables), np.concatenate(labels))
+    model.fit(np.vstack(tables), np.concatenate(labels))
     return np.append(model.coef_, model.intercept_).round(3).tolist()
 
 
 def main(data: Path) -> None:
     write_background(data)
-    MODELS.write_text(json.dumps({"news": fitted(news_examples(data)), "talk": fitted(talk_examples(data))}) + "\n")
+    news = fitted(PoissonRegressor(alpha=1e-4, max_iter=1000), news_examples(data))
+    talk = fitted(LogisticRegression(max_iter=1000), talk_examples(data))
+    MODELS.write_text(json.dumps({"news": news, "talk": talk}) + "\n")
 
 
 if __name__ == "__main__":

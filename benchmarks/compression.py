@@ -1,0 +1,94 @@
+"""Sentence compression against Google's test set and people's compressions of broadcast news; and subtitles.
+
+python -m benchmarks.compression DATA_FOLDER
+"""
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import mean
+
+from analysis.captions.read import read_captions
+from analysis.summaries.claims import is_doubt, is_negation, is_saying
+from analysis.summaries.compression import Style, compress, joined
+from analysis.summaries.lines import Layout, width
+from analysis.summaries.subtitles import subtitles
+from analysis.summaries.syntax import bare, parse
+from benchmarks.search_data import rows
+from benchmarks.summary_data import print_table
+
+Example = tuple[list[str], list[str]]  # a sentence's words, and its reference compressions
+Method = Callable[[list[str], int], str]
+PROGRAMMES = ("CNNW_20160101_180000_Wolf.cc5.srt", "MSNBCW_20160101_100000_First_Look.cc5.srt")
+
+
+def token_f1(text: str, reference: str) -> float:
+    ours, theirs = (Counter(re.findall(r"\w+", one.lower())) for one in (text, reference))
+    return 2 * (ours & theirs).total() / (ours.total() + theirs.total() or 1)
+
+
+def untokenised(text: str) -> str:
+    return re.sub(r" (?=[,.?!;:]|'(?:s|re|ve|ll|d|m)?(?: |$)|n't)|(?<=\$) ", "", text)
+
+
+def styled(style: Style) -> Method:
+    return lambda words, most: joined(compress(words, most, style=style))
+
+
+def likeliest(words: list[str], most: int) -> str:
+    """The parser's word scores with no grammar, no guards and no target length."""
+    return " ".join(word for word, keep in zip(words, parse(words).keep, strict=True) if keep > 0.45)
+
+
+def keeps_guarded_words(example: Example) -> bool:
+    words, (reference, *_) = example
+    lost = set(map(bare, words)) - set(map(bare, reference.split()))
+    return not any(is_negation(word) or is_doubt(word) or is_saying(word) for word in lost)
+
+
+def measured(method: Method, examples: Sequence[Example]) -> str:
+    """Token F1, and the share of the words that was kept, when asked for the references' mean length."""
+    texts = [method(words, round(mean(len(one.split()) for one in references))) for words, references in examples]
+    f1 = mean(mean(token_f1(text, one) for one in example[1]) for text, example in zip(texts, examples, strict=True))
+    return f"{f1:.3f} ({sum(len(text.split()) for text in texts) / sum(len(words) for words, _ in examples):.0%})"
+
+
+def compression_table(data: Path) -> None:
+    folder = data / "text/compression"
+    google = [(row["sentence"].split(), [row["compression"]]) for row in rows(folder / "google-test.jsonl")]
+    broadcast = [
+        (untokenised(row["sentence"]).split(), list(map(untokenised, row["compressions"])))
+        for row in rows(folder / "broadcast.jsonl")
+    ]
+    sets = {"Google": google, "Google, sources kept": list(filter(keeps_guarded_words, google)), "broadcast": broadcast}
+    methods: dict[str, Method] = {
+        "the first words": lambda words, most: " ".join(words[:most]),
+        "word scores alone": likeliest,
+        "headline style": styled("headline"),
+        "subtitle style": styled("subtitle"),
+    }
+    print_table(
+        ["method", *(f"{name} ({len(examples)})" for name, examples in sets.items())],
+        ([name, *(measured(method, examples) for examples in sets.values())] for name, method in methods.items()),
+    )
+
+
+def subtitle_table(data: Path) -> None:
+    transcripts = [read_captions(data / "captions/newscasts" / name) for name in PROGRAMMES]
+    spoken, lines = sum(len(transcript.words) for transcript in transcripts), []
+    for name, condensed in (("verbatim", False), ("condensed", True)):
+        cues = [cue for transcript in transcripts for cue in subtitles(transcript, condensed)]
+        speeds = [width(cue.text) / (cue.end - cue.start) for cue in cues]
+        fit = mean(cue.text.count("\n") < 2 and max(map(width, cue.text.split("\n"))) <= Layout().width for cue in cues)
+        within = [f"{mean(speed <= limit + 0.05 for speed in speeds):.1%}" for limit in (Layout().speed, 20)]
+        lines.append(
+            [name, len(cues), f"{sum(len(cue.text.split()) for cue in cues) / spoken:.1%}", f"{fit:.1%}", *within]
+        )
+    print_table(["subtitles", "cues", "words kept", "within 2 × 42", "at most 17 a second", "at most 20"], lines)
+
+
+if __name__ == "__main__":
+    compression_table(Path(sys.argv[1]))
+    subtitle_table(Path(sys.argv[1]))

@@ -1,0 +1,191 @@
+"""Summaries of news and of meetings, summaries that answer a query, and skims.
+
+python -m benchmarks.summaries DATA_FOLDER           accuracy on text
+python -m benchmarks.summaries DATA_FOLDER --sound   what sound changes, on the local newscast
+python -m benchmarks.summaries DATA_FOLDER --speed   an hour's titles and summaries, a skim and a briefing
+"""
+
+import argparse
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from statistics import mean, median
+
+import numpy as np
+
+from analysis.captions.read import read_captions
+from analysis.stories.segment import segment
+from analysis.summaries.briefing import briefing
+from analysis.summaries.describe import describe_all, draft
+from analysis.summaries.description import Description
+from analysis.summaries.skim import TOLERANCE, skim
+from analysis.summaries.summary import plain, summary
+from analysis.timeline import Evidence, Span, StoryKind, Transcript, overlap
+from benchmarks.search_data import Row, Split, rows
+from benchmarks.summary_data import meeting_story, meetings, print_table, rouge, text_story, utterance_places
+
+MEETING_SHARE = 0.23
+HOUR = "captions/newscasts/FOXNEWSW_20160101_100000_Fox_and_Friends_First.cc5.srt"
+
+
+def news_table(articles: Sequence[Row]) -> None:
+    described = [draft(text_story(row["article"]), title="-") for row in articles]
+    methods: dict[str, Callable[[Description], str]] = {
+        "first three sentences": lambda story: " ".join(sentence.text for sentence in story.sentences[:3]),
+        "the usual summary": lambda story: plain(summary(story)),
+        "three whole sentences": lambda story: plain(summary(story, sentences=3)),
+    }
+    lines = []
+    for name, method in methods.items():
+        texts = list(map(method, described))
+        scores = rouge(texts, [" ".join(row["highlights"]) for row in articles]).mean(axis=0)
+        lines.append([name, round(mean(len(text.split()) for text in texts)), *scores])
+    print_table([f"{len(articles)} articles", "words", "ROUGE-1", "ROUGE-2"], lines)
+
+
+def f_measures(utterances: Sequence[Row], chosen: Iterable[int]) -> list[float]:
+    """Counting utterances, and counting their words."""
+    taken = np.isin(range(len(utterances)), list(chosen))
+    wanted, words = (np.array([utterance[key] for utterance in utterances]) for key in ("extractive", "words"))
+    return [2 * (taken & wanted) @ size / (taken @ size + wanted @ size) for size in (np.ones_like(words), words)]
+
+
+def meeting_table(data: Path, split: Split) -> None:
+    results: dict[str, list[list[float]]] = {"first utterances": [], "longest utterances": [], "summary": []}
+    for meeting in meetings(data, split):
+        story, utterances = meeting_story(meeting)
+        budget, sizes = int(MEETING_SHARE * len(story.transcript.words)), np.array([one["words"] for one in utterances])
+        lines = summary(draft(story, title="-"), words=budget)
+        orders = (np.arange(len(sizes)), np.argsort(-sizes, kind="stable"))
+        choices = [order[sizes[order].cumsum() <= budget] for order in orders]
+        for name, chosen in zip(
+            results, [*choices, utterance_places(utterances, (line.start for line in lines))], strict=True
+        ):
+            results[name].append(f_measures(utterances, chosen))
+    print_table(
+        [f"{len(results['summary'])} meetings", "F by utterances", "F by words"],
+        ([name, *np.mean(scores, axis=0)] for name, scores in results.items()),
+    )
+
+
+def query_table(data: Path, split: Split) -> None:
+    stories = {meeting["id"]: meeting_story(meeting) for meeting in meetings(data, split)}
+    described = {name: draft(story, title="-") for name, (story, _) in stories.items()}
+    queries = [row for row in rows(data / "text/ami/queries.jsonl") if row["meeting"] in stories]
+    table = []
+    for name, uses_query in (("without the query", False), ("with the query", True)):
+        texts, inside = [], []
+        for row in queries:
+            lines = summary(described[row["meeting"]], sentences=3, query=row["query"] if uses_query else "")
+            utterances = stories[row["meeting"]][1]
+            texts.append(plain(lines))
+            for place in utterance_places(utterances, (line.start for line in lines)):
+                inside.append(any(start <= utterances[place]["start"] <= end for start, end in row["times"]))
+        table.append([name, *rouge(texts, [row["answer"] for row in queries]).mean(axis=0), f"{mean(inside):.0%}"])
+    print_table([f"{len(queries)} queries", "ROUGE-1", "ROUGE-2", "sentences from the right passage"], table)
+
+
+def hour_of_news(data: Path) -> tuple[list[Evidence], list[StoryKind]]:
+    transcript = read_captions(data / HOUR)
+    whole = Evidence(transcript, Span(0, transcript.words[-1].end))
+    segments = segment(whole)
+    return [whole.during(one.start, one.end) for one in segments], [one.kind for one in segments]
+
+
+def skim_table(data: Path) -> None:
+    stories = [(draft(story), story.span.end - story.span.start) for story in hour_of_news(data)[0]]
+    table = []
+    for name, asked in (
+        ("a tenth", lambda length: length / 10),
+        ("a quarter", lambda length: length / 4),
+        ("30 s", lambda _: 30),
+    ):
+        wanted = [(story, asked(length)) for story, length in stories if 5 <= asked(length) <= length]
+        misses = [
+            abs(sum(end - start for start, end in skim(story, seconds)) / seconds - 1) for story, seconds in wanted
+        ]
+        table.append([name, len(misses), f"{mean(miss <= TOLERANCE for miss in misses):.0%}"])
+    print_table(["skim", "stories for which that is 5 s or more", "within 10%"], table)
+
+
+def sound_table(evidence: Evidence) -> None:
+    """No set has both sound and reference summaries, so this measures how far each choice agrees with words alone."""
+    stories = [evidence.during(one.start, one.end) for one in segment(evidence) if one.kind == StoryKind.NEWS]
+    stories = [story for story in stories if story.span.end - story.span.start >= 40]
+    changes: dict[str, Callable[[Evidence], Evidence]] = {
+        "words and sound": lambda story: story,
+        "sound and structure, no words": lambda story: replace(story, transcript=Transcript()),
+        "neither": lambda story: replace(story, transcript=Transcript(), delivery=[]),
+    }
+
+    def quarter(story: Evidence) -> list[Span]:
+        return skim(draft(story), (story.span.end - story.span.start) / 4)
+
+    by_words = [quarter(replace(story, delivery=[])) for story in stories]
+    table = []
+    for name, change in changes.items():
+        pairs = [(quarter(change(story)), other) for story, other in zip(stories, by_words, strict=True)]
+        shared = sum(overlap(one, other) for ours, theirs in pairs for one in ours for other in theirs)
+        table.append([name, f"{shared / sum(end - start for ours, _ in pairs for start, end in ours):.0%}"])
+    print_table([f"a quarter of {len(stories)} stories, chosen by", "shared with the choice by words alone"], table)
+
+
+def heard(path: Path) -> Evidence:
+    from analysis.media.probe import probe
+    from analysis.media.sound import sound
+    from analysis.speech.recognise import joined, recognise
+    from analysis.speech.speakers.diarise import diarise
+    from analysis.summaries.prosody import delivery
+    from analysis.timeline import Voices, no_progress
+
+    info = probe(path)
+    transcript = joined([piece.transcript for piece in recognise(sound(path, info))])
+    voices = Voices(diarise(sound(path, info), transcript.words, no_progress))
+    return Evidence(
+        transcript, Span(0, info.duration), voices=voices, delivery=delivery(sound(path, info), transcript, voices)
+    )
+
+
+def speed_table(data: Path) -> None:
+    def seconds(work: Callable[[], object]) -> float:
+        start = time.perf_counter()
+        work()
+        return time.perf_counter() - start
+
+    stories, kinds = hour_of_news(data)
+    described: list[Description] = []
+    whole = seconds(lambda: [summary(one) for one in described.__iadd__(describe_all(stories, kinds))])
+    longest = sorted(described, key=lambda story: -len(story.sentences))[:20]
+    articles = [row["body"] for row in rows(data / "text/bbc/docs.jsonl")[:2000]]
+    times = {
+        f"titles and summaries of an hour ({len(stories)} stories), with loading the model": whole,
+        "the same hour's drafts": seconds(lambda: [summary(draft(story)) for story in stories]),
+        f"drafts of {len(articles)} articles": seconds(lambda: [draft(text_story(text)) for text in articles]),
+        "a 30 s skim of the longest story": median(seconds(lambda: skim(longest[0], 30, "new year")) for _ in range(5)),
+        "a briefing from the 20 longest": median(
+            seconds(lambda: briefing(longest, [""] * 20, "new year")) for _ in range(5)
+        ),
+    }
+    print_table(["work", "seconds"], times.items())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--sound", action="store_true")
+    parser.add_argument("--speed", action="store_true")
+    options = parser.parse_args()
+    if options.sound:
+        sound_table(heard(options.data / "news/local-newscast.mp3"))
+    elif options.speed:
+        speed_table(options.data)
+    else:
+        news_table(rows(options.data / "text/cnndm/val.jsonl"))
+        meeting_table(options.data, "report")
+        query_table(options.data, "report")
+        skim_table(options.data)
+
+
+if __name__ == "__main__":
+    main()
