@@ -15,9 +15,9 @@ from analysis.media.probe import probe
 from analysis.media.sound import RATE, sound
 from analysis.pretrained.catalogue import WHISPER
 from analysis.pretrained.store import converted
-from analysis.pretrained.whisper_ctranslate import to_ctranslate
+from analysis.pretrained.whisper_ctranslate import FORM, to_ctranslate
+from analysis.speech.detector import Samples
 from analysis.speech.recognise import joined, recognise
-from analysis.speech.windows import Samples
 from analysis.timeline import Passage, Transcript, join_words
 
 _SPELT_OUT = {"mr": "mister", "mrs": "missus", "dr": "doctor", "st": "saint"}
@@ -109,7 +109,7 @@ def systems(model: str) -> dict[str, Callable[[Samples], str]]:
     """All have the same weights and cores, compute in int8, detect the language and time every word."""
     from faster_whisper import BatchedInferencePipeline, WhisperModel
 
-    folder = converted(WHISPER[model], "ctranslate1", to_ctranslate)
+    folder = converted(WHISPER[model], FORM, to_ctranslate)
     peer = WhisperModel(str(folder), device="cpu", compute_type="int8", cpu_threads=threads())
 
     def text_from(pipeline: WhisperModel | BatchedInferencePipeline) -> Callable[[Samples], str]:

@@ -9,6 +9,8 @@ from ctranslate2.specs.whisper_spec import WhisperSpec
 
 from analysis.pretrained.whisper import Shape, Weights, published_tokenizer, read_settings
 
+FORM = "ctranslate1"
+
 
 def to_ctranslate(published: Path, target: Path) -> None:
     shape, weights, tokenizer = Shape.published_in(published), Weights(published), published_tokenizer(published)

@@ -17,6 +17,7 @@ from onnx import TensorProto, helper
 from analysis.pretrained.graph import MICROSOFT, Graph
 from analysis.pretrained.whisper import Shape, Weights, published_tokenizer
 
+FORM = "onnx3"
 _LEVELS = 63  # on each side of zero; with more, sums of products saturate on AVX2
 _LAST = [-1]
 

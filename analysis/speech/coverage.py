@@ -2,37 +2,47 @@
 
 from collections.abc import Sequence
 
-from analysis.speech.windows import TICK, Window, runs
-from analysis.timeline import Span, Word, overlap, overlapping
+from analysis.speech.windows import Window, runs
+from analysis.timeline import Span, Word, overlapping
 
 _SLACK = 0.25  # seconds by which a word's edges may be off
 _LEAST_MISSED = 0.8  # seconds of speech; less is a breath, a laugh or a drawn-out word
-_SHORTEST_WORD = 0.02
+_RUN, _QUICKEST_WORD = 4, 0.05  # nobody says four words at this pace
+_SURE = 0.6  # a word this likely stands even where the detector heard no voice
 
 
-def fitted_to_speech(words: Sequence[Word], window: Window) -> list[Word]:
-    """Takes pauses out of words, and puts their times in order."""
-    speech = runs(window.speech)
-    fitted: list[Word] = []
-    for word in words:
-        start, end = word.start, word.end
-        if touched := overlapping(speech, start, end):
-            most = max(overlap(run, word) for run in touched)
-            main = [run for run in touched if overlap(run, word) >= most / 2]
-            start, end = max(start, main[0].start - TICK), min(end, main[-1].end)
-        start = max(start, fitted[-1].end if fitted else 0.0)
-        if start + _SHORTEST_WORD <= window.duration + 1e-6:
-            fitted.append(word._replace(start=start, end=min(max(end, start + _SHORTEST_WORD), window.duration)))
-    return fitted
+def said_in_earnest(words: Sequence[Word], window: Window) -> list[Word]:
+    """Without the runs of words for which there was no time, or no voice. A decoder's inventions are such."""
+    invented: set[int] = set()
+    for first in range(len(words) - _RUN + 1):
+        if words[first + _RUN - 1].end - words[first].start < _RUN * _QUICKEST_WORD:
+            invented.update(range(first, first + _RUN))
+    for place, word in enumerate(words):
+        voiced = window.part(Span(word.start - _SLACK, word.end + _SLACK)).perhaps_spoken
+        if not voiced and word.confidence < _SURE:
+            invented.add(place)
+    return [word for place, word in enumerate(words) if place not in invented]
 
 
 def missed_speech(words: Sequence[Word], window: Window) -> list[Span]:
-    """Stretches between words in which somebody speaks."""
+    """Stretches between words in which somebody may speak."""
     edges = [-_SLACK, *(edge for word in words for edge in (word.start, word.end)), window.duration + _SLACK]
     missed = []
     for start, end in zip(edges[::2], edges[1::2], strict=True):
-        if end - start > _LEAST_MISSED + 2 * _SLACK:
-            speech = window.part(Span(start + _SLACK, end - _SLACK)).speech
-            if speech.sum() * TICK >= _LEAST_MISSED:
-                missed.append(Span(max(start, 0.0), min(end, window.duration)))
+        inner = Span(start + _SLACK, end - _SLACK)
+        if inner.start < inner.end and window.part(inner).perhaps_spoken >= _LEAST_MISSED:
+            missed.append(Span(max(start, 0.0), min(end, window.duration)))
     return missed
+
+
+def gaps(words: Sequence[Word], window: Window) -> list[Span]:
+    """The missed speech of which the detector is sure, without the quiet around it."""
+    found: list[Span] = []
+    for missed in missed_speech(words, window):
+        inside = overlapping(runs(window.speech), missed.start + _SLACK, missed.end - _SLACK)
+        for number, run in enumerate(inside):
+            start, end = max(run.start, missed.start), min(run.end, missed.end)
+            if number and start - found[-1].end < _LEAST_MISSED:
+                start = found.pop().start
+            found.append(Span(start, end))
+    return [gap for gap in found if gap.end - gap.start >= _LEAST_MISSED]

@@ -1,16 +1,90 @@
 """From the name of a model to an engine that runs it."""
 
+import os
+import re
+from collections.abc import Sequence
 from functools import lru_cache
+from pathlib import Path
+from threading import Lock
+from typing import Literal
 
+from analysis.errors import NewsreelError
 from analysis.pretrained.catalogue import WHISPER, Model
 from analysis.pretrained.store import converted
-from analysis.speech.engine import Engine
+from analysis.speech.cuda import cuda_works
+from analysis.speech.engine import Engine, Hints
+from analysis.text.language import language_code
+
+Runtime = Literal["onnx", "ctranslate", "vosk"]
+
+_SIZES = re.compile(r"(tiny|base|small|medium)(\.en)?|large(-v2|-v3|-v3-turbo)?")
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+_FILES = ("*.json", "merges.txt", "model.safetensors", "model-*-of-*.safetensors")
+_loading = Lock()
+
+
+class UnknownModel(NewsreelError):
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"There is no speech model “{name}”. Give tiny, base, small, medium or large-v3, a name on huggingface.co "
+            "such as openai/whisper-large-v3-turbo, or the folder of a Whisper or Vosk model."
+        )
+
+
+class UnknownLanguage(NewsreelError):
+    def __init__(self, language: str, known: Sequence[str]) -> None:
+        choice = f" It knows {', '.join(sorted(known))}." if known else ""
+        super().__init__(f"The speech model does not know the language “{language}”.{choice}")
+
+
+def hints_for(engine: Engine, language: str, terms: Sequence[str]) -> Hints:
+    """What a user typed, as the engine wants it."""
+    code = language if language in engine.languages else language_code(language)
+    if language.strip() and not (code and code in (engine.languages or [code])):
+        raise UnknownLanguage(language, engine.languages)
+    spelt = (" ".join(term.split()) for term in terms if any(map(str.isalnum, term)))
+    return Hints(code, tuple(dict.fromkeys(spelt)))
+
+
+def model_folder(name: str) -> tuple[Runtime, Path]:
+    """Where the model lies ready to run, and what runs it. It is fetched and converted if need be."""
+    folder = Path(os.path.expanduser(name))  # noqa: PTH111  # pathlib's raises for an unknown user
+    if _SIZES.fullmatch(name):
+        model = WHISPER.get(name) or Model(f"openai/whisper-{name}", files=_FILES)
+    elif (folder / "am" / "final.mdl").is_file() or (folder / "final.mdl").is_file():
+        return "vosk", folder
+    elif (folder / "model.bin").is_file():
+        return "ctranslate", folder
+    elif (name and folder.is_dir()) or _HUB_NAME.fullmatch(name):
+        model = Model(name, files=_FILES)
+    else:
+        raise UnknownModel(name)
+    if cuda_works():
+        from analysis.pretrained.whisper_ctranslate import FORM, to_ctranslate
+
+        return "ctranslate", converted(model, FORM, to_ctranslate)
+    from analysis.pretrained.whisper_onnx import FORM, to_onnx
+
+    return "onnx", converted(model, FORM, to_onnx)
+
+
+def load_engine(name: str, thread_count: int) -> Engine:
+    with _loading:
+        return _engine(*model_folder(name), thread_count)
 
 
 @lru_cache(maxsize=2)
-def load_engine(model: str, thread_count: int) -> Engine:
-    from analysis.pretrained.whisper_onnx import to_onnx
+def _engine(runtime: Runtime, folder: Path, thread_count: int) -> Engine:
+    if runtime == "vosk":
+        from analysis.speech.vosk import Vosk
+
+        return Vosk(folder)
     from analysis.speech.whisper.engine import Whisper
+
+    if runtime == "ctranslate":
+        from analysis.speech.whisper.on_ctranslate import CTranslateNetwork
+
+        return Whisper(CTranslateNetwork(folder, thread_count))
     from analysis.speech.whisper.on_onnx import OnnxNetwork
 
-    return Whisper(OnnxNetwork(converted(WHISPER.get(model) or Model(model), "onnx3", to_onnx), thread_count))
+    return Whisper(OnnxNetwork(folder, thread_count))

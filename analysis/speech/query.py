@@ -3,13 +3,21 @@
 from collections.abc import Sequence
 
 from analysis.cores import threads
-from analysis.speech.engine import Hints
-from analysis.speech.models import load_engine
-from analysis.speech.windows import Samples, windows
+from analysis.speech.detector import Samples
+from analysis.speech.models import hints_for, load_engine
+from analysis.speech.windows import windows
 
 
 def hear_query(samples: Samples, model: str = "small", language: str = "", terms: Sequence[str] = ()) -> str:
     """Empty when nobody speaks."""
-    hints = Hints(language, tuple(terms))
-    spoken = [window for window in windows([samples]) if window.speech.any()]
-    return " ".join(load_engine(model, threads()).hear_briefly(window, hints) for window in spoken).strip()
+    spoken = [window.own() for window in windows([samples]) if window.spoken]
+    if not spoken:
+        return ""
+    engine = load_engine(model, threads())
+    hints = hints_for(engine, language, terms)
+    return " ".join(filter(None, (engine.hear_briefly(window, hints) for window in spoken)))
+
+
+def warm_up(model: str = "small") -> None:
+    """Loads the model, so that the first query need not wait for it."""
+    load_engine(model, threads())

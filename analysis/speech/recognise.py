@@ -1,19 +1,25 @@
 """Speech to words, as a stream: sound, windows of speech, an engine, times on the recording's clock."""
 
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, replace
+from functools import partial
 
 from analysis.cores import threads
-from analysis.speech.coverage import missed_speech
+from analysis.speech.coverage import gaps
+from analysis.speech.detector import Samples
 from analysis.speech.engine import Engine, Hints
-from analysis.speech.models import load_engine
-from analysis.speech.windows import Samples, Window, windows
-from analysis.timeline import Passage, Seconds, Span, Transcript, Word, starting_in
+from analysis.speech.models import hints_for, load_engine, model_folder
+from analysis.speech.pieces import joined, retimed, with_words
+from analysis.speech.seams import carried_over, count_before
+from analysis.speech.timing import in_order
+from analysis.speech.windows import Window, windows
+from analysis.timeline import Seconds, Transcript, Word
 
-_MOST_LANES = 3  # windows in work at once; each takes memory, and further cores do better inside them
+__all__ = ["Heard", "joined", "prepare", "recognise"]
+
+_MOST_LANES = 8  # windows in work at once; each takes memory, so further cores work inside them
 
 
 @dataclass(frozen=True)
@@ -24,7 +30,7 @@ class Heard:
 
 def prepare(model: str = "small") -> None:
     """Fetches and converts the model, unless that has been done."""
-    load_engine(model, 1)
+    model_folder(model)
 
 
 def recognise(
@@ -32,64 +38,43 @@ def recognise(
 ) -> Iterator[Heard]:
     """`chunks` is mono sound at 16 kHz, whose first sample lies at `start`."""
     lanes = min(threads(), _MOST_LANES)
-    # A lane's own thread works too, beside the pool that the lanes share.
+    # Each lane's own thread works too, beside the pool that the lanes share.
     engine = load_engine(model, threads() - lanes + 1)
-    hints = Hints(language, tuple(terms))
-    waiting: deque[tuple[Future[Transcript], Seconds]] = deque()
-    before: Callable[[], Transcript] = Transcript
+    previous: list[Word] = []
+    for window, heard in _in_lanes(engine, windows(chunks, start), hints_for(engine, language, terms), lanes):
+        own = window.own()
+        words = carried_over(previous, heard.words)
+        words = in_order(words[: count_before(words, own.duration)], own)
+        piece = replace(with_words(heard, words, own.duration), gaps=gaps(words, own))
+        yield Heard(retimed(piece, own.on_clock), window.until)
+        previous = [word._replace(start=word.start - own.duration, end=word.end - own.duration) for word in heard.words]
+        previous = previous if window.overlap else []
+
+
+def _in_lanes(
+    engine: Engine, stream: Iterable[Window], hints: Hints, lanes: int
+) -> Iterator[tuple[Window, Transcript]]:
+    """A window to a core scales far better than all cores to a window."""
+    waiting: deque[tuple[Window, Future[Transcript]]] = deque()
+    latest: Future[Transcript] | None = None
     pool = ThreadPoolExecutor(lanes, "speech")
     try:
-        for window in windows(chunks, start):
-            work = pool.submit(_hear, engine, window, hints, before)
-            before = work.result
-            waiting.append((work, window.until))
-            while waiting and (len(waiting) > lanes or waiting[0][0].done()):
-                work, until = waiting.popleft()
-                yield Heard(work.result(), until)
-        for work, until in waiting:
-            yield Heard(work.result(), until)
+        for window in stream:
+            if window.spoken:
+                work = latest = pool.submit(engine.hear, window, hints, partial(_last_language, latest))
+            else:
+                work = Future()
+                work.set_result(Transcript())
+            waiting.append((window, work))
+            while waiting and (len(waiting) > 2 * lanes or waiting[0][1].done()):
+                done, work = waiting.popleft()
+                yield done, work.result()
+        for window, work in waiting:
+            yield window, work.result()
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _hear(engine: Engine, window: Window, hints: Hints, before: Callable[[], Transcript]) -> Transcript:
-    if not window.speech.any():
-        return Transcript()
-    heard = engine.hear(window, hints, before)
-
-    def placed(start: Seconds, end: Seconds) -> Span:
-        return Span(*(round(min(edge, window.until), 3) for edge in window.on_clock(start, end)))
-
-    def placed_words(words: list[Word]) -> list[Word]:
-        return [Word(word.text, *placed(word.start, word.end), round(word.confidence, 3)) for word in words]
-
-    def placed_passages(passages: list[Passage]) -> list[Passage]:
-        return [Passage(text, *placed(start, end)) for text, start, end in passages]
-
-    return Transcript(
-        placed_words(heard.words),
-        heard.language,
-        placed_passages(heard.languages),
-        [placed(*span) for span in missed_speech(heard.words, window)],
-        alternatives=placed_words(heard.alternatives),
-        translation=placed_passages(heard.translation),
-    )
-
-
-def joined(pieces: Sequence[Transcript]) -> Transcript:
-    """The transcript of a recording, from its pieces in order."""
-    words = [word for piece in pieces for word in piece.words]
-    stretches = (stretch for piece in pieces for stretch in piece.languages)
-    alike = [list(run) for _, run in groupby(stretches, lambda stretch: stretch.text)]
-    languages = [Passage(run[0].text, run[0].start, run[-1].end) for run in alike]
-    spoken: Counter[str] = Counter()
-    for code, start, end in languages:
-        spoken[code] += len(starting_in(words, start, end))
-    return Transcript(
-        words,
-        spoken.most_common(1)[0][0] if spoken else "",
-        languages,
-        [gap for piece in pieces for gap in piece.gaps],
-        alternatives=[word for piece in pieces for word in piece.alternatives],
-        translation=[passage for piece in pieces for passage in piece.translation],
-    )
+def _last_language(work: Future[Transcript] | None) -> str:
+    stretches = work.result().languages if work else []
+    return stretches[-1].text if stretches else ""

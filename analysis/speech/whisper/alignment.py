@@ -7,16 +7,24 @@ from analysis.speech.whisper.network import STEP
 from analysis.timeline import Span
 
 _REACH = round(0.6 / STEP)  # a token lies this near to its peak, so speech that was skipped stays uncovered
+_LEAD = round(0.1 / STEP)  # how much earlier than the attention a token starts
 
 
 def token_spans(looks: NDArray[np.float32]) -> list[Span]:
     """`looks` is attention by token, head and position."""
     looks = looks / (np.linalg.norm(looks, axis=2, keepdims=True) + 1e-9)
     pull = looks.mean(axis=1)
+    if len(pull) > 4:
+        # Some positions draw every token's attention a little, whatever is said there.
+        pull = np.maximum(pull - np.median(pull, axis=0), 0)
     spans = []
     for row, (first, last) in zip(pull, monotonic_path(pull / (np.linalg.norm(pull, axis=0) + 0.02)), strict=True):
         peak = first + int(row[first : last + 1].argmax())
-        spans.append(Span(max(first, peak - _REACH) * STEP, min(last + 1, peak + _REACH) * STEP))
+        first = max(first, peak - _REACH)
+        if peak - first > _LEAD:
+            # The path gives a pause to the token after it, which looks only at its own beginning.
+            first = max(first, first + int((row[first : peak + 1] >= row[peak] / 3).argmax()) - _LEAD)
+        spans.append(Span(first * STEP, min(last + 1, peak + _REACH) * STEP))
     return spans
 
 

@@ -1,32 +1,132 @@
 """Whisper, with the checks that keep it from dropping or inventing speech."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from statistics import fmean
 
-from analysis.speech.coverage import fitted_to_speech
+from analysis.speech.coverage import missed_speech, said_in_earnest
+from analysis.speech.detector import audible
 from analysis.speech.engine import Hints
-from analysis.speech.whisper.network import CONTEXT, Network
+from analysis.speech.pieces import in_language, joined, later_by, with_words
+from analysis.speech.seams import count_before, echoes
+from analysis.speech.timing import fitted_to_speech, in_order
+from analysis.speech.whisper.languages import language_stretches
+from analysis.speech.whisper.network import CONTEXT, Encoded, Network, Reading
+from analysis.speech.whisper.steering import resembling, with_terms
+from analysis.speech.whisper.words import runners_up, words_in
 from analysis.speech.windows import Window
-from analysis.timeline import Passage, Transcript, Word, join_words
+from analysis.text.sentences import sentences
+from analysis.timeline import Passage, Span, Transcript, Word, join_words, overlapping, passage_of, starting_in
+
+_PASSES = 3  # the window, what it missed, and what that missed
+_TOKENS_A_SECOND = 30  # more than any script needs
+_SURE_OF_LANGUAGE = 0.6
+# Without an example, Chinese comes in either script and has no punctuation.
+_EXAMPLES = {"zh": "好的，我们来看今天的新闻。"}
 
 
 class Whisper:
     def __init__(self, network: Network) -> None:
         self._network = network
         self._vocabulary = network.vocabulary
+        self.languages = list(self._vocabulary.languages) if self._vocabulary.multilingual else ["en"]
 
-    def hear(self, window: Window, hints: Hints, before: Callable[[], Transcript]) -> Transcript:
-        encoded = self._network.encode(window.samples)
-        language = hints.language or list(self._vocabulary.languages)[int(encoded.languages([])[0].argmax())]
-        prompt = self._vocabulary.prompt(language)
-        reading = encoded.read(prompt, CONTEXT - len(prompt))
-        words = [
-            Word(
-                text, reading.spans[at[0]].start, reading.spans[at[-1]].end, fmean(reading.probabilities[i] for i in at)
-            )
-            for text, at in self._vocabulary.spell(reading.tokens)
-        ]
-        return Transcript(fitted_to_speech(words, window), language, [Passage(language, 0.0, window.duration)])
+    def hear(
+        self, window: Window, hints: Hints, language_before: Callable[[], str], passes: int = _PASSES
+    ) -> Transcript:
+        encoded = self._network.encode(audible(window.samples))
+        language = self._fixed_language(hints)
+        if not language:
+            stretches = language_stretches(window.own(), encoded, self.languages, language_before)
+            if len(stretches) > 1 and passes > 1:
+                # Whisper skips or translates all but one of a window's languages.
+                return self._hear_parts(window, stretches, hints, passes - 1)
+            language = max(stretches, key=lambda stretch: stretch.end - stretch.start).text
+        heard = self._read(window, encoded, language, hints, wary=passes < _PASSES)
+        if heard.words and language != "en":
+            heard = replace(heard, translation=self._translation(window, encoded, language, heard.words))
+        return self._with_missed_speech(heard, window, language, hints, passes - 1) if passes > 1 else heard
 
     def hear_briefly(self, window: Window, hints: Hints) -> str:
-        return join_words(self.hear(window, hints, Transcript).words)
+        encoded = self._network.encode(audible(window.samples))
+        language = self._fixed_language(hints)
+        if not language:
+            # A word or two, such as a name, says little of its language. English is then the best guess.
+            [chances] = encoded.languages([])
+            language = self.languages[int(chances.argmax())] if chances.max() > _SURE_OF_LANGUAGE else "en"
+        return join_words(self._read(window, encoded, language, hints, wary=False).words)
+
+    def _fixed_language(self, hints: Hints) -> str:
+        return hints.language if self._vocabulary.multilingual else "en"
+
+    def _hear_parts(self, window: Window, parts: Sequence[Passage], hints: Hints, passes: int) -> Transcript:
+        """Each part's text is the language that is expected there."""
+        pieces = []
+        for language, start, end in parts:
+            part = window.part(Span(start, end))
+            if part.perhaps_spoken:
+                pieces.append(later_by(start, self.hear(part, hints, language.__str__, passes)))
+        return joined(pieces)
+
+    def _with_missed_speech(
+        self, heard: Transcript, window: Window, language: str, hints: Hints, passes: int
+    ) -> Transcript:
+        """Whisper stops early or skips ahead, mostly at a change of speaker. Heard alone, such speech is read."""
+        own = window.own()
+        if not heard.words:
+            # The same sound would be read the same way again, so it is cut up.
+            spans = own.phrases(max(4.0, own.duration * 0.7))
+            return self._hear_parts(own, [Passage(language, *s) for s in spans if len(spans) > 1], hints, passes)
+        pieces = [Transcript(alternatives=heard.alternatives, translation=heard.translation)]
+        later = heard.words
+        for missed in missed_speech(heard.words, own):
+            earlier, later = starting_in(later, 0.0, missed.start), starting_in(later, missed.start, window.duration)
+            found = self._hear_parts(own, [Passage(language, *own.between_pauses(missed))], hints, passes)
+            new = found.words[echoes(earlier, found.words) :]
+            new = new[: len(new) - echoes(new, later)]
+
+                print(
+                    "  MISSED",
+                    passes,
+                    window.on_clock(*missed),
+                    join_words(earlier[-4:]),
+                    "[",
+                    join_words(found.words),
+                    "]",
+                    join_words(later[:4]),
+                    found.language,
+                )
+            pieces += [in_language(earlier, language), with_words(found, new, own.duration)]
+        whole = joined([*pieces, in_language(later, language)])
+        return replace(whole, words=in_order(whole.words, window))
+
+    def _read(self, window: Window, encoded: Encoded, language: str, hints: Hints, wary: bool) -> Transcript:
+        example = _EXAMPLES.get(language, "")
+        reading = _reading(window, encoded, self._vocabulary.prompt(language, context=example))
+        words = self._words(reading, window)
+        if not words or _is_noise(reading, words, wary):
+            return Transcript()
+        if terms := resembling(hints.terms, words, language):
+            prompt = self._vocabulary.prompt(language, context=f"{example}{', '.join(terms)}.")
+            words = with_terms(terms, words, self._words(_reading(window, encoded, prompt), window), language)
+        return replace(in_language(words, language), alternatives=runners_up(reading, self._vocabulary))
+
+    def _words(self, reading: Reading, window: Window) -> list[Word]:
+        return fitted_to_speech(said_in_earnest(words_in(reading, self._vocabulary), window), window)
+
+    def _translation(self, window: Window, encoded: Encoded, language: str, spoken: Sequence[Word]) -> list[Passage]:
+        reading = _reading(window, encoded, self._vocabulary.prompt(language, "translate"))
+        words = fitted_to_speech(words_in(reading, self._vocabulary), window)
+        words = words[: count_before(words, window.own().duration)]
+        passages = [passage_of(sentence) for sentence in sentences(Transcript(words))]
+        # What it skipped is translated when that is heard again.
+        return overlapping(passages, spoken[0].start, spoken[-1].end)
+
+
+def _reading(window: Window, encoded: Encoded, prompt: list[int]) -> Reading:
+    return encoded.read(prompt, min(CONTEXT - len(prompt), 10 + round(_TOKENS_A_SECOND * window.duration)))
+
+
+def _is_noise(reading: Reading, words: Sequence[Word], wary: bool) -> bool:
+    """Sound that was passed over once is more likely a laugh or a jingle, so it has more to prove."""
+    return fmean(word.confidence for word in words) < (0.45 if wary else 0.25) + 0.35 * reading.no_speech

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, sparse
 
 from analysis.media.sound import RATE
+from analysis.speech.detector import Samples
 from analysis.speech.whisper.vocabulary import Vocabulary
-from analysis.speech.windows import Samples
 from analysis.timeline import Seconds, Span
 
 FULL = 30.0  # seconds in the windows that Whisper was trained on
@@ -20,13 +20,20 @@ CONTEXT = 448  # tokens that the decoder can hold
 _HOP, _SPAN = 160, 400
 
 
+class Rival(NamedTuple):
+    """A reading that was given up, as far as it went."""
+
+    tokens: Sequence[int]
+    probabilities: Sequence[float]
+
+
 @dataclass(frozen=True)
 class Reading:
     tokens: list[int]
     probabilities: list[float]
     spans: list[Span]
     no_speech: float  # how likely it is that nobody speaks
-    rivals: list[list[int]] = field(default_factory=list)  # readings that were given up, as far as they went
+    rivals: list[Rival] = field(default_factory=list)
 
 
 class Encoded(Protocol):
@@ -41,7 +48,7 @@ class Encoded(Protocol):
 class Network(Protocol):
     vocabulary: Vocabulary
 
-    def encode(self, samples: Samples, padded_to: Seconds = FULL) -> Encoded: ...
+    def encode(self, samples: Samples) -> Encoded: ...
 
 
 def spectrogram(samples: Samples, bins: int, padded_to: Seconds) -> NDArray[np.float32]:

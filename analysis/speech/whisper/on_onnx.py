@@ -11,14 +11,15 @@ from scipy.special import softmax
 from analysis.media.sound import RATE
 from analysis.pretrained.runtime import open_session
 from analysis.pretrained.whisper import Shape
+from analysis.speech.detector import Samples
 from analysis.speech.whisper.alignment import token_spans
-from analysis.speech.whisper.network import FULL, STEP, Reading, spectrogram
+from analysis.speech.whisper.network import FULL, STEP, Reading, Rival, spectrogram
 from analysis.speech.whisper.search import WIDTH, Beam, Prediction, search
 from analysis.speech.whisper.vocabulary import Vocabulary
-from analysis.speech.windows import Samples
 from analysis.timeline import Seconds, Span
 
 Floats = NDArray[np.float32]
+_SHORT = 8.0  # seconds
 _HIDDEN = np.float32(-1e9)  # added to an attention score
 
 
@@ -31,11 +32,28 @@ class OnnxNetwork:
         self.allowed = np.zeros(self.vocabulary.end + 1, np.float32)
         self.allowed[self.vocabulary.unspeakable] = -np.inf
 
-    def encode(self, samples: Samples, padded_to: Seconds = FULL) -> "OnnxEncoded":
-        mel = spectrogram(samples, self.shape.mel_bins, padded_to)
+    def encode(self, samples: Samples) -> "OnnxEncoded":
+        positions = _positions(len(samples) / RATE)
+        mel = spectrogram(samples, self.shape.mel_bins, len(positions) * STEP)
         names = [output.name for output in self.encoder.get_outputs()]
-        memory = self.encoder.run(names, {"mel": mel, "positions": np.arange(mel.shape[2] // 2)})
+        memory = self.encoder.run(names, {"mel": mel, "positions": positions})
         return OnnxEncoded(self, dict(zip(names, memory, strict=True)), len(samples) / RATE)
+
+
+def _positions(duration: Seconds) -> NDArray[np.int64]:
+    """A short sound needs only some of the silence that pads it, if that includes the window's last two seconds.
+
+    Without those the decoder does not find the end, and loops: twice the errors on short clips.
+    """
+    whole = np.arange(round(FULL / STEP), dtype=np.int64)
+    if duration > _SHORT:
+        return whole
+    return np.concatenate([whole[: round(max(_SHORT, duration + 4) / STEP)], whole[-round(2 / STEP) :]])
+
+
+def _urge_to_punctuate(words: int) -> float:
+    """Whisper may slip into the style of automatic subtitles, with no capitals or stops. One stop brings it back."""
+    return min(max(0.0, 0.2 * (words - 16)), 4.0)
 
 
 class OnnxEncoded:
@@ -64,7 +82,10 @@ class OnnxEncoded:
             first = len(decoding.looks)
             histories = [[*range(len(prompt) - 1), *beam.slots] for beam in beams]
             logits = decoding.feed([beam.tokens[-1] for beam in beams], histories, range(len(beams)))
-            return [Prediction(slot, row[: len(allowed)] + allowed) for slot, row in enumerate(logits, first)]
+            logits = logits[:, : len(allowed)] + allowed
+            for row, beam in zip(logits, beams, strict=True):
+                row[vocabulary.pauses] += _urge_to_punctuate(vocabulary.words_since_punctuation(beam.tokens))
+            return [Prediction(slot, row) for slot, row in enumerate(logits, first)]
 
         first_logits = opening[: len(allowed)] + allowed
         first_logits[vocabulary.end] = -np.inf
@@ -75,7 +96,7 @@ class OnnxEncoded:
             np.exp(best.chances[:count]).tolist(),
             token_spans(np.stack([decoding.looks[slot] for slot in best.slots]))[:count],
             float(softmax(at_start)[vocabulary.no_speech]),
-            [list(beam.tokens) for beam in lost],
+            [Rival(beam.tokens, np.exp(beam.chances).tolist()) for beam in lost],
         )
 
 

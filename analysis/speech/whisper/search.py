@@ -41,8 +41,9 @@ def search(
         lost += [beam for beam in grown if beam not in kept]
         finished += [beam for beam in kept if beam.tokens[-1] == end]
         beams = [beam for beam in kept if beam.tokens[-1] != end]
-        if best.tokens[-1] != end and (len(best.tokens) >= most_tokens or _is_stuck(best.tokens)):
-            return best, lost
+        kept_count = before_loop(best.tokens)
+        if best.tokens[-1] != end and (len(best.tokens) >= most_tokens or kept_count < len(best.tokens)):
+            return Beam(best.tokens[:kept_count], best.chances[:kept_count], best.slots[:kept_count]), lost
         if not beams or len(best.tokens) >= most_tokens:
             # Judged by the mean, as Whisper does, or stopping early would always win.
             finished.sort(key=lambda beam: -beam.score / len(beam.tokens))
@@ -71,10 +72,10 @@ def _can_win(beam: Beam, best: Beam) -> bool:
     return not rejoined and beam.score > best.score - MARGIN and beam.tokens[:-PATIENCE] == best.tokens[:-PATIENCE]
 
 
-def _is_stuck(tokens: tuple[int, ...]) -> bool:
-    """Has it written the same thing three times running, and for at least 18 tokens?"""
+def before_loop(tokens: Sequence[int]) -> int:
+    """How many tokens to keep. If they end with one thing three times running, for 18 tokens, it is kept once."""
     for period in range(1, len(tokens) // 3 + 1):
         repeated = max(2 * period, 18 - period)
         if tokens[-1] == tokens[-1 - period] and tokens[-repeated:] == tokens[-repeated - period : -period]:
-            return True
-    return False
+            return len(tokens) - repeated
+    return len(tokens)

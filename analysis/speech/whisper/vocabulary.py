@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,10 +11,12 @@ from tokenizers import Tokenizer
 
 from analysis.timeline import UNSPACED
 
+PUNCTUATION = re.compile(r"[.,!?。，！？،؟।]")
 _ENGLISH_ONLY_END = 50256  # the models for all languages have one token more before it
 # These open notes such as "[Music]", "(applause)" and ">> Host:", which subtitles taught it and nobody says.
 _ANNOTATION = re.compile(r"""[#()*+<=>@\[\\\]^_`{|}~「」『』【】（）♩♪♫♬♭♮♯]|--|^ ?[:;/"]$|^ [-']$""")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
+_FULL_WIDTH = dict(zip(",.?!", "，。？！", strict=True))
 _OPENING = frozenset("¿¡“‘«„$£€《")
 
 
@@ -31,13 +34,23 @@ class Vocabulary:
         self.no_speech = self._special("notimestamps") - 1
         self.multilingual = self.end != _ENGLISH_ONLY_END
         codes = range(self.start + 1, self._special("translate"))
-        self.languages = {self._tokenizer.id_to_token(token)[2:-2]: token for token in codes}
+        self.languages = {self.name(token)[2:-2].replace("jw", "jv"): token for token in codes}  # ISO's Javanese
         pieces = self._tokenizer.decode_batch([[token] for token in range(self.end)])
         note_bytes = self.encode("♪")[:1] + self.encode(" ♪")[:1]
         self.unspeakable = [token for token, text in enumerate(pieces) if _ANNOTATION.search(text)] + note_bytes
+        self.pauses = [token for token, text in enumerate(pieces) if text in (",", ".", "?")]
+        self._opens_word = [text.startswith(" ") for text in pieces]
+        self._punctuates = [bool(PUNCTUATION.search(text)) for text in pieces]
+
+    def words_since_punctuation(self, tokens: Sequence[int]) -> int:
+        run = takewhile(lambda token: not self._punctuates[token], reversed(tokens))
+        return sum(self._opens_word[token] for token in run)
 
     def _special(self, name: str) -> int:
         return self._tokenizer.token_to_id(f"<|{name}|>")
+
+    def name(self, token: int) -> str:
+        return self._tokenizer.id_to_token(token)
 
     def encode(self, text: str) -> list[int]:
         return [token for token in self._tokenizer.encode(text, add_special_tokens=False).ids if token < self.end]
@@ -57,6 +70,8 @@ class Vocabulary:
                 spaced |= number > 0
                 if not piece:
                     continue
+                if words and _UNSPACED.match(words[-1].text[-1]) and not spaced:
+                    piece = _FULL_WIDTH.get(piece, piece)
                 spoken = places if any(letter.isalnum() or _is_mark(letter) for letter in piece) else []
                 if words and _continues(words[-1], piece, bool(spoken), spaced):
                     words[-1] = Spelling(words[-1].text + piece, words[-1].spoken + spoken)

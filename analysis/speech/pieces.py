@@ -1,0 +1,64 @@
+"""Moves pieces of a transcript in time, and puts them together."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from analysis.timeline import Passage, Seconds, Span, Transcript, Word, starting_in
+
+
+def retimed(piece: Transcript, place: Callable[[Seconds, Seconds], Span]) -> Transcript:
+    def words(items: Iterable[Word]) -> list[Word]:
+        return [Word(word.text, *place(word.start, word.end), round(word.confidence, 3)) for word in items]
+
+    def passages(items: Iterable[Passage]) -> list[Passage]:
+        return [Passage(text, *place(start, end)) for text, start, end in items]
+
+    return Transcript(
+        words(piece.words),
+        piece.language,
+        passages(piece.languages),
+        [place(*gap) for gap in piece.gaps],
+        alternatives=words(piece.alternatives),
+        translation=passages(piece.translation),
+    )
+
+
+def later_by(seconds: Seconds, piece: Transcript) -> Transcript:
+    return retimed(piece, lambda start, end: Span(start + seconds, end + seconds))
+
+
+def with_words(piece: Transcript, words: list[Word], end: Seconds) -> Transcript:
+    """The piece after words were added or removed at its edges, with all else ending by `end`."""
+    if not words:
+        return Transcript()
+    languages = [stretch for stretch in piece.languages if stretch.start < words[-1].end] or piece.languages[:1]
+    languages[0] = languages[0]._replace(start=words[0].start)
+    languages[-1] = languages[-1]._replace(end=words[-1].end)
+    alternatives = [word for word in piece.alternatives if word.end <= end]
+    translation = [part._replace(end=min(part.end, end)) for part in piece.translation if part.start < end]
+    return replace(piece, words=words, languages=languages, alternatives=alternatives, translation=translation)
+
+
+def in_language(words: list[Word], language: str) -> Transcript:
+    return Transcript(words, language, [Passage(language, words[0].start, words[-1].end)]) if words else Transcript()
+
+
+def joined(pieces: Sequence[Transcript]) -> Transcript:
+    """One transcript from its pieces, which are in order."""
+    words = [word for piece in pieces for word in piece.words]
+    stretches = (stretch for piece in pieces for stretch in piece.languages)
+    alike = [list(run) for _, run in groupby(stretches, lambda stretch: stretch.text)]
+    languages = [Passage(run[0].text, run[0].start, run[-1].end) for run in alike]
+    spoken: Counter[str] = Counter()
+    for code, start, end in languages:
+        spoken[code] += len(starting_in(words, start, end))
+    return Transcript(
+        words,
+        spoken.most_common(1)[0][0] if spoken else "",
+        languages,
+        [gap for piece in pieces for gap in piece.gaps],
+        alternatives=sorted((word for piece in pieces for word in piece.alternatives), key=lambda word: word.start),
+        translation=sorted((part for piece in pieces for part in piece.translation), key=lambda part: part.start),
+    )

@@ -1,0 +1,46 @@
+"""Joins words that were heard separately, so that none is lost or doubled where they meet."""
+
+from collections.abc import Sequence
+
+from analysis.timeline import Seconds, Word
+
+_SLACK = 0.15  # seconds by which two hearings of one word may differ
+_SURE = 0.6
+
+
+def bare(text: str) -> str:
+    """For comparing words: without case, spaces or punctuation."""
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+def count_before(words: Sequence[Word], cut: Seconds) -> int:
+    return sum(word.start + word.end < 2 * cut for word in words)
+
+
+def echoes(earlier: Sequence[Word], later: Sequence[Word]) -> int:
+    """How many words end the one and also start the other."""
+    ends, starts = [bare(word.text) for word in earlier[-3:]], [bare(word.text) for word in later[:3]]
+    return max((count for count in range(1, len(ends) + 1) if ends[-count:] == starts[:count]), default=0)
+
+
+def carried_over(previous: Sequence[Word], words: Sequence[Word]) -> list[Word]:
+    """A window's words, mended by those of the window before, which heard the cut at time 0 from both sides."""
+    kept = count_before(previous, 0.0)
+    last, foreseen = previous[max(0, kept - 1) : kept], previous[kept:]
+    if not words:
+        return []
+    first = words[0]
+    if last and last[0].end > -_SLACK and echoes(last, words) and not echoes(last, foreseen):
+        return list(words[1:])
+    for place, word in enumerate(foreseen):
+        if bare(word.text) == bare(first.text) and word.start < first.end + _SLACK:
+            # Only the window before knows whether a sentence starts here, and so whether the capital belongs.
+            first = (
+                first._replace(text=word.text[0] + first.text[1:])
+                if word.text[0].isalpha() and first.text[0].isalpha()
+                else first
+            )
+            lost = [word for word in foreseen[:place] if word.confidence > _SURE]
+            return [*lost, first, *words[1:]]
+    lost = [word for word in foreseen[:-1] if word.end < first.start + _SLACK / 3 and word.confidence > _SURE]
+    return [*lost, *words]

@@ -1,0 +1,51 @@
+"""Vosk: light, of one language, with a closed vocabulary, and without capitals or punctuation."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from vosk import KaldiRecognizer, Model, SetLogLevel
+
+from analysis.errors import NewsreelError
+from analysis.media.sound import RATE
+from analysis.speech.detector import audible
+from analysis.speech.engine import Hints
+from analysis.speech.pieces import in_language
+from analysis.speech.timing import in_order
+from analysis.speech.windows import Window
+from analysis.text.language import language_code, language_of
+from analysis.timeline import Transcript, Word, join_words
+
+_PIECE = RATE // 2  # samples fed at a time
+
+
+class Vosk:
+    def __init__(self, folder: Path) -> None:
+        SetLogLevel(-1)
+        try:
+            self._model = Model(model_path=str(folder))
+        except Exception as error:  # it raises nothing narrower
+            raise NewsreelError(f"The Vosk model in {folder} is incomplete or damaged. Unpack it again.") from error
+        # A model does not state its language, but the published folders do: vosk-model-small-en-us-0.15.
+        code = folder.resolve().name.removeprefix("vosk-model-").removeprefix("small-").partition("-")[0]
+        known = language_code({"cn": "zh", "vn": "vi", "kz": "kk"}.get(code, code))
+        self.languages = [known] if known and folder.resolve().name.startswith("vosk-model-") else []
+
+    def hear(self, window: Window, hints: Hints, language_before: Callable[[], str]) -> Transcript:
+        words = self._words(window)
+        stated = hints.language or "".join(self.languages)
+        return in_language(words, stated or language_of(join_words(words)) or language_before())
+
+    def hear_briefly(self, window: Window, hints: Hints) -> str:
+        return join_words(self._words(window))
+
+    def _words(self, window: Window) -> list[Word]:
+        recogniser = KaldiRecognizer(self._model, RATE)
+        recogniser.SetWords(True)
+        sound = (np.clip(audible(window.samples), -1, 1) * 32767).astype("<i2")
+        pieces = (sound[first : first + _PIECE].tobytes() for first in range(0, len(sound), _PIECE))
+        results = [recogniser.Result() for piece in pieces if recogniser.AcceptWaveform(piece)]
+        found = [word for text in [*results, recogniser.FinalResult()] for word in json.loads(text).get("result", [])]
+        words = [Word(word["word"], word["start"], word["end"], word["conf"]) for word in found]
+        return in_order([word for word in words if not word.text.startswith(("[", "<"))], window)  # such as [unk]

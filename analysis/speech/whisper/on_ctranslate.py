@@ -1,0 +1,81 @@
+"""Whisper on CTranslate2: on a GPU, and for folders that are already in its format."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import ctranslate2
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.cores import threads
+from analysis.media.sound import RATE
+from analysis.pretrained.whisper import NotWhisper
+from analysis.speech.cuda import cuda_works
+from analysis.speech.detector import Samples
+from analysis.speech.whisper.network import FULL, STEP, Reading, spectrogram
+from analysis.speech.whisper.search import WIDTH, before_loop
+from analysis.speech.whisper.vocabulary import Vocabulary
+from analysis.timeline import Seconds, Span
+
+_LONGEST_TOKEN = 0.8  # seconds; its alignment gives skipped speech to the token that follows
+_PROBE = 250  # positions that stand for a span when its language is judged
+_GPU_WORKERS = 4
+
+
+class CTranslateNetwork:
+    def __init__(self, folder: Path, thread_count: int) -> None:
+        if not (folder / "tokenizer.json").is_file():
+            raise NotWhisper(folder, "tokenizer.json")
+        self.vocabulary = Vocabulary(folder)
+        workers = threads() - thread_count + 1  # one for each lane
+        if cuda_works():
+            options = {"device": "cuda", "compute_type": "auto", "inter_threads": min(workers, _GPU_WORKERS)}
+        else:
+            options = {"device": "cpu", "compute_type": "int8", "inter_threads": workers}
+        try:
+            self.model = ctranslate2.models.Whisper(str(folder), intra_threads=threads() // workers, **options)
+        except RuntimeError as error:
+            raise NotWhisper(folder, f"model.bin that loads ({error})") from error
+
+    def encode(self, samples: Samples) -> "CTranslateEncoded":
+        mel = np.ascontiguousarray(spectrogram(samples, self.model.n_mels, FULL))
+        sound = self.model.encode(ctranslate2.StorageView.from_array(mel), to_cpu=True)
+        return CTranslateEncoded(self, sound, len(samples) / RATE)
+
+
+class CTranslateEncoded:
+    def __init__(self, network: CTranslateNetwork, sound: ctranslate2.StorageView, duration: Seconds) -> None:
+        self._model, self._vocabulary = network.model, network.vocabulary
+        self._sound, self._duration = sound, duration
+
+    def languages(self, spans: Sequence[Span]) -> NDArray[np.float32]:
+        verdicts = self._model.detect_language(self._sound)
+        if spans:
+            # It cannot hide sound from the decoder, so each span is cut out, and repeated to make all one length.
+            places = [np.linspace(start / STEP, end / STEP, _PROBE, endpoint=False, dtype=int) for start, end in spans]
+            probes = np.array(self._sound)[0][np.array(places)]
+            verdicts += self._model.detect_language(ctranslate2.StorageView.from_array(probes))
+        by_token = [dict(verdict) for verdict in verdicts]
+        tokens = [self._vocabulary.name(token) for token in self._vocabulary.languages.values()]
+        return np.array([[verdict.get(token, 0.0) for token in tokens] for verdict in by_token], np.float32)
+
+    def read(self, prompt: list[int], most_tokens: int) -> Reading:
+        [found] = self._model.generate(
+            self._sound,
+            [prompt],
+            beam_size=WIDTH,
+            max_length=min(448, 2 * (len(prompt) + most_tokens)),
+            suppress_tokens=[-1, *self._vocabulary.unspeakable],
+            return_no_speech_prob=True,
+        )
+        tokens = [token for token in found.sequences_ids[0] if token < self._vocabulary.end]
+        kept = (before_loop(tokens[:count]) for count in range(len(tokens) + 1))
+        tokens = tokens[: next((some for count, some in enumerate(kept) if some < count), len(tokens))]
+        if not tokens:
+            return Reading([], [], [], found.no_speech_prob)
+        orders = prompt[prompt.index(self._vocabulary.start) : -1]
+        [aligned] = self._model.align(self._sound, orders, [tokens], max(16, round(2 * self._duration / STEP)))
+        places, times = np.array(aligned.alignments).T
+        edges = (times[np.minimum(np.searchsorted(places, range(len(tokens) + 1)), len(times) - 1)] * STEP).tolist()
+        spans = [Span(max(edges[at], edges[at + 1] - _LONGEST_TOKEN), edges[at + 1]) for at in range(len(tokens))]
+        return Reading(tokens, aligned.text_token_probs[: len(tokens)], spans, found.no_speech_prob)
