@@ -84,18 +84,6 @@ class Whisper:
             found = self._hear_parts(own, [Passage(language, *own.between_pauses(missed))], hints, passes)
             new = found.words[echoes(earlier, found.words) :]
             new = new[: len(new) - echoes(new, later)]
-
-                print(
-                    "  MISSED",
-                    passes,
-                    window.on_clock(*missed),
-                    join_words(earlier[-4:]),
-                    "[",
-                    join_words(found.words),
-                    "]",
-                    join_words(later[:4]),
-                    found.language,
-                )
             pieces += [in_language(earlier, language), with_words(found, new, own.duration)]
         whole = joined([*pieces, in_language(later, language)])
         return replace(whole, words=in_order(whole.words, window))
