@@ -1,7 +1,6 @@
 """Takes a story's title from the banner on screen, where that is a headline."""
 
 import re
-from collections import Counter
 
 from analysis.summaries.reading import Reading, is_english
 from analysis.summaries.relevance import word_count
@@ -32,13 +31,14 @@ def banner_title(reading: Reading) -> str:
             shown[headline] = shown.get(headline, 0) + time
     if not shown:
         return ""
-    spoken = Counter(term[:5] for text in reading.texts for term in content_terms(text, reading.language))
+    news = (text for text, formula in zip(reading.texts, reading.formulas, strict=True) if not formula)
+    spoken = {term[:5] for text in news for term in content_terms(text, reading.language)}
     worth = {text: time * _fit(text, spoken, reading) for text, time in shown.items()}
     best = max(worth, key=worth.__getitem__)
     return cased_like(best, reading) if worth[best] else ""
 
 
-def _fit(text: str, spoken: Counter[str], reading: Reading) -> float:
+def _fit(text: str, spoken: set[str], reading: Reading) -> float:
     terms = {term[:5] for term in content_terms(text, reading.language)}
     if word_count(text) < 2 or len(text) > LONGEST or not terms or _TRAILER.match(text):
         return 0
@@ -46,5 +46,5 @@ def _fit(text: str, spoken: Counter[str], reading: Reading) -> float:
         strange = [word for word in text.split() if not is_known(word) and word.lower()[:5] not in spoken]
         if 4 * len(strange) > word_count(text) + 1:  # misread
             return 0
-    share = len(terms & set(spoken)) / len(terms) if spoken else 1
+    share = len(terms & spoken) / len(terms) if spoken else 1
     return share * min(word_count(text), 6) if share >= (SPOKEN if reading.english else SPOKEN / 2) else 0

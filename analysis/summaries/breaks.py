@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from analysis.summaries.claims import vocabulary
-from analysis.summaries.syntax import bare
+from analysis.summaries.syntax import Parse, bare
 from analysis.timeline import Word
 
 _CLAUSE_OPENERS = vocabulary(
@@ -19,6 +19,7 @@ LEANS_FORWARD = vocabulary(
     be been if because who which le la les un une de du des et der die das den dem ein eine einen und el los las y"""
 )
 """Words that belong with the next one."""
+_TIGHT = vocabulary("compound amod nmod det poss nummod quantmod aux auxpass neg prt pobj")
 CLAUSE = 0.7  # a break at least this strong parts two clauses
 
 
@@ -35,3 +36,12 @@ def break_strength(words: Sequence[Word], at: int, timed: bool = True) -> float:
         strength = 0.55 if first in _CLAUSE_OPENERS else 0.35 if first in _PHRASE_OPENERS else 0.0
         strength += 0.15 * (first in ("the", "a", "an", "of"))
     return strength + (min(max(after.start - before.end, 0), 0.8) if timed else 0)
+
+
+def phrase_edges(parsed: Parse) -> list[float]:
+    """What syntax adds to the strength of the break before each word: less for each dependency that it would cut."""
+    edges = [0.3] * len(parsed.words)
+    for word, (head, relation) in enumerate(zip(parsed.heads, parsed.relations, strict=True)):
+        for at in range(min(word, head) + 1, max(word, head) + 1):
+            edges[at] -= 0.7 if relation in _TIGHT else 0.15
+    return [max(edge, -0.8) for edge in edges]

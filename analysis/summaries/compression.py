@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -162,8 +163,8 @@ def _ending_with(kept: list[Piece], closing: str) -> list[Piece]:
 
 
 def _with_right_articles(kept: list[Piece], before: Sequence[Piece]) -> list[Piece]:
-    unchanged = set(zip(before, before[1:], strict=False))
-    for at, (piece, following) in enumerate(zip(kept, kept[1:], strict=False)):
+    unchanged = set(pairwise(before))
+    for at, (piece, following) in enumerate(pairwise(kept)):
         if (piece.text in ("a", "an") or (at == 0 and piece.text in ("A", "An"))) and (
             piece,
             following,

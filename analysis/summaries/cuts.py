@@ -58,9 +58,9 @@ def _candidates(parse: Parse, headline: bool) -> Iterator[tuple[int, list[int], 
                     yield head, list(range(joint + 1)), True
         elif relation in ("relcl", "acl", "appos", "advcl", "parataxis"):
             if spare or _clause_is_optional(parse, word, phrase):
-                yield word, phrase, True
+                yield word, phrase, relation != "appos"
         elif relation in ("compound", "nmod") and _ends_description(parse, word):
-            yield word, list(range(parse.phrase(head)[0], word + 1)), True
+            yield word, list(range(parse.phrase(head)[0], word + 1)), False
         elif spare or _modifier_is_optional(parse, word, phrase):
             yield word, phrase, False
 
@@ -165,7 +165,7 @@ def _modifier_is_optional(parse: Parse, word: int, phrase: Sequence[int]) -> boo
             return text == "that" and parse.relations[head] == "ccomp" and is_saying(parse.bare[word - 1])
         case "amod":
             pronoun = parse.bare[head] in ("one", "ones", "thing", "things", "way", "time", "something")
-            needed = pronoun or parse.tags[word] == "JJS" or text in _QUALIFIERS or _starts_compound(parse, word)
+            needed = pronoun or parse.relations[head] == "attr" or parse.tags[word] == "JJS" or text in _QUALIFIERS or _starts_compound(parse, word)
             return word < head and not needed and not parse.dependants(word, "advmod")
         case "advmod":
             leans = completes and not parse.dependants(head, *_OBJECTS) and not text.endswith("ly")

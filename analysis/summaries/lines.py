@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from unicodedata import east_asian_width
 
 from analysis.errors import NewsreelError
-from analysis.summaries.breaks import break_strength
+from analysis.summaries.breaks import break_strength, phrase_edges
+from analysis.summaries.syntax import parse
 from analysis.timeline import Word, join_words
 
 
@@ -34,14 +35,19 @@ def width(text: str) -> int:
 class Lines:
     """The ways to lay out any stretch of these words."""
 
-    def __init__(self, words: Sequence[Word], layout: Layout) -> None:
+    def __init__(self, words: Sequence[Word], layout: Layout, english: bool) -> None:
         self.words, self.layout = words, layout
         self.breaks = [0.0, *(break_strength(words, at) for at in range(1, len(words))), 1.0]
-        self._starts, self._ends = [], [0]
+        self._starts: list[int] = []
+        self._ends = [0]
         for at, word in enumerate(words):
             spaced = at > 0 and " " in join_words(words[at - 1 : at + 1])
             self._starts.append(self._ends[-1] + spaced)
             self._ends.append(self._starts[-1] + width(word.text))
+
+        if english and self._ends[-1] > layout.width:
+            for at, edge in enumerate(phrase_edges(parse([word.text for word in words]))):
+                self.breaks[at] += edge if self.breaks[at] < 1 else 0
 
     def width(self, first: int, end: int) -> int:
         return self._ends[end] - self._starts[first]

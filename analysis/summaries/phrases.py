@@ -77,7 +77,7 @@ def _wordless(story: Evidence, stretch: Span) -> Iterator[Phrase]:
 def _padded(story: Evidence, found: Sequence[Phrase]) -> Iterator[tuple[Seconds, Seconds]]:
     """Each takes some of the pauses around it, but not across a cut, which would show a flash of another shot."""
     middles = [story.span.start, *((one.end + other.start) / 2 for one, other in pairwise(found)), story.span.end]
-    for phrase, (earliest, latest) in zip(found, pairwise(middles), strict=True):
+    for phrase, (earliest, latest) in zip(found, pairwise(middles), strict=False):
         start, end = max(phrase.start - LEAD_IN, earliest), min(phrase.end + TAIL, latest)
         cuts = [shot.start for shot in overlapping(story.pictures.shots, start, end)]
         yield (

@@ -21,7 +21,7 @@ def candidates(story: Description, query: str = "", hits: Sequence[Span] = ()) -
     found = []
     for at, sentence in enumerate(story.sentences):
         nearby = sum(matches[max(at - NEARBY, 0) : at + NEARBY + 1]) - matches[at]
-        answers = matches[at] * (0.4 + 0.6 * sentence.score) + 0.1 * min(nearby, 2) * sentence.score
+        answers = matches[at] * (0.5 + 0.5 * sentence.score) + 0.1 * min(nearby, 2) * sentence.score
         needs = at - sentence.needs if sentence.needs else None
         found.append(Candidate(sentence.score + QUERY * answers, word_count(sentence.text), terms[at], needs))
     return found

@@ -43,9 +43,9 @@ _CUES = (
     "for",
 )
 _LEANS_BACK = re.compile(
-    r"\W*(?:(?:and|but|so|now|well|then|yet),? )?(?:he|she|they|it(?!'?s? (?:is |was |has )?(?:been|time|not clear))|his"
-    r"|her|their|its|th(?:is|at)(?! (?:morning|evening|afternoon|week|year|month|footage|video))|these|those|both|such"
-    r"|however|instead|the (?:two|pair|latter))\b",
+    r"\W*(?:(?:and|but|so|now|well|then|yet),? )?(?:he|she|they|his|her|their|its|these|those|both|such|however|instead"
+    r"|it(?!'?s? (?:is |was |has )?(?:been|time|not clear))|the (?:two|pair|latter)"
+    r"|th(?:is|at)(?! (?:morning|evening|afternoon|week|year|month|footage|video)))\b",
     re.IGNORECASE,
 )
 _TRAILER = re.compile(
@@ -54,8 +54,8 @@ _TRAILER = re.compile(
     re.IGNORECASE,
 )
 _PATTER = re.compile(
-    r"\bI'm (?:\w+ )?[A-Z]\w+ [A-Z]|\b[Ww]elcome (?:back|to)\b|\b[Tt]ime is now\b|\b[Ll]et's (?:bring in|go to|get to)\b"
-    r"|\b[Jj]oin(?:s|ing) (?:us|me)\b|\b(?:is|are|'re|'m) live\b|^It(?:'s| is) [A-Z]\w+day, |\bhas (?:more|the story)\b"
+    r"\bI'm (?:\w+ )?[A-Z]\w+ [A-Z]|^It(?:'s| is) [A-Z]\w+day, |(?i:\b(?:welcome (?:back|to)|time is now"
+    r"|let's (?:bring in|go to|get to)|join(?:s|ing) (?:us|me)|(?:is|are|re|m) live|has (?:more|the story))\b)"
 )
 """A presenter's talk about the programme, in a sentence that may also hold some news."""
 # No data set has summaries with sound or roles. These follow Maskey and Hirschberg (2005), and are kept modest.

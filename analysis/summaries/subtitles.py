@@ -30,8 +30,13 @@ def subtitles(
     if condensed:
         spoken = list(_condensed(spoken, transcript, layout))
     runs = _runs(spoken, {mark.at for mark in transcript.marks if mark.kind != "paragraph"}, layout)
-    cues = [cue for run in runs for cue in _cues(run, cuts, layout)]
+    cues = [cue for run in runs for cue in _cues(Lines(run, layout, _is_english(run, transcript)), cuts)]
     return list(_timed(cues, cuts, layout.speed, MOST_LAG[condensed]))
+
+
+def _is_english(words: Sequence[Word], transcript: Transcript) -> bool:
+    stretches = overlapping(transcript.languages, words[0].start, words[-1].end)
+    return is_english(stretches[0].text if stretches else transcript.language, join_words(words))
 
 
 def _condensed(spoken: list[list[Word]], transcript: Transcript, layout: Layout) -> Iterator[list[Word]]:
@@ -41,8 +46,7 @@ def _condensed(spoken: list[list[Word]], transcript: Transcript, layout: Layout)
         start, end = words[0].start, words[-1].end
         begin = min(max(start, read_until), start + MOST_LAG[True])
         time = min(following, end + SILENCE) + MOST_LAG[True] / 3 - begin
-        languages = overlapping(transcript.languages, start, end)
-        if is_english(languages[0].text if languages else transcript.language, join_words(words)):
+        if _is_english(words, transcript):
             pieces = compress([word.text for word in words], int(time * layout.speed), "characters", "subtitle")
             shown = [Word(piece.text, words[piece.first].start, words[piece.last].end) for piece in pieces]
             words = _respaced(shown, start, end) if 0 < len(shown) < len(words) else shown
@@ -78,9 +82,10 @@ def _runs(spoken: Sequence[list[Word]], new_voices: set[Seconds], layout: Layout
     return runs
 
 
-def _cues(words: Sequence[Word], cuts: Sequence[Seconds], layout: Layout) -> list[Passage]:
+def _cues(lines: Lines, cuts: Sequence[Seconds]) -> list[Passage]:
     """The cheapest way to cut a sentence into cues, by dynamic programming."""
-    lines, room = Lines(words, layout), (layout.width + 1) * layout.lines
+    words, layout = lines.words, lines.layout
+    room = (layout.width + 1) * layout.lines
     best: list[tuple[float, int, list[int]]] = [(0.0, 0, [])]  # for each end: cost, the last cue's start, its lines
     for end in range(1, len(words) + 1):
         options = []

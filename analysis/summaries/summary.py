@@ -58,7 +58,7 @@ def summary(
     ]
     options = [one._replace(cost=size) for one, size in zip(options, sizes, strict=True)]
     lines, speaker = [], ""
-    for at in sorted(_choose(options, budget, most)):
+    for at in sorted(_choose(options, budget, most, whole)):
         lines.append(line_of(story, at, int(sizes[at]), strictly=not usual, speaker_before=speaker))
         speaker = story.sentences[at].speaker
     return lines
@@ -83,12 +83,13 @@ def outline(stories: Sequence[Description]) -> list[Line | None]:
     return [next(iter(summary(story, sentences=1)), None) for story in stories]
 
 
-def _choose(options: Sequence[Candidate], budget: float, most: float) -> list[int]:
-    """Where there is no room for a pair, a sentence that leans on another is better than a poor one, or none."""
+def _choose(options: Sequence[Candidate], budget: float, most: float, asked_for: set[int]) -> list[int]:
+    """Where there is no room for a pair, a sentence that leans on another is better than a poor one or a non-answer."""
     chosen = select(options, budget, most)
     alone = select([one._replace(needs=None) for one in options], budget, most)
     worth = [sum(options[at].score for at in places) for places in (chosen, alone)]
-    return chosen if worth[0] >= 0.35 * worth[1] else alone
+    answers = bool(asked_for.intersection(chosen)) or not asked_for
+    return chosen if answers and worth[0] >= 0.35 * worth[1] else alone
 
 
 def _shortened(text: str, most: int, language: str, strictly: bool) -> str:

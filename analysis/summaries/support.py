@@ -12,10 +12,10 @@ from analysis.text.terms import STOP_WORDS, stem, tokens
 _SAME = """win won; lose lost; die dead death died; say said tell told; find found; take took taken; make made; get got
     give gave given; go went gone; come came; sell sold sale; buy bought; pay paid; shoot shot; hold held; lead led
     leave left; meet met; fall fell fallen; rise rose risen; break broke broken; catch caught; steal stole stolen
-    strike struck; speak spoke; see saw seen; run ran; sue sued; begin began; seek sought; fight fought; build built; send sent
-    keep kept; grow grew grown; throw threw thrown; flee fled; sink sank sunk; become became; bring brought; man men
-    woman women; child children; britain british uk; america american us u.s; france french; spain spanish
-    china chinese; germany german; ireland irish; wales welsh; scotland scottish; million m; billion bn; percent %"""
+    strike struck; speak spoke; see saw seen; run ran; begin began; seek sought; fight fought; build built; send sent
+    keep kept; grow grew grown; throw threw thrown; flee fled; sink sank sunk; become became; bring brought; sue sued
+    spend spent; man men; woman women; child children; britain british uk; america american us u.s; france french
+    spain spanish; china chinese; germany german; ireland irish; wales welsh; scotland scottish"""
 _FAMILIES = {
     stem(word): stem(family.split()[0])
     for line in _SAME.splitlines()
@@ -25,7 +25,8 @@ _FAMILIES = {
 _GLUE = vocabulary("amid set new get go say vs near may might")  # headlines' own small words
 _OFFICIAL = vocabulary(
     """police official officials authorities investigators firefighters deputies sheriff department agency forecasters
-    officers spokesman spokeswoman spokesperson statement office ministry research service study report figures data survey researchers scientists company firm it"""
+    officers spokesman spokeswoman spokesperson statement office ministry research service study report figures data
+    survey researchers scientists company firm it"""
 )
 """Sources whose routine statements a headline may give in its own voice."""
 _RESULTS = vocabulary("up down above below before after against")  # small words that can reverse a story
@@ -107,8 +108,10 @@ class Source:
             return True
         pairs = [(own, other) for own in places[at][:50] for other in places[head][:50]]
         together = [(own[0], own[1], other[1]) for own, other in pairs if own[0] == other[0]]
-        if relation == "nummod" or (relation == "compound" and said.tags[at] == said.tags[head] == "NNP"):
-            return any(abs(own - other) <= (5 if relation == "nummod" else 60) for _, own, other in together)
+        if relation == "nummod":
+            return any(abs(own - other) <= 2 or self._parse(one).heads[own] == other for one, own, other in together)
+        if relation == "compound" and said.tags[at] == said.tags[head] == "NNP":
+            return bool(together)
         if relation in ("nsubj", "nsubjpass", "dobj") and together:
             roles = {self._role(self._parse(sentence), own, other) for sentence, own, other in together}
             if (own_role := self._role(said, at, head)) and roles == {"acts" if own_role == "suffers" else "suffers"}:
@@ -181,7 +184,7 @@ def _is_exact(said: Parse, at: int) -> bool:
 
 def _objects(parsed: Parse, verb: int) -> dict[str, int]:
     """A verb's direct object, and what it is "for" or "of" doing."""
-    found = {"": at for at in parsed.dependants(verb, "dobj")}
+    found = dict(zip([""], parsed.dependants(verb, "dobj"), strict=False))
     return found | {
         parsed.bare[joint]: at for joint in parsed.dependants(verb, "prep") for at in parsed.dependants(joint, "pcomp")
     }

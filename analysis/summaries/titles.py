@@ -21,15 +21,16 @@ FEWEST_WORDS = 4
 OPENING = 8  # sentences among which the lead is looked for
 TRIES = 3
 _LEAD_IN = re.compile(
-    r"(?:(?:and|but|also|meanwhile|finally|all right|okay|in other news|plus|coming up|(?:just|still) ahead(?: for you)?|you know,|new (?:at \w+|tonight|this morning)|this just in"
-    r"|back (?:here )?(?:at )?home|good (?:morning|afternoon|evening)),? |(?:now|well|so|then|first|next|tonight|today|overseas"
-    r"|this (?:morning|evening)|(?:some )?breaking news|developing (?:now|tonight|this morning)|happening now)[,:] )+",
+    r"(?:(?:and|but|also|meanwhile|finally|all right|okay|in other news|plus|coming up|(?:just|still) ahead(?: for you)?"
+    r"|new (?:at \w+|tonight|this morning)|this just in|back (?:here )?at home|good (?:morning|afternoon|evening)),? "
+    r"|(?:now|well|so|then|first|next|tonight|today|overseas|you know|this (?:morning|evening)|(?:some )?breaking news"
+    r"|developing (?:now|tonight|this morning)|happening now)[,:] )+",
     re.IGNORECASE,
 )
 _SEGUE = re.compile(
-    r"(?:(?:we|let's|let us|we'll|we want to|we're going to|i want to) (?:now )?(?:begin|start|turn|go|get|move)|turning"
-    r"|now|moving|on|back)(?: (?:now|on|back|first|tonight|today|this \w+|right|though))* (?:with|to|in) "
-    r"(?:[^,]{1,40},? where )?|to [^,]{1,30} (?:now, |where )(?:where )?",
+    r"(?:(?:we|let's|let us|we'll|we want to|we're going to|i want to) (?:now )?(?:begin|start|turn|go|get|move)"
+    r"|turning|now|moving|back)(?: (?:now|on|back|first|tonight|today|this \w+|right|though))* "
+    r"(?:(?:with|to|in) [^,]{1,40},? where |(?:with|to) )|to [^,]{1,30} (?:now, |where )(?:where )?",
     re.IGNORECASE,
 )
 _CHAT = re.compile(r"(?:i|we|you|let's|look|here's|as|if|when)\b|.*\b(?:we|you|i)\b", re.IGNORECASE)

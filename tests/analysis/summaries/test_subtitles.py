@@ -1,0 +1,93 @@
+from itertools import pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from analysis.errors import NewsreelError
+from analysis.summaries.subtitles import Layout, subtitles
+from analysis.summaries.translation import translated
+from analysis.timeline import Transcript, Word, join_words
+
+HURRIED = """Well, you know, the the new bridge, which was built by a local firm, did not open on time.
+Officials said that approximately 40 workers were sent home in order to save money during the long winter.
+The mayor, who is travelling abroad this week, has promised a full inquiry into the whole affair."""
+
+
+def text_of(cues):
+    return " ".join(cue.text.replace("\n", " ") for cue in cues)
+
+
+@pytest.mark.parametrize("layout", [Layout(), Layout(width=20, lines=1), Layout(width=28, lines=3)])
+def test_verbatim_cues_hold_every_word_within_the_layout(flood, layout):
+    cues = subtitles(flood.transcript, layout=layout)
+    assert text_of(cues) == join_words(flood.transcript.words)
+    assert all(cue.text.count("\n") < layout.lines for cue in cues)
+    assert max(len(line) for cue in cues for line in cue.text.split("\n")) <= layout.width
+
+
+def test_lines_break_between_phrases(flood):
+    lines = [line for cue in subtitles(flood.transcript) for line in cue.text.split("\n")]
+    assert not {line.split()[-1] for line in lines} & {"the", "an", "of", "in", "their", "300", "Helen", "old"}
+
+
+def test_condensed_cues_can_be_read_and_keep_the_facts(spoken):
+    transcript = spoken(HURRIED, pace=26).transcript
+    verbatim, condensed = (subtitles(transcript, condense) for condense in (False, True))
+    assert max(len(cue.text) / (cue.end - cue.start) for cue in verbatim) > 22
+    assert max(len(cue.text) / (cue.end - cue.start) for cue in condensed) <= 17.1
+    assert all(fact in text_of(condensed) for fact in ("didn't open", "Officials said", "about 40"))
+
+
+def test_slow_speech_is_not_condensed(spoken):
+    transcript = spoken(HURRIED, pace=12).transcript
+    assert text_of(subtitles(transcript, condensed=True)) == join_words(transcript.words)
+
+
+def test_a_cue_changes_on_a_nearby_cut(flood):
+    cut = round(subtitles(flood.transcript)[2].start - 0.3, 2)
+    cues = subtitles(flood.transcript, cuts=[cut])
+    assert cut in [cue.start for cue in cues]
+    assert not any(cue.start < cut < cue.end for cue in cues)
+
+
+def test_chinese_lines_are_half_as_long_and_have_no_spaces():
+    words = [Word(letter, at / 5, (at + 1) / 5) for at, letter in enumerate("北京今天下了入冬以来最大的一场雪" * 4)]
+    lines = [line for cue in subtitles(Transcript(words, "zh"), condensed=True) for line in cue.text.split("\n")]
+    assert "".join(lines) == join_words(words)
+    assert max(map(len, lines)) <= 21
+
+
+def test_an_impossible_layout_is_refused():
+    with pytest.raises(NewsreelError, match="1 to 4 lines"):
+        Layout(lines=0)
+
+
+def test_english_is_translated_at_the_time_it_was_said(spoken):
+    story = spoken("The house is small. The weather is good today.", start=10)
+    first, second = translated(story.transcript, "de")
+    assert (first.text, first.start) == ("Das Haus ist klein.", 10.5)
+    assert "Wetter" in second.text
+
+
+@pytest.mark.parametrize(("source", "target", "message"), [("en", "ja", "French"), ("es", "fr", "Only English")])
+def test_a_translation_that_the_model_cannot_make_is_refused(spoken, source, target, message):
+    with pytest.raises(NewsreelError, match=message):
+        translated(spoken("Hola.", language=source).transcript, target)
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(
+    st.lists(st.tuples(st.sampled_from(["um", "The", "flood,", "rose.", "x" * 50]), st.floats(0, 3), st.floats(0, 9))),
+    st.lists(st.floats(0, 40)),
+    st.booleans(),
+)
+def test_cues_never_overlap_or_run_backwards(parts, cuts, condensed):
+    words, now = [], 0.0
+    for text, pause, length in parts:
+        words.append(Word(text, now + pause, now + pause + length))
+        now = words[-1].end
+    cues = subtitles(Transcript(words, "en"), condensed, cuts)
+    assert all(0 <= cue.start < cue.end for cue in cues)
+    assert all(one.end <= other.start for one, other in pairwise(cues))
+    assert condensed or text_of(cues) == join_words(words)

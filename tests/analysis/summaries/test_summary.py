@@ -1,0 +1,113 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pydantic import TypeAdapter
+
+from analysis.summaries.briefing import briefing
+from analysis.summaries.describe import draft
+from analysis.summaries.description import Description
+from analysis.summaries.skim import skim
+from analysis.summaries.summary import outline, plain, summary
+from analysis.timeline import Delivery, Span, Speaker, Turn, Voices, join_words, starting_in
+
+
+def sentence_with(described, word):
+    return next(sentence for sentence in described.sentences if word in sentence.text)
+
+
+def test_a_description_survives_being_stored(flood):
+    described, adapter = draft(flood), TypeAdapter(Description)
+    assert adapter.validate_json(adapter.dump_json(described)) == described
+
+
+def test_each_line_is_what_was_said_in_its_seconds(flood):
+    lines = summary(draft(flood))
+    assert lines[0].text.startswith("Heavy rain has flooded the town")
+    for line in lines:
+        assert join_words(starting_in(flood.transcript.words, line.start - 0.01, line.end - 0.01)) == line.text
+
+
+def test_even_the_longest_summary_has_no_greetings_or_repeats(flood):
+    text = plain(summary(draft(flood), sentences=99))
+    assert text.count("300 families") == 1
+    assert "Good evening" not in text
+    assert "Back to you" not in text
+
+
+@pytest.mark.parametrize("words", [1, 5, 12, 25, 40])
+def test_a_summary_keeps_to_the_words_asked_for(flood, words):
+    assert 0 < len(plain(summary(draft(flood), words=words)).replace("…", "").split()) <= words
+
+
+def test_a_shortened_sentence_shows_where_words_went(written):
+    story = draft(written("The bridge, which was built by a local firm, collapsed into the river."))
+    assert plain(summary(story, words=6)) == "The bridge … collapsed into the river."
+
+
+def test_a_query_brings_its_answer(flood):
+    assert "railway bridge" in plain(summary(draft(flood), sentences=1, query="Is the bridge safe for trains?"))
+
+
+def test_a_hit_by_sound_or_meaning_counts_like_a_word(flood):
+    described = draft(flood)
+    soup = sentence_with(described, "soup")
+    assert "soup" in plain(summary(described, sentences=2, query="broth", hits=[Span(soup.start + 1, soup.start + 1.3)]))
+
+
+def test_a_pronoun_brings_the_sentence_that_explains_it(flood):
+    text = plain(summary(draft(flood), sentences=2, query="worst in forty years"))
+    assert text.startswith("Mayor Helen Ortiz")
+    assert "She said" in text
+
+
+def test_doubtful_recognition_is_held_back(flood):
+    words = [word._replace(confidence=0.4) if word.start < 7.5 else word for word in flood.transcript.words]
+    doubtful = draft(replace(flood, transcript=replace(flood.transcript, words=words)))
+    assert "the town of Millbrook" not in plain(summary(doubtful))
+
+
+def test_emphasis_raises_a_sentence_and_a_soundbite_lowers_it(flood):
+    soup = sentence_with(draft(flood), "soup")
+    stressed = replace(flood, delivery=[Delivery(soup.start, soup.end, 1.5, 1.5, -1)])
+    turns = [Turn(1, 0, soup.start), Turn(2, soup.start, soup.end), Turn(1, soup.end, flood.span.end)]
+    quoted = replace(flood, voices=Voices(turns, [Speaker(1, role="anchor"), Speaker(2, role="soundbite")]))
+    assert sentence_with(draft(stressed), "soup").score > soup.score > sentence_with(draft(quoted), "soup").score
+
+
+def test_an_answer_comes_with_its_question_and_both_name_their_people(interview):
+    assert [line.text for line in summary(draft(interview), sentences=2, query="steel orders")] == [
+        "[Dana:] Why did you [Marek] close the Leeds factory last spring?",
+        "… I [Marek] closed it because the orders for steel pipes had fallen by half.",
+    ]
+
+
+def test_backchannels_are_dropped_but_a_yes_that_answers_is_not(interview):
+    scores = {sentence.text: sentence.score for sentence in draft(interview).sentences}
+    assert scores["Uh-huh."] == scores["Yeah."] == scores["Okay."] == 0 < scores["Yes."]
+
+
+def test_a_briefing_is_in_date_order_without_repeats_and_cites_its_stories(flood, written):
+    later = written("Millbrook began to clean up after the flood, and the school reopened on Monday.")
+    stories = [draft(story) for story in (later, flood, flood)]
+    found = briefing(stories, ["2016-01-05", "2016-01-01", ""], "Millbrook flood")
+    texts = [cited.line.text for cited in found]
+    assert [cited.story for cited in found] == [1] * (len(found) - 1) + [0]
+    assert len(set(texts)) == len(texts)
+    assert all(cited.line[:3] in [sentence[:3] for sentence in stories[cited.story].sentences] for cited in found)
+
+
+def test_an_outline_has_a_line_for_each_story_that_has_words(flood, written):
+    first, second = outline([draft(flood), draft(written(""))])
+    assert "Millbrook" in first.text
+    assert second is None
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(st.lists(st.sampled_from(["A:", "B:", "I", "you?", "um", "(AP)", "—", "...", '"', "He", "ran.", "雪。", "\n", "9"])))
+def test_any_text_can_be_titled_summarised_and_skimmed(written, spoken, parts):
+    for story in (written(" ".join(parts), ""), spoken(" ".join(parts))):
+        described = draft(story)
+        assert bool(summary(described)) == bool(summary(described, words=2)) == bool(story.transcript.words)
+        assert all(story.span.start <= start < end <= story.span.end + 0.01 for start, end in skim(described, 3))

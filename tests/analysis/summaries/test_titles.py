@@ -1,0 +1,112 @@
+from dataclasses import replace
+
+import pytest
+
+from analysis.pretrained.seq2seq import Written
+from analysis.summaries.describe import describe, describe_all, draft
+from analysis.summaries.headlines import best_headline
+from analysis.summaries.reading import Reading
+from analysis.summaries.support import Source
+from analysis.summaries.titles import LONGEST, lead_title
+from analysis.timeline import Pictures, ScreenText, StoryKind
+
+STORY = [
+    "Police arrested a banker in Leeds on Monday.",
+    "The banker allegedly stole 40 paintings from twenty five museums.",
+    "The museums did not call the insurers.",
+    "Senator Hale says the governor wasted the money.",
+    "General Motors won a contest on the main stage.",
+]
+
+
+def with_banner(story, text, start=1.0, end=20.0):
+    return replace(story, pictures=Pictures(screen_text=[ScreenText(text, start, end, "headline")]))
+
+
+def test_the_lead_title_skips_the_greeting(flood):
+    assert lead_title(flood).startswith("Heavy rain has flooded the town of Millbrook")
+
+
+@pytest.mark.parametrize(
+    "opening", ["LEEDS (AP) — A", "(CNN)A", "And finally, a", "We begin tonight in Leeds, where a", "Breaking news: a"]
+)
+def test_datelines_and_lead_ins_are_no_part_of_a_title(written, opening):
+    assert lead_title(written(f"{opening} fire has gutted the town hall.")) == "A fire has gutted the town hall"
+
+
+def test_a_story_with_no_words_has_an_empty_title(written):
+    assert describe(written("")).title == ""
+
+
+def test_words_without_case_or_punctuation_make_a_title_of_sane_length(spoken):
+    text = "the city council voted last night to close two schools parents said they would fight the plan in court " * 4
+    title = lead_title(spoken(text))
+    assert title.startswith("The city council voted")
+    assert len(title) <= LONGEST
+
+
+def test_chinese_is_titled_at_a_comma_with_no_model(written):
+    story = written("北京今天下了入冬以来最大的一场雪，多条高速公路因此关闭，数百个航班被取消，学校也宣布停课一天。市民排队买菜。", "zh")
+    assert describe(story).title == "北京今天下了入冬以来最大的一场雪，多条高速公路因此关闭…"
+
+
+def test_a_banner_takes_its_case_from_the_story(flood):
+    described = describe(with_banner(flood, "BREAKING NEWS: RIVER ASH FLOODS MILLBROOK"))
+    assert (described.title, described.title_origin) == ("River Ash floods Millbrook", "banner")
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "end"),
+    [("THE EVENING REPORT", 1, 20), ("COMING UP: RAIN IN MILLBROOK", 1, 20), ("RAIN HITS MILLBROOK", -20, 2)],
+)
+def test_a_banner_that_is_not_this_storys_headline_is_passed_over(flood, text, start, end):
+    assert draft(with_banner(flood, text, start, end)).title_origin == "lead"
+
+
+def test_a_given_title_is_kept(flood):
+    described = describe(flood, "MY OWN title.")
+    assert (described.title, described.title_origin) == ("MY OWN title.", "given")
+
+
+def test_news_gets_a_generated_headline_and_an_advert_does_not(flood):
+    shares = []
+    news, advert = describe_all([flood, flood], [StoryKind.NEWS, StoryKind.COMMERCIAL], shares.append)
+    assert (news.title_origin, advert.title_origin, shares) == ("generated", "lead", [1.0])
+    assert "Millbrook" in news.title
+
+
+@pytest.mark.parametrize("text", ["Heavy rain floods the town of", "Rain, flood, Millbrook", "Heavy rain floods Boston"])
+def test_a_broken_or_invented_headline_loses_to_a_sound_one(flood, text):
+    proposed = [Written(text, -0.1, True), Written("Mayor Declares Emergency in Millbrook", -0.9, True)]
+    assert best_headline(Reading(flood), proposed) == "Mayor declares emergency in Millbrook"
+
+
+@pytest.mark.parametrize(
+    ("claim", "sentence"),
+    [
+        ("Banker arrested in Leeds", 0),
+        ("Banker allegedly stole paintings from 25 museums", 1),
+        ("Hale says governor wasted money", 3),
+        ("GM wins contest", 4),
+    ],
+)
+def test_a_faithful_claim_is_traced_to_its_sentence(claim, sentence):
+    assert Source(STORY).support(claim)[0] == sentence
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "Banker arrested in York",
+        "Banker allegedly stole 50 paintings",
+        "Banker allegedly stole 40 museums",
+        "The banker stole 40 paintings",
+        "A banker arrested the police",
+        "The museums called the insurers",
+        "Police did not arrest a banker",
+        "The governor wasted the money",
+        "General Motors won the stage",
+    ],
+)
+def test_a_claim_that_the_story_does_not_make_has_no_support(claim):
+    assert Source(STORY).support(claim) == []
