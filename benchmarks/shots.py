@@ -15,6 +15,7 @@ from benchmarks.edits import Change, Programme, course_changes, footage, news_ch
 from studio.media import Video, write_media
 
 TOLERANCE = 3.01 / 30
+RUNS = 2
 SEEDS, TRANSITIONS = range(1000, 1006), 25
 
 
@@ -82,12 +83,16 @@ def speed(data: Path, folder: Path) -> None:
     for title, clips in sets.items():
         duration, taken = sum(probe(path).duration for path in clips), {}
         for name, job in jobs.items():
-            started, used = time.perf_counter(), time.process_time()
-            for path in clips:
-                job(path)
-            taken[name] = seconds = time.perf_counter() - started
-            print(f"| {title} | {name} | {seconds:.2f} | {time.process_time() - used:.2f} |", end=" ")
-            print(f"{duration / seconds:.0f} | {taken['PySceneDetect'] / seconds:.1f}× |")
+            taken[name], used = min(_timed(job, clips) for _ in range(RUNS))
+            print(f"| {title} | {name} | {taken[name]:.2f} | {used:.2f} | {duration / taken[name]:.0f} |", end=" ")
+            print(f"{taken['PySceneDetect'] / taken[name]:.1f}× |")
+
+
+def _timed(job: Callable[[Path], object], clips: list[Path]) -> tuple[float, float]:
+    started, used = time.perf_counter(), time.process_time()
+    for path in clips:
+        job(path)
+    return time.perf_counter() - started, time.process_time() - used
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from analysis.pretrained.store import converted
 
 IMAGE_ENCODER = Model("facebook/dinov2-small", "similar pictures", "Apache 2.0")
 PATCH = 14
-COLUMNS, ROWS = 12, 6  # in patches: a fifth of the usual number, and enough for benchmarks.similar_pictures
+COLUMNS, ROWS = 12, 6  # in patches: about a quarter of the usual number, and enough for benchmarks.similar_pictures
 MEAN, DEVIATION = np.array([123.7, 116.3, 103.5], np.float32), np.array([58.4, 57.1, 57.4], np.float32)
 
 

@@ -114,7 +114,9 @@ def features(described: list[Floats]) -> Floats:
     first, second = np.triu_indices(POINTS.shape[1], 1)
     columns = [np.broadcast_to(HALF_LENGTHS[:, None], (*points.shape[:2], 1))]
     for vectors, floor in zip(described, (2.0, 0.3, 1.0), strict=True):
-        products = vectors @ vectors.T
+        products = np.vecdot(
+            vectors[:, None], vectors
+        )  # a matrix product leaves BLAS threads spinning beside the decoder
         squares = products.diagonal()
         apart = np.sqrt(np.maximum(squares[:, None] + squares - 2 * products, 0))
         paths = [_sums(apart.diagonal(1) ** power, points) ** (1 / power) for power in (1, 2)]
@@ -152,8 +154,10 @@ def _unexplained(pixels: Floats) -> list[NDArray]:
 
 def _chances(values: Floats) -> Floats:
     weights = _weights()
-    hidden = np.maximum(values @ weights["inner"] + weights["inner_bias"], 0)
-    return 1 / (1 + np.exp(-np.clip(hidden @ weights["outer"] + weights["outer_bias"], -30, 30), dtype=np.float64))
+    hidden = np.maximum(np.einsum("clf,fh->clh", values, weights["inner"]) + weights["inner_bias"], 0)
+    return 1 / (
+        1 + np.exp(-np.clip(np.vecdot(hidden, weights["outer"]) + weights["outer_bias"], -30, 30), dtype=np.float64)
+    )
 
 
 @cache

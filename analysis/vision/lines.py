@@ -56,17 +56,26 @@ class _Zone:
 @dataclass
 class _Track:
     line: Line  # with no text if illegible or of no interest: it is followed all the same, so as not to be read again
-    strokes: Gradient  # zero off the edges that held still
+    gradient: Gradient
+    still: NDArray[np.bool_]  # the strokes: edges that held still
 
     def shows_in(self, gradient: Gradient) -> bool:
         """Letter by letter, so that one changed figure counts, and by strokes alone, so that the ground does not."""
-        strokes, now = self.strokes, self.line.box.of(gradient)
-        kept = now * np.sign(strokes) * 2 > np.abs(strokes)
+        then, now, height = self.gradient, self.line.box.of(gradient), len(self.gradient)
+        lost = self.still & (now * np.sign(then) * 2 <= np.abs(then))
+        if np.count_nonzero(lost) > (0.3 if self.line.text else 0.45) * np.count_nonzero(self.still):
+            return False
         if not self.line.text:
-            return bool(np.count_nonzero(kept) > 0.55 * np.count_nonzero(strokes))  # a clock may tick
-        letter = np.ones(max(len(strokes) // 2, 3))
-        found, wanted = (np.convolve(np.count_nonzero(edges, axis=0), letter, "valid") for edges in (kept, strokes))
-        return bool(np.all(found >= 0.7 * wanted - 0.25 * len(strokes)) and found.sum() > 0.7 * wanted.sum())
+            return True  # a clock may tick
+        if self.line.plated:  # where nothing moves behind the letters, a new stroke counts too
+            stronger = np.maximum(np.abs(now), np.abs(then))
+            changed = (np.abs(now - then) > np.maximum(0.6 * stronger, EDGE))[height // 5 : height - height // 5]
+            return bool(_by_letter(changed, height).max() <= 0.45 * height)
+        return bool(np.all(_by_letter(lost, height) <= 0.3 * _by_letter(self.still, height) + 0.25 * height))
+
+
+def _by_letter(pixels: NDArray[np.bool_], height: int) -> NDArray:
+    return np.convolve(np.count_nonzero(pixels, axis=0), np.ones(max(height // 2, 3)), "valid")
 
 
 class LineReader:
@@ -155,7 +164,7 @@ class LineReader:
                 box.of(self._searched)[:] = 0  # it may yet come to rest
                 continue
             start = self._times[-1 - min(int(np.median(ages[ages > 0])), len(self._times) - 1)]
-            track = self._recalled(box, gradient) or _read(box, picture(READING_SIZE), box.of(gradient) * (ages > 0))
+            track = self._recalled(box, gradient) or _read(box, picture(READING_SIZE), gradient, ages > 0)
             track.line = replace(track.line, start=max(start - PERIOD / 2, 0.0))
             if track.line.text:
                 self._drop([part for part in self._showing if part.line.box.covered_by(box) > 0.6], self._times[-1])
@@ -187,11 +196,12 @@ class LineReader:
         return None
 
 
-def _read(box: Box, picture: Picture, strokes: Gradient) -> _Track:
+def _read(box: Box, picture: Picture, gradient: Gradient, still: NDArray[np.bool_]) -> _Track:
     text, confidence = read_line(box.of(picture))
     text = trimmed(text) if confidence >= MIN_CONFIDENCE and says_something(text) else ""
     grey = cv2.cvtColor(box.of(picture), cv2.COLOR_BGR2GRAY)
-    return _Track(Line(text, 0.0, 0.0, box, _inked_rows(grey) / len(picture), _is_plated(grey)), strokes)
+    line = Line(text, 0.0, 0.0, box, _inked_rows(grey) / len(picture), _is_plated(grey))
+    return _Track(line, box.of(gradient).copy(), still)
 
 
 def _inked_rows(grey: NDArray) -> float:

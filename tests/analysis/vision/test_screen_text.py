@@ -36,7 +36,7 @@ def test_a_banner_that_changes_inside_a_shot_is_caught_and_each_is_read_once(mon
 
 @pytest.mark.parametrize(
     ("first", "second"),
-    [("3 HURT IN HARBOUR FIRE", "7 HURT IN HARBOUR FIRE"), ("ENVOY ARRIVES IN IRAN", "ENVOY ARRIVES IN IRAQ")],
+    [("5 HURT IN HARBOUR FIRE", "6 HURT IN HARBOUR FIRE"), ("ENVOY ARRIVES IN IRAN", "ENVOY ARRIVES IN IRAQ")],
 )
 def test_one_changed_character_makes_a_new_banner(first, second):
     assert read(12, (0, 6, first, 0.08, 0.82), (6, 12, second, 0.08, 0.82)) == [

@@ -1,3 +1,5 @@
+import weakref
+
 import av
 import numpy as np
 import pytest
@@ -113,3 +115,12 @@ def test_shots_cover_any_edit_in_order_and_hold_their_keyframes(edit):
     for shot in shots:
         assert shot.start < shot.end
         assert shot.keyframe is None or (shot.start <= shot.keyframe < shot.end and shot.keyframe in kept)
+
+
+def test_frames_are_let_go_as_a_recording_goes_on():
+    cutter, held = ShotCutter(lambda *_: None), weakref.WeakSet()
+    small = [thumbnail(av.VideoFrame.from_ndarray(picture, "rgb24")) for picture in (ONE, TWO)]
+    for number in range(3000):
+        held.add(picture := lambda _: ONE)
+        cutter.see(number / 10, small[number // 700 % 2], picture)
+        assert len(held) < 40
