@@ -127,7 +127,8 @@ export function watchSelection(playFrom) {
     if (target.matches(".gap")) select(target, target);
     playFrom(startOf(target));
   });
-  document.addEventListener("keydown", (event) => {
+  // On the body, so that the player's shortcuts on the document see which keys were taken here.
+  document.body.addEventListener("keydown", (event) => {
     if (event.target !== pane() || !words().length || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.key.startsWith("Arrow")) moveCursor(event);
     else if (!chosen.length) return;

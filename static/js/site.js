@@ -33,6 +33,14 @@ document.addEventListener("keydown", ({ key }) => {
   menu.firstElementChild.focus();
 });
 
+// The backlog polls. It is left alone while nothing changes, so that no click on it is lost.
+let lastBacklog;
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (detail.target.id !== "backlog") return;
+  if (lastBacklog === detail.serverResponse) detail.shouldSwap = false;
+  lastBacklog = detail.serverResponse;
+});
+
 const narrow = matchMedia("(max-width: 62rem)");
 function foldFilters() {
   document.querySelector("[data-closed-when-narrow]")?.toggleAttribute("open", !narrow.matches);

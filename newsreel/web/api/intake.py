@@ -1,7 +1,7 @@
 """Uploads, and the jobs that work on them."""
 
 from functools import partial
-from typing import Annotated, Literal
+from typing import Literal
 
 from django.conf import settings
 from django.http import HttpRequest
@@ -92,9 +92,7 @@ def _find_job(job_id: int) -> Job:
 
 
 @router.post("/uploads", response={202: Uploaded}, openapi_extra=RAW_BODY)
-def upload(
-    request: HttpRequest, name: Annotated[Text, Query()], language: Annotated[Text, Query()] = ""
-) -> Status[Uploaded]:
+def upload(request: HttpRequest, name: Text, language: Text = "") -> Status[Uploaded]:
     """The body is the file: video, sound, captions or text. It goes ahead of the backlog."""
     return _uploaded(store_upload(name, chunks(request), stated_size(request), chosen_language(language)))
 

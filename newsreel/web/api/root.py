@@ -1,10 +1,11 @@
 """The JSON API. The pages' own scripts make every change through it."""
 
 from django.http import HttpRequest, HttpResponse
-from ninja import NinjaAPI, Swagger
+from ninja import NinjaAPI
 
 from analysis.errors import NewsreelError
 from newsreel.web.api import collections, edits, intake, recordings, searching
+from newsreel.web.api.docs import Reference
 from newsreel.web.errors import status_of
 
 api = NinjaAPI(
@@ -12,9 +13,9 @@ api = NinjaAPI(
     version="1",
     description=(
         "Search, read, correct and feed a Newsreel archive. Times are seconds from the start of a recording; "
-        "in a text they are characters. A refusal has a 4xx status and gives its reason in `detail`."
+        "in a text they are characters. A refusal has a 4xx status and gives its reason in “detail”."
     ),
-    docs=Swagger({"validatorUrl": None, "docExpansion": "list"}),
+    docs=Reference(),
 )
 for module in (searching, recordings, edits, collections, intake):
     api.add_router("", module.router)

@@ -1,7 +1,7 @@
 """Finding stories by text, by voice and by picture."""
 
 from dataclasses import asdict
-from typing import Annotated, Any
+from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest
@@ -70,7 +70,7 @@ def search(request: HttpRequest, wanted: Query[Search]) -> ResultsJson:
 
 
 @router.get("/search/completions", response=list[str])
-def complete(request: HttpRequest, q: Annotated[Text, Query()] = "") -> list[str]:
+def complete(request: HttpRequest, q: Text = "") -> list[str]:
     """Whole queries that begin like this one."""
     return archive.complete(q) if q.strip() else []
 
@@ -95,7 +95,7 @@ def mentions(request: HttpRequest, wanted: Query[Mentions]) -> dict[str, Any]:
 
 
 @router.post("/query/speech", response=Heard, openapi_extra=RAW_BODY)
-def hear(request: HttpRequest, language: Annotated[Text, Query()] = "") -> Heard:
+def hear(request: HttpRequest, language: Text = "") -> Heard:
     """Turns a spoken query of up to a minute, in any sound format, into text. Nothing is kept."""
     from analysis.media.sound import decode_query
     from analysis.speech.query import hear_query

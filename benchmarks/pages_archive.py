@@ -1,0 +1,127 @@
+"""The archive of benchmarks/pages.py: a few recordings published from real captions, and many copies of one."""
+
+import random
+from datetime import date, timedelta
+from itertools import accumulate, islice
+from pathlib import Path
+from uuid import uuid4
+
+from django.db import transaction
+from django.db.models import Sum
+
+from analysis.captions.read import read_captions
+from analysis.media.info import MediaInfo
+from analysis.timeline import Pictures, ScreenText, Segment, Shot, Transcript, Turn, Word
+from ingest.models import Job, Phase
+from library import results
+from library.models import Clip, Collection, Copy, Edit, Name, Original, Paragraph, Recording, Result, Story
+from library.publish import publish
+
+CLIP, HOUR, LONG, SPEECH = (letter * 16 for letter in "abcd")
+PACE = 2.7  # words a second
+STORY, SHOT, TURN, BANNER = 120, 4, 15, 20  # seconds
+NAMES, NAMES_A_STORY, WAITING = 20_000, 8, 2000
+
+
+def person(rank: int) -> str:
+    return f"person{rank}"
+
+
+def size() -> str:
+    hours = Recording.objects.aggregate(seconds=Sum("length"))["seconds"] / 3600
+    counts = {"stories": Story, "paragraphs": Paragraph, "names": Name, "edits": Edit, "jobs": Job}
+    return f"{hours:,.0f} hours: " + ", ".join(f"{model.objects.count():,} {name}" for name, model in counts.items())
+
+
+def build(data: Path, hours: int) -> None:
+    if Recording.objects.exists():
+        return
+    files = sorted((data / "captions" / "newscasts").glob("*.srt"))
+    spoken = list(islice((word.text for file in files for word in read_captions(file).words), round(10_800 * PACE)))
+    with transaction.atomic():
+        for name, seconds, story in (
+            (CLIP, 60, 60),
+            (HOUR, 3600, STORY),
+            (LONG, 10_800, STORY),
+            (SPEECH, 10_800, 10_800),
+        ):
+            _publish(name, spoken, seconds, story)
+        copies = _copy_the_hour(hours - 7)
+        _add_names()
+        _add_work(copies)
+
+
+def _original(name: str) -> Original:
+    return Original.objects.create(checksum=name, kind="media", name=f"{name}.mp4", size=0)
+
+
+def _publish(name: str, spoken: list[str], seconds: int, story: int) -> None:
+    recording = Recording.objects.create(id=name, original=_original(name), name=f"{name}.mp4", kind="video")
+    words = [Word(text, n / PACE, (n + 0.9) / PACE, 0.9) for n, text in enumerate(spoken[: round(seconds * PACE)])]
+    shots = [Shot(at, at + SHOT, at + 1.0) for at in range(0, seconds, SHOT)]
+    banners = [ScreenText(f"BANNER NUMBER {at}", at, at + 10) for at in range(0, seconds, BANNER)]
+    results.MEDIA.save(recording, MediaInfo("video", "mov", seconds))
+    results.PLAYABLE.save(recording, "")
+    results.TRANSCRIPT.save(recording, Transcript(words, "en"))
+    results.PICTURES.save(recording, Pictures(shots, banners))
+    results.TURNS.save(recording, [Turn(1 + at // TURN % 40, at, at + TURN) for at in range(0, seconds, TURN)])
+    results.SEGMENTS.save(recording, [Segment(at, at + story) for at in range(0, seconds, story)])
+    publish(recording)
+    file = recording.folder / "empty.mp4"  # a page shows its player only when the file is there
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.touch()
+    Copy.objects.create(
+        original=recording.original, location=Copy.location_of(file), modified_ns=file.stat().st_mtime_ns
+    )
+
+
+def _copy_the_hour(count: int) -> list[Recording]:
+    """Without the stored transcript, which only edits and exports read."""
+    stories = list(Story.objects.filter(recording=HOUR))
+    paragraphs = [(row.story, row) for row in Paragraph.objects.filter(story__recording=HOUR).select_related("story")]
+    places = [stories.index(story) for story, _ in paragraphs]
+    rows = list(Result.objects.filter(recording=HOUR).exclude(name=results.TRANSCRIPT.name))
+    copies = []
+    for number in range(count):
+        name = f"{number:016x}"
+        about = {"source": f"Channel {number % 12}", "programme": f"Programme {number % 60}", "length": 3600}
+        day = str(date(2015, 1, 1) + timedelta(number))
+        copies.append(
+            Recording.objects.create(id=name, original=_original(name), name=name, kind="video", date=day, **about)
+        )
+        for row in (*stories, *rows):
+            row.pk, row.recording = None, copies[-1]
+        Story.objects.bulk_create(stories)
+        Result.objects.bulk_create(rows)
+        for place, (_, paragraph) in zip(places, paragraphs, strict=True):
+            paragraph.pk, paragraph.story = None, stories[place]
+        Paragraph.objects.bulk_create(paragraph for _, paragraph in paragraphs)
+    return copies
+
+
+def _add_names() -> None:
+    """A few names are in very many stories, and most in one or two."""
+    chance, ranks = random.Random(1), range(1, NAMES)
+    weights = list(accumulate(1 / rank for rank in ranks))
+    kinds = ("place", "person", "organisation")
+    names = (
+        Name(story_id=story, kind=kinds[rank % 3], name=f"{kinds[rank % 3]}{rank}")
+        for story in list(Story.objects.values_list("id", flat=True))
+        for rank in set(chance.choices(ranks, cum_weights=weights, k=NAMES_A_STORY))
+    )
+    Name.objects.bulk_create(names)
+
+
+def _add_work(copies: list[Recording]) -> None:
+    Job.objects.bulk_create(
+        Job(original=each.original, phase=phase, state=Job.State.DONE) for each in copies for phase in range(3)
+    )
+    Job.objects.bulk_create(Job(original=_original(f"waiting {n}"), phase=Phase.READ) for n in range(WAITING))
+    Edit.objects.bulk_create(
+        Edit(recording=each, kind="words", was="a", value="b", batch=uuid4()) for each in copies for _ in range(10)
+    )
+    for number in range(20):
+        collection = Collection.objects.create(name=f"Collection {number}")
+        Clip.objects.bulk_create(
+            Clip(collection=collection, recording=each, start=3000, end=3010, text="Some words") for each in copies[:50]
+        )

@@ -1,0 +1,296 @@
+"""The site in Chromium, on the sample as the real pipeline analyses it."""
+
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from analysis.media.probe import probe
+from analysis.vision.keyframes import keyframe_file
+from ingest.models import Job, Phase
+from library import edits
+from library.models import Collection, Paragraph, Recording
+from library.refs import story_at
+from search import indexer
+from studio.sample.script import STORIES
+from tests.bulletins import stories_file, work
+
+PENGUIN, BRIDGE = STORIES["penguin"], STORIES["bridge"]
+expect.set_options(timeout=20_000)
+
+
+def video(page, expression):
+    return page.evaluate(f"(video => {expression})(document.querySelector('video'))")
+
+
+def until_video(page, condition):
+    """Polls from outside, since the content security policy forbids the page to evaluate a string."""
+    for _ in range(400):
+        if video(page, condition):
+            return
+        page.wait_for_timeout(50)
+    pytest.fail(f"The video never reached: {condition}")
+
+
+def open_story(page, recording, at, query=""):
+    page.goto(f"/r/{recording.id}/?t={at}&q={query}")
+    until_video(page, "video.readyState > 1 && !video.paused")
+    page.keyboard.press("k")
+
+
+def word(page, text):
+    return page.locator(".w", has_text=re.compile(rf"^{text}\W?$", re.IGNORECASE)).first
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def drag_over(page, first, last):
+    start, end = word(page, first).bounding_box(), word(page, last).bounding_box()
+    page.mouse.move(start["x"] + 1, start["y"] + 8)
+    page.mouse.down()
+    page.mouse.move(end["x"] + end["width"] - 1, end["y"] + 8)
+    page.mouse.up()
+
+
+def with_selection(page, action):
+    page.locator("#selection-tools").get_by_role("button", name=action).click()
+
+
+def downloaded(page, action):
+    with page.expect_download() as download:
+        action()
+    return download.value.path()
+
+
+def test_a_typed_query_is_completed_and_its_result_plays_from_the_hit(sample, page):
+    page.goto("/")
+    expect(page.locator(".front .card").nth(4)).to_be_visible()
+    page.get_by_role("combobox", name="Search").press_sequentially("pengu")
+    page.get_by_role("option", name="penguin", exact=True).click()
+    result = page.locator(".result").first
+    expect(result.locator("mark").first).to_have_text(re.compile("penguin", re.IGNORECASE))
+    expect(result.locator(".strip .marks i").first).to_be_attached()
+    result.get_by_role("heading").get_by_role("link").click()
+    until_video(page, "!video.paused && video.readyState > 1")
+    page.keyboard.press("k")
+    assert PENGUIN.start - 1 <= video(page, "video.currentTime") < PENGUIN.end
+
+    word(page, "swimming").click()
+    page.keyboard.press("k")
+    assert video(page, "video.currentTime") == pytest.approx(
+        float(word(page, "swimming").get_attribute("data-s")), abs=2
+    )
+    expect(page.locator(".w.now")).to_have_count(1)
+    page.go_back()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("for penguin")
+
+
+def test_a_spoken_query_stops_at_silence_and_can_be_edited(sample, page):
+    page.goto("/")
+    button(page, "Speak your query").click()
+    expect(page.locator("#heard")).to_contain_text(re.compile("penguin|fountain", re.IGNORECASE))
+    expect(page.locator(".result").first).to_contain_text("zoo")
+    expect(page.locator("#q")).to_be_focused()
+    page.locator("#q").fill("comet")
+    page.keyboard.press("Enter")
+    expect(page.locator(".result").first).to_contain_text("telescope")
+
+
+def test_a_forbidden_microphone_says_why(page):
+    page.context.clear_permissions()
+    page.goto("/", wait_until="networkidle")
+    button(page, "Speak your query").click()
+    expect(page.locator("#listening")).to_contain_text("blocked the microphone")
+    page.evaluate("delete Navigator.prototype.mediaDevices")  # as on plain HTTP
+    button(page, "Speak your query").click()
+    expect(page.locator("#listening")).to_contain_text("only over HTTPS or on localhost")
+
+
+def test_results_become_a_wall_a_briefing_a_chart_and_a_skim(sample, page):
+    edits.set_metadata(sample, "date", sample.date, "2031-05-04")
+    indexer.drain(wait=True)
+    page.goto("/search/?q=penguin+OR+bridge")
+    page.get_by_role("link", name="Wall").click()
+    picture = page.locator(".wall .picture").first
+    picture.hover(position={"x": 3, "y": 40})
+    first = picture.locator("img").get_attribute("src")
+    picture.hover(position={"x": picture.bounding_box()["width"] - 3, "y": 40})
+    expect(picture.locator("img")).not_to_have_attribute("src", first)
+    page.get_by_role("link", name="Briefing").click()
+    expect(page.locator(".briefing .cite").first).to_have_attribute("href", re.compile(sample.id))
+    page.get_by_role("link", name="Over time").click()
+    page.locator(".plot a").first.click()
+    expect(page.locator(".chosen")).to_contain_text("2031")
+    page.go_back()
+    page.get_by_role("link", name="Play a skim of these").click()
+    until_video(page, "!video.paused && video.readyState > 1")
+    second = page.locator("[data-media]").nth(1)
+    second.get_by_role("button").click()
+    expect(second).to_have_attribute("aria-current", "true")
+
+
+def test_the_player_is_worked_from_the_keyboard(sample, page):
+    open_story(page, sample, BRIDGE.start + 1, "penguin")
+    title = page.get_by_role("heading", level=1)
+    bridge = title.inner_text()
+    expect(page.locator("[data-hit]").first).to_be_attached()
+    page.keyboard.press("n")
+    expect(page.locator(".w.hit").first).to_be_visible()
+    page.go_back()
+    expect(title).to_have_text(bridge)
+    for key in ">c":
+        page.keyboard.press(key)
+    until_video(page, "video.playbackRate === 1.25 && video.textTracks[0]?.cues?.length > 3")
+    page.keyboard.press("s")
+    expect(page.locator("#now-playing")).to_contain_text("Skim")
+    expect(page).to_have_url(re.compile("skim=quarter"))
+    page.keyboard.press("s")
+    video(page, f"video.currentTime = {story_at(sample, BRIDGE.start + 5).end - 0.3}")
+    expect(title).not_to_have_text(bridge)  # playing on brings the next story
+
+
+def test_words_are_corrected_from_the_keyboard_found_at_once_and_undone(sample, page):
+    open_story(page, sample, PENGUIN.start + 2)
+    before = word(page, "swimming").get_attribute("data-s")
+    page.goto(f"/r/{sample.id}/?t={before}")
+    video(page, f"(video.play = async () => {{}}, video.pause(), video.currentTime = {before})")
+    expect(word(page, "swimming")).to_have_class(re.compile("now"))
+    for key in ("t", "ArrowRight", "Shift+ArrowRight", "Shift+ArrowLeft", "e"):
+        page.keyboard.press(key)
+    page.keyboard.type("snorkelling")
+    page.keyboard.press("Enter")
+    expect(word(page, "snorkelling")).to_have_attribute("data-s", before)
+    indexer.drain()
+    assert page.request.get("/api/search?q=exact:snorkelling").json()["total"] == 1
+    button(page, "Undo").click()
+    expect(word(page, "swimming")).to_be_visible()
+
+
+def test_a_correction_never_overwrites_one_made_meanwhile(sample, page):
+    open_story(page, sample, PENGUIN.start + 2)
+    start, end = (float(word(page, "swimming").get_attribute(f"data-{edge}")) for edge in "se")
+    edits.correct_words(sample, start, end, "swimming", "paddling", "ben")
+    word(page, "swimming").dblclick()
+    with_selection(page, "Correct")
+    page.keyboard.type("diving")
+    page.keyboard.press("Enter")
+    expect(page.locator(".correction .error")).to_contain_text("It now reads “paddling”")
+    assert "409" in page.faults.pop()
+    button(page, "Replace everywhere…").click()
+    page.get_by_label("The transcripts have").fill("paddling")
+    button(page, "Find the places").click()
+    button(page, "Replace all with “diving”").click()
+    expect(page.locator("#toasts")).to_contain_text("Replaced")
+    assert Paragraph.objects.filter(text__contains="diving").count() == 1
+
+
+def test_stories_and_speakers_are_edited(sample, page):
+    open_story(page, sample, PENGUIN.start + 2)
+    stories = sample.stories.count()
+    page.locator("#edit-story").click()
+    button(page, "Change the title…").click()
+    page.keyboard.type("Bird on the run\n")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Bird on the run")
+    page.locator(".speaker button").first.click()
+    page.keyboard.type("Nora V.\n")
+    expect(page.locator(".speaker button").first).to_have_text("Nora V.")
+    page.locator("#edit-story").click()
+    button(page, "Change the kind…").click()
+    page.get_by_label("Kind", exact=False).last.select_option("teaser")
+    page.locator("#kind-dialog").get_by_role("button", name="Save").click()
+    expect(page.locator("#story .tag")).to_have_text("Teaser")
+    button(page, "Add a note at this moment").click()
+    page.keyboard.type("Check the name")
+    page.keyboard.press("Tab")
+    page.keyboard.type("birds, zoo\n")
+    expect(page.locator(".notes .tag")).to_have_text(["birds", "zoo"])
+    drag_over(page, "swimming", "swimming")
+    with_selection(page, "Split")
+    expect(page.locator(".chapters a")).to_have_count(stories + 1)
+    page.locator("#edit-story").click()
+    button(page, "Merge with the next story").click()
+    expect(page.locator(".chapters a")).to_have_count(stories)
+
+
+def test_selected_words_become_a_link_a_quotation_a_clip_and_a_reel(sample, page):
+    open_story(page, sample, PENGUIN.start + 2)
+    drag_over(page, "days", "swimming")
+    with_selection(page, "Link")
+    link = page.evaluate("navigator.clipboard.readText()")
+    with_selection(page, "Quote")
+    expect(page.get_by_role("textbox", name="Quotation")).to_have_value(re.compile(r"“days swimming”\n.*at 00:01:1"))
+    button(page, "Close").click()
+    drag_over(page, "days", "swimming")
+    assert 0.5 < probe(downloaded(page, lambda: with_selection(page, "Clip"))).duration < 2.5
+    with_selection(page, "Keep")
+    page.keyboard.type("Animals\n")
+    expect(page.locator("#toasts")).to_contain_text("kept")
+    page.goto(link)
+    expect(page.locator(".w.linked")).to_have_text(["days", "swimming"])
+    page.get_by_role("link", name="Collections").click()
+    page.get_by_role("link", name="Animals").click()
+    assert "sample-newscast.mp4" in downloaded(page, page.get_by_role("link", name="EDL").click).read_text()
+    assert probe(downloaded(page, page.get_by_role("link", name="Reel as MP4").click)).kind == "video"
+
+    page.goto(f"/r/{sample.id}/")
+    page.get_by_role("link", name="Delete this recording…").click()
+    expect(page.locator("main")).to_contain_text("“days swimming”in Animals")
+    button(page, "Delete the recording").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("0 recordings")
+
+
+def test_a_still_finds_the_story_that_used_it(sample, page):
+    story = story_at(sample, PENGUIN.start + 5)
+    page.goto("/pictures/", wait_until="networkidle")
+    page.locator("input[type=file]").set_input_files(keyframe_file(sample.folder, story.icon))
+    expect(page.locator(".card h3").first).to_have_text(story.title)
+    expect(page.locator("#sought")).to_be_visible()
+
+
+def test_an_empty_archive_takes_uploads_and_offers_the_sample(page, tmp_path):
+    text = stories_file(tmp_path / "wire.jsonl", {"title": "Tide tables", "text": "The tide will be high at noon."})
+    (tmp_path / "fake.mp4").write_text("This is no video.")
+    page.goto("/", wait_until="networkidle")
+    page.locator("input[type=file]").set_input_files([text, tmp_path / "fake.mp4"])
+    expect(page.locator("#uploads .state")).to_have_text(["Received.", "Received."])
+    work(Phase.READ)
+    button(page, "Try the sample newscast").click()
+    waiting = page.locator("#backlog li", has_text="sample-newscast.mp4")
+    waiting.get_by_role("button", name="Cancel").click()
+    expect(waiting).to_contain_text("Cancelled")
+    page.locator("#backlog li", has_text="fake.mp4").get_by_role("button", name="Retry").click()
+    expect(page.locator("#backlog li", has_text="fake.mp4")).to_contain_text("Waiting")
+    button(page, "Pause").click()
+    expect(page.locator("#backlog")).to_contain_text("Paused")
+    assert Job.objects.filter(state="cancelled").count() == 1
+    page.get_by_role("link", name="Tide tables").click()
+    page.get_by_role("link", name="Read").click()
+    expect(page.locator(".said")).to_have_text("The tide will be high at noon.")
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1360), ("dark", 375)])
+def test_axe_finds_no_serious_violation_and_no_page_overflows(bulletin, page, scheme, width):
+    edits.add_note(bulletin, 1, "A note", ["tag"])
+    edits.retitle(bulletin, 0, "", "Ferry sails")
+    collection = Collection.objects.create(name="Boats")
+    collection.clips.create(recording=bulletin, start=0, end=2, text="The ferry left")
+    here, text = f"/r/{bulletin.id}/", Recording.objects.get(kind="text")
+    paths = ["/", "/search/?q=ferry+storm&panel=briefing", f"{here}?t=1&q=ferry", here, f"/r/{text.id}/?t=0"]
+    paths += ["/mentions/?q=ferry", "/browse/", f"/collections/{collection.id}/"]
+    if scheme == "light":
+        paths += ["/person/?name=Ada+Okoro", "/recordings/", "/activity/", "/vocabulary/", "/history/", "/api/docs"]
+    page.emulate_media(color_scheme=scheme)
+    page.set_viewport_size({"width": width, "height": 800})
+    axe, found = Axe(), []
+    for path in paths:
+        page.goto(path)
+        expect(page.locator("[hx-trigger=load]:is(.htmx-request, :empty):not(#related *)")).to_have_count(0)
+        violations = axe.run(page, options={"resultTypes": ["violations"]}).response["violations"]
+        serious = [each for each in violations if each["impact"] in ("serious", "critical")]
+        found += [(path, each["id"], [node["target"] for node in each["nodes"]][:3]) for each in serious]
+        if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+            found.append((path, "overflows"))
+    assert found == []
