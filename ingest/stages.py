@@ -50,7 +50,8 @@ def _pictures(work: Work) -> Pictures:
 def _turns(work: Work) -> list[Turn]:
     from analysis.speech.speakers.diarise import diarise
 
-    return diarise(_sound(work), work.evidence.transcript.words)
+    transcript = work.evidence.transcript
+    return diarise(_sound(work), transcript.words, gaps=transcript.gaps)
 
 
 def _voices(work: Work) -> Voices:

@@ -18,6 +18,7 @@ WHISPER = {
 EMBEDDER = Model("sentence-transformers/all-MiniLM-L6-v2", "meaning of passages and queries", "Apache 2.0")
 RERANKER = Model("cross-encoder/ms-marco-MiniLM-L6-v2", "reranking the top results", "Apache 2.0")
 ENTITY_TAGGER = Model("dslim/bert-base-NER", "people, places and organisations", "MIT")
+IMAGE_ENCODER = Model("facebook/dinov2-small", "similar pictures", "Apache 2.0")
 HEADLINE_WRITER = Model("google/flan-t5-base", "headlines", "Apache 2.0")
 ABSTRACT_WRITER = Model("facebook/bart-large-cnn", "generated summaries, on request", "MIT")
 TRANSLATOR = Model("google-t5/t5-small", "subtitles in French and German, on request", "Apache 2.0")

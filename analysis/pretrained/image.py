@@ -9,11 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from onnxruntime import InferenceSession
 
-from analysis.pretrained.catalogue import Model
+from analysis.pretrained.catalogue import IMAGE_ENCODER
 from analysis.pretrained.runtime import open_session
 from analysis.pretrained.store import converted
 
-IMAGE_ENCODER = Model("facebook/dinov2-small", "similar pictures", "Apache 2.0")
 PATCH = 14
 COLUMNS, ROWS = 12, 6  # in patches: about a quarter of the usual number, and enough for benchmarks.similar_pictures
 MEAN, DEVIATION = np.array([123.7, 116.3, 103.5], np.float32), np.array([58.4, 57.1, 57.4], np.float32)
