@@ -5,13 +5,14 @@ import random
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from pathlib import Path
 
 from analysis.captions.formats import read_cues
 from analysis.captions.read import transcript_of_cues
 from analysis.stories.script import CHARACTERS_A_SECOND
 from analysis.stories.signs import MOST_WORDS_A_MARK
-from analysis.text.sentences import sentences, transcript_of
+from analysis.text.sentences import sentences, transcript_of, words_of
 from analysis.timeline import Evidence, Passage, Seconds, Span, Transcript, Word, join_words
 
 MOST_GARBLED = 0.1  # share of a tape's captions
@@ -85,12 +86,13 @@ def bulletins(data: Path, split: str, count: int) -> Iterator[Programme]:
         items, shortest, longest = [(chance.randint(3, 12), 1, 4), (chance.randint(2, 6), 2, 12), (1, 6, 30)][
             number % 3
         ]
-        words: list[Word] = []
-        starts = []
-        for _ in range(items):
-            starts.append(words[-1].end if words else 0.0)
-            for text in " ".join(next(source)[1][: chance.randint(shortest, longest)]).split():
-                start = words[-1].end if words else 0.0
-                words.append(Word(text, start, start + (len(text) + 1) / CHARACTERS_A_SECOND))
-        evidence = Evidence(Transcript(words, "en"), Span(0.0, words[-1].end))
-        yield Programme(f"bulletin-{number}", f"bulletins-{number % 2}", evidence, starts, None, [])
+        texts = [" ".join(next(source)[1][: chance.randint(shortest, longest)]) + " " for _ in range(items)]
+        starts = [at / CHARACTERS_A_SECOND for at in accumulate(map(len, texts[:-1]), initial=0)]
+        yield Programme(f"bulletin-{number}", f"bulletins-{number % 2}", read_aloud("".join(texts)), starts, None, [])
+
+
+def read_aloud(text: str) -> Evidence:
+    """A text as if it were spoken at an even pace, without pauses."""
+    pace = CHARACTERS_A_SECOND
+    words = [Word(word.text, word.start / pace, (word.end + 1) / pace) for word in words_of(text)]
+    return Evidence(Transcript(words, "en"), Span(0.0, words[-1].end))

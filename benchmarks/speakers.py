@@ -19,7 +19,7 @@ from analysis.media.probe import probe
 from analysis.media.sound import RATE, sound
 from analysis.speech.recognise import joined, recognise
 from analysis.speech.speakers.diarise import diarise
-from analysis.timeline import Turn, Word
+from analysis.timeline import Transcript, Turn
 
 SPEAKERS = (1, 2, 2, 2, 3, 3, 4, 4, 5, 6, 8, 12)  # in each conversation
 FRAMES = 100  # a second
@@ -75,15 +75,15 @@ def meetings(data: Path) -> Iterator[Conversation]:
             yield Conversation(path.stem, samples_of(path), turns[path.stem])
 
 
-def words_heard(conversation: Conversation, cache: Path | None) -> list[Word]:
-    form = TypeAdapter(list[Word])
+def transcript_heard(conversation: Conversation, cache: Path | None) -> Transcript:
+    form = TypeAdapter(Transcript)
     kept = cache / f"{conversation.name}.json" if cache else None
     if kept and kept.exists():
         return form.validate_json(kept.read_bytes())
-    words = joined([heard.transcript for heard in recognise([conversation.samples], "tiny", "en")]).words
+    transcript = joined([heard.transcript for heard in recognise([conversation.samples], "tiny", "en")])
     if kept:
-        kept.write_bytes(form.dump_json(words))
-    return words
+        kept.write_bytes(form.dump_json(transcript))
+    return transcript
 
 
 def errors(truth: Sequence[Turn], found: Sequence[Turn]) -> NDArray[np.float64]:
@@ -127,10 +127,14 @@ def main() -> None:
     sets = {"LibriSpeech": joined_conversations(options.data, options.split), "meetings": meetings(options.data)}
     for title, source in sets.items():
         conversations = list(source)
-        heard = [(each.samples, words_heard(each, options.cache)) for each in conversations]
-        print(row(title, conversations, [diarise([samples], words) for samples, words in heard]))
-        bare = [(samples, [w._replace(text=w.text.strip(".,?!").lower()) for w in words]) for samples, words in heard]
-        print(row(f"{title}, no punctuation", conversations, [diarise([samples], words) for samples, words in bare]))
+        punctuated, bare = [], []
+        for conversation in conversations:
+            heard = transcript_heard(conversation, options.cache)
+            punctuated.append(diarise([conversation.samples], heard.words, gaps=heard.gaps))
+            words = [word._replace(text=word.text.strip(".,?!").lower()) for word in heard.words]
+            bare.append(diarise([conversation.samples], words, gaps=heard.gaps))
+        print(row(title, conversations, punctuated))
+        print(row(f"{title}, no punctuation", conversations, bare))
 
 
 if __name__ == "__main__":

@@ -12,8 +12,9 @@ from analysis.timeline import StoryKind
 from analysis.viterbi import likeliest_path
 
 # Chosen on the tuning programmes of benchmarks/adverts.py.
-ADVERT_FROM = -0.5  # log odds
-CHANGE_COST = 4.0  # log odds, to go into or out of a break
+ADVERT_FROM = -1.5  # log odds
+CHANGE, CHANGE_AT_CUE, CHANGE_AT_SILENCE = 8.0, 4.0, 0.5  # log odds, to go into or out of a break
+SILENCE = 8.0  # seconds
 SHORTEST_BREAK = 12.0  # seconds
 
 LONGEST_TEASER, LONGEST_TEASED_ITEM = 40.0, 20.0  # seconds
@@ -68,12 +69,13 @@ _EXAMPLES = {
 def in_adverts(script: Script, advert: Floats) -> Flags:
     """Smooths each sentence's log odds into breaks, which open and close most easily at a silence or a cue."""
     scores = np.zeros((len(script), 2))
-    scores[:, 1] = np.clip(advert - ADVERT_FROM, -4, 3) * np.clip(script.lengths / 10, 0.3, 1)
-    eased = (script.pauses > 8) | script.cues["welcomes"] | np.roll(script.cues["leaves"], 1)
-    flags = likeliest_path(scores, CHANGE_COST / (1 + 2 * eased)).astype(bool)
+    scores[:, 1] = np.clip(advert - ADVERT_FROM, -4, 3) * np.clip(script.lengths / 10, 0.4, 1)
+    cued = (script.pauses > 2) | script.cues["welcomes"] | np.roll(script.cues["leaves"] | script.cues["teases"], 1)
+    costs = np.select([script.pauses > SILENCE, cued], [CHANGE_AT_SILENCE, CHANGE_AT_CUE], CHANGE)
+    flags = likeliest_path(scores, costs).astype(bool)
     for first, last in np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2):
-        alone = min(script.pauses[first], script.pauses[last % len(script)]) < 8
-        if alone and script.ends[last - 1] - script.starts[first] < SHORTEST_BREAK:
+        among_speech = max(script.pauses[first], script.pauses[last % len(script)]) < SILENCE
+        if among_speech and script.ends[last - 1] - script.starts[first] < SHORTEST_BREAK:
             flags[first:last] = False
     return flags
 

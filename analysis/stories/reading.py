@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from analysis.stories import cohesion, probes
 from analysis.stories.script import Floats, Script
@@ -16,6 +16,7 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.npz")  # written by benchmarks/
 Weights = Mapping[str, NDArray[Any]]
 Probed = Mapping[str, Floats]
 UNKNOWN = -1.0
+SILENCE = 10.0  # seconds without captions
 
 
 class Reading(NamedTuple):
@@ -38,7 +39,7 @@ def read(script: Script, weights: Weights) -> Reading:
     probed = probes.read(script, weights["probes"])
     timing = timing_features(script, script.rough_times)
     of_starts = np.hstack([shared, start_features(script, probed, weights["common"]), timing])
-    of_adverts = np.hstack([advert_features(script, probed), timing])
+    of_adverts = np.hstack([advert_features(script, probed), timing, run_features(script, probed, script.rough_times)])
     return Reading(_judged(of_starts, weights, "starts"), _judged(of_adverts, weights, "adverts"))
 
 
@@ -99,7 +100,7 @@ def advert_features(script: Script, probed: Probed) -> Floats:
 
 def timing_features(script: Script, captions: bool) -> Floats:
     """The rhythm of captions, which stop for most adverts. That of speech is another, and is weighed in `cues`."""
-    silences = np.flatnonzero(script.pauses > 10)
+    silences = np.flatnonzero(script.pauses > SILENCE)
     place = np.searchsorted(silences, np.arange(len(script)), side="right")
     since = script.starts - np.append(-1e4, script.starts[silences])[place]
     until = np.append(script.starts[silences] - script.pauses[silences], np.inf)[place] - script.ends
@@ -116,6 +117,30 @@ def timing_features(script: Script, captions: bool) -> Floats:
     return np.log1p(table) if captions else np.full_like(table, UNKNOWN)
 
 
+def run_features(script: Script, probed: Probed, captions: bool) -> Floats:
+    """Of the run of captions between two silences in which each sentence lies: how it starts, goes on and ends."""
+    runs = np.cumsum(script.pauses > SILENCE)
+    first, last = np.searchsorted(runs, runs), np.searchsorted(runs, runs, "right")
+    here = np.arange(len(script))
+
+    def mean(values: NDArray[Any], before: NDArray[np.intp], after: NDArray[np.intp]) -> Floats:
+        return _mean(values, script, np.maximum(before, first) - here, np.minimum(after, last) - here)
+
+    spans = [(first, last), (here - 8, here + 1), (here, here + 9), (here - 25, here + 26)]
+    table = _table(
+        [
+            *(mean(probed["advert"], *span) for span in spans),
+            *(mean(script.cues["teases"] | script.cues["leaves"], *span) for span in spans[1:3]),
+            np.log1p(np.minimum(here - first, 60)),
+            np.log1p(np.minimum(last - here, 60)),
+            np.log1p(np.minimum(last - first, 60)),
+            np.log1p(script.pauses[first]),
+            np.log1p(np.append(script.pauses, 0)[last]),
+        ]
+    )
+    return table if captions else np.full_like(table, UNKNOWN)
+
+
 def _table(columns: Iterable[Floats]) -> Floats:
     return np.array(list(columns), np.float32).T
 
@@ -126,9 +151,9 @@ def _shifted(values: NDArray[Any], offset: int, outside: float) -> Floats:
     return padded[abs(offset) + offset :][: len(values)]
 
 
-def _mean(values: NDArray[Any], script: Script, first: int, last: int) -> Floats:
+def _mean(values: NDArray[Any], script: Script, first: ArrayLike, last: ArrayLike) -> Floats:
     """Over the sentences from `first` up to `last` places on, the short ones counting less."""
     weights = np.minimum(script.lengths, 12)
-    edges = np.clip(np.arange(len(script)) + np.array([[first], [last]]), 0, len(script))
+    edges = np.clip([np.arange(len(script)) + reach for reach in np.array([first, last])], 0, len(script))
     total, weight = (np.diff(np.append(0, column.cumsum())[edges], axis=0)[0] for column in (values * weights, weights))
     return np.where(weight > 0, total / np.maximum(weight, 1), values)

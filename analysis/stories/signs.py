@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import median_filter
 
-from analysis.stories.script import Flags, Floats, Script
+from analysis.stories.script import SILENCE, Flags, Floats, Script
 from analysis.text.terms import content_terms
 from analysis.timeline import Evidence, Pictures, Seconds, Voices
 
@@ -20,12 +20,13 @@ UNMARKED = -3.0  # where the captioner marks stories, and did not here
 MOST_WORDS_A_MARK = 800  # with fewer marks, the captioner marked only some stories
 SPEAKER_MARK, NO_SPEAKER_MARK = 0.3, -0.5
 DOUBLED_PAUSE = 0.7
-ANCHOR_RETURNS, OTHER_ANCHOR, NOT_AN_ANCHOR = 0.8, 0.4, -2.0
-NEW_CAST, INSIDE_A_REPORT = 2.0, -1.5
+ANCHOR_RETURNS, OTHER_ANCHOR, NOT_AN_ANCHOR = 0.8, 0.4, -1.5
+NEW_CAST, INSIDE_A_REPORT = 2.0, -1.0
 CAST_REACH = 45.0  # seconds on each side
 CUT, NO_CUT, BLACK, DESK_RETURNS = 0.3, -0.3, 1.5, 1.0
 NEW_HEADLINE, SAME_HEADLINE = 2.5, -2.0
-ANCHOR_SELLS, LIVE_CAPTIONS_SELL = -3.0, -1.0
+ANCHOR_SELLS, ANCHOR_HAS_LEFT, LONGEST_BREAK = -3.0, 2.0, 300.0  # the last in seconds
+LIVE, NOT_LIVE, LIVE_FOR = -1.25, 1.1, 30.0  # within so many seconds of a mark, or not; benchmarks/adverts.py
 
 
 class Sign(NamedTuple):
@@ -62,10 +63,19 @@ def weighed_starts(opens: Floats, script: Script, evidence: Evidence) -> Floats:
 
 
 def weighed_adverts(advert: Floats, script: Script, evidence: Evidence) -> Floats:
-    """Anchors do not read adverts, and a live captioner rests during them."""
-    advert = advert + LIVE_CAPTIONS_SELL * marked(script, evidence, "speaker")
+    """Anchors announce a break and are not heard in it, and a live captioner rests during it."""
+    changes = marked(script, evidence, "speaker") | marked(script, evidence, "story")
+    if _is_regular(changes):
+        latest = np.maximum.accumulate(np.arange(len(script)) * changes)
+        runs = np.cumsum(script.pauses > SILENCE)
+        live = (runs == runs[latest]) & (script.starts - script.starts[latest] < LIVE_FOR)
+        advert = advert + NOT_LIVE + LIVE * (live.astype(float) + changes)
     if evidence.voices.turns and not script.rough_times:
-        advert += ANCHOR_SELLS * np.isin(_speakers(script, evidence.voices), _anchors(evidence.voices))
+        anchored = np.isin(_speakers(script, evidence.voices), _anchors(evidence.voices))
+        leaves = anchored & (script.cues["leaves"] | script.cues["teases"])
+        latest = np.maximum.accumulate(np.arange(len(script)) * anchored)
+        left = (leaves | np.roll(leaves, 1))[latest] & (script.starts - script.starts[latest] < LONGEST_BREAK)
+        advert = advert + np.where(anchored, ANCHOR_SELLS, ANCHOR_HAS_LEFT * left)
     return advert
 
 
@@ -75,7 +85,11 @@ def _of_marks(script: Script, evidence: Evidence) -> Floats:
     if marked(script, evidence, "story").sum() >= max(2, script.lengths.sum() / MOST_WORDS_A_MARK):
         return np.full(len(script), UNMARKED)
     changes = marked(script, evidence, "speaker")
-    return np.where(changes, SPEAKER_MARK, NO_SPEAKER_MARK) * (changes.sum() >= max(2, len(script) / 20))
+    return np.where(changes, SPEAKER_MARK, NO_SPEAKER_MARK) * _is_regular(changes)
+
+
+def _is_regular(changes: Flags) -> bool:
+    return bool(changes.sum() >= max(2, len(changes) / 20))
 
 
 def _of_pauses(script: Script) -> Floats:

@@ -12,8 +12,9 @@ from analysis.viterbi import likeliest_path
 
 # Chosen on the tuning voices of benchmarks/speakers.py.
 NOISE = 0.7  # seconds: a voiceprint from this much speech is half noise
-SAME_VOICE = 0.87  # likeness from which two groups are one speaker
-SHARPNESS = 12.0  # log odds that a second of speech gains for a whole unit of likeness
+SAME_VOICE = 0.89  # likeness from which two groups are one speaker
+LONE_VOICE = 0.84  # likeness credited to a phrase that is its group's only one
+SHARPNESS = 24.0  # log odds that a second of speech gains for a whole unit of likeness
 CHANGE_AT_SENTENCE, CHANGE_IN_SENTENCE = 1.0, 4.0  # in log odds
 SHORTEST = 1.2  # seconds: a shorter phrase can join a speaker, but not found one
 BLOCK = 500  # phrases, some 20 minutes; grouping block by block keeps the work linear
@@ -41,12 +42,22 @@ def _cost_of_change(before: Phrase, phrase: Phrase) -> float:
 def _within_block(weighted: Floats, seconds: Floats, costs: Floats) -> Labels:
     long = seconds >= min(SHORTEST, seconds.max())
     labels = _agglomerate(weighted[long], seconds[long])
-    voices = _sums(labels, weighted[long])
+    labels = _renumbered(likeliest_path(SHARPNESS * weighted @ unit(_sums(labels, weighted[long])).T, costs))
     for _ in range(2):
-        labels = _renumbered(likeliest_path(SHARPNESS * weighted @ unit(voices).T, costs))
-        labels = _regrouped(labels, weighted, seconds)
-        voices = _sums(labels, weighted)
+        scores = SHARPNESS * seconds[:, None] * _likeness_to_others(labels, weighted, seconds)
+        labels = _regrouped(_renumbered(likeliest_path(scores, costs)), weighted, seconds)
     return labels
+
+
+def _likeness_to_others(labels: Labels, weighted: Floats, seconds: Floats) -> Floats:
+    """Of each phrase to each group, itself left out: otherwise any odd phrase would stay a speaker of its own."""
+    sums, totals, prints = _sums(labels, weighted), np.bincount(labels, seconds), unit(weighted)
+    likeness = prints @ _denoised(sums, totals).T
+    rest = totals[labels] - seconds
+    own = (prints * _denoised(sums[labels] - weighted, rest)).sum(axis=1)
+    alone = LONE_VOICE / np.sqrt(1 + NOISE / seconds)
+    likeness[np.arange(len(labels)), labels] = np.where(rest >= SHORTEST, own, alone)
+    return likeness
 
 
 def _regrouped(labels: Labels, weighted: Floats, seconds: Floats) -> Labels:

@@ -9,20 +9,26 @@ from numpy.typing import NDArray
 from analysis.pretrained.voice_encoder import RATE, voice_encoder
 from analysis.speech.speakers.clustering import speakers_of
 from analysis.speech.speakers.phrases import Phrase, phrases_of
-from analysis.timeline import Progress, Seconds, Turn, Word, no_progress
+from analysis.timeline import Progress, Seconds, Span, Turn, Word, no_progress, starting_in
 
 BATCH = 32  # phrases
 LONGEST_PAUSE_IN_TURN = 1.5  # seconds
 
 
 def diarise(
-    chunks: Iterable[NDArray[np.float32]], words: Sequence[Word], progress: Progress = no_progress
+    chunks: Iterable[NDArray[np.float32]], words: Sequence[Word], progress: Progress = no_progress, gaps: Sequence[Span] = ()
 ) -> list[Turn]:
-    """Turns in order, which never overlap and never split a word. `chunks` is the sound from second 0, at 16 kHz."""
-    phrases = phrases_of(words)
+    """Turns in order, which never overlap and never split a word.
+    
+    `chunks` is the sound from second 0, at 16 kHz. `gaps` is speech that was not recognised, which has a speaker too.
+    """
+    phrases = phrases_of(words, gaps)
     if not phrases:
         return []
-    return turns_of(phrases, speakers_of(phrases, voiceprints(chunks, phrases, progress)))
+    labelled = list(zip(phrases, speakers_of(phrases, voiceprints(chunks, phrases, progress)), strict=True))
+    # A voice from which no word was ever recognised is most often music.
+    heard = {label for phrase, label in labelled if starting_in(words, phrase.start, phrase.end)}
+    return turns_of((phrase, label) for phrase, label in labelled if label in heard)
 
 
 def voiceprints(
@@ -35,10 +41,10 @@ def voiceprints(
     return np.concatenate(batches)
 
 
-def turns_of(phrases: Sequence[Phrase], labels: Iterable[int]) -> list[Turn]:
+def turns_of(labelled: Iterable[tuple[Phrase, int]]) -> list[Turn]:
     numbers: dict[int, int] = {}
     turns: list[Turn] = []
-    for phrase, label in zip(phrases, labels, strict=True):
+    for phrase, label in labelled:
         speaker = numbers.setdefault(label, len(numbers) + 1)
         if turns and turns[-1].speaker == speaker and phrase.start - turns[-1].end <= LONGEST_PAUSE_IN_TURN:
             turns[-1] = turns[-1]._replace(end=phrase.end)

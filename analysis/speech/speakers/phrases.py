@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from math import ceil
 from typing import NamedTuple
 
+import numpy as np
+
 from analysis.text.sentences import sentences
-from analysis.timeline import Seconds, Transcript, Word
+from analysis.timeline import Seconds, Span, Transcript, Word
 
 LONGEST = 3.2  # seconds: two of the encoder's windows
 PAUSE = 0.5  # seconds; a longer one always ends a phrase
@@ -17,9 +20,12 @@ class Phrase(NamedTuple):
     opens_sentence: bool
 
 
-def phrases_of(words: Sequence[Word]) -> list[Phrase]:
+def phrases_of(words: Sequence[Word], gaps: Sequence[Span] = ()) -> list[Phrase]:
+    """In order, and without overlap. `gaps` is speech for which there are no words."""
+    unheard = [Word("-", *piece) for gap in gaps for piece in pairwise(np.linspace(*gap, ceil(gap.end - gap.start) + 1).tolist())]
+    spoken = sorted([*words, *unheard], key=lambda word: word.start)
     phrases: list[Phrase] = []
-    for sentence in sentences(Transcript(list(words))):
+    for sentence in sentences(Transcript(spoken)):
         for number, run in enumerate(_runs(sentence)):
             start = max(run[0].start, phrases[-1].end if phrases else 0.0)
             if run[-1].end > start:
