@@ -1,14 +1,36 @@
 """The test collections of the search benchmarks, each split into a part to tune on and a part to report."""
 
+import argparse
 import json
+import random
 import re
 from collections import defaultdict
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
+
+from platformdirs import user_cache_path
 
 Split = Literal["tune", "report"]
 Row = dict[str, Any]
 CONDITIONS = ("clean", "wer23", "wer44", "wer55")
+AMI_PASSAGE = 60  # seconds
+
+
+@dataclass(frozen=True)
+class Collection:
+    name: str  # collections of one name have the same texts
+    texts: dict[str, str]
+    topics: dict[str, str]
+    qrels: dict[str, dict[str, int]]
+    groups: dict[str, str] = field(default_factory=dict)  # of texts and topics; a topic searches only its own
+
+
+def arguments(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--work", type=Path, default=user_cache_path("newsreel") / "benchmarks", help="keeps indexes")
+    return parser
 
 
 def rows(path: Path) -> list[Row]:
@@ -16,8 +38,55 @@ def rows(path: Path) -> list[Row]:
         return [json.loads(line) for line in file]
 
 
+def sample(items: list, count: int) -> list:
+    return random.Random(0).sample(items, len(items))[:count]
+
+
 def squad_paragraphs(data: Path) -> list[Row]:
     return [{**row, "number": int(row["id"].split("_")[0])} for row in rows(data / "text/spoken-squad/docs.jsonl")]
+
+
+def squad(data: Path, condition: str, split: Split, questions: int) -> Collection:
+    """All 2,067 paragraphs. Only even-numbered articles have questions: every other one of those is for tuning."""
+    asked = rows(data / "text/spoken-squad/queries.jsonl")
+    asked = sample(
+        [row for row in asked if (int(row["doc_id"].split("_")[0]) % 4 == 0) == (split == "tune")], questions
+    )
+    return Collection(
+        f"squad-{condition}",
+        {row["id"]: row[condition] for row in squad_paragraphs(data)},
+        {row["id"]: row["question"] for row in asked},
+        {row["id"]: {row["doc_id"]: 1} for row in asked},
+    )
+
+
+def misheard_names(data: Path, split: Split) -> Collection:
+    """Names in at most three paragraphs that the WER 23 transcripts never spell. Odd articles are for tuning."""
+    paragraphs = squad_paragraphs(data)
+    known = {word for row in paragraphs for word in re.findall(r"\b[a-z]+\b", f"{row['clean']} {row['wer23'].lower()}")}
+    places = defaultdict(dict)
+    for row in paragraphs:
+        for name in re.findall(r"\b[A-Z][a-z]{4,}\b", row["clean"]):
+            places[name][row["id"]] = 1
+    mid_sentence = {name for row in paragraphs for name in re.findall(r"(?<=[a-z,] )[A-Z][a-z]+", row["clean"])}
+    names = [
+        name
+        for name, ids in sorted(places.items())
+        if name in mid_sentence and name.lower() not in known and len(ids) <= 3
+        if {int(each.split("_")[0]) % 2 for each in ids} == {int(split == "tune")}
+    ]
+    texts = {row["id"]: row["wer23"] for row in paragraphs}
+    return Collection("squad-wer23", texts, {name: name for name in names}, {name: places[name] for name in names})
+
+
+def time_magazine(data: Path) -> Collection:
+    topics = rows(data / "text/time/queries.jsonl")
+    return Collection(
+        "time",
+        {row["id"]: row["text"] for row in rows(data / "text/time/docs.jsonl")},
+        {row["id"]: row["query"] for row in topics},
+        {row["id"]: dict.fromkeys(row["relevant"], 1) for row in topics},
+    )
 
 
 def ami_meetings(data: Path, split: Split) -> list[Row]:
@@ -27,18 +96,38 @@ def ami_meetings(data: Path, split: Split) -> list[Row]:
     return [meeting for meeting in meetings if (meeting["id"][:-1] in teams[:2]) == (split == "tune")]
 
 
-def misheard_names(data: Path, split: Split) -> dict[str, set[str]]:
-    """Names in at most three paragraphs that the WER 23 transcripts never spell right, with those paragraphs."""
-    paragraphs = squad_paragraphs(data)
-    known = {word for row in paragraphs for word in re.findall(r"\b[a-z]+\b", f"{row['clean']} {row['wer23'].lower()}")}
-    places = defaultdict(set)
-    for row in paragraphs:
-        for name in re.findall(r"\b[A-Z][a-z]{4,}\b", row["clean"]):
-            places[name].add(row["id"])
-    mid_sentence = {name for row in paragraphs for name in re.findall(r"(?<=[a-z,] )[A-Z][a-z]+", row["clean"])}
-    return {
-        name: ids
-        for name, ids in sorted(places.items())
-        if name in mid_sentence and name.lower() not in known and len(ids) <= 3
-        if {int(each.split("_")[0]) % 2 for each in ids} == {int(split == "tune")}
-    }
+def ami(data: Path, split: Split) -> Collection:
+    """Each minute of recognised speech is a story, relevant if it has ten seconds, or half, of a marked span."""
+    minutes: dict[tuple[str, int], list[str]] = defaultdict(list)
+    for meeting in ami_meetings(data, split):
+        for utterance in meeting["utterances"]:
+            minutes[meeting["id"], int(utterance["start"] // AMI_PASSAGE)].append(utterance["asr"])
+    topics, qrels, groups = {}, {}, {f"{meeting}:{minute}": meeting for meeting, minute in minutes}
+    for row in rows(data / "text/ami/queries.jsonl"):
+        relevant = {
+            f"{meeting}:{minute}": 1
+            for meeting, minute in minutes
+            for start, end in (row["times"] if meeting == row["meeting"] else ())
+            if min(end, (minute + 1) * AMI_PASSAGE) - max(start, minute * AMI_PASSAGE) >= min(10, (end - start) / 2)
+        }
+        if relevant:
+            topics[row["id"]], qrels[row["id"]], groups[row["id"]] = row["query"], relevant, row["meeting"]
+    texts = {f"{meeting}:{minute}": "\n".join(said) for (meeting, minute), said in minutes.items()}
+    return Collection(f"ami-{split}", texts, topics, qrels, groups)
+
+
+def bbc_stories(data: Path) -> list[Row]:
+    """Shuffled, with one story for each headline and each opening. The last 500 are for tuning."""
+    stories = {row["headline"]: row for row in rows(data / "text/bbc/docs.jsonl")}
+    stories = {row["body"][:200]: row for row in stories.values()}
+    return sample(list(stories.values()), len(stories))
+
+
+def bbc_for_tuning(data: Path) -> Collection:
+    stories = bbc_stories(data)[-500:]
+    return Collection(
+        "bbc-tune",
+        {row["id"]: row["body"] for row in stories},
+        {row["id"]: row["headline"] for row in stories},
+        {row["id"]: {row["id"]: 1} for row in stories},
+    )

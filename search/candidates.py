@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from search.entries import Entry, Layers, layers_of
 from search.plan import QueryTerm, Spelling
-from search.records import Aside
+from search.records import WRITTEN, Aside
 
 UNSURE_WORD = 0.8  # the strength of a word in which the recogniser had no confidence at all
 ALTERNATIVE = 0.6  # the strength of another reading of the speech
@@ -22,7 +22,7 @@ class Spot(NamedTuple):
     how: Literal["word", "synonym", "sound"]
 
 
-@dataclass
+@dataclass(eq=False)
 class Candidate:
     key: int
     features: dict[str, float] = field(default_factory=dict)
@@ -34,6 +34,7 @@ class Candidate:
     score: float = 0.0
     relevance: float | None = None  # the reranker's log odds
     bonus: float = 0.0  # what those add to its score
+    convincing: bool = False
 
     def spelt(self) -> set[int]:
         """The terms that it has as they are spelt."""
@@ -49,7 +50,7 @@ def find_words(candidate: Candidate, terms: Sequence[QueryTerm]) -> None:
     confidence = entry.places["confidence"]
     for number, term in enumerate(terms):
         for first, last, way in occurrences(entry.said, term) if not term.field else ():
-            strength = UNSURE_WORD + (1 - UNSURE_WORD) * int(confidence[first]) / 255
+            strength = UNSURE_WORD + (1 - UNSURE_WORD) * int(confidence[first]) / WRITTEN
             candidate.spots.append(Spot(first, last, number, strength, "synonym" if way.synonym else "word"))
     for aside in entry.asides:
         layers = layers_of(aside.text, "en" if aside.kind == "translation" else entry.language)

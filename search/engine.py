@@ -35,6 +35,7 @@ def search(snapshot: Snapshot, request: Request, synonyms: str = "") -> Results[
         total=stories - sum(map(len, groups.values())),
         stories=stories,
         hidden=snapshot.count(all_of([listing.matching, HIDDEN])) if listing.hiding else 0,
+        weak=0 < stories == sum(not each.convincing for each in listing.head.values()),
         absent=[each.label for each in plan.terms if not each.stories],
     )
     if not stories and (loose := loosened(tree)) != tree:

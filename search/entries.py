@@ -21,6 +21,8 @@ from search.results import FACETS, HIDDEN_KINDS
 GRAM = 4  # phonemes in an indexed substring; 3 to 6 together ranked no better, at four times the size
 SKETCH_FIELDS = [f"sketch{part}" for part in range(SKETCH_BYTES // 8)]
 FEWEST_FOR_SKETCH = 40  # terms; shorter stories are repeats only when they are the same word for word
+RAW_DOUBT = 0.2  # a long text without a comma came from some recogniser, whose confidence is lost
+_COMMA = re.compile("[,，、،]")
 _EDGE_PUNCTUATION = re.compile(r"^[^\w$£€]+|[^\w%]+$")
 
 
@@ -118,19 +120,22 @@ def document_of(record: Record, first_row: int, first_picture: int) -> Document:
     for name, number in numbers.items():
         document.add_integer(name, number)
     document.add_float("seconds", float(record.span.end - record.span.start) if record.timed else 0.0)
+    text = " ".join(paragraph.text for paragraph in paragraphs)
+    punctuated = bool(_COMMA.search(text))
+    doubt = sum(paragraph.doubt for paragraph in paragraphs) / max(len(places), 1)
     about = {
         "key": record.key,
         "hidden": hidden,
         "span": record.span,
         "language": language,
-        "doubt": sum(paragraph.doubt for paragraph in paragraphs) / max(len(places), 1),
+        "punctuated": punctuated,
+        "doubt": doubt or (RAW_DOUBT if not punctuated and len(places) >= 2 * FEWEST_FOR_SKETCH else 0),
         "breaks": list(accumulate((len(paragraph.places) for paragraph in paragraphs), initial=0)),
         "meanings": [digest(paragraph.meaning) for paragraph in paragraphs],
         "rows": [first_row, first_picture],
         "keyframes": list(record.keyframes),
         "asides": list(record.asides),
     }
-    text = " ".join(paragraph.text for paragraph in paragraphs)
     stored = {"about": json.dumps(about), "text": text, "said": said.forms, "said_stems": said.stems, "sounds": sounds}
     for name, value in stored.items():
         document.add_bytes(name, value.encode())
@@ -176,6 +181,7 @@ class Entry:
         self.span = Span(*about["span"])
         self.language: str = about["language"]
         self.doubt: float = about["doubt"]  # the share of its words that were probably misheard
+        self.punctuated: bool = about["punctuated"]
         self.breaks: list[int] = about["breaks"]  # the position of each paragraph, and the number of terms
         self.meanings: list[int] = about["meanings"]
         self.keyframes: list[float] = about["keyframes"]

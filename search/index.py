@@ -216,4 +216,5 @@ def _vectors(texts: list[str], old: list[Entry], table: VectorTable, embed: Embe
     vectors[known >= 0] = table.vectors(known[known >= 0])
     if new := [text for text, row in zip(texts, known, strict=True) if row < 0]:
         vectors[known < 0] = embed(new)
+    vectors[[not text for text in texts]] = 0  # or a silent story would be a little like every query
     return vectors

@@ -58,6 +58,7 @@ def _tidy(text: str) -> str:
     """Of the text outside quotes: leaves only spellings of the operators that Whoosh's taggers expect."""
     text = re.sub(r"(?<![^\s(])-(?=[^\W\d]|\(|$)(?<!^-$)", "NOT ", text.replace('"', " "))
     text = re.sub(rf"(?i)\b({_FIELDS}):(?=\S|$)", lambda found: f"{found[1].lower()}:", text)
+    text = re.sub(rf"(?<![^\s(])({_FIELDS}): ", r"\1:", text)
     text = re.sub(r"\[ ?([\d-]*) ?(?:TO|to) ?([\d-]*) ?\]", r"\1..\2", text)
     return _OPERATOR.sub(r" \g<0> ", text)
 

@@ -20,7 +20,7 @@ READ, HUNTED, RERANKED = 100, 30, 10  # stories
 VERIFIED_PHONEMES = 60_000
 SENTENCE, PARAGRAPH, RERANKED_TERMS = 16, 70, 80  # positions
 MOST_SPOTS = 400  # of one story, weighed for nearness
-FOR_DOUBT = 0.3  # what a story gains, as a share of its score, for each misheard word in one; benchmarks.informedia
+FOR_DOUBT = 1.0
 HIDDEN = term("hidden", 1)
 
 
@@ -47,7 +47,9 @@ def examined(snapshot: Snapshot, plan: Plan, filters: Sequence[Query], evidence:
     for candidate in candidates:
         if not evidence.isdisjoint(("words", "sounds")):
             candidate.features |= nearness(candidate, plan)
-        candidate.score = weighed("rank", candidate.features) * (1 + FOR_DOUBT * candidate.entry.doubt)
+        # What a recognised story lacks may only have been misheard, or it would sink beneath clean text.
+        excused = FOR_DOUBT * candidate.entry.doubt * (1 - candidate.features.get("coverage", 1))
+        candidate.score = weighed("rank", candidate.features) * (1 + excused)
     return sorted(candidates, key=lambda candidate: (-candidate.score, candidate.key))
 
 

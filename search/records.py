@@ -15,7 +15,8 @@ from analysis.text.terms import stem, stop_words
 from analysis.timeline import Origin, Seconds, Span, Word, join_words
 
 PLACE = np.dtype([("offset", "<u4"), ("length", "<u2"), ("start", "<f4"), ("end", "<f4"), ("confidence", "u1")])
-"""Where a term is in its story's text and on its recording's axis, and the recogniser's confidence out of 255."""
+"""Where a term is in its story's text and on its recording's axis, and the recogniser's confidence in it."""
+WRITTEN = 255  # the confidence of a word that no recogniser guessed; the others range from 0 to 254
 SKETCH_BYTES = 32
 _HASHES = np.array([crc32(bytes([n])) << 32 | crc32(bytes([n, n])) | 1 for n in range(SKETCH_BYTES)], np.uint64)
 
@@ -77,7 +78,9 @@ def paragraph_of(words: Sequence[Word], language: str = "en", translation: str =
             min(offsets[last] + len(words[last].text) - offsets[first], 0xFFFF),
             words[first].start,
             words[last].end,
-            255 * min(max(words[first].confidence, 0), 1),
+            (WRITTEN - 1) * min(max(words[first].confidence, 0), 1)
+            if words[first].origin == Origin.RECOGNISED
+            else WRITTEN,
         )
         for _, _, first, last in terms
     ]

@@ -83,6 +83,7 @@ class Results(Generic[S]):
     stories: int = 0  # with repeats counted, as facets count them
     hidden: int = 0  # adverts and teasers that match too
     near: list[Result[S]] = field(default_factory=list)  # when a phrase is not found: stories that come close
+    weak: bool = False  # there are results, but none is convincing: they are sound-alikes or the closest there is
     absent: list[str] = field(default_factory=list)  # terms that no story has, as they are spelt
     facets: dict[str, list[Count]] = field(default_factory=dict)
     did_you_mean: str = ""  # a whole query

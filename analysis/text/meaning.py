@@ -12,6 +12,7 @@ from analysis.pretrained.catalogue import EMBEDDER, RERANKER
 
 DIMENSIONS = 384
 UNKNOWN_WORD = log(60_000)  # the rarity of a word that the model has to spell out in pieces
+_NUMBER = log(1000)
 _FIRST_WORD = 1990  # BERT's vocabulary lists symbols, then words from the commonest down
 
 
@@ -39,5 +40,7 @@ def relevance(query: str, passages: Sequence[str]) -> list[float]:
 @lru_cache(maxsize=100_000)
 def rarity(word: str) -> float:
     """The log of a folded word's rank by frequency in English."""
-    place = _embedder().tokenizer.token_to_id(word)
+    if word[:1].isdigit():
+        return _NUMBER
+    place = _embedder().tokenizer.token_to_id(word.partition("'")[0].replace(".", ""))
     return UNKNOWN_WORD if place is None else log(max(place - _FIRST_WORD, 6))

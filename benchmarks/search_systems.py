@@ -1,0 +1,96 @@
+"""The engines that the search benchmarks compare: ours, with no database, and plain BM25."""
+
+import shutil
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from math import log
+from pathlib import Path
+from statistics import fmean
+
+from analysis.stories.paragraphs import paragraphs
+from analysis.text import meaning
+from analysis.text.sentences import transcript_of
+from analysis.text.terms import content_terms
+from analysis.timeline import Evidence, Span, Transcript, starting_in
+from benchmarks.search_data import Collection
+from search import engine
+from search.index import Embed, Index, Snapshot
+from search.records import Record, paragraph_of
+from search.results import EVIDENCE, Filters, Request
+
+Ranked = dict[str, list[str]]
+
+
+def record_of(key: int, transcript: Transcript, timed: bool = False, group: str = "") -> Record:
+    """Cut into paragraphs as the archive would."""
+    story = Evidence(transcript, Span(0, transcript.words[-1].end if transcript.words else 0), timed)
+    cut = [paragraph_of(starting_in(transcript.words, *span)) for span in paragraphs(story)]
+    return Record(key, cut, story.span, timed, labels={"programme": [group]})
+
+
+def built(folder: Path, records: Iterable[Record], embed: Embed = meaning.embed) -> Snapshot:
+    """An index that is already there is used as it is."""
+    if not folder.exists():
+        unfinished = folder.with_name(f"{folder.name}-unfinished")
+        shutil.rmtree(unfinished, ignore_errors=True)
+        with Index(unfinished).writing() as writer:
+            writer.replace([], list(records), embed)
+        unfinished.rename(folder)
+    return Index(folder).snapshot()
+
+
+def indexed(collection: Collection, work: Path) -> Snapshot:
+    """A story's key is its place in the collection."""
+    texts = enumerate(collection.texts.items())
+    records = (
+        record_of(key, transcript_of(text), group=collection.groups.get(name, "")) for key, (name, text) in texts
+    )
+    return built(work / collection.name, records)
+
+
+def filters_of(collection: Collection, topic: str) -> Filters:
+    return Filters({"programme": [collection.groups[topic]]} if collection.groups else {})
+
+
+def newsreel(
+    collection: Collection, snapshot: Snapshot, evidence: frozenset[str] = EVIDENCE, limit: int = 1000
+) -> Ranked:
+    names = list(collection.texts)
+    requests = {
+        topic: Request(query, filters_of(collection, topic), limit=limit, evidence=evidence)
+        for topic, query in collection.topics.items()
+    }
+    return {topic: [names[key] for key in engine.run(snapshot, request)] for topic, request in requests.items()}
+
+
+def bm25(collection: Collection, terms: Callable[[str], Sequence[str]] = content_terms, b: float = 0.75) -> Ranked:
+    """Robertson's formula with k1 = 1.2, by default on stems without stop words."""
+    counts = {name: Counter(terms(text)) for name, text in collection.texts.items()}
+    average = fmean(each.total() for each in counts.values())
+    postings: dict[str, dict[str, float]] = defaultdict(dict)
+    for name, each in counts.items():
+        norm = 1.2 * (1 - b + b * each.total() / average)
+        for term, count in each.items():
+            postings[term][name] = count / (count + norm)
+    ranked = {}
+    for topic, query in collection.topics.items():
+        scores: dict[str, float] = defaultdict(float)
+        for term in terms(query):
+            weight = log(1 + (len(counts) - len(postings[term]) + 0.5) / (len(postings[term]) + 0.5))
+            for name, share in postings[term].items():
+                if collection.groups.get(name) == collection.groups.get(topic):
+                    scores[name] += weight * share
+        ranked[topic] = sorted(scores, key=lambda name: -scores[name])[:1000]
+    return ranked
+
+
+def first_ranks(ranked: Ranked, collection: Collection) -> list[int]:
+    """For each topic, the rank of its first relevant story, or a million."""
+    return [
+        next((rank for rank, name in enumerate(names, 1) if name in collection.qrels[topic]), 10**6)
+        for topic, names in ranked.items()
+    ]
+
+
+def mrr_at_ten(ranked: Ranked, collection: Collection) -> float:
+    return fmean(1 / rank if rank <= 10 else 0 for rank in first_ranks(ranked, collection))

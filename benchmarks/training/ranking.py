@@ -1,0 +1,161 @@
+"""Fits the ranking's weights: `python -m benchmarks.training.ranking DATA_FOLDER [--only MODEL]`.
+
+On the tuning parts of Spoken-SQuAD, of the BBC stories and of AMI. Writes search/weights.json and name_probe.json.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import logsumexp
+from sklearn.linear_model import LogisticRegression
+from tantivy import Query
+
+from analysis.text.meaning import embed
+from analysis.text.soundalike import Soundtrack
+from benchmarks.search_data import (
+    CONDITIONS,
+    Collection,
+    ami,
+    arguments,
+    bbc_for_tuning,
+    bbc_stories,
+    misheard_names,
+    sample,
+    squad,
+    squad_paragraphs,
+)
+from benchmarks.search_systems import filters_of, indexed
+from search.admission import answer_features
+from search.candidates import Candidate
+from search.mishearing import echo_features, sought_in
+from search.parser import parse
+from search.plan import Plan, filter_queries, plan_of
+from search.ranking import RERANKED, examined, rerank
+from search.results import EVIDENCE
+from search.soundalikes import LEAST_SCORE
+from search.weights import NAME_PROBE, NAME_PROBE_FILE, WEIGHTS, WEIGHTS_FILE
+
+Features = Mapping[str, float]
+Judged = list[tuple[Features, bool]]
+
+
+def fit_name_probe(data: Path, work: Path) -> None:
+    """Names are the words that are capitalised inside a sentence and never written small."""
+    texts = [row["clean"] for row in squad_paragraphs(data) if row["number"] % 2]
+    text = " ".join([*texts, *(row["body"] for row in bbc_stories(data)[-500:])])
+    ordinary = set(re.findall(r"\b[a-z]{3,}\b", text))
+    names = {name.lower() for name in re.findall(r"(?<=[a-z,] )[A-Z][a-z]{2,}\b", text)} - ordinary
+    vectors = embed([*sample(sorted(names), 4000), *sample(sorted(ordinary), 4000)])
+    model = LogisticRegression(C=10, max_iter=1000).fit(vectors, np.arange(len(vectors)) < min(len(names), 4000))
+    NAME_PROBE[:] = np.append(model.coef_[0], model.intercept_).round(2)
+    NAME_PROBE_FILE.write_text(json.dumps(NAME_PROBE.tolist()) + "\n")
+
+
+def fit_echo(data: Path, work: Path) -> None:
+    names = misheard_names(data, "tune")
+    snapshot, ids = indexed(names, work), list(names.texts)
+    entries = [snapshot.entry(address) for address in snapshot.addresses(Query.all_query())]
+    soundtrack = Soundtrack([entry.sounds for entry in entries])
+    WEIGHTS["echo"] = logistic(
+        [
+            (echo_features(sought, echo, entries[echo.text]), ids[entries[echo.text].key] in names.qrels[name])
+            for name in names.topics
+            for sought in sought_in(plan_of(parse(name), snapshot), "en")
+            for echo in soundtrack.echoes(sought.sounds, LEAST_SCORE, 60)
+        ]
+    )
+
+
+def logistic(examples: Judged) -> dict[str, float]:
+    names = list(examples[0][0])
+    table = np.array([[features[name] for name in names] for features, _ in examples], float)
+    model = LogisticRegression(C=100, fit_intercept=False, solver="newton-cholesky")
+    return dict(zip(names, model.fit(table, [right for _, right in examples]).coef_[0].round(3).tolist(), strict=True))
+
+
+def listwise(queries: Sequence[Judged], names: Sequence[str]) -> dict[str, float]:
+    """The weights, none negative, that make a softmax over each query's candidates pick a relevant one."""
+    queries = [query for query in queries if any(right for _, right in query)]
+    table = np.zeros((len(queries), max(map(len, queries)), len(names)))
+    listed, relevant = np.zeros((2, *table.shape[:2]), bool)
+    for row, query in enumerate(queries):
+        table[row, : len(query)] = [[features.get(name, 0) for name in names] for features, _ in query]
+        listed[row, : len(query)], relevant[row, : len(query)] = True, [right for _, right in query]
+
+    def loss(weights: np.ndarray) -> float:
+        scores = table @ weights
+        return (
+            np.mean(logsumexp(scores, axis=1, b=listed) - logsumexp(scores, axis=1, b=relevant))
+            + 1e-4 * weights @ weights
+        )
+
+    # Questions barely need BM25, but nothing else says how often a story has a phrase, or a one-word query.
+    bounds = [(2.5 if name == "words" else 0, None) for name in names]
+    return dict(zip(names, minimize(loss, np.full(len(names), 3.0), bounds=bounds).x.tolist(), strict=True))
+
+
+def tuning_collections(data: Path, questions: int) -> list[Collection]:
+    headlines = bbc_for_tuning(data)
+    headlines = replace(headlines, topics=dict(sample(list(headlines.topics.items()), questions)))
+    # Each condition gets questions of its own.
+    spoken = [squad(data, condition, "tune", 4 * questions) for condition in CONDITIONS]
+    spoken = [replace(each, topics=dict(list(each.topics.items())[n::4])) for n, each in enumerate(spoken)]
+    return [*spoken, headlines, ami(data, "tune")]
+
+
+def candidates_of(collections: Sequence[Collection], work: Path) -> Iterator[tuple[Plan, list[Candidate], set[int]]]:
+    for collection in collections:
+        snapshot, keys = indexed(collection, work), {name: key for key, name in enumerate(collection.texts)}
+        for topic, query in collection.topics.items():
+            plan = plan_of(parse(query), snapshot)
+            if plan.terms and not plan.required:
+                candidates = examined(snapshot, plan, filter_queries(filters_of(collection, topic)), EVIDENCE)
+                yield plan, candidates, {keys[name] for name in collection.qrels.get(topic, ())}
+
+
+def fit_rank(data: Path, work: Path) -> None:
+    queries = [
+        [(each.features, each.key in relevant) for each in candidates[:25]]
+        for _, candidates, relevant in candidates_of(tuning_collections(data, 400), work)
+    ]
+    for model in ("fusion", "rank"):
+        fitted = listwise(queries, [name for name in WEIGHTS[model] if name != "title"])
+        WEIGHTS[model] |= {name: round(weight / sum(fitted.values()), 3) for name, weight in fitted.items()}
+
+
+def fit_rerank(data: Path, work: Path) -> None:
+    """Also the odds of an answer: found ones against the best that a collection on other subjects has to offer."""
+    tuning = tuning_collections(data, 150)
+    clean, spoken, *_, news, meetings = tuning
+    few = replace(news, name="bbc-tiny", texts=dict(list(news.texts.items())[:25]))
+    crossed = [(news, spoken, 120), (spoken, news, 120), (few, clean, 60), (meetings, news, 40)]
+    absent = [Collection(of.name, of.texts, dict(list(by.topics.items())[:count]), {}) for of, by, count in crossed]
+    queries, answers = [], []
+    for plan, candidates, relevant in candidates_of([*tuning, *absent], work):
+        rerank(candidates, plan)
+        top = candidates[:RERANKED]
+        queries.append([({"score": c.score, "relevance": (c.relevance or 0) / 50}, c.key in relevant) for c in top])
+        if top and (not relevant or any(each.key in relevant for each in top)):
+            answers.append((answer_features(top[0], plan), bool(relevant)))
+    fitted = listwise(queries, ["score", "relevance"])
+    WEIGHTS["rerank"] = {"relevance": round(fitted["relevance"] / 50 / fitted["score"], 4)}
+    WEIGHTS["answer"] = logistic(answers)
+
+
+def main() -> None:
+    stages = {"probe": fit_name_probe, "echo": fit_echo, "rank": fit_rank, "rerank": fit_rerank}
+    parser = arguments(__doc__)
+    parser.add_argument("--only", choices=stages)
+    options = parser.parse_args()
+    for name in [options.only] if options.only else stages:
+        stages[name](options.data, options.work)
+        WEIGHTS_FILE.write_text(json.dumps(WEIGHTS, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,151 @@
+"""The log odds that a query's word was said where the transcript has something like it."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from math import exp, log, log1p
+from typing import NamedTuple
+
+import jellyfish
+import numpy as np
+from rapidfuzz.distance import Indel, Levenshtein
+
+from analysis.text.forms import Term
+from analysis.text.meaning import UNKNOWN_WORD, embed, rarity
+from analysis.text.phonemes import as_spelt, pronounce
+from analysis.text.soundalike import Echo, perfect_score
+from search.candidates import Candidate
+from search.entries import Entry
+from search.plan import Plan, QueryTerm
+from search.records import WRITTEN
+from search.weights import NAME_PROBE, weighed
+
+# Chosen with benchmarks.names. All but the first three lines are log odds.
+FEWEST_PHONEMES, NEARBY_POSITIONS = 3, 15
+FAINT, CLOSE = 0.33, 0.7  # shares of a perfect alignment's score
+USUAL_SIZE, USUAL_DOUBT = 250_000, 0.05  # terms in an archive; one minus the confidence in a word
+LEAST_ODDS, HOPELESS = -3.7, -6.5  # in all, and from the sounds and letters alone
+BESIDE_NEIGHBOUR, AMONG_OTHERS = 3.0, 2.0  # for the query's other words around it
+ORDINARY_WORD, PER_LOG_FREQUENCY, SPELT_ELSEWHERE = -3.5, -0.5, -1.5  # recognisers seldom miss such words
+CAPITALISED = 2.0  # that the word is a name
+OTHER_LANGUAGE, TWO_WORDS = -2.0, -1.0
+EDITED = -1.5  # for punctuated text and captions, which people wrote
+PER_LOG_SIZE = -0.7  # more terms hold more likenesses by chance
+
+
+class Sought(NamedTuple):
+    """One way to say one of the query's terms, or two neighbours that may have been heard as one word."""
+
+    terms: tuple[int, ...]
+    spelling: str
+    sounds: str
+    as_spelt: bool
+    perfect: float  # the score of hearing it right
+    prior: float
+
+
+def sought_in(plan: Plan, language: str) -> Iterator[Sought]:
+    wanted = [(number, each) for number, each in enumerate(plan.terms) if each.wanted]
+    for number, each in wanted:
+        # Alone, fifteen sounds like fifty and means nothing like it.
+        if len(wanted) > 1 or language != "en" or not each.said[0].form[0].isdigit():
+            prior = _prior(each, language) + SPELT_ELSEWHERE * bool(each.stories)
+            yield from _sayings((number,), each.said, language, prior, language == "en" and _namelike(each) > 0)
+    for (first, one), (second, other) in pairwise(wanted) if plan.short else ():
+        if 0 < other.position - one.position <= 3:
+            words = plan.words[one.position : other.position + len(other.said)]
+            prior = TWO_WORDS + (_prior(one, language) + _prior(other, language)) / 2
+            yield from _sayings((first, second), words, language, prior, foreign=False)
+
+
+def _sayings(terms: tuple[int, ...], words: Sequence[Term], language: str, prior: float, foreign: bool) -> list[Sought]:
+    spelling = "".join(word.form for word in words)
+    sounds = "".join(pronounce(word.spoken, language) for word in words)
+    ways = dict.fromkeys([sounds, as_spelt(spelling) if foreign and words[0].spoken == words[0].form else sounds])
+    return [
+        Sought(terms, spelling, way, way != sounds, perfect_score(way), prior)
+        for way in ways
+        if len(way) >= FEWEST_PHONEMES
+    ]
+
+
+def _prior(term: QueryTerm, language: str) -> float:
+    if language != "en":
+        return OTHER_LANGUAGE
+    commonness = UNKNOWN_WORD - max(rarity(word.form) for word in term.said)
+    return max(-log1p(exp(-_namelike(term))) + PER_LOG_FREQUENCY * commonness, ORDINARY_WORD)
+
+
+def _namelike(term: QueryTerm) -> float:
+    """The log odds that it is a name."""
+    return _probed(" ".join(word.form for word in term.said)) + CAPITALISED * term.label[:1].isupper()
+
+
+@lru_cache(maxsize=20_000)
+def _probed(words: str) -> float:
+    return float(np.append(embed([words])[0], 1) @ NAME_PROBE)
+
+
+def odds_of(sought: Sought, echo: Echo, candidate: Candidate, plan: Plan, archive_size: int) -> float:
+    if echo.score < FAINT * sought.perfect:
+        return -np.inf
+    odds = weighed("echo", echo_features(sought, echo, candidate.entry))
+    if odds < HOPELESS:
+        return -np.inf
+    beside, share = _company(sought, echo, candidate, plan)
+    chance = PER_LOG_SIZE * log(max(archive_size, 1) / USUAL_SIZE) * (1 - max(beside, share))
+    # A small archive makes a close likeness worth showing, but never a distant one.
+    chance = min(chance, 1.5 if echo.score >= CLOSE * sought.perfect else 0)
+    return (
+        odds + sought.prior + BESIDE_NEIGHBOUR * beside + AMONG_OTHERS * share + chance + _doubt(echo, candidate.entry)
+    )
+
+
+def echo_features(sought: Sought, echo: Echo, entry: Entry) -> dict[str, float]:
+    words = entry.forms[echo.first : echo.last + 1]
+    typed, written = sought.spelling, "".join(words)
+    if (typed + written).isascii():
+        letters = Indel.normalized_similarity(typed, written)
+        metaphone = Levenshtein.normalized_similarity(jellyfish.metaphone(typed) or "?", jellyfish.metaphone(written))
+    else:
+        letters = metaphone = Levenshtein.normalized_similarity(sought.sounds, echo.heard)
+    # Odd words are where a recogniser was lost. Outside English, length has to stand for rarity.
+    rarities = [rarity(word) if entry.language == "en" else min(len(word) + 4, 10) for word in words]
+    return {
+        "bias": 1,
+        "score": echo.score,
+        "perfect": sought.perfect,
+        "share_of_perfect": echo.score / sought.perfect,
+        "extra_phonemes": len(echo.heard) - len(sought.sounds),
+        "edges": echo.edges,
+        "words": len(words),
+        "rarity": sum(rarities),
+        "rarest": max(rarities),
+        "letters": letters,
+        "metaphone": metaphone,
+        "as_spelt": sought.as_spelt,
+    }
+
+
+def _company(sought: Sought, echo: Echo, candidate: Candidate, plan: Plan) -> tuple[bool, float]:
+    """Whether a neighbour in the query is its neighbour here too, and the share of the other terms that is near."""
+    first, last = plan.terms[sought.terms[0]], plan.terms[sought.terms[-1]]
+    nearby, beside = set(), False
+    for spot in candidate.spots:
+        if spot.term not in sought.terms and abs(spot.first - echo.first) <= NEARBY_POSITIONS:
+            nearby.add(spot.term)
+            other = plan.terms[spot.term]
+            before = first.position - other.position - len(other.said), echo.first - spot.last - 1
+            after = other.position - last.position - len(last.said), spot.first - echo.last - 1
+            beside |= any(0 <= typed <= 2 and typed == said for typed, said in (before, after))
+    if not nearby:
+        return False, 0.0
+    others = sum(each.weight for number, each in enumerate(plan.terms) if number not in sought.terms)
+    return beside, sum(plan.terms[number].weight for number in nearby) / others
+
+
+def _doubt(echo: Echo, entry: Entry) -> float:
+    confidence = int(entry.places["confidence"][echo.first : echo.last + 1].min())
+    if confidence == WRITTEN:
+        return EDITED if entry.punctuated else 0.0
+    return min(max(log((WRITTEN - confidence) / WRITTEN / USUAL_DOUBT), EDITED), 1.5)

@@ -1,0 +1,189 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from search import engine
+from search.index import term
+from search.plan import BadFilter
+from search.records import Aside
+from search.results import Count, Filters, Request
+
+FLOOD = (
+    "Rescue crews in boats pulled dozens of families from their roofs overnight, after the river burst its banks and "
+    "water swept through the old town.\nThe governor toured the damage this morning and promised federal money for "
+    "new levees, while forecasters warned that more rain will arrive by the weekend."
+)
+STORIES = {
+    "muppets": {
+        "text": "Miss Piggy and other puppets are going to the Smithsonian, where they will join permit the frog.",
+        "source": "AP",
+        "date": "2013-09-25",
+    },
+    "booker": {
+        "text": "New York Mayor Cory Booker leads the race for the Senate in New Jersey.",
+        "source": "AP",
+        "date": "2013-10-01",
+        "asides": [Aside("screen", "SPECIAL ELECTION", 1, 5), Aside("title", "Democrat ahead in poll", 0, 0)],
+    },
+    "trial": {
+        "text": "The former mayor told the jury that he was not\nguilty of taking $5 million from the N.F.L. in 2015.",
+        "source": "Fox News",
+        "date": "2016-01-05T18:00:00",
+        "speaker": "Ann Lee",
+    },
+    "verdict": {
+        "text": "A jury found the driver guilty. He had not stopped at the scene in São Paulo, and was running away.",
+        "source": "CNN",
+        "date": "2016-02",
+        "asides": [Aside("alternative", "diver", 2.0, 2.4), Aside("alternative", "Seine", 6.0, 6.4)],
+    },
+    "flood": {"text": FLOOD, "source": "CNN", "date": "2016-03-01"},
+    "flood again": {"text": FLOOD.replace("dozens", "scores"), "source": "CNN", "date": "2016-03-02"},
+    "advert": {"text": "Hurt in a crash? Our lawyers will win over any jury. Call today.", "kind": "commercial"},
+    "peacock": {"text": "A peacock that escaped from the zoo was caught on the freeway by police."},
+}
+NAMES = dict(enumerate(STORIES, 1))
+
+
+@pytest.fixture(scope="module")
+def news(indexed):
+    return indexed(*STORIES.values())
+
+
+def names(results):
+    return [NAMES[result.story] for result in results]
+
+
+def found(snapshot, query, **options):
+    return names(engine.search(snapshot, Request(query, **options)).results)
+
+
+@pytest.mark.parametrize(
+    ("query", "story", "why"),
+    [
+        ("Kermit the Frog", "muppets", "sounds like: permit the frog"),
+        ("kermit", "muppets", "sounds like: permit"),
+        ("Newark mayor", "booker", "sounds like: New York Mayor"),
+        ("Corey Bucker", "booker", "sounds like: Cory Booker"),
+        ("special election", "booker", "on screen: SPECIAL ELECTION"),
+        ("Democrat", "booker", "in the title: Democrat ahead in poll"),
+        ("Seine", "verdict", "also heard as: Seine (the transcript has: scene)"),
+        ("runaway bird", "peacock", "close in meaning"),
+    ],
+)
+def test_a_hit_says_why_it_matched(news, query, story, why):
+    best = engine.search(news, Request(query)).results[0]
+    assert (NAMES[best.story], best.why) == (story, [why])
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["submarine", "xylophone", "Zelenskyy", "qzxvkw", "volcano in Iceland", "???", "Who invented the steam engine?"],
+)
+def test_something_absent_finds_nothing(news, query):
+    results = engine.search(news, Request(query))
+    assert (results.results, results.near, results.total) == ([], [], 0)
+
+
+def test_an_exact_match_outranks_a_sound_alike(indexed):
+    snapshot = indexed("Here is permit the frog, the famous frog.", "Sales rose, said a Mr Kermit, of frog legs too.")
+    assert [result.story for result in engine.search(snapshot, Request("Kermit frog")).results] == [2, 1]
+
+
+def test_a_word_that_the_recogniser_was_sure_of_counts_for_more(indexed):
+    snapshot = indexed(
+        *({"text": f"The harbour closed {day}.", "confidence": c} for day, c in (("today", 0.2), ("today", 0.99)))
+    )
+    assert engine.run(snapshot, Request("harbour")) == [2, 1]
+
+
+@pytest.mark.parametrize(
+    ("query", "stories"),
+    [
+        ('"not guilty"', {"trial"}),
+        ("jury AND mayor", {"trial"}),
+        ("peacock OR puppet", {"peacock", "muppets"}),
+        ("jury NOT mayor", {"verdict"}),
+        ("(driver OR mayor) AND guilty", {"trial", "verdict"}),
+        ("guilty NEAR/3 jury", {"verdict"}),
+        ('"the jury" NEAR/5 guilt*', {"trial"}),
+        ("smithson*", {"muppets"}),
+        ("run", {"verdict"}),
+        ("=run", set()),
+        ("=kermit", set()),
+        ("jury source:fox", {"trial"}),
+        ("speaker:lee", {"trial"}),
+        ("title:poll", {"booker"}),
+        ("title:senate", set()),
+        ("screen:elections", {"booker"}),
+        ("jury kind:commercial", {"advert"}),
+        ("jury date:2016-01-01..2016-01-05", {"trial"}),
+        ("date:2013", {"muppets", "booker"}),
+        ('"five million dollars"', {"trial"}),
+        ('"NFL in twenty fifteen"', {"trial"}),
+        ("SAO PAULO", {"verdict"}),
+        ("he was not", {"trial"}),
+    ],
+)
+def test_the_query_language_selects_just_these(news, query, stories):
+    assert set(found(news, query)) == stories
+
+
+def test_a_phrase_that_is_not_found_offers_near_matches(news):
+    results = engine.search(news, Request('"Kermit the Frog"'))
+    assert (results.total, names(results.near)) == (0, ["muppets"])
+    assert [hit.text for hit in engine.locate(news, '"Kermit the Frog"', term("key", 1)).hits] == ["permit", "frog"]
+
+
+def test_a_snippet_marks_the_hits_and_leaves_punctuation_out_of_them(news):
+    (result,) = engine.search(news, Request("levees")).results
+    assert [piece.text for piece in result.snippet if piece.hit] == ["levees"]
+    assert result.snippet_text.strip("… ") in FLOOD.replace("\n", " ") or "scores" in result.snippet_text
+    assert result.at == result.hits[0].start == FLOOD.split().index("levees,") / 2
+
+
+def test_adverts_are_left_out_and_counted(news):
+    results = engine.search(news, Request("jury"))
+    assert (set(names(results.results)), results.hidden) == ({"trial", "verdict"}, 1)
+    assert results.facets["kind"] == [Count("news", 2), Count("commercial", 1)]
+    assert "advert" in found(news, "jury", filters=Filters(adverts=True))
+
+
+def test_repeats_fold_into_one_result(news):
+    results = engine.search(news, Request("rescue boats"))
+    (result,) = results.results
+    assert {NAMES[key] for key in (result.story, *result.repeats)} == {"flood", "flood again"}
+    assert (results.total, results.stories, results.facets["source"]) == (1, 2, [Count("CNN", 2)])
+
+
+def test_filters_narrow_every_kind_of_match(news):
+    assert found(news, "Kermit the Frog", filters=Filters({"source": ["CNN", "Fox News"]})) == []
+    assert found(news, "jury", filters=Filters(since="2016-02")) == ["verdict"]
+    with pytest.raises(BadFilter, match="not a date"):
+        found(news, "jury", filters=Filters(since="last week"))
+
+
+def test_sorting_by_date_puts_undated_stories_last(news):
+    assert found(news, "", sort="oldest") == ["muppets", "booker", "trial", "verdict", "flood", "peacock"]
+    assert found(news, "", sort="newest") == ["flood again", "verdict", "trial", "booker", "muppets", "peacock"]
+
+
+def test_pages_list_every_match_once_with_falling_scores(indexed):
+    snapshot = indexed(*(f"Tariff number {number}." for number in range(130)))
+    pages = [engine.search(snapshot, Request("tariff", page=page, limit=50)) for page in (1, 2, 3, 10**12)]
+    results = [result for page in pages for result in page.results]
+    assert sorted(result.story for result in results) == list(range(1, 131))
+    assert {(page.total, page.pages) for page in pages} == {(130, 3)}
+    assert all(result.hits for result in results)
+    assert [result.score for result in results] == sorted((result.score for result in results), reverse=True)
+
+
+SYNTAX = [*"\"()*=-:~[]'\\/.?$%& \0\ud800中é", " AND ", " OR ", " NOT ", " NEAR ", " NEAR/2 ", " TO ", "..", "~3"]
+SYNTAX += ["jury", "the", "a", "title:", "date:", "kind:", "exact:", "2016", "٢", "²", "twenty ", "9" * 30]
+
+
+@settings(derandomize=True, deadline=None, max_examples=250)
+@given(st.lists(st.sampled_from(SYNTAX) | st.text(max_size=3), max_size=10).map("".join))
+def test_no_typed_text_causes_an_error(news, query):
+    results = engine.search(news, Request(query, evidence=frozenset({"words", "sounds"})))
+    assert len(results.results) == results.total

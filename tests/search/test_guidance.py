@@ -1,0 +1,47 @@
+import pytest
+
+from search import engine
+from search.guidance import completions
+from search.related import stories_like
+from search.results import Request
+
+
+@pytest.fixture(scope="module")
+def news(indexed):
+    return indexed(
+        {"text": "The senate debated immigration, and Barack Obama promised a veto.", "person": "Barack Obama"},
+        {"text": "Senate leaders say the immigration bill will survive a veto by the president.", "source": "Fox News"},
+        "The senate honoured an immigrant who saved a child.",
+        *(f"Snow fell on {town} overnight." for town in ("Boston", "Denver", "Fargo", "Duluth")),
+    )
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("senate imm", ["senate immigration", "senate immigrant"]),
+        ("veto barack o", ["veto Barack Obama", "veto barack overnight"]),
+        ("veto source:fo", ['veto source:"Fox News"']),
+        ("zz", []),
+    ],
+)
+def test_completion_offers_the_commonest_first(news, typed, offered):
+    assert completions(typed, news, 8) == offered
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("senate Imigration", "senate Immigration"), ("genate", "senate"), ("senate", ""), ("submarine", "")],
+)
+def test_a_spelling_comes_from_the_archives_own_words(news, typed, meant):
+    assert engine.search(news, Request(typed)).did_you_mean == meant
+
+
+def test_refinements_are_words_that_some_results_share(news):
+    assert set(engine.search(news, Request("senate")).refinements) == {"veto", "immigration"}
+
+
+def test_more_like_this_finds_the_same_subject_and_not_the_rest(news):
+    liked = [result.story for result in stories_like(news, 1, 6)]
+    assert liked[0] == 2
+    assert set(liked) <= {2, 3}

@@ -1,0 +1,127 @@
+import shutil
+
+import pytest
+from django.conf import settings
+from filelock import FileLock
+
+from library import edits
+from library.models import Outbox
+from library.removal import delete_recording
+from search import archive as searching
+from search import index, indexer
+from search.results import Request
+
+STORM = "A winter storm closed the airport on Friday."
+STRIKE = "Teachers began a strike over pay."
+
+
+def total(query):
+    return searching.search(Request(f"={query}")).total
+
+
+def generation():
+    return settings.INDEX_FOLDER / (settings.INDEX_FOLDER / "current").read_text()
+
+
+def test_a_correction_replaces_the_old_words(add):
+    recording = add(STORM)
+    edits.correct_words(recording, 2.5, 2.9, "airport", "harbour")
+    indexer.drain()
+    assert (total("airport"), total("harbour"), Outbox.objects.count()) == (0, 1, 0)
+
+
+def test_a_deleted_recording_leaves_no_word_behind(add):
+    add(STRIKE, drain=False)
+    delete_recording(add(STORM))
+    indexer.drain()
+    results = searching.search(Request("airport"))
+    assert (results.total, results.absent, searching.complete("airp")) == (0, ["airport"], [])
+
+
+def test_a_new_title_embeds_nothing_again(add, monkeypatch):
+    recording = add(STORM)
+    edits.retitle(recording, 0, recording.stories.get().title, "Blizzard")
+    with monkeypatch.context() as patch:
+        patch.setattr("analysis.text.meaning._embedder", None)
+        indexer.drain()
+    assert total("blizzard") == 1
+
+
+def test_rows_wait_while_another_process_writes(add):
+    add(STORM)
+    add(STRIKE, drain=False)
+    with FileLock(settings.INDEX_FOLDER / "write.lock"):
+        indexer.drain()
+        assert total("teachers") == 0
+    indexer.drain()
+    assert total("teachers") == 1
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_drain_that_dies_is_made_good_by_the_next(add, monkeypatch, committed):
+    add(STORM)
+    add(STRIKE, drain=False)
+    commit = index.Writer.commit
+
+    def die(writer):
+        if committed:
+            commit(writer)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(index.Writer, "commit", die)
+        indexer.drain()
+    indexer.drain()
+    assert (total("teachers"), total("storm"), indexer.check()) == (1, 1, [])
+
+
+DAMAGE = {
+    "lost": lambda: shutil.rmtree(settings.INDEX_FOLDER),
+    "garbled": lambda: (generation() / "meta.json").write_text("{"),
+    "without vectors": lambda: [(generation() / "meanings.values").unlink(), indexer._opened.cache_clear()],
+    "outdated": lambda: (settings.INDEX_FOLDER / "current").write_text(
+        generation().rename(settings.INDEX_FOLDER / f"0-{'0' * 32}").name
+    ),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_an_index_that_cannot_be_used_rebuilds_itself(add, damage):
+    add(STORM)
+    DAMAGE[damage]()
+    assert indexer.check() == ["The search index is missing, damaged or outdated."]
+    indexer.drain()
+    assert (total("storm"), indexer.check()) == (1, [])
+    assert [folder for folder in settings.INDEX_FOLDER.iterdir() if folder.is_dir()] == [generation()]
+
+
+def test_a_flipped_byte_is_found_and_repaired(add):
+    add(STORM)
+    with next(generation().glob("*.pos")).open("r+b") as file:
+        file.write(b"\xff\xfe")
+    assert indexer.check(repair=True)
+    assert indexer.check() == []
+
+
+def test_changes_that_the_index_missed_are_found_and_repaired(add):
+    gone = add(STORM)
+    add(STRIKE, drain=False)
+    delete_recording(gone)
+    assert indexer.check() == []
+    Outbox.objects.all().delete()
+    assert indexer.check(repair=True) == ["The search index disagrees with the database about 2 stories."]
+    assert (total("teachers"), total("storm"), indexer.check()) == (1, 0, [])
+
+
+def test_the_old_index_serves_and_takes_changes_during_a_rebuild(add):
+    add(STORM)
+    old, seen = generation(), []
+
+    def meanwhile(share):
+        if share == 1:
+            add(STRIKE)
+            seen.append((generation(), total("teachers")))
+
+    indexer.rebuild(meanwhile)
+    assert seen == [(old, 1)]
+    assert (generation() != old, total("teachers"), total("storm")) == (True, 1, 1)

@@ -1,0 +1,69 @@
+import csv
+
+import pytest
+
+from search import engine
+from search.mentions import ChartTooLarge, chart, chart_csv
+from search.results import Filters, Request
+
+TWICE = "Climate change is here, and climate\nchange will stay."
+
+
+@pytest.fixture(scope="module")
+def news(indexed):
+    return indexed(
+        {"text": TWICE, "source": "CNN", "date": "2016-01-01T18:00:00"},
+        {"text": TWICE, "source": "CNN", "date": "2016-01-01T23:00:00"},
+        {"text": "The climate may change, says Gaddafi.", "source": "Fox", "date": "2016-01-02"},
+        {"text": "Colonel Qaddafi spoke of climate change.", "source": "Fox", "date": "2016-01-04"},
+        {"text": "Fight climate change with our boilers.", "kind": "commercial", "date": "2016-01-04"},
+        {"text": "An old tape on climate change.", "date": "2016"},
+    )
+
+
+def counts(series):
+    return [point.mentions for point in series.points]
+
+
+def test_each_exact_match_of_each_airing_counts_and_a_day_without_recordings_is_a_gap(news):
+    drawn = chart(news, ["climate change"], Filters(), None, False)
+    (series,) = drawn.series
+    assert (drawn.period, counts(series), series.undated) == ("day", [4, 0, None, 1], 1)
+    assert series.points[0].hours == pytest.approx(9 / 3600)
+    assert series.points[0].per_hour == pytest.approx(1600)
+
+
+def test_a_point_leads_to_its_stories(news):
+    (series,) = chart(news, ["climate change NOT tape"], Filters(), "month", False).series
+    (point,) = series.points
+    request = Request(series.exact_query, Filters(since=point.since, until=point.until))
+    assert engine.search(news, request).stories == point.stories == 3
+
+
+def test_sound_alikes_are_counted_apart(news):
+    (series,) = chart(news, ["Gaddafi"], Filters(), "week", False).series
+    assert [(point.period, point.mentions, point.sound_alikes) for point in series.points] == [
+        ("2015-12-28", 1, 0),
+        ("2016-01-04", 0, 1),
+    ]
+
+
+def test_each_source_has_its_own_gaps(news):
+    series = chart(news, ["climate"], Filters(), "day", True).series
+    assert {each.source: counts(each) for each in series} == {
+        "CNN": [4, None, None, None],
+        "Fox": [None, 1, None, 1],
+        "": [None] * 4,
+    }
+    assert counts(chart(news, ["climate source:cnn"], Filters(), "day", False).series[0]) == [4, None, None, None]
+
+
+def test_the_csv_has_the_hours_and_leaves_a_gap_empty(news):
+    rows = list(csv.DictReader(chart_csv(chart(news, ["=climate"], Filters(), "day", False)).splitlines()))
+    assert [row["mentions"] for row in rows] == ["4", "1", "", "1", "1"]
+    assert (rows[0]["query"], rows[0]["hours_searched"], rows[-1]["period"]) == ("'=climate", "0.0025", "undated")
+
+
+def test_too_many_queries_are_refused(news):
+    with pytest.raises(ChartTooLarge):
+        chart(news, [f"word{number}" for number in range(11)], Filters(), None, False)
