@@ -10,7 +10,8 @@ from analysis.speech.whisper.network import Encoded
 from analysis.speech.windows import Window
 from analysis.timeline import Passage
 
-_PHRASE = 4.0  # seconds at most that are judged at a time
+# Chosen with benchmarks/speech_accuracy.py, on its tuning half.
+_PHRASE = 3.0  # seconds at most that are judged at a time
 _CHANGE = 1.1  # the seconds of unmistakable speech that a change of language must explain
 
 

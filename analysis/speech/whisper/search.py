@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-# Chosen with benchmarks/speech.py, on its tuning half.
+# Chosen with benchmarks/speech_accuracy.py, on its tuning half.
 WIDTH = 4
-MARGIN = 2.0  # a reading is dropped when its log probability falls this far behind the best
+MARGIN = 1.5  # a reading is dropped when its log probability falls this far behind the best
 PATIENCE = 6  # or when it is still behind this many tokens after they parted
 
 

@@ -47,7 +47,7 @@ def with_terms(terms: Sequence[str], plain: Sequence[Word], steered: Sequence[Wo
     words = list(plain)
     for first, end in _stretches(len(steered)):
         said = steered[first:end]
-        term = next((term for term in terms if bare(term) == bare(_core(join_words(said)))), None)
+        term = next((term for term in terms if bare(_core(term)) == bare(_core(join_words(said)))), None)
         if term is None:
             continue
         whole = Word(term, said[0].start, said[-1].end)
@@ -57,7 +57,7 @@ def with_terms(terms: Sequence[str], plain: Sequence[Word], steered: Sequence[Wo
         heard = words[places[0] : places[-1] + 1]
         likeness = _likeness([term], [join_words(heard)], language)[0, 0]
         if likeness >= (_SAME_SOUND if _is_sure(heard) else _ALIKE):
-            words[places[0] : places[-1] + 1] = _spelt(term, heard, fmean(word.confidence for word in said))
+            words[places[0] : places[-1] + 1] = _spelt(term, heard, said)
     return words
 
 
@@ -96,11 +96,15 @@ def _forms(text: str, language: str) -> tuple[str, str]:
     return "".join(parts), pronounce(" ".join(parts), language) or "".join(parts)
 
 
-def _spelt(term: str, heard: Sequence[Word], confidence: float) -> list[Word]:
+def _spelt(term: str, heard: Sequence[Word], said: Sequence[Word]) -> list[Word]:
     """The term as the user spells it, in the time and the punctuation of the words that it replaces."""
     before, after = _edges(join_words(heard))
-    term = term[0].upper() + term[1:] if term.islower() and _core(heard[0].text).istitle() else term
-    texts = f"{before}{_core(term)}{after}".split()
+    if term.istitle() and join_words(said).islower():
+        term = term.lower()  # a bush is not Bush
+    elif term.islower() and heard[0].text.istitle():
+        term = term[0].upper() + term[1:]
+    texts = f"{before}{term}{after.removeprefix(_edges(term)[1])}".split()
+    confidence = fmean(word.confidence for word in said)
     edges = np.linspace(heard[0].start, heard[-1].end, len(texts) + 1).tolist()
     if len(texts) == len(heard):
         return [word._replace(text=text, confidence=confidence) for word, text in zip(heard, texts, strict=True)]

@@ -17,6 +17,7 @@ _ENGLISH_ONLY_END = 50256  # the models for all languages have one token more be
 _ANNOTATION = re.compile(r"""[#()*+<=>@\[\\\]^_`{|}~「」『』【】（）♩♪♫♬♭♮♯]|--|^ ?[:;/"]$|^ [-']$""")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _FULL_WIDTH = dict(zip(",.?!", "，。？！", strict=True))
+_QUOTES = re.compile(r"\"'?|(?<=[.,!?])'")  # most opening ones are ruled out above, so the rest would not pair up
 _OPENING = frozenset("¿¡“‘«„$£€《")
 
 
@@ -66,7 +67,7 @@ class Vocabulary:
         words: list[Spelling] = []
         spaced = False
         for text, places in self._whole_characters(tokens):
-            for number, piece in enumerate(re.split(r"\s+", text)):
+            for number, piece in enumerate(re.split(r"\s+", _QUOTES.sub("", text))):
                 spaced |= number > 0
                 if not piece:
                     continue
