@@ -15,33 +15,50 @@ from statistics import mean, median
 import numpy as np
 
 from analysis.captions.read import read_captions
+from analysis.media.probe import probe
+from analysis.media.sound import sound
+from analysis.speech.recognise import joined, recognise
+from analysis.speech.speakers.diarise import diarise
+from analysis.stories.roles import identify_speakers
 from analysis.stories.segment import segment
 from analysis.summaries.briefing import briefing
 from analysis.summaries.describe import describe_all, draft
-from analysis.summaries.description import Description
+from analysis.summaries.prosody import delivery
 from analysis.summaries.skim import TOLERANCE, skim
 from analysis.summaries.summary import plain, summary
-from analysis.timeline import Evidence, Span, StoryKind, Transcript, overlap
+from analysis.text.sentences import sentences
+from analysis.timeline import Evidence, Span, StoryKind, Transcript, Voices, join_words, no_progress, overlap
 from benchmarks.search_data import Row, Split, rows
-from benchmarks.summary_data import meeting_story, meetings, print_table, rouge, text_story, utterance_places
+from benchmarks.summary_data import (
+    meeting_story,
+    meetings,
+    print_table,
+    read_transcript,
+    rouge,
+    text_story,
+    utterance_places,
+)
 
+TUNED_ON = 300  # the first articles of cnndm/val, on which the length was chosen
 MEETING_SHARE = 0.23
 HOUR = "captions/newscasts/FOXNEWSW_20160101_100000_Fox_and_Friends_First.cc5.srt"
 
 
 def news_table(articles: Sequence[Row]) -> None:
-    described = [draft(text_story(row["article"]), title="-") for row in articles]
-    methods: dict[str, Callable[[Description], str]] = {
-        "first three sentences": lambda story: " ".join(sentence.text for sentence in story.sentences[:3]),
-        "the usual summary": lambda story: plain(summary(story)),
-        "three whole sentences": lambda story: plain(summary(story, sentences=3)),
+    stories = [text_story(row["article"]) for row in articles]
+    described = [draft(story, title="-") for story in stories]
+    methods = {
+        "first three sentences": [" ".join(map(join_words, sentences(story.transcript)[:3])) for story in stories],
+        "the usual summary": [plain(summary(story)) for story in described],
+        "three whole sentences": [plain(summary(story, sentences=3)) for story in described],
     }
     lines = []
-    for name, method in methods.items():
-        texts = list(map(method, described))
-        scores = rouge(texts, [" ".join(row["highlights"]) for row in articles]).mean(axis=0)
-        lines.append([name, round(mean(len(text.split()) for text in texts)), *scores])
-    print_table([f"{len(articles)} articles", "words", "ROUGE-1", "ROUGE-2"], lines)
+    for name, texts in methods.items():
+        scores = rouge(texts, [" ".join(row["highlights"]) for row in articles])
+        words = round(mean(len(text.split()) for text in texts))
+        lines.append([name, words, *scores[TUNED_ON:].mean(axis=0), *scores.mean(axis=0)])
+    parts = (f"{len(articles) - TUNED_ON} unseen", f"all {len(articles)}")
+    print_table(["summary", "words", *(f"ROUGE-{n}, {part}" for part in parts for n in (1, 2))], lines)
 
 
 def f_measures(utterances: Sequence[Row], chosen: Iterable[int]) -> list[float]:
@@ -131,20 +148,13 @@ def sound_table(evidence: Evidence) -> None:
     print_table([f"a quarter of {len(stories)} stories, chosen by", "shared with the choice by words alone"], table)
 
 
-def heard(path: Path) -> Evidence:
-    from analysis.media.probe import probe
-    from analysis.media.sound import sound
-    from analysis.speech.recognise import joined, recognise
-    from analysis.speech.speakers.diarise import diarise
-    from analysis.summaries.prosody import delivery
-    from analysis.timeline import Voices, no_progress
-
+def heard(path: Path, transcript: Transcript | None = None) -> Evidence:
     info = probe(path)
-    transcript = joined([piece.transcript for piece in recognise(sound(path, info))])
-    voices = Voices(diarise(sound(path, info), transcript.words, no_progress))
-    return Evidence(
-        transcript, Span(0, info.duration), voices=voices, delivery=delivery(sound(path, info), transcript, voices)
-    )
+    transcript = transcript or joined([piece.transcript for piece in recognise(sound(path, info))])
+    turns = diarise(sound(path, info), transcript.words, no_progress, gaps=transcript.gaps)
+    evidence = Evidence(transcript, Span(0, info.duration), voices=Voices(turns))
+    voices = identify_speakers(evidence)
+    return replace(evidence, voices=voices, delivery=delivery(sound(path, info), transcript, voices))
 
 
 def speed_table(data: Path) -> None:
@@ -154,9 +164,8 @@ def speed_table(data: Path) -> None:
         return time.perf_counter() - start
 
     stories, kinds = hour_of_news(data)
-    described: list[Description] = []
-    whole = seconds(lambda: [summary(one) for one in described.__iadd__(describe_all(stories, kinds))])
-    longest = sorted(described, key=lambda story: -len(story.sentences))[:20]
+    whole = seconds(lambda: [summary(one) for one in describe_all(stories, kinds)])
+    longest = sorted(map(draft, stories), key=lambda story: -len(story.sentences))[:20]
     articles = [row["body"] for row in rows(data / "text/bbc/docs.jsonl")[:2000]]
     times = {
         f"titles and summaries of an hour ({len(stories)} stories), with loading the model": whole,
@@ -174,10 +183,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--sound", action="store_true")
+    parser.add_argument("--transcript", type=Path, help="a stored Transcript of the newscast, to save recognising it")
     parser.add_argument("--speed", action="store_true")
     options = parser.parse_args()
     if options.sound:
-        sound_table(heard(options.data / "news/local-newscast.mp3"))
+        stored = read_transcript(options.transcript) if options.transcript else None
+        sound_table(heard(options.data / "news/local-newscast.mp3", stored))
     elif options.speed:
         speed_table(options.data)
     else:

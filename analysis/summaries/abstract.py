@@ -12,8 +12,9 @@ from analysis.summaries.dialogue import Dialogue
 from analysis.summaries.reading import Reading
 from analysis.summaries.reported import reported_speech
 from analysis.summaries.scoring import scores
+from analysis.summaries.sources import Source
 from analysis.summaries.summary import Line
-from analysis.summaries.support import Source
+from analysis.summaries.support import support
 from analysis.text.sentences import sentences, transcript_of
 from analysis.timeline import Evidence, join_words
 
@@ -70,8 +71,8 @@ class Brief:
         source, lines = Source(self.texts), []
         claims = [join_words(words) for words in sentences(transcript_of(summary))]
         for claim in claims:
-            if claim.rstrip("\"'”’").endswith((".", "?", "!")) and (support := source.support(claim, OWN_WORDS)):
-                lines.append(Line(claim, *self._spans[support[0]]))
+            if claim.rstrip("\"'”’").endswith((".", "?", "!")) and (found := support(source, claim, OWN_WORDS)):
+                lines.append(Line(claim, *self._spans[found[0]]))
         return lines, len(claims) - len(lines)
 
 

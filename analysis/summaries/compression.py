@@ -16,7 +16,8 @@ from analysis.summaries.syntax import Parse, bare, parse, split_punctuation
 
 Style = Literal["quotation", "excerpt", "subtitle", "headline"]
 """A quotation only loses words. So does an excerpt, which would rather run over than lose one here and one there.
-A subtitle may be reworded. A headline may lose phrases with names and numbers."""
+A subtitle never has disfluencies, and may be reworded.
+ A headline may lose phrases with names and numbers."""
 
 
 class _Prices(NamedTuple):
@@ -50,11 +51,11 @@ def compress(
     """The result runs over only where nothing more can go without harm to grammar or meaning."""
 
     def size(piece: Piece) -> int:
-        return piece.text.count(" ") + 1 if unit == "words" else len(piece.text) + 1
+        return piece.text.count(" ") + 1 if unit == "words" else min(len(piece.text), 200) + 1
 
     room = most + (unit == "characters")  # the last word has no space after it
     pieces = [Piece(word, at, at) for at, word in enumerate(sentence)]
-    if sum(map(size, pieces)) <= room:
+    if style != "subtitle" and sum(map(size, pieces)) <= room:
         return pieces
     pieces = fluent(sentence)
     if style == "subtitle" and sum(map(size, pieces)) > room:
@@ -158,7 +159,7 @@ def _needs_comma(kept: Sequence[Piece], rest: Sequence[Piece]) -> bool:
 def _ending_with(kept: list[Piece], closing: str) -> list[Piece]:
     if len(kept) > 1 and not bare(kept[-1].text):  # a dash
         kept = kept[:-1]
-    text = re.sub(r"[,;:]+([\"”]?)$", r"\1", kept[-1].text)
+    text = re.sub(r"[,;:]+([\"”]?)$", r"\1", kept[-1].text) or kept[-1].text
     return [*kept[:-1], kept[-1]._replace(text=text + closing.removeprefix("." if text.endswith(".") else ""))]
 
 

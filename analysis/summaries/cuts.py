@@ -165,7 +165,13 @@ def _modifier_is_optional(parse: Parse, word: int, phrase: Sequence[int]) -> boo
             return text == "that" and parse.relations[head] == "ccomp" and is_saying(parse.bare[word - 1])
         case "amod":
             pronoun = parse.bare[head] in ("one", "ones", "thing", "things", "way", "time", "something")
-            needed = pronoun or parse.relations[head] == "attr" or parse.tags[word] == "JJS" or text in _QUALIFIERS or _starts_compound(parse, word)
+            needed = (
+                pronoun
+                or parse.relations[head] == "attr"
+                or parse.tags[word] == "JJS"
+                or text in _QUALIFIERS
+                or _starts_compound(parse, word)
+            )
             return word < head and not needed and not parse.dependants(word, "advmod")
         case "advmod":
             leans = completes and not parse.dependants(head, *_OBJECTS) and not text.endswith("ly")

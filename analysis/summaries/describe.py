@@ -42,9 +42,12 @@ def describe_all(
             and not (kinds and kinds[first + at] in _NO_NEWS)
             and _can_headline(reading)
         ]
-        for at, title in zip(wanting, _headlines([(readings[at], drafts[at]) for at in wanting]), strict=True):
-            if title:
-                drafts[at] = replace(drafts[at], title=title, title_origin="generated")
+        if wanting:
+            from analysis.summaries.headlines import headlines  # only workers load the model's runtime
+
+            for at, title in zip(wanting, headlines([(readings[at], drafts[at]) for at in wanting]), strict=True):
+                if title != drafts[at].title:
+                    drafts[at] = replace(drafts[at], title=title, title_origin="generated")
         described += drafts
         progress(len(described) / len(stories))
     return described
@@ -91,12 +94,3 @@ def _needs(reading: Reading, dialogue: Dialogue, worth: Sequence[float]) -> list
 def _can_headline(reading: Reading) -> bool:
     news = [len(words) for words, formula in zip(reading.sentences, reading.formulas, strict=True) if not formula]
     return reading.english and sum(news) >= FEWEST_WORDS
-
-
-def _headlines(drafts: Sequence[tuple[Reading, Description]]) -> list[str]:
-    if not drafts:
-        return []
-    from analysis.summaries.headlines import best_headline, gist, proposals  # only workers load the model's runtime
-
-    gists = [gist(reading, [sentence.score for sentence in drafted.sentences]) for reading, drafted in drafts]
-    return [best_headline(reading, found) for (reading, _), found in zip(drafts, proposals(gists), strict=True)]

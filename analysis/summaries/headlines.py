@@ -10,9 +10,12 @@ from analysis.pretrained.seq2seq import Seq2Seq, Written
 from analysis.stories.formulas import is_formula
 from analysis.summaries.breaks import LEANS_FORWARD
 from analysis.summaries.claims import is_saying, subject_of
+from analysis.summaries.compression import ELLIPSIS
+from analysis.summaries.description import Description
 from analysis.summaries.reading import Reading, terms_of
 from analysis.summaries.scoring import leans_back
-from analysis.summaries.support import Source
+from analysis.summaries.sources import Source
+from analysis.summaries.support import support
 from analysis.summaries.syntax import Parse, parse
 from analysis.summaries.titles import LONGEST, without_lead_in
 from analysis.summaries.topics import topic_weights
@@ -21,14 +24,16 @@ from analysis.summaries.wording import cased_like
 # All chosen on BBC stories that benchmarks/titles.py does not report on.
 PROMPTS = ("Write a headline for this news story:\n\n{}", "{}\n\nWhat is a short title for this article?")
 BEAMS, TOKENS = 4, 24
-PROMPT_WORDS = 110
-VERB, TOPIC, A_WORD_OVER, BEST_WORDS = 0.35, 0.8, 0.06, 9
+GIST_WORDS = (95, 30)  # a story that gets no good headline from the first gets another try
+VERB, TOPIC, A_WORD_OVER, BEST_WORDS = 0.35, 1.0, 0.07, 8
 POOR = -1.0
+LEAD_SCORE = -0.9  # as if the model had written it
 _PERSONAL = re.compile(r"\b(?:I|[Ww]e|[Yy]our?|[Mm]y|[Oo]ur|me)\b")
 _ABOUT_THE_NEWS = re.compile(
-    r"^(?:watch|video|photos?|live|news|update|breaking news|an? (?:video|look))\b|\s[|–—-]\s|[(\[]|[?!] |[a-z]{4}\. ",
-    re.I,
+    r"^(?:watch|video|photos?|live|news|update|breaking news|tonight|an? (?:video|look))\b|\s[|–—-]\s|[(\[]|\.com\b",
+    re.IGNORECASE,
 )
+_TWO_SENTENCES = re.compile(r"(?:[?!]|[a-z]{4}\.) ")
 
 
 @cache
@@ -36,29 +41,42 @@ def _writer() -> Seq2Seq:
     return Seq2Seq(HEADLINE_WRITER)
 
 
-def proposals(gists: Sequence[str]) -> list[list[Written]]:
+def headlines(drafts: Sequence[tuple[Reading, Description]]) -> list[str]:
+    """For each story, a generated headline, or the draft's own title if that is better."""
+    found = [""] * len(drafts)
+    gists: dict[int, str] = {}
+    for length in GIST_WORDS:
+        new = {at: _gist(*drafts[at], length) for at, title in enumerate(found) if not title}
+        gists = {at: gist for at, gist in new.items() if gist != gists.get(at)}
+        for at, proposed in zip(gists, _proposals(list(gists.values())), strict=True):
+            found[at] = best_headline(drafts[at][0], proposed, drafts[at][1].title)
+    return [title or drafted.title for title, (_, drafted) in zip(found, drafts, strict=True)]
+
+
+def _proposals(gists: Sequence[str]) -> list[list[Written]]:
     written = _writer().write(
         [prompt.format(gist) for gist in gists for prompt in PROMPTS], TOKENS, BEAMS, no_repeat_ngram_size=2
     )
     return [list(chain(*written[first : first + len(PROMPTS)])) for first in range(0, len(written), len(PROMPTS))]
 
 
-def gist(reading: Reading, worth: Sequence[float]) -> str:
+def _gist(reading: Reading, drafted: Description, length: int) -> str:
     """What the model reads: the best sentences, in order."""
+    worth = [sentence.score for sentence in drafted.sentences]
     chosen, words = [], 0
     for at in sorted(range(len(worth)), key=lambda at: -worth[at]):
-        if worth[at] > 0 and words < PROMPT_WORDS - 15:
+        if worth[at] > 0.1 and words < length:
             chosen.append(at)
             words += len(reading.sentences[at])
     return " ".join(without_lead_in(reading.texts[at]) for at in sorted(chosen))
 
 
-def best_headline(reading: Reading, proposed: Sequence[Written]) -> str:
-    """Empty if none will do."""
+def best_headline(reading: Reading, proposed: Sequence[Written], lead: str = "") -> str:
+    """Empty if none will do. The title cut from the lead competes too."""
     topic = topic_weights(chain.from_iterable(reading.terms))
     most = sum(sorted(topic.values())[-5:]) or 1
     merits: dict[str, float] = {}
-    for written in proposed:
+    for written in [*proposed, Written(lead, LEAD_SCORE, not lead.endswith(ELLIPSIS))]:
         title = cased_like(written.text, reading)
         if written.finished and _is_presentable(title) and _is_whole(parsed := parse(title.split())):
             has_verb = any(tag[0] in "VM" for tag in parsed.tags[1:])
@@ -68,7 +86,7 @@ def best_headline(reading: Reading, proposed: Sequence[Written]) -> str:
             merits[title] = max(merit, merits.get(title, POOR))
     source = Source(reading.texts)
     ranked = sorted(merits, key=lambda title: -merits[title])
-    return next((title for title in ranked if merits[title] > POOR and source.support(title)), "")
+    return next((title for title in ranked if merits[title] > POOR and support(source, title)), "")
 
 
 def _is_presentable(title: str) -> bool:
@@ -78,7 +96,13 @@ def _is_presentable(title: str) -> bool:
     quoted = ": " in title or any(map(is_saying, title.split()))
     unpaired = len(re.findall(r"(?:^|\s)'", title)) > len(re.findall(r"'(?:$|[\s,:])", title))
     chatty = leans_back(title) or is_formula(title) or (_PERSONAL.search(title) and not quoted)
-    return not (unpaired or chatty or _ABOUT_THE_NEWS.search(title) or title.endswith(("?", "...")))
+    return not (
+        unpaired
+        or chatty
+        or _TWO_SENTENCES.search(title)
+        or _ABOUT_THE_NEWS.search(title)
+        or title.endswith(("?", "..."))
+    )
 
 
 def _is_whole(parsed: Parse) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from unicodedata import east_asian_width
 
 from analysis.errors import NewsreelError
@@ -45,6 +46,7 @@ class Lines:
             self._starts.append(self._ends[-1] + spaced)
             self._ends.append(self._starts[-1] + width(word.text))
 
+        self.best = cache(self._best)
         if english and self._ends[-1] > layout.width:
             for at, edge in enumerate(phrase_edges(parse([word.text for word in words]))):
                 self.breaks[at] += edge if self.breaks[at] < 1 else 0
@@ -52,7 +54,7 @@ class Lines:
     def width(self, first: int, end: int) -> int:
         return self._ends[end] - self._starts[first]
 
-    def best(self, first: int, end: int, lines: int) -> tuple[float, list[int]] | None:
+    def _best(self, first: int, end: int, lines: int) -> tuple[float, list[int]] | None:
         """The cost of the best layout in at most so many lines, and where its lines end. None if there is none."""
         whole, most = self.width(first, end), self.layout.width
         if whole <= most or end - first == 1:

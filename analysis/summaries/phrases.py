@@ -1,5 +1,6 @@
 """Cuts a story's sound into the pieces from which skims are made."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -9,7 +10,7 @@ from analysis.summaries.description import Phrase
 from analysis.summaries.reading import Reading
 from analysis.summaries.scoring import ROLES, emphasis
 from analysis.summaries.syntax import bare
-from analysis.timeline import Evidence, Seconds, Span, Word, overlap, overlapping
+from analysis.timeline import Evidence, Seconds, Shot, Span, Word, overlap, overlapping
 
 SHORTEST = 2.0  # seconds; a shorter piece only flashes by
 LONGEST = 12.0  # beyond this, a weaker break will do
@@ -79,15 +80,21 @@ def _padded(story: Evidence, found: Sequence[Phrase]) -> Iterator[tuple[Seconds,
     middles = [story.span.start, *((one.end + other.start) / 2 for one, other in pairwise(found)), story.span.end]
     for phrase, (earliest, latest) in zip(found, pairwise(middles), strict=False):
         start, end = max(phrase.start - LEAD_IN, earliest), min(phrase.end + TAIL, latest)
-        cuts = [shot.start for shot in overlapping(story.pictures.shots, start, end)]
+        cuts = [shot.start for shot in _shots_during(story, start, end)]
         yield (
             max([start, *(cut for cut in cuts if cut <= phrase.start)]),
             min([end, *(cut for cut in cuts if cut >= phrase.end)]),
         )
 
 
+def _shots_during(story: Evidence, start: Seconds, end: Seconds) -> list[Shot]:
+    shots = story.pictures.shots
+    first, last = (bisect_left(shots, edge, key=lambda shot: shot.start) for edge in (start, end))
+    return overlapping(shots[max(first - 1, 0) : last], start, end)
+
+
 def _showing(story: Evidence, phrase: Phrase) -> float:
     """Footage shows the subject; a recurring set-up, such as the anchor's desk, or a black screen does not."""
-    shots = overlapping(story.pictures.shots, phrase.start, phrase.end)
+    shots = _shots_during(story, phrase.start, phrase.end)
     footage = sum(overlap(shot, phrase) for shot in shots if shot.setting is None and shot.keyframe is not None)
     return 1 + FOOTAGE * footage / (phrase.end - phrase.start) if shots and footage else 1

@@ -94,7 +94,7 @@ class Reading:
         """A written dialogue has `Name:` before each turn. The labels are taken out of its sentences."""
         if self.story.timed:
             return []
-        labels = [found[1] if (found := _LABEL.match(text)) else "" for text in self.texts]
+        labels = [found[1] if (found := _LABEL.match(text[:60])) else "" for text in self.texts]
         times = Counter(filter(None, labels))
         if len(times) < 2 or times.total() < max(1.5 * len(times), len(labels) / 10):
             return []

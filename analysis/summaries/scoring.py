@@ -54,13 +54,15 @@ _TRAILER = re.compile(
     re.IGNORECASE,
 )
 _PATTER = re.compile(
-    r"\bI'm (?:\w+ )?[A-Z]\w+ [A-Z]|^It(?:'s| is) [A-Z]\w+day, |(?i:\b(?:welcome (?:back|to)|time is now"
+    r"\bI'm (?:\w+ )?[A-Z]\w+ [A-Z]|^It(?:'s| is) [A-Z]\w+day, |(?i:\b(?:welcome (?:back|to)|time is (?:now|currently)"
     r"|let's (?:bring in|go to|get to)|join(?:s|ing) (?:us|me)|(?:is|are|re|m) live|has (?:more|the story))\b)"
+    r"|^(?:New at|We are back|We're back)\b.{0,25}$"
 )
 """A presenter's talk about the programme, in a sentence that may also hold some news."""
 # No data set has summaries with sound or roles. These follow Maskey and Hirschberg (2005), and are kept modest.
 ROLES = {"anchor": 1.15, "soundbite": 0.6}
 PITCH, LOUDNESS, PACE = 0.15, 0.12, -0.08
+TITLE = 0.5  # what a sentence gains by holding all the terms of a banner or a given title
 SURE = 0.85  # a mean confidence below this holds a recognised sentence back
 LEAD_MATTERS = 40  # sentences; a conversation this long is scored half as news, which leads with its point
 
@@ -188,7 +190,7 @@ def _adjustments(reading: Reading, dialogue: Dialogue, title: set[str]) -> list[
         if not dialogue.acts:
             factor *= min(1, (len(reading.terms[at]) + 0.5) / 4.5)
         if title:
-            factor *= 1 + len(title.intersection(reading.terms[at])) / len(title)
+            factor *= 1 + TITLE * len(title.intersection(reading.terms[at])) / len(title)
         if punctuated and (text.split()[0].islower() or text[-1].isalnum()):  # its start or end is missing
             factor *= 0.4 if text[0].isupper() else 0.15
         if story.timed:

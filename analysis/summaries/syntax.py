@@ -6,12 +6,13 @@ Its units are our words, punctuation attached. Tags are the Penn Treebank's, and
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 Matrix = NDArray[np.float32]
 WEIGHTS = Path(__file__).with_name("weights")
@@ -68,6 +69,7 @@ def split_punctuation(word: str) -> tuple[str, str, str]:
     return (found[1], found[2], found[3]) if found else ("", word, "")
 
 
+@lru_cache(maxsize=50_000)
 def bare(word: str) -> str:
     return split_punctuation(word)[1].lower().replace("’", "'")
 
@@ -81,9 +83,19 @@ def features(word: str) -> list[str]:
 
 
 def parse(words: Sequence[str]) -> Parse:
-    weights, rows = _network()
-    table = weights["embeddings"]
-    states = table[[[rows.get(feature, 0) for feature in features(word)] for word in words]].sum(axis=1)
+    # On a busy machine, sharing such small products among threads made this twelve times slower.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        return _parse(words)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def _parse(words: Sequence[str]) -> Parse:
+    weights = _network()[0]
+    states = weights["embeddings"][[_rows(word) for word in words]].sum(axis=1)
     states = _both_ways(_both_ways(states, "lower"), "upper")
     arcs = np.maximum(_linear(states, "child"), 0) @ _linear(np.maximum(_linear(states, "head"), 0), "arc").T
     arcs -= np.logaddexp.reduce(arcs, axis=1, keepdims=True)
@@ -103,6 +115,11 @@ def _network() -> tuple[dict[str, NDArray[Any]], dict[str, int]]:
         weights[name] = weights[name] * weights.pop(f"{name} scale")
     names = weights.pop("features").tobytes().decode().split("\n")
     return weights, {name: row for row, name in enumerate(names)}
+
+
+@lru_cache(maxsize=50_000)
+def _rows(word: str) -> list[int]:
+    return [_network()[1].get(feature, 0) for feature in features(word)]
 
 
 def _linear(values: Matrix, layer: str) -> Matrix:

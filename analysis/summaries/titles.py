@@ -10,7 +10,7 @@ from analysis.summaries.compression import ELLIPSIS, compress, fluent, joined
 from analysis.summaries.dialogue import Dialogue
 from analysis.summaries.reading import Reading
 from analysis.summaries.scoring import leans_back, scores
-from analysis.summaries.syntax import bare
+from analysis.summaries.syntax import bare, parse
 from analysis.summaries.wording import tidy
 from analysis.text.sentences import words_of
 from analysis.timeline import UNSPACED, Evidence, Word, join_words
@@ -21,8 +21,9 @@ FEWEST_WORDS = 4
 OPENING = 8  # sentences among which the lead is looked for
 TRIES = 3
 _LEAD_IN = re.compile(
-    r"(?:(?:and|but|also|meanwhile|finally|all right|okay|in other news|plus|coming up|(?:just|still) ahead(?: for you)?"
-    r"|new (?:at \w+|tonight|this morning)|this just in|back (?:here )?at home|good (?:morning|afternoon|evening)),? "
+    r"(?:(?:and|but|also|meanwhile|finally|all right|okay|in other news|plus|coming up|still to come"
+    r"|(?:just|still) ahead(?: for you)?|new (?:at \w+|tonight|this morning)|this just in|back (?:here )?at home"
+    r"|good (?:morning|afternoon|evening)),? "
     r"|(?:now|well|so|then|first|next|tonight|today|overseas|you know|this (?:morning|evening)|(?:some )?breaking news"
     r"|developing (?:now|tonight|this morning)|happening now)[,:] )+",
     re.IGNORECASE,
@@ -33,8 +34,10 @@ _SEGUE = re.compile(
     r"(?:(?:with|to|in) [^,]{1,40},? where |(?:with|to) )|to [^,]{1,30} (?:now, |where )(?:where )?",
     re.IGNORECASE,
 )
-_CHAT = re.compile(r"(?:i|we|you|let's|look|here's|as|if|when)\b|.*\b(?:we|you|i)\b", re.IGNORECASE)
+_CHAT = re.compile(r"^(?:let's|look|here's|check)\b|\b(?:we|you|i)\b", re.IGNORECASE)
+_SUPPOSES = re.compile(r"(?:if|when|whether|as)\b", re.IGNORECASE)
 _KNOWN_ALREADY = re.compile(r"The [a-z]+ (?:is|was|has|will|said)\b|(?:Mr|Mrs|Ms)\.? ")
+_DANGLING = ("a", "an", "the", "and", "or", "but", "of")  # at the end of a recording that stops short
 _WIDE = re.compile(f"[{UNSPACED}]")
 
 
@@ -52,13 +55,13 @@ def title_from_lead(reading: Reading, worth: Sequence[float]) -> str:
         return ""
     if not reading.english:
         return _broken_off(reading.sentences[leads[0]], reading.story.timed)
-    too_long = []
+    titles = []
     for at in leads:
         if fitness[at] >= 0.5 * fitness[leads[0]]:
-            if len(title := _compressed(reading.texts[at])) <= LONGEST:
-                return title
-            too_long.append(title)
-    return _broken_off(words_of(too_long[0]), timed=False)
+            titles.append(_compressed(reading.texts[at]))
+            if len(titles[-1]) <= LONGEST and (len(reading.texts[at]) > SHORT or _has_verb(titles[-1])):
+                return titles[-1]
+    return titles[0] if len(titles[0]) <= LONGEST else _broken_off(words_of(titles[0]), timed=False)
 
 
 def without_lead_in(text: str) -> str:
@@ -74,7 +77,8 @@ def _fitness(reading: Reading, at: int) -> float:
     fitness = min(1, (len(reading.terms[at]) + 0.1) / 4) * (0.6 if text[-1] == "?" else 1)
     if reading.english:
         text = without_lead_in(text)
-        fitness *= (0.4 if leans_back(text) else 1) * (0.4 if _CHAT.match(text) else 1)
+        fitness *= (0.4 if leans_back(text) else 1) * (0.4 if _CHAT.search(text) else 1)
+        fitness *= 0.3 if _SUPPOSES.match(text) else 1
         fitness *= 0.6 if at and _KNOWN_ALREADY.match(text) else 1
     return fitness
 
@@ -83,11 +87,15 @@ def _compressed(text: str) -> str:
     """Broadcast sentences are loose, and the less that is cut from them, the less can go wrong."""
     words = without_lead_in(text).split()
     if len(whole := tidy(joined(fluent(words)))) <= SHORT:
-        return whole or tidy(text)
+        return whole + ELLIPSIS if text[-1].isalpha() and bare(words[-1]) in _DANGLING else whole or tidy(text)
     short = [piece.text for piece in compress(words, AIM, "characters", "headline")]
     if len(short) <= FEWEST_WORDS + 1 or _is_broken(short):  # "A man was killed" tells nobody which story this is
         short = [piece.text for piece in compress(words, SHORT, "characters", "quotation")]
     return tidy(" ".join(short))
+
+
+def _has_verb(title: str) -> bool:
+    return bool(title) and any(tag[0] in "VM" for tag in parse(title.split()).tags)
 
 
 def _is_broken(words: Sequence[str]) -> bool:

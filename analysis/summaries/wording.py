@@ -5,7 +5,7 @@ import re
 from analysis.summaries.compression import capitalised
 from analysis.summaries.reading import Reading
 from analysis.text.casing import PIECE, is_name, readable_text
-from analysis.text.terms import stem
+from analysis.text.terms import STOP_WORDS, stem
 
 
 def tidy(title: str) -> str:
@@ -17,11 +17,13 @@ def tidy(title: str) -> str:
         title = re.sub('["“”]', "", title)
     elif whole := re.fullmatch(r"[\"“]([^\"“”]*)[\"”]|'((?:[^']|\b'\b)*)'", title):
         title = whole[1] or whole[2] or ""
-    return capitalised(title)
+    return capitalised(title.strip())
 
 
 def cased_like(title: str, reading: Reading) -> str:
     """Sentence case for a title in capitals or in Title Case. The story's own words know best which are names."""
+    if not title.isupper() and not title.islower() and any(title.rstrip(".") in text for text in reading.texts):
+        return tidy(title)
     spelt: dict[str, str] = {}
     for text in reading.texts:
         for piece in PIECE.findall(text)[1:] if not (text.isupper() or text.islower()) else ():
@@ -45,5 +47,5 @@ def cased_like(title: str, reading: Reading) -> str:
 
 
 def _is_title_case(title: str) -> bool:
-    long = [word for word in title.split() if len(word) > 3 and word[0].isalpha()]
+    long = [word for word in title.split() if len(word) > 3 and word[0].isalpha() and word not in STOP_WORDS]
     return len(long) >= 2 and all(word[0].isupper() for word in long) and not title.isupper()

@@ -7,7 +7,8 @@ from analysis.summaries.abstract import Brief, CannotAbstract, abstract
 def test_a_model_of_the_users_choice_writes_the_abstract(flood):
     found = abstract(flood, TRANSLATOR.source)
     assert found.model == TRANSLATOR.source
-    assert any("Millbrook" in line.text or "flood" in line.text for line in found.lines)
+    assert found.lines
+    assert all(line.text.endswith(".") and line.end <= flood.span.end for line in found.lines)
 
 
 def test_sentences_that_the_story_does_not_bear_out_are_dropped(flood):

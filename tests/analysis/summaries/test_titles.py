@@ -6,7 +6,8 @@ from analysis.pretrained.seq2seq import Written
 from analysis.summaries.describe import describe, describe_all, draft
 from analysis.summaries.headlines import best_headline
 from analysis.summaries.reading import Reading
-from analysis.summaries.support import Source
+from analysis.summaries.sources import Source
+from analysis.summaries.support import support
 from analysis.summaries.titles import LONGEST, lead_title
 from analysis.timeline import Pictures, ScreenText, StoryKind
 
@@ -16,6 +17,8 @@ STORY = [
     "The museums did not call the insurers.",
     "Senator Hale says the governor wasted the money.",
     "General Motors won a contest on the main stage.",
+    "If the vote fails, the library closes.",
+    "The Boston Daily News obtained a recording of the crash.",
 ]
 
 
@@ -91,7 +94,7 @@ def test_a_broken_or_invented_headline_loses_to_a_sound_one(flood, text):
     ],
 )
 def test_a_faithful_claim_is_traced_to_its_sentence(claim, sentence):
-    assert Source(STORY).support(claim)[0] == sentence
+    assert support(Source(STORY), claim)[0] == sentence
 
 
 @pytest.mark.parametrize(
@@ -106,7 +109,10 @@ def test_a_faithful_claim_is_traced_to_its_sentence(claim, sentence):
         "Police did not arrest a banker",
         "The governor wasted the money",
         "General Motors won the stage",
+        "The library closes",
+        "Recording of crash in Boston",
+        "General Motors arrested",
     ],
 )
 def test_a_claim_that_the_story_does_not_make_has_no_support(claim):
-    assert Source(STORY).support(claim) == []
+    assert support(Source(STORY), claim) == []
