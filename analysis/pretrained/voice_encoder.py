@@ -27,17 +27,15 @@ class VoiceEncoder:
 
         self._filters = FeatureExtractor.get_mel_filters(RATE, FRAME, BANDS).T.astype(np.float32)
         self._taper = np.hanning(FRAME + 1)[:-1].astype(np.float32)
-        self._session = open_session(converted(VOICE_ENCODER, "onnx1", _convert) / "model.onnx")
+        self._session = open_session(converted(VOICE_ENCODER, "onnx2", _convert) / "model.onnx")
 
     def encode(self, clips: Sequence[NDArray[np.float32]]) -> NDArray[np.float32]:
         """One unit vector for each clip of 16 kHz sound."""
         windows = [(number, window) for number, clip in enumerate(clips) for window in _windows(self._mel(clip))]
-        batch = np.zeros((WINDOW, len(windows), BANDS), np.float32)
-        for column, (_, window) in enumerate(windows):
-            batch[: len(window), column] = window
-        lengths = np.array([len(window) for _, window in windows], np.int32)
+        # A short clip is repeated to fill its window. Cut short, the network gives all voices much the same vector.
+        batch = np.stack([np.resize(window, (WINDOW, BANDS)) for _, window in windows], axis=1).astype(np.float32)
         vectors = np.zeros((len(clips), DIMENSIONS), np.float32)
-        encoded = self._session.run(None, {"mel": batch, "lengths": lengths})[0][0]
+        encoded = self._session.run(None, {"mel": batch})[0][0]
         np.add.at(vectors, [number for number, _ in windows], unit(encoded))
         return unit(vectors)
 
@@ -106,15 +104,12 @@ def _convert(published: Path, target: Path) -> None:
         entry, forget, cell, output = np.split(weights[f"lstm.{name}"], 4)
         return np.concatenate([entry, output, forget, cell])[None]  # ONNX's order
 
-    state = graph.input("mel", np.float32, ["frames", "clips", BANDS])
-    lengths = graph.input("lengths", np.int32, ["clips"])
+    state = graph.input("mel", np.float32, [WINDOW, "clips", BANDS])
     for layer in range(3):
         bias = np.concatenate([gates(f"bias_ih_l{layer}"), gates(f"bias_hh_l{layer}")], axis=1)
         constants = map(graph.constant, (gates(f"weight_ih_l{layer}"), gates(f"weight_hh_l{layer}"), bias))
-        state = graph.node("LSTM", state, *constants, lengths, hidden_size=DIMENSIONS)
+        state = graph.node("LSTM", state, *constants, hidden_size=DIMENSIONS)
         state = graph.node("Squeeze", state, graph.constant(np.array([1])))
-    # Reversing each clip within its own length brings its last state to the front.
-    state = graph.node("ReverseSequence", state, graph.node("Cast", lengths, to=7), batch_axis=1, time_axis=0)
-    state = graph.node("Gather", state, graph.constant(np.array([0])), axis=0)
+    state = graph.node("Gather", state, graph.constant(np.array([-1])), axis=0)
     state = graph.node("MatMul", state, graph.constant(weights["linear.weight"].T))
     graph.save(graph.node("Relu", graph.node("Add", state, graph.weight("linear.bias"))), target / "model.onnx")

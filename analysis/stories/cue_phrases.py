@@ -12,8 +12,8 @@ _PATTERNS = {
     ),
     "leaves": (
         r"\b(?:be (?:right )?back|stay (?:with us|tuned)|don't go (?:away|anywhere)|(?:take|after) a (?:\w+ )?break"
-        r"|(?:starts|begins|continues) (?:right )?now|see you|back in a (?:moment|minute)|stick around"
-        r"|that(?:'s| is| does) (?:all|it) for|(?:next|ahead|after this|when we come back)$)"
+        r"|(?:starts|begins|continues) (?:right )?now|see you (?:tomorrow|next|at|then|soon|back)|back in a (?:moment|minute)|stick around"
+        r"|that(?:'s| is| does) (?:all|it) for|after this$|plus this$)"
     ),
     "welcomes": (
         r"\b(?:welcome (?:back|to)|good (?:morning|afternoon|evening)|we(?:'re| are) back|hello every"

@@ -1,13 +1,11 @@
 """Gives each story its kind. Adverts and teasers are hidden from search, so both need clear evidence."""
 
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from analysis.stories.script import Flags, Floats, Script
-from analysis.text.meaning import embed
+from analysis.stories.subjects import subject_of
 from analysis.timeline import StoryKind
 from analysis.viterbi import likeliest_path
 
@@ -18,52 +16,6 @@ SILENCE = 8.0  # seconds
 SHORTEST_BREAK = 12.0  # seconds
 
 LONGEST_TEASER, LONGEST_TEASED_ITEM = 40.0, 20.0  # seconds
-LEAST_LIKENESS, LEAST_SHARE = 0.25, 0.5
-_EXAMPLES = {
-    StoryKind.WEATHER: """here is your forecast for the weekend
-        highs in the 70s tomorrow with lows in the 50s overnight
-        a cold front moves through bringing showers and thunderstorms
-        sunny spells and scattered showers with a top temperature of 18 degrees
-        high pressure builds in so skies stay clear and dry
-        we are expecting several inches of snow across the north by morning
-        on the radar you can see this band of rain pushing east
-        mostly cloudy with light winds and some fog along the coast
-        temperatures will be well below average with wind chills below zero
-        it warms up by thursday in the valleys and the mountains
-        let's check the weather with our meteorologist""",
-    StoryKind.SPORT: """now the sports headlines and the scores
-        he scored twice in the second half as united won the match 3 1
-        the quarterback threw for 300 yards and three touchdowns
-        a home run in the ninth inning gave the yankees the win
-        he had 30 points and 12 rebounds as the lakers beat the celtics
-        she reached the semi final of the open in straight sets
-        he shot a 66 to lead the golf tournament by two strokes
-        england were bowled out on the third day of the cricket test
-        the coach says the team is ready for the championship game
-        the club has signed the striker on a three year contract
-        he will miss the rest of the season with a knee injury
-        she won olympic gold and set a world record in the 800 metres
-        the college football playoff and the top recruits in the class
-        wales beat ireland with a late try in the six nations rugby
-        the goalie made 30 saves in the hockey game
-        he took pole position and won the grand prix race
-        we played well and the players worked hard for this win""",
-    StoryKind.NEWS: """the storm killed several people and destroyed homes
-        flooding forced thousands of residents to evacuate
-        bad weather is hampering the search and rescue crews
-        scientists say climate change is warming the planet
-        the heat wave has caused power cuts and deaths
-        police arrested a man and prosecutors filed charges
-        a lawsuit was filed in court
-        the candidate leads the race in the polls and could win the election
-        the president and congress are fighting over the bill
-        the company's shares rose after record profits
-        the film won the award and the singer topped the charts
-        the new video game and gadgets go on sale
-        troops are fighting the rebels in the war
-        doctors say the patients are recovering in hospital
-        crowds gathered for the celebration""",
-}
 
 
 def in_adverts(script: Script, advert: Floats) -> Flags:
@@ -114,16 +66,5 @@ def _teasers(script: Script, pieces: Sequence[slice], kinds: Sequence[StoryKind]
     return teasers
 
 
-@cache
-def _example_vectors() -> list[NDArray[np.float32]]:
-    return [embed(examples.splitlines()) for examples in _EXAMPLES.values()]
-
-
 def _subject(script: Script, piece: slice) -> StoryKind:
-    """Each sentence that is like some example votes for the kind of the likest."""
-    weights = np.minimum(script.lengths[piece], 20) * ~script.formulas[piece]
-    if not weights.any():
-        return StoryKind.OTHER
-    likeness = np.array([(script.vectors[piece] @ examples.T).max(axis=1) for examples in _example_vectors()])
-    votes = np.bincount(likeness.argmax(axis=0), weights * (likeness.max(axis=0) >= LEAST_LIKENESS), len(_EXAMPLES))
-    return list(_EXAMPLES)[votes.argmax()] if votes.max() >= LEAST_SHARE * weights.sum() else StoryKind.NEWS
+    return StoryKind.OTHER if script.formulas[piece].all() else subject_of(script.tokens[piece])

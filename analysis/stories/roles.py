@@ -79,7 +79,9 @@ def _roles(speeches: Sequence[Speech], clues: dict[int, list[Clue]]) -> dict[int
         places[speech.speaker].append(index)
     roles = {number: _own_role(speeches, own, clues[number]) for number, own in places.items()}
     for number, own in places.items():
-        beside = (speeches[other].speaker for index in own for other in (index - 1, index + 1) if 0 <= other < len(speeches))
+        beside = (
+            speeches[other].speaker for index in own for other in (index - 1, index + 1) if 0 <= other < len(speeches)
+        )
         # A second anchor may never steer, but keeps coming back to take turns with the first.
         turns_taken = sum(roles[other] == "anchor" for other in beside)
         if not roles[number] and _returns([speeches[index] for index in own]) >= 3 and turns_taken >= max(4, len(own)):

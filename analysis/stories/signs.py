@@ -21,7 +21,7 @@ MOST_WORDS_A_MARK = 800  # with fewer marks, the captioner marked only some stor
 SPEAKER_MARK, NO_SPEAKER_MARK = 0.3, -0.5
 DOUBLED_PAUSE = 0.7
 ANCHOR_RETURNS, OTHER_ANCHOR, NOT_AN_ANCHOR = 0.8, 0.4, -1.5
-NEW_CAST, INSIDE_A_REPORT = 2.0, -1.0
+BREAK_BEGINS, NEW_CAST, INSIDE_A_REPORT = 1.0, 2.0, -1.0
 CAST_REACH = 45.0  # seconds on each side
 CUT, NO_CUT, BLACK, DESK_RETURNS = 0.3, -0.3, 1.5, 1.0
 NEW_HEADLINE, SAME_HEADLINE = 2.5, -2.0
@@ -66,17 +66,27 @@ def weighed_adverts(advert: Floats, script: Script, evidence: Evidence) -> Float
     """Anchors announce a break and are not heard in it, and a live captioner rests during it."""
     changes = marked(script, evidence, "speaker") | marked(script, evidence, "story")
     if _is_regular(changes):
-        latest = np.maximum.accumulate(np.arange(len(script)) * changes)
+        latest = _latest(changes)
         runs = np.cumsum(script.pauses > SILENCE)
         live = (runs == runs[latest]) & (script.starts - script.starts[latest] < LIVE_FOR)
         advert = advert + NOT_LIVE + LIVE * (live.astype(float) + changes)
     if evidence.voices.turns and not script.rough_times:
         anchored = np.isin(_speakers(script, evidence.voices), _anchors(evidence.voices))
-        leaves = anchored & (script.cues["leaves"] | script.cues["teases"])
-        latest = np.maximum.accumulate(np.arange(len(script)) * anchored)
-        left = (leaves | np.roll(leaves, 1))[latest] & (script.starts - script.starts[latest] < LONGEST_BREAK)
-        advert = advert + np.where(anchored, ANCHOR_SELLS, ANCHOR_HAS_LEFT * left)
+        advert = advert + ANCHOR_SELLS * anchored + ANCHOR_HAS_LEFT * _after_leaving(script, anchored)
     return advert
+
+
+def _after_leaving(script: Script, anchored: Flags) -> Flags:
+    """The sentences between the announcement of a break and an anchor's return."""
+    leaves = script.cues["leaves"] | script.cues["teases"]
+    last_anchored, last_left = (_latest(flags) for flags in (anchored, np.append(False, leaves[:-1])))
+    recent = script.starts - script.starts[last_anchored] < LONGEST_BREAK
+    return ~anchored & anchored[last_anchored] & recent & (last_left >= np.maximum(last_anchored, 1))
+
+
+def _latest(flags: Flags) -> NDArray[np.intp]:
+    """For each sentence, the last flagged one up to it."""
+    return np.maximum.accumulate(np.arange(len(flags)) * flags)
 
 
 def _of_marks(script: Script, evidence: Evidence) -> Floats:
@@ -112,6 +122,7 @@ def _anchors(voices: Voices) -> list[int]:
 def _of_voices(script: Script, voices: Voices) -> Floats:
     speakers = _speakers(script, voices)
     anchored = np.isin(speakers, _anchors(voices))
+    away = _after_leaving(script, anchored) | script.cues["teases"]
     weights = np.zeros(len(script))
     for index, at in enumerate(script.starts[1:], 1):
         near = script.starting(min(at - CAST_REACH, script.starts[index - 1]), at + CAST_REACH)
@@ -119,6 +130,8 @@ def _of_voices(script: Script, voices: Voices) -> Floats:
         changed = speakers[index] != speakers[index - 1]
         if anchored[index]:
             weights[index] = changed * (OTHER_ANCHOR if anchored[index - 1] else ANCHOR_RETURNS)
+        elif away[index] and changed and (not away[index - 1] or script.cues["teases"][index - 1]):
+            weights[index] = BREAK_BEGINS
         elif anchored[near.start : index].any():
             weights[index] = NOT_AN_ANCHOR
         elif not before & after:

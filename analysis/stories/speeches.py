@@ -33,7 +33,7 @@ class Speech:
 
     @property
     def asks(self) -> bool:
-        return any(sentence.rstrip("\"”").endswith(("?", "？")) for sentence in self.sentences[-2:])
+        return any(sentence.rstrip('"”').endswith(("?", "？")) for sentence in self.sentences[-2:])
 
 
 def speeches_of(turns: Sequence[Turn], transcript: Transcript) -> list[Speech]:

@@ -125,7 +125,9 @@ def merged(counts: Counter[Entity]) -> list[Entity]:
     totals: Counter[str] = Counter()
     for (name, kind), count in sorted(counts.items(), key=lambda item: (-item[0].name.count(" "), -item[1])):
         name = _SHORT_FORMS.get(_key(name), name)
-        fuller = [other for other, kinds in groups.items() if _is_variant(name, other, kinds.most_common(1)[0][0], kind)]
+        fuller = [
+            other for other, kinds in groups.items() if _is_variant(name, other, kinds.most_common(1)[0][0], kind)
+        ]
         # A surname that two people share belongs to neither.
         if len(fuller) < 2:
             groups[fuller[0] if fuller else name][kind] += count if fuller in ([], [name]) else 0
@@ -148,4 +150,6 @@ def _is_variant(name: str, full: str, kind_of_full: Kind, kind: Kind) -> bool:
             return True
         same_ends = JaroWinkler.similarity(short[0] + short[-1], long[0] + long[-1]) >= SAME_SPELLING
         return kind == "person" and (short == long[-len(short) :] or (same_ends and short[0][:3] == long[0][:3]))
-    return kind == kind_of_full == "organisation" and len(short) > 1 and short in (long[: len(short)], long[-len(short) :])
+    return (
+        kind == kind_of_full == "organisation" and len(short) > 1 and short in (long[: len(short)], long[-len(short) :])
+    )

@@ -142,7 +142,9 @@ def train(examples: Sequence[Example]) -> dict[str, NDArray[Any]]:
         for captions in {False, script.rough_times}:
             timing = reading.timing_features(script, captions)
             starts.append((np.hstack([shared, of_starts, timing]), opens))
-            adverts.append((np.hstack([of_adverts, timing, reading.run_features(script, probed, captions)]), example.advert))
+            adverts.append(
+                (np.hstack([of_adverts, timing, reading.run_features(script, probed, captions)]), example.advert)
+            )
     return {
         "common": common,
         "probes": fit_probes(examples),

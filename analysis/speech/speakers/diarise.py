@@ -16,10 +16,13 @@ LONGEST_PAUSE_IN_TURN = 1.5  # seconds
 
 
 def diarise(
-    chunks: Iterable[NDArray[np.float32]], words: Sequence[Word], progress: Progress = no_progress, gaps: Sequence[Span] = ()
+    chunks: Iterable[NDArray[np.float32]],
+    words: Sequence[Word],
+    progress: Progress = no_progress,
+    gaps: Sequence[Span] = (),
 ) -> list[Turn]:
     """Turns in order, which never overlap and never split a word.
-    
+
     `chunks` is the sound from second 0, at 16 kHz. `gaps` is speech that was not recognised, which has a speaker too.
     """
     phrases = phrases_of(words, gaps)

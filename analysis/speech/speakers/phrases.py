@@ -22,7 +22,11 @@ class Phrase(NamedTuple):
 
 def phrases_of(words: Sequence[Word], gaps: Sequence[Span] = ()) -> list[Phrase]:
     """In order, and without overlap. `gaps` is speech for which there are no words."""
-    unheard = [Word("-", *piece) for gap in gaps for piece in pairwise(np.linspace(*gap, ceil(gap.end - gap.start) + 1).tolist())]
+    unheard = [
+        Word("-", *piece)
+        for gap in gaps
+        for piece in pairwise(np.linspace(*gap, ceil(gap.end - gap.start) + 1).tolist())
+    ]
     spoken = sorted([*words, *unheard], key=lambda word: word.start)
     phrases: list[Phrase] = []
     for sentence in sentences(Transcript(spoken)):
