@@ -105,15 +105,17 @@ def transcribed(samples: Samples, model: str, terms: Sequence[str] = ()) -> Tran
     return joined([heard.transcript for heard in recognise([samples], model, terms=terms)])
 
 
-def systems(model: str) -> dict[str, Callable[[Samples], str]]:
-    """All have the same weights and cores, compute in int8, detect the language and time every word."""
+def systems(model: str, word_times: bool = True) -> dict[str, Callable[[Samples], str]]:
+    """All have the same weights and cores, compute in int8 and detect the language."""
     from faster_whisper import BatchedInferencePipeline, WhisperModel
 
     folder = converted(WHISPER[model], FORM, to_ctranslate)
     peer = WhisperModel(str(folder), device="cpu", compute_type="int8", cpu_threads=threads())
 
     def text_from(pipeline: WhisperModel | BatchedInferencePipeline) -> Callable[[Samples], str]:
-        return lambda samples: "".join(part.text for part in pipeline.transcribe(samples, word_timestamps=True)[0])
+        return lambda samples: "".join(
+            part.text for part in pipeline.transcribe(samples, word_timestamps=word_times)[0]
+        )
 
     return {
         "faster-whisper": text_from(peer),

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from analysis.errors import NewsreelError
@@ -25,11 +25,14 @@ class Weights(Mapping[str, NDArray[Any]]):
     def __init__(self, folder: Path) -> None:
         import ml_dtypes  # noqa: F401  # teaches NumPy the bfloat16 of many fine-tunes
 
-        self._places = {
-            name.removeprefix("model."): (file, name)
-            for file in folder.glob("model*.safetensors")
-            for name in safe_open(file, "numpy").keys()  # noqa: SIM118
-        }
+        try:
+            self._places = {
+                name.removeprefix("model."): (file, name)
+                for file in folder.glob("model*.safetensors")
+                for name in safe_open(file, "numpy").keys()  # noqa: SIM118
+            }
+        except SafetensorError as error:
+            raise NotWhisper(folder, "undamaged model.safetensors") from error
         if "encoder.conv1.weight" not in self._places:
             raise NotWhisper(folder, "Whisper weights in model.safetensors")
 
@@ -79,7 +82,10 @@ class Shape:
 
 
 def read_settings(file: Path) -> dict[str, Any]:
-    return json.loads(file.read_bytes()) if file.is_file() else {}
+    try:
+        return json.loads(file.read_bytes()) if file.is_file() else {}
+    except ValueError as error:
+        raise NotWhisper(file.parent, f"readable {file.name}") from error
 
 
 def published_tokenizer(folder: Path) -> Tokenizer:

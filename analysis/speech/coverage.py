@@ -21,6 +21,9 @@ def said_in_earnest(words: Sequence[Word], window: Window) -> list[Word]:
         voiced = window.part(Span(word.start - _SLACK, word.end + _SLACK)).perhaps_spoken
         if not voiced and word.confidence < _SURE:
             invented.add(place)
+    # What is left of a loop that was cut short gets the window's last instant.
+    if len(words) > 1 and words[-1].end - words[-1].start < _QUICKEST_WORD and words[-1].start > words[-2].end + _SLACK:
+        invented.add(len(words) - 1)
     return [word for place, word in enumerate(words) if place not in invented]
 
 

@@ -27,6 +27,8 @@ def fitted_to_speech(words: Sequence[Word], window: Window) -> list[Word]:
             most = max(overlap(run, word) for run in touched)
             main = [run for run in touched if overlap(run, word) >= most / 2]
             word = word._replace(start=max(word.start, main[0].start - TICK), end=min(word.end, main[-1].end))
+        else:
+            word = word._replace(start=max(word.start, word.end - _BRIEF * (1 + len(word.text) / 2)))
         fitted.append(_from_its_onset(word, levels))
     return in_order(_with_openers_rejoined(fitted, window, levels), window)
 

@@ -9,7 +9,6 @@ from vosk import KaldiRecognizer, Model, SetLogLevel
 
 from analysis.errors import NewsreelError
 from analysis.media.sound import RATE
-from analysis.speech.detector import audible
 from analysis.speech.engine import Hints
 from analysis.speech.pieces import in_language
 from analysis.speech.timing import in_order
@@ -43,7 +42,7 @@ class Vosk:
     def _words(self, window: Window) -> list[Word]:
         recogniser = KaldiRecognizer(self._model, RATE)
         recogniser.SetWords(True)
-        sound = (np.clip(audible(window.samples), -1, 1) * 32767).astype("<i2")
+        sound = (np.clip(window.samples, -1, 1) * 32767).astype("<i2")
         pieces = (sound[first : first + _PIECE].tobytes() for first in range(0, len(sound), _PIECE))
         results = [recogniser.Result() for piece in pieces if recogniser.AcceptWaveform(piece)]
         found = [word for text in [*results, recogniser.FinalResult()] for word in json.loads(text).get("result", [])]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.media.sound import RATE
-from analysis.speech.detector import FRAME, PERHAPS, TICK, Frame, Samples, judged
+from analysis.speech.detector import FRAME, PERHAPS, TICK, Frame, Samples, audible, judged
 from analysis.timeline import Seconds, Span
 
 _MARGIN = round(0.5 / TICK)  # frames kept on each side of speech
@@ -32,7 +32,7 @@ class Window:
 
     @property
     def samples(self) -> Samples:
-        return self.frames.reshape(-1)
+        return audible(self.frames.reshape(-1))
 
     @property
     def duration(self) -> Seconds:

@@ -2,24 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from statistics import fmean
 
 from analysis.speech.coverage import missed_speech, said_in_earnest
-from analysis.speech.detector import audible
 from analysis.speech.engine import Hints
 from analysis.speech.pieces import in_language, joined, later_by, with_words
-from analysis.speech.seams import count_before, echoes
+from analysis.speech.seams import echoes
 from analysis.speech.timing import fitted_to_speech, in_order
 from analysis.speech.whisper.languages import language_stretches
-from analysis.speech.whisper.network import CONTEXT, Encoded, Network, Reading
+from analysis.speech.whisper.network import Encoded, Network, Reading
 from analysis.speech.whisper.steering import resembling, with_terms
+from analysis.speech.whisper.translation import translation
 from analysis.speech.whisper.words import runners_up, words_in
 from analysis.speech.windows import Window
-from analysis.text.sentences import sentences
-from analysis.timeline import Passage, Span, Transcript, Word, join_words, overlapping, passage_of, starting_in
+from analysis.timeline import Passage, Span, Transcript, Word, join_words, starting_in
 
 _PASSES = 3  # the window, what it missed, and what that missed
-_TOKENS_A_SECOND = 30  # more than any script needs
 _SURE_OF_LANGUAGE = 0.6
 # Without an example, Chinese comes in either script and has no punctuation.
 _EXAMPLES = {"zh": "好的，我们来看今天的新闻。"}
@@ -34,7 +33,7 @@ class Whisper:
     def hear(
         self, window: Window, hints: Hints, language_before: Callable[[], str], passes: int = _PASSES
     ) -> Transcript:
-        encoded = self._network.encode(audible(window.samples))
+        encoded = self._network.encode(window.samples)
         language = self._fixed_language(hints)
         if not language:
             stretches = language_stretches(window.own(), encoded, self.languages, language_before)
@@ -44,11 +43,11 @@ class Whisper:
             language = max(stretches, key=lambda stretch: stretch.end - stretch.start).text
         heard = self._read(window, encoded, language, hints, wary=passes < _PASSES)
         if heard.words and language != "en":
-            heard = replace(heard, translation=self._translation(window, encoded, language, heard.words))
+            heard = replace(heard, translation=translation(self._network, window, encoded, language, heard.words))
         return self._with_missed_speech(heard, window, language, hints, passes - 1) if passes > 1 else heard
 
     def hear_briefly(self, window: Window, hints: Hints) -> str:
-        encoded = self._network.encode(audible(window.samples))
+        encoded = self._network.encode(window.samples)
         language = self._fixed_language(hints)
         if not language:
             # A word or two, such as a name, says little of its language. English is then the best guess.
@@ -65,7 +64,7 @@ class Whisper:
         for language, start, end in parts:
             part = window.part(Span(start, end))
             if part.perhaps_spoken:
-                pieces.append(later_by(start, self.hear(part, hints, language.__str__, passes)))
+                pieces.append(later_by(start, self.hear(part, hints, partial(str, language), passes)))
         return joined(pieces)
 
     def _with_missed_speech(
@@ -90,29 +89,17 @@ class Whisper:
 
     def _read(self, window: Window, encoded: Encoded, language: str, hints: Hints, wary: bool) -> Transcript:
         example = _EXAMPLES.get(language, "")
-        reading = _reading(window, encoded, self._vocabulary.prompt(language, context=example))
+        reading = encoded.read(self._vocabulary.prompt(language, context=example))
         words = self._words(reading, window)
         if not words or _is_noise(reading, words, wary):
             return Transcript()
         if terms := resembling(hints.terms, words, language):
             prompt = self._vocabulary.prompt(language, context=f"{example}{', '.join(terms)}.")
-            words = with_terms(terms, words, self._words(_reading(window, encoded, prompt), window), language)
+            words = with_terms(terms, words, self._words(encoded.read(prompt), window), language)
         return replace(in_language(words, language), alternatives=runners_up(reading, self._vocabulary))
 
     def _words(self, reading: Reading, window: Window) -> list[Word]:
         return fitted_to_speech(said_in_earnest(words_in(reading, self._vocabulary), window), window)
-
-    def _translation(self, window: Window, encoded: Encoded, language: str, spoken: Sequence[Word]) -> list[Passage]:
-        reading = _reading(window, encoded, self._vocabulary.prompt(language, "translate"))
-        words = fitted_to_speech(words_in(reading, self._vocabulary), window)
-        words = words[: count_before(words, window.own().duration)]
-        passages = [passage_of(sentence) for sentence in sentences(Transcript(words))]
-        # What it skipped is translated when that is heard again.
-        return overlapping(passages, spoken[0].start, spoken[-1].end)
-
-
-def _reading(window: Window, encoded: Encoded, prompt: list[int]) -> Reading:
-    return encoded.read(prompt, min(CONTEXT - len(prompt), 10 + round(_TOKENS_A_SECOND * window.duration)))
 
 
 def _is_noise(reading: Reading, words: Sequence[Word], wary: bool) -> bool:

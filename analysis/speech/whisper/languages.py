@@ -6,6 +6,7 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.speech.detector import TICK
 from analysis.speech.whisper.network import Encoded
 from analysis.speech.windows import Window
 from analysis.timeline import Passage
@@ -29,17 +30,19 @@ def language_stretches(
     # Asking makes this window wait for the one before, so it is done only in doubt.
     expected = before() if first - second < _CHANGE else ""
     opening = np.array(codes) == expected if expected in codes else np.square(whole)
-    labelled = zip(_best_path(support, _CHANGE * opening), phrases, strict=True)
+    # Languages mostly change at good pauses.
+    costs = _CHANGE + window.busyness()[[round(phrase.start / TICK) for phrase in phrases[1:]]] / 4
+    labelled = zip(_best_path(support, _CHANGE * opening, costs.tolist()), phrases, strict=True)
     runs = [(codes[label], [phrase for _, phrase in run]) for label, run in groupby(labelled, lambda pair: pair[0])]
     return [Passage(code, run[0].start, run[-1].end) for code, run in runs]
 
 
-def _best_path(support: NDArray[np.floating], opening: NDArray[np.floating]) -> list[int]:
-    """Viterbi's, where every change costs the same."""
+def _best_path(support: NDArray[np.floating], opening: NDArray[np.floating], costs: Sequence[float]) -> list[int]:
+    """Viterbi's. `costs` are those of changing between one phrase and the next."""
     totals = [opening + support[0]]
-    for row in support[1:]:
-        totals.append(np.maximum(totals[-1], totals[-1].max() - _CHANGE) + row)
+    for row, cost in zip(support[1:], costs, strict=True):
+        totals.append(np.maximum(totals[-1], totals[-1].max() - cost) + row)
     path = [int(totals[-1].argmax())]
-    for total in reversed(totals[:-1]):
-        path.append(path[-1] if total[path[-1]] >= total.max() - _CHANGE else int(total.argmax()))
+    for total, cost in zip(totals[-2::-1], costs[::-1], strict=True):
+        path.append(path[-1] if total[path[-1]] >= total.max() - cost else int(total.argmax()))
     return path[::-1]

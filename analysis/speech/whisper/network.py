@@ -17,6 +17,7 @@ from analysis.timeline import Seconds, Span
 FULL = 30.0  # seconds in the windows that Whisper was trained on
 STEP = 0.02  # seconds between the encoder's positions
 CONTEXT = 448  # tokens that the decoder can hold
+_TOKENS_A_SECOND = 30  # more than any script needs
 _HOP, _SPAN = 160, 400
 
 
@@ -42,13 +43,17 @@ class Encoded(Protocol):
     def languages(self, spans: Sequence[Span]) -> NDArray[np.float32]:
         """The probability of each of the vocabulary's languages: a row for the whole, then one for each span."""
 
-    def read(self, prompt: list[int], most_tokens: int) -> Reading: ...
+    def read(self, prompt: list[int]) -> Reading: ...
 
 
 class Network(Protocol):
     vocabulary: Vocabulary
 
     def encode(self, samples: Samples) -> Encoded: ...
+
+
+def token_limit(prompt: Sequence[int], duration: Seconds) -> int:
+    return min(CONTEXT - len(prompt), 10 + round(_TOKENS_A_SECOND * duration))
 
 
 def spectrogram(samples: Samples, bins: int, padded_to: Seconds) -> NDArray[np.float32]:

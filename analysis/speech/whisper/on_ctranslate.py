@@ -12,7 +12,7 @@ from analysis.media.sound import RATE
 from analysis.pretrained.whisper import NotWhisper
 from analysis.speech.cuda import cuda_works
 from analysis.speech.detector import Samples
-from analysis.speech.whisper.network import FULL, STEP, Reading, spectrogram
+from analysis.speech.whisper.network import CONTEXT, FULL, STEP, Reading, spectrogram, token_limit
 from analysis.speech.whisper.search import WIDTH, before_loop
 from analysis.speech.whisper.vocabulary import Vocabulary
 from analysis.timeline import Seconds, Span
@@ -59,12 +59,12 @@ class CTranslateEncoded:
         tokens = [self._vocabulary.name(token) for token in self._vocabulary.languages.values()]
         return np.array([[verdict.get(token, 0.0) for token in tokens] for verdict in by_token], np.float32)
 
-    def read(self, prompt: list[int], most_tokens: int) -> Reading:
+    def read(self, prompt: list[int]) -> Reading:
         [found] = self._model.generate(
             self._sound,
             [prompt],
             beam_size=WIDTH,
-            max_length=min(448, 2 * (len(prompt) + most_tokens)),
+            max_length=min(CONTEXT, 2 * (len(prompt) + token_limit(prompt, self._duration))),
             suppress_tokens=[-1, *self._vocabulary.unspeakable],
             return_no_speech_prob=True,
         )

@@ -13,7 +13,7 @@ from analysis.pretrained.runtime import open_session
 from analysis.pretrained.whisper import Shape
 from analysis.speech.detector import Samples
 from analysis.speech.whisper.alignment import token_spans
-from analysis.speech.whisper.network import FULL, STEP, Reading, Rival, spectrogram
+from analysis.speech.whisper.network import FULL, STEP, Reading, Rival, spectrogram, token_limit
 from analysis.speech.whisper.search import WIDTH, Beam, Prediction, search
 from analysis.speech.whisper.vocabulary import Vocabulary
 from analysis.timeline import Seconds, Span
@@ -72,7 +72,8 @@ class OnnxEncoded:
         logits = _Decoding(self, count).feed([vocabulary.start] * count, [[]] * count, range(count), audible)
         return softmax(logits[:, list(vocabulary.languages.values())], axis=1)
 
-    def read(self, prompt: list[int], most_tokens: int) -> Reading:
+    def read(self, prompt: list[int]) -> Reading:
+        most_tokens = token_limit(prompt, self.sounding * STEP)
         vocabulary, allowed = self.network.vocabulary, self.network.allowed
         decoding = _Decoding(self, len(prompt) + WIDTH * most_tokens)
         asked = [prompt.index(vocabulary.start), len(prompt) - 1]

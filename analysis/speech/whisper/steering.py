@@ -38,6 +38,7 @@ def resembling(terms: Sequence[str], words: Sequence[Word], language: str) -> li
     for row in np.flatnonzero(likeness.max(axis=1) == 100):
         right = [span for span, text in zip(phrases, texts, strict=True) if _is(terms[row], text)]
         likeness[row, [any(word in phrase for span in right for word in span) for phrase in phrases]] = 0
+        likeness[:, [phrase in right for phrase in phrases]] = 0
     best = likeness.max(axis=1)
     return [terms[row] for row in np.argsort(best)[-_MOST_SUGGESTED:] if best[row] >= _ALIKE]
 
@@ -45,9 +46,13 @@ def resembling(terms: Sequence[str], words: Sequence[Word], language: str) -> li
 def with_terms(terms: Sequence[str], plain: Sequence[Word], steered: Sequence[Word], language: str) -> list[Word]:
     """The plain reading, with each term that the steered one has in the place of words that resemble it."""
     words = list(plain)
+    by_letters, by_sounds = ({_forms(term, language)[kind]: term for term in terms} for kind in (0, 1))
     for first, end in _stretches(len(steered)):
         said = steered[first:end]
-        term = next((term for term in terms if bare(_core(term)) == bare(_core(join_words(said)))), None)
+        letters, sounds = _forms(join_words(said), language)
+        # Whisper may hold to its own spelling of a name. The same sound is then enough.
+        name = first > 0 and not steered[first - 1].text.endswith((".", "?", "!")) and join_words(said).istitle()
+        term = by_letters.get(letters) or (by_sounds.get(sounds) if name else None)
         if term is None:
             continue
         whole = Word(term, said[0].start, said[-1].end)
