@@ -15,7 +15,7 @@ from analysis.timeline import Evidence, Span, Transcript, starting_in
 from benchmarks.search_data import Collection
 from search import engine
 from search.index import Embed, Index, Snapshot
-from search.records import Record, paragraph_of
+from search.records import Aside, Record, paragraph_of
 from search.results import EVIDENCE, Filters, Request
 
 Ranked = dict[str, list[str]]
@@ -25,7 +25,8 @@ def record_of(key: int, transcript: Transcript, timed: bool = False, group: str 
     """Cut into paragraphs as the archive would."""
     story = Evidence(transcript, Span(0, transcript.words[-1].end if transcript.words else 0), timed)
     cut = [paragraph_of(starting_in(transcript.words, *span)) for span in paragraphs(story)]
-    return Record(key, cut, story.span, timed, labels={"programme": [group]})
+    others = [Aside("alternative", word.text, word.start, word.end) for word in transcript.alternatives]
+    return Record(key, cut, story.span, timed, labels={"programme": [group]}, asides=others)
 
 
 def built(folder: Path, records: Iterable[Record], embed: Embed = meaning.embed) -> Snapshot:

@@ -13,6 +13,7 @@ from analysis.timeline import Transcript, join_words
 from benchmarks.search_data import Row
 from studio.voices import say
 
+SPOKEN = 105  # stories
 OPENING_WORDS = 50
 SIGNAL_TO_NOISE = -1  # decibels
 TRANSCRIPT = TypeAdapter(Transcript)

@@ -28,12 +28,10 @@ def admitted(candidates: list[Candidate], plan: Plan) -> list[Candidate]:
     shown.update([each.key for each in candidates if odds[each.key] >= least][:MOST_PLAUSIBLE])
     if best is not None and not plan.short:
         shown.update(each.key for each in candidates if each.score >= TAIL * best and each.found())
-    alike = [each for each in candidates if each.key not in shown and each.found() >= wanted]
-    if len(wanted) > 1:
-        return [each for each in candidates if each.key in shown or each in alike[:MOST_SOUND_ALIKES]]
-    # With one word there is nothing to go by but how well it was matched.
-    alike.sort(key=lambda each: -each.features["coverage"])
-    return [each for each in candidates if each.key in shown] + alike[:MOST_SOUND_ALIKES]
+    shown.update(
+        [each.key for each in candidates if each.key not in shown and each.found() >= wanted][:MOST_SOUND_ALIKES]
+    )
+    return [each for each in candidates if each.key in shown]
 
 
 def answer_features(candidate: Candidate, plan: Plan, unread: float = UNREAD) -> dict[str, float]:

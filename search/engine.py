@@ -48,7 +48,9 @@ def search(snapshot: Snapshot, request: Request, synonyms: str = "") -> Results[
         results,
         facets=listing.facets(),
         did_you_mean=guidance.respelt(request.query, plan, snapshot),
-        refinements=guidance.refinements([each.entry for each in listing.head.values()], plan, snapshot),
+        refinements=guidance.refinements(
+            [each.entry for each in listing.head.values() if each.convincing], plan, snapshot
+        ),
     )
 
 

@@ -10,6 +10,8 @@ import jellyfish
 from rapidfuzz import process
 from rapidfuzz.distance import DamerauLevenshtein
 
+from analysis.text.meaning import UNKNOWN_WORD, rarity
+from analysis.text.phonemes import pronounce
 from analysis.text.terms import fold, stem, stop_words
 from analysis.timeline import UNSPACED
 from search.entries import Entry, facet_field
@@ -19,6 +21,7 @@ from search.plan import Plan
 from search.query import LABEL_FIELDS
 
 REFINED_FROM, REFINEMENTS = 20, 8
+EVERYDAY = log(700)  # the rarity of the commonest words that are worth adding to a query
 _NAMED = ("person", "place", "speaker")
 
 
@@ -55,7 +58,9 @@ def respelt(query: str, plan: Plan, snapshot: Snapshot) -> str:
     for each in [each for each in plan.terms if not each.stories and not each.spellings[0].prefix][:5]:
         for word in each.said:
             unknown = len(word.form) > 3 and word.form.isalpha() and not _has(snapshot, word.form)
-            if unknown and (spelling := _nearest_word(word.form, snapshot)):
+            spelling = _nearest_word(word.form, snapshot) if unknown else ""
+            # Somebody who typed a real word meant it, though the archive may spell it another way.
+            if spelling and (rarity(word.form) == UNKNOWN_WORD or pronounce(word.form) == pronounce(spelling)):
                 better = _replaced(better, word.form, spelling)
     return better if better != query else ""
 
@@ -70,9 +75,9 @@ def refinements(entries: Sequence[Entry], plan: Plan, snapshot: Snapshot) -> lis
     seen = {stem(word.form, language) for word in plan.words}
     scores = {}
     for form, count in sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:400]:
-        if 1 < count < len(entries) and len(form) > 3 and form.isalpha():
+        if 1 < count < len(entries) and len(form) > 3 and form.isalpha() and rarity(form) > EVERYDAY:
             everywhere = snapshot.searcher.doc_freq("stems", stem(form, language)) / snapshot.size
-            scores[form] = count * log(count / len(entries) / max(everywhere, 1e-9))
+            scores[form] = count * log(count / len(entries) / max(2 * everywhere, 1e-9))
     chosen: list[str] = []
     for form in sorted(scores, key=lambda form: -scores[form]):
         if scores[form] > 0 and len(chosen) < REFINEMENTS and stem(form, language) not in seen:

@@ -1,5 +1,6 @@
 """The log odds that a query's word was said where the transcript has something like it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -23,14 +24,16 @@ from search.weights import NAME_PROBE, weighed
 # Chosen with benchmarks.names. All but the first three lines are log odds.
 FEWEST_PHONEMES, NEARBY_POSITIONS = 3, 15
 FAINT, CLOSE = 0.33, 0.7  # shares of a perfect alignment's score
-USUAL_SIZE, USUAL_DOUBT = 250_000, 0.05  # terms in an archive; one minus the confidence in a word
-LEAST_ODDS, HOPELESS = -3.7, -6.5  # in all, and from the sounds and letters alone
+USUAL_SIZE, USUAL_DOUBT = 250_000, 0.12  # terms in an archive; one minus the confidence in a word
+LEAST_ODDS, HOPELESS = -4.2, -7.0  # in all, and from the sounds and letters alone
 BESIDE_NEIGHBOUR, AMONG_OTHERS = 3.0, 2.0  # for the query's other words around it
-ORDINARY_WORD, PER_LOG_FREQUENCY, SPELT_ELSEWHERE = -3.5, -0.5, -1.5  # recognisers seldom miss such words
+ORDINARY_WORD, PER_LOG_FREQUENCY, SPELT_ELSEWHERE = -4.0, -0.5, -2.0  # recognisers seldom miss such words
 CAPITALISED = 2.0  # that the word is a name
 OTHER_LANGUAGE, TWO_WORDS = -2.0, -1.0
-EDITED = -1.5  # for punctuated text and captions, which people wrote
+EDITED = -2.3  # for punctuated text and captions, which people wrote
+OTHER_SPELLING = 5.0  # for the very same sounds in nearly the same letters, as in "color" and "colour"
 PER_LOG_SIZE = -0.7  # more terms hold more likenesses by chance
+_SENTENCE_END = re.compile(r"\w{4}[.?!] ")
 
 
 class Sought(NamedTuple):
@@ -89,9 +92,12 @@ def _probed(words: str) -> float:
 def odds_of(sought: Sought, echo: Echo, candidate: Candidate, plan: Plan, archive_size: int) -> float:
     if echo.score < FAINT * sought.perfect:
         return -np.inf
-    odds = weighed("echo", echo_features(sought, echo, candidate.entry))
-    if odds < HOPELESS:
+    features = echo_features(sought, echo, candidate.entry)
+    odds = weighed("echo", features)
+    if odds < HOPELESS or _SENTENCE_END.search(candidate.entry.wording(echo.first, echo.last)):
         return -np.inf
+    if echo.heard == sought.sounds and features["letters"] >= 0.8 and not plan.terms[sought.terms[0]].stories:
+        odds += OTHER_SPELLING * (echo.edges == 2)
     beside, share = _company(sought, echo, candidate, plan)
     chance = PER_LOG_SIZE * log(max(archive_size, 1) / USUAL_SIZE) * (1 - max(beside, share))
     # A small archive makes a close likeness worth showing, but never a distant one.

@@ -64,7 +64,7 @@ class Record:
 
 
 def paragraph_of(words: Sequence[Word], language: str = "en", translation: str = "") -> Paragraph:
-    language = language or "en"
+    language = language.partition("-")[0].lower() or "en"
     text = join_words(words)
     offsets, reached = [], 0
     for word in words:

@@ -8,7 +8,7 @@ from search.entries import SKETCH_BYTES, SKETCH_FIELDS
 from search.index import Snapshot, one_of
 
 FOLDED = 500  # results; those further down are listed one by one
-SHARED = 0.5  # of two stories' pairs of words; chosen with benchmarks.repeats
+SHARED = 0.5  # of two stories' pairs of words: what is left when one word in ten of each is misheard
 
 
 def folded(snapshot: Snapshot, keys: Sequence[int]) -> dict[int, list[int]]:

@@ -31,7 +31,7 @@ def retrieve(
     also: Sequence[int] = (),
 ) -> list[Candidate]:
     """Best first. `also` are the keys of stories to score whether or not anything here puts them forward."""
-    clues = {"words": _words(plan, snapshot), "sounds": _substrings(plan, snapshot)}
+    clues = {"words": _words(plan, snapshot), "sounds": _sounds(plan, snapshot)}
     clues = {name: found for name, found in clues.items() if name in evidence and found}
     keys = set(also)
     for found in clues.values():
@@ -73,17 +73,21 @@ def _words(plan: Plan, snapshot: Snapshot) -> list[Clue]:
     return clues
 
 
-def _substrings(plan: Plan, snapshot: Snapshot) -> list[Clue]:
-    """They run across word boundaries, and each has a part of a word that is not a small one."""
+def _sounds(plan: Plan, snapshot: Snapshot) -> list[Clue]:
+    counts = {gram: snapshot.searcher.doc_freq("grams", gram) for gram in substrings(plan, snapshot.languages)}
+    return [(term("grams", gram), stories, snapshot.weight(stories)) for gram, stories in counts.items()]
+
+
+def substrings(plan: Plan, languages: Sequence[str]) -> list[str]:
+    """Of phonemes. They run across word boundaries, and each has a part of a word that is not a small one."""
     grams: dict[str, None] = {}
-    for language in snapshot.languages if plan.wanted else ():
+    for language in languages if plan.wanted else ():
         small, words = stop_words(language), [pronounce(word.spoken, language) for word in plan.words]
         sounds = "".join(words)
         content = [word.form not in small for word, said in zip(plan.words, words, strict=True) for _ in said]
         starts = [at for at in range(len(sounds) - GRAM + 1) if sum(content[at : at + GRAM]) >= 2]
         grams |= dict.fromkeys(sounds[at : at + GRAM] for at in starts)
-    counts = {gram: snapshot.searcher.doc_freq("grams", gram) for gram in grams}
-    return [(term("grams", gram), stories, snapshot.weight(stories)) for gram, stories in counts.items()]
+    return list(grams)
 
 
 def _nearest(snapshot: Snapshot, vector: NDArray[np.float32], filters: Sequence[Query]) -> list[int]:

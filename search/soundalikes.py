@@ -14,7 +14,7 @@ from search.plan import Plan
 
 # Chosen with benchmarks.names.
 LEAST_SCORE = 5.0  # of an alignment that is worth a closer look
-SEARCH_STORIES, SEARCH_PHONEMES, SEARCH_SUBSTRINGS = 500, 400_000, 400  # the most, when hunting for a rare word
+SEARCH_STORIES, SEARCH_PHONEMES, SEARCH_SUBSTRINGS = 800, 600_000, 1200  # the most, when hunting for a rare word
 RARE_STORIES = 30  # a word that more stories have is one that the recogniser can spell
 
 

@@ -88,6 +88,8 @@ def _asides(story: Story) -> list[Aside]:
     ]
     if story.title:
         asides.append(Aside("lead" if story.title_origin == "lead" else "title", story.title, story.start, story.start))
+    if story.recording.title:
+        asides.append(Aside("title", story.recording.title, story.start, story.start))
     for paragraph in story.paragraphs.all():
         for text, start, end, _ in paragraph.screen_text:
             asides.append(Aside("screen", text, max(start, story.start), min(end, story.end)))

@@ -68,7 +68,7 @@ def found(snapshot, query, **options):
         ("special election", "booker", "on screen: SPECIAL ELECTION"),
         ("Democrat", "booker", "in the title: Democrat ahead in poll"),
         ("Seine", "verdict", "also heard as: Seine (the transcript has: scene)"),
-        ("runaway bird", "peacock", "close in meaning"),
+        ("wild animal on the highway", "peacock", "close in meaning"),
     ],
 )
 def test_a_hit_says_why_it_matched(news, query, story, why):

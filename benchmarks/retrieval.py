@@ -1,0 +1,60 @@
+"""Ranking against BM25 on Spoken-SQuAD, TIME and AMI: `python -m benchmarks.retrieval DATA_FOLDER`."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from scipy.stats import ttest_rel
+
+from benchmarks.search_data import CONDITIONS, Collection, Split, ami, arguments, squad, time_magazine
+from benchmarks.search_systems import Ranked, bm25, indexed, mrr_at_ten, newsreel
+from search.evaluation import SYSTEMS, mean_measures, measures, table
+
+
+def spoken_squad(data: Path, work: Path, split: Split, questions: int, parts: int) -> None:
+    collections = {condition: squad(data, condition, split, questions) for condition in CONDITIONS}
+    plain = {condition: mrr_at_ten(bm25(each), each) for condition, each in collections.items()}
+    ranked = {condition: newsreel(each, indexed(each, work), limit=10) for condition, each in collections.items()}
+    ours = {condition: mrr_at_ten(ranked[condition], each) for condition, each in collections.items()}
+    scores = {
+        "BM25": plain,
+        "Newsreel": ours,
+        "as a share of BM25 on clean text": {condition: ours[condition] / plain["clean"] for condition in CONDITIONS},
+        "as a share of itself on clean text": {condition: ours[condition] / ours["clean"] for condition in CONDITIONS},
+    }
+    print(table(scores, f"MRR@10, {len(ranked['clean'])} questions"), end="\n\n", flush=True)
+    if parts:
+        scores = {name: {} for name in SYSTEMS}
+        for condition, whole in collections.items():
+            few = replace(whole, topics=dict(list(whole.topics.items())[:parts]))
+            for name, evidence in list(SYSTEMS.items())[:-1]:
+                scores[name][condition] = mrr_at_ten(newsreel(few, indexed(few, work), evidence, 10), few)
+            scores[list(SYSTEMS)[-1]][condition] = mrr_at_ten({t: ranked[condition][t] for t in few.topics}, few)
+        print(table(scores, f"MRR@10, {parts} questions"), end="\n\n", flush=True)
+
+
+def topics(collection: Collection, work: Path) -> None:
+    def precisions(ranked: Ranked) -> list[float]:
+        return [measures(names, collection.qrels[topic])["MAP"] for topic, names in ranked.items()]
+
+    runs = {"BM25": bm25(collection), "Newsreel": newsreel(collection, indexed(collection, work))}
+    scores = {
+        system: mean_measures({topic: [(name, 0) for name in names] for topic, names in run.items()}, collection.qrels)
+        for system, run in runs.items()
+    }
+    print(table(scores, f"{collection.name}, {len(collection.topics)} topics"))
+    print(f"\nPaired t-test on average precision: p = {ttest_rel(*map(precisions, runs.values())).pvalue:.3f}\n")
+
+
+def main() -> None:
+    parser = arguments(__doc__)
+    parser.add_argument("--split", choices=("tune", "report"), default="report")
+    parser.add_argument("--questions", type=int, default=800)
+    parser.add_argument("--parts", type=int, default=250, help="questions for each kind of evidence alone")
+    options = parser.parse_args()
+    topics(time_magazine(options.data), options.work)
+    topics(ami(options.data, options.split), options.work)
+    spoken_squad(options.data, options.work, options.split, options.questions, options.parts)
+
+
+if __name__ == "__main__":
+    main()
