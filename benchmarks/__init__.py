@@ -1,0 +1,1 @@
+import analysis  # noqa: F401  (first, so that its settings reach the libraries)

@@ -2,14 +2,13 @@
 
 from django.conf import settings
 
-from analysis.timeline import Seconds, Transcript
+from analysis.timeline import Transcript
 from ingest.work import Work
 from library import results
 from library.models import Preference
 from library.results import Stored
 
-_PIECES = f"{results.SPEECH.name} until "
-_Piece = tuple[Transcript, Seconds]
+_PIECES = f"{results.SPEECH.name} piece "
 
 
 def language_of(work: Work) -> str:
@@ -28,27 +27,25 @@ def terms() -> list[str]:
 
 def hear(work: Work) -> Transcript:
     from analysis.media.sound import sound
-    from analysis.speech.recognise import joined, recognise
+    from analysis.speech.recognise import Heard, joined, recognise
 
     recording, info = work.recording, work.info
     if info.sound_track is None:
         return Transcript()
     saved = recording.results.filter(name__startswith=_PIECES)
     saved.exclude(stamp=work.stamp).delete()
-    piece = Stored[_Piece]("", _Piece)
-    pieces = [piece.decoded(row) for row in saved.order_by("id")]
-    work.notices += [text for row in saved.order_by("-id")[:1] for text in row.notices]
-    start = pieces[-1][1] if pieces else 0.0
-    work.lease.begin("Recognising speech", start / info.duration)
-    chunks = sound(work.path, info, start, work.notices)
-    for heard in recognise(chunks, settings.SPEECH_MODEL, language_of(work), terms(), start):
-        pieces.append((heard.transcript, heard.until))
-        piece.name = f"{_PIECES}{len(pieces)}"
+    piece = Stored[Heard]("", Heard)
+    done = [piece.decoded(row) for row in saved.order_by("id")]
+    work.lease.begin("Recognising speech", done[-1].until / info.duration if done else 0.0)
+    chunks = sound(work.path, info, problems=work.notices)
+    for heard in recognise(chunks, settings.SPEECH_MODEL, language_of(work), terms(), done=list(done)):
+        done.append(heard)
+        piece.name = f"{_PIECES}{len(done)}"
         with work.lease.saving():
-            piece.save(recording, pieces[-1], work.stamp, work.notices)
+            piece.save(recording, heard, work.stamp)
         work.lease.progress(heard.until / info.duration)
         work.lease.make_way()
-    return joined([transcript for transcript, _ in pieces])
+    return joined([heard.transcript for heard in done])
 
 
 def forget_pieces(work: Work) -> None:

@@ -1,16 +1,17 @@
 """`serve` and `worker`."""
 
+import gc
 import logging
 import sys
 import threading
 from argparse import Namespace
+from importlib import import_module
 
 from django.conf import settings
 from django.contrib.auth.models import User
 
-from analysis.cores import threads
 from analysis.errors import NewsreelError
-from analysis.speech.models import load_engine
+from analysis.speech.query import warm_up
 from ingest.tasks import QUEUES
 from ingest.watching import Watcher
 from newsreel.commands.arguments import language_in
@@ -44,11 +45,14 @@ def serve(arguments: Namespace) -> None:
 
 def _warm_up() -> None:
     """The site is up at once; the first search and the first spoken query then need not wait for their models."""
+    import_module(settings.ROOT_URLCONF)
     try:
         archive.warm_up()
-        load_engine(settings.QUERY_MODEL, threads())
+        warm_up(settings.QUERY_MODEL)
     except NewsreelError as error:
         log.error("%s", error)
+    # Otherwise every full collection walks all the imported modules, which adds 0.1 s to one page in ten.
+    gc.freeze()
 
 
 def worker(arguments: Namespace) -> None:

@@ -48,8 +48,8 @@ connection.close()
 while True:
     if not (child := os.fork()):
         cli.main()
-    if not os.WIFSIGNALED(status := os.waitpid(child, 0)[1]):
-        sys.exit(os.WEXITSTATUS(status))
+    if (code := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])) != -signal.SIGKILL:
+        sys.exit(code)
 """
 
 

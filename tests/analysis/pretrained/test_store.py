@@ -1,8 +1,11 @@
+import subprocess
+import sys
+
 import pytest
 
 from analysis.pretrained.bert import Bert
 from analysis.pretrained.catalogue import EMBEDDER, Model
-from analysis.pretrained.store import ModelUnavailable, converted, published
+from analysis.pretrained.store import ModelUnavailable, converted, models_folder, published
 
 
 @pytest.fixture
@@ -38,4 +41,14 @@ def test_a_conversion_that_fails_leaves_nothing_and_one_that_succeeds_runs_once(
 
 def test_a_text_s_result_does_not_depend_on_its_neighbours():
     bert = Bert(EMBEDDER)
-    assert (bert.run(["The ferry left."])[0] == bert.run(["A much longer text, about bread.", "The ferry left."])[1]).all()
+    assert (
+        bert.run(["The ferry left."])[0] == bert.run(["A much longer text, about bread.", "The ferry left."])[1]
+    ).all()
+
+
+def test_running_a_model_leaves_no_telemetry_behind(tmp_path):
+    script = "from analysis.text.meaning import embed; embed(['news'])"
+    Bert(EMBEDDER)
+    variables = {"HOME": str(tmp_path), "NEWSREEL_MODELS": str(models_folder())}
+    subprocess.run([sys.executable, "-c", script], env=variables, check=True)
+    assert not list(tmp_path.rglob("*"))
