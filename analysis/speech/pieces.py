@@ -9,18 +9,21 @@ from analysis.timeline import Passage, Seconds, Span, Transcript, Word, starting
 
 
 def retimed(piece: Transcript, place: Callable[[Seconds, Seconds], Span]) -> Transcript:
-    def words(items: Iterable[Word]) -> list[Word]:
-        return [Word(word.text, *place(word.start, word.end), round(word.confidence, 3)) for word in items]
+    def placed(word: Word) -> Word:
+        span, middle = place(word.start, word.end), (word.start + word.end) / 2
+        if span.end - span.start > word.end - word.start + 0.01:  # it lies across a pause that had been left out
+            span = min(place(word.start, middle), place(middle, word.end), key=lambda half: half.end - half.start)
+        return Word(word.text, *span, round(word.confidence, 3))
 
     def passages(items: Iterable[Passage]) -> list[Passage]:
         return [Passage(text, *place(start, end)) for text, start, end in items]
 
     return Transcript(
-        words(piece.words),
+        [placed(word) for word in piece.words],
         piece.language,
         passages(piece.languages),
         [place(*gap) for gap in piece.gaps],
-        alternatives=words(piece.alternatives),
+        alternatives=[placed(word) for word in piece.alternatives],
         translation=passages(piece.translation),
     )
 

@@ -19,7 +19,7 @@ from analysis.timeline import Seconds, Transcript, Word
 
 __all__ = ["Heard", "joined", "prepare", "recognise"]
 
-_MOST_LANES = 8  # windows in work at once; each takes memory, so further cores work inside them
+_MOST_LANES = 6  # windows in work at once; more would take small past 2 GB (benchmarks/speech_memory.py)
 
 
 @dataclass(frozen=True)

@@ -35,11 +35,8 @@ def carried_over(previous: Sequence[Word], words: Sequence[Word]) -> list[Word]:
     for place, word in enumerate(foreseen):
         if bare(word.text) == bare(first.text) and word.start < first.end + _SLACK:
             # Only the window before knows whether a sentence starts here, and so whether the capital belongs.
-            first = (
-                first._replace(text=word.text[0] + first.text[1:])
-                if word.text[0].isalpha() and first.text[0].isalpha()
-                else first
-            )
+            if word.text[0].isalpha() and first.text[0].isalpha():
+                first = first._replace(text=word.text[0] + first.text[1:])
             lost = [word for word in foreseen[:place] if word.confidence > _SURE]
             return [*lost, first, *words[1:]]
     lost = [word for word in foreseen[:-1] if word.end < first.start + _SLACK / 3 and word.confidence > _SURE]

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.cores import threads
+from analysis.errors import NewsreelError
 from analysis.media.sound import RATE
 from analysis.pretrained.whisper import NotWhisper
 from analysis.speech.cuda import cuda_works
@@ -34,8 +35,11 @@ class CTranslateNetwork:
             options = {"device": "cpu", "compute_type": "int8", "inter_threads": workers}
         try:
             self.model = ctranslate2.models.Whisper(str(folder), intra_threads=threads() // workers, **options)
+            if cuda_works():
+                self.encode(np.zeros(RATE, np.float32))  # a missing library shows only at the first use
         except RuntimeError as error:
-            raise NotWhisper(folder, f"model.bin that loads ({error})") from error
+            way_out = ' To recognise on the processor, set CUDA_VISIBLE_DEVICES="".' if cuda_works() else ""
+            raise NewsreelError(f"The speech model in {folder} does not run: {error}.{way_out}") from error
 
     def encode(self, samples: Samples) -> "CTranslateEncoded":
         mel = np.ascontiguousarray(spectrogram(samples, self.model.n_mels, FULL))

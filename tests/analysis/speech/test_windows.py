@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -7,10 +8,11 @@ from hypothesis import strategies as st
 
 from analysis.speech.coverage import gaps, missed_speech, said_in_earnest
 from analysis.speech.detector import FRAME, TICK
+from analysis.speech.pieces import retimed
 from analysis.speech.seams import carried_over
 from analysis.speech.timing import fitted_to_speech
 from analysis.speech.windows import Window, windows
-from analysis.timeline import Word
+from analysis.timeline import Transcript, Word
 from studio.voices import RATE, say, silence
 from tests.analysis.speech.sounds import PASSAGE, REPORT, seconds_of, window_of
 
@@ -41,6 +43,13 @@ def test_a_long_pause_is_left_out_and_times_still_map_to_the_recording():
     length = seconds_of(say(PASSAGE))
     assert window.duration < 2 * length + 1.5
     assert window.on_clock(window.duration - 1, window.duration).end == pytest.approx(2 * length + 20, abs=0.05)
+
+
+def test_a_word_never_stretches_over_a_pause_that_was_left_out():
+    window = drawn("##")
+    window.times[32:] += 20
+    [word] = retimed(Transcript([Word("early", 0.7, 1.1)]), replace(window, until=22).on_clock).words
+    assert (word.start, word.end) == (0.7, 0.9)
 
 
 def test_speech_without_words_is_missed_and_shown_as_a_gap():
