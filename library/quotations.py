@@ -20,6 +20,7 @@ ORIGINS = {
     Origin.TEXT: "the written text",
 }
 _READINGS = {Origin.RECOGNISED: "the speech has", Origin.CAPTION: "the captions have", Origin.SCRIPT: "the script has"}
+_PUNCTUATION = ".,;:!?"
 _ROUNDING = 0.001  # links carry times to the millisecond
 _APART = 0.3  # seconds between other readings that belong to different disagreements
 
@@ -130,7 +131,7 @@ def _cautions(recording: Recording, paragraphs: list[Paragraph], words: list[Wor
         for dispute in disagreements(paragraph.words, paragraph.alternatives)
         if quoted.intersection(dispute.shown)
     ]
-    if doubtful := [f"“{word.text}”" for word in words if is_doubtful(word)]:
+    if doubtful := [f"“{word.text.strip(_PUNCTUATION)}”" for word in words if is_doubtful(word)]:
         cautions.append(f"The recogniser was unsure of {', '.join(doubtful)}.")
     if lost:
         cautions.append("[…] stands for speech that was not recognised.")

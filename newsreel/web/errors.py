@@ -14,6 +14,7 @@ from analysis.pretrained.store import ModelUnavailable
 from ingest.disk import DiskFull
 from ingest.uploads import TooLarge
 from library.edits import EditConflict
+from search.indexer import IndexNotReady
 
 
 class BadRequest(NewsreelError):
@@ -38,6 +39,7 @@ _STATUSES: dict[type[NewsreelError], int] = {
     Unavailable: 409,
     ModelUnavailable: 409,
     DiskFull: 409,
+    IndexNotReady: 409,
     TooLarge: 413,
     TooMuch: 413,
 }

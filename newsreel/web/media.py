@@ -1,6 +1,5 @@
 """Serves what a recording shows and plays. A request names a recording, never a path."""
 
-import mimetypes
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,8 +17,6 @@ from newsreel.web.errors import NotFound, Unavailable, page
 from newsreel.web.parameters import find_recording
 
 _BLOCK = 1 << 18
-# A paused player stops reading, and an unbounded answer would hold one of the server's threads meanwhile.
-_OPEN_RANGE = 8 << 20
 _RANGE = re.compile(r"bytes=([0-9]{0,19})-([0-9]{0,19})")
 
 
@@ -37,7 +34,9 @@ def playable(recording: Recording) -> Playable:
         return Playable(path, f"{recording.kind}/{subtype}", True)
     if info is None:
         return Playable(None, "", True)
-    return Playable(recording.original.path(), mime_type(info), copy is not None)
+    known = mime_type(info)
+    media_type = known if known.startswith(info.kind) else f"{info.kind}/x-{info.container}"
+    return Playable(recording.original.path(), media_type, copy is not None)
 
 
 @page
@@ -56,7 +55,7 @@ def keyframe(request: HttpRequest, recording_id: str, milliseconds: str) -> Http
     path = keyframe_file(Recording(id=recording_id).folder, int(milliseconds) / 1000)
     if not path.is_file():
         raise NotFound("There is no such keyframe.")
-    response = HttpResponse(path.read_bytes(), mimetypes.types_map[path.suffix])
+    response = HttpResponse(path.read_bytes(), "image/jpeg")
     response["Cache-Control"] = "private, max-age=604800"
     return response
 
@@ -70,7 +69,7 @@ def byte_range(header: str, size: int) -> range | None:
         return range(max(0, size - int(found[2])), size)
     first = int(found[1])
     if not found[2]:
-        return range(first, min(size, first + _OPEN_RANGE))
+        return range(first, size)
     return range(first, min(size, int(found[2]) + 1)) if first <= int(found[2]) else None
 
 

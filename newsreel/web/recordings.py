@@ -71,6 +71,7 @@ def recordings(request: HttpRequest) -> HttpResponse:
 def overview(request: HttpRequest, recording: Recording) -> HttpResponse:
     wanted, query = asked(request, Overview), asked(request, Marked).q
     work = list(recording.original.jobs.exclude(state=Job.State.DONE).order_by("phase"))
+    rows: list[dict[str, object]]
     if wanted.view == "outline":
         found = wanted.of(recording.stories.exclude(kind__in=(*HIDDEN_KINDS, "other")), STORIES_PAGE)
         lines = outline([story.description for story in found])

@@ -97,10 +97,11 @@ def results_csv(request: HttpRequest) -> HttpResponse:
     for rank, result in enumerate(found.results, 1):
         story, recording = result.story, result.story.recording
         about = (story.ref, story.title, story.kind, recording.source, recording.programme, recording.date)
-        for at, match, words in [(hit.start, hit.match, hit.text) for hit in result.hits] or [(story.start, "", "")]:
+        hits: list[tuple[float, str, str]] = [(hit.start, hit.match, hit.text) for hit in result.hits]
+        airings = " ".join(repeat.ref for repeat in result.repeats)
+        for at, match, words in hits or [(story.start, "", "")]:
             times = (round(at, 3), clock(at)) if recording.timed else ("", "")
             link = request.build_absolute_uri(moment_url(recording.id, at))
-            airings = " ".join(repeat.ref for repeat in result.repeats)
             rows.append((rank, *about, recording.name, airings, *times, match, words, result.snippet_text, link))
     cut = f" (first {MAX_RESULTS} of {found.total})" if found.total > MAX_RESULTS else ""
     return attachment(csv_text(rows), f"{search.q[:60] or 'stories'}{cut}", "csv")

@@ -44,6 +44,7 @@ def recording_page(request: HttpRequest, recording_id: str) -> HttpResponse:
     if story is None:
         return overview(request, recording)
     found, shots = located(wanted.q, story), shots_of([story])[story.id]
+    until = story.end + (story.end >= recording.length)  # a note may lie at the very end
     context = {
         "recording": recording,
         "story": story,
@@ -54,7 +55,7 @@ def recording_page(request: HttpRequest, recording_id: str) -> HttpResponse:
         "frames": filmstrip(story, shots, STRIP_FRAMES, found.hits, wanted.q),
         "summary": story_summary(story, wanted.sentences, found),
         "names": story.names.order_by("kind", "id").values_list("kind", "name"),
-        "notes": recording.notes.filter(start__gte=story.start, start__lte=story.end).order_by("start", "id"),
+        "notes": recording.notes.filter(start__gte=story.start, start__lt=until).order_by("start", "id"),
         "collections": Collection.objects.order_by("-id").values_list("name", flat=True)[:50],
         "summary_lengths": SUMMARY_LENGTHS,
         "extra": list(recording.extra.items()),

@@ -5,6 +5,8 @@ import { call } from "./api.js";
 const SILENCE = 1100; // milliseconds that end a query
 const PATIENCE = 8000; // for the first word
 const LONGEST = 30000;
+const SHORTEST = 200; // anything briefer is the click of the button
+const STEP = 50;
 const FAINTEST = 0.01; // of full scale; anything less is the room
 const REFUSALS = {
   NotAllowedError: "The browser has blocked the microphone. Allow it for this site, beside the address bar.",
@@ -24,16 +26,18 @@ function stopAtSilence(stream) {
   context.createMediaStreamSource(stream).connect(meter);
   const samples = new Float32Array(meter.fftSize);
   const began = performance.now();
-  let [loudest, lastSpoken] = [0, 0];
+  let [loudest, loudFor, lastSpoken] = [0, 0, 0];
   const timer = setInterval(() => {
     meter.getFloatTimeDomainData(samples);
     const level = Math.hypot(...samples) / Math.sqrt(samples.length);
     const now = performance.now() - began;
     loudest = Math.max(loudest, level);
-    if (level > Math.max(FAINTEST, loudest / 8)) lastSpoken = now;
+    const loud = level > Math.max(FAINTEST, loudest / 8);
+    if (loud) loudFor += STEP;
+    if (loud && loudFor >= SHORTEST) lastSpoken = now;
     button.style.setProperty("--level", Math.min(1, level * 8));
     if (now > LONGEST || now > (lastSpoken ? lastSpoken + SILENCE : PATIENCE)) recorder.stop();
-  }, 50);
+  }, STEP);
   recorder.addEventListener("stop", () => {
     clearInterval(timer);
     context.close();

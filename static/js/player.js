@@ -2,7 +2,9 @@
 
 import { shortcuts } from "./keys.js";
 
-export function clock(seconds) {
+const RETRY = 4000; // milliseconds between tries, while a playable copy is being made
+
+function clock(seconds) {
   const label = new Date(Math.max(0, seconds) * 1000).toISOString().slice(14, 19);
   return seconds < 3600 ? label.replace(/^0/, "") : `${Math.floor(seconds / 3600)}:${label}`;
 }
@@ -127,9 +129,13 @@ export class Player extends EventTarget {
       this.#button("mute").ariaPressed = String(video.muted);
       showIcon("mute", video.muted ? "muted" : "sound");
     });
-    const showTrouble = () => (root.querySelector(".trouble").hidden = !video.error);
+    const trouble = root.querySelector(".trouble");
+    const showTrouble = () => {
+      trouble.hidden = !video.error;
+      if (video.error && "retry" in trouble.dataset) setTimeout(() => video.load(), RETRY);
+    };
     video.addEventListener("error", showTrouble);
-    video.addEventListener("loadstart", showTrouble);
+    video.addEventListener("loadedmetadata", showTrouble);
     showTrouble();
   }
 

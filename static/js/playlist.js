@@ -31,6 +31,9 @@ function start(player) {
     player.playPiece(player.pieces.findIndex((piece) => piece.row === row));
     player.play();
   });
+  player.video.addEventListener("loadedmetadata", () => {
+    player.root.querySelector(".sound-only").hidden = player.video.videoWidth > 0;
+  });
   document.addEventListener("refreshed", load);
   load();
   if (document.querySelector("[data-autoplay]")) player.play();

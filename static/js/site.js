@@ -19,19 +19,18 @@ document.getElementById("theme").addEventListener("click", () => {
   document.cookie = `newsreel_theme=${root.dataset.theme}; path=/; max-age=31536000; samesite=lax`;
 });
 
-document.addEventListener("click", ({ target }) => {
-  for (const menu of document.querySelectorAll(".menu[open]")) {
-    if (!menu.contains(target) || target.closest("a, button")) menu.open = false;
-  }
+function closeMenu() {
+  const menu = document.querySelector(".menu[open]");
+  if (menu?.contains(document.activeElement)) menu.firstElementChild.focus();
+  menu?.removeAttribute("open");
+}
+
+// On the body, so that a dialog opened from a menu finds the focus on something that stays visible.
+document.body.addEventListener("click", ({ target }) => {
+  if (!target.closest(".menu[open]") || target.closest("a, button")) closeMenu();
   if (target.closest("a[data-slow]")) toast("Making the file. It downloads when it is ready.");
 });
-
-document.addEventListener("keydown", ({ key }) => {
-  const menu = key === "Escape" && document.querySelector(".menu[open]");
-  if (!menu) return;
-  menu.open = false;
-  menu.firstElementChild.focus();
-});
+document.addEventListener("keydown", ({ key }) => key === "Escape" && closeMenu());
 
 // The backlog polls. It is left alone while nothing changes, so that no click on it is lost.
 let lastBacklog;

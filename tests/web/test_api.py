@@ -48,7 +48,7 @@ def test_a_quotation_names_its_origin_and_what_is_in_doubt(bulletin, api):
         "“the harbour at dawn. Police”",
         "— Speaker 1 and Speaker 2, HTV, Evening News, 2016-01-05, at 10:00:01:12",
         "Words from automatic speech recognition and the captions. "
-        "Disputed: for “harbour” the speech has “arbour”. The recogniser was unsure of “dawn.”.",
+        "Disputed: for “harbour” the speech has “arbour”. The recogniser was unsure of “dawn”.",
         f"http://testserver/r/{bulletin.id}/?t=1.5&end=3.9",
     ]
     assert api("GET", f"/recordings/{bulletin.id}/quotation?start=15&end=17.4")["words"] == "bread. […] Buy"

@@ -3,6 +3,7 @@ import io
 import re
 
 import pytest
+from django.contrib.auth.models import User
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from lxml import html
@@ -148,6 +149,7 @@ def test_results_as_csv_have_a_row_a_hit_and_no_formulas(bulletin, client):
         ("transcript.vtt", "WEBVTT"),
         ("transcript.json", '"words"'),
         ("subtitles.vtt?kind=condensed&start=8&end=16", "bakery"),
+        ("subtitles.srt?kind=fr&start=8&end=16", "boulangerie"),
         ("subtitles.vtt?kind=en", "A translated sentence."),
     ],
 )
@@ -215,3 +217,15 @@ def test_the_number_of_queries_does_not_grow_with_what_a_page_shows(bulletin, cl
         return counts
 
     assert queries_after_adding([1]) == queries_after_adding([2, 3, 4, 5])
+
+
+def test_a_viewer_is_offered_no_edits_and_an_editors_edits_bear_their_name(bulletin, client, settings):
+    settings.LOGIN_REQUIRED = True
+    client.force_login(User.objects.create(username="vera"))
+    for path in (f"/r/{bulletin.id}/?t=0", f"/r/{bulletin.id}/", "/activity/", "/history/"):
+        assert not shown(client, path).xpath("//*[@data-api or @id='dropzone'][not(ancestor::template)]")
+    client.force_login(User.objects.create(username="edda", is_staff=True))
+    client.cookies["newsreel_csrf"] = token = "a" * 32
+    change = {"start": 0, "was": "", "value": "Ferry sails"}
+    client.post(f"/api/recordings/{bulletin.id}/title", change, "application/json", headers={"X-CSRFToken": token})
+    assert texts(shown(client, "/history/"), "source") == ["edda"]

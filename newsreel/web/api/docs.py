@@ -7,6 +7,8 @@ from django.shortcuts import render
 from ninja import NinjaAPI
 from ninja.openapi.docs import DocsBase
 
+from search.results import FACETS
+
 Json = dict[str, Any]
 
 
@@ -33,6 +35,7 @@ def _operation(method: str, path: str, operation: Json, shapes: Json) -> Json:
     status, response = next(iter(operation["responses"].items()))
     answer = response.get("content", {}).get("application/json", {}).get("schema")
     parameters = [_field(each["name"], each["schema"], each["required"], shapes) for each in operation["parameters"]]
+    parameters.sort(key=lambda field: field.name in FACETS)  # the many filters come last
     return {
         "method": method.upper(),
         "path": path,
