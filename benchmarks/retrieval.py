@@ -1,11 +1,13 @@
 """Ranking against BM25 on Spoken-SQuAD, TIME and AMI: `python -m benchmarks.retrieval DATA_FOLDER`."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 from scipy.stats import ttest_rel
 
-from benchmarks.search_data import CONDITIONS, Collection, Split, ami, arguments, squad, time_magazine
+from benchmarks.search_data import CONDITIONS, Collection, Split, ami, arguments, mixed_squad, squad, time_magazine
 from benchmarks.search_systems import Ranked, bm25, indexed, mrr_at_ten, newsreel
 from search.evaluation import SYSTEMS, mean_measures, measures, table
 
@@ -32,6 +34,30 @@ def spoken_squad(data: Path, work: Path, split: Split, questions: int, parts: in
         print(table(scores, f"MRR@10, {parts} questions"), end="\n\n", flush=True)
 
 
+def mixed(data: Path, work: Path, split: Split, questions: int) -> None:
+    """Whether recognised stories sink beneath clean ones. Before reranking, which is blind to how a text was made."""
+    both, recognised = mixed_squad(data, split, questions)
+    asked = {"recognised answers": recognised, "clean answers": set(both.topics) - recognised}
+    unmixed = [squad(data, condition, split, questions) for condition in ("wer44", "clean")]
+
+    def halves(*runs: Ranked) -> dict[str, float]:
+        return {name: mrr_at_ten({t: run[t] for t in asked[name]}, both) for name, run in zip(asked, runs, strict=True)}
+
+    def ours(collection: Collection, among: Iterable[str]) -> Ranked:
+        part = replace(collection, topics={topic: both.topics[topic] for topic in among})
+        return newsreel(part, indexed(collection, work), SYSTEMS["fused"], 10)
+
+    scores = {
+        "BM25, each among its own kind": halves(*map(bm25, unmixed)),
+        "BM25, mixed": halves(*[bm25(both)] * 2),
+        "Newsreel, each among its own kind": halves(*map(ours, unmixed, asked.values())),
+    }
+    with patch("search.ranking.FOR_DOUBT", 0):
+        scores["Newsreel, mixed, uncorrected"] = halves(*[ours(both, both.topics)] * 2)
+    scores["Newsreel, mixed"] = halves(*[ours(both, both.topics)] * 2)
+    print(table(scores, f"MRR@10, {questions} questions"), end="\n\n", flush=True)
+
+
 def topics(collection: Collection, work: Path) -> None:
     def precisions(ranked: Ranked) -> list[float]:
         return [measures(names, collection.qrels[topic])["MAP"] for topic, names in ranked.items()]
@@ -53,6 +79,7 @@ def main() -> None:
     options = parser.parse_args()
     topics(time_magazine(options.data), options.work)
     topics(ami(options.data, options.split), options.work)
+    mixed(options.data, options.work, options.split, options.questions * 3 // 4)
     spoken_squad(options.data, options.work, options.split, options.questions, options.parts)
 
 

@@ -60,6 +60,14 @@ def squad(data: Path, condition: str, split: Split, questions: int) -> Collectio
     )
 
 
+def mixed_squad(data: Path, split: Split, questions: int) -> tuple[Collection, set[str]]:
+    """Every other paragraph is at WER 44 and the rest are clean. Also gives the questions about recognised ones."""
+    clean, spoken = (squad(data, condition, split, questions) for condition in ("clean", "wer44"))
+    texts = {name: (clean, spoken)[place % 2].texts[name] for place, name in enumerate(clean.texts)}
+    recognised = {topic for topic, (name, *_) in clean.qrels.items() if texts[name] != clean.texts[name]}
+    return Collection("squad-mixed", texts, clean.topics, clean.qrels), recognised
+
+
 def misheard_names(data: Path, split: Split) -> Collection:
     """Names in at most three paragraphs that the WER 23 transcripts never spell. Odd articles are for tuning."""
     paragraphs = squad_paragraphs(data)

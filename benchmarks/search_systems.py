@@ -19,6 +19,7 @@ from search.records import Aside, Record, paragraph_of
 from search.results import EVIDENCE, Filters, Request
 
 Ranked = dict[str, list[str]]
+Scores = dict[str, dict[str, float]]
 
 
 def record_of(key: int, transcript: Transcript, timed: bool = False, group: str = "") -> Record:
@@ -64,7 +65,17 @@ def newsreel(
     return {topic: [names[key] for key in engine.run(snapshot, request)] for topic, request in requests.items()}
 
 
-def bm25(collection: Collection, terms: Callable[[str], Sequence[str]] = content_terms, b: float = 0.75) -> Ranked:
+def bm25(collection: Collection) -> Ranked:
+    return by_score(bm25_scores(collection))
+
+
+def by_score(scores: Scores) -> Ranked:
+    return {topic: sorted(own, key=lambda name: -own[name])[:1000] for topic, own in scores.items()}
+
+
+def bm25_scores(
+    collection: Collection, terms: Callable[[str], Sequence[str]] = content_terms, b: float = 0.75
+) -> Scores:
     """Robertson's formula with k1 = 1.2, by default on stems without stop words."""
     counts = {name: Counter(terms(text)) for name, text in collection.texts.items()}
     average = fmean(each.total() for each in counts.values())
@@ -73,16 +84,14 @@ def bm25(collection: Collection, terms: Callable[[str], Sequence[str]] = content
         norm = 1.2 * (1 - b + b * each.total() / average)
         for term, count in each.items():
             postings[term][name] = count / (count + norm)
-    ranked = {}
+    scores: Scores = {topic: defaultdict(float) for topic in collection.topics}
     for topic, query in collection.topics.items():
-        scores: dict[str, float] = defaultdict(float)
         for term in terms(query):
             weight = log(1 + (len(counts) - len(postings[term]) + 0.5) / (len(postings[term]) + 0.5))
             for name, share in postings[term].items():
                 if collection.groups.get(name) == collection.groups.get(topic):
-                    scores[name] += weight * share
-        ranked[topic] = sorted(scores, key=lambda name: -scores[name])[:1000]
-    return ranked
+                    scores[topic][name] += weight * share
+    return scores
 
 
 def first_ranks(ranked: Ranked, collection: Collection) -> list[int]:

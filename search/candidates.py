@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from search.entries import Entry, Layers, layers_of
+from search.entries import Entry, Layers
 from search.plan import QueryTerm, Spelling
 from search.records import WRITTEN, Aside
 
@@ -52,11 +52,9 @@ def find_words(candidate: Candidate, terms: Sequence[QueryTerm]) -> None:
         for first, last, way in occurrences(entry.said, term) if not term.field else ():
             strength = UNSURE_WORD + (1 - UNSURE_WORD) * int(confidence[first]) / WRITTEN
             candidate.spots.append(Spot(first, last, number, strength, "synonym" if way.synonym else "word"))
-    for aside in entry.asides:
-        layers = layers_of(aside.text, "en" if aside.kind == "translation" else entry.language)
-        for number, term in enumerate(terms):
+        for aside in dict.fromkeys(entry.aside_at(first) for first, _, _ in occurrences(entry.beside, term)):
             anywhere = aside.kind != "lead" and (term.wanted or aside.kind != "alternative")
-            if (term.field == aside.field if term.field else anywhere) and occurrences(layers, term):
+            if term.field == aside.field if term.field else anywhere:
                 candidate.asides.append((number, aside))
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from bisect import bisect_left
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -21,7 +22,8 @@ from search.results import FACETS, HIDDEN_KINDS
 GRAM = 4  # phonemes in an indexed substring; 3 to 6 together ranked no better, at four times the size
 SKETCH_FIELDS = [f"sketch{part}" for part in range(SKETCH_BYTES // 8)]
 FEWEST_FOR_SKETCH = 40  # terms; shorter stories are repeats only when they are the same word for word
-RAW_DOUBT = 0.2  # a long text without a comma came from some recogniser, whose confidence is lost
+RAW_TERMS, RAW_DOUBT = 80, 0.2  # so long a text without a comma came from a recogniser, whose confidence is lost
+_BETWEEN_ASIDES = "|"
 _COMMA = re.compile("[,，、،]")
 _EDGE_PUNCTUATION = re.compile(r"^[^\w$£€]+|[^\w%]+$")
 
@@ -39,7 +41,7 @@ def schema() -> Schema:
     for name in ("newest", "oldest", "version", "day", "terms", "first_row", "rows", *SKETCH_FIELDS):
         builder.add_integer_field(name, fast=True)
     builder.add_float_field("seconds", fast=True)
-    for name in ("about", "text", "said", "said_stems", "sounds", "places"):
+    for name in ("about", "text", "said", "sounds", "asides", "beside", "places"):
         builder.add_bytes_field(name, stored=True)
     return builder.build()
 
@@ -85,13 +87,14 @@ def document_of(record: Record, first_row: int, first_picture: int) -> Document:
     language = max(languages, key=languages.count, default="en")
     said = Layers(*(" " + "".join(getattr(each, layer) for each in paragraphs) for layer in Layers._fields))
     sounds = "".join(paragraph.sounds for paragraph in paragraphs)
+    beside = [layers_of(aside.text, "en" if aside.kind == "translation" else language) for aside in record.asides]
     places = _places(record)
+
     document = Document()
     document.add_text("recording", record.recording)
     document.add_text("grams", sounds.replace(" ", ""))
     _add_layers(document, said)
-    for aside in record.asides:
-        layers = layers_of(aside.text, "en" if aside.kind == "translation" else language)
+    for aside, layers in zip(record.asides, beside, strict=True):
         if aside.kind not in ("alternative", "lead"):
             _add_layers(document, layers)
         if aside.kind != "translation":
@@ -102,45 +105,60 @@ def document_of(record: Record, first_row: int, first_picture: int) -> Document:
             document.add_text(facet_field(facet), value[:500])
             if facet in LABEL_FIELDS:
                 _add_layers(document, layers_of(value, language), facet)
-    hidden = any(kind in HIDDEN_KINDS for kind in record.labels.get("kind", ()))
-    numbers = {
+    for name, number in (_numbers(record, said, len(places)) | {"first_row": first_row}).items():
+        document.add_integer(name, number)
+    document.add_float("seconds", float(record.span.end - record.span.start) if record.timed else 0.0)
+
+    text = " ".join(paragraph.text for paragraph in paragraphs)
+    stored = {
+        "about": json.dumps(
+            _about(record, text, len(places)) | {"language": language, "rows": [first_row, first_picture]}
+        ),
+        "text": text,
+        "said": "\n".join(said),
+        "sounds": sounds,
+        "asides": json.dumps(list(record.asides), ensure_ascii=False),
+        "beside": "\n".join(_BETWEEN_ASIDES.join(getattr(each, layer) for each in beside) for layer in Layers._fields),
+    }
+    for name, value in stored.items():
+        document.add_bytes(name, value.encode())
+    document.add_bytes("places", places.tobytes())
+    return document
+
+
+def _is_hidden(record: Record) -> bool:
+    return any(kind in HIDDEN_KINDS for kind in record.labels.get("kind", ()))
+
+
+def _numbers(record: Record, said: Layers, terms: int) -> dict[str, int]:
+    return {
         "key": record.key,
-        "hidden": int(hidden),
+        "hidden": int(_is_hidden(record)),
         "date": date_number(record.date),
         # To sort by, from the highest down: undated stories come last, and keys settle ties.
         "newest": _minute(record.date or "0001") << 30 | record.key % 2**30,
         "oldest": -(_minute(record.date or "9999") << 30 | record.key % 2**30),
         "day": date_number(record.date) // 10**6,
         "version": digest(record.version),
-        "terms": len(places),
-        "first_row": first_row,
-        "rows": len(paragraphs),
-        **dict(zip(SKETCH_FIELDS, _sketch(record, said.forms, len(places)), strict=True)),
+        "terms": terms,
+        "rows": len(record.paragraphs),
+        **dict(zip(SKETCH_FIELDS, _sketch(record, said.forms, terms), strict=True)),
     }
-    for name, number in numbers.items():
-        document.add_integer(name, number)
-    document.add_float("seconds", float(record.span.end - record.span.start) if record.timed else 0.0)
-    text = " ".join(paragraph.text for paragraph in paragraphs)
+
+
+def _about(record: Record, text: str, terms: int) -> dict[str, object]:
     punctuated = bool(_COMMA.search(text))
-    doubt = sum(paragraph.doubt for paragraph in paragraphs) / max(len(places), 1)
-    about = {
+    doubt = sum(paragraph.doubt for paragraph in record.paragraphs) / max(terms, 1)
+    return {
         "key": record.key,
-        "hidden": hidden,
+        "hidden": _is_hidden(record),
         "span": record.span,
-        "language": language,
         "punctuated": punctuated,
-        "doubt": doubt or (RAW_DOUBT if not punctuated and len(places) >= 2 * FEWEST_FOR_SKETCH else 0),
-        "breaks": list(accumulate((len(paragraph.places) for paragraph in paragraphs), initial=0)),
-        "meanings": [digest(paragraph.meaning) for paragraph in paragraphs],
-        "rows": [first_row, first_picture],
+        "doubt": doubt or (RAW_DOUBT if not punctuated and terms >= RAW_TERMS else 0),
+        "breaks": list(accumulate((len(paragraph.places) for paragraph in record.paragraphs), initial=0)),
+        "meanings": [digest(paragraph.meaning) for paragraph in record.paragraphs],
         "keyframes": list(record.keyframes),
-        "asides": list(record.asides),
     }
-    stored = {"about": json.dumps(about), "text": text, "said": said.forms, "said_stems": said.stems, "sounds": sounds}
-    for name, value in stored.items():
-        document.add_bytes(name, value.encode())
-    document.add_bytes("places", places.tobytes())
-    return document
 
 
 def _add_layers(document: Document, layers: Layers, field: str = "") -> None:
@@ -185,14 +203,29 @@ class Entry:
         self.breaks: list[int] = about["breaks"]  # the position of each paragraph, and the number of terms
         self.meanings: list[int] = about["meanings"]
         self.keyframes: list[float] = about["keyframes"]
-        self.asides = [Aside(*row) for row in about["asides"]]
         first_row, first_picture = about["rows"]
         self.rows = range(first_row, first_row + len(self.meanings))
         self.picture_rows = range(first_picture, first_picture + len(self.keyframes))
 
     @cached_property
     def said(self) -> Layers:
-        return Layers(self._document["said"][0].decode(), self._document["said_stems"][0].decode())
+        return Layers(*self._document["said"][0].decode().split("\n"))
+
+    @cached_property
+    def asides(self) -> list[Aside]:
+        return [Aside(*row) for row in json.loads(self._document["asides"][0])]
+
+    @cached_property
+    def beside(self) -> Layers:
+        """The terms of all its asides, with a mark between one and the next."""
+        return Layers(*self._document["beside"][0].decode().split("\n"))
+
+    def aside_at(self, position: int) -> Aside:
+        return self.asides[bisect_left(self._aside_ends, position)]
+
+    @cached_property
+    def _aside_ends(self) -> list[int]:
+        return [position for position, form in enumerate(self.beside.forms.split(" ")[1:]) if form == _BETWEEN_ASIDES]
 
     @cached_property
     def forms(self) -> list[str]:

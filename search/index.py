@@ -14,6 +14,7 @@ import tantivy
 from numpy.typing import NDArray
 from tantivy import DocAddress, Occur, Query
 
+from analysis.errors import NewsreelError
 from analysis.text import meaning
 from search.entries import GRAM, Entry, digest, document_of, facet_field, schema
 from search.records import Record
@@ -23,6 +24,10 @@ SCHEMA = schema()
 PICTURE_DIMENSIONS = 448  # a test holds this equal to analysis.vision.similar's, which is slow to import
 MOST_LANGUAGES = 4  # in which one query is read
 Embed = Callable[[Sequence[str]], NDArray[np.float32]]
+
+
+class IndexUnwritable(NewsreelError):
+    pass
 
 
 def term(field: str, value: str | int) -> Query:
@@ -190,7 +195,10 @@ class Writer:
     def commit(self) -> None:
         if not self._changed:
             return
-        self.postings.commit()
+        try:
+            self.postings.commit()
+        except ValueError as error:
+            raise IndexUnwritable(f"The search index could not be written. Is its disk full? ({error})") from error
         meanings, pictures = self._index._tables()
         meanings.retire(row for entry in self._replaced for row in entry.rows)
         pictures.retire(row for entry in self._replaced for row in entry.picture_rows)

@@ -23,7 +23,7 @@ from search.entries import digest
 from search.index import Index, Snapshot
 from search.sources import records, version_of
 
-FORMAT = 2  # raise it with any change to what is indexed, or to how words are analysed
+FORMAT = 3  # raise it with any change to what is indexed, or to how words are analysed
 BATCH = 100  # stories
 
 

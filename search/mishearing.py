@@ -31,7 +31,7 @@ ORDINARY_WORD, PER_LOG_FREQUENCY, SPELT_ELSEWHERE = -4.0, -0.5, -2.0  # recognis
 CAPITALISED = 2.0  # that the word is a name
 OTHER_LANGUAGE, TWO_WORDS = -2.0, -1.0
 EDITED = -2.3  # for punctuated text and captions, which people wrote
-OTHER_SPELLING = 5.0  # for the very same sounds in nearly the same letters, as in "color" and "colour"
+OTHER_SPELLING = 5.5  # times the share of their letters, for the very same sounds, as in "color" and "colour"
 PER_LOG_SIZE = -0.7  # more terms hold more likenesses by chance
 _SENTENCE_END = re.compile(r"\w{4}[.?!] ")
 
@@ -96,8 +96,8 @@ def odds_of(sought: Sought, echo: Echo, candidate: Candidate, plan: Plan, archiv
     odds = weighed("echo", features)
     if odds < HOPELESS or _SENTENCE_END.search(candidate.entry.wording(echo.first, echo.last)):
         return -np.inf
-    if echo.heard == sought.sounds and features["letters"] >= 0.8 and not plan.terms[sought.terms[0]].stories:
-        odds += OTHER_SPELLING * (echo.edges == 2)
+    if echo.heard == sought.sounds and echo.edges == 2 and not plan.terms[sought.terms[0]].stories:
+        odds += OTHER_SPELLING * features["letters"]
     beside, share = _company(sought, echo, candidate, plan)
     chance = PER_LOG_SIZE * log(max(archive_size, 1) / USUAL_SIZE) * (1 - max(beside, share))
     # A small archive makes a close likeness worth showing, but never a distant one.

@@ -20,7 +20,7 @@ READ, HUNTED, RERANKED = 100, 30, 10  # stories
 VERIFIED_PHONEMES = 60_000
 SENTENCE, PARAGRAPH, RERANKED_TERMS = 16, 70, 80  # positions
 MOST_SPOTS = 400  # of one story, weighed for nearness
-FOR_DOUBT = 1.0
+FOR_DOUBT = 1.6
 HIDDEN = term("hidden", 1)
 
 
@@ -48,7 +48,9 @@ def examined(snapshot: Snapshot, plan: Plan, filters: Sequence[Query], evidence:
         if not evidence.isdisjoint(("words", "sounds")):
             candidate.features |= nearness(candidate, plan)
         # What a recognised story lacks may only have been misheard, or it would sink beneath clean text.
-        excused = FOR_DOUBT * candidate.entry.doubt * (1 - candidate.features.get("coverage", 1))
+        spelt = candidate.spelt()
+        lacking = sum(each.weight for number, each in enumerate(plan.terms) if number not in spelt)
+        excused = FOR_DOUBT * candidate.entry.doubt * lacking / sum(each.weight for each in plan.terms)
         candidate.score = weighed("rank", candidate.features) * (1 + excused)
     return sorted(candidates, key=lambda candidate: (-candidate.score, candidate.key))
 

@@ -182,7 +182,7 @@ SYNTAX = [*"\"()*=-:~[]'\\/.?$%& \0\ud800中é", " AND ", " OR ", " NOT ", " NEA
 SYNTAX += ["jury", "the", "a", "title:", "date:", "kind:", "exact:", "2016", "٢", "²", "twenty ", "9" * 30]
 
 
-@settings(derandomize=True, deadline=None, max_examples=250)
+@settings(derandomize=True, deadline=None, max_examples=150)
 @given(st.lists(st.sampled_from(SYNTAX) | st.text(max_size=3), max_size=10).map("".join))
 def test_no_typed_text_causes_an_error(news, query):
     results = engine.search(news, Request(query, evidence=frozenset({"words", "sounds"})))

@@ -12,7 +12,10 @@ def news(indexed):
         {"text": "The senate debated immigration, and Barack Obama promised a veto.", "person": "Barack Obama"},
         {"text": "Senate leaders say the immigration bill will survive a veto by the president.", "source": "Fox News"},
         "The senate honoured an immigrant who saved a child.",
-        *(f"Snow fell on {town} overnight." for town in ("Boston", "Denver", "Fargo", "Duluth")),
+        *(
+            f"Snow fell on {town} overnight."
+            for town in ("Boston", "Denver", "Fargo", "Duluth", "Omaha", "Buffalo", "Toledo")
+        ),
     )
 
 

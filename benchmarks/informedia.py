@@ -1,0 +1,183 @@
+"""Repeats Witbrock and Hauptmann's experiment on BBC stories: `python -m benchmarks.informedia DATA_FOLDER`."""
+
+import random
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+from unittest.mock import patch
+
+import jiwer
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from analysis.text import meaning
+from analysis.text.forms import terms_in
+from analysis.text.phonemes import pronounce
+from analysis.text.sentences import words_of
+from analysis.text.terms import STOP_WORDS, tokens
+from analysis.timeline import Origin, Transcript, Word, join_words
+from benchmarks.line_chart import line_charts
+from benchmarks.search_data import Collection, Row, arguments, bbc_stories, rows
+from benchmarks.search_systems import Ranked, bm25_scores, built, by_score, newsreel, record_of
+from benchmarks.spoken_stories import SPOKEN, opening, recognised
+from search.evaluation import mean_measures, table
+from search.results import EVIDENCE
+
+SIZES, USUAL_SIZE = (105, 602, 2000), 602
+ERROR_RATES = (0.0, 0.12, 0.25, 0.5, 0.65, 0.8)  # aimed at, beside the recogniser's own
+VOCABULARY = 20_000
+WORDS, SOUNDS = frozenset({"words"}), frozenset({"sounds"})
+
+# Most texts come up again at every error rate and size.
+_embedded = cache(lambda text: meaning.embed([text])[0])
+_relevance = cache(lambda query, passage, model=meaning.relevance: model(query, [passage])[0])
+
+
+@cache
+def plain_words(text: str) -> list[str]:
+    return [token for token in tokens(text) if token not in STOP_WORDS]
+
+
+@cache
+def phoneme_substrings(text: str) -> list[str]:
+    sounds = "".join(pronounce(term.spoken) for term in terms_in(text))
+    return [sounds[at : at + length] for length in range(3, 7) for at in range(len(sounds) - length + 1)]
+
+
+class Experiment:
+    """The first 105 stories are the spoken ones, and their headlines are the queries."""
+
+    def __init__(self, stories: Sequence[Row], transcripts: Sequence[Transcript], asked: slice = slice(SPOKEN)) -> None:
+        self._transcripts = transcripts
+        texts = {str(key): join_words(transcript.words) for key, transcript in enumerate(transcripts)}
+        topics = dict([(str(key), story["headline"]) for key, story in enumerate(stories)][asked])
+        self._collection = Collection("", texts, topics, {topic: {topic: 1} for topic in topics})
+
+    def base(self, evidence: frozenset[str] = WORDS) -> float:
+        """Term weights and stop words, with no stems and no allowance for length. Two kinds are added half and half."""
+        total = {topic: Counter() for topic in self._collection.topics}
+        for terms in ({"words": plain_words, "sounds": phoneme_substrings}[kind] for kind in sorted(evidence)):
+            for topic, scores in bm25_scores(self._collection, terms, b=0).items():
+                best = max(scores.values(), default=1)
+                total[topic].update({name: score / best for name, score in scores.items()})
+        return self._precision(by_score(total))
+
+    def best(self, evidence: frozenset[str] = EVIDENCE) -> float:
+        records = (record_of(key, transcript, timed=True) for key, transcript in enumerate(self._transcripts))
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            patch.object(meaning, "relevance", lambda query, passages: [_relevance(query, each) for each in passages]),
+        ):
+            snapshot = built(Path(scratch, "index"), records, lambda texts: np.array(list(map(_embedded, texts))))
+            return self._precision(newsreel(self._collection, snapshot, evidence))
+
+    def _precision(self, ranked: Ranked) -> float:
+        run = {topic: [(name, 0.0) for name in names] for topic, names in ranked.items()}
+        return mean_measures(run, self._collection.qrels)["11-point precision"]
+
+
+def paced(words: Sequence[Word]) -> Transcript:
+    return Transcript([word._replace(start=at / 3, end=(at + 1) / 3) for at, word in enumerate(words)])
+
+
+def error_rate(perfect: Sequence[Transcript], heard: Sequence[Transcript]) -> float:
+    texts = ([" ".join(t.form for t in terms_in(join_words(each.words))) for each in side] for side in (perfect, heard))
+    return jiwer.wer(*texts)
+
+
+def interpolated(
+    perfect: Transcript, heard: Transcript, own_rate: float, rate: float, chance: random.Random
+) -> Transcript:
+    """As in the paper: below the recogniser's own rate errors are put right, and above it right words are deleted."""
+    words: list[Word] = []
+    for block in Levenshtein.opcodes(
+        *([" ".join(tokens(word.text)) for word in each.words] for each in (perfect, heard))
+    ):
+        right, written = perfect.words[block.src_start : block.src_end], heard.words[block.dest_start : block.dest_end]
+        if block.tag == "equal":
+            words += [word for word in written if chance.random() >= (rate - own_rate) / (1 - own_rate)]
+        elif chance.random() < rate / own_rate:
+            words += written
+        else:
+            words += [word._replace(confidence=0.95, origin=Origin.RECOGNISED) for word in right]
+    return paced(words)
+
+
+def thinned(perfect: Transcript, keeps: Callable[[Word], bool]) -> Transcript:
+    return paced([word for word in perfect.words if keeps(word)])
+
+
+def transcript_table(data: Path, stories: Sequence[Row], perfect: list[Transcript], heard: list[Transcript]) -> None:
+    other_news = Counter(
+        word for file in data.glob("text/cnndm/*.jsonl") for row in rows(file) for word in tokens(row["article"])
+    )
+    vocabulary = {word for word, _ in sorted(other_news.items(), key=lambda item: (-item[1], item[0]))[:VOCABULARY]}
+    known = [thinned(each, lambda word: vocabulary.issuperset(tokens(word.text))) for each in perfect[:SPOKEN]]
+    text, speech, limited = (
+        Experiment(stories, [*first, *perfect[SPOKEN:USUAL_SIZE]]) for first in (perfect[:SPOKEN], heard, known)
+    )
+    conditions = {
+        "words from text": (text, WORDS),
+        "words from speech": (speech, WORDS),
+        "words from text, without those outside the vocabulary": (limited, WORDS),
+        "phonemes from text": (text, SOUNDS),
+        "phonemes from speech": (speech, SOUNDS),
+        "words and phonemes from text": (text, WORDS | SOUNDS),
+        "words and phonemes from speech": (speech, WORDS | SOUNDS),
+    }
+    scores = {
+        name: {"base": each.base(kinds), "Newsreel": each.best(kinds)} for name, (each, kinds) in conditions.items()
+    }
+    print(table(scores, "11-point precision, 602 stories"), end="\n\n")
+    whole = {"text": text.best(), "speech": speech.best()}
+    whole |= {"speech / text": whole["speech"] / whole["text"], "speech / base on text": whole["speech"] / text.base()}
+    print(table({"Newsreel, all evidence": whole}, "602 stories"), end="\n\n")
+    clean_asked = Experiment(stories, [*heard, *perfect[SPOKEN:USUAL_SIZE]], slice(SPOKEN, 2 * SPOKEN))
+    corrected = {"recognised stories": whole["speech"], "clean stories": clean_asked.best()}
+    with patch("search.ranking.FOR_DOUBT", 0):
+        uncorrected = {"recognised stories": speech.best(), "clean stories": clean_asked.best()}
+    print(table({"uncorrected": uncorrected, "corrected": corrected}, "headlines of"), end="\n\n", flush=True)
+
+
+def sweep(stories: Sequence[Row], perfect: list[Transcript], heard: list[Transcript], plot: Path | None) -> None:
+    own_rate, chance = error_rate(perfect[:SPOKEN], heard), random.Random(0)
+    scores: dict[float, dict[str, float]] = {}
+    for aim in sorted([*ERROR_RATES, own_rate]):
+        spoken = [interpolated(*pair, own_rate, aim, chance) for pair in zip(perfect, heard, strict=False)]
+        rate = error_rate(perfect[:SPOKEN], spoken)
+        thin = [thinned(each, lambda _, rate=rate: chance.random() >= rate) for each in perfect[SPOKEN:USUAL_SIZE]]
+        collections = {str(size): [*spoken, *perfect[SPOKEN:size]] for size in SIZES} | {
+            "602 all damaged": spoken + thin
+        }
+        experiments = {name: Experiment(stories, transcripts) for name, transcripts in collections.items()}
+        scores[rate] = {f"Newsreel {name}": each.best() for name, each in experiments.items()}
+        scores[rate] |= {f"base {name}": each.base() for name, each in experiments.items()}
+    print(table({f"{rate:.0%}": row for rate, row in scores.items()}, "word error rate"))
+    if plot:
+        panels = {
+            "Collections of three sizes": [f"{engine} {size}" for engine in ("Newsreel", "base") for size in SIZES],
+            "Mixed and uniform collections": [name for name in scores[rate] if "602" in name],
+        }
+        lines = {
+            title: {name: [(x, row[name]) for x, row in scores.items()] for name in names}
+            for title, names in panels.items()
+        }
+        plot.write_text(line_charts(lines, "word error rate", "11-point precision"))
+
+
+def main() -> None:
+    parser = arguments(__doc__)
+    parser.add_argument("--plot", type=Path, help="an SVG file to write")
+    options = parser.parse_args()
+    stories = bbc_stories(options.data)[: max(SIZES)]
+    perfect = [paced(words_of(opening(story))) for story in stories]
+    heard = [recognised(story, number, options.work) for number, story in enumerate(stories[:SPOKEN])]
+    print(f"Word error rate: {error_rate(perfect[:SPOKEN], heard):.1%}\n")
+    transcript_table(options.data, stories, perfect, heard)
+    sweep(stories, perfect, heard, options.plot)
+
+
+if __name__ == "__main__":
+    main()
