@@ -4,7 +4,7 @@ import json
 import random
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from analysis.captions.read import transcript_of_cues
 from analysis.stories.script import CHARACTERS_A_SECOND
 from analysis.stories.signs import MOST_WORDS_A_MARK
 from analysis.text.sentences import sentences, transcript_of, words_of
-from analysis.timeline import Evidence, Passage, Seconds, Span, Transcript, Word, join_words
+from analysis.timeline import Evidence, Mark, Passage, Seconds, Span, Transcript, Word, join_words
 
 MOST_GARBLED = 0.1  # share of a tape's captions
 
@@ -26,6 +26,7 @@ class Programme:
     starts: list[Seconds] | None  # None where the captioner did not mark stories
     changes: list[Seconds] | None  # of speaker
     adverts: list[Span] | None  # None where they are not tagged
+    marks: list[Mark] = field(default_factory=list)  # what was taken from the evidence
 
 
 def newscasts(data: Path, year: int) -> Iterator[Programme]:
@@ -53,7 +54,7 @@ def _programme(name: str, group: str, cues: Sequence[Passage], adverts: list[Spa
     span = Span(0.0, max(cue.end for cue in cues))
     marked = len(starts) >= len(transcript.words) / MOST_WORDS_A_MARK
     evidence = Evidence(replace(transcript, marks=[]), span)
-    return Programme(name, group, evidence, starts if marked else None, changes, adverts)
+    return Programme(name, group, evidence, starts if marked else None, changes, adverts, transcript.marks)
 
 
 def _mixed_case(cues: Sequence[Passage]) -> list[Span]:

@@ -20,7 +20,7 @@ from analysis.stories.roles import identify_speakers
 from analysis.stories.segment import segment
 from analysis.timeline import Evidence, Pictures, Seconds, Segment, Span, StoryKind, Transcript, Voices, starting_in
 from analysis.vision.watch import watch
-from benchmarks.programmes import articles, bulletins, newscasts, read_aloud, tapes
+from benchmarks.programmes import Programme, articles, bulletins, newscasts, read_aloud, tapes
 from benchmarks.speakers import samples_of
 from benchmarks.training.stories import BULLETINS, Example, train
 
@@ -68,16 +68,19 @@ def first_words(evidence: Evidence, segments: Iterable[Segment]) -> list[Seconds
 def from_text(data: Path) -> Iterator[str]:
     sources = (newscasts(data, 2015), tapes(data), bulletins(data, "training", BULLETINS))
     weights = train([Example(programme) for source in sources for programme in source])
-    tests = {"captions of 2016": newscasts(data, 2016), "bulletins of unseen articles": bulletins(data, "report", 90)}
-    for title, programmes in tests.items():
-        pairs = []
-        for programme in programmes:
-            evidence = programme.evidence
-            # Captioners do not mark where a break begins.
-            stories = [each for each in segment(evidence, weights) if each.kind != StoryKind.COMMERCIAL]
-            truth = [at for at in programme.starts or [] if at > evidence.transcript.words[0].start]
-            pairs.append((truth, first_words(evidence, stories)))
-        yield row(title, pairs)
+
+    def true_and_found(programme: Programme) -> tuple[list[Seconds], list[Seconds]]:
+        evidence = programme.evidence
+        # Captioners do not mark where a break begins.
+        stories = [each for each in segment(evidence, weights) if each.kind != StoryKind.COMMERCIAL]
+        truth = [at for at in programme.starts or [] if at > evidence.transcript.words[0].start]
+        return truth, first_words(evidence, stories)
+
+    scored = [(programme.group, true_and_found(programme)) for programme in newscasts(data, 2016)]
+    yield row("captions of 2016", [pair for _, pair in scored])
+    for channel in sorted({group for group, _ in scored}):
+        yield row(f"of these, {channel}", [pair for group, pair in scored if group == channel])
+    yield row("bulletins of unseen articles", map(true_and_found, bulletins(data, "report", 90)))
     unseen = articles(data, "report")[:200]
     cut = [(section == "sport", segment(read_aloud(" ".join(text[:30])), weights)) for section, text in unseen]
     yield f"\nSingle articles left whole: {sum(len(found) == 1 for _, found in cut)} of {len(cut)}"

@@ -16,10 +16,13 @@ REACH = 24  # sentences on each side
 WINDOWS = ((1, 1), (2, 2), (3, 3), (5, 5), (10, 10), (24, 24), (4, 1), (12, 1), (1, 4), (1, 12), (10, 3), (3, 10))
 
 
-def of_meaning(script: Script, common: NDArray[np.float32]) -> Iterator[Floats]:
-    """Columns of features. `common` is the mean vector of broadcast sentences, which says nothing of their subject."""
-    vectors = script.vectors - common.astype(np.float32)
-    vectors *= np.sqrt(np.minimum(script.lengths, 16) / 16 * np.where(script.formulas, 0.2, 1))[:, None]
+def topics_of(script: Script, common: NDArray[np.float32]) -> NDArray[np.float32]:
+    """What each sentence is about: its vector less the mean of broadcast sentences, shortened if it says little."""
+    weights = np.sqrt(np.minimum(script.lengths, 16) / 16 * np.where(script.formulas, 0.2, 1))
+    return ((script.vectors - common) * weights[:, None]).astype(np.float32)
+
+
+def of_meaning(script: Script, vectors: NDArray[np.float32]) -> Iterator[Floats]:
     return _features([np.einsum("ij,ij->i", vectors[: len(script) - lag], vectors[lag:]) for lag in _lags(script)])
 
 

@@ -5,29 +5,34 @@ import re
 _LEAD_IN = r"^(?:(?:and|but|well|now|so|also|all right|alright|okay) )*"
 _PATTERNS = {
     "teases": (
-        rf"{_LEAD_IN}(?:coming up|up next|next up|next on|just ahead|straight ahead|ahead (?:on|in|for|at|this)|to come)\b"
+        rf"{_LEAD_IN}(?:coming up|up next|next up|next on|just ahead|straight ahead"
+        r"|ahead (?:on|in|for|at|this)|to come)\b"
         r"|\b(?:still (?:ahead|to come)|when we (?:come back|return|continue)|after (?:the|this|a short|a quick) break"
-        r"|later (?:in|on) (?:the|this|our) (?:show|hour|program|programme|broadcast)|coming up (?:next|in sports?|at \d))\b"
-        r"|\b(?:(?<!is )(?<!'s )(?<!are )coming up|(?:that's|that is|all) (?:next|ahead|coming up)|just ahead)$"
+        r"|later (?:in|on) (?:the|this|our) (?:show|hour|program|programme|broadcast)"
+        r"|coming up (?:next|in sports?|at \d))\b"
+        r"|\b(?:(?<!is )(?<!'s )(?<!are )coming up|(?:that's|that is|all) (?:next|ahead|coming up)|just ahead|plus this)$"
     ),
     "leaves": (
         r"\b(?:be (?:right )?back|stay (?:with us|tuned)|don't go (?:away|anywhere)|(?:take|after) a (?:\w+ )?break"
-        r"|(?:starts|begins|continues) (?:right )?now|see you (?:tomorrow|next|at|then|soon|back)|back in a (?:moment|minute)|stick around"
-        r"|that(?:'s| is| does) (?:all|it) for|after this$|plus this$)"
+        r"|(?:starts|begins|continues) (?:right )?now"
+        r"|see you (?:tomorrow|next|at|then|soon|back)|back in a (?:moment|minute)|stick around"
+        r"|that(?:'s| is| does) (?:all|it) for|after this$)"
     ),
     "welcomes": (
         r"\b(?:welcome (?:back|to)|good (?:morning|afternoon|evening)|we(?:'re| are) back|hello every"
         r"|(?:past|after|before|top of|bottom of) the hour|time (?:is )?now)"
     ),
     "moves on": (
-        rf"{_LEAD_IN}(?:in (?:other|world|national|local|business|political|health|sports?)|(?:some )?other (?:news|stories)"
+        rf"{_LEAD_IN}(?:in (?:other|world|national|local|business|political|health|sports?)"
+        r"|(?:some )?other (?:news|stories)"
         r"|turning|(?:let's|we) (?:turn|move|begin|start|switch|get to|check|talk about)|moving on|switching|elsewhere"
         r"|meanwhile|meantime|overseas|finally|new (?:at|this|tonight|details|video)|breaking|developing|happening"
         r"|this just in|time (?:now )?for|checking|back (?:here|home|to our)|(?:on )?to (?:\w+ ){1,3}(?:now|where)"
         r"|we(?:'re| are) following|a (?:\w+ )?alert|first)\b|^(?:and )?now (?:to|for)\b"
     ),
     "introduces": (
-        r"\b(?:join(?:s|ing) (?:us|me)|(?:let's|want to|to) bring in|with (?:me|us) now|here (?:with|to)|(?:is|are) live"
+        r"\b(?:join(?:s|ing) (?:us|me)|(?:let's|want to|to) bring in|with (?:me|us) now"
+        r"|here (?:with|to)|(?:is|are) live"
         r"|live (?:in|at|from|outside)|has (?:more|the (?:story|latest|details))|reports$|correspondent|standing by)"
     ),
     "thanks": r"\b(?:thank you|thanks|appreciate|you're welcome|my pleasure|you bet|good to (?:see|have) you)\b",

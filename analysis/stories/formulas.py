@@ -28,7 +28,8 @@ _OPENS_CLAUSE = r"(?:^|(?<=[,;:-] ))(?:(?:and|well|so|now|okay|all right|alright
 _PHRASE = re.compile(
     rf"{_OPENS_CLAUSE}(?:{_GREETING}|{_THANKS}|{_HAND_OVER})\b"
     r"|\b(?:thank you|back to you|for (?:joining|watching|having) (?:us|me))\b"
-    r"|\b(?:reporting(?: live)?(?: from| in| for us|,|\.?$)|reports(?: from|\.?$)|(?:starts|begins|continues) (?:right )?now"
+    r"|\b(?:reporting(?: live)?(?: from| in| for us|,|\.?$)|reports(?: from|\.?$)"
+    r"|(?:starts|begins|continues) (?:right )?now"
     r"|has (?:more|the (?:story|latest|details))\.?$|joins? us(?: now| live)?|live (?:for us|in the studio))"
     rf"|(?<=, ){NETWORK}(?=[,.]| with | in |$)|^(?:this is|from|for) {NETWORK}\b",
     re.IGNORECASE,

@@ -20,10 +20,11 @@ SILENCE = 10.0  # seconds without captions
 
 
 class Reading(NamedTuple):
-    """Log odds for each sentence."""
+    """A row for each sentence."""
 
-    opens: Floats
-    advert: Floats
+    opens: Floats  # log odds
+    advert: Floats  # log odds
+    topics: NDArray[np.float32]  # zeros where the language cannot be read
 
 
 @cache
@@ -35,12 +36,14 @@ def shipped_weights() -> Weights:
 def read(script: Script, weights: Weights) -> Reading:
     shared = language_free_features(script)
     if script.language != "en":
-        return Reading(_judged(shared, weights, "starts in any language"), np.full(len(script), -10.0))
+        opens = _judged(shared, weights, "starts in any language")
+        return Reading(opens, np.full(len(script), -np.inf), np.zeros((len(script), 1), np.float32))
+    topics = cohesion.topics_of(script, weights["common"])
     probed = probes.read(script, weights["probes"])
     timing = timing_features(script, script.rough_times)
-    of_starts = np.hstack([shared, start_features(script, probed, weights["common"]), timing])
+    of_starts = np.hstack([shared, start_features(script, probed, topics), timing])
     of_adverts = np.hstack([advert_features(script, probed), timing, run_features(script, probed, script.rough_times)])
-    return Reading(_judged(of_starts, weights, "starts"), _judged(of_adverts, weights, "adverts"))
+    return Reading(_judged(of_starts, weights, "starts"), _judged(of_adverts, weights, "adverts"), topics)
 
 
 def _judged(features: Floats, weights: Weights, question: str) -> Floats:
@@ -54,7 +57,7 @@ def language_free_features(script: Script) -> Floats:
     return _table([*cohesion.of_words(script), *lengths])
 
 
-def start_features(script: Script, probed: Probed, common: NDArray[np.float32]) -> Floats:
+def start_features(script: Script, probed: Probed, topics: NDArray[np.float32]) -> Floats:
     def near(probe: str, offsets: Iterable[int]) -> list[Floats]:
         return [_shifted(probed[probe], offset, -4) for offset in offsets]
 
@@ -63,7 +66,7 @@ def start_features(script: Script, probed: Probed, common: NDArray[np.float32]) 
     rivals = [_shifted(both, offset, -12) for offset in (-3, -2, -1, 1, 2, 3)]
     return _table(
         [
-            *cohesion.of_meaning(script, common),
+            *cohesion.of_meaning(script, topics),
             *(both, opens + closes, both - np.max(rivals, axis=0), *rivals[1:-1]),
             *near("opens", (-2, -1, 0, 1)),
             *near("closes", (-2, -1, 0, 1)),

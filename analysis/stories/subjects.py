@@ -38,8 +38,8 @@ _VOCABULARIES = {
     ),
     StoryKind.SPORT: Vocabulary(
         _stems(
-            """sports football soccer baseball basketball hockey tennis golf cricket rugby nfl nba nhl mlb ncaa fifa uefa
-            pga espn quarterback touchdown linebacker cornerback inning homer home_run pitcher playoffs halftime
+            """sports football soccer baseball basketball hockey tennis golf cricket rugby nfl nba nhl mlb ncaa fifa
+            uefa pga espn quarterback touchdown linebacker cornerback inning homer home_run pitcher playoffs halftime
             half_time overtime goalie goalkeeper midfielder striker winger fly_half scrum wicket batsman bowler birdie
             championship tournament premiership premier_league champions_league world_cup super_bowl grand_slam
             grand_prix olympic wimbledon semi_final quarter_final semifinal straight_sets athlete coach referee

@@ -16,7 +16,7 @@ from scipy.sparse import csr_matrix, hstack, vstack
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 
-from analysis.stories import probes, reading
+from analysis.stories import cohesion, probes, reading
 from analysis.stories.script import Floats, Script
 from analysis.stories.trees import NODE
 from benchmarks.programmes import Programme, bulletins, newscasts, tapes
@@ -32,9 +32,9 @@ USUAL_PENALTY = 0.5
 class Example:
     """A programme with a label for each sentence and probe: 1, 0, or NaN where it is not known."""
 
-    def __init__(self, programme: Programme, script: Script | None = None) -> None:
+    def __init__(self, programme: Programme) -> None:
         self.programme = programme
-        self.script = script or Script(programme.evidence.transcript)
+        self.script = Script(programme.evidence.transcript)
         self.written = programme.changes is None
         self.advert = np.full(len(self.script), np.nan)
         if programme.adverts is not None:
@@ -135,7 +135,7 @@ def train(examples: Sequence[Example]) -> dict[str, NDArray[Any]]:
     for example, probed in zip(examples, probed_out_of_fold(examples), strict=True):
         script, opens = example.script, np.append(np.nan, example.opens[1:])
         shared = reading.language_free_features(script)
-        of_starts = reading.start_features(script, probed, common)
+        of_starts = reading.start_features(script, probed, cohesion.topics_of(script, common))
         of_adverts = reading.advert_features(script, probed)
         anywhere.append((shared, opens))
         # Captions are shown twice, once without their timing, so that the same trees serve recognised speech.

@@ -12,7 +12,7 @@ from analysis.viterbi import likeliest_path
 
 # Chosen on the tuning voices of benchmarks/speakers.py.
 NOISE = 0.6  # seconds: a voiceprint from this much speech is half noise
-SAME_VOICE = 0.88  # likeness from which two groups are one speaker
+SAME_VOICE = 0.90  # likeness from which two groups are one speaker
 LONE_VOICE = 0.84  # likeness credited to a phrase that is its group's only one
 SHARPNESS = 24.0  # log odds that a second of speech gains for a whole unit of likeness
 CHANGE_AT_SENTENCE, CHANGE_IN_SENTENCE = 1.0, 4.0  # in log odds

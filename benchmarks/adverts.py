@@ -1,0 +1,57 @@
+"""How well adverts are found in the captions of text/tv-2006: `python -m benchmarks.adverts DATA_FOLDER`.
+
+All captions are put in upper case first. Each channel is scored with weights that were trained without it.
+"""
+
+import argparse
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from analysis.stories.segment import segment
+from analysis.timeline import Evidence, StoryKind, Timed, overlap, starting_in
+from benchmarks.training.stories import examples_of, train
+
+FOLDS = (("KABC-2006", "KTLA-2006"), ("CNN-2006", "KCAL-2006", "KCBS-2006", "KCET-2006"))
+
+
+def tally(evidence: Evidence, tagged: Sequence[Timed], found: Sequence[Timed]) -> np.ndarray:
+    """Seconds in both, found and tagged; then the same in words."""
+    words = [
+        {word for span in spans for word in starting_in(evidence.transcript.words, span.start, span.end)}
+        for spans in (found, tagged)
+    ]
+    seconds = [sum(span.end - span.start for span in spans) for spans in (found, tagged)]
+    shared = sum(overlap(one, other) for one in found for other in tagged)
+    return np.array([shared, *seconds, len(words[0] & words[1]), *map(len, words)])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    examples = examples_of(parser.parse_args().data)
+    totals: dict[tuple[str, str], np.ndarray] = defaultdict(lambda: np.zeros(6))
+    for held in FOLDS:
+        weights = train([example for example in examples if example.programme.group not in held])
+        for programme in (example.programme for example in examples):
+            if programme.group not in held or not programme.adverts:
+                continue
+            bare = programme.evidence
+            marked = replace(bare, transcript=replace(bare.transcript, marks=programme.marks))
+            month = "June (tuning)" if "_6-" in programme.name else "August"
+            for given, evidence in {"with the captioner's marks": marked, "marks removed": bare}.items():
+                found = [each for each in segment(evidence, weights) if each.kind == StoryKind.COMMERCIAL]
+                for tapes in ("all", month):
+                    totals[given, tapes] += tally(bare, programme.adverts, found)
+    print("| captions | tapes | minutes tagged | precision | recall | precision in words | recall in words |")
+    print("|---|---|---|---|---|---|---|")
+    for (given, tapes), (both, found, tagged, words_in_both, words_found, words_tagged) in sorted(totals.items()):
+        shares = (both / found, both / tagged, words_in_both / words_found, words_in_both / words_tagged)
+        print(f"| {given} | {tapes} | {tagged / 60:.0f} | {' | '.join(f'{share:.3f}' for share in shares)} |")
+
+
+if __name__ == "__main__":
+    main()
