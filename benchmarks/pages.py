@@ -6,6 +6,7 @@ The archive is built once, untimed, and reused.
 """
 
 import argparse
+import gc
 import os
 import statistics
 import tempfile
@@ -49,6 +50,7 @@ def measure(path: str) -> tuple[list[float], int, int]:
     with CaptureQueriesContext(connection) as queries:
         response = client.get(path)
     assert response.status_code == 200, path
+    gc.freeze()  # as `newsreel serve` does once it is warm
     count, times = len(queries), []
     for _ in range(ROUNDS):
         began = time.perf_counter()

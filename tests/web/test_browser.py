@@ -8,13 +8,15 @@ from playwright.sync_api import expect
 
 from analysis.media.probe import probe
 from analysis.vision.keyframes import keyframe_file
+from ingest import jobs
 from ingest.models import Job, Phase
 from library import edits
 from library.models import Collection, Paragraph, Recording
 from library.refs import story_at
 from search import indexer
+from studio.media import Audio, tone, write_media
 from studio.sample.script import STORIES
-from tests.bulletins import stories_file, work
+from tests.bulletins import ingested, stories_file, work
 
 PENGUIN, BRIDGE = STORIES["penguin"], STORIES["bridge"]
 expect.set_options(timeout=20_000)
@@ -148,6 +150,7 @@ def test_the_player_is_worked_from_the_keyboard(sample, page):
     expect(page.locator("#now-playing")).to_contain_text("Skim")
     expect(page).to_have_url(re.compile("skim=quarter"))
     page.keyboard.press("s")
+    expect(page.locator("#now-playing")).to_be_hidden()
     video(page, f"video.currentTime = {story_at(sample, BRIDGE.start + 5).end - 0.3}")
     expect(title).not_to_have_text(bridge)  # playing on brings the next story
 
@@ -240,6 +243,32 @@ def test_selected_words_become_a_link_a_quotation_a_clip_and_a_reel(sample, page
     expect(page.locator("main")).to_contain_text("“days swimming”in Animals")
     button(page, "Delete the recording").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("0 recordings")
+
+
+def test_a_collection_plays_its_clips_in_turn_across_recordings_and_then_stops(bulletin, page, tmp_path):
+    radio = ingested(write_media(tmp_path / "radio.flac", Audio(tone(6), "flac")), phases=[Phase.READ])
+    collection = Collection.objects.create(name="Mixed")
+    for recording, start in ((bulletin, 9), (bulletin, 2), (radio, 4)):
+        collection.clips.create(recording=recording, start=start, end=start + 0.4)
+    page.goto(f"/collections/{collection.id}/")
+    until_video(page, "video.readyState > 1 && video.currentTime === 9")
+    button(page, "Play").click()
+    until_video(page, f"video.src.includes('{radio.id}') && video.paused && video.currentTime >= 4.4")
+    assert video(page, "video.currentTime") < 5.5
+    expect(page.locator(".sound-only")).to_be_visible()
+
+
+def test_the_player_waits_for_a_playable_copy_when_the_original_will_not_do(bulletin, page):
+    bulletin.results.filter(name="playable").delete()
+    jobs.enqueue(bulletin.original, Phase.REFINE)
+    page.route("**/media", lambda route: route.fulfill(body="unplayable", content_type="video/x-mxf"), times=1)
+    page.clock.install()
+    page.goto(f"/r/{bulletin.id}/?t=9")
+    expect(page.locator(".trouble")).to_contain_text("appears here when it is ready")
+    expect(page.locator(".trouble")).to_be_visible()
+    page.clock.fast_forward(5000)
+    until_video(page, "video.readyState > 1 && video.currentTime >= 9")
+    expect(page.locator(".trouble")).to_be_hidden()
 
 
 def test_a_still_finds_the_story_that_used_it(sample, page):
