@@ -10,7 +10,8 @@ _PATTERNS = {
         r"|\b(?:still (?:ahead|to come)|when we (?:come back|return|continue)|after (?:the|this|a short|a quick) break"
         r"|later (?:in|on) (?:the|this|our) (?:show|hour|program|programme|broadcast)"
         r"|coming up (?:next|in sports?|at \d))\b"
-        r"|\b(?:(?<!is )(?<!'s )(?<!are )coming up|(?:that's|that is|all) (?:next|ahead|coming up)|just ahead|plus this)$"
+        r"|\b(?:(?<!is )(?<!'s )(?<!are )coming up"
+        r"|(?:that's|that is|all) (?:next|ahead|coming up)|just ahead|plus this)$"
     ),
     "leaves": (
         r"\b(?:be (?:right )?back|stay (?:with us|tuned)|don't go (?:away|anywhere)|(?:take|after) a (?:\w+ )?break"

@@ -1,9 +1,11 @@
 """Gives each story its kind. Adverts and teasers are hidden from search, so both need clear evidence."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 
+from analysis.stories.cue_phrases import CUES
 from analysis.stories.script import Flags, Floats, Script
 from analysis.stories.subjects import subject_of
 from analysis.timeline import StoryKind
@@ -15,20 +17,26 @@ CHANGE, CHANGE_AT_CUE, CHANGE_AT_SILENCE = 8.0, 4.0, 0.5  # log odds, to go into
 SILENCE = 8.0  # seconds
 SHORTEST_BREAK = 12.0  # seconds
 
-LONGEST_TEASER, LONGEST_TEASED_ITEM = 40.0, 20.0  # seconds
+LONGEST_TEASER, LONGEST_TEASED_ITEM, SHORTEST_ITEM = 40.0, 20.0, 14.0  # seconds
 
 
 def in_adverts(script: Script, advert: Floats) -> Flags:
     """Smooths each sentence's log odds into breaks, which open and close most easily at a silence or a cue."""
     scores = np.zeros((len(script), 2))
     scores[:, 1] = np.clip(advert - ADVERT_FROM, -4, 3) * np.clip(script.lengths / 10, 0.4, 1)
-    cued = (script.pauses > 2) | script.cues["welcomes"] | np.roll(script.cues["leaves"] | script.cues["teases"], 1)
+    announces = script.cues["leaves"] | script.cues["teases"]
+    cued = (script.pauses > 2) | script.cues["welcomes"] | np.roll(announces, 1)
     costs = np.select([script.pauses > SILENCE, cued], [CHANGE_AT_SILENCE, CHANGE_AT_CUE], CHANGE)
     flags = likeliest_path(scores, costs).astype(bool)
     for first, last in np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2):
         among_speech = max(script.pauses[first], script.pauses[last % len(script)]) < SILENCE
         if among_speech and script.ends[last - 1] - script.starts[first] < SHORTEST_BREAK:
             flags[first:last] = False
+        elif script.pauses[first] < SILENCE:
+            # Teasers sell too, but whatever still announces the break is not yet part of it.
+            opening = range(first, min(last, script.starting(0, script.starts[first] + LONGEST_TEASED_ITEM).stop))
+            unbroken = takewhile(lambda index: script.pauses[index] < SILENCE, opening)
+            flags[first : max((index + 1 for index in unbroken if announces[index]), default=first)] = False
     return flags
 
 
@@ -49,21 +57,34 @@ def _teasers(script: Script, pieces: Sequence[slice], kinds: Sequence[StoryKind]
     listed: list[int] | None = None
     for number, piece in enumerate(pieces):
         seconds = script.ends[piece.stop - 1] - script.starts[piece.start]
-        teases = script.cues["teases"][piece]
+        before_break = StoryKind.COMMERCIAL in kinds[number + 1 : number + 3]
         goes_on = any(words[:2] == ["but", "first"] for words in script.tokens[piece])
         if kinds[number] == StoryKind.COMMERCIAL or script.pauses[piece.start] > 30:
             teasers += listed or []
             listed = None
         if kinds[number] == StoryKind.COMMERCIAL or goes_on:
             listed = None
-        elif teases.any() and seconds <= (LONGEST_TEASER if teases[0] else LONGEST_TEASED_ITEM):
+        elif seconds <= _longest_as_teaser(script, piece, before_break):
             teasers += [*(listed or []), number]
             listed = []
-        elif listed is not None and len(listed) < 2 and seconds <= LONGEST_TEASED_ITEM * 3 / 4:
+        elif listed is not None and len(listed) < 2 and seconds <= SHORTEST_ITEM:
             listed.append(number)
         else:
             listed = None
     return teasers
+
+
+def _longest_as_teaser(script: Script, piece: slice, before_break: bool) -> float:
+    """The weaker the promise, the shorter a piece must be to count as nothing more."""
+    teases = piece.start + np.flatnonzero(script.cues["teases"][piece])
+    if not teases.size:
+        return LONGEST_TEASED_ITEM if before_break and script.tokens[piece.start][:1] == ["plus"] else -1.0
+    if script.formulas[piece.start : teases[0]].all():
+        return LONGEST_TEASER
+    # "Coming up, ..." is about what follows it, so what went before was news.
+    if CUES["teases"].match(" ".join(script.tokens[teases[0]])):
+        return SHORTEST_ITEM
+    return LONGEST_TEASED_ITEM if before_break else SHORTEST_ITEM
 
 
 def _subject(script: Script, piece: slice) -> StoryKind:

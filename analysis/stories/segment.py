@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from analysis.stories import signs
-from analysis.stories.cuts import pieces_of
+from analysis.stories.cuts import SHORTEST, pieces_of
 from analysis.stories.kinds import in_adverts, kinds_of
 from analysis.stories.paragraphs import between
 from analysis.stories.reading import Weights, read, shipped_weights
@@ -21,7 +21,7 @@ def segment(evidence: Evidence, weights: Weights | None = None) -> list[Segment]
     """The stories, in order, covering the evidence's span."""
     script = Script(evidence.during(*evidence.span).transcript, evidence.timed)
     if len(script) < 2:
-        return [Segment(*evidence.span)]
+        return _by_banners(evidence)
     reading = read(script, weights or shipped_weights())
     stated = signs.marked(script, evidence, "story")
     adverts = np.zeros(len(script), bool)
@@ -29,6 +29,15 @@ def segment(evidence: Evidence, weights: Weights | None = None) -> list[Segment]
         adverts = in_adverts(script, signs.weighed_adverts(reading.advert, script, evidence)) & ~stated
     pieces = pieces_of(script, signs.weighed_starts(reading.opens, script, evidence), reading.topics, stated, adverts)
     return list(_on_the_clock(script, pieces, kinds_of(script, pieces, adverts), evidence))
+
+
+def _by_banners(evidence: Evidence) -> list[Segment]:
+    """For pictures without words."""
+    edges = [evidence.span.start]
+    for _, banner in signs.new_headlines(evidence.pictures):
+        if edges[-1] + SHORTEST <= banner.start <= evidence.span.end - SHORTEST:
+            edges.append(banner.start)
+    return [Segment(*span) for span in pairwise([*edges, evidence.span.end])]
 
 
 def _on_the_clock(

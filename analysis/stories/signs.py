@@ -14,7 +14,7 @@ from scipy.ndimage import median_filter
 
 from analysis.stories.script import SILENCE, Flags, Floats, Script
 from analysis.text.terms import content_terms
-from analysis.timeline import Evidence, Pictures, Seconds, Voices
+from analysis.timeline import Evidence, Pictures, ScreenText, Seconds, Voices
 
 UNMARKED = -3.0  # where the captioner marks stories, and did not here
 MOST_WORDS_A_MARK = 800  # with fewer marks, the captioner marked only some stories
@@ -155,8 +155,14 @@ def _changes_of_picture(pictures: Pictures) -> Iterator[Sign]:
         weight = CUT - NO_CUT + BLACK * (shot.entry == "black")
         weight += DESK_RETURNS * (shot.setting is not None and before.setting is None)
         yield Sign(shot.start - 0.7, shot.start + 2, weight)
+    for old, new in new_headlines(pictures):
+        # A banner may come up well into its story.
+        yield Sign(max(old.end - 2, new.start - 20), new.start + 2, NEW_HEADLINE)
+
+
+def new_headlines(pictures: Pictures) -> Iterator[tuple[ScreenText, ScreenText]]:
+    """Each banner that changes the subject, after the one it replaces. One story's banners tend to share a word."""
     headlines = sorted((text for text in pictures.screen_text if text.role == "headline"), key=lambda text: text.start)
     for old, new in pairwise(headlines):
-        # One story often has several banners, which then share a word. A banner may come up well into its story.
         if new.start > old.end - 1 and not set(content_terms(old.text)) & set(content_terms(new.text)):
-            yield Sign(max(old.end - 2, new.start - 20), new.start + 2, NEW_HEADLINE)
+            yield old, new

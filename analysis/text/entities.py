@@ -25,8 +25,12 @@ SURE = 0.7  # the tagger's mean probability over a name's words
 CONTEXT = 4  # words on each side of a name
 MOST_TAGGED = 400  # stretches a story; a book is listed under its most frequent names
 SAME_SPELLING = 0.94
-_RUN_OF_CAPITALS = re.compile(r"\S*[^\Wa-z\d_]\S*(?:(?<![,;:]) (?:(?:of|the|and|for|de|al|&) )*\S*[^\Wa-z\d_]\S*)*")
-_EDGES = re.compile(r"^(?:the )?\W*|(?:['’]s)?[^\w.]*$|(?<=\w\w)\.$", re.IGNORECASE)
+_RUN_OF_CAPITALS = re.compile(
+    r"(?<!\S)\S*[^\Wa-z\d_]\S*(?:(?<![,;:]) (?:(?:of|the|and|for|de|al|&) )*\S*[^\Wa-z\d_]\S*)*"
+)
+_EDGES = re.compile(
+    r"^(?:(?:the|mayor|president|senator|governor|mr|mrs|ms|dr)\.? )?\W*|(?:['’]s)?[^\w.]*$|(?<=\w\w)\.$", re.IGNORECASE
+)
 _SHORT_FORMS = {
     "us": "United States",
     "usa": "United States",
@@ -57,9 +61,27 @@ def entities(story: Evidence) -> list[Entity]:
     stretches, uses = _first_uses([text for text in texts if not is_formula(text)])
     stretches = sorted(stretches, key=lambda stretch: -max(uses[run] for run in stretch.runs))[:MOST_TAGGED]
     counts: Counter[Entity] = Counter()
-    for (runs, _), found in zip(stretches, tagged([stretch.text for stretch in stretches]), strict=True):
-        counts.update({entity: sum(uses[run] for run in runs if entity.name in run) or 1 for entity in found})
+    for (runs, text), found in zip(stretches, tagged([stretch.text for stretch in stretches]), strict=True):
+        counts.update(
+            {
+                entity: sum(uses[run] for run in runs if entity.name in run) or 1
+                for entity in found
+                if _is_about(entity, runs, text)
+            }
+        )
     return merged(counts)
+
+
+def _is_about(entity: Entity, runs: Sequence[str], text: str) -> bool:
+    """Not when a lone word is the person spoken to, or a common word torn from a longer name."""
+    if " " in entity.name or entity.name.isupper():
+        return True
+    word = re.escape(entity.name)
+    if entity.kind == "person":
+        return not re.search(
+            rf"^{word}(?:, (?!who|an? |\d)|[.?]$)|^(?:Well|Yes|So|Now|And|But),? {word},|, {word}\?", text
+        )
+    return is_name(entity.name) or not any(re.search(rf"{word} [A-Z]", run) for run in runs)
 
 
 def tagged(texts: Sequence[str]) -> list[list[Entity]]:
@@ -88,7 +110,11 @@ def _names(text: str, words: Sequence[tuple[int, int, np.ndarray]]) -> Iterator[
     for kind, parts in spans:
         name = _EDGES.sub("", text[parts[0][0] : parts[-1][1]])
         if kind in KINDS and len(name) > 1 and not name.islower() and np.mean([part[2] for part in parts]) >= SURE:
-            yield Entity(name + "." * bool(re.search(r"\.\w$", name)), KINDS[kind])
+            yield Entity(_capitalised(name) + "." * bool(re.search(r"\.\w$", name)), KINDS[kind])
+
+
+def _capitalised(name: str) -> str:
+    return name[0].upper() + name[1:] if name.split()[0].islower() else name
 
 
 def _cased(transcript: Transcript) -> Transcript:
@@ -146,7 +172,7 @@ def _is_variant(name: str, full: str, kind_of_full: Kind, kind: Kind) -> bool:
     if name.isupper() and len(long) > 1 and kind_of_full != "person":
         return short == ["".join(word[0] for word in full.split() if word[0].isupper()).lower()]
     if kind_of_full == "person":
-        if len(short) == 1 and (short[0] == long[-1] or (kind == "person" and short[0] in long)):
+        if len(short) == 1 and (short[0] in (long[-1], long[-1] + "s") or (kind == "person" and short[0] in long)):
             return True
         same_ends = JaroWinkler.similarity(short[0] + short[-1], long[0] + long[-1]) >= SAME_SPELLING
         return kind == "person" and (short == long[-len(short) :] or (same_ends and short[0][:3] == long[0][:3]))

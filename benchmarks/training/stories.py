@@ -120,7 +120,11 @@ def fit_forest(features: Floats, labels: Floats, trees: int) -> NDArray[Any]:
         learning_rate=0.05, max_iter=trees, max_leaf_nodes=LEAVES, min_samples_leaf=60, l2_regularization=10,
         max_features=0.2, max_bins=48, early_stopping=False, random_state=0,
     ).fit(features, labels)  # fmt: skip
-    forest = np.zeros((trees, 2 * LEAVES - 1), NODE)
+    return forest_of(model)
+
+
+def forest_of(model: HistGradientBoostingClassifier) -> NDArray[Any]:
+    forest = np.zeros((model.n_iter_, 2 * model.max_leaf_nodes - 1), NODE)
     for tree, (predictor,) in zip(forest, model._predictors, strict=True):
         for number, node in enumerate(predictor.nodes):
             children = (number, number) if node["is_leaf"] else (node["left"], node["right"])

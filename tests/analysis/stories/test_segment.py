@@ -1,0 +1,126 @@
+from dataclasses import replace
+from itertools import pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from analysis.stories.segment import segment
+from analysis.text.sentences import transcript_of
+from analysis.timeline import Evidence, Mark, Pictures, ScreenText, Segment, Shot, Span, Transcript, Word
+from tests.newscasts import ADVERTS, FIRE, GREETING, RATES, SPORT, TEASER, WEATHER, WHALE, newscast
+
+MORE_FIRE = (
+    "Fire crews stayed at the warehouse all morning to damp down the smoking ruins. "
+    "The injured firefighters were taken to hospital, and two of them have since gone home. "
+    "The owner of the warehouse says that he will rebuild it."
+)
+
+
+def starts_of(evidence):
+    return [each.start for each in segment(evidence)]
+
+
+def changed(evidence, **fields):
+    return replace(evidence, transcript=replace(evidence.transcript, **fields))
+
+
+def test_a_bulletin_is_cut_into_its_items_and_the_greeting_joins_the_first():
+    evidence, starts = newscast(GREETING, FIRE, RATES, WHALE, "Thanks for watching. Good night.")
+    assert starts_of(evidence) == [0, starts[2], starts[3]]
+
+
+def test_words_without_case_or_punctuation_are_cut_in_the_same_places():
+    evidence, starts = newscast(FIRE, RATES, WHALE)
+    bare = [word._replace(text=word.text.lower().strip(".,")) for word in evidence.transcript.words]
+    assert starts_of(changed(evidence, words=bare)) == starts
+
+
+def test_a_single_report_stays_whole():
+    evidence, _ = newscast(FIRE, MORE_FIRE)
+    assert segment(evidence) == [Segment(*evidence.span)]
+
+
+def test_each_story_gets_its_kind():
+    evidence, starts = newscast(FIRE, TEASER, 3.0, ADVERTS, 3.0, f"Welcome back. {RATES}", SPORT, WEATHER)
+    found = segment(evidence)
+    assert [each.kind for each in found] == ["news", "teaser", "commercial", "news", "sport", "weather"]
+    assert [each.start for each in found] == starts
+
+
+def test_news_about_prices_and_shops_is_not_hidden_as_an_advert():
+    shopping = (
+        "Retailers cut their prices by up to half this weekend after a poor holiday season. "
+        "Analysts say that shoppers spent four percent less than last year, despite offers of free delivery."
+    )
+    assert {each.kind for each in segment(newscast(FIRE, shopping, WHALE)[0])} == {"news"}
+
+
+def test_a_promise_before_a_real_story_does_not_hide_it():
+    evidence, _ = newscast(RATES, "Coming up, the price of coffee. But first, a fire has destroyed a warehouse.", WHALE)
+    assert "teaser" not in {each.kind for each in segment(evidence)}
+
+
+def test_the_captioners_marks_overrule_the_words():
+    evidence, starts = newscast(FIRE, MORE_FIRE)
+    assert starts_of(changed(evidence, marks=[Mark("story", at) for at in starts])) == starts
+
+
+def test_a_new_banner_after_black_cuts_where_the_words_alone_would_not():
+    evidence, (_, second) = newscast(FIRE, 1.0, "Schools close early today. Parents are asked to come by two o'clock.")
+    cut, end = second - 0.4, evidence.span.end
+    pictures = Pictures(
+        [Shot(0, cut), Shot(cut, end, entry="black")],
+        [ScreenText("WAREHOUSE FIRE", 1, cut, "headline"), ScreenText("SCHOOLS CLOSE", second + 1, end, "headline")],
+    )
+    assert starts_of(replace(evidence, pictures=pictures)) == [0, cut]
+
+
+def test_minutes_of_silence_belong_to_neither_story():
+    evidence, starts = newscast(FIRE, 120.0, RATES)
+    first, silence, second = segment(evidence)
+    assert (silence.kind, second.start) == ("other", starts[1])
+    assert first.end < starts[1] - 110
+
+
+def test_a_video_without_words_is_cut_by_its_banners():
+    banners = [
+        ScreenText(text, at, at + 15, "headline") for text, at in (("FLOOD", 0), ("FLOOD TOLL", 16), ("VOTE", 32))
+    ]
+    assert starts_of(Evidence(Transcript(), Span(0, 50), pictures=Pictures([], banners))) == [0, 32]
+
+
+def test_a_text_is_cut_only_between_its_paragraphs():
+    text = "\n".join([FIRE, RATES, WHALE])
+    evidence = Evidence(transcript_of(text, "en"), Span(0, len(text)), timed=False)
+    assert starts_of(evidence) == [0, text.index(RATES), text.index(WHALE)]
+
+
+def test_speech_in_another_language_is_never_hidden():
+    evidence, _ = newscast(FIRE, TEASER, ADVERTS)
+    assert {each.kind for each in segment(changed(evidence, language="de"))} == {"news"}
+
+
+@pytest.mark.parametrize("timed", [True, False])
+@settings(derandomize=True, deadline=None, max_examples=30)
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(["Thanks.", "Coming", "up", "fire", "Buy", "now!", "♪", "中", "?"]),
+            st.sampled_from([0, 0, 0.2, 4, 90]),
+            st.sampled_from(["", "", "", "story", "speaker", "paragraph"]),
+        ),
+        max_size=60,
+    ),
+    st.booleans(),
+)
+def test_segments_cover_any_recording_in_order(timed, spoken, approximate):
+    words, marks, now = [], [], 0.0
+    for text, pause, mark in spoken:
+        words.append(Word(text, now + pause, now + pause + 0.3))
+        marks += [Mark(mark, now + pause)] if mark else []
+        now = words[-1].end
+    found = segment(Evidence(Transcript(words, "en", marks=marks, approximate=approximate), Span(0, now + 1), timed))
+    assert (found[0].start, found[-1].end) == (0, now + 1)
+    assert all(before.end == after.start for before, after in pairwise(found))
+    assert all(each.start < each.end for each in found)
