@@ -14,7 +14,7 @@ test: .venv/installed-dev
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	NEWSREEL_HOME=.mypy_cache/archive $(BIN)/mypy
 	$(BIN)/lint-imports
 
 # Pins what pyproject.toml declares, for every platform and Python that it allows.

@@ -99,12 +99,13 @@ def register(path: Path, root: Path) -> Arrival:
     except OSError as error:
         raise Unreadable(path, error.strerror) from error
     # A file with an unknown ending is tried as media, which is told by its content.
-    details = {"kind": kind_of(path) or Original.Kind.MEDIA, "name": readable(path.name), "size": status.st_size}
+    kind, name = kind_of(path) or Original.Kind.MEDIA, readable(path.name)
+    details = {"kind": kind, "name": name, "size": status.st_size, "replaces": replaces}
     with transaction.atomic():
-        original, new = Original.objects.get_or_create(checksum=checksum, defaults={**details, "replaces": replaces})
+        original, new = Original.objects.get_or_create(checksum=checksum, defaults=details)
         known = not new and (original.recordings.exists() or original.aliases.exists() or original.deleted)
         if not known:  # an earlier try may have failed through a wrong ending
-            original.kind, original.name = details["kind"], details["name"]
+            original.kind, original.name = kind, name
             original.save(update_fields=["kind", "name"])
         place = {"original": original, "modified_ns": status.st_mtime_ns, "root": Copy.location_of(root)}
         Copy.objects.update_or_create(location=location, defaults=place)

@@ -135,8 +135,9 @@ def retitle(recording: Recording, story_start: float, was: str, title: str, auth
         # A computed title may change under the editor's hands without anyone's work being lost.
         if story.title_origin == "edited" and story.title != was:
             raise EditConflict(story.title)
-        span = {"start": story.start, "end": story.end}
-        return _add(recording, Edit.Kind.TITLE, author, was=story.title, value=_tidy(title), **span)
+        return _add(
+            recording, Edit.Kind.TITLE, author, was=story.title, value=_tidy(title), start=story.start, end=story.end
+        )
 
 
 def set_kind(recording: Recording, story_start: float, was: str, kind: str, author: str = "") -> Edit:
@@ -175,8 +176,9 @@ def rename_speaker(recording: Recording, was: str, name: str, author: str = "") 
         if not turns:
             raise EditConflict
         longest = max(turns, key=lambda turn: turn.end - turn.start)
-        span = {"start": longest.start, "end": longest.end}
-        return _add(recording, Edit.Kind.SPEAKER, author, was=was, value=_tidy(name), **span)
+        return _add(
+            recording, Edit.Kind.SPEAKER, author, was=was, value=_tidy(name), start=longest.start, end=longest.end
+        )
 
 
 def set_metadata(recording: Recording, field: str, was: str, value: str, author: str = "") -> Edit:

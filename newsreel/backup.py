@@ -41,7 +41,7 @@ def back_up(folder: Path) -> list[str]:
         raise BadBackup(f"{folder} is not an empty folder. Each backup needs one of its own.")
     (folder / "tables").mkdir(parents=True)
     folder.chmod(0o700)  # it holds password hashes
-    models = [User, *(model for app in OUR_APPS for model in apps.get_app_config(app).get_models())]
+    models = [model for model in apps.get_models() if model is User or model._meta.app_label in OUR_APPS]
     with _snapshot():
         tables = [_write_table(model, folder) for model in models if model._meta.label_lower not in _LEFT_OUT]
         uploads = [copy.path for copy in Copy.objects.filter(location__startswith="uploads/")]

@@ -87,6 +87,8 @@ def test_a_token_acts_as_its_owner_until_it_is_revoked(cast):
     bearer = {"Authorization": f"Bearer {page.context['new_token']}"}
     assert post_note(browser(enforce_csrf_checks=True), **bearer).status_code < 300
     assert Note.objects.get().author == "editor"
+    assert browser().get(f"/r/{RECORDING}/transcript.txt", headers=bearer).status_code == 200
+    assert browser().get("/account/", headers=bearer).status_code == 401
     cast["editor"].post("/account/", {"action": "revoke", "name": accounts.account_named("editor").tokens.get().digest})
     assert post_note(browser(), **bearer).status_code == 401
 

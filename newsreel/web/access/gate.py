@@ -26,7 +26,8 @@ class Gate:
 
     def __call__(self, request: Any) -> HttpResponseBase:
         scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-        request.by_token = scheme.lower() == "bearer" and request.path.startswith("/api/")
+        # A token that could open the account page could make further tokens.
+        request.by_token = scheme.lower() == "bearer" and not request.path.startswith("/account/")
         if request.by_token:
             request.user = owner_of_token(secret.strip()) or AnonymousUser()
         everyone = not settings.LOGIN_REQUIRED
