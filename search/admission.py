@@ -8,9 +8,11 @@ from search.weights import weighed
 
 # Chosen with benchmarks.retrieval and benchmarks.absent_queries.
 CONVINCING = 0.0  # log odds that a story answers the query
-PLAUSIBLE = {4: -1.0, 5: -2.0}  # the same, for a query of so many terms or more, some of which may be misheard or idle
-MOST_PLAUSIBLE, MOST_SOUND_ALIKES = 3, 10  # stories shown when none is convincing
-TAIL = 0.4  # once a long query has a convincing story, the least share of its score that another needs
+# Some words of a long query are idle or misheard. For so many terms or more: the log odds that make a story worth
+# offering when none is convincing, and, when one is, the least share of the best score that the others need.
+BY_LENGTH = {4: (-1.0, 0.4), 5: (-1.5, 0.3), 6: (-2.0, 0.2)}
+MOST_PLAUSIBLE, MOST_SOUND_ALIKES = 5, 10
+RELATED_MEANING = 0.15
 UNREAD = -6.0  # the reranker's log odds, for a story that it did not read
 OTHER_LANGUAGE_COVERAGE, TRANSLATED_MEANING = 0.6, 0.3
 
@@ -22,16 +24,17 @@ def admitted(candidates: list[Candidate], plan: Plan) -> list[Candidate]:
     odds = {each.key: _odds(each, plan, unread) for each in candidates}
     for each in candidates:
         each.convincing = each.spelt() >= wanted or odds[each.key] >= CONVINCING
-    best = max((each.score for each in candidates if each.convincing), default=None)
-    least = PLAUSIBLE.get(min(len(plan.terms), max(PLAUSIBLE)), CONVINCING)
     shown = {each.key for each in candidates if each.convincing}
-    shown.update([each.key for each in candidates if odds[each.key] >= least][:MOST_PLAUSIBLE])
-    if best is not None and not plan.short:
-        shown.update(each.key for each in candidates if each.score >= TAIL * best and each.found())
-    shown.update(
-        [each.key for each in candidates if each.key not in shown and each.found() >= wanted][:MOST_SOUND_ALIKES]
-    )
-    return [each for each in candidates if each.key in shown]
+    if not plan.short:
+        plausible, tail = BY_LENGTH[min(len(plan.terms), max(BY_LENGTH))]
+        related = [each for each in candidates if each.found() or each.features["meaning"] >= RELATED_MEANING]
+        if shown:
+            least = tail * max(each.score for each in candidates)
+            shown.update(each.key for each in related if each.score >= least)
+        elif any(each >= plausible for each in odds.values()):
+            shown.update(each.key for each in related[:MOST_PLAUSIBLE])
+    alike = [each.key for each in candidates if each.key not in shown and each.found() >= wanted]
+    return [each for each in candidates if each.key in shown or each.key in alike[:MOST_SOUND_ALIKES]]
 
 
 def answer_features(candidate: Candidate, plan: Plan, unread: float = UNREAD) -> dict[str, float]:

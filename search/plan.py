@@ -10,6 +10,7 @@ from tantivy import FieldType, Query
 
 from analysis.errors import NewsreelError
 from analysis.text.forms import INITIALS, Term, terms_in, terms_of
+from analysis.text.questions import subject_of
 from analysis.text.sentences import words_of
 from analysis.text.terms import stem, stop_words
 from analysis.timeline import UNSPACED
@@ -77,7 +78,7 @@ def plan_of(tree: Node, snapshot: Snapshot, synonyms: str = "") -> Plan:
     planner = _Planner(snapshot, synonyms)
     for part in tree.parts if isinstance(tree, Group) and tree.join == "beside" else [tree]:
         if isinstance(part, Text) and part == Text(part.text):
-            for each in planner.terms(part, positive=True):
+            for each in planner.terms(Text(subject_of(part.text)), positive=True):
                 each.wanted = each.spellings[0].layer == "stems"
                 planner.plan.required += [] if each.wanted else [each.query]
         elif required := planner.compile(part, positive=True):

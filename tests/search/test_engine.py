@@ -62,6 +62,7 @@ def found(snapshot, query, **options):
     ("query", "story", "why"),
     [
         ("Kermit the Frog", "muppets", "sounds like: permit the frog"),
+        ("Tell me about Kermit", "muppets", "sounds like: permit"),
         ("kermit", "muppets", "sounds like: permit"),
         ("Newark mayor", "booker", "sounds like: New York Mayor"),
         ("Corey Bucker", "booker", "sounds like: Cory Booker"),

@@ -14,7 +14,7 @@ def news(indexed):
         "The senate honoured an immigrant who saved a child.",
         *(
             f"Snow fell on {town} overnight."
-            for town in ("Boston", "Denver", "Fargo", "Duluth", "Omaha", "Buffalo", "Toledo")
+            for town in ("Boston", "Denver", "Fargo", "Duluth", "Wichita", "Buffalo", "Toledo")
         ),
     )
 
