@@ -8,11 +8,12 @@ from tantivy import Query
 from search import guidance
 from search.candidates import Candidate
 from search.entries import facet_field
+from search.filters import HIDDEN, filter_queries
 from search.index import Snapshot, all_of, any_of, one_of, within, without
 from search.parser import parse
-from search.plan import Plan, filter_queries, plan_of
+from search.plan import Plan, plan_of
 from search.query import Group, Near, Node, Text
-from search.ranking import HIDDEN, nearness, rank, read
+from search.ranking import nearness, rank, read
 from search.repeats import FOLDED, folded
 from search.results import EVIDENCE, FACETS, Count, Hit, Located, Request, Result, Results
 from search.snippets import hits_of, result_of
@@ -111,7 +112,8 @@ class Listing:
         if self._request.sort != "relevance" or not self.plan.terms:
             hits = snapshot.top(self.shown, depth, "oldest" if self._request.sort == "oldest" else "newest")
             return folded(snapshot, snapshot.numbers("key", [address for _, address in hits])), scores
-        words = any_of(each.query for each in self.plan.terms)
+        # `a OR source:b` matches stories that have none of the terms.
+        words = any_of([*(each.query for each in self.plan.terms), *self.plan.required])
         rest = list(snapshot.scores(within(words, [without(self.shown, one_of("key", self.head))]), depth))
         keys = [*self.head, *rest]
         if self.plan.short and self._request.evidence == EVIDENCE:

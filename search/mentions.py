@@ -12,11 +12,12 @@ from analysis.errors import NewsreelError
 from library.exports import csv_text
 from search.candidates import Candidate, occurrences
 from search.entries import facet_field
+from search.filters import NOT_HIDDEN, filter_queries
 from search.index import Snapshot, all_of, term, without
 from search.parser import parse
-from search.plan import QueryTerm, filter_queries, plan_of
+from search.plan import QueryTerm, plan_of
 from search.query import Dates, Group, Near, Node, Not, Text
-from search.ranking import HIDDEN, examined
+from search.ranking import examined
 from search.results import Chart, Filters, Period, Point, Series
 
 MOST_QUERIES, MOST_SOURCES, MOST_PERIODS = 10, 30, 4000
@@ -52,7 +53,7 @@ def chart(
         parts = tree.parts if isinstance(tree, Group) and tree.join != "or" else ()
         narrowing = plan_of(Group("beside", tuple(part for part in parts if not any(_said(part, True)))), snapshot)
         scope = [*chosen, *narrowing.required]
-        scope += [] if showing or narrowing.names_kind else [without(Query.all_query(), HIDDEN)]
+        scope += [] if showing or narrowing.names_kind else [NOT_HIDDEN]
         tallies = list(_tallies(snapshot, tree, scope))
         for source, stories in _sources(snapshot, all_of(scope)) if by_source else [(None, all_of(scope))]:
             keys = set(snapshot.numbers("key", snapshot.addresses(stories))) if by_source else None

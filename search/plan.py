@@ -6,28 +6,22 @@ from dataclasses import dataclass, field
 from itertools import islice, pairwise, product
 from typing import Literal, NamedTuple
 
-from tantivy import FieldType, Query
+from tantivy import Query
 
-from analysis.errors import NewsreelError
 from analysis.text.forms import INITIALS, Term, terms_in, terms_of
 from analysis.text.questions import subject_of
 from analysis.text.sentences import words_of
 from analysis.text.terms import stem, stop_words
 from analysis.timeline import UNSPACED
-from search.entries import date_number, facet_field
-from search.index import SCHEMA, Snapshot, all_of, any_of, one_of, term, without
+from search.filters import between
+from search.index import SCHEMA, Snapshot, all_of, any_of, term, without
 from search.query import LABEL_FIELDS, Dates, Group, Near, Node, Not, Text
-from search.results import FACETS, Filters
 from search.synonyms import synonym_table
 
 MOST_SPELLINGS = 32  # of one term inside a phrase or NEAR
 SHORT = 3  # terms; in a query of so few, every one is meant
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _KINDS = {"advert": "commercial", "adverts": "commercial", "ad": "commercial", "ads": "commercial"}
-
-
-class BadFilter(NewsreelError):
-    pass
 
 
 class Spelling(NamedTuple):
@@ -76,29 +70,29 @@ class Plan:
 
 def plan_of(tree: Node, snapshot: Snapshot, synonyms: str = "") -> Plan:
     planner = _Planner(snapshot, synonyms)
+    plan, small = planner.plan, []
     for part in tree.parts if isinstance(tree, Group) and tree.join == "beside" else [tree]:
-        if isinstance(part, Text) and part == Text(part.text):
-            for each in planner.terms(Text(subject_of(part.text)), positive=True):
-                each.wanted = each.spellings[0].layer == "stems"
-                planner.plan.required += [] if each.wanted else [each.query]
-        elif required := planner.compile(part, positive=True):
-            planner.plan.required.append(required)
-    return planner.plan
+        if not isinstance(part, Text) or part != Text(part.text):
+            plan.required += filter(None, [planner.compile(part, positive=True)])
+        elif planner.is_small(subject := subject_of(part.text)):
+            small.append(part)
+        else:
+            for each in planner.terms(Text(subject), positive=True):
+                each.wanted = True
+    # Small words alone are a phrase, as in "The Who". Beside other terms they are idle.
+    for part in small if not plan.terms else ():
+        plan.required += filter(None, [planner.compile(part, positive=True)])
+    plan.terms = [
+        each for at, each in enumerate(plan.terms) if not _straddles(plan.terms[max(at - 1, 0) : at + 2], each)
+    ]
+    return plan
 
 
-def filter_queries(filters: Filters) -> list[Query]:
-    if unknown := set(filters.facets) - set(FACETS):
-        raise BadFilter(f"There is no filter named {min(unknown)!r}. The filters are {', '.join(FACETS)}.")
-    for date in (filters.since, filters.until):
-        if not re.fullmatch(r"([0-9]{4}(-(0?[1-9]|1[0-2])(-(0?[1-9]|[12][0-9]|3[01]))?)?)?", date):
-            raise BadFilter(f"{date[:40]!r} is not a date. Write it as 2016, 2016-01 or 2016-01-31.")
-    chosen = [one_of(facet_field(facet), values) for facet, values in filters.facets.items() if values]
-    return [*chosen, _between(Dates(filters.since, filters.until))] if filters.since or filters.until else chosen
-
-
-def _between(dates: Dates) -> Query:
-    first, last = max(date_number(dates.since), 1), date_number(dates.until or "9999", filler="9")
-    return Query.range_query(SCHEMA, "date", FieldType.Integer, first, last)
+def _straddles(three: Sequence[QueryTerm], middle: QueryTerm) -> bool:
+    """Whether a pair of characters that no story has is only the end of one word and the start of the next."""
+    if len(three) < 3 or middle.stories or not middle.wanted or not _UNSPACED.match(middle.label):
+        return False
+    return all(each.stories and abs(each.position - middle.position) == 1 for each in three[::2])
 
 
 class _Planner:
@@ -110,7 +104,7 @@ class _Planner:
     def compile(self, node: Node, positive: bool) -> Query | None:
         """None for a part that has nothing to look for."""
         if isinstance(node, Dates):
-            return _between(node)
+            return between(node)
         if isinstance(node, Not):
             unwanted = self.compile(node.part, not positive)
             return unwanted and without(Query.all_query(), unwanted)
@@ -138,6 +132,9 @@ class _Planner:
             self.plan.text = f"{self.plan.text} {node.text}".strip()
         return terms
 
+    def is_small(self, text: str) -> bool:
+        return all(each.form in stop_words(self._languages[0]) for each in terms_in(text, self._languages[0]))
+
     def _join(self, new: QueryTerm) -> QueryTerm:
         for old in self.plan.terms:
             if (old.spellings, old.field) == (new.spellings, new.field):
@@ -163,7 +160,7 @@ class _Planner:
             label = said[first].form if shares_word else re.sub(r"^[^\w$£€]+|[^\w%]+$", "", typed)
             return QueryTerm(label, spellings, node.field, said[first:end], len(self.plan.words) + first)
 
-        if said and (node.manner != "plain" or all(each.form in small for each in said)):
+        if said and (node.manner != "plain" or self.is_small(node.text)):
             yield made(0, len(said), self._spell(node.text, "forms", prefix=node.manner == "prefix"))
             return
         stems = tuple(stem(each.form, self._languages[0]) for each in said)

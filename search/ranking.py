@@ -8,7 +8,8 @@ from tantivy import Query
 from analysis.text import meaning
 from search.admission import admitted
 from search.candidates import ALTERNATIVE, Candidate, Spot, find_words
-from search.index import Snapshot, term, without
+from search.filters import NOT_HIDDEN
+from search.index import Snapshot
 from search.plan import Plan
 from search.results import EVIDENCE
 from search.retrieval import retrieve
@@ -21,7 +22,6 @@ VERIFIED_PHONEMES = 60_000
 SENTENCE, PARAGRAPH, RERANKED_TERMS = 16, 70, 80  # positions
 MOST_SPOTS = 400  # of one story, weighed for nearness
 FOR_DOUBT = 1.6
-HIDDEN = term("hidden", 1)
 
 
 def rank(
@@ -30,7 +30,7 @@ def rank(
     """With `hiding`, adverts and teasers are still ranked, to be counted, unless they would crowd out the rest."""
     candidates = examined(snapshot, plan, filters, evidence)
     if hiding and sum(each.entry.hidden for each in candidates) > READ / 2:
-        candidates = examined(snapshot, plan, [*filters, without(Query.all_query(), HIDDEN)], evidence)
+        candidates = examined(snapshot, plan, [*filters, NOT_HIDDEN], evidence)
     if "rerank" in evidence:
         rerank(candidates, plan)
     return admitted(candidates, plan) if evidence == EVIDENCE else [each for each in candidates if each.score > 0]

@@ -32,9 +32,10 @@ from benchmarks.search_data import (
 from benchmarks.search_systems import filters_of, indexed
 from search.admission import answer_features
 from search.candidates import Candidate
+from search.filters import filter_queries
 from search.mishearing import echo_features, sought_in
 from search.parser import parse
-from search.plan import Plan, filter_queries, plan_of
+from search.plan import Plan, plan_of
 from search.ranking import RERANKED, examined, rerank
 from search.results import EVIDENCE
 from search.soundalikes import LEAST_SCORE

@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from search import engine
+from search.filters import BadFilter
 from search.index import term
-from search.plan import BadFilter
 from search.records import Aside
 from search.results import Count, Filters, Request
 
@@ -123,6 +123,8 @@ def test_a_word_that_the_recogniser_was_sure_of_counts_for_more(indexed):
         ('"five million dollars"', {"trial"}),
         ('"NFL in twenty fifteen"', {"trial"}),
         ("SAO PAULO", {"verdict"}),
+        ('what is "not guilty"', {"trial"}),
+        ("peacock OR source:fox", {"peacock", "trial"}),
         ("he was not", {"trial"}),
     ],
 )

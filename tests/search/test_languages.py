@@ -31,6 +31,7 @@ def world(indexed):
         ("HAUPTSTRASSE", 2, "word", "Hauptstraße"),
         ("中国", 3, "word", "中国"),
         ('"继续增长"', 3, "word", "继续增长"),
+        ("中国增长", 3, "word", "中国"),
         ("經濟", 3, "sound", "经济"),
         ("economy", 3, "word", "The Chinese economy kept growing this year."),
     ],
