@@ -5,15 +5,13 @@ python -m benchmarks.dialogue DATA_FOLDER [acts | abstracts]
 
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from statistics import mean
 
-import pycrfsuite
-
 from analysis.pretrained.catalogue import ABSTRACT_WRITER
 from analysis.summaries.abstract import Brief, written
-from analysis.summaries.acts import BACKCHANNELS, QUESTIONS, dialogue_acts, features
+from analysis.summaries.acts import BACKCHANNELS, QUESTIONS, dialogue_acts
 from analysis.summaries.summary import plain
 from benchmarks.search_data import rows
 from benchmarks.summary_data import print_table, rouge, text_story
@@ -28,8 +26,9 @@ def switchboard(data: Path, split: str) -> list[Talk]:
     return [talk(call, [utterance["text"] for utterance in call], "tag") for call in calls]
 
 
-def pairs(tag: Callable[[Talk], list[str]], talks: Iterable[Talk]) -> list[tuple[str, str]]:
-    return [pair for one in talks for pair in zip(tag(one), one.acts, strict=True)]
+def pairs(talks: Iterable[Talk], model: bytes | None = None) -> list[tuple[str, str]]:
+    """Each utterance's guessed and true act."""
+    return [pair for one in talks for pair in zip(dialogue_acts(one.texts, one.changes, model), one.acts, strict=True)]
 
 
 def f1(found: list[tuple[str, str]], acts: frozenset[str]) -> float:
@@ -38,14 +37,12 @@ def f1(found: list[tuple[str, str]], acts: frozenset[str]) -> float:
 
 
 def acts_table(data: Path) -> None:
-    # The settings were chosen on Switchboard's validation calls.
-    model = trained(switchboard(data, "train"), "l2sgd", c2=4.0, max_iterations=12)
-    tagger = pycrfsuite.Tagger()
-    with tagger.open_inmemory(model):
-        found = pairs(lambda call: tagger.tag(features(call.texts, call.changes)), switchboard(data, "test"))
+    # The features and settings were chosen on the validation calls and a twentieth of the training calls.
+    model = trained(switchboard(data, "train"), c1=0.3, c2=3.0)
+    found = pairs(switchboard(data, "test"), model)
     table = [["Switchboard", "its test calls, 41 acts", mean(guess == truth for guess, truth in found), "", ""]]
     for version, name in (("manual", "manual text"), ("asr", "recognised text")):
-        found = pairs(lambda meeting: dialogue_acts(meeting.texts, meeting.changes), ami_talks(data, "report", version))
+        found = pairs(ami_talks(data, "report", version))
         accuracy = mean(guess == truth for guess, truth in found)
         table.append(
             [

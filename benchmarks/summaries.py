@@ -128,8 +128,8 @@ def skim_table(data: Path) -> None:
 
 def sound_table(evidence: Evidence) -> None:
     """No set has both sound and reference summaries, so this measures how far each choice agrees with words alone."""
-    stories = [evidence.during(one.start, one.end) for one in segment(evidence) if one.kind == StoryKind.NEWS]
-    stories = [story for story in stories if story.span.end - story.span.start >= 40]
+    stories = [evidence.during(one.start, one.end) for one in segment(evidence) if one.kind != StoryKind.COMMERCIAL]
+    stories = [story for story in stories if story.span.end - story.span.start >= 20 and story.transcript.words]
     changes: dict[str, Callable[[Evidence], Evidence]] = {
         "words and sound": lambda story: story,
         "sound and structure, no words": lambda story: replace(story, transcript=Transcript()),

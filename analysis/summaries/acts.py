@@ -18,11 +18,14 @@ BACKCHANNELS = frozenset({"bck", "stl", "fra", "und"})  # with stalls, fragments
 _TOKEN = re.compile(r"[\w'-]+|[?!.,]")
 
 
-def dialogue_acts(texts: Sequence[str], changes: Sequence[bool]) -> list[str]:
+def dialogue_acts(texts: Sequence[str], changes: Sequence[bool], model: bytes | None = None) -> list[str]:
     """`changes` says whether each utterance has another speaker than the one before."""
     tagger = pycrfsuite.Tagger()  # one for each call, since it keeps state
-    with tagger.open_inmemory(_model()):
-        return tagger.tag(features(texts, changes))
+    with tagger.open_inmemory(model or _model()):
+        tagger.set(features(texts, changes))
+        # Each utterance's likeliest act is right more often than the acts of the likeliest sequence.
+        acts = tagger.labels()
+        return [max(acts, key=lambda act: tagger.marginal(act, at)) for at in range(len(texts))]
 
 
 @cache
@@ -47,7 +50,12 @@ def features(texts: Sequence[str], changes: Sequence[bool]) -> list[list[str]]:
             f"first and end {opening[0]} {ends[at]}",
             f"last {said[-1]} {ends[at]}",
             *(f"opens {' '.join(opening[:count])}" for count in (1, 2, 3)),
+            f"closes {' '.join(said[-2:])} {ends[at]}",
+            f"start {changes[at]} {texts[at][:1].isupper()} {tokens[at][0]}",
+            f"place {min(at, 4)} {min(len(words) - at, 64).bit_length()}",
+            f"near the end {len(words) - at < 20} {wholes[at]}",
             *dict.fromkeys(said),
+            *(f"early {word}" for word in dict.fromkeys(opening[:4])),
             *dict.fromkeys(f"{one}+{other}" for one, other in pairwise(tokens[at])),
         ]
         if at:
@@ -59,6 +67,11 @@ def features(texts: Sequence[str], changes: Sequence[bool]) -> list[list[str]]:
                 f"after whole {turn} {wholes[at - 1]}",
                 f"echo {turn} {sizes[at]} {3 * len(set(said) & set(before)) // len(said)}",
             ]
+        # The other speaker's last utterance says what a short one replies to.
+        if (other := next((back - 1 for back in range(at, max(at - 4, 0), -1) if changes[back]), None)) is not None:
+            reply = said[0] if len(said) <= 3 else "long"
+            own += [f"replies {reply} {ends[other]} {changes[at]}"]
+            own += [f"replies {reply} to {word}" for word in dict.fromkeys(words[other][:4]) if len(said) <= 3]
         if at + 1 < len(words):
             turn = changes[at + 1]
             own += [

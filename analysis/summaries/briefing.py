@@ -1,6 +1,6 @@
 """One account drawn from several stories."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from analysis.summaries.description import Description
@@ -20,8 +20,17 @@ class Cited(NamedTuple):
     line: Line
 
 
-def briefing(stories: Sequence[Description], dates: Sequence[str], query: str = "", sentences: int = 8) -> list[Cited]:
-    """The stories come best first, with ISO dates. The briefing is in date order, with the undated last."""
+def briefing(
+    stories: Sequence[Description],
+    dates: Sequence[str],
+    query: str = "",
+    sentences: int = 8,
+    recordings: Sequence[Hashable] = (),
+) -> list[Cited]:
+    """The stories come best first, each with its ISO date and the recording that it is from.
+
+    The briefing is in date order, with the undated last, and a recording's sentences are in the order they were said.
+    """
     options: list[Candidate] = []
     sources: list[tuple[int, int]] = []
     for rank, story in enumerate(stories):
@@ -35,5 +44,11 @@ def briefing(stories: Sequence[Description], dates: Sequence[str], query: str = 
             terms = one.terms - wanted or one.terms
             options.append(Candidate(worth, one.cost, terms, None if one.needs is None else placed[one.needs]))
             sources.append((rank, at))
-    chosen = sorted((sources[at] for at in select(options, most=sentences)), key=lambda at: (dates[at[0]] or "~", at))
+
+    def told_at(source: tuple[int, int]) -> tuple[str, int, float]:
+        rank, at = source
+        recording = recordings.index(recordings[rank]) if recordings else rank
+        return dates[rank] or "~", recording, stories[rank].sentences[at].start
+
+    chosen = sorted((sources[at] for at in select(options, most=sentences)), key=told_at)
     return [Cited(rank, line_of(stories[rank], at)) for rank, at in chosen]

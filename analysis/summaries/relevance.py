@@ -7,6 +7,7 @@ from math import log
 from analysis.summaries.description import Description
 from analysis.summaries.reading import terms_of
 from analysis.summaries.selection import Candidate
+from analysis.summaries.topics import rarity
 from analysis.timeline import Span, Timed
 
 QUERY = 4.0  # what the best answer gains, where the best sentence is worth 1; see benchmarks/summaries.py
@@ -43,7 +44,7 @@ def word_count(text: str) -> int:
 def _matches(story: Description, terms: list[frozenset[str]], wanted: set[str], hits: Sequence[Span]) -> list[float]:
     """From 0 to 1. A term that the whole story repeats tells its sentences apart less than a rare one."""
     holders = Counter(term for own in terms for term in own & wanted)
-    weights = {term: log(1 + len(terms) / count) for term, count in holders.items()}
+    weights = {term: log(1 + len(terms) / count) * rarity(term) for term, count in holders.items()}
     total = sum(weights.values()) or 1
     found = [
         sum(weights[term] for term in own & wanted) / total + HIT * is_hit(sentence, hits)

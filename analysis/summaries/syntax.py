@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
 
 Matrix = NDArray[np.float32]
 WEIGHTS = Path(__file__).with_name("weights")
@@ -83,17 +82,6 @@ def features(word: str) -> list[str]:
 
 
 def parse(words: Sequence[str]) -> Parse:
-    # On a busy machine, sharing such small products among threads made this twelve times slower.
-    with _thread_pools().limit(limits=1, user_api="blas"):
-        return _parse(words)
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
-
-
-def _parse(words: Sequence[str]) -> Parse:
     weights = _network()[0]
     states = weights["embeddings"][[_rows(word) for word in words]].sum(axis=1)
     states = _both_ways(_both_ways(states, "lower"), "upper")

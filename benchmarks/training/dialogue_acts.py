@@ -36,8 +36,9 @@ def ami_talks(data: Path, split: Split, version: str) -> Iterator[Talk]:
         yield talk(spoken, [said(one, version) for one in spoken], "act")
 
 
-def trained(talks: Iterable[Talk], algorithm: str, **settings: float) -> bytes:
-    trainer = pycrfsuite.Trainer(algorithm, settings, verbose=False)
+def trained(talks: Iterable[Talk], c1: float, c2: float) -> bytes:
+    """`c1` and `c2` are the L1 and L2 penalties."""
+    trainer = pycrfsuite.Trainer("lbfgs", {"c1": c1, "c2": c2, "max_iterations": 120}, verbose=False)
     for one in talks:
         trainer.append(features(one.texts, one.changes), one.acts)
     with tempfile.TemporaryDirectory() as folder:
@@ -47,7 +48,7 @@ def trained(talks: Iterable[Talk], algorithm: str, **settings: float) -> bytes:
 
 def main(data: Path) -> None:
     talks = [*ami_talks(data, "tune", "manual"), *ami_talks(data, "tune", "asr")]
-    MODEL.write_bytes(lzma.compress(trained(talks, "lbfgs", c1=1.0, c2=1.0, max_iterations=100)))
+    MODEL.write_bytes(lzma.compress(trained(talks, c1=1.0, c2=2.0)))
 
 
 if __name__ == "__main__":

@@ -25,7 +25,9 @@ def bart(tmp_path, monkeypatch):
         layers = {f"layers.0.{name}": np.zeros((size, size)) for name in linears} | dict.fromkeys(norms, np.ones(size))
         for name, value in layers.items():
             weights |= {f"{side}.{name}.weight": value, f"{side}.{name}.bias": np.zeros(size)}
-    save_file({f"model.{name}": value.astype(np.float16) for name, value in weights.items()}, folder / "model.safetensors")
+    save_file(
+        {f"model.{name}": value.astype(np.float16) for name, value in weights.items()}, folder / "model.safetensors"
+    )
     config = {"model_type": "bart", "encoder_layers": 1, "decoder_layers": 1, "encoder_attention_heads": 2}
     config |= {"activation_function": "gelu", "decoder_start_token_id": 2, "max_position_embeddings": 8}
     (folder / "config.json").write_text(json.dumps(config))

@@ -27,7 +27,9 @@ def test_a_conversation_is_retold_in_the_third_person(interview):
     assert not any("Uh-huh" in text or "Um" in text for text in texts)
 
 
-@pytest.mark.parametrize(("text", "language", "message"), [("Hello.", "en", "too few"), ("Il pleut. " * 20, "fr", "English")])
+@pytest.mark.parametrize(
+    ("text", "language", "message"), [("Hello.", "en", "too few"), ("Il pleut. " * 20, "fr", "English")]
+)
 def test_what_cannot_be_abstracted_is_refused_with_the_reason(written, text, language, message):
     with pytest.raises(CannotAbstract, match=message):
         abstract(written(text, language))

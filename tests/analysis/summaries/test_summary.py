@@ -53,7 +53,9 @@ def test_a_query_brings_its_answer(flood):
 def test_a_hit_by_sound_or_meaning_counts_like_a_word(flood):
     described = draft(flood)
     soup = sentence_with(described, "soup")
-    assert "soup" in plain(summary(described, sentences=2, query="broth", hits=[Span(soup.start + 1, soup.start + 1.3)]))
+    assert "soup" in plain(
+        summary(described, sentences=2, query="broth", hits=[Span(soup.start + 1, soup.start + 1.3)])
+    )
 
 
 def test_a_pronoun_brings_the_sentence_that_explains_it(flood):
@@ -98,6 +100,12 @@ def test_a_briefing_is_in_date_order_without_repeats_and_cites_its_stories(flood
     assert all(cited.line[:3] in [sentence[:3] for sentence in stories[cited.story].sentences] for cited in found)
 
 
+def test_a_briefing_tells_one_recordings_stories_in_the_order_of_the_broadcast(spoken):
+    late, early = spoken("The council closed two schools.", 600), spoken("A storm has damaged the harbour wall.", 30)
+    found = briefing([draft(late), draft(early)], ["2016-01-01"] * 2, recordings=["evening news"] * 2)
+    assert [cited.story for cited in found] == [1, 0]
+
+
 def test_an_outline_has_a_line_for_each_story_that_has_words(flood, written):
     first, second = outline([draft(flood), draft(written(""))])
     assert "Millbrook" in first.text
@@ -105,7 +113,9 @@ def test_an_outline_has_a_line_for_each_story_that_has_words(flood, written):
 
 
 @settings(derandomize=True, deadline=None, max_examples=100)
-@given(st.lists(st.sampled_from(["A:", "B:", "I", "you?", "um", "(AP)", "—", "...", '"', "He", "ran.", "雪。", "\n", "9"])))
+@given(
+    st.lists(st.sampled_from(["A:", "B:", "I", "you?", "um", "(AP)", "—", "...", '"', "He", "ran.", "雪。", "\n", "9"]))
+)
 def test_any_text_can_be_titled_summarised_and_skimmed(written, spoken, parts):
     for story in (written(" ".join(parts), ""), spoken(" ".join(parts))):
         described = draft(story)

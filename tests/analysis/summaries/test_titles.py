@@ -49,7 +49,10 @@ def test_words_without_case_or_punctuation_make_a_title_of_sane_length(spoken):
 
 
 def test_chinese_is_titled_at_a_comma_with_no_model(written):
-    story = written("北京今天下了入冬以来最大的一场雪，多条高速公路因此关闭，数百个航班被取消，学校也宣布停课一天。市民排队买菜。", "zh")
+    story = written(
+        "北京今天下了入冬以来最大的一场雪，多条高速公路因此关闭，数百个航班被取消，学校也宣布停课一天。市民排队买菜。",
+        "zh",
+    )
     assert describe(story).title == "北京今天下了入冬以来最大的一场雪，多条高速公路因此关闭…"
 
 
@@ -78,7 +81,9 @@ def test_news_gets_a_generated_headline_and_an_advert_does_not(flood):
     assert "Millbrook" in news.title
 
 
-@pytest.mark.parametrize("text", ["Heavy rain floods the town of", "Rain, flood, Millbrook", "Heavy rain floods Boston"])
+@pytest.mark.parametrize(
+    "text", ["Heavy rain floods the town of", "Rain, flood, Millbrook", "Heavy rain floods Boston"]
+)
 def test_a_broken_or_invented_headline_loses_to_a_sound_one(flood, text):
     proposed = [Written(text, -0.1, True), Written("Mayor Declares Emergency in Millbrook", -0.9, True)]
     assert best_headline(Reading(flood), proposed) == "Mayor declares emergency in Millbrook"
