@@ -39,7 +39,7 @@ def pieces_of(script: Script, opens: Floats, topics: NDArray[np.float32], stated
     return _without_scraps(script, _pruned(script, np.flatnonzero(chosen), merits, topics), adverts)
 
 
-def _around(script: Script, index: int) -> slice:
+def _around(script: Script, index: np.intp) -> slice:
     return script.starting(script.starts[index] - SHORTEST, script.starts[index] + SHORTEST)
 
 

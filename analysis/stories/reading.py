@@ -144,7 +144,7 @@ def run_features(script: Script, probed: Probed, captions: bool) -> Floats:
     return table if captions else np.full_like(table, UNKNOWN)
 
 
-def _table(columns: Iterable[Floats]) -> Floats:
+def _table(columns: Iterable[Floats]) -> NDArray[Any]:
     return np.array(list(columns), np.float32).T
 
 

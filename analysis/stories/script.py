@@ -19,6 +19,7 @@ Flags = NDArray[np.bool_]
 
 CHARACTERS_A_SECOND = 15  # as a text would be read aloud
 BREATH = 0.35  # seconds; in speech without punctuation, a longer pause is taken for a full stop
+STOP = 1.2  # seconds; Whisper sometimes leaves out a full stop, most often after a sign-off
 SILENCE = 3.0  # seconds; no sentence goes on across a longer one
 MOST_WORDS_EMBEDDED = 48
 
@@ -29,7 +30,7 @@ class Script:
         self.sentences = sentences(transcript)
         self.rough_times = transcript.approximate
         if timed:
-            pause = SILENCE if transcript.approximate or _is_punctuated(transcript.words) else BREATH
+            pause = SILENCE if transcript.approximate else STOP if _is_punctuated(transcript.words) else BREATH
             self.sentences = [part for sentence in self.sentences for part in _cut_at_pauses(sentence, pause)]
         self.texts = [join_words(sentence) for sentence in self.sentences]
         # Without case or punctuation, captions and the words of any recogniser look alike.
@@ -70,7 +71,8 @@ def _is_punctuated(words: Sequence[Word]) -> bool:
 def _cut_at_pauses(words: list[Word], pause: float) -> Iterator[list[Word]]:
     first = 0
     for index, (before, word) in enumerate(pairwise(words), 1):
-        if word.start - before.end > (pause if index - first >= 4 else SILENCE):
+        may_open = index - first >= 4 and (pause == BREATH or not word.text[:1].islower())
+        if word.start - before.end > (pause if may_open else SILENCE):
             yield words[first:index]
             first = index
     yield words[first:]

@@ -51,7 +51,7 @@ def _within_block(weighted: Floats, seconds: Floats, costs: Floats) -> Labels:
 
 def _likeness_to_others(labels: Labels, weighted: Floats, seconds: Floats) -> Floats:
     """Of each phrase to each group, itself left out: otherwise any odd phrase would stay a speaker of its own."""
-    sums, totals, prints = _sums(labels, weighted), np.bincount(labels, seconds), unit(weighted)
+    sums, totals, prints = _sums(labels, weighted), _sums(labels, seconds), unit(weighted)
     likeness = prints @ _denoised(sums, totals).T
     rest = totals[labels] - seconds
     own = (prints * _denoised(sums[labels] - weighted, rest)).sum(axis=1)
@@ -61,12 +61,12 @@ def _likeness_to_others(labels: Labels, weighted: Floats, seconds: Floats) -> Fl
 
 
 def _regrouped(labels: Labels, weighted: Floats, seconds: Floats) -> Labels:
-    return _agglomerate(_sums(labels, weighted), np.bincount(labels, seconds))[labels]
+    return _agglomerate(_sums(labels, weighted), _sums(labels, seconds))[labels]
 
 
-def _sums(labels: Labels, weighted: Floats) -> Floats:
-    sums = np.zeros((labels.max() + 1, weighted.shape[1]))
-    np.add.at(sums, labels, weighted)
+def _sums(labels: Labels, values: Floats) -> Floats:
+    sums = np.zeros((labels.max() + 1, *values.shape[1:]))
+    np.add.at(sums, labels, values)
     return sums
 
 

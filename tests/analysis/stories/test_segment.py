@@ -36,6 +36,11 @@ def test_words_without_case_or_punctuation_are_cut_in_the_same_places():
     assert starts_of(changed(evidence, words=bare)) == starts
 
 
+def test_a_sign_off_that_lost_its_full_stop_stays_with_its_story():
+    evidence, starts = newscast(f"{FIRE} Tom Okafor CBS News", 1.6, WEATHER)
+    assert starts_of(evidence) == starts
+
+
 def test_a_single_report_stays_whole():
     evidence, _ = newscast(FIRE, MORE_FIRE)
     assert segment(evidence) == [Segment(*evidence.span)]
