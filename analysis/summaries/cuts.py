@@ -221,8 +221,9 @@ def _leaves_meaning(parse: Parse, top: int, words: Sequence[int], is_claim: bool
     if not _set_off(parse, words) and parse.relations[top] not in ("cc", "mark", "intj") and _is_limiting(parse, top):
         return False
     if is_claim:
-        # "…, police said" and "who allegedly" are no claims of their own; "but he denies it" answers the one before.
-        is_source = is_saying(parse.bare[top]) and not parse.dependants(top, "ccomp", "dobj", "xcomp")
+        # "…, police said" is no claim of its own, and at the end of a clause it may speak for those before it.
+        reports = parse.relations[top] == "parataxis" or not parse.dependants(top, "ccomp", "dobj", "xcomp")
+        is_source = (is_saying(parse.bare[top]) and reports) or "according" in plain or is_saying(plain[-1])
         is_rebuttal = any(word.startswith("deni") or word == "deny" for word in plain)
         return not is_source and not is_rebuttal and not _names_a_pronoun(parse, words)
     if any(is_negation(word) or is_doubt(word) or word == "according" for word in plain):

@@ -58,6 +58,8 @@ def test_an_aside_goes_with_both_its_commas():
         ("Police say the young driver allegedly hit two cars in Denver on a busy road.", "say allegedly two Denver"),
         ("The former minister did not attend the long meeting, according to his office.", "former not according"),
         ("The plant will close next year unless the government pays for a new furnace.", "unless"),
+        ("The driver was drunk, a witness told reporters, and ran a red light.", "witness told"),
+        ("The driver was drunk and his car had no brakes, according to police.", "according to police"),
         ("It was not a perfect plan.", "not perfect"),
         ("Nearly 40 people were hurt in Munich, Germany, officials said.", "Nearly 40 Germany officials said"),
     ],
