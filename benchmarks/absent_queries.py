@@ -17,7 +17,7 @@ from search.results import Request
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--queries", type=int, default=80)
+    parser.add_argument("--queries", type=int, default=50)
     options = parser.parse_args()
     large = squad(options.data, "wer23", "report", 0)
     small = replace(large, name="squad-small", texts=dict(sample(list(large.texts.items()), 30)))

@@ -26,7 +26,7 @@ from search.evaluation import mean_measures, table
 from search.results import EVIDENCE
 
 SIZES, USUAL_SIZE = (105, 602, 2000), 602
-ERROR_RATES = (0.0, 0.12, 0.25, 0.5, 0.65, 0.8)  # aimed at, beside the recogniser's own
+ERROR_RATES = (0.0, 0.2, 0.55, 0.78)  # aimed at, beside the recogniser's own
 VOCABULARY = 20_000
 WORDS, SOUNDS = frozenset({"words"}), frozenset({"sounds"})
 

@@ -51,7 +51,7 @@ def by_whisper(data: Path, work: Path) -> None:
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--split", choices=("tune", "report"), default="report")
-    parser.add_argument("--names", type=int, default=500)
+    parser.add_argument("--names", type=int, default=400)
     options = parser.parse_args()
     names = misheard_names(options.data, options.split)
     by_sphinx(replace(names, topics=dict(sample(list(names.topics.items()), options.names))), options.work)

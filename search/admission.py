@@ -8,10 +8,11 @@ from search.weights import weighed
 
 # Chosen with benchmarks.retrieval and benchmarks.absent_queries.
 CONVINCING = 0.0  # log odds that a story answers the query
-# Some words of a long query are idle or misheard. For so many terms or more: the log odds that make a story worth
-# offering when none is convincing, and, when one is, the least share of the best score that the others need.
-BY_LENGTH = {4: (-1.0, 0.4), 5: (-1.5, 0.3), 6: (-2.0, 0.2)}
-MOST_PLAUSIBLE, MOST_SOUND_ALIKES = 5, 10
+# Some words of a long query are idle or misheard. For so many terms or more: the log odds that one story must
+# reach for any to be shown, and the share of the best score that the others then need.
+BY_LENGTH = {2: (-2.0, 0.4), 3: (-2.0, 0.4), 4: (-2.0, 0.3), 5: (-2.0, 0.2), 6: (-2.5, 0.1)}
+FOR_LACKING = 1.0  # more, when no story has one of only a few terms
+MOST_SOUND_ALIKES = 10
 RELATED_MEANING = 0.15
 UNREAD = -6.0  # the reranker's log odds, for a story that it did not read
 OTHER_LANGUAGE_COVERAGE, TRANSLATED_MEANING = 0.6, 0.3
@@ -25,14 +26,15 @@ def admitted(candidates: list[Candidate], plan: Plan) -> list[Candidate]:
     for each in candidates:
         each.convincing = each.spelt() >= wanted or odds[each.key] >= CONVINCING
     shown = {each.key for each in candidates if each.convincing}
-    if not plan.short:
-        plausible, tail = BY_LENGTH[min(len(plan.terms), max(BY_LENGTH))]
-        related = [each for each in candidates if each.found() or each.features["meaning"] >= RELATED_MEANING]
-        if shown:
+    lacking = not all(each.stories for each in plan.terms)
+    # In a short query every word is meant, so the others are no substitute for one that the archive lacks.
+    if len(wanted) > 1 and not (plan.short and lacking):
+        plausible, tail = BY_LENGTH[min(len(wanted), max(BY_LENGTH))]
+        plausible += FOR_LACKING * (lacking and len(wanted) < 5)
+        if shown or any(each >= plausible for each in odds.values()):
             least = tail * max(each.score for each in candidates)
+            related = (each for each in candidates if each.found() or each.features["meaning"] >= RELATED_MEANING)
             shown.update(each.key for each in related if each.score >= least)
-        elif any(each >= plausible for each in odds.values()):
-            shown.update(each.key for each in related[:MOST_PLAUSIBLE])
     alike = [each.key for each in candidates if each.key not in shown and each.found() >= wanted]
     return [each for each in candidates if each.key in shown or each.key in alike[:MOST_SOUND_ALIKES]]
 
