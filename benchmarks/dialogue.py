@@ -17,7 +17,7 @@ from benchmarks.search_data import rows
 from benchmarks.summary_data import print_table, rouge, text_story
 from benchmarks.training.dialogue_acts import Talk, ami_talks, talk, trained
 
-DIALOGUES = slice(100, 140)  # the first hundred were looked at while building
+DIALOGUES = slice(100, 140)  # none of these was looked at while building
 NAMES = {"#Person1#": "Alex", "#Person2#": "Robin", "#Person3#": "Sam"}  # a model spells its own tags badly
 
 

@@ -67,7 +67,7 @@ def _wordless(story: Evidence, stretch: Span) -> Iterator[Phrase]:
             first, parts = edges[-1], 1 if edge - edges[-1] <= LONGEST else round((edge - edges[-1]) / WORDLESS)
             edges += [first + (edge - first) * part / parts for part in range(1, parts + 1)]
     roles = {speaker.number: speaker.role for speaker in story.voices.speakers}
-    for piece in map(Span._make, pairwise(edges)):
+    for piece in (Span(*pair) for pair in pairwise(edges)):
         heard = max((overlap(span, piece) for span in speech), default=0) / (piece.end - piece.start)
         role = next((roles.get(turn.speaker, "") for turn in overlapping(turns, *piece)), "")
         early = 0.3 + 0.7 / (1 + (piece.start - story.span.start) / 15)

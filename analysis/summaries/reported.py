@@ -14,7 +14,7 @@ _THIRD_PERSON |= {f"{verb}n't": f"{_THIRD_PERSON[verb]}n't" for verb in ("are", 
 
 def reported_speech(reading: Reading, dialogue: Dialogue) -> dict[int, str]:
     """The sentences by their places, without backchannels, greetings and disfluencies."""
-    told = {}
+    told: dict[int, str] = {}
     for at, text in enumerate(reading.texts):
         words = [piece.text for piece in fluent(text.split())]
         if not words or at in dialogue.backchannels or reading.formulas[at]:

@@ -96,7 +96,8 @@ def features(reading: Reading) -> Table:
     length = sqrt(sum(weight * weight for weight in elsewhere.values())) or 1
     seen: set[str] = set()
     lead: set[str] = set()
-    rows, place = [], 0
+    rows: list[list[float]] = []
+    place = 0
     for text, words, terms, formula in zip(
         reading.texts, reading.sentences, reading.terms, reading.formulas, strict=True
     ):
