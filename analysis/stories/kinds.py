@@ -15,20 +15,27 @@ from analysis.viterbi import likeliest_path
 ADVERT_FROM = -1.5  # log odds
 CHANGE, CHANGE_AT_CUE, CHANGE_AT_SILENCE = 8.0, 4.0, 0.5  # log odds, to go into or out of a break
 SILENCE = 8.0  # seconds
-SHORTEST_BREAK = 12.0  # seconds
+SHORTEST_BREAK, LONGEST_BREAK = 12.0, 300.0  # seconds
+SURELY_ADVERT = 0.0  # log odds, asked of a run too long for a break: it may hold a cookery or shopping item
 
 LONGEST_TEASER, LONGEST_TEASED_ITEM, SHORTEST_ITEM = 40.0, 20.0, 14.0  # seconds
 
 
 def in_adverts(script: Script, advert: Floats) -> Flags:
     """Smooths each sentence's log odds into breaks, which open and close most easily at a silence or a cue."""
-    scores = np.zeros((len(script), 2))
-    scores[:, 1] = np.clip(advert - ADVERT_FROM, -4, 3) * np.clip(script.lengths / 10, 0.4, 1)
     announces = script.cues["leaves"] | script.cues["teases"]
     cued = (script.pauses > 2) | script.cues["welcomes"] | np.roll(announces, 1)
     costs = np.select([script.pauses > SILENCE, cued], [CHANGE_AT_SILENCE, CHANGE_AT_CUE], CHANGE)
-    flags = likeliest_path(scores, costs).astype(bool)
-    for first, last in np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2):
+
+    def smoothed(part: slice, threshold: float) -> Flags:
+        gains = np.clip(advert[part] - threshold, -4, 3) * np.clip(script.lengths[part] / 10, 0.4, 1)
+        return likeliest_path(np.column_stack([np.zeros_like(gains), gains]), costs[part]).astype(bool)
+
+    flags = smoothed(slice(None), ADVERT_FROM)
+    for first, last in _runs(flags):
+        if script.ends[last - 1] - script.starts[first] > LONGEST_BREAK:
+            flags[first:last] = smoothed(slice(first, last), SURELY_ADVERT)
+    for first, last in _runs(flags):
         among_speech = max(script.pauses[first], script.pauses[last % len(script)]) < SILENCE
         if among_speech and script.ends[last - 1] - script.starts[first] < SHORTEST_BREAK:
             flags[first:last] = False
@@ -38,6 +45,10 @@ def in_adverts(script: Script, advert: Floats) -> Flags:
             unbroken = takewhile(lambda index: script.pauses[index] < SILENCE, opening)
             flags[first : max((index + 1 for index in unbroken if announces[index]), default=first)] = False
     return flags
+
+
+def _runs(flags: Flags) -> list[list[int]]:
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).tolist()
 
 
 def kinds_of(script: Script, pieces: Sequence[slice], adverts: Flags) -> list[StoryKind]:

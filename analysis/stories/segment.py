@@ -1,17 +1,18 @@
 """Cuts a recording into stories, from whatever evidence it has."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from analysis.stories import signs
 from analysis.stories.cuts import SHORTEST, pieces_of
-from analysis.stories.kinds import in_adverts, kinds_of
+from analysis.stories.kinds import LONGEST_BREAK, in_adverts, kinds_of
 from analysis.stories.paragraphs import between
 from analysis.stories.reading import Weights, read, shipped_weights
 from analysis.stories.script import Script
-from analysis.timeline import Evidence, Segment, StoryKind
+from analysis.timeline import Evidence, Seconds, Segment, StoryKind
 
 LONG_SILENCE = 60.0  # seconds; between two stories, a longer one belongs to neither
 LEAD_IN, LEAD_OUT = 3.0, 2.0  # seconds by which a story may start before its words, and goes on after them
@@ -50,11 +51,18 @@ def _on_the_clock(
         last, first = script.sentences[following.start - 1][-1], script.sentences[following.start][0]
         in_pause = between(cuts, max(last.end, last.start + 0.01, first.start - LEAD_IN), first.start)
         edge = in_pause[-1] if in_pause else first.start
-        if edge <= start or kind == next_kind == StoryKind.COMMERCIAL:
-            continue
-        if evidence.timed and first.start - last.end > LONG_SILENCE and kind != StoryKind.COMMERCIAL:
-            yield Segment(start, last.end + LEAD_OUT, kind)
-            start, kind = last.end + LEAD_OUT, StoryKind.OTHER
-        yield Segment(start, edge, kind)
-        start = edge
-    yield Segment(start, evidence.span.end, kinds[-1])
+        silence = (first.start - last.end) * evidence.timed
+        if edge > start and not (kind == next_kind == StoryKind.COMMERCIAL and silence <= LONGEST_BREAK):
+            yield from _with_silence_apart(Segment(start, edge, kind), last.end, silence)
+            start = edge
+    end, last = evidence.span.end, script.sentences[-1][-1]
+    # Pictures often run on after the last word, and belong to the last story. A break does not run on for long.
+    silence = (end - last.end) * (kinds[-1] == StoryKind.COMMERCIAL)
+    yield from _with_silence_apart(Segment(start, end, kinds[-1]), last.end, silence)
+
+
+def _with_silence_apart(story: Segment, last_word: Seconds, silence: Seconds) -> list[Segment]:
+    """Silence after an advert is more adverts, without captions, for as long as a break may last."""
+    if silence <= (LONGEST_BREAK if story.kind == StoryKind.COMMERCIAL else LONG_SILENCE):
+        return [story]
+    return [replace(story, end=last_word + LEAD_OUT), Segment(last_word + LEAD_OUT, story.end, StoryKind.OTHER)]

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import median_filter
 
+from analysis.stories.kinds import LONGEST_BREAK
 from analysis.stories.script import SILENCE, Flags, Floats, Script
 from analysis.text.terms import content_terms
 from analysis.timeline import Evidence, Pictures, ScreenText, Seconds, Voices
@@ -25,7 +26,7 @@ BREAK_BEGINS, NEW_CAST, INSIDE_A_REPORT = 1.0, 2.0, -1.0
 CAST_REACH = 45.0  # seconds on each side
 CUT, NO_CUT, BLACK, DESK_RETURNS = 0.3, -0.3, 1.5, 1.0
 NEW_HEADLINE, SAME_HEADLINE = 2.5, -2.0
-ANCHOR_SELLS, ANCHOR_HAS_LEFT, LONGEST_BREAK = -3.0, 2.0, 300.0  # the last in seconds
+ANCHOR_SELLS, ANCHOR_HAS_LEFT = -3.0, 2.0
 LIVE, NOT_LIVE, LIVE_FOR = -1.25, 1.1, 30.0  # within so many seconds of a mark, or not; benchmarks/adverts.py
 
 

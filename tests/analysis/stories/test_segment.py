@@ -88,6 +88,11 @@ def test_minutes_of_silence_belong_to_neither_story():
     assert first.end < starts[1] - 110
 
 
+def test_an_advert_does_not_swallow_the_half_hour_of_silence_after_it():
+    evidence, _ = newscast(f"{FIRE} We'll be right back.", 3.0, ADVERTS, 1800.0)
+    assert [each.kind for each in segment(evidence)] == ["news", "commercial", "other"]
+
+
 def test_a_video_without_words_is_cut_by_its_banners():
     banners = [
         ScreenText(text, at, at + 15, "headline") for text, at in (("FLOOD", 0), ("FLOOD TOLL", 16), ("VOTE", 32))
