@@ -57,7 +57,7 @@ def _clauses(words: Sequence[Word]) -> list[Sequence[Word]]:
 def _wordless(story: Evidence, stretch: Span) -> Iterator[Phrase]:
     """Here sound and structure alone must choose: breath groups, turns, shots and nearness to the start."""
     stretch = Span(stretch.start + TAIL, stretch.end - LEAD_IN) if story.transcript.words else stretch
-    voiced = [Span(one.start, one.end) for one in (*story.delivery, *story.transcript.gaps)]
+    voiced = [*(Span(one.start, one.end) for one in story.delivery), *story.transcript.gaps]
     turns = overlapping(story.voices.turns, *stretch)
     speech = overlapping([*voiced, *(Span(turn.start, turn.end) for turn in turns)], *stretch)
     natural = sorted({span.start for span in speech} or {shot.start for shot in story.pictures.shots})
