@@ -52,7 +52,8 @@ def results_briefing(search: Search, sentences: int) -> list[tuple[Story, Line]]
     if not stories:
         return []
     dates = [story.recording.date for story in stories]
-    cited = briefing([story.description for story in stories], dates, words, sentences)
+    recordings = [story.recording_id for story in stories]
+    cited = briefing([story.description for story in stories], dates, words, sentences, recordings=recordings)
     return [(stories[place], line) for place, line in cited]
 
 
