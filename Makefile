@@ -18,7 +18,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 # Pins what pyproject.toml declares, for every platform and Python that it allows.
-pin: .venv/installed-dev
+pin: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements.txt
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --extra dev \
 		--constraint requirements.txt pyproject.toml -o requirements-dev.txt

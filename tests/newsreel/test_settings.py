@@ -4,7 +4,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from django.utils.text import slugify
 
+from analysis.pretrained import catalogue
 from newsreel.cli import parser
 from newsreel.options import OPTIONS
 from studio.running import environment, newsreel
@@ -40,3 +42,20 @@ def test_every_command_option_and_setting_is_in_the_manual():
         flags = {flag for action in form._actions for flag in action.option_strings} - {"-h", "--help"}
         assert flags == set(re.findall(r"--[a-z-]+", rows[name].split(" | ")[0])), name
     assert set(OPTIONS) == {name for name in rows if name.isupper()}
+
+
+def test_every_model_is_in_the_manual_with_its_licence():
+    rows = (ROOT / "docs" / "models.md").read_text().splitlines()
+    for model in (*catalogue.WHISPER.values(), *vars(catalogue).values()):
+        if isinstance(model, catalogue.Model):
+            assert any(f"`{model.source}`" in row and f"| {model.licence} |" in row for row in rows), model
+
+
+def test_the_manual_s_links_lead_somewhere():
+    for page in (ROOT / "README.md", *(ROOT / "docs").rglob("*.md")):
+        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            linked = page.parent / target if target else page
+            assert linked.exists(), (page, target)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
+                assert anchor in [slugify(heading) for heading in headings], (page, anchor)
