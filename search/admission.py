@@ -2,6 +2,7 @@
 
 from math import log
 
+from analysis.text.questions import is_question
 from search.candidates import Candidate
 from search.plan import Plan
 from search.weights import weighed
@@ -12,6 +13,7 @@ CONVINCING = 0.0  # log odds that a story answers the query
 # reach for any to be shown, and the share of the best score that the others then need.
 BY_LENGTH = {2: (-2.0, 0.4), 3: (-2.0, 0.4), 4: (-2.0, 0.3), 5: (-2.0, 0.2), 6: (-2.5, 0.1)}
 FOR_LACKING = 1.0  # more, when no story has one of only a few terms
+FOR_DOUBT = 10.0  # times the share of a story's words that were misheard, which the reranker holds against it
 MOST_SOUND_ALIKES = 10
 RELATED_MEANING = 0.15
 UNREAD = -6.0  # the reranker's log odds, for a story that it did not read
@@ -26,12 +28,13 @@ def admitted(candidates: list[Candidate], plan: Plan) -> list[Candidate]:
     for each in candidates:
         each.convincing = each.spelt() >= wanted or odds[each.key] >= CONVINCING
     shown = {each.key for each in candidates if each.convincing}
-    lacking = not all(each.stories for each in plan.terms)
-    # In a short query every word is meant, so the others are no substitute for one that the archive lacks.
+    lacking = not all(each.stories for each in plan.terms) and not is_question(plan.text)
+    # In a short query that is no question every word is meant, so
+    # the others are no substitute for one that the archive lacks.
     if len(wanted) > 1 and not (plan.short and lacking):
         plausible, tail = BY_LENGTH[min(len(wanted), max(BY_LENGTH))]
         plausible += FOR_LACKING * (lacking and len(wanted) < 5)
-        if shown or any(each >= plausible for each in odds.values()):
+        if shown or any(odds[each.key] + FOR_DOUBT * each.entry.doubt >= plausible for each in candidates):
             least = tail * max(each.score for each in candidates)
             related = (each for each in candidates if each.found() or each.features["meaning"] >= RELATED_MEANING)
             shown.update(each.key for each in related if each.score >= least)

@@ -45,13 +45,12 @@ def search(snapshot: Snapshot, request: Request, synonyms: str = "") -> Results[
         results = replace(results, near=nearby.described(dict(list(groups.items())[:NEAR_MATCHES]), scores))
     if not request.guidance:
         return results
+    convincing = [each.entry for each in listing.head.values() if each.convincing]
     return replace(
         results,
         facets=listing.facets(),
-        did_you_mean=guidance.respelt(request.query, plan, snapshot),
-        refinements=guidance.refinements(
-            [each.entry for each in listing.head.values() if each.convincing], plan, snapshot
-        ),
+        did_you_mean=guidance.respelt(request.query, plan, snapshot, answered=bool(convincing)),
+        refinements=guidance.refinements(convincing, plan, snapshot),
     )
 
 

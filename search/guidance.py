@@ -52,13 +52,15 @@ def completions(text: str, snapshot: Snapshot, limit: int) -> list[str]:
     return list(distinct.values())[:limit]
 
 
-def respelt(query: str, plan: Plan, snapshot: Snapshot) -> str:
+def respelt(query: str, plan: Plan, snapshot: Snapshot, answered: bool) -> str:
     """The query with the words that no story has put right; empty when there is nothing to offer."""
     better = query
     for each in [each for each in plan.terms if not each.stories and not each.spellings[0].prefix][:5]:
         for word in each.said:
             unknown = len(word.form) > 3 and word.form.isalpha() and not _has(snapshot, word.form)
             spelling = _nearest_word(word.form, snapshot) if unknown else ""
+            if answered and spelling[:1] != word.form[:1]:
+                continue  # a typist seldom slips on the first letter, so it was the recogniser that did
             # Somebody who typed a real word meant it, though the archive may spell it another way.
             if spelling and (rarity(word.form) == UNKNOWN_WORD or pronounce(word.form) == pronounce(spelling)):
                 better = _replaced(better, word.form, spelling)

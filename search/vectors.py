@@ -33,7 +33,7 @@ class VectorTable:
             self._signs = {start: signs for start, signs in previous._signs.copy().items() if len(signs.T) == _CHUNK}
 
     def vectors(self, rows: NDArray[np.intp] | slice) -> NDArray[np.float32]:
-        return self._values[rows].astype(np.float32) / _SCALE
+        return np.divide(self._values[rows], _SCALE, dtype=np.float32)
 
     def nearest(self, query: NDArray[np.float32], limit: int) -> list[tuple[int, int, float]]:
         """The key, row and dot product of the closest rows, best first."""

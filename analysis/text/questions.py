@@ -11,11 +11,17 @@ _ASKING = re.compile(
       | ^(?:(?:please|can\ you|could\ you)\ )*(?:(?:tell|show|find)\ me|summari[sz]e)\ (?:{_ABOUT}\ )?""",
     re.IGNORECASE | re.VERBOSE,
 )
-_QUESTION = re.compile(r"(?:what|who|why|how|when|where)\b", re.IGNORECASE)
+_QUESTION = re.compile(
+    r"(?:what|who|whom|whose|which|why|how|when|where)\b.* |.*\b(?:what|which)\b|.* .*\?$", re.IGNORECASE
+)
 _SAYING = re.compile(rf"\b(?:said|(?:say|think|talk|discuss)(?:s|es|ed|ing)?) (?={_ABOUT} )", re.IGNORECASE)
+
+
+def is_question(query: str) -> bool:
+    return bool(_QUESTION.match(query))
 
 
 def subject_of(query: str) -> str:
     """What is asked about. "Show trial" and "talks about peace" are left as they are."""
     subject = _ASKING.sub("", query)
-    return _SAYING.sub("", subject) if _QUESTION.match(subject) else subject
+    return _SAYING.sub("", subject) if is_question(subject) else subject
