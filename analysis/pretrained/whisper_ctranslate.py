@@ -46,7 +46,7 @@ def to_ctranslate(published: Path, target: Path) -> None:
     spec.decoder.embeddings.weight = table = weights["decoder.embed_tokens.weight"]
     spec.decoder.projection.weight = weights.get("proj_out.weight", table)
 
-    tokens = [tokenizer.id_to_token(token) for token in range(tokenizer.token_to_id("<|notimestamps|>") + 1)]
+    tokens = [tokenizer.id_to_token(token) for token in range(tokenizer.get_vocab()["<|notimestamps|>"] + 1)]
     spec.register_vocabulary(tokens + [f"<|{step * 0.02:.2f}|>" for step in range(len(table) - len(tokens))])
     generation = read_settings(published / "generation_config.json")
     spec.config.suppress_ids = generation.get("suppress_tokens") or []

@@ -84,7 +84,7 @@ class _Encoder(_Half):
             state = self.node("Add", state, self.linear(mixed, f"{layer}.self_attn.out_proj"))
             state = self.add_feed_forward(state, layer)
         state = self.norm(state, "encoder.layer_norm")
-        results = {}
+        results: dict[str, str] = {}
         for number in range(self.shape.decoder_layers):
             results |= {f"{name}_{number}": value for name, value in self._memory(state, number).items()}
         self.save_all(results, path)

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from analysis.cores import threads
+from analysis.media.sound import RATE
 from analysis.speech.detector import Samples
 from analysis.speech.models import hints_for, load_engine
 from analysis.speech.windows import windows
@@ -10,7 +13,8 @@ from analysis.speech.windows import windows
 
 def hear_query(samples: Samples, model: str = "small", language: str = "", terms: Sequence[str] = ()) -> str:
     """Empty when nobody speaks."""
-    spoken = [window.own() for window in windows([samples]) if window.spoken]
+    # A word that starts with the very first sample is misheard.
+    spoken = [window.own() for window in windows([np.zeros(RATE // 2, np.float32), samples]) if window.spoken]
     if not spoken:
         return ""
     engine = load_engine(model, threads())

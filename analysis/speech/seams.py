@@ -32,6 +32,8 @@ def carried_over(previous: Sequence[Word], words: Sequence[Word]) -> list[Word]:
     first = words[0]
     if last and last[0].end > -_SLACK and echoes(last, words) and not echoes(last, foreseen):
         return list(words[1:])
+    if len(foreseen) > 1 and echoes(foreseen[1:2], words[1:2]) and foreseen[0].confidence > first.confidence:
+        first = first._replace(text=foreseen[0].text, confidence=foreseen[0].confidence)  # the cut clipped it
     for place, word in enumerate(foreseen):
         if bare(word.text) == bare(first.text) and word.start < first.end + _SLACK:
             # Only the window before knows whether a sentence starts here, and so whether the capital belongs.

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from statistics import fmean
 
 from analysis.speech.coverage import missed_speech, said_in_earnest
@@ -14,12 +15,19 @@ from analysis.speech.whisper.languages import language_stretches
 from analysis.speech.whisper.network import Encoded, Network, Reading
 from analysis.speech.whisper.steering import resembling, with_terms
 from analysis.speech.whisper.translation import translation
+from analysis.speech.whisper.vocabulary import PUNCTUATION
 from analysis.speech.whisper.words import runners_up, words_in
 from analysis.speech.windows import Window
 from analysis.timeline import Passage, Span, Transcript, Word, join_words, starting_in
 
 _PASSES = 3  # the window, what it missed, and what that missed
 _SURE_OF_LANGUAGE = 0.6
+# The mean confidence that a reading needs. Sound that was passed over once is more likely a laugh or a jingle,
+# and a query is known to be speech.
+_LEAST_AT_FIRST, _LEAST_LATER, _LEAST_IN_QUERY = 0.25, 0.45, 0.05
+_DOUBT = 0.35  # and so much more if Whisper itself thinks that nobody speaks
+_RUN_ON = 30  # words without punctuation: the style of automatic subtitles, which has no capitals either
+_WELL_WRITTEN = "Good evening. Here, on Monday, is the news."
 # Without an example, Chinese comes in either script and has no punctuation.
 _EXAMPLES = {"zh": "好的，我们来看今天的新闻。"}
 
@@ -41,7 +49,7 @@ class Whisper:
                 # Whisper skips or translates all but one of a window's languages.
                 return self._hear_parts(window, stretches, hints, passes - 1)
             language = max(stretches, key=lambda stretch: stretch.end - stretch.start).text
-        heard = self._read(window, encoded, language, hints, wary=passes < _PASSES)
+        heard = self._read(window, encoded, language, hints, _LEAST_AT_FIRST if passes == _PASSES else _LEAST_LATER)
         if heard.words and language != "en":
             heard = replace(heard, translation=translation(self._network, window, encoded, language, heard.words))
         return self._with_missed_speech(heard, window, language, hints, passes - 1) if passes > 1 else heard
@@ -53,7 +61,7 @@ class Whisper:
             # A word or two, such as a name, says little of its language. English is then the best guess.
             [chances] = encoded.languages([])
             language = self.languages[int(chances.argmax())] if chances.max() > _SURE_OF_LANGUAGE else "en"
-        return join_words(self._read(window, encoded, language, hints, wary=False).words)
+        return join_words(self._read(window, encoded, language, hints, _LEAST_IN_QUERY).words)
 
     def _fixed_language(self, hints: Hints) -> str:
         return hints.language if self._vocabulary.multilingual else "en"
@@ -87,11 +95,16 @@ class Whisper:
         whole = joined([*pieces, in_language(later, language)])
         return replace(whole, words=in_order(whole.words, window))
 
-    def _read(self, window: Window, encoded: Encoded, language: str, hints: Hints, wary: bool) -> Transcript:
+    def _read(self, window: Window, encoded: Encoded, language: str, hints: Hints, least: float) -> Transcript:
         example = _EXAMPLES.get(language, "")
         reading = encoded.read(self._vocabulary.prompt(language, context=example))
         words = self._words(reading, window)
-        if not words or _is_noise(reading, words, wary):
+        if language == "en" and (run := _longest_run(words)) > _RUN_ON:
+            again = encoded.read(self._vocabulary.prompt(language, context=_WELL_WRITTEN))
+            rewritten = self._words(again, window)
+            if _longest_run(rewritten) < run and len(rewritten) > 0.9 * len(words):
+                reading, words = again, rewritten
+        if not words or fmean(word.confidence for word in words) < least + _DOUBT * reading.no_speech:
             return Transcript()
         if terms := resembling(hints.terms, words, language):
             prompt = self._vocabulary.prompt(language, context=f"{example}{', '.join(terms)}.")
@@ -102,6 +115,6 @@ class Whisper:
         return fitted_to_speech(said_in_earnest(words_in(reading, self._vocabulary), window), window)
 
 
-def _is_noise(reading: Reading, words: Sequence[Word], wary: bool) -> bool:
-    """Sound that was passed over once is more likely a laugh or a jingle, so it has more to prove."""
-    return fmean(word.confidence for word in words) < (0.45 if wary else 0.25) + 0.35 * reading.no_speech
+def _longest_run(words: Sequence[Word]) -> int:
+    runs = groupby(words, lambda word: bool(PUNCTUATION.search(word.text)))
+    return max((len(list(run)) for punctuated, run in runs if not punctuated), default=0)

@@ -40,7 +40,7 @@ def resembling(terms: Sequence[str], words: Sequence[Word], language: str) -> li
         likeness[row, [any(word in phrase for span in right for word in span) for phrase in phrases]] = 0
         likeness[:, [phrase in right for phrase in phrases]] = 0
     best = likeness.max(axis=1)
-    return [terms[row] for row in np.argsort(best)[-_MOST_SUGGESTED:] if best[row] >= _ALIKE]
+    return [terms[row] for row in np.argsort(best)[-_MOST_SUGGESTED:].tolist() if best[row] >= _ALIKE]
 
 
 def with_terms(terms: Sequence[str], plain: Sequence[Word], steered: Sequence[Word], language: str) -> list[Word]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
+from analysis.pretrained.whisper import NotWhisper
 from analysis.timeline import UNSPACED
 
 PUNCTUATION = re.compile(r"[.,!?。，！？،؟।]")
@@ -30,6 +31,7 @@ class Spelling(NamedTuple):
 
 class Vocabulary:
     def __init__(self, folder: Path) -> None:
+        self._folder = folder
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.end, self.start = self._special("endoftext"), self._special("startoftranscript")
         self.no_speech = self._special("notimestamps") - 1
@@ -48,10 +50,13 @@ class Vocabulary:
         return sum(self._opens_word[token] for token in run)
 
     def _special(self, name: str) -> int:
-        return self._tokenizer.token_to_id(f"<|{name}|>")
+        token = self._tokenizer.token_to_id(f"<|{name}|>")
+        if token is None:
+            raise NotWhisper(self._folder, "tokenizer of a Whisper")
+        return token
 
     def name(self, token: int) -> str:
-        return self._tokenizer.id_to_token(token)
+        return self._tokenizer.id_to_token(token) or ""
 
     def encode(self, text: str) -> list[int]:
         return [token for token in self._tokenizer.encode(text, add_special_tokens=False).ids if token < self.end]

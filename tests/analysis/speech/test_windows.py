@@ -84,10 +84,11 @@ def test_fitted_words_are_in_order_and_inside_the_window_whatever_the_engine_sai
     ("heard", "mended"),
     [
         ([("Embedded", 0.1), ("in", 0.5)], "embedded in"),
+        ([("Bedded", 0.1), ("in", 0.5)], "embedded in"),
         ([("In", 0.5), ("it", 0.9)], "embedded in it"),
         ([("pellets", 0.0), ("embedded", 0.1)], "embedded"),
     ],
 )
-def test_the_window_before_mends_a_false_capital_a_lost_word_and_an_echo(heard, mended):
+def test_the_window_before_mends_the_first_word(heard, mended):
     previous = [Word("pellets", -0.5, -0.05), Word("embedded", 0.1, 0.5), Word("in", 0.5, 0.9), Word("the", 0.9, 1)]
-    assert texts(carried_over(previous, [Word(text, start, start + 0.1) for text, start in heard])) == mended
+    assert texts(carried_over(previous, [Word(text, start, start + 0.1, 0.7) for text, start in heard])) == mended
