@@ -35,7 +35,7 @@ def resembling(terms: Sequence[str], words: Sequence[Word], language: str) -> li
     likeness = _likeness(terms, texts, language)
     sure = np.array([_is_sure(phrase) for phrase in phrases])
     likeness[(likeness < _SAME_SOUND) & sure] = 0
-    for row in np.flatnonzero(likeness.max(axis=1) == 100):
+    for row in np.flatnonzero(likeness.max(axis=1) == 100).tolist():
         right = [span for span, text in zip(phrases, texts, strict=True) if _is(terms[row], text)]
         likeness[row, [any(word in phrase for span in right for word in span) for phrase in phrases]] = 0
         likeness[:, [phrase in right for phrase in phrases]] = 0
