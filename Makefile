@@ -28,10 +28,10 @@ $(BIN)/uv:
 	$(BIN)/python -m pip install --quiet uv
 
 .venv/installed: requirements.txt pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --python $(BIN)/python --requirement requirements.txt --editable .
+	$(BIN)/uv pip install --compile-bytecode --python $(BIN)/python --requirement requirements.txt --editable .
 	@touch $@
 
 .venv/installed-dev: requirements-dev.txt .venv/installed
-	$(BIN)/uv pip install --python $(BIN)/python --requirement requirements-dev.txt
+	$(BIN)/uv pip install --compile-bytecode --python $(BIN)/python --requirement requirements-dev.txt
 	@command -v chromium || command -v chromium-browser || command -v google-chrome || $(BIN)/playwright install chromium
 	@touch $@

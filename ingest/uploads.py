@@ -2,7 +2,9 @@
 
 import hashlib
 import os
+import shutil
 import tempfile
+import time
 from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
@@ -14,6 +16,8 @@ from analysis.errors import NewsreelError
 from ingest.disk import DiskFull, check_room, is_full_disk
 from ingest.intake import Arrival, take_in
 from library.models import Original
+
+ABANDONED_AFTER = 600  # seconds
 
 
 class TooLarge(NewsreelError):
@@ -41,6 +45,13 @@ def store_upload(name: str, chunks: Iterable[bytes], size: int, language: str = 
         known = Original.objects.filter(checksum=checksum, deleted=False).first()
         path = (known.path() if known else None) or _keep(received, name)
     return take_in(path, asked_for=True, urgent=True, language=language)
+
+
+def clear_abandoned_uploads() -> None:
+    """What a killed server left behind. An upload that is under way keeps its file's date fresh."""
+    for partial in settings.HOME.glob("tmp/*/upload"):
+        if time.time() - partial.stat().st_mtime > ABANDONED_AFTER:
+            shutil.rmtree(partial.parent, ignore_errors=True)
 
 
 def _safe_name(name: str) -> str:

@@ -133,4 +133,10 @@ def main() -> None:
     except BrokenPipeError:  # as under `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
+    except Exception as error:
+        from ingest.disk import DiskFull, is_full_disk
+
+        if not is_full_disk(error) and not isinstance(error, OSError):
+            raise
+        sys.exit(f"newsreel: {error if isinstance(error, OSError) else DiskFull()}")
     sys.exit(1 if failed else 0)

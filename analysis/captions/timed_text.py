@@ -15,7 +15,7 @@ from ttconv.stl import reader as stl_reader
 from analysis.captions.write import timestamp
 from analysis.timeline import Passage, Seconds
 
-logging.getLogger("ttconv").setLevel(logging.CRITICAL)  # it reports every style that it does not know
+logging.getLogger("ttconv").setLevel(logging.CRITICAL + 1)  # it reports every style that it does not know
 
 
 def ttml_cues(text: str) -> list[Passage]:

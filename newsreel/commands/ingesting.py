@@ -20,7 +20,7 @@ from ingest.models import OPEN, Job, Phase
 from ingest.working import work_once
 from library.models import Copy, Original, Story
 from newsreel.commands.arguments import language_in
-from newsreel.commands.progress import say, showing_jobs
+from newsreel.commands.progress import bar, say, showing_jobs
 from search import indexer
 
 
@@ -73,22 +73,14 @@ def ingest(arguments: Namespace) -> bool:
         _estimate(inputs, phases)
         return inputs.failed
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    began, originals = timezone.now(), {}
-    for path, root in inputs:
-        try:
-            arrival = take_in(path, root, asked_for=root is None, language=language)
-        except NewsreelError as error:
-            inputs.fail(error)
-            continue
-        original = arrival.original
-        if original.deleted:
-            say(f"{readable(path.name)} was deleted from the archive. To bring it back, ingest it by its own name.")
-            continue
-        if arrival.known or original.pk in originals:
-            say(f"{readable(path.name)} is already in the archive, as {original.name}.")
-        originals[original.pk] = original
-        if original.kind != Original.Kind.MEDIA and (media := media_beside(original)):
-            originals[media.original.pk] = media.original
+    began, files, originals = timezone.now(), list(inputs), dict[str, Original]()
+    with bar("Taking checksums") as progress:
+        for number, (path, root) in enumerate(files):
+            progress(number / len(files))
+            try:
+                _take(path, root, language, originals)
+            except NewsreelError as error:
+                inputs.fail(error)
     work_off(set(originals), phases)
     for job in Job.objects.filter(updated_at__gte=began).exclude(state=Job.State.DONE).select_related("original"):
         if job.original_id in originals and job.state not in OPEN:
@@ -97,6 +89,21 @@ def ingest(arguments: Namespace) -> bool:
     for original in originals.values():
         _report(original)
     return inputs.failed
+
+
+def _take(path: Path, root: Path | None, language: str, originals: dict[str, Original]) -> None:
+    """Adds to `originals` those whose jobs this file brings about."""
+    arrival = take_in(path, root, asked_for=root is None, language=language)
+    original = arrival.original
+    if original.deleted:
+        say(f"{readable(path.name)} was deleted from the archive. To bring it back, ingest it by its own name.")
+        return
+    if arrival.known or original.pk in originals:
+        other_name = f", as {original.name}" if original.name != readable(path.name) else ""
+        say(f"{readable(path.name)} is already in the archive{other_name}.")
+    originals[original.pk] = original
+    if original.kind != Original.Kind.MEDIA and (media := media_beside(original)):
+        originals[media.original.pk] = media.original
 
 
 def work_off(checksums: set[str], phases: list[Phase]) -> None:

@@ -13,6 +13,7 @@ from django.contrib.auth.models import User
 from analysis.errors import NewsreelError
 from analysis.speech.query import warm_up
 from ingest.tasks import QUEUES
+from ingest.uploads import ABANDONED_AFTER, clear_abandoned_uploads
 from ingest.watching import Watcher
 from newsreel.commands.arguments import language_in
 from newsreel.server import listening
@@ -35,6 +36,7 @@ def serve(arguments: Namespace) -> None:
     with working([] if arguments.no_worker else list(QUEUES)) as ended:
         try:
             repeat(indexer.drain, 0.3, ended)
+            repeat(clear_abandoned_uploads, ABANDONED_AFTER, ended)
             for watcher in watchers:
                 repeat(watcher.scan, 2.0, ended, rest=10)
             threading.Thread(target=_warm_up, daemon=True).start()

@@ -1,7 +1,9 @@
+import os
+
 import pytest
 
 from ingest.models import Phase
-from ingest.uploads import BrokenUpload, TooLarge, store_upload
+from ingest.uploads import BrokenUpload, TooLarge, clear_abandoned_uploads, store_upload
 from ingest.watching import Watcher
 from library.models import Original, Recording
 from library.removal import delete_recording
@@ -68,3 +70,12 @@ def test_an_upload_that_is_cut_short_or_too_large_leaves_nothing(archive, settin
     with pytest.raises(TooLarge):
         store_upload("a.mp4", [], settings.MAX_UPLOAD_BYTES + 1)
     assert not Original.objects.exists() and not [path for path in archive.rglob("*") if path.is_file()]
+
+
+def test_what_a_killed_upload_left_is_cleared_and_one_under_way_is_not(archive):
+    for name in ("abandoned", "under way"):
+        (archive / "tmp" / name).mkdir(parents=True)
+        (archive / "tmp" / name / "upload").touch()
+    os.utime(archive / "tmp" / "abandoned" / "upload", (0, 0))
+    clear_abandoned_uploads()
+    assert [folder.name for folder in (archive / "tmp").iterdir()] == ["under way"]
