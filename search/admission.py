@@ -36,10 +36,14 @@ def admitted(candidates: list[Candidate], plan: Plan) -> list[Candidate]:
         plausible += FOR_LACKING * (lacking and len(wanted) < 5)
         if shown or any(odds[each.key] + FOR_DOUBT * each.entry.doubt >= plausible for each in candidates):
             least = tail * max(each.score for each in candidates)
-            related = (each for each in candidates if each.found() or each.features["meaning"] >= RELATED_MEANING)
+            related = (each for each in candidates if each.found() or _close_in_meaning(each))
             shown.update(each.key for each in related if each.score >= least)
     alike = [each.key for each in candidates if each.key not in shown and each.found() >= wanted]
     return [each for each in candidates if each.key in shown or each.key in alike[:MOST_SOUND_ALIKES]]
+
+
+def _close_in_meaning(candidate: Candidate) -> bool:
+    return candidate.entry.language == "en" and candidate.features["meaning"] >= RELATED_MEANING
 
 
 def answer_features(candidate: Candidate, plan: Plan, unread: float = UNREAD) -> dict[str, float]:
