@@ -15,7 +15,7 @@ OPTIONS = {
     "NEWSREEL_HOME": Option("~/Newsreel", "The archive's folder."),
     "NEWSREEL_MODELS": Option("", "Where models are kept; by default in the user's cache folder."),
     "NEWSREEL_SPEECH_MODEL": Option("small", "A Whisper size, a hub name, or a Whisper or Vosk folder."),
-    "NEWSREEL_QUERY_MODEL": Option("base", "The recogniser for spoken queries."),
+    "NEWSREEL_QUERY_MODEL": Option("small", "The recogniser for spoken queries."),
     "NEWSREEL_ABSTRACT_MODEL": Option("", "The model that writes summaries on request; by default BART-CNN."),
     "NEWSREEL_JOBS": Option("1", "How many recordings this machine analyses at once."),
     "NEWSREEL_THREADS": Option("", "Threads for each job; by default the cores divided by the jobs."),

@@ -44,6 +44,7 @@ class ResultsJson(TypedDict):
     results: list[ResultJson]
     near: list[ResultJson]
     hidden: int
+    weak: bool
     absent: list[str]
     did_you_mean: str | None
     refinements: list[str]
@@ -95,6 +96,7 @@ def results_json(results: Results[Story]) -> ResultsJson:
         results=[result_json(result) for result in results.results],
         near=[result_json(result) for result in results.near],
         hidden=results.hidden,
+        weak=results.weak,
         absent=results.absent,
         did_you_mean=results.did_you_mean or None,
         refinements=results.refinements,

@@ -51,7 +51,8 @@ def _decoded(
     with open_media(path) as container:
         stream = container.streams[track]
         stream.codec_context.skip_frame = "NONREF" if effort == "sparse" else "DEFAULT"
-        stream.codec_context.thread_count = threads()
+        # Each thread is a frame decoded ahead, which keeps the cores busy while the caller looks at this one.
+        stream.codec_context.thread_count = min(4 * threads(), 16) if threads() > 1 else 1
         stream.codec_context.thread_type = av.codec.context.ThreadType.AUTO
         tick, step = float(stream.time_base or 1), 1 / info.frame_rate
         last = None

@@ -48,6 +48,8 @@ def _heard(file: Path) -> str:
 def _show(results: Results[Story]) -> None:
     if results.near:
         say("That phrase is not in the archive. These come close:")
+    if results.weak:
+        say("Nothing matches well. These only sound like it or come closest:")
     for number, result in enumerate(results.results or results.near, 1):
         print(_entry(number, result))
     found = f"{results.total} {'story' if results.total == 1 else 'stories'}" if results.total else "Nothing"
