@@ -9,8 +9,8 @@ from ingest import jobs
 from ingest.models import OPEN, Job, Phase
 
 # Seconds of work for a second of media, and for a byte of text, on the two cores of benchmarks/ingest.py.
-RECOGNISING = 0.06
-ANALYSING = {"audio": 0.02, "video": 0.04}
+RECOGNISING = 0.055
+ANALYSING = {"audio": 0.015, "video": 0.04}
 PER_TEXT_BYTE = 4e-5
 BYTES_PER_SECOND = {"audio": 1_000, "video": 15_000}  # words, index and keyframes
 BYTES_PER_TEXT_BYTE = 30

@@ -28,7 +28,7 @@ if settings.BROKER_URL:
 else:
     _folder = settings.HOME / "broker"
     _folder.mkdir(exist_ok=True)
-    app.conf.broker_url = "filesystem://"
+    app.conf.broker_url = "filesystem://localhost"  # the name means nothing, but Kombu warns without one
     app.conf.broker_transport_options = {
         **dict.fromkeys(("data_folder_in", "data_folder_out"), str(_folder)),
         "control_folder": str(_folder / "control"),

@@ -61,8 +61,10 @@ class _Claim:
             return self._is_a_place(word) and self._is_in_its_clause(word, said.heads[head])
         if relation in ("acomp", "attr") and (subject := subject_of(said, head)) is not None:
             about = self._places_of_phrase(subject)  # "a safe road to the site" is no safe site
+            # What a thing is must be said where it is named, or straight after.
+            near = {place.sentence + later for place in about for later in (0, 1)}
             return any(
-                told.relations[at] != "amod" or (sentence, told.heads[at]) in about
+                (told.relations[at] != "amod" or (sentence, told.heads[at]) in about) and (sentence in near or not near)
                 for told, (sentence, at) in self._told(word)
             )
         if head == word or head not in self.places:

@@ -21,7 +21,7 @@ _TAGS_OF_FIELD = {
     "title": ("title",),
     "date": ("wm/mediaoriginalbroadcastdatetime", "date_released", "tdrl", "date", "year", "wm/year"),
 }
-_PLACEHOLDER = re.compile(r"service ?\d*|untitled.*|unknown.*|track ?\d+|.*\.\w{3}", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"service ?\d*|untitled.*|unknown.*|track ?\d+|\d{9,}|.*\.\w{3}", re.IGNORECASE)
 _SUFFIXES = re.compile(r"(?:\.(?:cc\d|[a-z]{2}(?:-[A-Za-z]{2})?))*\.[A-Za-z]\w{1,4}$")
 _STAMP = re.compile(
     r"(?<![\dA-Za-z])(?P<year>(?:19|20)\d\d)(?P<dash>[-_.]?)(?P<month>[01]\d)(?P=dash)(?P<day>[0-3]\d)"

@@ -121,3 +121,9 @@ def test_a_faithful_claim_is_traced_to_its_sentence(claim, sentence):
 )
 def test_a_claim_that_the_story_does_not_make_has_no_support(claim):
     assert support(Source(STORY), claim) == []
+
+
+def test_what_is_said_of_one_thing_is_not_claimed_of_another_named_elsewhere():
+    story = ["The tax passed in May.", "Few people noticed.", "The delay to the railway is a disgrace."]
+    assert not support(Source(story), "The tax is a disgrace")
+    assert support(Source(story), "The delay is a disgrace")

@@ -30,7 +30,7 @@ def test_tags_give_a_date_but_a_creation_time_does_not():
     tags = {"TITLE": "Flood", "show": "Today", "network": "BBC", "creation_time": "2024-05-06T07:08:09Z"}
     assert from_tags(tags) == Metadata("BBC", "Today", "Flood")
     assert from_tags({**tags, "date": "2024-05-06T09:08:09+0200"}).date == ""
-    assert from_tags({"date": "1998", "service_name": "Service01"}) == Metadata(date="1998")
+    assert from_tags({"date": "1998", "service_name": "Service01", "title": "123456789012"}) == Metadata(date="1998")
 
 
 def test_the_first_to_state_a_field_wins():
