@@ -111,7 +111,7 @@ def against_whoosh(theirs: index.FileIndex, ours: Snapshot, queries: Sequence[st
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--hours", type=int, nargs="+", default=[200, 1000, 10_000], help="Whoosh gets the first")
+    parser.add_argument("--hours", type=int, nargs="+", default=[1000, 10_000], help="Whoosh gets the first")
     parser.add_argument("--queries", type=int, default=150)
     parser.add_argument("--build", action="store_true", help="build the indexes and stop")
     options = parser.parse_args()

@@ -51,9 +51,9 @@ def backlog_time(home: Path, folder: Path, workers: int) -> float:
 
 
 def scaling(data: Path, scratch: Path) -> None:
-    folder = pieces(data, scratch / "pieces", 8, 60)
+    folder = pieces(data, scratch / "pieces", 16, 65)
     one, two = (backlog_time(scratch / f"workers-{count}", folder, count) for count in (1, 2))
-    print("| eight minutes of radio in eight files, every stage | seconds | ratio |\n|---|---|---|")
+    print("| 17 minutes of radio in 16 files, every stage | seconds | ratio |\n|---|---|---|")
     print(f"| one worker with one thread | {one:.1f} | 1.00 |\n| two such workers | {two:.1f} | {one / two:.2f} |\n")
 
 

@@ -49,6 +49,7 @@ def _log_finished_jobs(**_: object) -> None:
 
 
 if __name__ == "__main__":
+    os.nice(10)  # people who are searching come first
     threading.Thread(target=_die_with_supervisor, daemon=True).start()
     # One process more than there are slots, so that new files are read while others are recognised.
     processes = str(jobs_per_machine() + 1)

@@ -11,9 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-SHORTLIST = 4000  # rows whose values are read; chosen with benchmarks.search_scale
+# The rows whose values are read: at least so many, and one in so many. Chosen with benchmarks.search_scale.
+SHORTLIST, ONE_IN = 4000, 40
 _SCALE = 254  # int8 steps in a unit
 _CHUNK = 1 << 15  # rows; one chunk's signs fit the processor's cache
+_CACHED_ROWS = 512  # and so many rows' values
 _RETIRED = np.iinfo(np.uint64).max
 
 
@@ -39,7 +41,8 @@ class VectorTable:
         """The key, row and dot product of the closest rows, best first."""
         rows = self._shortlist(query) if self.size > SHORTLIST else np.arange(self.size)
         rows = rows[self._codes[rows, 0] != _RETIRED]
-        products = self._values[rows].astype(np.float32) @ (query / _SCALE)
+        parts = np.array_split(rows, len(rows) // _CACHED_ROWS + 1)
+        products = np.concatenate([self._values[part].astype(np.float32) @ (query / _SCALE) for part in parts])
         best = np.argsort(-products, kind="stable")[:limit]
         return list(zip(self._codes[rows[best], 0].tolist(), rows[best].tolist(), products[best].tolist(), strict=True))
 
@@ -70,8 +73,9 @@ class VectorTable:
             np.bitwise_count(differences).sum(axis=0, dtype=np.uint8, out=distances[start : start + _CHUNK])
         step = max(1, self.size // 50_000)
         within = np.cumsum(np.bincount(distances[::step])) * step
-        rows = np.flatnonzero(distances <= np.searchsorted(within, SHORTLIST))
-        return rows[np.argsort(distances[rows], kind="stable")[:SHORTLIST]]
+        wanted = max(SHORTLIST, self.size // ONE_IN)
+        rows = np.flatnonzero(distances <= np.searchsorted(within, wanted))
+        return np.sort(rows[np.argsort(distances[rows], kind="stable")[:wanted]])
 
 
 def _size(file: Path) -> int:

@@ -76,7 +76,7 @@ def _convert(published: Path, target: Path) -> None:
         state = graph.node("Squeeze", state, graph.constant(np.array([1])))
     if "classifier.weight" in weights:
         state = graph.linear(state, "classifier")
-    graph.save(state, target / "model.onnx")
+    graph.save(target / "model.onnx", result=state)
 
     shutil.copyfile(published / "config.json", target / "config.json")
     if (published / "tokenizer.json").exists():

@@ -62,8 +62,10 @@ class Graph:
         inputs = [self.linear(value, layer) for layer in projections] + (["", mask] if mask else [])
         return self.node("MultiHeadAttention", *inputs, domain=MICROSOFT, num_heads=heads)
 
-    def save(self, result: str, path: Path) -> None:
-        output = helper.make_tensor_value_info(result, onnx.TensorProto.FLOAT, None)
-        graph = helper.make_graph(self._nodes, path.stem, self._inputs, [output], self._constants)
+    def save(self, path: Path, **results: str) -> None:
+        """The model's outputs take the keywords as their names."""
+        self._nodes += [helper.make_node("Identity", [value], [name]) for name, value in results.items()]
+        outputs = [helper.make_empty_tensor_value_info(name) for name in results]
+        graph = helper.make_graph(self._nodes, path.stem, self._inputs, outputs, self._constants)
         operator_sets = [helper.make_opsetid("", 17), helper.make_opsetid(MICROSOFT, 1)]
         onnx.save(helper.make_model(graph, opset_imports=operator_sets, ir_version=9), path)

@@ -59,4 +59,4 @@ def _convert(published: Path, target: Path) -> None:
         state = added_to(state, graph.linear(value, f"{layer}.attention.output.dense"), f"{layer}.layer_scale1")
         value = graph.gelu(graph.linear(graph.norm(state, f"{layer}.norm2", epsilon), f"{layer}.mlp.fc1"))
         state = added_to(state, graph.linear(value, f"{layer}.mlp.fc2"), f"{layer}.layer_scale2")
-    graph.save(graph.norm(state, "layernorm", epsilon), target / "model.onnx")
+    graph.save(target / "model.onnx", result=graph.norm(state, "layernorm", epsilon))

@@ -112,4 +112,4 @@ def _convert(published: Path, target: Path) -> None:
         state = graph.node("Squeeze", state, graph.constant(np.array([1])))
     state = graph.node("Gather", state, graph.constant(np.array([-1])), axis=0)
     state = graph.node("MatMul", state, graph.constant(weights["linear.weight"].T))
-    graph.save(graph.node("Relu", graph.node("Add", state, graph.weight("linear.bias"))), target / "model.onnx")
+    graph.save(target / "model.onnx", result=graph.node("Relu", graph.node("Add", state, graph.weight("linear.bias"))))

@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx
 from numpy.typing import NDArray
-from onnx import TensorProto, helper
+from onnx import TensorProto
 
 from analysis.pretrained.graph import MICROSOFT, Graph
 from analysis.pretrained.whisper import Shape, Weights, published_tokenizer
@@ -58,13 +57,6 @@ class _Half(Graph):
         change = self.node("Add", self.node("Mul", scaled, scale), self.weight(f"{layer}.fc2.bias"))
         return self.node("Add", state, change)
 
-    def save_all(self, results: Mapping[str, str], path: Path) -> None:
-        self._nodes += [helper.make_node("Identity", [value], [name]) for name, value in results.items()]
-        outputs = [helper.make_empty_tensor_value_info(name) for name in results]
-        graph = helper.make_graph(self._nodes, path.stem, self._inputs, outputs, self._constants)
-        operator_sets = [helper.make_opsetid("", 17), helper.make_opsetid(MICROSOFT, 1)]
-        onnx.save(helper.make_model(graph, opset_imports=operator_sets, ir_version=9), path)
-
 
 class _Encoder(_Half):
     """From a spectrogram of any length up to 30 s to the inputs of the same names in the decoder."""
@@ -87,7 +79,7 @@ class _Encoder(_Half):
         results: dict[str, str] = {}
         for number in range(self.shape.decoder_layers):
             results |= {f"{name}_{number}": value for name, value in self._memory(state, number).items()}
-        self.save_all(results, path)
+        self.save(path, **results)
 
     def _memory(self, state: str, number: int) -> dict[str, str]:
         layer = f"decoder.layers.{number}.encoder_attn"
@@ -145,7 +137,7 @@ class _Decoder(_Half):
             "cached": self.node("Concat", *cached, axis=0),
             "looks": self.node("Concat", *looks, axis=0),
         }
-        self.save_all(results, path)
+        self.save(path, **results)
 
     def _add_reading_back(self, state: str, number: int, visible: str) -> tuple[str, list[str]]:
         layer = f"decoder.layers.{number}.self_attn"
