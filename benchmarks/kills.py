@@ -42,11 +42,12 @@ def disturbed(home: Path, folder: Path, jobs: int, chance: random.Random, kills:
         assert ("failed",) not in states, rows(home, "SELECT error FROM ingest_job")
         return states == [("done",)] * jobs and not rows(home, "SELECT id FROM library_outbox")
 
-    # A third death with no work saved would rightly set the file aside.
-    running = "SELECT holder, stage FROM ingest_job WHERE state = 'running' AND attempts < 3"
+    # A third death with no work saved would rightly set a file aside, and a kill may take two jobs with it.
+    running = """SELECT holder, stage FROM ingest_job WHERE state = 'running'
+        AND NOT EXISTS (SELECT 1 FROM ingest_job WHERE attempts + (state = 'waiting') >= 3)"""
     server = start(home, "serve", folder, "--port", free_port(), **TINY)
     while not is_finished():
-        time.sleep(chance.uniform(0.1, 2.5))
+        time.sleep(chance.uniform(0.1, 1.5))
         for holder, stage in rows(home, running)[:1]:
             victim = chance.choice(("server and indexer", "Celery's main process", "the job's process"))
             with suppress(psutil.NoSuchProcess):
@@ -56,8 +57,7 @@ def disturbed(home: Path, folder: Path, jobs: int, chance: random.Random, kills:
                 {"server and indexer": server, "Celery's main process": process.parent()}.get(victim, process).kill()
                 kills[stage or "Starting", victim] += 1
                 eventually(lambda dying=process: not dying.is_running() or dying.status() == psutil.STATUS_ZOMBIE)
-            if victim == "server and indexer":
-                server.wait()
+            if server.poll() is not None:
                 server = start(home, "serve", folder, "--port", free_port(), **TINY)
     server.terminate()
     server.wait()

@@ -22,7 +22,7 @@ class ModelUnavailable(NewsreelError):
         reason = str(cause).strip().partition("\n")[0]
         super().__init__(
             f"The model {model.source} could not be fetched ({reason}). To supply it yourself, put its published "
-            f"files in the folder {_supplied(model)}, or set NEWSREEL_MODELS to a folder of models from another machine."
+            f"files in the folder {_supplied(model)}, or set NEWSREEL_MODELS to a copy of another machine's."
         )
 
 
