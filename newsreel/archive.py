@@ -16,6 +16,8 @@ def open_archive() -> None:
     from django.db import DatabaseError
     from filelock import FileLock
 
+    from ingest.disk import check_room
+
     os.environ["DJANGO_SETTINGS_MODULE"] = "newsreel.settings"
     try:
         django.setup()
@@ -25,6 +27,8 @@ def open_archive() -> None:
             with FileLock(settings.HOME / "migrate.lock"):
                 call_command("migrate", verbosity=0, skip_checks=True)
     except (OSError, DatabaseError) as error:
+        if isinstance(error, DatabaseError):
+            check_room()  # with no room for its log, SQLite says only "disk I/O error"
         raise CannotOpen(f"The archive cannot be opened: {error}") from error
 
 
