@@ -54,7 +54,7 @@ def showing_jobs(checksums: set[str], open_jobs: "QuerySet[Job]") -> Iterator[No
         for job_id in tasks.keys() - running.keys():
             bars.remove_task(tasks.pop(job_id))
         for job in running.values():
-            label, remaining = f"{job.original.name[:60]}: {job.stage}", _left(job.seconds_left)
+            label, remaining = f"{_fitted(job.original.name)}: {job.stage}", _left(job.seconds_left)
             if job.id not in tasks:
                 tasks[job.id] = bars.add_task(label, total=1.0, left="")
             bars.update(tasks[job.id], description=label, completed=job.share, left=remaining)
@@ -70,6 +70,12 @@ def showing_jobs(checksums: set[str], open_jobs: "QuerySet[Job]") -> Iterator[No
         finally:
             ended.set()
             looking.join()
+
+
+def _fitted(name: str) -> str:
+    """On a terminal, the stage, the bar and the time left need the rest of the line."""
+    room = max(12, _console.width - 58) if _console.is_terminal else len(name)
+    return name if len(name) <= room else f"{name[: room - 1]}…"
 
 
 def _left(seconds: float | None) -> str:
