@@ -12,6 +12,7 @@ from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
 import numpy as np
+import psutil
 import psycopg
 
 from benchmarks.ingest import seconds
@@ -40,8 +41,9 @@ def backlog_time(home: Path, folder: Path, workers: int) -> float:
     ):
         team |= {"NEWSREEL_JOBS": str(workers), "NEWSREEL_THREADS": "1"}
         stack.enter_context(serving(home, folder, "--no-worker", **team))
-        for _ in range(workers):
-            stack.enter_context(stopped_after(start(home, "worker", **team)))
+        for core in psutil.Process().cpu_affinity()[:workers]:
+            worker = stack.enter_context(stopped_after(start(home, "worker", **team)))
+            psutil.Process(worker.pid).cpu_affinity([core])
 
         def states() -> list[str]:
             return [state for (state,) in database.execute("SELECT state FROM ingest_job")]
@@ -54,7 +56,7 @@ def scaling(data: Path, scratch: Path) -> None:
     folder = pieces(data, scratch / "pieces", 16, 65)
     one, two = (backlog_time(scratch / f"workers-{count}", folder, count) for count in (1, 2))
     print("| 17 minutes of radio in 16 files, every stage | seconds | ratio |\n|---|---|---|")
-    print(f"| one worker with one thread | {one:.1f} | 1.00 |\n| two such workers | {two:.1f} | {one / two:.2f} |\n")
+    print(f"| one worker, held to one core | {one:.1f} | 1.00 |\n| two such workers | {two:.1f} | {one / two:.2f} |\n")
 
 
 def load(data: Path, scratch: Path) -> None:
