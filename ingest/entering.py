@@ -7,7 +7,7 @@ from pathlib import Path
 
 from analysis.captions.sidecars import media_of
 from analysis.media.probe import probe
-from analysis.text.documents import Document, read_documents
+from analysis.text.documents import STORY_LIST_SUFFIXES, Document, read_documents
 from analysis.text.manifests import metadata_for
 from analysis.text.metadata import Metadata, from_name, from_tags, merged
 from analysis.text.sentences import transcript_of
@@ -92,7 +92,7 @@ def _enter_batch(original: Original, path: Path, listed: Metadata, batch: list[D
     for deleted in Tombstone.objects.filter(id__in=by_id).values_list("id", flat=True):
         del by_id[deleted]
     known = Recording.objects.in_bulk(list(by_id))
-    many = path.suffix.lower() in (".jsonl", ".ndjson")
+    many = path.suffix.lower() in STORY_LIST_SUFFIXES
     new, rows, changes = [], [], []
     for recording_id, document in by_id.items():
         own = replace(document.metadata, title=document.title)

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from analysis.captions.sidecars import sidecars_of
+from analysis.captions.sidecars import SCRIPT_SUFFIX, sidecars_of
 from analysis.errors import NewsreelError
 from analysis.media.timecode import Timecode
 from analysis.timeline import Origin, Transcript
@@ -18,18 +18,18 @@ def _has_content(path: Path) -> bool:
     return path.is_file() and os.access(path, os.R_OK) and path.stat().st_size > 0
 
 
-def _sidecars(work: Work) -> list[Path]:
-    """Those beside any copy of the media, and those that were once beside it and are still somewhere."""
+def _sidecars(work: Work) -> dict[str, Path]:
+    """By checksum: those beside any copy of the media, and those that once were and are still somewhere."""
     beside = [path for copy in work.recording.original.copies.all() for path in sidecars_of(copy.path)]
     known = [alias.original.path() for alias in work.recording.aliases.exclude(original__kind=Original.Kind.MEDIA)]
-    return list({checksum_of(path): path for path in (*beside, *known) if path and _has_content(path)}.values())
+    return {checksum_of(path): path for path in (*beside, *known) if path and _has_content(path)}
 
 
 def checksums(work: Work) -> object:
     if not work.recording.has_media:
         return None
     if found := _sidecars(work):
-        return sorted(checksum_of(path) for path in found)
+        return sorted(found)
     # Captions that have gone offline stay in use.
     gone = work.recording.aliases.exclude(original__kind=Original.Kind.MEDIA)
     return sorted(set(gone.values_list("original_id", flat=True)))
@@ -42,9 +42,9 @@ def read(work: Work) -> list[Transcript]:
     if not work.recording.has_media:
         return [read_captions(work.path)]
     found, info = [], work.info
-    for path in _sidecars(work):
+    for path in _sidecars(work).values():
         try:
-            found.append(read_script(path) if path.suffix.lower() == ".txt" else read_captions(path))
+            found.append(read_script(path) if path.suffix.lower() == SCRIPT_SUFFIX else read_captions(path))
         except NewsreelError as error:
             work.notices.append(str(error))
     found += [embedded_captions(work.path, info) or Transcript()]

@@ -17,7 +17,8 @@ from analysis.text.metadata import Metadata, column_of, from_fields, plain_name
 from analysis.text.tables import fields_of, load_json, without_fence
 from analysis.text.wrapping import paragraphs_of
 
-DOCUMENT_SUFFIXES = frozenset({".txt", ".md", ".markdown", ".html", ".htm", ".jsonl", ".ndjson"})
+STORY_LIST_SUFFIXES = frozenset({".jsonl", ".ndjson"})
+DOCUMENT_SUFFIXES = STORY_LIST_SUFFIXES | {".txt", ".md", ".markdown", ".html", ".htm"}
 LONGEST_TITLE = 20  # words
 _TEXT_FIELDS = ("text", "body", "article", "content")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n((?:[\w -]+:.*\n|[ \t#-].*\n|\n){1,100}?)---[ \t]*\n")
@@ -36,7 +37,7 @@ def read_documents(path: Path, problems: list[str] | None = None) -> Iterator[Do
     """The stories of a file. What is skipped goes into `problems`; a file with no story at all raises."""
     problems = [] if problems is None else problems
     suffix = path.suffix.lower()
-    if suffix in (".jsonl", ".ndjson"):
+    if suffix in STORY_LIST_SUFFIXES:
         yield from _json_lines(path, problems)
         return
     reader = _web_page if suffix in (".html", ".htm") else _markdown if suffix in (".md", ".markdown") else _plain

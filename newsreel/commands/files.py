@@ -87,14 +87,14 @@ def summarize(arguments: Namespace) -> bool:
 
 
 def _summaries(file: Path, arguments: Namespace, problems: list[str]) -> Iterator[dict[str, Any]]:
-    from analysis.text.documents import DOCUMENT_SUFFIXES, read_documents
+    from analysis.text.documents import DOCUMENT_SUFFIXES, STORY_LIST_SUFFIXES, read_documents
 
     if file.suffix.lower() not in DOCUMENT_SUFFIXES:
         yield {"id": file.name, **_of_broadcast(_timed(arguments), arguments)}
         return
     for number, document in enumerate(read_documents(file, problems), 1):
         story = _whole(transcript_of(document.text, document.metadata.language), timed=False)
-        name = str(number) if file.suffix.lower() in (".jsonl", ".ndjson") else file.name
+        name = str(number) if file.suffix.lower() in STORY_LIST_SUFFIXES else file.name
         yield {"id": document.id or name, **_of_story(story, arguments, arguments.sentences, document.title)}
 
 
