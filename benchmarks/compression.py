@@ -11,11 +11,11 @@ from pathlib import Path
 from statistics import mean
 
 from analysis.captions.read import read_captions
-from analysis.summaries.claims import is_doubt, is_negation, is_saying
-from analysis.summaries.compression import Style, compress, joined
-from analysis.summaries.lines import Layout, width
-from analysis.summaries.subtitles import subtitles
-from analysis.summaries.syntax import bare, parse
+from analysis.summaries.english.claims import is_doubt, is_negation, is_saying
+from analysis.summaries.english.compression import Style, compress, joined
+from analysis.summaries.english.syntax import bare, parse
+from analysis.summaries.subtitles.cues import subtitles
+from analysis.summaries.subtitles.lines import Layout, width
 from benchmarks.search_data import rows
 from benchmarks.summary_data import print_table
 

@@ -21,11 +21,11 @@ from analysis.speech.recognise import joined, recognise
 from analysis.speech.speakers.diarise import diarise
 from analysis.stories.roles import identify_speakers
 from analysis.stories.segment import segment
-from analysis.summaries.briefing import briefing
 from analysis.summaries.describe import describe_all, draft
-from analysis.summaries.prosody import delivery
-from analysis.summaries.skim import TOLERANCE, skim
-from analysis.summaries.summary import plain, summary
+from analysis.summaries.extracts.briefing import briefing
+from analysis.summaries.extracts.skim import TOLERANCE, skim
+from analysis.summaries.extracts.summary import plain, summary
+from analysis.summaries.scoring.prosody import delivery
 from analysis.text.sentences import sentences
 from analysis.timeline import Evidence, Span, StoryKind, Transcript, Voices, join_words, no_progress, overlap
 from benchmarks.search_data import Row, Split, rows

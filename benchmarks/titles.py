@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from analysis.summaries.describe import describe_all
-from analysis.summaries.titles import lead_title
+from analysis.summaries.titles.lead import lead_title
 from benchmarks.search_data import Row
 from benchmarks.summary_data import bbc, print_table, rouge, text_story
 

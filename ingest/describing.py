@@ -48,7 +48,7 @@ def _refinements(view: View, segments: list[Segment]) -> dict[str, Refinement]:
 
 
 def write_abstracts(original: Original, lease: Lease) -> None:
-    from analysis.summaries.abstract import abstract
+    from analysis.summaries.generated.abstract import abstract
 
     lease.begin("Writing a summary")
     wanted = Story.objects.filter(recording__original=original, abstract_wanted=True)

@@ -61,7 +61,7 @@ def _voices(work: Work) -> Voices:
 
 
 def _delivery(work: Work) -> list[Delivery]:
-    from analysis.summaries.prosody import delivery
+    from analysis.summaries.scoring.prosody import delivery
 
     evidence = work.evidence
     return delivery(_sound(work), evidence.transcript, evidence.voices)

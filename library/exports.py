@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from analysis.errors import NewsreelError
-from analysis.summaries.subtitles import subtitles
+from analysis.summaries.subtitles.cues import subtitles
 from analysis.timeline import clock
 from analysis.transcript_formats import SUBTITLE_WRITERS, times, transcript_json
 from library.models import Recording, Story

@@ -10,7 +10,7 @@ from django.db.models import F
 from analysis.stories.paragraphs import paragraphs
 from analysis.summaries.describe import draft
 from analysis.summaries.description import Description
-from analysis.summaries.summary import plain, summary
+from analysis.summaries.extracts.summary import plain, summary
 from analysis.timeline import Entity, Evidence, Segment, join_words, overlap, starting_in
 from analysis.vision.keyframes import icon
 from library import overlay

@@ -1,0 +1,13 @@
+"""Titles, summaries, skims and subtitles. `describe.py` is the way in, and `description.py` is what it stores.
+
+scoring/    what each sentence of a story is worth
+titles/     a title from the banner, the lead or a language model
+extracts/   summaries, briefings and skims, chosen from a stored description
+generated/  summaries in a model's words, and the check that all generated text must pass
+subtitles/  cues: verbatim, condensed or translated
+english/    parsing and shortening one sentence, for all of the above
+"""
+
+from pathlib import Path
+
+WEIGHTS = Path(__file__).with_name("weights")

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from analysis.summaries.banners import banner_title
 from analysis.summaries.description import Description, Sentence, TitleOrigin
-from analysis.summaries.dialogue import Dialogue
-from analysis.summaries.phrases import phrases
-from analysis.summaries.reading import Reading, terms_of
-from analysis.summaries.scoring import leans_back, scores
-from analysis.summaries.titles import title_from_lead
+from analysis.summaries.extracts.phrases import phrases
+from analysis.summaries.scoring.dialogue import Dialogue
+from analysis.summaries.scoring.reading import Reading, terms_of
+from analysis.summaries.scoring.scores import leans_back, scores
+from analysis.summaries.titles.banners import banner_title
+from analysis.summaries.titles.lead import title_from_lead
 from analysis.timeline import Evidence, Progress, StoryKind, no_progress
 
 FEWEST_WORDS = 15  # a shorter story is its own headline
@@ -43,7 +43,7 @@ def describe_all(
             and _can_headline(reading)
         ]
         if wanting:
-            from analysis.summaries.headlines import headlines  # only workers load the model's runtime
+            from analysis.summaries.titles.headlines import headlines  # only workers load the model's runtime
 
             for at, title in zip(wanting, headlines([(readings[at], drafts[at]) for at in wanting]), strict=True):
                 if title != drafts[at].title:

@@ -19,10 +19,10 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression, PoissonRegressor
 
 from analysis.captions.formats import read_cues
-from analysis.summaries.dialogue import Dialogue
-from analysis.summaries.reading import Reading
-from analysis.summaries.scoring import MODELS, Table, features, talk_features
-from analysis.summaries.topics import BACKGROUND
+from analysis.summaries.scoring.dialogue import Dialogue
+from analysis.summaries.scoring.reading import Reading
+from analysis.summaries.scoring.scores import MODELS, Table, features, talk_features
+from analysis.summaries.scoring.topics import BACKGROUND
 from analysis.text.terms import content_terms
 from benchmarks.search_data import rows
 from benchmarks.summary_data import bbc, meeting_story, meetings, rouge, text_story, utterance_places

@@ -1,4 +1,4 @@
-"""Teaches the small parser of `analysis.summaries.syntax` to imitate spaCy, and to tell which words a headline keeps.
+"""Teaches the small parser of `analysis.summaries.english.syntax` to imitate spaCy, and to tell which words a headline keeps.
 
     python -m benchmarks.training.syntax parsed.jsonl analysis/summaries/weights/syntax.npz
 
@@ -18,7 +18,7 @@ import torch
 from torch import nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, dropout, relu
 
-from analysis.summaries.syntax import bare, features
+from analysis.summaries.english.syntax import bare, features
 
 EPOCHS = 30
 WIDTH, HIDDEN, ARC, EDITOR = 64, 128, 96, 48

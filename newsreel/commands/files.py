@@ -55,17 +55,17 @@ def transcribe(arguments: Namespace) -> None:
         for sentence in sentences(evidence.transcript):
             print(join_words(sentence))
     else:
-        from analysis.summaries.subtitles import subtitles
+        from analysis.summaries.subtitles.cues import subtitles
 
         print(SUBTITLE_WRITERS[arguments.format](subtitles(evidence.transcript)), end="")
 
 
 def subtitle(arguments: Namespace) -> None:
-    from analysis.summaries.subtitles import Layout, subtitles
+    from analysis.summaries.subtitles.cues import Layout, subtitles
 
     transcript, layout = _timed(arguments).transcript, Layout(width=arguments.width, speed=arguments.speed)
     if arguments.translate:
-        from analysis.summaries.translation import translated
+        from analysis.summaries.subtitles.translation import translated
 
         cues = translated(transcript, arguments.translate, layout=layout)
         say("These subtitles are a machine translation.")
@@ -119,11 +119,11 @@ def _of_broadcast(evidence: Evidence, arguments: Namespace) -> dict[str, Any]:
 
 def _of_story(story: Evidence, arguments: Namespace, length: int, title: str = "") -> dict[str, Any]:
     from analysis.summaries.describe import describe
-    from analysis.summaries.summary import plain, summary
+    from analysis.summaries.extracts.summary import plain, summary
 
     description = describe(story, title)
     if arguments.generated:
-        from analysis.summaries.abstract import abstract
+        from analysis.summaries.generated.abstract import abstract
 
         lines = abstract(story, option("NEWSREEL_ABSTRACT_MODEL")).lines[:length]
     else:

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from pydantic import BaseModel, Field
 
-from analysis.summaries.summary import outline
+from analysis.summaries.extracts.summary import outline
 from ingest.models import OPEN, Job
 from library import results
 from library.edits import METADATA_FIELDS

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from pydantic import BaseModel, Field
 
-from analysis.summaries.summary import Line
+from analysis.summaries.extracts.summary import Line
 from analysis.timeline import Shot, clock
 from analysis.vision.keyframes import nearest
 from library.exports import csv_text

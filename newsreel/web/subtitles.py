@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from pydantic import BaseModel, TypeAdapter
 
 from analysis.captions.write import to_srt, to_vtt
-from analysis.summaries.subtitles import subtitles
+from analysis.summaries.subtitles.cues import subtitles
 from analysis.text.sentences import words_of
 from analysis.timeline import Evidence, Passage, Transcript
 from library.models import Recording
@@ -77,7 +77,7 @@ def _cues(recording: Recording, evidence: Evidence, kind: str) -> list[Passage]:
 
 def _translated_apart(transcript: Transcript, language: str, cuts: list[float]) -> list[Passage]:
     """In a process that ends afterwards, so that the web process never holds the model."""
-    from analysis.summaries.translation import translated
+    from analysis.summaries.subtitles.translation import translated
 
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
         return process.submit(translated, transcript, language, cuts).result()

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from analysis.summaries.briefing import briefing
-from analysis.summaries.skim import skim, skim_all
-from analysis.summaries.summary import Line, summary
+from analysis.summaries.extracts.briefing import briefing
+from analysis.summaries.extracts.skim import skim, skim_all
+from analysis.summaries.extracts.summary import Line, summary
 from analysis.timeline import Span
 from library.models import Story
 from newsreel.web.parameters import Search, SkimLength

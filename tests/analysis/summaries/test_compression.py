@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.summaries.compression import compress, fluent, joined, with_ellipses
-from analysis.summaries.syntax import parse
+from analysis.summaries.english.compression import compress, fluent, joined, with_ellipses
+from analysis.summaries.english.syntax import parse
 
 WORDS = st.lists(
     st.sampled_from('the a man, police said not um I "big" (old) in Paris and - 3 ran quickly who 中 , well,'.split()),  # noqa: SIM905

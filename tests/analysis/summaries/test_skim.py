@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from analysis.summaries.describe import draft
-from analysis.summaries.prosody import delivery
-from analysis.summaries.skim import skim, skim_all
+from analysis.summaries.extracts.skim import skim, skim_all
+from analysis.summaries.scoring.prosody import delivery
 from analysis.timeline import Evidence, Pictures, Shot, Span, Transcript, Turn, Voices, Word, join_words, starting_in
 
 RATE = 16_000

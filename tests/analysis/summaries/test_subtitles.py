@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis.errors import NewsreelError
-from analysis.summaries.subtitles import Layout, subtitles
-from analysis.summaries.translation import translated
+from analysis.summaries.subtitles.cues import Layout, subtitles
+from analysis.summaries.subtitles.translation import translated
 from analysis.timeline import Transcript, Word, join_words
 
 HURRIED = """Well, you know, the the new bridge, which was built by a local firm, did not open on time.

@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
-from analysis.summaries.briefing import briefing
 from analysis.summaries.describe import draft
 from analysis.summaries.description import Description
-from analysis.summaries.skim import skim
-from analysis.summaries.summary import outline, plain, summary
+from analysis.summaries.extracts.briefing import briefing
+from analysis.summaries.extracts.skim import skim
+from analysis.summaries.extracts.summary import outline, plain, summary
 from analysis.timeline import Delivery, Span, Speaker, Turn, Voices, join_words, starting_in
 
 

@@ -4,11 +4,11 @@ import pytest
 
 from analysis.pretrained.seq2seq import Written
 from analysis.summaries.describe import describe, describe_all, draft
-from analysis.summaries.headlines import best_headline
-from analysis.summaries.reading import Reading
-from analysis.summaries.sources import Source
-from analysis.summaries.support import support
-from analysis.summaries.titles import LONGEST, lead_title
+from analysis.summaries.generated.sources import Source
+from analysis.summaries.generated.support import support
+from analysis.summaries.scoring.reading import Reading
+from analysis.summaries.titles.headlines import best_headline
+from analysis.summaries.titles.lead import LONGEST, lead_title
 from analysis.timeline import Pictures, ScreenText, StoryKind
 
 STORY = [

@@ -1,0 +1,180 @@
+"""Shortens an English sentence: disfluencies first, then shorter paraphrases, then the least important phrases."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from analysis.summaries.english.claims import is_saying
+from analysis.summaries.english.cuts import cuts
+from analysis.summaries.english.disfluency import disfluent
+from analysis.summaries.english.paraphrases import paraphrases
+from analysis.summaries.english.syntax import Parse, bare, parse, split_punctuation
+
+Style = Literal["quotation", "excerpt", "subtitle", "headline"]
+"""A quotation only loses words. So does an excerpt, which would rather run over than lose one here and one there.
+A subtitle never has disfluencies, and may be reworded.
+ A headline may lose phrases with names and numbers."""
+
+
+class _Prices(NamedTuple):
+    """In the parser's chance that a word is kept. Chosen on training sentences; see benchmarks/compression.py."""
+
+    word: float  # a word worth less goes even if there is room for it
+    overrun: float  # of each word too many
+    gap: float  # of each place where words go: a quotation shows them all
+
+
+_PRICES = {
+    "quotation": _Prices(-0.1, 3.0, 1.5),
+    "excerpt": _Prices(0, 0.8, 1.5),
+    "subtitle": _Prices(-0.1, 3.0, 0.1),
+    "headline": _Prices(0.15, 0.5, 0),
+}
+ELLIPSIS = "…"
+
+
+class Piece(NamedTuple):
+    """What is shown for the words from `first` to `last`."""
+
+    text: str
+    first: int
+    last: int
+
+
+def compress(
+    sentence: Sequence[str], most: int, unit: Literal["words", "characters"] = "words", style: Style = "quotation"
+) -> list[Piece]:
+    """The result runs over only where nothing more can go without harm to grammar or meaning."""
+
+    def size(piece: Piece) -> int:
+        return piece.text.count(" ") + 1 if unit == "words" else min(len(piece.text), 200) + 1
+
+    room = most + (unit == "characters")  # the last word has no space after it
+    pieces = [Piece(word, at, at) for at, word in enumerate(sentence)]
+    if style != "subtitle" and sum(map(size, pieces)) <= room:
+        return pieces
+    pieces = fluent(sentence)
+    if style == "subtitle" and sum(map(size, pieces)) > room:
+        pieces = _reworded(pieces, size, room)
+    if pieces and sum(map(size, pieces)) > room:
+        parsed = parse([piece.text.rpartition(" ")[2] for piece in pieces])
+        pieces = _mended(pieces, _least_missed(parsed, list(map(size, pieces)), room, style))
+    return pieces
+
+
+def fluent(sentence: Sequence[str]) -> list[Piece]:
+    return _mended([Piece(word, at, at) for at, word in enumerate(sentence)], disfluent(sentence))
+
+
+def joined(pieces: Iterable[Piece]) -> str:
+    return " ".join(piece.text for piece in pieces)
+
+
+def with_ellipses(pieces: Sequence[Piece], sentence: Sequence[str]) -> str:
+    """The shortened sentence, showing each place at which words were left out."""
+    shown: list[str] = []
+    expected = 0
+    for piece in pieces:
+        if piece.first > expected:
+            shown[-1:] = [*(last.rstrip(",") for last in shown[-1:]), ELLIPSIS]
+        # What was said, rather than the mended "an" or capital.
+        said = split_punctuation(sentence[piece.first])[1]
+        shown.append(said + split_punctuation(piece.text)[2] if said.lower() in ("a", "an") else piece.text)
+        expected = piece.last + 1
+    text = " ".join(shown)
+    return f"{text.rstrip('.')} {ELLIPSIS}" if expected < len(sentence) else text
+
+
+def _reworded(pieces: Sequence[Piece], size: Callable[[Piece], int], room: int) -> list[Piece]:
+    shorter = {at: [piece] for at, piece in enumerate(pieces)}
+    excess = sum(map(size, pieces)) - room
+    for stretch, text in paraphrases([piece.text for piece in pieces]):
+        new = Piece(text, pieces[stretch[0]].first, pieces[stretch[-1]].last)
+        saved = sum(size(pieces[at]) for at in stretch) - size(new)
+        if excess > 0 and saved > 0:
+            shorter |= {at: [] for at in stretch} | {stretch[0]: [new]}
+            excess -= saved
+    return _with_right_articles([piece for group in shorter.values() for piece in group], pieces)
+
+
+def _least_missed(parsed: Parse, sizes: Sequence[int], room: int, style: Style) -> set[int]:
+    """The words of the set of cuts that leaves most worth, by dynamic programming over place and size."""
+    bar, overrun, gap = _PRICES[style]
+    ending_at = defaultdict(list)
+    for cut in cuts(parsed, style == "headline"):
+        ending_at[cut.words.stop].append(cut)
+    total = sum(sizes)
+    worth = np.full((len(sizes) + 1, total + 1), -np.inf)
+    worth[0, 0] = 0
+    came_from = np.zeros(worth.shape, int)  # where the cut that ends here starts, or -1 after a kept word
+    for end, size in enumerate(sizes, 1):
+        worth[end, size:] = worth[end - 1, :-size] + parsed.keep[end - 1] - bar
+        came_from[end] = -1
+        for cut in ending_at[end]:
+            without = worth[cut.words.start] - cut.risk - gap
+            came_from[end, without > worth[end]] = cut.words.start
+            worth[end] = np.maximum(worth[end], without)
+    words_over = np.maximum(np.arange(total + 1) - room, 0) * len(sizes) / total
+    end, size = len(sizes), int((worth[-1] - overrun * words_over).argmax())
+    gone: set[int] = set()
+    while end:
+        if (start := came_from[end, size]) < 0:
+            end, size = end - 1, size - sizes[end - 1]
+        else:
+            gone.update(range(start, end))
+            end = start
+    return gone
+
+
+def _mended(pieces: Sequence[Piece], gone: set[int]) -> list[Piece]:
+    """Closes the gaps: commas that paired with a lost one go, and the capital and full stop move."""
+    kept: list[Piece] = []
+    for at, piece in enumerate(pieces):
+        if at in gone:
+            if kept and at + 1 not in gone:
+                closing = split_punctuation(piece.text)[2].lstrip(")\"”'’")
+                stays = at + 1 == len(pieces) or (closing and _needs_comma(kept, pieces[at + 1 :]))
+                kept = _ending_with(kept, closing if stays else "") if closing or stays else kept
+        elif not kept and at and pieces[0].text.lstrip("\"“'‘")[:1].isupper():
+            kept.append(piece._replace(text=capitalised(piece.text)))
+        else:
+            kept.append(piece)
+    return _with_right_articles(kept, pieces)
+
+
+def _needs_comma(kept: Sequence[Piece], rest: Sequence[Piece]) -> bool:
+    """A comma at the end of a lost phrase also ended what held that phrase, unless another one opened it.
+
+    The comma before "police said" always stays.
+    """
+    if len(rest) < 8 and any(is_saying(bare(piece.text)) for piece in rest):
+        return True
+    return kept[-1].text[-1].isalnum() and bare(kept[-1].text) not in ("and", "but", "so", "that", "or", "because")
+
+
+def _ending_with(kept: list[Piece], closing: str) -> list[Piece]:
+    if len(kept) > 1 and not bare(kept[-1].text):  # a dash
+        kept = kept[:-1]
+    text = re.sub(r"[,;:]+([\"”]?)$", r"\1", kept[-1].text) or kept[-1].text
+    return [*kept[:-1], kept[-1]._replace(text=text + closing.removeprefix("." if text.endswith(".") else ""))]
+
+
+def _with_right_articles(kept: list[Piece], before: Sequence[Piece]) -> list[Piece]:
+    unchanged = set(pairwise(before))
+    for at, (piece, following) in enumerate(pairwise(kept)):
+        if (piece.text in ("a", "an") or (at == 0 and piece.text in ("A", "An"))) and (
+            piece,
+            following,
+        ) not in unchanged:
+            vowel = re.match(r"(?!uni|us[eu]|u[.sk]*$|eu|one)[aeiou]|hour|hono|heir|8|1[18]\b", bare(following.text))
+            kept[at] = piece._replace(text=piece.text[0] + ("n" if vowel else ""))
+    return kept
+
+
+def capitalised(text: str) -> str:
+    """With a first capital, except in a name such as `iPhone`."""
+    return re.sub(r"^(\W*)([^\W\d_])(?![A-Z])", lambda found: found[1] + found[2].upper(), text)

@@ -1,0 +1,152 @@
+"""Parses an English sentence in a millisecond, with a small BiLSTM that `benchmarks.training.syntax` taught.
+
+Its units are our words, punctuation attached. Tags are the Penn Treebank's, and relations are spaCy's.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.summaries import WEIGHTS
+
+Matrix = NDArray[np.float32]
+_EDGES = re.compile(r"([^\w$£€#]*)(.*?)([^\w%]*)", re.DOTALL)
+_QUOTES = str.maketrans("’‘“”`", '\'\'"""')
+
+
+@dataclass(frozen=True)
+class Parse:
+    words: Sequence[str]
+    tags: list[str]
+    heads: list[int]  # the root is its own head
+    relations: list[str]
+    keep: list[float]  # how likely a headline writer is to keep each word
+    arcs: Matrix  # for each word, the chance of each head
+
+    @cached_property
+    def bare(self) -> list[str]:
+        return [bare(word) for word in self.words]
+
+    @cached_property
+    def root(self) -> int:
+        return next(word for word, head in enumerate(self.heads) if word == head)
+
+    @cached_property
+    def children(self) -> list[list[int]]:
+        found: list[list[int]] = [[] for _ in self.words]
+        for word, head in enumerate(self.heads):
+            if word != head:
+                found[head].append(word)
+        return found
+
+    def dependants(self, word: int, *relations: str) -> list[int]:
+        return [child for child in self.children[word] if self.relations[child] in relations]
+
+    def phrase(self, word: int) -> list[int]:
+        """A word with all that depends on it, in order."""
+        found = [word]
+        for member in found:
+            found += self.children[member]
+        return sorted(found)
+
+    def separable(self, words: range) -> float:
+        """The chance that no word outside a stretch depends on a word inside it."""
+        inward = self.arcs[:, words.start : words.stop].sum(axis=1)
+        return float((1 - inward[: words.start]).prod() * (1 - inward[words.stop :]).prod())
+
+
+def split_punctuation(word: str) -> tuple[str, str, str]:
+    """What comes before a word, the word, and what comes after."""
+    if word.isalnum():
+        return "", word, ""
+    found = _EDGES.fullmatch(word) if len(word) < 100 else None
+    return (found[1], found[2], found[3]) if found else ("", word, "")
+
+
+@lru_cache(maxsize=50_000)
+def bare(word: str) -> str:
+    return split_punctuation(word)[1].lower().replace("’", "'")
+
+
+def features(word: str) -> list[str]:
+    before, core, after = split_punctuation(word.translate(_QUOTES))
+    shape = re.sub(r"(.)\1+", r"\1", re.sub(r"\d", "0", re.sub("[a-z]", "x", re.sub("[A-Z]", "X", core))))
+    small = core.lower()
+    stem = small.removesuffix("'s").rpartition("-")[2]
+    return [f"w {stem}", f"3 {small[-3:]}", f"2 {small[-2:]}", f"s {shape[:5]}", f"< {before[:2]}", f"> {after[-2:]}"]
+
+
+def parse(words: Sequence[str]) -> Parse:
+    weights = _network()[0]
+    states = weights["embeddings"][[_rows(word) for word in words]].sum(axis=1)
+    states = _both_ways(_both_ways(states, "lower"), "upper")
+    arcs = np.maximum(_linear(states, "child"), 0) @ _linear(np.maximum(_linear(states, "head"), 0), "arc").T
+    arcs -= np.logaddexp.reduce(arcs, axis=1, keepdims=True)
+    heads = _tree(arcs.copy())
+    pairs = np.maximum(_linear(np.hstack([states, states[heads]]), "pair"), 0)
+    relations = weights["relation_names"][_linear(pairs, "relation").argmax(axis=1)].tolist()
+    keep = 1 / (1 + np.exp(-_linear(_both_ways(states, "editor"), "keep")[:, 0]))
+    tags = weights["tag_names"][_linear(states, "tag").argmax(axis=1)].tolist()
+    return Parse(words, tags, heads, relations, keep.tolist(), np.exp(arcs))
+
+
+@cache
+def _network() -> tuple[dict[str, NDArray[Any]], dict[str, int]]:
+    with np.load(WEIGHTS / "syntax.npz") as stored:
+        weights = dict(stored)
+    for name in [name for name in weights if f"{name} scale" in weights]:
+        weights[name] = weights[name] * weights.pop(f"{name} scale")
+    names = weights.pop("features").tobytes().decode().split("\n")
+    return weights, {name: row for row, name in enumerate(names)}
+
+
+@lru_cache(maxsize=50_000)
+def _rows(word: str) -> list[int]:
+    return [_network()[1].get(feature, 0) for feature in features(word)]
+
+
+def _linear(values: Matrix, layer: str) -> Matrix:
+    weights = _network()[0]
+    return values @ weights[f"{layer}.weight"] + weights[f"{layer}.bias"]
+
+
+def _both_ways(values: Matrix, layer: str) -> Matrix:
+    """One LSTM layer, with its two directions stepping together."""
+    recurrent = _network()[0][f"{layer}.recurrent"]
+    size = recurrent.shape[1]
+    forward, backward = np.hsplit(_linear(values, layer), 2)
+    inputs = np.stack([forward, backward[::-1]], axis=1)[:, :, None]
+    state = cell = np.zeros((2, 1, size), np.float32)
+    states = []
+    for step in inputs:
+        # The gates' weights are stored halved, since sigmoid(x) = (1 + tanh(x / 2)) / 2.
+        squashed = np.tanh(step + state @ recurrent)
+        gates = squashed * 0.5 + 0.5
+        cell = gates[..., size : 2 * size] * cell + gates[..., :size] * squashed[..., 2 * size : 3 * size]
+        state = gates[..., 3 * size :] * np.tanh(cell)
+        states.append(state)
+    stacked = np.array(states)
+    return np.hstack([stacked[:, 0, 0], stacked[::-1, 1, 0]])
+
+
+def _tree(arcs: Matrix) -> list[int]:
+    """Gives each word, the surest first, its best head that closes no cycle."""
+    heads = list(range(len(arcs)))
+    root = int(arcs.diagonal().argmax())
+    np.fill_diagonal(arcs, -np.inf)
+    choices = np.argsort(-arcs, axis=1).tolist()
+
+    def top(word: int) -> int:
+        while heads[word] != word:
+            word = heads[word]
+        return word
+
+    for word in np.argsort(-arcs.max(axis=1)).tolist():
+        if word != root:
+            heads[word] = next(head for head in choices[word] if top(head) != word)
+    return heads

@@ -1,0 +1,116 @@
+"""Summaries in the speakers' own words, from stored descriptions."""
+
+import re
+from collections.abc import Iterable, Sequence
+from math import inf
+from typing import NamedTuple
+
+from analysis.summaries.description import Description, Sentence
+from analysis.summaries.english.compression import ELLIPSIS, Piece, compress, fluent, with_ellipses
+from analysis.summaries.extracts.relevance import candidates, is_hit
+from analysis.summaries.extracts.selection import Candidate, select
+from analysis.summaries.scoring.reading import is_english, terms_of
+from analysis.text.sentences import words_of
+from analysis.timeline import Passage, Seconds, Span, Word, join_words
+
+# The usual summary; chosen on the first 300 articles of benchmarks/summaries.py.
+SENTENCES, WORDS = 3, 55
+WORTHWHILE = 0.35  # of the best sentence's score
+LONG, SHORTENED = 32, 24  # words; a longer sentence is brought down toward the second
+_I = re.compile(r"(?<![\w.])(?:I|i|[Mm]y|me)(?:['’](?:m|ve|ll|d))?(?![\w.'’-])(?! mean\b)")
+_YOU = re.compile(r"(?<![Tt]hank )\b[Yy]our?(?:['’](?:re|ve|ll|d))?\b(?! know,| guys| all\b)")
+
+
+class Line(NamedTuple):
+    """A sentence of a summary. `…` stands where words were left out, and square brackets hold words that we added."""
+
+    text: str
+    start: Seconds
+    end: Seconds
+
+
+def summary(
+    story: Description,
+    sentences: int | None = None,
+    words: int | None = None,
+    query: str = "",
+    hits: Sequence[Span] = (),
+) -> list[Line]:
+    """At most so many sentences and words, in the story's order. With neither, up to three, as the story deserves.
+
+    It leans toward the sentences that hold the query's words, or the places at which a search matched.
+    """
+    options = candidates(story, query, hits)
+    best = max((option.score for option in options), default=0)
+    if not best:  # nothing but greetings is still something
+        options, best = [option._replace(score=option.cost) for option in options], 1
+    usual = sentences is None and words is None
+    if usual:
+        sentences, words = SENTENCES, WORDS
+        options = [one if one.score >= WORTHWHILE * best else one._replace(score=0) for one in options]
+    budget, most = (inf if limit is None else limit for limit in (words, sentences))
+    wanted = set(terms_of(query, story.language))
+    # The words that were searched for must not be the ones that go.
+    whole = {at for at, one in enumerate(options) if one.terms & wanted or is_hit(story.sentences[at], hits)}
+    sizes = [
+        min(SHORTENED if usual and one.cost > LONG and at not in whole else one.cost, budget)
+        for at, one in enumerate(options)
+    ]
+    options = [one._replace(cost=size) for one, size in zip(options, sizes, strict=True)]
+    lines, speaker = [], ""
+    for at in sorted(_choose(options, budget, most, whole)):
+        lines.append(line_of(story, at, int(sizes[at]), strictly=not usual, speaker_before=speaker))
+        speaker = story.sentences[at].speaker
+    return lines
+
+
+def line_of(
+    story: Description, place: int, most: int | None = None, strictly: bool = False, speaker_before: str = ""
+) -> Line:
+    """A sentence, shortened toward so many words. If `strictly`, it is broken off where that cannot be done."""
+    sentence = story.sentences[place]
+    text = _shortened(sentence.text, most or len(sentence.text), story.language, strictly)
+    return Line(_with_names(text, sentence, speaker_before), sentence.start, sentence.end)
+
+
+def plain(lines: Iterable[Line | Passage]) -> str:
+    text = join_words(Word(*line) for line in lines)
+    return text.replace(f"{ELLIPSIS} {ELLIPSIS}", ELLIPSIS)
+
+
+def outline(stories: Sequence[Description]) -> list[Line | None]:
+    """A programme at a glance: for each story, the one sentence to put under its title."""
+    return [next(iter(summary(story, sentences=1)), None) for story in stories]
+
+
+def _choose(options: Sequence[Candidate], budget: float, most: float, asked_for: set[int]) -> list[int]:
+    """Where there is no room for a pair, a sentence that leans on another is better than a poor one or a non-answer."""
+    chosen = select(options, budget, most)
+    alone = select([one._replace(needs=None) for one in options], budget, most)
+    worth = [sum(options[at].score for at in places) for places in (chosen, alone)]
+    answers = bool(asked_for.intersection(chosen)) or not asked_for
+    return chosen if answers and worth[0] >= 0.35 * worth[1] else alone
+
+
+def _shortened(text: str, most: int, language: str, strictly: bool) -> str:
+    if not is_english(language, text):
+        units = words_of(text)
+        keep = most * (1 if len(units) <= text.count(" ") + 2 else 2)
+        return f"{join_words(units[:keep])} {ELLIPSIS}" if strictly and len(units) > keep + 1 else text
+    words = text.split()
+    pieces = compress(words, most, style="quotation" if strictly else "excerpt") if len(words) > most else fluent(words)
+    if strictly and len(pieces) > most:
+        pieces = [*pieces[: most - 1], Piece(pieces[most - 1].text.rstrip(",;:"), *pieces[most - 1][1:])]
+    return with_ellipses(pieces, words) if pieces else text
+
+
+def _with_names(text: str, sentence: Sentence, speaker_before: str) -> str:
+    """Outside a question, "you" is as often anybody as it is the listener."""
+    if sentence.listener and (text.endswith("?") or text[-1].isalnum()):
+        text = _YOU.sub(lambda you: f"{you[0]} [{sentence.listener}]", text, count=1)
+    if not sentence.speaker:
+        return text
+    own = _I.search(text)
+    if own and not re.search(r'["“]|\b(?:said|told)\b', text[: own.start()]):  # in a quotation, "I" is somebody else
+        return f"{text[: own.end()]} [{sentence.speaker}]{text[own.end() :]}"
+    return text if sentence.speaker == speaker_before else f"[{sentence.speaker}:] {text}"

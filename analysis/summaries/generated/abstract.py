@@ -1,0 +1,98 @@
+"""A summary in a language model's own words, less any sentence that the story does not bear out."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from analysis.errors import NewsreelError
+from analysis.pretrained.catalogue import ABSTRACT_WRITER, Model
+from analysis.pretrained.seq2seq import Seq2Seq
+from analysis.summaries.extracts.summary import Line
+from analysis.summaries.generated.reported import reported_speech
+from analysis.summaries.generated.sources import Source
+from analysis.summaries.generated.support import support
+from analysis.summaries.scoring.dialogue import Dialogue
+from analysis.summaries.scoring.reading import Reading
+from analysis.summaries.scoring.scores import scores
+from analysis.text.sentences import sentences, transcript_of
+from analysis.timeline import Evidence, join_words
+
+FEWEST_WORDS = 25
+OWN_WORDS = 0.2  # share of a sentence's ordinary words that need not be the story's
+SHORTEST, LONGEST = 0.2, 0.6  # of the story's length, up to the next two
+AT_LEAST, AT_MOST = 50, 140  # tokens
+BEAMS = 4
+
+
+class CannotAbstract(NewsreelError):
+    pass
+
+
+@dataclass(frozen=True)
+class Abstract:
+    """Generated text, which must be shown as such."""
+
+    lines: list[Line] = field(default_factory=list)  # each with the seconds that bear it out
+    model: str = ""
+    dropped: int = 0  # sentences that the story did not bear out
+
+
+@lru_cache(maxsize=1)
+def _writer(model: str) -> Seq2Seq:
+    return Seq2Seq(Model(model))
+
+
+def abstract(story: Evidence, model: str = "") -> Abstract:
+    """`model` is the hub name or the folder of a T5 or BART."""
+    model, brief = model or ABSTRACT_WRITER.source, Brief(story)
+    lines, dropped = brief.checked(written(brief.texts, brief.worth, model))
+    return Abstract(lines, model, dropped)
+
+
+class Brief:
+    """What the model is given to read, and so what its summary is checked against."""
+
+    def __init__(self, story: Evidence) -> None:
+        reading = Reading(story)
+        if len(story.transcript.words) < FEWEST_WORDS:
+            raise CannotAbstract(f"This story has fewer than {FEWEST_WORDS} words, too few to summarise.")
+        if not reading.english:
+            raise CannotAbstract("Generated summaries are for English stories only.")
+        dialogue = Dialogue(reading)
+        worth = scores(reading, dialogue)
+        told = reported_speech(reading, dialogue) if dialogue.acts else dict(enumerate(reading.texts))
+        places = [at for at in told if worth[at] > 0] or list(told)
+        self.texts, self.worth = [told[at] for at in places], [worth[at] for at in places]
+        self._spans = [(reading.sentences[at][0].start, reading.sentences[at][-1].end) for at in places]
+
+    def checked(self, summary: str) -> tuple[list[Line], int]:
+        """The whole sentences that the story bears out, and how many others there were."""
+        source, lines = Source(self.texts), []
+        claims = [join_words(words) for words in sentences(transcript_of(summary))]
+        for claim in claims:
+            if claim.rstrip("\"'”’").endswith((".", "?", "!")) and (found := support(source, claim, OWN_WORDS)):
+                lines.append(Line(claim, *self._spans[found[0]]))
+        return lines, len(claims) - len(lines)
+
+
+def written(texts: Sequence[str], worth: Sequence[float], model: str) -> str:
+    """Unchecked. Of a story that is too long for it, the model reads the best sentences."""
+    writer = _writer(model)
+    prefix = "summarize: " if writer.family == "t5" else ""
+    chosen, room = [], writer.longest - writer.length(prefix)
+    for at in sorted(range(len(texts)), key=lambda at: -worth[at]):
+        if (size := writer.length(texts[at]) - 1) <= room:
+            chosen.append(at)
+            room -= size
+    length = writer.longest - room
+    best, *_ = writer.write(
+        [prefix + " ".join(texts[at] for at in sorted(chosen))],
+        min(int(LONGEST * length) + 30, AT_MOST),
+        BEAMS,
+        min_decoding_length=min(int(SHORTEST * length), AT_LEAST),
+        no_repeat_ngram_size=3,
+    )[0]
+    # T5 spaces its full stops, and starts its sentences in lower case.
+    text = re.sub(r" ([.,])(?=\s|$)", r"\1", best.text)
+    return re.sub(r"(?:^|(?<=\w\w[.?!] ))[a-z]", lambda first: first[0].upper(), text)

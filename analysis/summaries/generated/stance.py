@@ -1,0 +1,73 @@
+"""How firmly a sentence says one of its words: whether it denies it, doubts it or only reports it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from analysis.summaries.english.claims import is_doubt, is_negation, is_saying, subject_of, vocabulary
+from analysis.summaries.english.syntax import Parse
+
+_OFFICIAL = vocabulary(
+    """police official officials authorities investigators firefighters deputies sheriff department agency forecasters
+    officers spokesman spokeswoman spokesperson statement office ministry research service study report figures data
+    survey researchers scientists company firm it"""
+)
+"""Sources whose routine statements a headline may give in its own voice."""
+
+
+class Stance(NamedTuple):
+    denied: bool
+    doubted: bool
+    reported: bool
+
+
+def stance(parsed: Parse, word: int) -> Stance:
+    denied = reported = False
+    doubted = parsed.words[-1].endswith("?")
+    for above in _governors(parsed, word):
+        around = [parsed.bare[at] for at in (above, *_helpers(parsed, above, word))]
+        denied |= any(map(is_negation, around))
+        doubted |= any(map(_is_unreal, around)) or _is_hypothetical(parsed, above)
+        if parsed.relations[above] == "ccomp" and is_saying(parsed.bare[parsed.heads[above]]):
+            source = subject_of(parsed, parsed.heads[above])
+            reported |= source is None or parsed.bare[source] not in _OFFICIAL
+    return Stance(denied, doubted, reported)
+
+
+def allows(told: Stance, claim: Parse, word: int) -> bool:
+    """Whether a claim says its word no more firmly than the story did. A headline's hedge may stand anywhere in it."""
+    doubted = any(map(_is_unreal, claim.bare)) or claim.words[-1].endswith("?")
+    reported = doubted or any(map(is_saying, claim.bare)) or any(":" in text for text in claim.words)
+    return told.denied == stance(claim, word).denied and doubted >= told.doubted and reported >= told.reported
+
+
+def _is_unreal(word: str) -> bool:
+    return is_doubt(word) or word in ("if", "would")
+
+
+def _governors(parsed: Parse, word: int) -> Iterator[int]:
+    """The word, and each above it on which its truth hangs."""
+    while True:
+        yield word
+        relation = parsed.relations[word]
+        stands_alone = relation in ("relcl", "appos", "advcl", "parataxis")
+        if parsed.heads[word] == word or stands_alone or (relation == "conj" and subject_of(parsed, word) is not None):
+            return
+        word = parsed.heads[word]
+
+
+def _helpers(parsed: Parse, governor: int, word: int) -> list[int]:
+    """Such as `not`, `might`, `allegedly`, or the `no` of `no arrests`."""
+    found = [at for at in parsed.children[governor] if at < word and parsed.relations[at] not in ("advcl", "prep")]
+    if parsed.tags[governor][0] == "V":
+        found += parsed.dependants(governor, "neg")
+    nouns = parsed.dependants(governor, "nsubj", "nsubjpass", "dobj")
+    return found + [at for noun in nouns for at in parsed.dependants(noun, "det")]
+
+
+def _is_hypothetical(parsed: Parse, verb: int) -> bool:
+    """It depends on an "if", or describes something that is said not to exist: "no vote that doesn't matter"."""
+    if parsed.relations[verb] == "relcl":
+        noun = parsed.heads[verb]
+        return parsed.words[noun][-1] != "," and any(map(is_negation, parsed.bare[max(noun - 6, 0) : noun]))
+    clauses = parsed.dependants(verb, "advcl")
+    return any(parsed.bare[at] in ("if", "unless") for clause in clauses for at in parsed.children[clause])

@@ -1,0 +1,77 @@
+"""What a conversation needs before it is summarised: its questions, their answers, and who "I" and "you" are."""
+
+import re
+from functools import cached_property
+
+from analysis.summaries.scoring.acts import BACKCHANNELS, QUESTIONS, dialogue_acts
+from analysis.summaries.scoring.reading import Reading
+from analysis.timeline import Speaker
+
+_YES_OR_NO = re.compile(r"\W*(?:yes|yeah|yep|no|nope|sure|of course|absolutely|never|not)\b", re.IGNORECASE)
+SHORT = 4  # words; anything longer says something, whatever the tagger thinks
+ANSWER_SENTENCES = 2
+
+
+class Dialogue:
+    """Outside a conversation it knows only question marks, and the speakers who have names."""
+
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
+        self.acts = dialogue_acts(reading.texts, reading.changes) if reading.is_conversation else []
+
+    @cached_property
+    def questions(self) -> list[bool]:
+        texts = self.reading.texts
+        # Where there is punctuation it knows better than the tagger.
+        asked = {at for at, act in enumerate(self.acts) if act in QUESTIONS and texts[at][-1].isalnum()}
+        return [at in asked or text.rstrip("\"”'").endswith(("?", "？")) for at, text in enumerate(texts)]
+
+    @cached_property
+    def backchannels(self) -> set[int]:
+        """A "yeah" that answers a question is none."""
+        reading = self.reading
+        return {
+            at
+            for at, act in enumerate(self.acts)
+            if (act in BACKCHANNELS or not reading.terms[at]) and len(reading.sentences[at]) <= SHORT
+            if not (at and self.questions[at - 1] and _YES_OR_NO.match(reading.texts[at])) and not self.questions[at]
+        }
+
+    @cached_property
+    def answers(self) -> dict[int, int]:
+        """For each sentence that opens an answer, the question."""
+        speakers, found = self.reading.speakers, {}
+        question, left = 0, 0
+        for at in range(len(speakers)):
+            if self.questions[at]:
+                question, left = at, ANSWER_SENTENCES if len(self.reading.sentences[at]) > 2 else 0
+            elif left and at not in self.backchannels:
+                if speakers[at] != speakers[question]:
+                    found[at] = question
+                left = left - 1 if len(self.reading.sentences[at]) <= SHORT or at not in found else 0
+        return found
+
+    def speaker(self, at: int) -> str:
+        """Nobody needs telling that the news is read by its anchor."""
+        who = self.reading.speakers[at]
+        narrates = who.role in ("anchor", "reporter") or who.name.lower() in ("reporter", "announcer", "narrator")
+        return self._name(who) if self.acts or not narrates else ""
+
+    def listener(self, at: int) -> str:
+        """The other of two speakers or, among more, whoever answers."""
+        if not self.acts:
+            return ""
+        if len(self._cast) == 2:
+            return self._name(next(who for who in self._cast if who != self.reading.speakers[at]))
+        return self._name(self.reading.speakers[self._answered[at]]) if at in self._answered else ""
+
+    def _name(self, who: Speaker) -> str:
+        return who.name or (f"Speaker {who.number}" if self.acts and who.number > 0 else "")
+
+    @cached_property
+    def _cast(self) -> set[Speaker]:
+        return set(self.reading.speakers)
+
+    @cached_property
+    def _answered(self) -> dict[int, int]:
+        return {question: answer for answer, question in reversed(self.answers.items())}

@@ -1,0 +1,134 @@
+"""Cuts a transcript into subtitles: verbatim, or condensed to a reading speed."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from math import inf
+
+from analysis.summaries.english.compression import compress
+from analysis.summaries.scoring.reading import is_english
+from analysis.summaries.subtitles.lines import Layout, Lines, width
+from analysis.text.sentences import sentences
+from analysis.timeline import Passage, Seconds, Transcript, Word, join_words, overlapping
+
+SHORTEST, LONGEST = 1.0, 7.0  # seconds on screen
+SILENCE = 1.5  # no cue stays up through a longer pause
+LINGER = 0.4  # after its last word
+MOST_LAG = {False: 0.3, True: 1.5}  # by which a verbatim or a condensed cue may follow its speech, to be readable
+NEAR_CUT = 0.4  # a cue that would start or end this near a cut does so on the cut
+A_CUE = 0.6  # costs, against a break's weakness
+ACROSS_CUT = 0.6
+
+
+def subtitles(
+    transcript: Transcript, condensed: bool = False, cuts: Sequence[Seconds] = (), layout: Layout | None = None
+) -> list[Passage]:
+    """Cues in order, never overlapping, with "\\n" between lines. Only English is condensed."""
+    layout, cuts = layout or Layout(), sorted(cuts)
+    spoken = sentences(replace(transcript, words=[word for word in transcript.words if word.text]))
+    if condensed:
+        spoken = list(_condensed(spoken, transcript, layout))
+    runs = _runs(spoken, {mark.at for mark in transcript.marks if mark.kind != "paragraph"}, layout)
+    cues = [cue for run in runs for cue in _cues(Lines(run, layout, _is_english(run, transcript)), cuts)]
+    return list(_timed(cues, cuts, layout.speed, MOST_LAG[condensed]))
+
+
+def _is_english(words: Sequence[Word], transcript: Transcript) -> bool:
+    stretches = overlapping(transcript.languages, words[0].start, words[-1].end)
+    return is_english(stretches[0].text if stretches else transcript.language, join_words(words))
+
+
+def _condensed(spoken: list[list[Word]], transcript: Transcript, layout: Layout) -> Iterator[list[Word]]:
+    """Each sentence has until the next begins. It is cut only if it would otherwise leave the reader behind."""
+    read_until = -inf
+    for words, following in zip(spoken, [*(words[0].start for words in spoken[1:]), inf], strict=False):
+        start, end = words[0].start, words[-1].end
+        begin = min(max(start, read_until), start + MOST_LAG[True])
+        time = min(following, end + SILENCE) + MOST_LAG[True] / 3 - begin
+        if _is_english(words, transcript):
+            pieces = compress([word.text for word in words], int(time * layout.speed), "characters", "subtitle")
+            shown = [Word(piece.text, words[piece.first].start, words[piece.last].end) for piece in pieces]
+            words = _respaced(shown, start, end) if 0 < len(shown) < len(words) else shown
+        if words:
+            read_until = begin + width(join_words(words)) / layout.speed
+            yield words
+
+
+def _respaced(words: Sequence[Word], start: Seconds, end: Seconds) -> list[Word]:
+    """Shares the time of the lost words among the rest, moving none further than a cue may lag."""
+    pace, done, spread = (end - start) / sum(len(word.text) + 1 for word in words), 0, []
+    for word in words:
+        even = start + done * pace
+        done += len(word.text) + 1
+        spread.append(min(max(even, word.start - 2 * MOST_LAG[True]), word.start + MOST_LAG[True] / 2))
+    return [Word(word.text, *times) for word, times in zip(words, pairwise([*spread, end]), strict=True)]
+
+
+def _runs(spoken: Sequence[list[Word]], new_voices: set[Seconds], layout: Layout) -> list[list[Word]]:
+    """A sentence that would only flash by shares a cue with the next, if the same voice goes on."""
+    runs: list[list[Word]] = []
+    for words in spoken:
+        last = runs[-1] if runs else None
+        if (
+            last
+            and words[0].start - last[0].start < SHORTEST
+            and words[0].start not in new_voices
+            and width(join_words(last + words)) <= 0.9 * layout.width * layout.lines
+        ):
+            last += words
+        else:
+            runs.append(list(words))
+    return runs
+
+
+def _cues(lines: Lines, cuts: Sequence[Seconds]) -> list[Passage]:
+    """The cheapest way to cut a sentence into cues, by dynamic programming."""
+    words, layout = lines.words, lines.layout
+    room = (layout.width + 1) * layout.lines
+    best: list[tuple[float, int, list[int]]] = [(0.0, 0, [])]  # for each end: cost, the last cue's start, its lines
+    for end in range(1, len(words) + 1):
+        options = []
+        for first in reversed(range(end)):
+            time = words[end - 1].end - words[first].start
+            paused = first + 1 < end and words[first + 1].start - words[first].end > SILENCE
+            if first + 1 < end and (paused or time > LONGEST or lines.width(first, end) > room):
+                break
+            if laid_out := lines.best(first, end, layout.lines):
+                crossed = _cuts_between(cuts, words[first].start + NEAR_CUT, words[end - 1].end - NEAR_CUT)
+                scrap = max(0.0, 1 - lines.width(first, end) / (0.5 * layout.width)) + max(0.0, 1 - time / SHORTEST)
+                cost = (
+                    A_CUE + 1.5 * (1 - min(lines.breaks[end], 1)) + laid_out[0] + 2 * scrap + ACROSS_CUT * len(crossed)
+                )
+                options.append((best[first][0] + cost, first, laid_out[1]))
+        best.append(min(options))
+    cues, end = [], len(words)
+    while end:
+        _, first, ends = best[end]
+        cues.append(Passage(lines.text(first, ends), words[first].start, words[end - 1].end))
+        end = first
+    return cues[::-1]
+
+
+def _cuts_between(cuts: Sequence[Seconds], start: Seconds, end: Seconds) -> Sequence[Seconds]:
+    return cuts[bisect_left(cuts, start) : bisect_left(cuts, end)]
+
+
+def _timed(cues: Sequence[Passage], cuts: Sequence[Seconds], speed: float, lag: Seconds) -> Iterator[Passage]:
+    """Each cue stays up until it can have been read, as far as the next one allows."""
+
+    def on_cut(moment: Seconds, earliest: Seconds) -> Seconds:
+        near = _cuts_between(cuts, max(moment - NEAR_CUT, earliest), moment + NEAR_CUT)
+        return min(near, key=lambda cut: abs(cut - moment), default=moment)
+
+    free = 0.0
+    for cue, following in zip(cues, [*(cue.start for cue in cues[1:]), inf], strict=False):
+        start = max(on_cut(cue.start, free), free)
+        read = start + max(width(cue.text) / speed, SHORTEST)
+        following = on_cut(following, start + SHORTEST / 2) if following < inf else inf
+        end = min(max(read, min(cue.end + LINGER, following, start + LONGEST)), following + lag)
+        if 0 < following - end < NEAR_CUT:  # a gap this short is seen as a flicker
+            end = following
+        snapped = on_cut(end, min(read, end) - (0 if lag > NEAR_CUT else NEAR_CUT))
+        free = round(max(snapped if snapped <= max(following, end) else end, start + 0.1), 3)
+        yield Passage(cue.text, round(start, 3), free)
