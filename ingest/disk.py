@@ -1,7 +1,11 @@
-"""Notices a full disk, if possible before the database runs out of room too."""
+"""Room on the archive's disk. A full one is noticed, if possible, before the database runs out of room too."""
 
 import errno
 import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 from django.conf import settings
 
@@ -30,3 +34,11 @@ def is_full_disk(error: BaseException | None) -> bool:
         or any(sign in str(error) for sign in ("disk is full", "No space left"))
         or is_full_disk(error.__cause__)
     )
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """On the archive's own disk, so that a file moves from it into the archive without being copied."""
+    (settings.HOME / "tmp").mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=settings.HOME / "tmp") as folder:
+        yield Path(folder)

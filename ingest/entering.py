@@ -14,8 +14,9 @@ from analysis.text.sentences import transcript_of
 from ingest.leases import Lease
 from ingest.work import path_of
 from library import results
+from library.digests import digest
 from library.models import ID_LENGTH, Copy, Original, Recording, Tombstone
-from library.publish import Publication, digest, publish_if_outdated, write
+from library.publish import Publication, publish_if_outdated, write
 from library.removal import absorb
 from library.view import View
 

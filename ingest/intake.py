@@ -1,19 +1,13 @@
-"""Finds the files that Newsreel can read, and enters them in the archive by their content."""
+"""Enters files in the archive by their content, and queues them."""
 
-import hashlib
-import os
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from django.conf import settings
 from django.db import transaction
 
-from analysis.captions.formats import is_captions
 from analysis.errors import NewsreelError
-from analysis.media.probe import MEDIA_SUFFIXES
-from analysis.text.documents import DOCUMENT_SUFFIXES
 from ingest import jobs
+from ingest.files import checksum_of, kind_of, readable
 from ingest.models import Phase
 from library.models import Copy, Original
 
@@ -27,46 +21,6 @@ class Unreadable(NewsreelError):
 class Arrival:
     original: Original
     known: bool  # the archive already had this content
-
-
-def readable(name: str) -> str:
-    return os.fsencode(name).decode(errors="replace")
-
-
-def kind_of(path: Path) -> Original.Kind | None:
-    if path.suffix.lower() in MEDIA_SUFFIXES:
-        return Original.Kind.MEDIA
-    if path.suffix.lower() in DOCUMENT_SUFFIXES:
-        return Original.Kind.DOCUMENTS
-    return Original.Kind.CAPTIONS if is_captions(path) else None
-
-
-def files_in(folder: Path, on_error: Callable[[OSError], None] | None = None) -> Iterator[Path]:
-    """Subfolders included; hidden files and archives left out. In each folder media comes before its captions."""
-    seen = set()
-    for parent, folders, names in os.walk(folder, onerror=on_error, followlinks=True):
-        real = Path(parent).resolve()
-        if real in seen or (real == settings.HOME and real != folder):
-            folders.clear()
-            continue
-        seen.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and not _is_ours(real, name))
-        paths = [Path(parent, name) for name in names if not name.startswith(".")]
-        yield from sorted(paths, key=lambda path: (path.suffix.lower() not in MEDIA_SUFFIXES, path))
-
-
-def _is_ours(parent: Path, name: str) -> bool:
-    return parent == settings.HOME and name in ("derived", "uploads", "trash", "index", "broker", "tmp")
-
-
-def checksum_of(path: Path, first_bytes: int | None = None) -> str:
-    with path.open("rb") as file:
-        if first_bytes is None:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-        digest = hashlib.sha256()
-        while block := file.read(min(1 << 20, first_bytes - file.tell())):
-            digest.update(block)
-        return digest.hexdigest()
 
 
 def take_in(

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import shutil
-import tempfile
 import time
 from collections.abc import Iterable
 from itertools import count
@@ -13,7 +12,7 @@ from django.conf import settings
 from pathvalidate import sanitize_filename
 
 from analysis.errors import NewsreelError
-from ingest.disk import DiskFull, check_room, is_full_disk
+from ingest.disk import DiskFull, check_room, is_full_disk, scratch_folder
 from ingest.intake import Arrival, take_in
 from library.models import Original
 
@@ -37,10 +36,8 @@ def store_upload(name: str, chunks: Iterable[bytes], size: int, language: str = 
         raise TooLarge
     check_room(size)
     name = _safe_name(name)
-    scratch = settings.HOME / "tmp"
-    scratch.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=scratch) as folder:
-        received = Path(folder, "upload")
+    with scratch_folder() as folder:
+        received = folder / "upload"
         checksum = _receive(chunks, received, size)
         known = Original.objects.filter(checksum=checksum, deleted=False).first()
         path = (known.path() if known else None) or _keep(received, name)

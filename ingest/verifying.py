@@ -9,7 +9,7 @@ from django.db import connection
 from analysis.timeline import Progress
 from analysis.vision.keyframes import keyframe_file
 from ingest import jobs
-from ingest.intake import checksum_of
+from ingest.files import checksum_of
 from ingest.models import Phase
 from library import results
 from library.models import Copy, Original, Recording, Story

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from analysis.errors import NewsreelError
 from analysis.text.manifests import MANIFEST_SUFFIXES, is_manifest, manifest_problems
 from ingest import jobs
-from ingest.intake import files_in, kind_of, take_in
+from ingest.files import files_in, kind_of
+from ingest.intake import take_in
 from ingest.models import Phase
 from library.models import Copy, Original
 

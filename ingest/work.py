@@ -13,8 +13,8 @@ from analysis.timeline import Evidence
 from ingest.disk import is_full_disk
 from ingest.leases import Lease
 from library import results
+from library.digests import digest
 from library.models import Original, Recording
-from library.publish import digest
 from library.results import Stored
 from library.view import View
 

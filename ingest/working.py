@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from analysis.cores import jobs_per_machine
 from ingest import leases, pipeline
 from ingest.models import Phase
-from library.publish import digest
+from library.digests import digest
 
 
 @contextmanager

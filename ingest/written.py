@@ -7,7 +7,8 @@ from analysis.captions.sidecars import SCRIPT_SUFFIX, sidecars_of
 from analysis.errors import NewsreelError
 from analysis.media.timecode import Timecode
 from analysis.timeline import Origin, Transcript
-from ingest.intake import checksum_of, register
+from ingest.files import checksum_of
+from ingest.intake import register
 from ingest.work import Work
 from library import results
 from library.models import Alias, Copy, Original, Recording

@@ -1,6 +1,5 @@
 """Turns a recording's view into story and paragraph rows, rewriting only the stories that changed."""
 
-import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
@@ -14,6 +13,7 @@ from analysis.summaries.extracts.summary import plain, summary
 from analysis.timeline import Entity, Evidence, Segment, join_words, overlap, starting_in
 from analysis.vision.keyframes import icon
 from library import overlay
+from library.digests import digest
 from library.models import DESCRIPTION, Name, Note, Outbox, Paragraph, Recording, Result, Story
 from library.refs import story_ref
 from library.view import View, shown_results
@@ -28,10 +28,6 @@ class Refinement:
 
     description: Description
     entities: list[Entity]
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()[:32]
 
 
 def story_evidence(view: View, segment: Segment) -> Evidence:

@@ -15,7 +15,8 @@ from analysis.text.manifests import is_manifest, manifest_problems
 from analysis.timeline import clock
 from ingest import estimates, leases
 from ingest.entering import media_beside
-from ingest.intake import files_in, kind_of, readable, take_in
+from ingest.files import files_in, kind_of, readable
+from ingest.intake import take_in
 from ingest.models import OPEN, Job, Phase
 from ingest.working import work_once
 from library.models import Copy, Original, Story

@@ -38,7 +38,7 @@ def bar(label: str) -> Iterator[Report]:
 @contextmanager
 def showing_jobs(checksums: set[str], open_jobs: "QuerySet[Job]") -> Iterator[None]:
     """Reads the database, so it shows the jobs that a worker has taken too."""
-    from ingest.estimates import backlog
+    from ingest.backlog import backlog
     from newsreel.supervisor import repeat
 
     bars, ended = _bars(TextColumn("{task.fields[left]}")), threading.Event()

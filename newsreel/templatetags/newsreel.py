@@ -12,10 +12,12 @@ from django.utils.safestring import SafeString
 from analysis.timeline import clock
 from ingest.models import OPEN, Job
 from library.models import Recording
-from newsreel.web import browse, cards, facets, links
-from newsreel.web.dates import readable_date
-from newsreel.web.languages import language_name
-from newsreel.web.timeline import Timeline
+from newsreel.web import links
+from newsreel.web.pages import browse
+from newsreel.web.parts import cards, facets
+from newsreel.web.parts.dates import readable_date
+from newsreel.web.parts.languages import language_name
+from newsreel.web.parts.timeline import Timeline
 from search.results import Piece
 
 TINTS = 5

@@ -3,19 +3,24 @@
 from typing import Annotated, Literal, TypeVar, get_origin
 
 from django.core.paginator import Page, Paginator
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from analysis.timeline import Span
 from library.edits import MAX_TEXT
-from library.models import Recording, Story
-from library.refs import recording_by_id, story_at
-from newsreel.web.errors import BadRequest, NotFound
+from library.models import Recording
+from newsreel.web.errors import BadRequest
 from search.results import FACETS, Filters, Period, Request, Sort
 
 MAX_RESULTS = 1000
 MAX_CHART_QUERIES = 6  # as many as there are colours
+RECORDING_ORDERS = {
+    "added": ("-added_at", "id"),
+    "newest": ("-date", "id"),
+    "oldest": ("date", "id"),
+    "name": ("name", "id"),
+}
 _NO_NUL = r"^[^\x00]*$"  # PostgreSQL cannot hold that character
 
 Text = Annotated[str, Field(max_length=MAX_TEXT, pattern=_NO_NUL)]
@@ -94,11 +99,31 @@ class SkimLength(BaseModel):
         return whole * shares[self.length] if self.length in shares else float(self.length)
 
 
+class BriefingLength(BaseModel):
+    sentences: int = Field(8, ge=1, le=30)
+
+
 class Paged(BaseModel):
     page: PageNumber = 1
 
     def of(self, rows: QuerySet | list, size: int) -> Page:
         return Paginator(rows, size).get_page(self.page)
+
+
+class Listing(Paged):
+    name: Text = Field("", description="Part of a file's name, a title, a source or a programme")
+    medium: Literal["", "video", "audio", "captions", "text"] = ""
+    undated: bool = Field(False, description="Only those without a date")
+    sort: Literal["added", "newest", "oldest", "name"] = "added"
+
+    def recordings(self) -> QuerySet[Recording]:
+        found = Recording.objects.order_by(*RECORDING_ORDERS[self.sort])
+        for word in self.name.split()[:10]:
+            fields = ("name", "title", "source", "programme")
+            found = found.filter(Q(*((f"{field}__icontains", word) for field in fields), _connector=Q.OR))
+        if self.undated:
+            found = found.filter(date="")
+        return found.filter(kind=self.medium) if self.medium else found
 
 
 def asked(request: HttpRequest, model: type[Model]) -> Model:
@@ -115,18 +140,6 @@ def asked(request: HttpRequest, model: type[Model]) -> Model:
             f"{problem['loc'][0] if problem['loc'] else 'times'}: {problem['msg']}" for problem in error.errors()
         )
         raise BadRequest(f"This address is not valid ({'; '.join(problems)}).") from error
-
-
-def find_recording(recording_id: str) -> Recording:
-    if recording_id.isalnum() and (recording := recording_by_id(recording_id)):
-        return recording
-    raise NotFound("The archive has no such recording. It may have been deleted.")
-
-
-def find_story(recording_id: str, at: float) -> Story:
-    if story := story_at(find_recording(recording_id), at):
-        return story
-    raise NotFound("This recording has no stories yet.")
 
 
 def author_of(request: HttpRequest) -> str:

@@ -1,22 +1,20 @@
 from django.urls import include, path, re_path
 
-from newsreel.web import (
+from newsreel.web.api.root import api
+from newsreel.web.files import downloads, filmstrips, media, renders, subtitles
+from newsreel.web.pages import (
     activity,
     browse,
+    collections,
     corrections,
-    downloads,
-    filmstrips,
     home,
-    media,
     mentions,
     pictures,
-    playlists,
     recordings,
     results,
-    subtitles,
+    skims,
     watch,
 )
-from newsreel.web.api.root import api
 
 _RENDERED = r"\.(?P<form>mp4|m4a)$"
 
@@ -33,8 +31,8 @@ _of_a_recording = [
     path("filmstrip.jpg", filmstrips.filmstrip_picture, name="filmstrip"),
     re_path(r"^transcript\.(?P<form>txt|srt|vtt|json|csv)$", downloads.transcript_file, name="transcript"),
     re_path(r"^subtitles\.(?P<form>srt|vtt)$", subtitles.subtitle_file, name="subtitles"),
-    re_path(f"^clip{_RENDERED}", downloads.clip, name="clip"),
-    re_path(f"^skim{_RENDERED}", playlists.story_skim_file, name="story-skim"),
+    re_path(f"^clip{_RENDERED}", renders.clip, name="clip"),
+    re_path(f"^skim{_RENDERED}", skims.story_skim_file, name="story-skim"),
 ]
 
 urlpatterns = [
@@ -47,19 +45,19 @@ urlpatterns = [
     path("search/briefing/", results.briefing, name="briefing"),
     path("search/mentions/", mentions.mentions_panel, name="mentions-panel"),
     path("search/results.csv", results.results_csv, name="results-csv"),
-    path("search/skim/", playlists.skim, name="skim"),
-    re_path(f"^search/skim{_RENDERED}", playlists.skim_file, name="skim-file"),
+    path("search/skim/", skims.skim, name="skim"),
+    re_path(f"^search/skim{_RENDERED}", skims.skim_file, name="skim-file"),
     path("mentions/", mentions.mentions, name="mentions"),
     path("mentions.csv", mentions.mentions_csv, name="mentions-csv"),
     path("pictures/", pictures.by_image, name="pictures"),
     path("browse/", browse.browse, name="browse"),
     re_path(rf"^browse/(?P<facet>{'|'.join(browse.HEADINGS)})/$", browse.directory, name="directory"),
     re_path(rf"^(?P<kind>{'|'.join(browse.NAME_KINDS)})/$", browse.named, name="named"),
-    path("collections/", playlists.collections, name="collections"),
-    path("collections/<int:collection_id>/", playlists.collection, name="collection"),
+    path("collections/", collections.collections, name="collections"),
+    path("collections/<int:collection_id>/", collections.collection, name="collection"),
     re_path(
         r"^collections/(?P<collection_id>[0-9]{1,9})/reel\.(?P<form>mp4|m4a|edl)$",
-        playlists.collection_file,
+        collections.collection_file,
         name="reel",
     ),
     path("history/", corrections.history, name="history"),

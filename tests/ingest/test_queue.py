@@ -6,7 +6,8 @@ import psutil
 import pytest
 from django.utils import timezone
 
-from ingest import disk, estimates, jobs, leases
+from ingest import disk, jobs, leases
+from ingest.backlog import backlog
 from ingest.intake import take_in
 from ingest.models import Job, Phase
 from library.models import Original
@@ -116,5 +117,5 @@ def test_the_backlog_counts_files_and_time(archive):
     queued("a", Phase.RECOGNISE, estimate=100)
     Job.objects.filter(id=queued("b", Phase.READ).id).update(state="failed")
     Job.objects.filter(id=queued("c", Phase.READ).id).update(state="done")
-    backlog = estimates.backlog()
-    assert (backlog.waiting, backlog.failed, backlog.done) == (1, 1, 1) and backlog.seconds_left >= 100
+    state = backlog()
+    assert (state.waiting, state.failed, state.done) == (1, 1, 1) and state.seconds_left >= 100

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from library import results
 from library.models import Copy
-from newsreel.web.media import byte_range
+from newsreel.web.files.media import byte_range
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from ingest.models import Phase
 from library import edits, results
 from library.models import Collection, Copy, Recording
 from library.publish import publish
-from newsreel.web import watch
+from newsreel.web.pages import watch
 from search import indexer
 from tests.bulletins import analysed, bare_recording, timed_words
 

@@ -18,7 +18,7 @@ OPEN_TO_VIEWERS = ("/api/query/", "/account/", "/logout/")  # what is posted her
 
 
 class Gate:
-    """Gives each request `author`, `may_edit` and `may_administer`."""
+    """Gives each request `author` and `may_edit`."""
 
     def __init__(self, get_response: Handler) -> None:
         self._get_response = get_response
@@ -33,7 +33,6 @@ class Gate:
         everyone = not settings.LOGIN_REQUIRED
         request.author = "" if everyone else request.user.get_username()
         request.may_edit = everyone or request.user.is_staff
-        request.may_administer = everyone or request.user.is_superuser
         response = self._refused(request) or self._get_response(request)
         if not everyone:
             patch_cache_control(response, private=True)

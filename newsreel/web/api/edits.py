@@ -12,7 +12,8 @@ from analysis.timeline import StoryKind
 from library import edits
 from library.models import Edit, Note, Preference
 from newsreel.web.errors import NotFound
-from newsreel.web.parameters import LongText, Moment, RowId, Stretch, Text, author_of, find_recording
+from newsreel.web.lookups import find_recording, find_row
+from newsreel.web.parameters import LongText, Moment, RowId, Stretch, Text, author_of
 
 router = Router(tags=["Corrections"])
 ListName = Literal["terms", "synonyms"]
@@ -136,9 +137,7 @@ def add_note(request: HttpRequest, recording_id: str, note: NewNote) -> Status[C
 
 @router.delete("/notes/{note_id}", response={204: None})
 def delete_note(request: HttpRequest, note_id: RowId) -> Status[None]:
-    if not (note := Note.objects.filter(id=note_id).first()):
-        raise NotFound("There is no such note. It may have been deleted.")
-    edits.delete_note(note)
+    edits.delete_note(find_row(Note, note_id))
     return Status(204, None)
 
 

@@ -9,15 +9,16 @@ from ninja import Query, Router, Status
 from pydantic import BaseModel, Field
 
 from ingest import jobs
-from ingest.estimates import backlog
+from ingest.backlog import backlog
 from ingest.intake import Arrival
 from ingest.models import Job, Phase
 from ingest.uploads import store_upload
 from library import results
 from newsreel.web.api.bodies import RAW_BODY, chunks, stated_size
-from newsreel.web.errors import BadRequest, NotFound
-from newsreel.web.languages import chosen_language
-from newsreel.web.parameters import Paged, RowId, Text, find_recording
+from newsreel.web.errors import BadRequest
+from newsreel.web.lookups import find_recording, find_row
+from newsreel.web.parameters import Paged, RowId, Text
+from newsreel.web.parts.languages import chosen_language
 
 PAGE_SIZE = 100
 router = Router(tags=["Uploads and jobs"])
@@ -85,12 +86,6 @@ def _state(job: Job) -> JobState:
     return JobState.model_validate(plain | named)
 
 
-def _find_job(job_id: int) -> Job:
-    if job := Job.objects.filter(id=job_id).select_related("original").first():
-        return job
-    raise NotFound("There is no such job.")
-
-
 @router.post("/uploads", response={202: Uploaded}, openapi_extra=RAW_BODY)
 def upload(request: HttpRequest, name: Text, language: Text = "") -> Status[Uploaded]:
     """The body is the file: video, sound, captions or text. It goes ahead of the backlog."""
@@ -127,18 +122,18 @@ def list_jobs(request: HttpRequest, wanted: Query[JobFilter]) -> JobsPage:
 
 @router.get("/jobs/{job_id}", response=JobState)
 def get_job(request: HttpRequest, job_id: RowId) -> JobState:
-    return _state(_find_job(job_id))
+    return _state(find_row(Job, job_id))
 
 
 @router.post("/jobs/{job_id}/{action}", response=JobState)
 def steer_job(request: HttpRequest, job_id: RowId, action: Literal["cancel", "retry", "next"]) -> JobState:
     """`cancel` and `next` apply to all the open jobs of its file."""
-    job = _find_job(job_id)
+    job = find_row(Job, job_id)
     if action == "retry":
         jobs.retry([job])
     else:
         (jobs.cancel if action == "cancel" else jobs.do_next)(job.original)
-    return _state(_find_job(job_id))
+    return _state(find_row(Job, job_id))
 
 
 @router.get("/backlog", response=Progress)

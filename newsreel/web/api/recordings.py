@@ -16,9 +16,8 @@ from newsreel.search_json import ResultJson, brief_json, result_json
 from newsreel.web import summaries
 from newsreel.web.api.searching import Excerpt, Likenesses, excerpts, likenesses
 from newsreel.web.links import moment_url
-from newsreel.web.parameters import At, SkimLength, Stretch, find_recording, find_story
-from newsreel.web.recordings import Listing
-from newsreel.web.watch import find_ref
+from newsreel.web.lookups import find_recording, find_ref, find_story
+from newsreel.web.parameters import At, Listing, SkimLength, Stretch
 from search import archive
 
 PAGE_SIZE = 100

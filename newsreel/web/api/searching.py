@@ -13,11 +13,10 @@ from library.models import Story
 from newsreel.search_json import ResultsJson, StoryJson, brief_json, results_json
 from newsreel.web import summaries
 from newsreel.web.api.bodies import RAW_BODY, small_body
-from newsreel.web.languages import chosen_language
-from newsreel.web.mentions import chart_of
-from newsreel.web.parameters import Mentions, Search, SkimLength, Text
-from newsreel.web.pictures import ON_A_PAGE, results_url
-from newsreel.web.results import BriefingLength
+from newsreel.web.pages.mentions import chart_of
+from newsreel.web.pages.pictures import ON_A_PAGE, results_url
+from newsreel.web.parameters import BriefingLength, Mentions, Search, SkimLength, Text
+from newsreel.web.parts.languages import chosen_language
 from search import archive
 from search.results import Chart, Picture
 

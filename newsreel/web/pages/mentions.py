@@ -8,13 +8,13 @@ from django.shortcuts import render
 from django.urls import reverse
 from pydantic import BaseModel
 
-from newsreel.web import plots
-from newsreel.web.dates import readable_date
-from newsreel.web.downloads import attachment
 from newsreel.web.errors import page
-from newsreel.web.facets import chosen_filters
+from newsreel.web.files.downloads import attachment
 from newsreel.web.links import with_query
 from newsreel.web.parameters import MAX_CHART_QUERIES, Filtered, Mentions, asked
+from newsreel.web.parts import plots
+from newsreel.web.parts.dates import readable_date
+from newsreel.web.parts.facets import chosen_filters
 from search import archive
 from search.mentions import chart_csv
 from search.results import Chart, Period, Point, Series

@@ -9,10 +9,11 @@ from pydantic import BaseModel, Field
 
 from analysis.vision.keyframes import nearest
 from library.models import Story
-from newsreel.web.cards import Card, listed_stories, shots_of
 from newsreel.web.errors import page
 from newsreel.web.links import keyframe_url, number, with_query
-from newsreel.web.parameters import At, asked, find_recording, find_story
+from newsreel.web.lookups import find_recording, find_story
+from newsreel.web.parameters import At, asked
+from newsreel.web.parts.cards import Card, listed_stories, shots_of
 from search import archive
 from search.results import Picture
 

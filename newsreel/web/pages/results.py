@@ -6,7 +6,7 @@ from typing import Literal
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from analysis.summaries.extracts.summary import Line
 from analysis.timeline import Shot, clock
@@ -14,12 +14,12 @@ from analysis.vision.keyframes import nearest
 from library.exports import csv_text
 from library.models import Story
 from newsreel.web import summaries
-from newsreel.web.cards import Card, filmstrip, shots_of
-from newsreel.web.downloads import attachment
 from newsreel.web.errors import page
-from newsreel.web.facets import chosen_filters, facet_groups
+from newsreel.web.files.downloads import attachment
 from newsreel.web.links import moment_url
-from newsreel.web.parameters import MAX_RESULTS, Search, asked
+from newsreel.web.parameters import MAX_RESULTS, BriefingLength, Search, asked
+from newsreel.web.parts.cards import Card, filmstrip, shots_of
+from newsreel.web.parts.facets import chosen_filters, facet_groups
 from search import archive
 from search.results import Located, Result
 
@@ -31,10 +31,6 @@ ALREADY_SAID = 0.6  # the share of a sentence's words in the snippet from which 
 class Layout(BaseModel):
     view: Literal["list", "wall"] = "list"
     panel: Literal["", "briefing", "mentions"] = ""
-
-
-class BriefingLength(BaseModel):
-    sentences: int = Field(8, ge=1, le=30)
 
 
 @page

@@ -6,11 +6,11 @@ from django.db.models import Count, Q, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from ingest.estimates import backlog
+from ingest.backlog import backlog
 from library.models import Name, Recording, Story
-from newsreel.web.cards import Card, listed_stories, news_stories
 from newsreel.web.errors import page
-from newsreel.web.languages import LANGUAGES
+from newsreel.web.parts.cards import Card, listed_stories, news_stories
+from newsreel.web.parts.languages import LANGUAGES
 
 PICTURED, UNPICTURED, NAMES = 17, 8, 14
 

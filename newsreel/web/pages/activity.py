@@ -5,12 +5,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from ingest import jobs
-from ingest.estimates import backlog
+from ingest.backlog import backlog
 from ingest.models import Job
 from library.models import Recording, Story
 from newsreel.web.errors import page
-from newsreel.web.languages import LANGUAGES
 from newsreel.web.parameters import Paged, asked
+from newsreel.web.parts.languages import LANGUAGES
 
 SHOWN, FAILURES_PAGE = 10, 25
 

@@ -8,10 +8,11 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from analysis.timeline import clock
 from analysis.vision.keyframes import keyframe_file
-from newsreel.web.cards import COLOURS, Frame, filmstrip, shots_of
-from newsreel.web.downloads import attachment
 from newsreel.web.errors import NotFound, page
-from newsreel.web.parameters import At, asked, find_story
+from newsreel.web.files.downloads import attachment
+from newsreel.web.lookups import find_story
+from newsreel.web.parameters import At, asked
+from newsreel.web.parts.cards import COLOURS, Frame, filmstrip, shots_of
 from newsreel.web.summaries import located
 
 MOST_FRAMES, COLUMNS = 60, 6

@@ -14,7 +14,7 @@ from analysis.vision.keyframes import keyframe_file
 from library import results
 from library.models import Recording
 from newsreel.web.errors import NotFound, Unavailable, page
-from newsreel.web.parameters import find_recording
+from newsreel.web.lookups import find_recording
 
 _BLOCK = 1 << 18
 _RANGE = re.compile(r"bytes=([0-9]{0,19})-([0-9]{0,19})")

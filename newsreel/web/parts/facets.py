@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from django.http import HttpRequest
 
-from newsreel.web.dates import readable_date
-from newsreel.web.languages import language_name
+from newsreel.web.parts.dates import readable_date
+from newsreel.web.parts.languages import language_name
 from search.results import FACETS, Count
 
 KIND_NAMES = {

@@ -2,51 +2,31 @@
 
 from typing import Literal
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from pydantic import BaseModel, Field
 
 from analysis.summaries.extracts.summary import outline
 from ingest.models import OPEN, Job
 from library import results
 from library.edits import METADATA_FIELDS
 from library.models import Recording, Story
-from newsreel.web.cards import Card, filmstrip, shots_of
-from newsreel.web.corrections import actions
 from newsreel.web.errors import page
-from newsreel.web.facets import MEDIUM_NAMES
-from newsreel.web.languages import LANGUAGES
-from newsreel.web.parameters import Paged, Text, asked, find_recording
-from newsreel.web.timeline import timeline_of, waveform_path
+from newsreel.web.lookups import find_recording
+from newsreel.web.pages.corrections import actions
+from newsreel.web.parameters import RECORDING_ORDERS, Listing, Paged, asked
+from newsreel.web.parts.cards import Card, filmstrip, shots_of
+from newsreel.web.parts.facets import MEDIUM_NAMES
+from newsreel.web.parts.languages import LANGUAGES
+from newsreel.web.parts.timeline import timeline_of, waveform_path
 from search.results import HIDDEN_KINDS
 
 PAGE_SIZE, STORIES_PAGE, STRIP_FRAMES = 40, 40, 8
-_ORDERS = {"added": ("-added_at", "id"), "newest": ("-date", "id"), "oldest": ("date", "id"), "name": ("name", "id")}
 _ORDER_NAMES = {"added": "Last added", "newest": "Newest", "oldest": "Oldest", "name": "By name"}
-
-
-class Listing(Paged):
-    name: Text = Field("", description="Part of a file's name, a title, a source or a programme")
-    medium: Literal["", "video", "audio", "captions", "text"] = ""
-    undated: bool = Field(False, description="Only those without a date")
-    sort: Literal["added", "newest", "oldest", "name"] = "added"
-
-    def recordings(self) -> QuerySet[Recording]:
-        found = Recording.objects.order_by(*_ORDERS[self.sort])
-        for word in self.name.split()[:10]:
-            fields = ("name", "title", "source", "programme")
-            found = found.filter(Q(*((f"{field}__icontains", word) for field in fields), _connector=Q.OR))
-        if self.undated:
-            found = found.filter(date="")
-        return found.filter(kind=self.medium) if self.medium else found
 
 
 class Overview(Paged):
     view: Literal["stories", "outline"] = "stories"
-
-
-class Marked(BaseModel):
     q: str = ""
 
 
@@ -63,13 +43,14 @@ def recordings(request: HttpRequest) -> HttpResponse:
         working=Exists(work.filter(state__in=OPEN)),
         failed=Exists(work.filter(state=Job.State.FAILED)),
     )
-    context = {"page": found, "rows": rows.order_by(*_ORDERS[wanted.sort]), "wanted": wanted}
+    context = {"page": found, "rows": rows.order_by(*RECORDING_ORDERS[wanted.sort]), "wanted": wanted}
     context |= {"media": MEDIUM_NAMES, "orders": _ORDER_NAMES}
     return render(request, "recordings.html", context)
 
 
 def overview(request: HttpRequest, recording: Recording) -> HttpResponse:
-    wanted, query = asked(request, Overview), asked(request, Marked).q
+    wanted = asked(request, Overview)
+    query = wanted.q
     work = list(recording.original.jobs.exclude(state=Job.State.DONE).order_by("phase"))
     rows: list[dict[str, object]]
     if wanted.view == "outline":

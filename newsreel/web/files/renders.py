@@ -1,49 +1,25 @@
-"""Files that people take away: text, and clips, skims and reels rendered on request."""
+"""Clips, skims and reels, cut from the originals on request."""
 
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from threading import BoundedSemaphore
 
-from django.conf import settings
-from django.http import FileResponse, HttpRequest, HttpResponse
-from django.utils.http import content_disposition_header
-from pathvalidate import sanitize_filename
+from django.http import FileResponse, HttpRequest
 
 from analysis.media.info import MediaInfo
 from analysis.timeline import Span, clock
-from ingest.disk import check_room
-from library import exports, results
+from ingest.disk import check_room, scratch_folder
+from library import results
 from library.models import Recording
 from newsreel.web.errors import BadRequest, Unavailable, page
-from newsreel.web.media import playable
-from newsreel.web.parameters import Stretch, asked, find_recording
+from newsreel.web.files.downloads import file_name, stem_of
+from newsreel.web.files.media import playable
+from newsreel.web.lookups import find_recording
+from newsreel.web.parameters import Stretch, asked
 
 MAX_RENDER_MINUTES = 30
 _BYTES_A_SECOND = 500_000  # of a rendered file, generously
 _RENDERING = BoundedSemaphore(2)  # more would starve the pages of processor time and of threads
-
-
-def file_name(stem: str, suffix: str) -> str:
-    return f"{sanitize_filename(' '.join(stem.split())[:100], '_').strip('. ') or 'newsreel'}.{suffix}"
-
-
-def stem_of(recording: Recording) -> str:
-    return recording.title or Path(recording.name).stem
-
-
-def attachment(content: str | bytes, stem: str, suffix: str, content_type: str = "") -> HttpResponse:
-    if suffix == "csv":  # without this mark, Excel misreads UTF-8
-        content = f"\ufeff{content!s}"
-    response = HttpResponse(content, content_type or f"{exports.MIME_TYPES.get(suffix, 'text/plain')}; charset=utf-8")
-    response["Content-Disposition"] = content_disposition_header(True, file_name(stem, suffix)) or "attachment"
-    return response
-
-
-@page
-def transcript_file(request: HttpRequest, recording_id: str, form: str) -> HttpResponse:
-    recording = find_recording(recording_id)
-    return attachment(exports.export(recording, form), stem_of(recording), form)
 
 
 @page
@@ -62,13 +38,11 @@ def rendered(pieces: Sequence[tuple[Recording, Span]], stem: str, form: str) -> 
     check_room(round(seconds * _BYTES_A_SECOND))
     sources = {recording: _source(recording) for recording in {recording for recording, _ in pieces}}
     infos = {path: info for path, info in sources.values() if info}
-    scratch = settings.HOME / "tmp"
-    scratch.mkdir(exist_ok=True)
     if not _RENDERING.acquire(timeout=20):
         raise Unavailable("Other clips are being made just now. Try again in a minute.")
     try:
-        with tempfile.TemporaryDirectory(dir=scratch) as folder:
-            target = Path(folder, f"rendered.{form}")
+        with scratch_folder() as folder:
+            target = folder / f"rendered.{form}"
             render([(sources[recording][0], span) for recording, span in pieces], target, form == "m4a", infos=infos)
             # The open file outlives its folder.
             content_type = "audio/mp4" if form == "m4a" else "video/mp4"

@@ -11,12 +11,12 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from library.models import Name, Recording, Story
-from newsreel.web import plots
-from newsreel.web.cards import Card, listed_stories
-from newsreel.web.dates import periods_covering, readable_date
 from newsreel.web.errors import NotFound, page
 from newsreel.web.links import with_query
 from newsreel.web.parameters import Paged, Text, asked
+from newsreel.web.parts import plots
+from newsreel.web.parts.cards import Card, listed_stories
+from newsreel.web.parts.dates import periods_covering, readable_date
 
 HEADINGS = {
     "source": "Sources",

@@ -11,8 +11,8 @@ from django.utils.safestring import SafeString, mark_safe
 from analysis.timeline import UNSPACED, Origin, Seconds, Span, Word, clock
 from library.models import Paragraph
 from library.quotations import disagreements, is_doubtful
-from newsreel.web.cards import colour_of
 from newsreel.web.links import number
+from newsreel.web.parts.cards import colour_of
 from search.results import Hit
 
 _UNSPACED = re.compile(f"[{UNSPACED}]")

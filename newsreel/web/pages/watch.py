@@ -12,17 +12,19 @@ from ingest import jobs
 from ingest.models import OPEN, Job, Phase
 from library.models import Collection, Paragraph, Recording, Story
 from library.quotations import ORIGINS
-from library.refs import story_at, story_by_ref
-from newsreel.web import subtitles, transcript
-from newsreel.web.cards import Card, filmstrip, shots_of
-from newsreel.web.errors import NotFound, page
-from newsreel.web.facets import KIND_NAMES
+from library.refs import story_at
+from newsreel.web.errors import page
+from newsreel.web.files import subtitles
+from newsreel.web.files.media import playable
 from newsreel.web.links import moment_url
-from newsreel.web.media import playable
-from newsreel.web.parameters import At, Moment, asked, find_recording, find_story
-from newsreel.web.recordings import overview
+from newsreel.web.lookups import find_recording, find_ref, find_story
+from newsreel.web.pages.recordings import overview
+from newsreel.web.parameters import At, Moment, asked
+from newsreel.web.parts import transcript
+from newsreel.web.parts.cards import Card, filmstrip, shots_of
+from newsreel.web.parts.facets import KIND_NAMES
+from newsreel.web.parts.timeline import timeline_of, waveform_path
 from newsreel.web.summaries import located, story_summary
-from newsreel.web.timeline import timeline_of, waveform_path
 from search import archive
 from search.results import Hit
 
@@ -141,9 +143,3 @@ def abstract(request: HttpRequest, recording_id: str) -> HttpResponse:
 def by_ref(request: HttpRequest, ref: str) -> HttpResponse:
     story = find_ref(ref)
     return redirect(moment_url(story.recording_id, story.start))
-
-
-def find_ref(ref: str) -> Story:
-    if "\0" not in ref and (story := story_by_ref(ref)):
-        return story
-    raise NotFound("The archive has no story with that ref.")

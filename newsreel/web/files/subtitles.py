@@ -8,16 +8,17 @@ from typing import Literal
 from django.http import HttpRequest, HttpResponse
 from pydantic import BaseModel, TypeAdapter
 
-from analysis.captions.write import to_srt, to_vtt
 from analysis.summaries.subtitles.cues import subtitles
 from analysis.text.sentences import words_of
 from analysis.timeline import Evidence, Passage, Transcript
+from analysis.transcript_formats import SUBTITLE_WRITERS
+from library.digests import digest
 from library.models import Recording
-from library.publish import digest
 from library.view import View
-from newsreel.web.downloads import attachment, stem_of
 from newsreel.web.errors import BadRequest, Unavailable, page
-from newsreel.web.parameters import Moment, asked, find_recording
+from newsreel.web.files.downloads import attachment, stem_of
+from newsreel.web.lookups import find_recording
+from newsreel.web.parameters import Moment, asked
 
 LABELS = {
     "verbatim": "Verbatim",
@@ -48,9 +49,7 @@ def subtitle_file(request: HttpRequest, recording_id: str, form: str) -> HttpRes
     if not recording.timed:
         raise BadRequest("A text has no times for subtitles.")
     cues = _cues(recording, View(recording).evidence.during(wanted.start, wanted.end), wanted.kind)
-    return attachment(
-        (to_srt if form == "srt" else to_vtt)(cues), f"{stem_of(recording)[:60]}, {LABELS[wanted.kind]}", form
-    )
+    return attachment(SUBTITLE_WRITERS[form](cues), f"{stem_of(recording)[:60]}, {LABELS[wanted.kind]}", form)
 
 
 def _cues(recording: Recording, evidence: Evidence, kind: str) -> list[Passage]:

@@ -1,0 +1,42 @@
+"""How far the work in the queue has come."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Q, Sum
+
+from ingest import jobs
+from ingest.estimates import ANALYSING, RECOGNISING, pace
+from ingest.models import OPEN, Job, Phase
+
+State = Job.State
+
+
+@dataclass(frozen=True)
+class Backlog:
+    waiting: int  # files with work left
+    searchable_soon: int  # of those, the files whose words are still to come
+    failed: int
+    done: int  # files with no work left
+    seconds_left: float
+    paused: bool
+    running: list[Job]  # each with its `stage`, `share` and `seconds_left`
+
+
+def backlog() -> Backlog:
+    is_open = Q(state__in=OPEN)
+    counts = Job.objects.aggregate(
+        files=Count("original", distinct=True),
+        waiting=Count("original", distinct=True, filter=is_open),
+        soon=Count("original", distinct=True, filter=is_open & Q(phase__lt=Phase.REFINE)),
+        failed=Count("original", distinct=True, filter=Q(state=State.FAILED)),
+        unfinished=Count("original", distinct=True, filter=~Q(state=State.DONE)),
+        queued=Sum("estimate", filter=is_open, default=0.0),
+        recognising=Sum("estimate", filter=is_open & Q(phase=Phase.RECOGNISE), default=0.0),
+    )
+    running = list(Job.objects.filter(state=State.RUNNING).select_related("original").order_by("id"))
+    begun = sum(job.estimate * job.share for job in running if job.phase == Phase.RECOGNISE)
+    # A recording's analysis is queued only when its words are there.
+    unqueued = counts["recognising"] * ANALYSING["video"] / RECOGNISING
+    seconds = (counts["queued"] - begun + unqueued) * pace() / max(1, len({job.holder for job in running}))
+    done = counts["files"] - counts["unfinished"]
+    return Backlog(counts["waiting"], counts["soon"], counts["failed"], done, seconds, jobs.is_paused(), running)

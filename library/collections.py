@@ -1,0 +1,50 @@
+"""Keeps clips in named collections, in the order that people give them."""
+
+from django.db import transaction
+from django.db.models import Max
+
+from analysis.errors import NewsreelError
+from analysis.timeline import Span, join_words
+from library.edl import MAX_EVENTS
+from library.models import Clip, Collection, Recording
+from library.quotations import paragraphs_in, words_in
+
+KEPT_WORDS = 200  # of a clip, to know it by
+
+
+class BadCollection(NewsreelError):
+    pass
+
+
+def keep_clip(recording: Recording, span: Span, collection_name: str, author: str = "") -> Clip:
+    """Puts the clip last in the collection of that name, which is made if need be."""
+    span = Span(span.start, min(span.end, recording.length))
+    if span.end <= span.start:
+        raise BadCollection("That stretch is empty, or lies outside the recording.")
+    words = words_in(paragraphs_in(recording, span), span)
+    text = join_words(words[:KEPT_WORDS]) + (" …" if len(words) > KEPT_WORDS else "")
+    with transaction.atomic():
+        collection = Collection.objects.filter(name__iexact=collection_name).first()
+        collection = collection or Collection.objects.create(name=collection_name, author=author)
+        if collection.clips.count() >= MAX_EVENTS:
+            raise BadCollection(f"A collection holds {MAX_EVENTS} clips at most.")
+        position = collection.clips.aggregate(last=Max("position", default=-1))["last"] + 1
+        return collection.clips.create(
+            recording=recording, start=span.start, end=span.end, text=text, position=position, author=author
+        )
+
+
+def move_clip(moved: Clip, position: int) -> None:
+    with transaction.atomic():
+        clips = list(moved.collection.clips.exclude(id=moved.id))
+        clips.insert(position, moved)
+        for place, clip in enumerate(clips):
+            clip.position = place
+        Clip.objects.bulk_update(clips, ["position"])
+
+
+def rename(collection: Collection, name: str) -> None:
+    if Collection.objects.filter(name__iexact=name).exclude(id=collection.id).exists():
+        raise BadCollection(f"Another collection is already named “{name}”.")
+    collection.name = name
+    collection.save(update_fields=["name"])

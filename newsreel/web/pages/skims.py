@@ -1,0 +1,55 @@
+"""Skims of search results and of one story, to play and to download."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from newsreel.web import summaries
+from newsreel.web.errors import NotFound, page
+from newsreel.web.files.renders import rendered
+from newsreel.web.lookups import find_story
+from newsreel.web.parameters import At, Search, SkimLength, asked
+from newsreel.web.parts.cards import Card
+
+SKIM_LENGTHS = {"30": "30 seconds", "60": "1 minute", "120": "2 minutes", "tenth": "A tenth", "quarter": "A quarter"}
+
+
+def _skim_of_results(request: HttpRequest) -> tuple[list[summaries.Piece], Search, SkimLength]:
+    search = asked(request, Search)
+    length = asked(request, SkimLength) if request.GET.get("length") else SkimLength(length="60")
+    return summaries.results_skim(search, length), search, length
+
+
+@page
+def skim(request: HttpRequest) -> HttpResponse:
+    pieces, search, length = _skim_of_results(request)
+    stories = [(story, [piece.span for piece in own]) for story, own in groupby(pieces, lambda piece: piece.story)]
+    context = {
+        "q": search.q,
+        "length": length.length,
+        "lengths": SKIM_LENGTHS,
+        "seconds": sum(piece.span.end - piece.span.start for piece in pieces),
+        "stories": [(Card(story, spans[0].start, search.q), spans) for story, spans in stories],
+    }
+    return render(request, "skim.html", context)
+
+
+@page
+def skim_file(request: HttpRequest, form: str) -> FileResponse:
+    pieces, search, _ = _skim_of_results(request)
+    return _skim_file(pieces, search.q, form)
+
+
+@page
+def story_skim_file(request: HttpRequest, recording_id: str, form: str) -> FileResponse:
+    at = asked(request, At)
+    story = find_story(recording_id, at.t)
+    return _skim_file(summaries.story_skim(story, asked(request, SkimLength), at.q), story.title, form)
+
+
+def _skim_file(pieces: Sequence[summaries.Piece], subject: str, form: str) -> FileResponse:
+    if not pieces:
+        raise NotFound("There is nothing to skim at that length.")
+    return rendered([(story.recording, span) for story, span in pieces], f"Skim, {subject}", form)
