@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 
 from analysis.stories.formulas import NETWORK
 from analysis.stories.speeches import Speech
-from analysis.text.entities import tagged
+from analysis.text.names.tagger import tagged
 from analysis.text.terms import fold
 from analysis.timeline import ScreenText, overlap, overlapping
 

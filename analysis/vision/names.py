@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from analysis.text.entities import entities
-from analysis.timeline import Entity, Evidence, Span, Transcript, Word
+from analysis.text.names.tagger import tagged
+from analysis.timeline import Entity
 
 HONORIFIC = re.compile(
     r"(?:(?:senator|representative|congress(?:man|woman)|delegate|governor|mayor|judge|sheriff|chief|vice|president|"
@@ -52,5 +52,4 @@ def _words(text: str) -> set[str]:
 
 @lru_cache(maxsize=1024)
 def _tagged(text: str) -> list[Entity]:
-    words = [Word(word, place, place + 1) for place, word in enumerate(text.split())]
-    return entities(Evidence(Transcript(words, "en"), Span(0, len(words))))
+    return tagged([text])[0]

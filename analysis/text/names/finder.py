@@ -1,0 +1,121 @@
+"""Finds the people, places and organisations that a story names."""
+
+import re
+from collections import Counter, defaultdict
+from functools import cached_property
+
+from analysis.stories.formulas import NETWORK, is_formula
+from analysis.text.casing import is_known, is_name, readable_case
+from analysis.text.names.runs import Run, names_in, runs_in
+from analysis.text.names.variants import LEADER_BY_SURNAME, by_alias, merged, spelt_alike
+from analysis.text.sentences import sentences
+from analysis.timeline import Entity, Evidence, Transcript
+
+# Words to read on each side of a name, which take most of the time. A broadcast's capitals are only guesses.
+CONTEXT_IN_TEXT, CONTEXT_IN_BROADCAST = 1, 3  # benchmarks/entities.py
+_NETWORK = re.compile(rf"\b(?=[A-Z])(?i:{NETWORK})\b")
+
+
+class NameFinder:
+    """Serves the stories of one recording, any of which may tell who is meant in another."""
+
+    def __init__(self, recording: Evidence) -> None:
+        self._recording = recording
+        self._context = CONTEXT_IN_BROADCAST if recording.timed else CONTEXT_IN_TEXT
+        self._people_by_word: dict[str, Counter[str]] = {}
+
+    def entities(self, story: Evidence) -> list[Entity]:
+        """Each once, under one name, the most mentioned first. The tagger knows English only."""
+        if story.transcript.language not in ("en", ""):
+            return []
+        runs = runs_in((text for text in _sentences(story.transcript) if not is_formula(text)), self._context)
+        titled = {run.text for run in runs if run.title}
+        uses: Counter[Entity] = Counter()
+        for (name, kind), count in merged(names_in([run for run in runs if not self._is_garbled(run)])).items():
+            if kind == "person":
+                name = self._usual_spelling(name) if " " in name else self._bearer(name, name in titled or count > 1)
+            if name and not self._is_incidental(entity := Entity(name, kind)):
+                uses[entity] += count
+        return [entity for entity, _ in uses.most_common()]
+
+    def _is_garbled(self, run: Run) -> bool:
+        """Live captions and recognisers make up words, but seldom the same one twice."""
+        if not self._recording.timed or by_alias(run.text):
+            return False
+        return not any(
+            (len(word) > 2 and is_known(word)) or sum(other.uses for other in self._runs_by_word.get(word, ())) > 1
+            for word in run.text.split()
+        )
+
+    def _usual_spelling(self, name: str) -> str:
+        spellings = {
+            run.text: run.uses
+            for run in (self._runs_by_word.get(name.split()[0], ()) if self._recording.timed else ())
+            if run.text.count(" ") == name.count(" ") and spelt_alike(name, run.text)
+        }
+        return max([name, *spellings], key=lambda spelling: spellings.get(spelling, 1))
+
+    def _bearer(self, word: str, dwelt_on: bool) -> str:
+        """The full name for a lone word, or else the word. Empty for what, in talk, is a form of address."""
+        if word in LEADER_BY_SURNAME:
+            return LEADER_BY_SURNAME[word]
+        people = self._people_with(word)
+        bearers = [person for person in people if person.endswith(f" {word}")]
+        # One passing mention of Bill Clinton does not make him the "Clinton" of another story.
+        if len(bearers) == 1 and people[bearers[0]] > 1:
+            return self._usual_spelling(bearers[0])
+        given_name = any(person.startswith(f"{word} ") for person in people)
+        return word if not self._recording.timed or (dwelt_on and not given_name) else ""
+
+    def _people_with(self, word: str) -> Counter[str]:
+        if word not in self._people_by_word:
+            found = merged(names_in([run for run in self._runs_by_word.get(word, ()) if " " in run.text]))
+            self._people_by_word[word] = Counter(
+                {name: uses for (name, kind), uses in found.items() if kind == "person"}
+            )
+        return self._people_by_word[word]
+
+    def _is_incidental(self, entity: Entity) -> bool:
+        """The broadcaster, its staff, and ordinary words that restored case or a recogniser gave a capital."""
+        if not self._recording.timed:
+            return False
+        if " " not in entity.name and not entity.name.isupper() and not is_name(entity.name):
+            return True
+        if entity.kind == "person":
+            return any(spelt_alike(entity.name, member) for member in self._staff)
+        return entity.name.split()[0] == self._broadcaster
+
+    @cached_property
+    def _sentences(self) -> list[str]:
+        return _sentences(self._recording.transcript)
+
+    @cached_property
+    def _runs_by_word(self) -> dict[str, list[Run]]:
+        runs = defaultdict(list)
+        for run in runs_in(self._sentences, self._context):
+            for word in set(run.text.split()):
+                runs[word].append(run)
+        return runs
+
+    @cached_property
+    def _broadcaster(self) -> str:
+        """The first word of the network that greetings and sign-offs name most often."""
+        formulas = "\n".join(filter(is_formula, self._sentences))
+        named = Counter(network.split()[0] for network in _NETWORK.findall(formulas))
+        return next((network for network, uses in named.most_common(1) if uses > 1), "")
+
+    @cached_property
+    def _staff(self) -> set[str]:
+        speakers = self._recording.voices.speakers
+        employer = rf"{re.escape(self._broadcaster)}(?: News)?['’]s?|" if self._broadcaster else ""
+        return {
+            *(speaker.name for speaker in speakers if speaker.name and speaker.role in ("anchor", "reporter")),
+            *re.findall(rf"\b(?:{employer}[Oo]ur own) ([A-Z]\w+ [A-Z]\w+)", "\n".join(self._sentences)),
+        }
+
+
+def _sentences(transcript: Transcript) -> list[str]:
+    """The tagger leans on capitals, which Vosk does not write and some texts use throughout."""
+    if all(word.text.lower() == word.text for word in transcript.words):
+        transcript = Transcript([word._replace(text=word.text.upper()) for word in transcript.words], "en")
+    return [" ".join(word.text for word in sentence) for sentence in sentences(readable_case(transcript))]

@@ -1,0 +1,106 @@
+"""Runs the model that marks people, places and organisations in English text."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import accumulate, groupby
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+from scipy.special import softmax
+from tokenizers import Encoding
+
+from analysis.pretrained.bert import Bert
+from analysis.pretrained.catalogue import ENTITY_TAGGER
+from analysis.text.terms import STOP_WORDS
+from analysis.timeline import Entity
+
+Kind = Literal["person", "place", "organisation"]
+KINDS: dict[str, Kind] = {"PER": "person", "LOC": "place", "ORG": "organisation"}
+SURE = 0.7  # the model's mean probability over a name's words
+PACK = 400  # characters read in one run; a token costs half as much there as in a run of ten
+BETWEEN_TEXTS = " ; "
+TITLE = re.compile(
+    r"^(?:(?:(?:vice |prime )?(?:president|minister)|chancellor|secretary|senator|governor|mayor|justice|judge|general"
+    r"|colonel|captain|officer|reverend|professor|coach|sir|mr|mrs|ms|miss|dr)\b\.? ?)+",
+    re.IGNORECASE,
+)
+_AROUND_A_NAME = re.compile(r"^(?:the )?\W*|(?:['’]s)?[^\w.]*$|(?<=\w\w)\.$", re.IGNORECASE)
+
+
+class _Tag(NamedTuple):
+    start: int
+    end: int
+    label: str  # "B-PER" opens a name, "I-PER" goes on with one, and "O" is outside any
+    chance: float
+
+
+@cache
+def _model() -> Bert:
+    return Bert(ENTITY_TAGGER)
+
+
+def tagged(texts: Sequence[str]) -> list[list[Entity]]:
+    """The names in each text, without their titles."""
+    if not texts:
+        return []  # without loading the model
+    packs = list(_packs(texts))
+    encodings = [_model().tokenizer.encode(BETWEEN_TEXTS.join(pack)) for pack in packs]
+    found = []
+    for pack, encoding, logits in zip(packs, encodings, _model().run_encoded(encodings), strict=True):
+        starts = list(accumulate((len(text + BETWEEN_TEXTS) for text in pack), initial=0))
+        tags: list[list[_Tag]] = [[] for _ in pack]
+        for tag in _tags(encoding, softmax(logits, axis=1).tolist()):
+            tags[bisect_right(starts, tag.start) - 1].append(tag)
+        found += [list(_names(BETWEEN_TEXTS.join(pack), own)) for own in tags]
+    return found
+
+
+def trimmed(name: str) -> str:
+    """Without an article, a possessive or punctuation around it."""
+    return _AROUND_A_NAME.sub("", name)
+
+
+def _packs(texts: Sequence[str]) -> Iterator[list[str]]:
+    pack: list[str] = []
+    for text in texts:
+        if pack and len(BETWEEN_TEXTS.join([*pack, text])) > PACK:
+            yield pack
+            pack = []
+        pack.append(text)
+    yield pack
+
+
+def _tags(encoding: Encoding, chances: list[list[float]]) -> Iterator[_Tag]:
+    """A word of several tokens takes the label of its first."""
+    for word, group in groupby(range(len(encoding)), encoding.word_ids.__getitem__):
+        if word is not None:
+            chance, label = max(zip(chances[next(group)], _model().labels, strict=True))
+            yield _Tag(*encoding.word_to_chars(word), label, chance)
+
+
+def _names(text: str, tags: Sequence[_Tag]) -> Iterator[Entity]:
+    spans: list[list[_Tag]] = []
+    for tag in tags:
+        if spans and text[tag.start : tag.end] == "-" and spans[-1][-1].end == tag.start:
+            continue
+        opens = tag.label.startswith("B") and text[tag.start - 1] not in "-'’."
+        if not spans or opens or tag.label[2:] != spans[-1][0].label[2:]:
+            spans.append([])
+        spans[-1].append(tag)
+    for span in spans:
+        kind, name = KINDS.get(span[0].label[2:]), trimmed(text[span[0].start : span[-1].end])
+        if kind == "person":
+            name = re.sub(r"(?<= [A-Z]) ", ". ", TITLE.sub("", name))  # "George W Bush" is British for "George W. Bush"
+        if kind and len(name) > 1 and not name.islower() and fmean(tag.chance for tag in span) >= SURE:
+            yield Entity(_as_listed(name), kind)
+
+
+def _as_listed(name: str) -> str:
+    """One form for "East coast" and "East Coast", and for "U.N" and "U.N."."""
+    words = (
+        word.capitalize() if word.islower() and (at == 0 or (len(word) > 3 and word not in STOP_WORDS)) else word
+        for at, word in enumerate(name.split())
+    )
+    return " ".join(words) + "." * bool(re.search(r"\.\w$", name))
