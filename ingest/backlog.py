@@ -1,5 +1,6 @@
 """How far the work in the queue has come."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from django.db.models import Count, Q, Sum
@@ -22,8 +23,8 @@ class Backlog:
     running: list[Job]  # each with its `stage`, `share` and `seconds_left`
 
 
-def backlog() -> Backlog:
-    is_open = Q(state__in=OPEN)
+def backlog(phases: Collection[Phase] = tuple(Phase)) -> Backlog:
+    is_open = Q(state__in=OPEN, phase__in=phases)
     counts = Job.objects.aggregate(
         files=Count("original", distinct=True),
         waiting=Count("original", distinct=True, filter=is_open),
@@ -36,7 +37,8 @@ def backlog() -> Backlog:
     running = list(Job.objects.filter(state=State.RUNNING).select_related("original").order_by("id"))
     begun = sum(job.estimate * job.share for job in running if job.phase == Phase.RECOGNISE)
     # A recording's analysis is queued only when its words are there.
-    unqueued = counts["recognising"] * ANALYSING["video"] / RECOGNISING
+    unqueued = counts["recognising"] * ANALYSING["video"] / RECOGNISING if Phase.REFINE in phases else 0.0
     seconds = (counts["queued"] - begun + unqueued) * pace() / max(1, len({job.holder for job in running}))
+    seconds = max([seconds, *(job.seconds_left or 0 for job in running)])
     done = counts["files"] - counts["unfinished"]
     return Backlog(counts["waiting"], counts["soon"], counts["failed"], done, seconds, jobs.is_paused(), running)

@@ -13,6 +13,7 @@ from analysis.text.metadata import Metadata, from_name, from_tags, merged
 from analysis.text.sentences import transcript_of
 from ingest.leases import Lease
 from ingest.work import path_of
+from ingest.written import captions_of
 from library import results
 from library.digests import digest
 from library.models import ID_LENGTH, Copy, Original, Recording, Tombstone
@@ -45,9 +46,7 @@ def enter_media(original: Original, lease: Lease) -> Recording:
 
 def enter_captions(original: Original, lease: Lease) -> Recording:
     if not original.recordings.exists():
-        from analysis.captions.read import read_captions
-
-        read_captions(path_of(original))  # a file that cannot be read must leave no recording behind
+        captions_of(original)  # a file that cannot be read must leave no recording behind
     with lease.saving():
         recording = _recording(original, Recording.Kind.CAPTIONS)
     _describe(recording, Metadata())

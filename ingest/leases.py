@@ -24,6 +24,7 @@ LEASE = timedelta(seconds=60)
 RENEW_EVERY = 10.0  # seconds
 REPORT_EVERY = 0.5
 MOST_ATTEMPTS = 3
+FEW = 20
 
 
 class LeaseLost(BaseException):
@@ -58,7 +59,7 @@ def claim(phases: Sequence[Phase], only: Container[str] | None = None) -> "Lease
     """A command gives the checksums of its own files as `only`. It ignores a pause, and serves urgent jobs too."""
     me = _identity(psutil.Process())
     candidates = ready(phases, despite_pause=only is not None).values_list("id", "original_id", "urgent")
-    for job_id, checksum, urgent in candidates[:20] if only is None else candidates:
+    for job_id, checksum, urgent in _first_few_then_all(candidates):
         if only is not None and not urgent and checksum not in only:
             continue
         # Leases run on the database's clock, since the machines' own may differ.
@@ -68,6 +69,14 @@ def claim(phases: Sequence[Phase], only: Container[str] | None = None) -> "Lease
         if taken and (job := Job.objects.select_related("original").filter(id=job_id).first()):
             return Lease(job, phases, despite_pause=only is not None)
     return None
+
+
+def _first_few_then_all(rows: QuerySet) -> Iterator[Any]:
+    """One of the first nearly always does, and reading a whole backlog for each of its jobs would be quadratic."""
+    first = list(rows[:FEW])
+    yield from first
+    if len(first) == FEW:
+        yield from rows[FEW:]
 
 
 def reclaim(stopped_by_us: bool = False) -> None:

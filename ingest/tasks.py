@@ -8,15 +8,14 @@ from celery import current_app, shared_task
 from ingest import leases
 from ingest.disk import DiskFull
 from ingest.models import Phase
+from ingest.queues import QUEUES, QUEUES_VARIABLE
 from ingest.working import work_once
 
 log = logging.getLogger(__name__)
-QUEUES = {"recognition": [Phase.RECOGNISE], "analysis": [Phase.READ, Phase.REFINE, Phase.ABSTRACT]}
-QUEUES_VARIABLE = "NEWSREEL_WORKER_QUEUES"  # how `newsreel worker` tells its Celery processes what they serve
 
 
 def phases_of(queues: list[str]) -> list[Phase]:
-    return [phase for queue in queues for phase in QUEUES[queue]]
+    return [Phase[name] for queue in queues for name in QUEUES[queue]]
 
 
 @shared_task(name="work")
@@ -30,7 +29,7 @@ def work() -> None:
 
 def announce_work(queues: list[str]) -> None:
     """Keeps one message in each queue that has work. A lost or repeated message does no harm."""
-    if busy := [queue for queue in queues if leases.ready(QUEUES[queue]).exists()]:
+    if busy := [queue for queue in queues if leases.ready(phases_of([queue])).exists()]:
         with current_app.connection_for_write() as broker:
             for queue in busy:
                 if not broker.default_channel.queue_declare(queue).message_count:

@@ -1,6 +1,7 @@
 """The stages that bring in captions and scripts, and join them to the speech."""
 
 import os
+from functools import lru_cache
 from pathlib import Path
 
 from analysis.captions.sidecars import SCRIPT_SUFFIX, sidecars_of
@@ -9,7 +10,7 @@ from analysis.media.timecode import Timecode
 from analysis.timeline import Origin, Transcript
 from ingest.files import checksum_of
 from ingest.intake import register
-from ingest.work import Work
+from ingest.work import Work, path_of
 from library import results
 from library.models import Alias, Copy, Original, Recording
 from library.removal import absorb
@@ -36,12 +37,20 @@ def checksums(work: Work) -> object:
     return sorted(set(gone.values_list("original_id", flat=True)))
 
 
+@lru_cache(maxsize=1)
+def captions_of(original: Original) -> Transcript:
+    """Kept from the check on arrival for the stage that follows it."""
+    from analysis.captions.read import read_captions
+
+    return read_captions(path_of(original))
+
+
 def read(work: Work) -> list[Transcript]:
     from analysis.captions.embedded import embedded_captions
     from analysis.captions.read import fitted, read_captions, read_script
 
     if not work.recording.has_media:
-        return [read_captions(work.path)]
+        return [captions_of(work.recording.original)]
     found, info = [], work.info
     for path in _sidecars(work).values():
         try:

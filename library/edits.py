@@ -1,6 +1,5 @@
 """What people can change. Each action says what its author saw, and is refused if someone has changed that since."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from uuid import UUID, uuid4
@@ -11,9 +10,10 @@ from django.db.models import F
 from analysis.errors import NewsreelError
 from analysis.text.dates import parse_date
 from analysis.text.sentences import words_of
-from analysis.timeline import Span, StoryKind, Word, join_words, overlap, starting_in
+from analysis.timeline import Span, StoryKind, join_words, overlap, starting_in
 from library import overlay
-from library.models import Edit, Note, Paragraph, Recording, Story
+from library.models import Edit, Note, Recording, Story
+from library.occurrences import occurrences, replaced
 from library.publish import publish
 from library.refs import story_at
 from library.signals import edited
@@ -80,49 +80,19 @@ def correct_words(recording: Recording, start: float, end: float, was: str, text
         return _add(recording, Edit.Kind.WORDS, author, start=start, end=end, was=now, value=_tidy(text))
 
 
-def occurrences(phrase: str) -> dict[Recording, list[list[Word]]]:
-    """Every run of words that spells the phrase, whatever its letter case and punctuation."""
-    wanted = [overlay.letters(word.text) for word in words_of(_tidy(phrase))]
-    if not any(wanted):
-        raise BadEdit("Give the words to replace.")
-    # SQLite folds the case of ASCII letters only.
-    clue = max(re.findall(r"[a-z0-9]+|[^\W\u0000-\u052f]+", phrase.lower()), key=len, default="")
-    candidates = Paragraph.objects.filter(text__icontains=clue).values("story__recording")
-    found = {}
-    for recording in Recording.objects.filter(id__in=candidates):
-        words = View(recording).evidence.transcript.words
-        spelt = [overlay.letters(word.text) for word in words]
-        owners = [overlay.letters(_POSSESSIVE.sub("", word.text)) for word in words]
-        runs, after = [], 0
-        for first in range(len(words) - len(wanted) + 1):
-            last = first + len(wanted) - 1
-            if first >= after and wanted[-1] in (spelt[last], owners[last]) and spelt[first:last] == wanted[:-1]:
-                runs.append(words[first : last + 1])
-                after = last + 1
-        if runs:
-            found[recording] = runs
-    return found
-
-
-_POSSESSIVE = re.compile(r"['’]s\W*$", re.IGNORECASE)
-
-
 def replace_everywhere(phrase: str, replacement: str, author: str = "") -> list[Edit]:
     """Corrects a misheard name in the whole archive, keeping the punctuation around it. One undo takes it back."""
     batch, made = uuid4(), []
     if not (replacement := _tidy(replacement)):
         raise BadEdit("Give the words to put in their place.")
-    for recording, runs in occurrences(phrase).items():
+    for recording, runs in occurrences(_tidy(phrase)).items():
         with _changing(recording):
             words = View(recording).evidence.transcript.words
             for run in runs:
                 was = join_words(run)
                 if was not in join_words(starting_in(words, run[0].start, run[-1].start + 0.001)):
                     continue  # corrected by someone else meanwhile
-                before = re.match(r"\W*", was)
-                after = (None if _POSSESSIVE.search(phrase) else _POSSESSIVE.search(was)) or re.search(r"\W*$", was)
-                value = f"{before[0] if before else ''}{replacement}{after[0] if after else ''}"
-                if value != was:
+                if (value := replaced(was, phrase, replacement)) != was:
                     span = {"start": run[0].start, "end": run[-1].end}
                     made.append(_add(recording, Edit.Kind.WORDS, author, batch, was=was, value=value, **span))
     return made

@@ -5,8 +5,10 @@ import os
 import signal
 import sys
 import threading
+import warnings
 
 from celery import Celery
+from celery.exceptions import SecurityWarning
 from celery.signals import setup_logging
 from django.conf import settings
 
@@ -49,6 +51,7 @@ def _log_finished_jobs(**_: object) -> None:
 
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore", SecurityWarning)  # on being root, which matters only for pickled messages
     os.nice(10)  # people who are searching come first
     threading.Thread(target=_die_with_supervisor, daemon=True).start()
     # One process more than there are slots, so that new files are read while others are recognised.

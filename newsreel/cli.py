@@ -1,5 +1,6 @@
 """The `newsreel` command: its forms. Each command's module is imported only when it runs, so that help is instant."""
 
+import gc
 import os
 import sys
 from argparse import REMAINDER, ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
@@ -7,9 +8,8 @@ from importlib import import_module
 from pathlib import Path
 
 from analysis.errors import NewsreelError
-from newsreel.options import OPTIONS, ROLES
-
-QUEUES = ("recognition", "analysis")
+from ingest.queues import QUEUES
+from newsreel.options import OPTIONS, ROLES, check_options
 
 
 def _positive(text: str) -> int:
@@ -120,6 +120,7 @@ def main() -> None:
     arguments = parser().parse_args()
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
+        check_options()
         if arguments.archive:
             from newsreel.archive import open_archive
 
@@ -139,4 +140,5 @@ def main() -> None:
         if not is_full_disk(error) and not isinstance(error, OSError):
             raise
         sys.exit(f"newsreel: {error if isinstance(error, OSError) else DiskFull()}")
+    gc.freeze()  # spares the collections that Python makes as it ends
     sys.exit(1 if failed else 0)

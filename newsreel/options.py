@@ -1,14 +1,33 @@
 """Every setting that users can give, as environment variables."""
 
 import os
+import re
+from importlib.util import find_spec
 from typing import NamedTuple
 
+from analysis.errors import NewsreelError
+
 ROLES = ("viewer", "editor", "administrator")
+
+
+class Form(NamedTuple):
+    pattern: str
+    wording: str
+
+
+_ANYTHING = Form(".*", "")
+_COUNT = Form("0*[1-9][0-9]*", "a whole number above 0")
+_NUMBER = Form(r"[0-9]+(\.[0-9]+)?", "a number, such as 200 or 0.5")
+_OFF = ("", "0", "no", "off", "false")
+_SWITCH = Form("|".join((*_OFF, "1", "yes", "on", "true")), "1 or 0")
+_POSTGRES = Form("postgres(ql)?://.*", "an address such as postgres://USER:PASSWORD@HOST/DATABASE")
+_REDIS = Form("rediss?://.*", "an address such as redis://HOST")
 
 
 class Option(NamedTuple):
     default: str
     help: str
+    form: Form = _ANYTHING
 
 
 OPTIONS = {
@@ -17,16 +36,16 @@ OPTIONS = {
     "NEWSREEL_SPEECH_MODEL": Option("small", "A Whisper size, a hub name, or a Whisper or Vosk folder."),
     "NEWSREEL_QUERY_MODEL": Option("small", "The recogniser for spoken queries."),
     "NEWSREEL_ABSTRACT_MODEL": Option("", "The model that writes summaries on request; by default BART-CNN."),
-    "NEWSREEL_JOBS": Option("1", "How many recordings this machine analyses at once."),
-    "NEWSREEL_THREADS": Option("", "Threads for each job; by default the cores divided by the jobs."),
+    "NEWSREEL_JOBS": Option("1", "How many recordings this machine analyses at once.", _COUNT),
+    "NEWSREEL_THREADS": Option("", "Threads for each job; by default the cores divided by the jobs.", _COUNT),
     "NEWSREEL_HOSTS": Option("", "Names, with commas, by which other machines reach the site. Turns login on."),
     "NEWSREEL_BIND": Option("127.0.0.1", "The address to listen on. Any but loopback turns login on."),
-    "NEWSREEL_HTTPS": Option("", "1 behind a proxy that serves HTTPS. Turns login on."),
-    "NEWSREEL_LOGIN": Option("", "1 to ask for a login on loopback too."),
-    "NEWSREEL_MAX_UPLOAD_GB": Option("200", "The largest upload."),
+    "NEWSREEL_HTTPS": Option("", "1 behind a proxy that serves HTTPS. Turns login on.", _SWITCH),
+    "NEWSREEL_LOGIN": Option("", "1 to ask for a login on loopback too.", _SWITCH),
+    "NEWSREEL_MAX_UPLOAD_GB": Option("200", "The largest upload.", _NUMBER),
     "NEWSREEL_INDEX": Option("", "The index's folder, on the web host's own disk; by default inside the archive."),
-    "DATABASE_URL": Option("", "A PostgreSQL database; by default SQLite inside the archive."),
-    "NEWSREEL_BROKER_URL": Option("", "A Redis broker; by default files inside the archive."),
+    "DATABASE_URL": Option("", "A PostgreSQL database; by default SQLite inside the archive.", _POSTGRES),
+    "NEWSREEL_BROKER_URL": Option("", "A Redis broker; by default files inside the archive.", _REDIS),
 }
 
 
@@ -35,4 +54,14 @@ def option(name: str) -> str:
 
 
 def switched_on(name: str) -> bool:
-    return option(name).lower() not in ("", "0", "no", "off", "false")
+    return option(name).lower() not in _OFF
+
+
+def check_options() -> None:
+    """The message leaves out the value, which may hold a password."""
+    for name, (_, _, form) in OPTIONS.items():
+        if option(name) and not re.fullmatch(form.pattern, option(name), re.IGNORECASE | re.DOTALL):
+            raise NewsreelError(f"The setting {name} must be {form.wording}.")
+    for name, library in (("DATABASE_URL", "psycopg"), ("NEWSREEL_BROKER_URL", "redis")):
+        if option(name) and not find_spec(library):
+            raise NewsreelError(f'{name} needs the `servers` extra. In a checkout: pip install ".[servers]"')

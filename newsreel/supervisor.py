@@ -1,47 +1,18 @@
-"""Keeps a Celery worker and the recurring chores running, for `serve` and `worker`."""
+"""Keeps a Celery worker running and supplied with work, for `serve` and `worker`."""
 
-import logging
 import os
 import signal
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from django.db import connection
-
-from analysis.errors import NewsreelError
 from ingest import leases
-from ingest.disk import DiskFull, is_full_disk
-from ingest.tasks import QUEUES_VARIABLE, announce_work
-
-log = logging.getLogger(__name__)
-
-
-def repeat(chore: Callable[[], object], pause: float, until: threading.Event, rest: float = 0.0) -> threading.Thread:
-    """Runs a chore in a thread, whatever goes wrong. After each round it also rests `rest` times as long as it took."""
-
-    def loop() -> None:
-        complaint = ""
-        while not until.is_set():
-            began = time.monotonic()
-            try:
-                chore()
-                complaint = ""
-            except Exception as error:
-                problem = DiskFull() if is_full_disk(error) else error
-                if str(problem) != complaint:
-                    log.error("%s", problem, exc_info=not isinstance(problem, NewsreelError))
-                complaint = str(problem)
-                connection.close()
-            until.wait(5.0 if complaint else pause + rest * (time.monotonic() - began))
-        connection.close()
-
-    thread = threading.Thread(target=loop, daemon=True)
-    thread.start()
-    return thread
+from ingest.queues import QUEUES_VARIABLE
+from ingest.tasks import announce_work
+from newsreel.chores import repeat
 
 
 class _Worker:

@@ -1,7 +1,6 @@
 """`ingest`: takes files in and works off their jobs here, sharing them with any worker that is running."""
 
 import signal
-import time
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,16 +12,15 @@ from analysis.errors import NewsreelError
 from analysis.media.probe import probe
 from analysis.text.manifests import is_manifest, manifest_problems
 from analysis.timeline import clock
-from ingest import estimates, leases
+from ingest import estimates
 from ingest.entering import media_beside
 from ingest.files import files_in, kind_of, readable
 from ingest.intake import take_in
 from ingest.models import OPEN, Job, Phase
-from ingest.working import work_once
 from library.models import Copy, Original, Story
 from newsreel.commands.arguments import language_in
-from newsreel.commands.progress import bar, say, showing_jobs
-from search import indexer
+from newsreel.commands.progress import bar, say
+from newsreel.commands.working_off import work_off
 
 
 class _Inputs:
@@ -105,19 +103,6 @@ def _take(path: Path, root: Path | None, language: str, originals: dict[str, Ori
     originals[original.pk] = original
     if original.kind != Original.Kind.MEDIA and (media := media_beside(original)):
         originals[media.original.pk] = media.original
-
-
-def work_off(checksums: set[str], phases: list[Phase]) -> None:
-    """Returns when these originals have no job left in these phases, and the index has followed."""
-    open_jobs = Job.objects.filter(state__in=OPEN, phase__in=phases)
-    with showing_jobs(checksums, open_jobs):
-        leases.reclaim()
-        while not checksums.isdisjoint(open_jobs.values_list("original_id", flat=True)):
-            if not work_once(phases, checksums):
-                time.sleep(0.2)
-                leases.reclaim()
-            indexer.drain()
-        indexer.drain(wait=True)
 
 
 def _report(original: Original) -> None:

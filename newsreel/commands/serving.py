@@ -12,12 +12,13 @@ from django.contrib.auth.models import User
 
 from analysis.errors import NewsreelError
 from analysis.speech.query import warm_up
-from ingest.tasks import QUEUES
+from ingest.queues import QUEUES
 from ingest.uploads import ABANDONED_AFTER, clear_abandoned_uploads
 from ingest.watching import Watcher
+from newsreel.chores import repeat
 from newsreel.commands.arguments import language_in
 from newsreel.server import listening
-from newsreel.supervisor import repeat, working
+from newsreel.supervisor import working
 from search import archive, indexer
 
 log = logging.getLogger(__name__)

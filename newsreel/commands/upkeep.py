@@ -5,8 +5,8 @@ from argparse import Namespace
 from ingest.models import Job, Phase
 from ingest.verifying import examine
 from newsreel import backup as backups
-from newsreel.commands.ingesting import work_off
 from newsreel.commands.progress import bar, say
+from newsreel.commands.working_off import work_off
 from search import indexer
 
 

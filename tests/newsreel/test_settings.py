@@ -59,3 +59,11 @@ def test_the_manual_s_links_lead_somewhere():
             if anchor:
                 headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
                 assert anchor in [slugify(heading) for heading in headings], (page, anchor)
+
+
+@pytest.mark.parametrize("variable", ["NEWSREEL_JOBS=two", "NEWSREEL_MAX_UPLOAD_GB=2GB", "DATABASE_URL=db:secret@host"])
+def test_a_mistyped_setting_is_named_and_its_value_is_not(tmp_path, variable):
+    name, value = variable.split("=")
+    run = newsreel(tmp_path, "export", **{name: value})
+    assert run.returncode == 1 and run.stderr.startswith(f"newsreel: The setting {name} must be")
+    assert value not in run.stderr

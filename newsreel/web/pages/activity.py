@@ -34,7 +34,6 @@ def _context(request: HttpRequest) -> dict[str, object]:
     searchable = Exists(Story.objects.filter(recording=OuterRef("id")))
     return {
         "backlog": state,
-        "seconds_left": max([state.seconds_left, *(job.seconds_left or 0 for job in state.running)]),
         "files": state.done + state.waiting,
         "waiting": _in_state(Job.State.WAITING).order_by("-urgent", "phase", "id")[:SHOWN],
         "page": asked(request, Paged).of(jobs.failures(), FAILURES_PAGE),

@@ -8,8 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from pydantic import BaseModel
 
-from library import edits
 from library.models import Edit, Preference
+from library.occurrences import occurrences
 from newsreel.web.errors import page
 from newsreel.web.parameters import Paged, Text, asked
 
@@ -51,7 +51,7 @@ def history(request: HttpRequest) -> HttpResponse:
 @page
 def replace(request: HttpRequest) -> HttpResponse:
     wanted = asked(request, Replacement)
-    found = edits.occurrences(wanted.phrase) if wanted.phrase.strip() else {}
+    found = occurrences(wanted.phrase) if wanted.phrase.strip() else {}
     context = {
         "wanted": wanted,
         "places": sum(map(len, found.values())),

@@ -1,0 +1,50 @@
+"""Work that recurs in the background of a command."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from django.db import connection
+
+from analysis.errors import NewsreelError
+from ingest.disk import DiskFull, is_full_disk
+
+log = logging.getLogger(__name__)
+
+
+def repeat(chore: Callable[[], object], pause: float, until: threading.Event, rest: float = 0.0) -> threading.Thread:
+    """Runs a chore in a thread, whatever goes wrong. After each round it also rests `rest` times as long as it took."""
+
+    def loop() -> None:
+        complaint = ""
+        while not until.is_set():
+            began = time.monotonic()
+            try:
+                chore()
+                complaint = ""
+            except Exception as error:
+                problem = DiskFull() if is_full_disk(error) else error
+                if str(problem) != complaint:
+                    log.error("%s", problem, exc_info=not isinstance(problem, NewsreelError))
+                complaint = str(problem)
+                connection.close()
+            until.wait(5.0 if complaint else pause + rest * (time.monotonic() - began))
+        connection.close()
+
+    thread = threading.Thread(target=loop, daemon=True)
+    thread.start()
+    return thread
+
+
+@contextmanager
+def meanwhile(chore: Callable[[], object], pause: float, rest: float = 0.0) -> Iterator[None]:
+    """Repeats a chore for the length of a block. Only a block that ends well waits for the round under way."""
+    ended = threading.Event()
+    thread = repeat(chore, pause, ended, rest)
+    try:
+        yield
+    finally:
+        ended.set()
+    thread.join()
