@@ -93,10 +93,15 @@ def _by_tagging(runs: Sequence[Run]) -> Counter[Entity]:
     for near, stretch, found in zip(neighbours, stretches, tagged(stretches), strict=True):
         for entity in dict.fromkeys(found):
             # A name at the edge of a stretch may be cut short, and has its own stretch elsewhere.
-            own = [run for run in near if entity.name.lower() in run.text.lower() or run.text in entity.name]
+            own = [run for run in near if _overlap(entity.name, run.text)]
             if own and entity.name not in _NO_NAME_ALONE and not _is_passing(entity, own, stretch):
                 uses[by_alias(entity.name) or entity] += sum(run.uses for run in own)
     return uses
+
+
+def _overlap(name: str, run: str) -> bool:
+    name, run = (text.lower().replace(".", "") for text in (name, run))
+    return name in run or run in name
 
 
 def _is_passing(entity: Entity, runs: Sequence[Run], stretch: str) -> bool:

@@ -83,14 +83,16 @@ def _tags(encoding: Encoding, chances: list[list[float]]) -> Iterator[_Tag]:
 def _names(text: str, tags: Sequence[_Tag]) -> Iterator[Entity]:
     spans: list[list[_Tag]] = []
     for tag in tags:
-        if spans and text[tag.start : tag.end] == "-" and spans[-1][-1].end == tag.start:
+        if spans and text[tag.start : tag.end] in "-'’" and spans[-1][-1].end == tag.start:
             continue
-        opens = tag.label.startswith("B") and text[tag.start - 1] not in "-'’."
-        if not spans or opens or tag.label[2:] != spans[-1][0].label[2:]:
+        before = spans[-1][-1].label if spans else "O"
+        attached = tag.label[2:] == before[2:] and text[tag.start - 1] in "-'’."
+        if before == "O" or not (attached or tag.label.startswith("I")):
             spans.append([])
         spans[-1].append(tag)
     for span in spans:
-        kind, name = KINDS.get(span[0].label[2:]), trimmed(text[span[0].start : span[-1].end])
+        kind = KINDS.get(max(span, key=lambda tag: tag.chance).label[2:])
+        name = trimmed(text[span[0].start : span[-1].end])
         if kind == "person":
             name = re.sub(r"(?<= [A-Z]) ", ". ", TITLE.sub("", name))  # "George W Bush" is British for "George W. Bush"
         if kind and len(name) > 1 and not name.islower() and fmean(tag.chance for tag in span) >= SURE:

@@ -11,6 +11,7 @@ from analysis.text.terms import fold
 from analysis.timeline import Entity
 
 SAME_SPELLING = 0.94
+_PARTICLE = re.compile(r"(?:al|el|bin|d[aeiu]|de[lr]|l[aeo]|v[ao]n) ", re.IGNORECASE)  # opens a surname
 _ALIASES = {
     Entity("United States", "place"): ("US", "USA", "America", "United States of America"),
     Entity("United Kingdom", "place"): ("UK", "Britain", "Great Britain"),
@@ -60,10 +61,11 @@ class _Group:
 
     @property
     def shown(self) -> Entity:
-        """The most used full form, and then the shortest, since a long one may have caught a stray word."""
-        full = (entity for entity in self.uses if " " in entity.name or entity.name == self.fullest.name)
-        stray = self.fullest.kind == "person"
-        return max(full, key=lambda each: (self.uses[each], "." in each.name, -each.name.count(" ") * stray))
+        """The fullest name, unless it is a person's: a word too many there is usually a stray one."""
+        if self.fullest.kind != "person":
+            return self.fullest
+        whole = [each for each in self.uses if " " in each.name and not _PARTICLE.match(each.name)] or [self.fullest]
+        return max(whole, key=lambda each: (self.uses[each], "." in each.name, -each.name.count(" ")))
 
 
 def merged(uses: Counter[Entity]) -> Counter[Entity]:
