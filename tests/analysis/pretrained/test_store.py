@@ -1,42 +1,99 @@
+import os
 import subprocess
 import sys
 
 import pytest
+from huggingface_hub import constants, hf_api, snapshot_download
 
 from analysis.pretrained.bert import Bert
 from analysis.pretrained.catalogue import EMBEDDER, Model
-from analysis.pretrained.store import ModelUnavailable, converted, models_folder, published
+from analysis.pretrained.store import ModelUnavailable, converted, fetches_under_way, models_folder
+from tests.analysis.pretrained.hub import NAME, Hub
 
 
 @pytest.fixture
-def models(tmp_path, monkeypatch):
-    monkeypatch.setenv("NEWSREEL_MODELS", str(tmp_path))
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    return tmp_path
+def hub(tmp_path, monkeypatch):
+    """With empty caches in `tmp_path`."""
+    hub = Hub()
+    monkeypatch.setenv("NEWSREEL_MODELS", str(tmp_path / "models"))
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(constants, "ENDPOINT", hub.address)
+    monkeypatch.setattr(
+        constants, "HUGGINGFACE_CO_URL_TEMPLATE", hub.address + "/{repo_id}/resolve/{revision}/{filename}"
+    )
+    monkeypatch.setattr(hf_api.api, "endpoint", hub.address)
+    yield hub
+    hub.close()
 
 
-def test_a_model_that_cannot_be_fetched_is_named_with_the_folder_that_would_supply_it(models):
-    model = Model("example/absent")
-    with pytest.raises(ModelUnavailable, match=f"example/absent.*{models}/example--absent"):
-        published(model)
-    (models / "example--absent").mkdir()
-    assert published(model) == models / "example--absent"
+def list_files(published, target):
+    (target / "listing").write_text(" ".join(sorted(file.name for file in published.glob("[a-z]*"))))
 
 
-def test_a_conversion_that_fails_leaves_nothing_and_one_that_succeeds_runs_once(models):
-    (models / "example--model").mkdir()
-    runs = []
+def listing(name=NAME):
+    return (converted(Model(name), "test", list_files) / "listing").read_text()
 
-    def convert(source, target):
-        runs.append(source)
-        (target / "weights").write_text(str(len(runs)))
-        if len(runs) == 1:
-            raise MemoryError
+
+def weights_in(folder):
+    return list(folder.rglob("model.safetensors"))
+
+
+def test_only_the_wanted_files_are_downloaded_once_with_their_size_told_and_none_is_kept(hub, tmp_path, capsys):
+    assert listing() == listing() == "config.json model.safetensors"
+    assert sorted(hub.served) == ["config.json", "model.safetensors"]
+    assert capsys.readouterr().err.startswith("Downloading example/model (3 MB).")
+    assert not weights_in(tmp_path)
+
+
+def test_weights_in_the_user_s_own_cache_are_used_and_left_there(hub, tmp_path):
+    snapshot_download(NAME)
+    hub.served.clear()
+    assert "model.safetensors" in listing()
+    assert not hub.served
+    assert weights_in(tmp_path / "cache")
+
+
+def test_a_fetch_can_be_seen_while_its_process_lives_and_what_a_killed_one_left_is_cleared(hub, tmp_path):
+    script = (
+        "from analysis.pretrained.store import Model, converted\n"
+        f"converted(Model('{NAME}'), 'test', lambda *folders: input('converting\\n'))"
+    )
+    variables = os.environ | {"HF_ENDPOINT": hub.address, "HF_HUB_CACHE": str(tmp_path / "cache")}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], env=variables, **pipes) as other:
+        assert other.stdout.readline() == b"converting\n"
+        assert fetches_under_way() == [(NAME, 3, 3)]
+        other.kill()
+    assert fetches_under_way() == []
+    assert listing()
+    assert not weights_in(tmp_path)
+
+
+def test_a_model_that_the_hub_lacks_is_named_with_the_folder_that_would_supply_it(hub):
+    supplied = models_folder() / "example--absent"
+    with pytest.raises(ModelUnavailable, match=f"example/absent.*no public model of that name.*{supplied}"):
+        listing("example/absent")
+    supplied.mkdir()
+    (supplied / "own").touch()
+    assert listing("example/absent") == "own"
+    assert (supplied / "own").exists()
+
+
+def test_a_hub_that_cannot_be_reached_is_named_as_the_cause(hub):
+    hub.close()
+    with pytest.raises(ModelUnavailable, match=r"download from huggingface\.co failed: .*refused"):
+        listing()
+
+
+def test_a_conversion_that_fails_leaves_nothing(hub, tmp_path):
+    def convert(published, target):
+        (target / "model.safetensors").touch()
+        raise MemoryError
 
     with pytest.raises(MemoryError):
-        converted(Model("example/model"), "test", convert)
-    for _ in range(2):
-        assert (converted(Model("example/model"), "test", convert) / "weights").read_text() == "2"
+        converted(Model(NAME), "test", convert)
+    assert not weights_in(tmp_path)
+    assert listing()
 
 
 def test_a_text_s_result_does_not_depend_on_its_neighbours():

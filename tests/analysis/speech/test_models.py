@@ -1,24 +1,30 @@
 import json
+from pathlib import Path
 
 import ml_dtypes
 import pytest
+from huggingface_hub import snapshot_download
 from safetensors.numpy import load_file, save_file
 
 from analysis.errors import NewsreelError
 from analysis.pretrained.catalogue import WHISPER
-from analysis.pretrained.store import published
 from analysis.speech.recognise import prepare
 from studio.voices import say
 from tests.analysis.speech.sounds import PASSAGE, heard_in, plain
 
 
-def test_a_fine_tune_loads_from_a_folder_in_shards_of_bfloat16_with_an_old_tokenizer(tmp_path, monkeypatch):
-    sound, source, folder = say(PASSAGE), published(WHISPER["tiny"]), tmp_path / "tuned"
+@pytest.fixture(scope="module")
+def published():
+    return Path(snapshot_download(WHISPER["tiny"].source, allow_patterns=WHISPER["tiny"].files))
+
+
+def test_a_fine_tune_loads_from_a_folder_in_shards_of_bfloat16_with_an_old_tokenizer(published, tmp_path, monkeypatch):
+    sound, folder = say(PASSAGE), tmp_path / "tuned"
     folder.mkdir()
     for name in ("config.json", "vocab.json", "merges.txt", "added_tokens.json"):
-        (folder / name).write_bytes((source / name).read_bytes())
+        (folder / name).write_bytes((published / name).read_bytes())
     weights = {
-        name: value.astype(ml_dtypes.bfloat16) for name, value in load_file(source / "model.safetensors").items()
+        name: value.astype(ml_dtypes.bfloat16) for name, value in load_file(published / "model.safetensors").items()
     }
     for number, half in enumerate(("encoder", "decoder"), 1):
         shard = {name: value for name, value in weights.items() if name.startswith(f"model.{half}")}
@@ -44,11 +50,11 @@ def test_an_unknown_model_is_refused_with_the_choices(name):
         ({"final.mdl": ""}, "Vosk"),
     ],
 )
-def test_a_folder_that_is_no_model_is_refused_with_what_it_lacks(tmp_path, monkeypatch, files, message):
+def test_a_folder_that_is_no_model_is_refused_with_what_it_lacks(published, tmp_path, monkeypatch, files, message):
     folder = tmp_path / "model"
     folder.mkdir()
     for name, text in files.items():
-        (folder / name).write_text((published(WHISPER["tiny"]) / name).read_text() if text is None else text)
+        (folder / name).write_text((published / name).read_text() if text is None else text)
     monkeypatch.setenv("NEWSREEL_MODELS", str(tmp_path / "models"))
     with pytest.raises(NewsreelError, match=message):
         heard_in(model=str(folder))
