@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import median
 
 from analysis.cores import threads
-from analysis.speech.detector import Samples
+from analysis.media.mix import Samples
 from analysis.speech.query import hear_query
 from benchmarks.speech_material import Recording, chapters, compared, end_to_end, newscast, speaker_clips, systems
 

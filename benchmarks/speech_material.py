@@ -11,12 +11,12 @@ import numpy as np
 from num2words import num2words
 
 from analysis.cores import threads
+from analysis.media.mix import Samples
 from analysis.media.probe import probe
 from analysis.media.sound import RATE, sound
 from analysis.pretrained.catalogue import WHISPER
 from analysis.pretrained.store import converted
 from analysis.pretrained.whisper_ctranslate import FORM, to_ctranslate
-from analysis.speech.detector import Samples
 from analysis.speech.recognise import joined, recognise
 from analysis.timeline import Passage, Transcript, join_words
 

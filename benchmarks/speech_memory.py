@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from analysis.cores import threads
+from analysis.media.mix import Samples
 from analysis.media.probe import probe
 from analysis.media.sound import RATE, sound
-from analysis.speech.detector import Samples
 from analysis.speech.recognise import recognise
 
 FIRST = 600  # seconds

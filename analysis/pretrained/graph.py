@@ -1,5 +1,6 @@
 """Writes a transformer encoder as an ONNX graph with int8 matrices, straight from its published weights."""
 
+import shutil
 from collections.abc import Mapping, Sequence
 from itertools import count
 from pathlib import Path
@@ -42,12 +43,16 @@ class Graph:
         return result
 
     def linear(self, value: str, layer: str) -> str:
-        matrix = self.weights[f"{layer}.weight"].astype(np.float32).T
+        return self.product(value, self.weights[f"{layer}.weight"], self.weights.get(f"{layer}.bias"))
+
+    def product(self, value: str, weight: NDArray[Any], bias: NDArray[Any] | None = None) -> str:
+        """`weight` has a row for each output."""
+        matrix = weight.astype(np.float32).T
         # Seven bits: with eight, the sums of products saturate on processors that have AVX2 and no VNNI.
         scale = np.maximum(np.abs(matrix).max(axis=0), 1e-12) / 64
         inputs = [value, self.constant(np.round(matrix / scale).astype(np.int8)), self.constant(scale), ""]
-        if f"{layer}.bias" in self.weights:
-            inputs.append(self.weight(f"{layer}.bias"))
+        if bias is not None:
+            inputs.append(self.constant(bias.astype(np.float32)))
         return self.node("DynamicQuantizeMatMul", *inputs, domain=MICROSOFT)
 
     def norm(self, value: str, layer: str, epsilon: float = 1e-5) -> str:
@@ -57,9 +62,9 @@ class Graph:
     def gelu(self, value: str) -> str:
         return self.node("Gelu", value, domain=MICROSOFT)
 
-    def attention(self, value: str, projections: Sequence[str], heads: int, mask: str = "") -> str:
+    def attention(self, value: str, projections: Sequence[str], heads: int) -> str:
         """Self-attention, given the layers that project the query, the key and the value."""
-        inputs = [self.linear(value, layer) for layer in projections] + (["", mask] if mask else [])
+        inputs = [self.linear(value, layer) for layer in projections]
         return self.node("MultiHeadAttention", *inputs, domain=MICROSOFT, num_heads=heads)
 
     def save(self, path: Path, **results: str) -> None:
@@ -68,4 +73,8 @@ class Graph:
         outputs = [helper.make_empty_tensor_value_info(name) for name in results]
         graph = helper.make_graph(self._nodes, path.stem, self._inputs, outputs, self._constants)
         operator_sets = [helper.make_opsetid("", 17), helper.make_opsetid(MICROSOFT, 1)]
-        onnx.save(helper.make_model(graph, opset_imports=operator_sets, ir_version=9), path)
+        model = helper.make_model(graph, opset_imports=operator_sets, ir_version=9)
+        # Weights in a file of their own are mapped, not parsed and copied, so a model opens eight times as fast.
+        weights = path.with_suffix(".weights")
+        onnx.save(model, path, save_as_external_data=True, location=weights.name)
+        shutil.copymode(path, weights)  # it is made private, and other users may share the models

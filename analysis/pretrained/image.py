@@ -28,7 +28,7 @@ def embed_image(picture: NDArray[np.uint8]) -> NDArray[np.float32]:
 
 @cache
 def _session() -> InferenceSession:
-    return open_session(converted(IMAGE_ENCODER, f"dino{COLUMNS}x{ROWS}", _convert) / "model.onnx", thread_count=1)
+    return open_session(converted(IMAGE_ENCODER, "onnx2", _convert) / "model.onnx", thread_count=1)
 
 
 def _convert(published: Path, target: Path) -> None:

@@ -8,51 +8,41 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
+from onnxruntime import InferenceSession
 
 from analysis.pretrained.catalogue import VOICE_ENCODER
+from analysis.pretrained.mel import SPAN, mel_power
 from analysis.pretrained.runtime import open_session
 from analysis.pretrained.store import converted
 
-RATE, FRAME, HOP, BANDS = 16_000, 400, 160, 40
-DIMENSIONS = 256
+BANDS, DIMENSIONS = 40, 256
 WINDOW = 160  # frames: the 1.6 s on which it was trained
 LOUDNESS = 10 ** (-30 / 20)  # its mel bands are not logarithmic, so the level matters
 
 
-class VoiceEncoder:
-    def __init__(self) -> None:
-        from faster_whisper.feature_extractor import FeatureExtractor
-
-        self._filters = FeatureExtractor.get_mel_filters(RATE, FRAME, BANDS).T.astype(np.float32)
-        self._taper = np.hanning(FRAME + 1)[:-1].astype(np.float32)
-        self._session = open_session(converted(VOICE_ENCODER, "onnx2", _convert) / "model.onnx")
-
-    def encode(self, clips: Sequence[NDArray[np.float32]]) -> NDArray[np.float32]:
-        """One unit vector for each clip of 16 kHz sound."""
-        windows = [(number, window) for number, clip in enumerate(clips) for window in _windows(self._mel(clip))]
-        # A short clip is repeated to fill its window. Cut short, the network gives all voices much the same vector.
-        batch = np.stack([np.resize(window, (WINDOW, BANDS)) for _, window in windows], axis=1).astype(np.float32)
-        vectors = np.zeros((len(clips), DIMENSIONS), np.float32)
-        encoded = self._session.run(None, {"mel": batch})[0][0]
-        np.add.at(vectors, [number for number, _ in windows], unit(encoded))
-        return unit(vectors)
-
-    def _mel(self, clip: NDArray[np.float32]) -> NDArray[np.float32]:
-        padded = np.pad(clip, FRAME // 2)
-        padded *= LOUDNESS / max(np.sqrt(np.square(clip).sum() / max(len(clip), 1)), 1e-5)
-        spectrum = np.fft.rfft(sliding_window_view(padded, FRAME)[::HOP] * self._taper)
-        return (spectrum.real**2 + spectrum.imag**2) @ self._filters
+def embed_voices(clips: Sequence[NDArray[np.float32]]) -> NDArray[np.float32]:
+    """One unit vector for each clip of 16 kHz sound."""
+    windows = [(number, window) for number, clip in enumerate(clips) for window in _windows(_mel(clip))]
+    # A short clip is repeated to fill its window. Cut short, the network gives all voices much the same vector.
+    batch = np.stack([np.resize(window, (WINDOW, BANDS)) for _, window in windows], axis=1).astype(np.float32)
+    vectors = np.zeros((len(clips), DIMENSIONS), np.float32)
+    np.add.at(vectors, [number for number, _ in windows], unit(voice_encoder().run(None, {"mel": batch})[0][0]))
+    return unit(vectors)
 
 
 @cache
-def voice_encoder() -> VoiceEncoder:
-    return VoiceEncoder()
+def voice_encoder() -> InferenceSession:
+    return open_session(converted(VOICE_ENCODER, "onnx2", _convert) / "model.onnx")
 
 
 def unit(vectors: NDArray[Any]) -> NDArray[Any]:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+
+
+def _mel(clip: NDArray[np.float32]) -> NDArray[np.float32]:
+    level = float(np.sqrt(np.square(clip).sum() / max(len(clip), 1)))
+    return mel_power(np.pad(clip * (LOUDNESS / max(level, 1e-5)), SPAN // 2), BANDS)
 
 
 def _windows(mel: NDArray[np.float32]) -> list[NDArray[np.float32]]:

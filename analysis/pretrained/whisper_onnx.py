@@ -4,7 +4,6 @@ Each step reads all the keys and values of the sound, so the decoder's speed is 
 therefore hands them over as bytes, and the decoder multiplies them as integers.
 """
 
-from collections import ChainMap
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -16,7 +15,7 @@ from onnx import TensorProto
 from analysis.pretrained.graph import MICROSOFT, Graph
 from analysis.pretrained.whisper import Shape, Weights, published_tokenizer
 
-FORM = "onnx3"
+FORM = "onnx4"
 _LEVELS = 63  # on each side of zero; with more, sums of products saturate on AVX2
 _LAST = [-1]
 
@@ -31,8 +30,7 @@ def to_onnx(published: Path, target: Path) -> None:
 
 class _Half(Graph):
     def __init__(self, weights: Mapping[str, NDArray[Any]], shape: Shape) -> None:
-        self._unbiased: dict[str, NDArray[Any]] = {}
-        super().__init__(ChainMap(self._unbiased, weights))  # type: ignore[arg-type]
+        super().__init__(weights)
         self.shape = shape
         self.head_size = shape.width // shape.heads
 
@@ -52,14 +50,17 @@ class _Half(Graph):
         hidden = self.gelu(self.linear(self.norm(state, f"{layer}.final_layer_norm"), f"{layer}.fc1"))
         # A few rows are huge here. With one scale for all, rounding would put the others out by up to 15%.
         scale = self.node("Max", self.node("ReduceMax", hidden, axes=_LAST), self.number(1))
-        self._unbiased["unbiased.weight"] = self.weights[f"{layer}.fc2.weight"]
-        scaled = self.linear(self.node("Mul", hidden, self.node("Reciprocal", scale)), "unbiased")
+        levelled = self.node("Mul", hidden, self.node("Reciprocal", scale))
+        scaled = self.product(levelled, self.weights[f"{layer}.fc2.weight"])
         change = self.node("Add", self.node("Mul", scaled, scale), self.weight(f"{layer}.fc2.bias"))
         return self.node("Add", state, change)
 
 
 class _Encoder(_Half):
-    """From a spectrogram of any length up to 30 s to the inputs of the same names in the decoder."""
+    """From a spectrogram to the inputs of the same names in the decoder.
+
+    The spectrogram covers only the given `positions` of a window. `log_counts` says how many each stands for.
+    """
 
     def write(self, path: Path) -> None:
         state = self.input("mel", np.float32, [1, self.shape.mel_bins, "frames"])
@@ -69,10 +70,11 @@ class _Encoder(_Half):
         positions = self.input("positions", np.int64, ["sound"])
         places = self.node("Gather", self.weight("encoder.embed_positions.weight"), positions)
         state = self.node("Add", self.node("Transpose", state, perm=[0, 2, 1]), places)
+        spare_channels = self._widened(np.zeros(self.shape.width, np.float32), self.head_size**0.5)
+        counts = self.node("Mul", self.input("log_counts", np.float32, ["sound", 1]), self.constant(spare_channels))
         for number in range(self.shape.encoder_layers):
             layer = f"encoder.layers.{number}"
-            projections = [f"{layer}.self_attn.{part}_proj" for part in "qkv"]
-            mixed = self.attention(self.norm(state, f"{layer}.self_attn_layer_norm"), projections, self.shape.heads)
+            mixed = self._attention(self.norm(state, f"{layer}.self_attn_layer_norm"), f"{layer}.self_attn", counts)
             state = self.node("Add", state, self.linear(mixed, f"{layer}.self_attn.out_proj"))
             state = self.add_feed_forward(state, layer)
         state = self.norm(state, "encoder.layer_norm")
@@ -80,6 +82,19 @@ class _Encoder(_Half):
         for number in range(self.shape.decoder_layers):
             results |= {f"{name}_{number}": value for name, value in self._memory(state, number).items()}
         self.save(path, **results)
+
+    def _attention(self, value: str, layer: str, counts: str) -> str:
+        """A spare channel of each head adds the counts to the scores. A mask would turn off the runtime's fast path."""
+        query_bias = self._widened(self.weights[f"{layer}.q_proj.bias"], 1)
+        query = self.product(value, self._widened(self.weights[f"{layer}.q_proj.weight"], 0), query_bias)
+        key = self.product(value, self._widened(self.weights[f"{layer}.k_proj.weight"], 0))
+        inputs = query, self.node("Add", key, counts), self.linear(value, f"{layer}.v_proj")
+        heads, scale = self.shape.heads, self.head_size**-0.5
+        return self.node("MultiHeadAttention", *inputs, domain=MICROSOFT, num_heads=heads, scale=scale)
+
+    def _widened(self, channels: NDArray[np.float32], spare: float) -> NDArray[np.float32]:
+        """With one more channel after each head's."""
+        return np.insert(channels, np.arange(self.head_size, self.shape.width + 1, self.head_size), spare, axis=0)
 
     def _memory(self, state: str, number: int) -> dict[str, str]:
         layer = f"decoder.layers.{number}.encoder_attn"

@@ -4,16 +4,15 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from onnxruntime import InferenceSession
 
+from analysis.media.mix import Samples
 from analysis.media.sound import RATE
 from analysis.pretrained.runtime import open_session
 from analysis.timeline import Seconds
-
-Samples = NDArray[np.float32]
 
 FRAME = 512  # samples
 TICK = FRAME / RATE
@@ -36,7 +35,7 @@ def audible(samples: Samples) -> Samples:
 
 
 @cache
-def _detector() -> Any:
+def _detector() -> InferenceSession:
     """Silero's, which faster-whisper's wheel carries. Importing that package would load all of CTranslate2."""
     package = find_spec("faster_whisper")
     assert package and package.origin

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from analysis.cores import threads
+from analysis.media.mix import Samples
 from analysis.media.sound import RATE
-from analysis.speech.detector import Samples
 from analysis.speech.models import hints_for, load_engine
 from analysis.speech.windows import windows
 

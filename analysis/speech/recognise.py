@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import dropwhile
 
 from analysis.cores import threads
+from analysis.media.mix import Samples
 from analysis.speech.coverage import gaps
-from analysis.speech.detector import Samples
 from analysis.speech.engine import Engine, Hints
 from analysis.speech.models import hints_for, load_engine, model_folder
 from analysis.speech.pieces import joined, later_by, retimed, with_words

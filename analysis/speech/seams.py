@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from analysis.timeline import Seconds, Word
+from analysis.text.sentences import sentences
+from analysis.timeline import Seconds, Transcript, Word
 
 _SLACK = 0.15  # seconds by which two hearings of one word may differ
 _SURE = 0.6
@@ -26,7 +27,18 @@ def echoes(earlier: Sequence[Word], later: Sequence[Word]) -> int:
 def carried_over(previous: Sequence[Word], words: Sequence[Word]) -> list[Word]:
     """A window's words, mended by those of the window before, which heard the cut at time 0 from both sides."""
     kept = count_before(previous, 0.0)
-    last, foreseen = previous[max(0, kept - 1) : kept], previous[kept:]
+    last = previous[max(0, kept - 1) : kept]
+    mended = _without_loss_or_echo(last, previous[kept:], words)
+    if last and mended and mended[0].text.islower() and last[0].text.endswith((".", "?", "!")):
+        # Whisper often takes a window to start in mid-sentence.
+        opener = mended[0]._replace(text=mended[0].text.capitalize())
+        if len(sentences(Transcript([last[0], opener]))) > 1:
+            mended[0] = opener
+    return mended
+
+
+def _without_loss_or_echo(last: Sequence[Word], foreseen: Sequence[Word], words: Sequence[Word]) -> list[Word]:
+    """The window before had `last` just before the cut, and `foreseen` after it."""
     if not words:
         return []
     first = words[0]

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.media.mix import Samples
 from analysis.media.sound import RATE
-from analysis.speech.detector import FRAME, PERHAPS, TICK, Frame, Samples, audible, judged
+from analysis.speech.detector import FRAME, PERHAPS, TICK, Frame, audible, judged
 from analysis.timeline import Seconds, Span
 
 _MARGIN = round(0.5 / TICK)  # frames kept on each side of speech

@@ -6,7 +6,8 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.pretrained.voice_encoder import RATE, voice_encoder
+from analysis.media.sound import RATE
+from analysis.pretrained.voice_encoder import embed_voices
 from analysis.speech.speakers.clustering import speakers_of
 from analysis.speech.speakers.phrases import Phrase, phrases_of
 from analysis.timeline import Progress, Seconds, Span, Turn, Word, no_progress, starting_in
@@ -39,7 +40,7 @@ def voiceprints(
 ) -> NDArray[np.float32]:
     clips, batches = _clips(iter(chunks), phrases), []
     while batch := list(islice(clips, BATCH)):
-        batches.append(voice_encoder().encode(batch))
+        batches.append(embed_voices(batch))
         progress(min(len(batches) * BATCH / len(phrases), 1.0))
     return np.concatenate(batches)
 

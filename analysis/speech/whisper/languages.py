@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 
 import numpy as np
-from numpy.typing import NDArray
 
 from analysis.speech.detector import TICK
 from analysis.speech.whisper.network import Encoded
 from analysis.speech.windows import Window
 from analysis.timeline import Passage
+from analysis.viterbi import likeliest_path
 
 # Chosen with benchmarks/speech_accuracy.py, on its tuning half.
 _PHRASE = 3.0  # seconds at most that are judged at a time
@@ -29,20 +29,9 @@ def language_stretches(
     second, first = np.sort(support[: len(support) // 2 + 1].sum(axis=0))[-2:]
     # Asking makes this window wait for the one before, so it is done only in doubt.
     expected = before() if first - second < _CHANGE else ""
-    opening = np.array(codes) == expected if expected in codes else np.square(whole)
+    support[0] += _CHANGE * (np.array(codes) == expected if expected in codes else np.square(whole))
     # Languages mostly change at good pauses.
-    costs = _CHANGE + window.busyness()[[round(phrase.start / TICK) for phrase in phrases[1:]]] / 4
-    labelled = zip(_best_path(support, _CHANGE * opening, costs.tolist()), phrases, strict=True)
+    costs = _CHANGE + window.busyness()[[round(phrase.start / TICK) for phrase in phrases]] / 4
+    labelled = zip(likeliest_path(support, costs), phrases, strict=True)
     runs = [(codes[label], [phrase for _, phrase in run]) for label, run in groupby(labelled, lambda pair: pair[0])]
     return [Passage(code, run[0].start, run[-1].end) for code, run in runs]
-
-
-def _best_path(support: NDArray[np.floating], opening: NDArray[np.floating], costs: Sequence[float]) -> list[int]:
-    """Viterbi's. `costs` are those of changing between one phrase and the next."""
-    totals = [opening + support[0]]
-    for row, cost in zip(support[1:], costs, strict=True):
-        totals.append(np.maximum(totals[-1], totals[-1].max() - cost) + row)
-    path = [int(totals[-1].argmax())]
-    for total, cost in zip(totals[-2::-1], costs[::-1], strict=True):
-        path.append(path[-1] if total[path[-1]] >= total.max() - cost else int(total.argmax()))
-    return path[::-1]

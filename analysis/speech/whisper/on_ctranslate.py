@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from analysis.cores import threads
 from analysis.errors import NewsreelError
+from analysis.media.mix import Samples
 from analysis.media.sound import RATE
 from analysis.pretrained.whisper import NotWhisper
 from analysis.speech.cuda import cuda_works
-from analysis.speech.detector import Samples
 from analysis.speech.whisper.network import CONTEXT, FULL, STEP, Reading, spectrogram, token_limit
 from analysis.speech.whisper.search import WIDTH, before_loop
 from analysis.speech.whisper.vocabulary import Vocabulary

@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
 
+from analysis.media.mix import Samples
 from analysis.media.sound import RATE
 from analysis.pretrained.runtime import open_session
 from analysis.pretrained.whisper import Shape
-from analysis.speech.detector import Samples
 from analysis.speech.whisper.alignment import token_spans
 from analysis.speech.whisper.network import FULL, STEP, Reading, Rival, spectrogram, token_limit
 from analysis.speech.whisper.search import WIDTH, Beam, Prediction, search
@@ -19,7 +18,8 @@ from analysis.speech.whisper.vocabulary import Vocabulary
 from analysis.timeline import Seconds, Span
 
 Floats = NDArray[np.float32]
-_SHORT = 8.0  # seconds
+# In positions; checked with benchmarks/speech_accuracy.py.
+_KEPT_AFTER_SOUND, _SILENCE_STRIDE, _KEPT_AT_END = 25, 7, 10
 _HIDDEN = np.float32(-1e9)  # added to an attention score
 
 
@@ -33,22 +33,32 @@ class OnnxNetwork:
         self.allowed[self.vocabulary.unspeakable] = -np.inf
 
     def encode(self, samples: Samples) -> "OnnxEncoded":
-        positions = _positions(len(samples) / RATE)
+        positions, counts = _positions(len(samples) / RATE)
+        log_counts = np.log(counts, dtype=np.float32)
         mel = spectrogram(samples, self.shape.mel_bins, len(positions) * STEP)
+        memory = self.encoder.run(None, {"mel": mel, "positions": positions, "log_counts": log_counts[:, None]})
         names = [output.name for output in self.encoder.get_outputs()]
-        memory = self.encoder.run(names, {"mel": mel, "positions": positions})
-        return OnnxEncoded(self, dict(zip(names, memory, strict=True)), len(samples) / RATE)
+        return OnnxEncoded(self, dict(zip(names, memory, strict=True)), log_counts, len(samples) / RATE)
 
 
-def _positions(duration: Seconds) -> NDArray[np.int64]:
-    """A short sound needs only some of the silence that pads it, if that includes the window's last two seconds.
+def _positions(duration: Seconds) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The positions of a window that are worth computing, and how many each stands for.
 
-    Without those the decoder does not find the end, and loops: twice the errors on short clips.
+    The silence that pads a sound is much the same all along, so a sample of it does, if attention counts it in
+    full. Without the silence, or without the window's very end, the decoder loops.
     """
-    whole = np.arange(round(FULL / STEP), dtype=np.int64)
-    if duration > _SHORT:
-        return whole
-    return np.concatenate([whole[: round(max(_SHORT, duration + 4) / STEP)], whole[-round(2 / STEP) :]])
+    whole = round(FULL / STEP)
+    thin_from = min(whole, round(duration / STEP) + _KEPT_AFTER_SOUND)
+    thin_to = max(thin_from, whole - _KEPT_AT_END)
+    firsts = np.r_[:thin_from, thin_from:thin_to:_SILENCE_STRIDE, thin_to:whole]
+    counts = np.diff(firsts, append=whole)
+    return firsts + (counts - 1) // 2, counts
+
+
+def _softmax(logits: Floats) -> Floats:
+    """SciPy's would add a tenth of a second to every start."""
+    powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return powers / powers.sum(axis=-1, keepdims=True)
 
 
 def _urge_to_punctuate(words: int) -> float:
@@ -57,20 +67,22 @@ def _urge_to_punctuate(words: int) -> float:
 
 
 class OnnxEncoded:
-    def __init__(self, network: OnnxNetwork, memory: dict[str, NDArray[Any]], duration: Seconds) -> None:
+    def __init__(
+        self, network: OnnxNetwork, memory: dict[str, NDArray[Any]], log_counts: Floats, duration: Seconds
+    ) -> None:
         self.network = network
         self.memory = memory
-        self.positions = memory["keys_0"].shape[-1]
-        self.sounding = min(self.positions, max(1, round(duration / STEP)))
+        self.log_counts = log_counts
+        self.sounding = min(len(log_counts), max(1, round(duration / STEP)))
 
     def languages(self, spans: Sequence[Span]) -> Floats:
         """Asks once for each span, with the rest of the sound hidden from the decoder."""
         vocabulary, count = self.network.vocabulary, len(spans) + 1
-        audible = np.zeros((count, self.positions), np.float32)
+        audible = np.tile(self.log_counts, (count, 1))
         for row, span in enumerate(spans, 1):
             audible[row, : round(span.start / STEP)] = audible[row, round(span.end / STEP) : self.sounding] = _HIDDEN
         logits = _Decoding(self, count).feed([vocabulary.start] * count, [[]] * count, range(count), audible)
-        return softmax(logits[:, list(vocabulary.languages.values())], axis=1)
+        return _softmax(logits[:, list(vocabulary.languages.values())])
 
     def read(self, prompt: list[int]) -> Reading:
         most_tokens = token_limit(prompt, self.sounding * STEP)
@@ -96,7 +108,7 @@ class OnnxEncoded:
             list(best.tokens[:count]),
             np.exp(best.chances[:count]).tolist(),
             token_spans(np.stack([decoding.looks[slot] for slot in best.slots]))[:count],
-            float(softmax(at_start)[vocabulary.no_speech]),
+            float(_softmax(at_start)[vocabulary.no_speech]),
             [Rival(beam.tokens, np.exp(beam.chances).tolist()) for beam in lost],
         )
 
@@ -124,7 +136,7 @@ class _Decoding:
             "positions": np.array([[len(history) for history in histories]], np.int64),
             "asked": np.array(asked, np.int64),
             "visible": visible[None, None],
-            "audible": np.zeros((1, 1, encoded.positions), np.float32) if audible is None else audible[:, None],
+            "audible": (encoded.log_counts[None] if audible is None else audible)[:, None],
             **{f"past_{number}": part[None, :past] for number, part in enumerate(self._cache)},
             **encoded.memory,
         }

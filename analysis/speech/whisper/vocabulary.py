@@ -38,16 +38,15 @@ class Vocabulary:
         self.multilingual = self.end != _ENGLISH_ONLY_END
         codes = range(self.start + 1, self._special("translate"))
         self.languages = {self.name(token)[2:-2].replace("jw", "jv"): token for token in codes}  # ISO's Javanese
-        pieces = self._tokenizer.decode_batch([[token] for token in range(self.end)])
+        self._pieces = self._tokenizer.decode_batch([[token] for token in range(self.end)])
+        signs = [(token, text) for token, text in enumerate(self._pieces) if not text.lstrip().isalpha()]
         note_bytes = self.encode("♪")[:1] + self.encode(" ♪")[:1]
-        self.unspeakable = [token for token, text in enumerate(pieces) if _ANNOTATION.search(text)] + note_bytes
-        self.pauses = [token for token, text in enumerate(pieces) if text in (",", ".", "?")]
-        self._opens_word = [text.startswith(" ") for text in pieces]
-        self._punctuates = [bool(PUNCTUATION.search(text)) for text in pieces]
+        self.unspeakable = [token for token, text in signs if _ANNOTATION.search(text)] + note_bytes
+        self.pauses = [token for token, text in signs if text in (",", ".", "?")]
 
     def words_since_punctuation(self, tokens: Sequence[int]) -> int:
-        run = takewhile(lambda token: not self._punctuates[token], reversed(tokens))
-        return sum(self._opens_word[token] for token in run)
+        latest_first = (self._pieces[token] for token in reversed(tokens))
+        return sum(text.startswith(" ") for text in takewhile(lambda text: not PUNCTUATION.search(text), latest_first))
 
     def _special(self, name: str) -> int:
         token = self._tokenizer.token_to_id(f"<|{name}|>")

@@ -4,7 +4,7 @@ import pickle
 import numpy as np
 import pytest
 
-from analysis.pretrained.voice_encoder import read_weights, voice_encoder
+from analysis.pretrained.voice_encoder import embed_voices, read_weights
 from studio.voices import say
 
 
@@ -15,6 +15,6 @@ def test_a_file_of_weights_cannot_call_a_function():
 
 def test_a_voiceprint_depends_on_neither_loudness_nor_the_other_clips():
     clip = say("The council voted last night to close the old bridge for repairs.", "linda")
-    (alone,) = voice_encoder().encode([clip])
-    quiet, _ = voice_encoder().encode([clip / 20, clip[:4000]])
+    (alone,) = embed_voices([clip])
+    quiet, _ = embed_voices([clip / 20, clip[:4000]])
     assert np.allclose(alone, quiet, atol=1e-3)

@@ -92,3 +92,11 @@ def test_fitted_words_are_in_order_and_inside_the_window_whatever_the_engine_sai
 def test_the_window_before_mends_the_first_word(heard, mended):
     previous = [Word("pellets", -0.5, -0.05), Word("embedded", 0.1, 0.5), Word("in", 0.5, 0.9), Word("the", 0.9, 1)]
     assert texts(carried_over(previous, [Word(text, start, start + 0.1, 0.7) for text, start in heard])) == mended
+
+
+@pytest.mark.parametrize(
+    ("last", "first", "mended"),
+    [("groceries.", "they're", "They're"), ("U.S.", "troops", "troops"), ("Well.", "iPhones", "iPhones")],
+)
+def test_a_sentence_that_starts_with_a_window_has_its_capital(last, first, mended):
+    assert texts(carried_over([Word(last, -0.6, -0.3)], [Word(first, 0.2, 0.5)])) == mended

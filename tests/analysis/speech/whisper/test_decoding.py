@@ -9,13 +9,14 @@ from hypothesis import strategies as st
 from analysis.speech.models import model_folder
 from analysis.speech.whisper.alignment import monotonic_path, token_spans
 from analysis.speech.whisper.network import Reading, Rival, spectrogram
+from analysis.speech.whisper.on_onnx import OnnxNetwork
 from analysis.speech.whisper.search import Prediction, search
 from analysis.speech.whisper.steering import resembling, with_terms
 from analysis.speech.whisper.vocabulary import Vocabulary
-from analysis.speech.whisper.words import runners_up
+from analysis.speech.whisper.words import runners_up, words_in
 from analysis.timeline import Span, Word, join_words
 from studio.voices import RATE, say
-from tests.analysis.speech.sounds import PASSAGE
+from tests.analysis.speech.sounds import PASSAGE, plain
 
 END = 0
 
@@ -44,6 +45,18 @@ def test_the_spectrogram_is_that_of_faster_whisper(bins):
     samples = say(PASSAGE)
     theirs = FeatureExtractor(feature_size=bins)(np.pad(samples, (0, 10 * RATE - len(samples))), padding=0)
     assert np.allclose(spectrogram(samples, bins, 10)[0], theirs, atol=2e-3)
+
+
+@pytest.mark.parametrize("padded_to", [0, 29.4, 29.9])
+def test_a_sample_of_the_padding_stands_for_the_whole_window(padded_to):
+    samples = say(PASSAGE)
+    samples = np.pad(samples, (0, max(0, round(padded_to * RATE) - len(samples))))
+    network = OnnxNetwork(model_folder("tiny")[1], 1)
+    encoded = network.encode(samples)
+    assert np.exp(encoded.log_counts).sum() == pytest.approx(1500)
+    assert len(encoded.log_counts) < encoded.sounding + 220
+    reading = encoded.read(network.vocabulary.prompt("en"))
+    assert plain(words_in(reading, network.vocabulary)) == plain(PASSAGE.split())
 
 
 def test_the_search_takes_a_less_likely_token_that_leads_to_a_likelier_reading():
@@ -116,7 +129,7 @@ def test_only_terms_that_resemble_unsure_words_are_suggested():
 
 
 @pytest.mark.parametrize(
-    ("term", "plain", "steered", "result"),
+    ("term", "unsteered", "steered", "result"),
     [
         ("Kermit", "said permit's, friend", "says Kermit's friend", "said Kermit's, friend"),
         ("Kermit", "said nothing today", "said Kermit today", "said nothing today"),
@@ -126,5 +139,5 @@ def test_only_terms_that_resemble_unsure_words_are_suggested():
         ("Bush", "a bush burned", "a bush burned", "a bush burned"),
     ],
 )
-def test_a_term_replaces_only_words_that_resemble_it(term, plain, steered, result):
-    assert join_words(with_terms([term], timed(plain), timed(steered), "en")) == result
+def test_a_term_replaces_only_words_that_resemble_it(term, unsteered, steered, result):
+    assert join_words(with_terms([term], timed(unsteered), timed(steered), "en")) == result
