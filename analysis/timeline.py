@@ -50,9 +50,9 @@ class Word(NamedTuple):
 
 
 class Mark(NamedTuple):
-    """A boundary that the source states: a captioner's `>>>` or `>>`, or a text's paragraph break."""
+    """A boundary in the source: a captioner's `>>>` or `>>`, a change of case in live captions, a paragraph break."""
 
-    kind: Literal["story", "speaker", "paragraph"]
+    kind: Literal["story", "speaker", "paragraph", "mixed case", "capitals"]
     at: Seconds
     name: str = ""
 

@@ -1,6 +1,6 @@
 """How well adverts are found in the captions of text/tv-2006: `python -m benchmarks.adverts DATA_FOLDER`.
 
-All captions are put in upper case first. Each channel is scored with weights that were trained without it.
+Each channel is scored with weights that were trained without it.
 """
 
 import argparse
@@ -11,11 +11,19 @@ from pathlib import Path
 
 import numpy as np
 
+from analysis.stories.reading import Weights
 from analysis.stories.segment import segment
-from analysis.timeline import Evidence, StoryKind, Timed, overlap, starting_in
+from analysis.timeline import Evidence, Span, StoryKind, Timed, overlap, starting_in
 from benchmarks.training.stories import examples_of, train
 
 FOLDS = (("KABC-2006", "KTLA-2006"), ("CNN-2006", "KCAL-2006", "KCBS-2006", "KCET-2006"))
+
+
+def breaks_in(evidence: Evidence, weights: Weights) -> list[Span]:
+    """From their first words, as the tags run. Nothing tags a break that has no captions."""
+    breaks = [each for each in segment(evidence, weights) if each.kind == StoryKind.COMMERCIAL]
+    spoken = [(starting_in(evidence.transcript.words, each.start, each.end), each.end) for each in breaks]
+    return [Span(words[0].start, end) for words, end in spoken if words]
 
 
 def tally(evidence: Evidence, tagged: Sequence[Timed], found: Sequence[Timed]) -> np.ndarray:
@@ -40,10 +48,14 @@ def main() -> None:
             if programme.group not in held or not programme.adverts:
                 continue
             bare = programme.evidence
-            marked = replace(bare, transcript=replace(bare.transcript, marks=programme.marks))
             month = "June (tuning)" if "_6-" in programme.name else "August"
-            for given, evidence in {"with the captioner's marks": marked, "marks removed": bare}.items():
-                found = [each for each in segment(evidence, weights) if each.kind == StoryKind.COMMERCIAL]
+            forms = {
+                "as broadcast": replace(bare, transcript=programme.as_broadcast),
+                "in capitals": replace(bare, transcript=replace(bare.transcript, marks=programme.marks)),
+                "in capitals, marks removed": bare,
+            }
+            for given, evidence in forms.items():
+                found = breaks_in(evidence, weights)
                 for tapes in ("all", month):
                     totals[given, tapes] += tally(bare, programme.adverts, found)
     print("| captions | tapes | minutes tagged | precision | recall | precision in words | recall in words |")

@@ -27,6 +27,7 @@ class Programme:
     changes: list[Seconds] | None  # of speaker
     adverts: list[Span] | None  # None where they are not tagged
     marks: list[Mark] = field(default_factory=list)  # what was taken from the evidence
+    as_broadcast: Transcript = field(default_factory=Transcript)  # with its marks, and read in its own case
 
 
 def newscasts(data: Path, year: int) -> Iterator[Programme]:
@@ -54,7 +55,9 @@ def _programme(name: str, group: str, cues: Sequence[Passage], adverts: list[Spa
     span = Span(0.0, max(cue.end for cue in cues))
     marked = len(starts) >= len(transcript.words) / MOST_WORDS_A_MARK
     evidence = Evidence(replace(transcript, marks=[]), span)
-    return Programme(name, group, evidence, starts if marked else None, changes, adverts, transcript.marks)
+    return Programme(
+        name, group, evidence, starts if marked else None, changes, adverts, transcript.marks, transcript_of_cues(cues)
+    )
 
 
 def _mixed_case(cues: Sequence[Passage]) -> list[Span]:

@@ -6,6 +6,7 @@ from collections import Counter
 from analysis.text.casing import is_name, readable_text
 from analysis.timeline import Mark
 
+FEWEST_SMALL, FEWEST_CAPITALS = 5, 3  # letters in a row that changes the case
 _ROLES = (
     "reporter|anchor|host|announcer|narrator|translator|interpreter|correspondent|caller|voice|vo|avo|speaker"
     "|man|woman|male|female|boy|girl|child|kid|crowd|audience|all|both|unidentified|interviewer|moderator|operator"
@@ -62,7 +63,21 @@ def spoken_part(text: str) -> tuple[str, list[Mark]]:
         elif change["voice"] != voice:
             voice = change["voice"]
             marks.append(Mark("speaker", change.start(), _as_name(voice)))
-    return _CHANGE.sub(_blank, text), sorted(marks, key=lambda mark: mark.at)
+    text = _CHANGE.sub(_blank, text)
+    return text, sorted([*marks, *_changes_of_case(text)], key=lambda mark: mark.at)
+
+
+def _changes_of_case(text: str) -> list[Mark]:
+    """Live captioners write in capitals, and adverts bring their own captions, mostly in mixed case."""
+    if sum(map(str.isupper, text)) < sum(map(str.islower, text)):
+        return []
+    marks, mixed = [], False
+    for row in re.finditer(r"\S.*", text):
+        capitals, small = sum(map(str.isupper, row[0])), sum(map(str.islower, row[0]))
+        if (capitals >= FEWEST_CAPITALS and not small) if mixed else small >= max(FEWEST_SMALL, capitals):
+            mixed = not mixed
+            marks.append(Mark("mixed case" if mixed else "capitals", row.start()))
+    return marks
 
 
 def _blank(found: re.Match[str]) -> str:

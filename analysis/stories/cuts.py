@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import median_filter
 from scipy.special import expit, logit
 
-from analysis.stories.script import Flags, Floats, Script
+from analysis.stories.script import SILENCE, Flags, Floats, Script
 
 # Chosen on the tuning programmes of benchmarks/stories.py.
 POSSIBLE = 0.2  # the chance of a start near a sentence, from which a cut is tried
@@ -19,7 +19,6 @@ BRIEF, BRIEF_UNDER = 0.8, 40.0  # for the logarithm of the seconds that the piec
 
 SURE = 0.6  # a recording with no surer start than this is one story
 FEWEST_WORDS = 8  # outside set phrases; less is a greeting or a jingle
-SILENCE = 10.0  # seconds
 
 
 def pieces_of(script: Script, opens: Floats, topics: NDArray[np.float32], stated: Flags, adverts: Flags) -> list[slice]:

@@ -9,14 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from analysis.stories import cohesion, probes
-from analysis.stories.script import Floats, Script
+from analysis.stories.script import SILENCE, Floats, Script
 from analysis.stories.trees import log_odds
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")  # written by benchmarks/training/stories.py
 Weights = Mapping[str, NDArray[Any]]
 Probed = Mapping[str, Floats]
 UNKNOWN = -1.0
-SILENCE = 10.0  # seconds without captions
 
 
 class Reading(NamedTuple):
@@ -102,7 +101,7 @@ def advert_features(script: Script, probed: Probed) -> Floats:
 
 
 def timing_features(script: Script, captions: bool) -> Floats:
-    """The rhythm of captions, which stop for most adverts. That of speech is another, and is weighed in `cues`."""
+    """The rhythm of captions, which stop for most adverts. That of speech is another, and is weighed in `signs`."""
     silences = np.flatnonzero(script.pauses > SILENCE)
     place = np.searchsorted(silences, np.arange(len(script)), side="right")
     since = script.starts - np.append(-1e4, script.starts[silences])[place]
@@ -122,7 +121,7 @@ def timing_features(script: Script, captions: bool) -> Floats:
 
 def run_features(script: Script, probed: Probed, captions: bool) -> Floats:
     """Of the run of captions between two silences in which each sentence lies: how it starts, goes on and ends."""
-    runs = np.cumsum(script.pauses > SILENCE)
+    runs = script.runs(SILENCE)
     first, last = np.searchsorted(runs, runs), np.searchsorted(runs, runs, "right")
     here = np.arange(len(script))
 

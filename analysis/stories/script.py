@@ -20,7 +20,9 @@ Flags = NDArray[np.bool_]
 CHARACTERS_A_SECOND = 15  # as a text would be read aloud
 BREATH = 0.35  # seconds; in speech without punctuation, a longer pause is taken for a full stop
 STOP = 1.2  # seconds; Whisper sometimes leaves out a full stop, most often after a sign-off
-SILENCE = 3.0  # seconds; no sentence goes on across a longer one
+SENTENCE_GAP = 3.0  # seconds; no sentence goes on across a longer one
+SILENCE = 10.0  # seconds without words, which seldom pass inside a story
+GAP_OF_A_BREAK = 45.0  # seconds without words, most likely for adverts that have no captions
 MOST_WORDS_EMBEDDED = 48
 
 
@@ -30,11 +32,12 @@ class Script:
         self.sentences = sentences(transcript)
         self.rough_times = transcript.approximate
         if timed:
-            pause = SILENCE if transcript.approximate else STOP if _is_punctuated(transcript.words) else BREATH
+            pause = SENTENCE_GAP if transcript.approximate else STOP if _is_punctuated(transcript.words) else BREATH
             self.sentences = [part for sentence in self.sentences for part in _cut_at_pauses(sentence, pause)]
         self.texts = [join_words(sentence) for sentence in self.sentences]
         # Without case or punctuation, captions and the words of any recogniser look alike.
         self.tokens = [tokens(text) for text in self.texts]
+        self.bare = list(map(" ".join, self.tokens))
         self.lengths = np.array([len(sentence) for sentence in self.sentences], float)
         self.scale = 1 if timed else CHARACTERS_A_SECOND
         self.starts = np.array([sentence[0].start for sentence in self.sentences]) / self.scale
@@ -56,8 +59,11 @@ class Script:
 
     @cached_property
     def cues(self) -> dict[str, Flags]:
-        bare = list(map(" ".join, self.tokens))
-        return {name: np.array([bool(cue.search(text)) for text in bare]) for name, cue in CUES.items()}
+        return {name: np.array([bool(cue.search(text)) for text in self.bare]) for name, cue in CUES.items()}
+
+    def runs(self, pause: Seconds) -> NDArray[np.intp]:
+        """Numbers the sentences by the run that they are in, where a longer pause starts a new run."""
+        return np.cumsum(self.pauses > pause)
 
     def starting(self, earliest: Seconds, latest: Seconds) -> slice:
         """The sentences that start in a span."""
@@ -72,7 +78,7 @@ def _cut_at_pauses(words: list[Word], pause: float) -> Iterator[list[Word]]:
     first = 0
     for index, (before, word) in enumerate(pairwise(words), 1):
         may_open = index - first >= 4 and (pause == BREATH or not word.text[:1].islower())
-        if word.start - before.end > (pause if may_open else SILENCE):
+        if word.start - before.end > (pause if may_open else SENTENCE_GAP):
             yield words[first:index]
             first = index
     yield words[first:]

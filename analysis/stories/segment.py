@@ -1,6 +1,6 @@
 """Cuts a recording into stories, from whatever evidence it has."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis.stories import signs
 from analysis.stories.cuts import SHORTEST, pieces_of
-from analysis.stories.kinds import LONGEST_BREAK, in_adverts, kinds_of
+from analysis.stories.kinds import LONGEST_BREAK, SHORTEST_BREAK, in_adverts, kinds_of
 from analysis.stories.paragraphs import between
 from analysis.stories.reading import Weights, read, shipped_weights
 from analysis.stories.script import Script
@@ -27,9 +27,11 @@ def segment(evidence: Evidence, weights: Weights | None = None) -> list[Segment]
     stated = signs.marked(script, evidence, "story")
     adverts = np.zeros(len(script), bool)
     if evidence.timed:
-        adverts = in_adverts(script, signs.weighed_adverts(reading.advert, script, evidence)) & ~stated
-    pieces = pieces_of(script, signs.weighed_starts(reading.opens, script, evidence), reading.topics, stated, adverts)
-    return list(_on_the_clock(script, pieces, kinds_of(script, pieces, adverts), evidence))
+        case_changes = signs.marked(script, evidence, "mixed case", "capitals")
+        adverts = in_adverts(script, signs.weighed_adverts(reading.advert, script, evidence), case_changes) & ~stated
+    opens = signs.weighed_starts(reading.opens, script, evidence, adverts)
+    pieces = pieces_of(script, opens, reading.topics, stated, adverts)
+    return _with_breaks_whole(_on_the_clock(script, pieces, kinds_of(script, pieces, adverts), evidence))
 
 
 def _by_banners(evidence: Evidence) -> list[Segment]:
@@ -44,25 +46,43 @@ def _by_banners(evidence: Evidence) -> list[Segment]:
 def _on_the_clock(
     script: Script, pieces: Sequence[slice], kinds: Sequence[StoryKind], evidence: Evidence
 ) -> Iterator[Segment]:
-    """A story starts at its first word, or on a cut just before. A whole break is one segment."""
+    """A story starts at its first word, or on a cut just before. A long silence after it is a segment of its own."""
     cuts = [shot.start for shot in evidence.pictures.shots]
+    # Many adverts have no captions, so where captions show other signs of breaks, a gap in them is one too.
+    gaps_are_breaks = script.rough_times and not {StoryKind.COMMERCIAL, StoryKind.TEASER}.isdisjoint(kinds)
     start = evidence.span.start
-    for following, (kind, next_kind) in zip(pieces[1:], pairwise(kinds), strict=True):
-        last, first = script.sentences[following.start - 1][-1], script.sentences[following.start][0]
-        in_pause = between(cuts, max(last.end, last.start + 0.01, first.start - LEAD_IN), first.start)
-        edge = in_pause[-1] if in_pause else first.start
-        silence = (first.start - last.end) * evidence.timed
-        if edge > start and not (kind == next_kind == StoryKind.COMMERCIAL and silence <= LONGEST_BREAK):
-            yield from _with_silence_apart(Segment(start, edge, kind), last.end, silence)
-            start = edge
-    end, last = evidence.span.end, script.sentences[-1][-1]
-    # Pictures often run on after the last word, and belong to the last story. A break does not run on for long.
-    silence = (end - last.end) * (kinds[-1] == StoryKind.COMMERCIAL)
-    yield from _with_silence_apart(Segment(start, end, kinds[-1]), last.end, silence)
+    for piece, kind, next_kind in zip(pieces, kinds, [*kinds[1:], None], strict=True):
+        last = script.sentences[piece.stop - 1][-1]
+        end = evidence.span.end
+        if next_kind:
+            first = script.sentences[piece.stop][0]
+            in_pause = between(cuts, max(last.end, last.start + 0.01, first.start - LEAD_IN), first.start)
+            end = in_pause[-1] if in_pause else first.start
+        if end <= start:
+            continue
+        silence = end - last.end if evidence.timed else 0.0
+        if (filler := _kind_of_silence(silence, kind, next_kind, gaps_are_breaks)) == kind:
+            yield Segment(start, end, kind)
+        else:
+            yield from (Segment(start, last.end + LEAD_OUT, kind), Segment(last.end + LEAD_OUT, end, filler))
+        start = end
 
 
-def _with_silence_apart(story: Segment, last_word: Seconds, silence: Seconds) -> list[Segment]:
-    """Silence after an advert is more adverts, without captions, for as long as a break may last."""
-    if silence <= (LONGEST_BREAK if story.kind == StoryKind.COMMERCIAL else LONG_SILENCE):
-        return [story]
-    return [replace(story, end=last_word + LEAD_OUT), Segment(last_word + LEAD_OUT, story.end, StoryKind.OTHER)]
+def _kind_of_silence(seconds: Seconds, before: StoryKind, after: StoryKind | None, gaps_are_breaks: bool) -> StoryKind:
+    if before == StoryKind.COMMERCIAL:
+        return before if seconds <= LONGEST_BREAK else StoryKind.OTHER
+    shortest = SHORTEST_BREAK if after == StoryKind.COMMERCIAL else LONG_SILENCE
+    if gaps_are_breaks and shortest < seconds <= LONGEST_BREAK:
+        return StoryKind.COMMERCIAL
+    # Pictures often run on after the last word, and belong to the last story.
+    return StoryKind.OTHER if after and seconds > LONG_SILENCE else before
+
+
+def _with_breaks_whole(segments: Iterable[Segment]) -> list[Segment]:
+    joined: list[Segment] = []
+    for each in segments:
+        if joined and joined[-1].kind == each.kind == StoryKind.COMMERCIAL:
+            joined[-1] = replace(joined[-1], end=each.end)
+        else:
+            joined.append(each)
+    return joined

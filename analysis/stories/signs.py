@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from scipy.ndimage import median_filter
 
 from analysis.stories.kinds import LONGEST_BREAK
-from analysis.stories.script import SILENCE, Flags, Floats, Script
+from analysis.stories.script import GAP_OF_A_BREAK, SENTENCE_GAP, Flags, Floats, Script
 from analysis.text.terms import content_terms
 from analysis.timeline import Evidence, Pictures, ScreenText, Seconds, Voices
 
-UNMARKED = -3.0  # where the captioner marks stories, and did not here
+UNMARKED = -1.5  # where the captioner marks stories, and did not here; they miss many
 MOST_WORDS_A_MARK = 800  # with fewer marks, the captioner marked only some stories
 SPEAKER_MARK, NO_SPEAKER_MARK = 0.3, -0.5
 DOUBLED_PAUSE = 0.7
@@ -27,7 +27,11 @@ CAST_REACH = 45.0  # seconds on each side
 CUT, NO_CUT, BLACK, DESK_RETURNS = 0.3, -0.3, 1.5, 1.0
 NEW_HEADLINE, SAME_HEADLINE = 2.5, -2.0
 ANCHOR_SELLS, ANCHOR_HAS_LEFT = -3.0, 2.0
-LIVE, NOT_LIVE, LIVE_FOR = -1.25, 1.1, 30.0  # within so many seconds of a mark, or not; benchmarks/adverts.py
+TEASE_BEFORE_BREAK, LAST_BEFORE_BREAK, BEFORE_BREAK = 1.5, 0.7, 25.0  # within so many seconds; benchmarks/stories.py
+# Chosen with benchmarks/adverts.py.
+LIVE, NOT_LIVE, LIVE_FOR = -1.25, 1.1, 30.0  # within so many seconds of a mark, or not
+MIXED_CASE = 5.0
+STRAY, STRAY_APART, STRAY_WORDS = 4.0, 15.0, 40  # for so many words at most, between silences of so many seconds
 
 
 class Sign(NamedTuple):
@@ -38,18 +42,19 @@ class Sign(NamedTuple):
     weight: float
 
 
-def marked(script: Script, evidence: Evidence, kind: str) -> Flags:
+def marked(script: Script, evidence: Evidence, *kinds: str) -> Flags:
     flags = np.zeros(len(script) + 1, bool)
-    times = [mark.at / script.scale for mark in evidence.transcript.marks if mark.kind == kind]
+    times = [mark.at / script.scale for mark in evidence.transcript.marks if mark.kind in kinds]
     flags[np.searchsorted(script.starts, times)] = True
     return flags[:-1]
 
 
-def weighed_starts(opens: Floats, script: Script, evidence: Evidence) -> Floats:
+def weighed_starts(opens: Floats, script: Script, evidence: Evidence, adverts: Flags) -> Floats:
     """`opens`, which is what the words say, with all the other evidence added."""
     opens = opens + _of_marks(script, evidence)
     if not evidence.timed:
         return opens
+    opens += _of_breaks(script, opens, adverts)
     if not script.rough_times:
         opens += _of_pauses(script)
     if evidence.voices.turns and not script.rough_times:
@@ -64,17 +69,34 @@ def weighed_starts(opens: Floats, script: Script, evidence: Evidence) -> Floats:
 
 
 def weighed_adverts(advert: Floats, script: Script, evidence: Evidence) -> Floats:
-    """Anchors announce a break and are not heard in it, and a live captioner rests during it."""
-    changes = marked(script, evidence, "speaker") | marked(script, evidence, "story")
+    """Anchors announce a break and are not heard in it. A live captioner rests, and adverts have their own text."""
+    advert = advert + MIXED_CASE * _in_mixed_case(script, evidence)
+    changes = marked(script, evidence, "speaker", "story")
     if _is_regular(changes):
         latest = _latest(changes)
-        runs = np.cumsum(script.pauses > SILENCE)
+        runs = script.runs(SENTENCE_GAP)
         live = (runs == runs[latest]) & (script.starts - script.starts[latest] < LIVE_FOR)
-        advert = advert + NOT_LIVE + LIVE * (live.astype(float) + changes)
+        advert = advert + NOT_LIVE + LIVE * (live.astype(float) + changes) + STRAY * _strays(script, changes)
     if evidence.voices.turns and not script.rough_times:
         anchored = np.isin(_speakers(script, evidence.voices), _anchors(evidence.voices))
         advert = advert + ANCHOR_SELLS * anchored + ANCHOR_HAS_LEFT * _after_leaving(script, anchored)
     return advert
+
+
+def _strays(script: Script, changes: Flags) -> Flags:
+    """A few words with silence on both sides and no mark, which is all that arrives of some adverts' captions."""
+    runs = script.runs(STRAY_APART)
+    words, marks = (np.bincount(runs, values)[runs] for values in (script.lengths, changes))
+    return (words <= STRAY_WORDS) & (marks == 0) & (runs > 0)
+
+
+def _in_mixed_case(script: Script, evidence: Evidence) -> Flags:
+    """The stretches among live capitals that are no longer than a break. Longer ones are recorded programmes."""
+    opens, closes = marked(script, evidence, "mixed case"), marked(script, evidence, "capitals")
+    flags = np.zeros(len(script), bool)
+    for first, last in pairwise([*np.flatnonzero(opens | closes), len(script)]):
+        flags[first:last] = opens[first] and script.ends[last - 1] - script.starts[first] <= LONGEST_BREAK
+    return flags
 
 
 def _after_leaving(script: Script, anchored: Flags) -> Flags:
@@ -88,6 +110,17 @@ def _after_leaving(script: Script, anchored: Flags) -> Flags:
 def _latest(flags: Flags) -> NDArray[np.intp]:
     """For each sentence, the last flagged one up to it."""
     return np.maximum.accumulate(np.arange(len(flags)) * flags)
+
+
+def _of_breaks(script: Script, opens: Floats, adverts: Flags) -> Floats:
+    """Most breaks follow a teaser, which is no part of the story before it."""
+    weights = np.zeros(len(script))
+    for last in np.flatnonzero((adverts | (script.pauses > GAP_OF_A_BREAK))[1:] & ~adverts[:-1]):
+        first = script.starting(script.ends[last] - BEFORE_BREAK, np.inf).start
+        if first <= last:
+            weights[first + np.flatnonzero(script.cues["teases"][first : last + 1])[:1]] += TEASE_BEFORE_BREAK
+            weights[first + np.argmax(opens[first : last + 1] + weights[first : last + 1])] += LAST_BEFORE_BREAK
+    return weights
 
 
 def _of_marks(script: Script, evidence: Evidence) -> Floats:

@@ -5,9 +5,22 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from analysis.captions.read import transcript_of_cues
 from analysis.stories.segment import segment
 from analysis.text.sentences import transcript_of
-from analysis.timeline import Evidence, Mark, Pictures, ScreenText, Segment, Shot, Span, Transcript, Word
+from analysis.timeline import (
+    Evidence,
+    Mark,
+    Passage,
+    Pictures,
+    ScreenText,
+    Segment,
+    Shot,
+    Span,
+    Transcript,
+    Word,
+    join_words,
+)
 from tests.newscasts import ADVERTS, FIRE, GREETING, RATES, SPORT, TEASER, WEATHER, WHALE, newscast
 
 MORE_FIRE = (
@@ -91,6 +104,62 @@ def test_minutes_of_silence_belong_to_neither_story():
 def test_an_advert_does_not_swallow_the_half_hour_of_silence_after_it():
     evidence, _ = newscast(f"{FIRE} We'll be right back.", 3.0, ADVERTS, 1800.0)
     assert [each.kind for each in segment(evidence)] == ["news", "commercial", "other"]
+
+
+def captioned(*cues):
+    """Each cue is a text, or the seconds of a gap."""
+    passages, now = [], 0.0
+    for cue in cues:
+        if isinstance(cue, str):
+            passages.append(Passage(cue, now, now + len(cue) / 15))
+        now = passages[-1].end if isinstance(cue, str) else now + cue
+    evidence = Evidence(transcript_of_cues(passages), Span(0, now))
+    return [
+        (each.kind, join_words(evidence.during(each.start, each.end).transcript.words)) for each in segment(evidence)
+    ]
+
+
+def live(*stories):
+    return [f">>> {story.upper()}" for story in stories]
+
+
+def test_mixed_case_among_live_capitals_is_a_break_from_its_very_first_word():
+    advert = "My grandfather came here with nothing but a map. He walked for days, and so can you. Find your own story."
+    found = captioned(*live(FIRE, WHALE + " BUT FIRST, A LOOK AT"), advert, *live(RATES))
+    assert [text for kind, text in found if kind == "commercial"] == [advert]
+
+
+def test_a_whole_programme_in_mixed_case_after_live_capitals_is_no_break():
+    found = captioned(*live(FIRE, RATES) * 20, *[WHALE, MORE_FIRE] * 12)
+    assert "commercial" not in dict(found)
+
+
+def test_a_gap_in_the_captions_and_the_adverts_after_it_are_one_break():
+    found = captioned(*live(FIRE, TEASER), 120, ADVERTS, 3, *live(RATES))
+    assert [kind for kind, _ in found] == ["news", "teaser", "commercial", "news"]
+
+
+def test_a_gap_in_subtitles_that_show_no_sign_of_breaks_is_not_called_one():
+    assert [kind for kind, _ in captioned(FIRE, 120, WHALE)] == ["news", "other", "news"]
+
+
+@pytest.mark.parametrize(
+    ("last_words", "kind"),
+    [
+        ("Why did the mayor sell the town's only bridge? We'll ask him.", "teaser"),
+        ("The mayor has sold the town's only bridge for a million dollars. We'll be right back.", "news"),
+    ],
+)
+def test_a_short_piece_before_a_break_is_a_teaser_if_it_hints_at_more(last_words, kind):
+    assert captioned(*live(FIRE, last_words), 120, *live(RATES))[1][0] == kind
+
+
+def test_the_headlines_that_open_a_programme_are_teasers():
+    headlines = (
+        "A warehouse full of furniture burns to the ground overnight.",
+        "A rare whale is seen at last, off the coast of Oregon. The news starts right now.",
+    )
+    assert [kind for kind, _ in captioned(*live(RATES, *headlines, FIRE))][-3:] == ["teaser", "teaser", "news"]
 
 
 def test_a_video_without_words_is_cut_by_its_banners():

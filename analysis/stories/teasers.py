@@ -1,0 +1,102 @@
+"""Finds the pieces that only promise a story. Search hides them, so a doubtful one stays news."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from analysis.stories.cue_phrases import CUES
+from analysis.stories.script import GAP_OF_A_BREAK, Script
+
+# In seconds. The weaker the promise, the shorter a piece must be to count as nothing more.
+LONGEST_TEASER, LONGEST_TEASED_ITEM, SHORTEST_ITEM = 40.0, 20.0, 14.0
+MOST_WORDS_BEFORE_A_BREAK, MOST_WORDS_BEFORE_A_HINT = 50, 30  # chosen on the captions of 2015 and June 2006
+MOST_HEADLINES = 6
+_HINT = re.compile(
+    r"^(?:(?:and|also|but|well|then) )*(?:next|later|ahead|plus|what|why|how|who|see|hear|find out)\b"
+    r"|\b(?:we|i)(?:'ll| will) (?!be (?:right )?back|take a|see you)|\b(?:next|ahead|returns|continues|after this)$"
+    r"|\b(?:coming up|(?:just|more|straight|that's) ahead|in a moment|after (?:the|a) break|stay with us)\b"
+)
+_PROMOTES = re.compile(
+    r"^(?:(?:and|so|be sure to) )*(?:tune in|don't miss|join us)\b|\b(?:eastern|pacific) (?:\w+ ){0,3}on \w"
+    r"|\bviewer discretion\b"
+)
+_STARTS_NOW = re.compile(r"\b(?:starts|begins) (?:right )?now$")
+_BUT_FIRST = re.compile(r"^but first\b")
+
+
+def teasers_among(script: Script, pieces: Sequence[slice], adverts: Sequence[bool]) -> list[int]:
+    """Short pieces that promise a story, and the items of such a list that lie between the promise and a break."""
+    after_gap = [script.pauses[piece.start] > GAP_OF_A_BREAK for piece in pieces]
+    in_break = [advert or gap for advert, gap in zip(adverts, after_gap, strict=True)]
+    teasers: list[int] = []
+    listed: list[int] | None = None  # the short pieces since a teaser
+    for number, piece in enumerate(pieces):
+        if in_break[number]:
+            teasers += listed or []
+            listed = None
+        if adverts[number]:
+            listed = None
+        elif _promises(script, piece, near_break=any(in_break[number + 1 : number + 3])) or (
+            in_break[number : number + 2] == [False, True] and _hints(script, piece)
+        ):
+            teasers += [*(listed or []), number]
+            listed = []
+        elif listed is not None and len(listed) < 2 and _is_brief(script, piece) and not _goes_on(script, piece):
+            listed.append(number)
+        else:
+            listed = None
+    return teasers + _opening_headlines(script, pieces, adverts)
+
+
+def _opening_headlines(script: Script, pieces: Sequence[slice], adverts: Sequence[bool]) -> list[int]:
+    """The brief pieces that lead up to "... starts right now"."""
+    found: list[int] = []
+    brief: list[int] = []
+    for number, piece in enumerate(pieces):
+        brief = [*brief[-MOST_HEADLINES:], number] if _is_brief(script, piece) and not adverts[number] else []
+        if brief and _says(script, piece, _STARTS_NOW):
+            found += brief
+    return found
+
+
+def _says(script: Script, piece: slice, phrase: re.Pattern[str]) -> bool:
+    return any(map(phrase.search, script.bare[piece]))
+
+
+def _goes_on(script: Script, piece: slice) -> bool:
+    return _says(script, piece, _BUT_FIRST)
+
+
+def _is_brief(script: Script, piece: slice) -> bool:
+    return _seconds(script, piece) <= SHORTEST_ITEM
+
+
+def _seconds(script: Script, piece: slice) -> float:
+    return script.ends[piece.stop - 1] - script.starts[piece.start]
+
+
+def _promises(script: Script, piece: slice, near_break: bool) -> bool:
+    seconds, teases = _seconds(script, piece), piece.start + np.flatnonzero(script.cues["teases"][piece])
+    if _goes_on(script, piece):
+        return False
+    if seconds <= LONGEST_TEASED_ITEM and _says(script, piece, _PROMOTES):
+        return True
+    if not teases.size:
+        return near_break and script.tokens[piece.start][:1] == ["plus"] and seconds <= LONGEST_TEASED_ITEM
+    if script.formulas[piece.start : teases[0]].all():
+        return seconds <= LONGEST_TEASER
+    # "Coming up, ..." is about what follows it, so what went before was news.
+    follows_news = CUES["teases"].match(script.bare[teases[0]])
+    return seconds <= (LONGEST_TEASED_ITEM if near_break and not follows_news else SHORTEST_ITEM)
+
+
+def _hints(script: Script, piece: slice) -> bool:
+    """Right before a break, a question or a "we'll ask him" is promise enough, unless news comes first."""
+    said = np.cumsum(script.lengths[piece] * ~script.formulas[piece])
+    hints = [
+        text.endswith("?") or bool(_HINT.search(bare))
+        for text, bare in zip(script.texts[piece], script.bare[piece], strict=True)
+    ]
+    before = np.append(0, said)[hints.index(True)] if any(hints) else np.inf
+    return bool(said[-1] <= MOST_WORDS_BEFORE_A_BREAK and before <= MOST_WORDS_BEFORE_A_HINT)
