@@ -16,8 +16,8 @@ from analysis.media.probe import probe
 from analysis.media.sound import RATE
 from analysis.speech.recognise import joined, recognise
 from analysis.speech.speakers.diarise import diarise
-from analysis.stories.roles import identify_speakers
 from analysis.stories.segment import segment
+from analysis.stories.speakers.identify import identify_speakers
 from analysis.timeline import Evidence, Pictures, Seconds, Segment, Span, StoryKind, Transcript, Voices, starting_in
 from analysis.vision.watch import watch
 from benchmarks.programmes import Programme, articles, bulletins, newscasts, read_aloud, tapes

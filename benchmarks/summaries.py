@@ -19,8 +19,8 @@ from analysis.media.probe import probe
 from analysis.media.sound import sound
 from analysis.speech.recognise import joined, recognise
 from analysis.speech.speakers.diarise import diarise
-from analysis.stories.roles import identify_speakers
 from analysis.stories.segment import segment
+from analysis.stories.speakers.identify import identify_speakers
 from analysis.summaries.describe import describe_all, draft
 from analysis.summaries.extracts.briefing import briefing
 from analysis.summaries.extracts.skim import TOLERANCE, skim

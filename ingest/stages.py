@@ -55,7 +55,7 @@ def _turns(work: Work) -> list[Turn]:
 
 
 def _voices(work: Work) -> Voices:
-    from analysis.stories.roles import identify_speakers
+    from analysis.stories.speakers.identify import identify_speakers
 
     return identify_speakers(replace(work.evidence, voices=Voices(results.TURNS.of(work.recording) or [])))
 

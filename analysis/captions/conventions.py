@@ -11,7 +11,7 @@ _ROLES = (
     "reporter|anchor|host|announcer|narrator|translator|interpreter|correspondent|caller|voice|vo|avo|speaker"
     "|man|woman|male|female|boy|girl|child|kid|crowd|audience|all|both|unidentified|interviewer|moderator|operator"
 )
-_ROLE = re.compile(rf"\b(?:{_ROLES})\b", re.IGNORECASE)
+ROLE = re.compile(rf"\b(?:{_ROLES})\b", re.IGNORECASE)
 _ONLY_ROLES = re.compile(rf"(?:(?:{_ROLES})[ :#\d]*)+", re.IGNORECASE)
 _NOT_IN_A_NAME = re.compile(
     r"(?:^|\s)(?:i|we|you|he|she|it|they|this|that|these|here|there|is|are|was|and|but|so|to|in|on|at|for|with|my|our"
@@ -121,7 +121,7 @@ def _is_label(found: re.Match[str], uses: int) -> bool:
     other_case = name.isupper() != following.isupper()
     if found["before"] == "" and re.search(r"[^\W_],?\n$", text[max(0, found.start() - 3) : found.start()]):
         return other_case and (uses > 1 or _as_name(name) != name)  # a row may begin in mid-sentence, with "NASA:"
-    return other_case or uses > 1 or bool(_ROLE.search(name)) or all(map(is_name, name.split()))
+    return other_case or uses > 1 or bool(ROLE.search(name)) or all(map(is_name, name.split()))
 
 
 def _as_name(label: str) -> str:

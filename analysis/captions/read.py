@@ -7,7 +7,7 @@ from itertools import accumulate, groupby
 from pathlib import Path
 
 from analysis.captions.conventions import spoken_part
-from analysis.captions.formats import CAPTION_SUFFIXES, has_timings, is_captions, read_cues
+from analysis.captions.formats import has_timings, read_cues
 from analysis.captions.screens import written_once
 from analysis.text.casing import readable_case
 from analysis.text.decoding import UnreadableText, read_text
@@ -15,8 +15,6 @@ from analysis.text.language import language_of
 from analysis.text.sentences import words_of
 from analysis.text.wrapping import paragraphs_of
 from analysis.timeline import Mark, Origin, Passage, Seconds, Span, Transcript, Word
-
-__all__ = ["CAPTION_SUFFIXES", "fitted", "is_captions", "read_captions", "read_script", "transcript_of_cues"]
 
 USUAL_WORD = 0.35  # seconds
 LONGEST_WORD = 1.0  # seconds; a caption often stays on the screen long after its words

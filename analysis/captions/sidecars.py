@@ -19,13 +19,13 @@ _QUALIFIER = re.compile(
 )
 
 
-def sidecars_of(media_path: Path, language: str = "") -> list[Path]:
+def sidecars_of(media_path: Path) -> list[Path]:
     """`name.srt`, `name.en.vtt`, `name.cc5.srt`, `name.mp4.srt` and `name.txt`, the likeliest transcript first."""
     found = [path for path in _namesakes(media_path) if _is_written(path) and media_path.name in _owners(path)]
 
     def rank(path: Path) -> tuple[bool, bool, bool, str]:
         qualifiers = _folded(path.stem).removeprefix(_folded(media_path.stem)).split(".")
-        foreign = any(language_code(part) not in ("", language or "en") for part in qualifiers)
+        foreign = any(language_code(part) not in ("", "en") for part in qualifiers)
         return path.suffix.lower() == SCRIPT_SUFFIX, "forced" in qualifiers, foreign, path.name
 
     return sorted(found, key=rank)

@@ -86,6 +86,12 @@ def spelt_alike(one: str, other: str) -> bool:
     return ours[:3] == theirs[:3] and JaroWinkler.similarity(ours, theirs) >= SAME_SPELLING
 
 
+def same_person(one: str, other: str) -> bool:
+    """Of two names in full: one is spelt much like the other, or is the other with a word more."""
+    short, long = sorted((one, other), key=len)
+    return one == other or (" " in short and _is_variant(Entity(short, "person"), Entity(long, "person")))
+
+
 def _is_variant(entity: Entity, full: Entity) -> bool:
     short, long = _words(entity.name), _words(full.name)
     if "".join(short) == "".join(long):

@@ -11,7 +11,6 @@ def test_captions_come_before_translations_and_scripts(tmp_path):
     folder_of(tmp_path, "News [1].mp4", *wanted, "News [1] b.srt", "News [1].jpg", "News [1].part2.srt")
     assert [path.name for path in sidecars_of(tmp_path / "News [1].mp4")] == wanted
     assert {media_of(tmp_path / name) for name in wanted} == {tmp_path / "News [1].mp4"}
-    assert sidecars_of(tmp_path / "News [1].mp4", "es")[1].name == "News [1].es.srt"
 
 
 def test_captions_belong_to_the_media_with_the_longest_name(tmp_path):

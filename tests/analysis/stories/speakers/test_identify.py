@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from analysis.captions.read import transcript_of_cues
-from analysis.stories.roles import identify_speakers
+from analysis.stories.speakers.identify import identify_speakers
 from analysis.timeline import Evidence, Passage, Pictures, ScreenText, Span, Transcript, Voices
 from tests.newscasts import FIRE, GREETING, RATES, WHALE, newscast
 
@@ -70,6 +70,21 @@ def test_caption_marks_stand_in_for_turns():
     evidence = Evidence(captions, Span(0, 60))
     assert cast_of(evidence) == [("Helen Marsh", "anchor"), ("Tom Okafor", "reporter"), ("", "soundbite")]
     assert [turn.speaker for turn in identify_speakers(evidence).turns] == [1, 2, 3, 2]
+
+
+def test_one_person_whose_name_the_captioner_spells_in_two_ways_is_one_speaker():
+    names = ["Fredricka Marsh", "Fredericka Marsh", "Fredricka Marsh"]
+    lines = [f">>> {RATES} I'm {name}." for name in names]
+    captions = transcript_of_cues(Passage(text, 15 * row, 15 * row + 15) for row, text in enumerate(lines))
+    assert cast_of(Evidence(captions, Span(0, 45))) == [("Fredricka Marsh", "anchor")]
+
+
+def test_no_turn_runs_on_across_a_mark_of_the_captioners():
+    lines = [f">>> {GREETING}", f">> {QUOTE}", f">> {WHALE}", f">>> {RATES}"]
+    captions = transcript_of_cues(Passage(text, 15 * row, 15 * row + 15) for row, text in enumerate(lines))
+    turns = identify_speakers(Evidence(captions, Span(0, 60))).turns
+    assert turns
+    assert not any(turn.start < mark.at < turn.end for turn in turns for mark in captions.marks)
 
 
 def test_a_silent_recording_has_no_speakers():

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from rapidfuzz import fuzz
 
 from analysis.stories.formulas import NETWORK
-from analysis.stories.speeches import Speech
+from analysis.stories.speakers.speeches import Speech
 from analysis.text.names.tagger import tagged
 from analysis.text.terms import fold
 from analysis.timeline import ScreenText, overlap, overlapping

@@ -1,0 +1,48 @@
+"""Says who the speakers are: their part in the programme and, where the evidence is clear, their names."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from analysis.stories.speakers.labels import label_clues, marked_turns
+from analysis.stories.speakers.names import agreed_name, banner_clues, spoken_clues
+from analysis.stories.speakers.roles import roles_of
+from analysis.stories.speakers.speeches import speeches_of
+from analysis.text.names.variants import same_person
+from analysis.timeline import Evidence, Speaker, Turn, Voices
+
+
+def identify_speakers(evidence: Evidence) -> Voices:
+    """Names and roles for the evidence's turns. Without turns, the captioner's marks stand in for them."""
+    marked = list(marked_turns(evidence))
+    turns = evidence.voices.turns or [turn for turn, _ in marked]
+    speeches = speeches_of(turns, evidence.transcript)
+    clues = [*label_clues(speeches, marked), *banner_clues(speeches, evidence.pictures.screen_text)]
+    if evidence.transcript.language in ("en", ""):
+        clues += spoken_clues(speeches)
+    about = defaultdict(list)
+    for clue in clues:
+        about[clue.speaker].append(clue)
+    roles = roles_of(speeches, about) if evidence.timed else {}
+    speakers = [
+        Speaker(number, agreed_name([clue for clue in about[number] if clue.name]), roles.get(number, ""))
+        for number in dict.fromkeys(turn.speaker for turn in turns)
+    ]
+    return Voices(turns, speakers) if evidence.voices.turns else _known_only(turns, speakers)
+
+
+def _known_only(turns: Sequence[Turn], speakers: Sequence[Speaker]) -> Voices:
+    """Of speakers made from marks, those of whom something is known. One person, or a nameless role, is one speaker."""
+    groups: dict[str, list[Speaker]] = defaultdict(list)
+    for speaker in speakers:
+        if speaker.name:
+            namesakes = (name for name, group in groups.items() if group[0].name and same_person(name, speaker.name))
+            groups[next(namesakes, speaker.name)].append(speaker)
+        elif speaker.role:
+            groups[speaker.role].append(speaker)
+    known, numbers = [], {}
+    for number, group in enumerate(groups.values(), 1):
+        names, roles = Counter(each.name for each in group), Counter(each.role for each in group if each.role)
+        usual = max(names, key=lambda name: (names[name], -name.count(" ")))
+        known.append(Speaker(number, usual, roles.most_common(1)[0][0] if roles else ""))
+        numbers |= {each.number: number for each in group}
+    return Voices([turn._replace(speaker=numbers[turn.speaker]) for turn in turns if turn.speaker in numbers], known)
