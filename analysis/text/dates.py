@@ -11,7 +11,12 @@ from analysis.errors import NewsreelError
 
 EARLIEST_YEAR = 1600
 _UNKNOWN = re.compile(r"[-–—?0/. ]*|n\.? ?d\.?|#?n/?a|nan|none|null|unknown|undated|no date|tb[cd]", re.IGNORECASE)
-_YEAR = re.compile(r"\[?(?:c\.?|ca\.?|circa)? ?(\d{4})(?:\.0|\??\]?|(?:-00){1,2})", re.IGNORECASE)
+_YEAR = re.compile(r"(\d{4})(?:\.0|(?:-00){1,2})?")
+_VAGUE_YEAR = re.compile(
+    r"\[?(?:c\.?|ca\.?|circa|about|early|mid|late|spring|summer|autumn|fall|winter)?[ -]?(\d{4})\??\]?", re.IGNORECASE
+)
+_SPREADSHEET_MONTH = re.compile(r"([A-Za-z]{3})-(\d\d)")  # Jan-16; a spreadsheet writes a day as 16-Jan
+_SPREADSHEET_MIDNIGHT = re.compile(r" (?:0:00|00:00:00|12:00:00 AM)$")  # what a date with no time is saved with
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d{1,2}) ?([/.-]) ?(\d{1,2}) ?\2 ?(\d{4}|\d{2})(?!\d)")
 _HAS_YEAR = re.compile(r"\d{4}|[A-Za-z]{3}\.?[-/ ]\d\d$|\d\d?[-/ ][A-Za-z]{3,}[-/ ]\d\d\b")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
@@ -26,7 +31,7 @@ def parse_date(text: str, day_first: bool | None = None) -> str:
 
     A time stays as the broadcaster's clock showed it. `day_first` settles dates such as 01/02/2024.
     """
-    written = " ".join(text.split()).lstrip("'")
+    written = _SPREADSHEET_MIDNIGHT.sub("", " ".join(text.split()).lstrip("'"))
     if _UNKNOWN.fullmatch(written):
         return ""
     try:
@@ -38,6 +43,11 @@ def parse_date(text: str, day_first: bool | None = None) -> str:
     return parsed
 
 
+def is_vague(text: str) -> bool:
+    """Whether the written form says something that the parsed date cannot, as "c. 1998" does."""
+    return not text.isdigit() and bool(_VAGUE_YEAR.fullmatch(text) or _SPREADSHEET_MONTH.fullmatch(text))
+
+
 def day_comes_first(dates: Iterable[str]) -> bool | None:
     """The order that a column of dates proves, by a 31/01/2024 or a 01/31/2024 and nothing against it."""
     found = filter(None, map(_DAY_AND_MONTH.search, dates))
@@ -46,15 +56,17 @@ def day_comes_first(dates: Iterable[str]) -> bool | None:
 
 
 def _iso(written: str, day_first: bool | None) -> str:
-    if year := _YEAR.fullmatch(written):
+    if year := _YEAR.fullmatch(written) or _VAGUE_YEAR.fullmatch(written):
         return year[1]
+    if month := _SPREADSHEET_MONTH.fullmatch(written):
+        return _as_precise_as_given(f"{month[1]} {_latest_past(2000 + int(month[2]))}")
     if re.fullmatch(r"\d{5}(\.\d+)?", written):
         moment = _SPREADSHEET_EPOCH + timedelta(seconds=round(float(written) * 86_400))
         return moment.isoformat().removesuffix("T00:00:00")
     if numeric := _DAY_AND_MONTH.search(written):
         return _as_precise_as_given(written.replace(numeric[0], _in_iso_order(numeric, day_first)))
     if re.fullmatch(r"[A-Za-z]+\.?[-/ ][0-3]\d", written) or not _HAS_YEAR.search(written):
-        return ""  # "Jan-16" is a month of 2016 or a day of any year
+        return ""  # "Jan 16" is a month of 2016 or a day of any year
     if re.fullmatch(r"\d{4}[-/.]\d\d?(-00)?", written):
         return date(int(written[:4]), int(written[5:7]), 1).isoformat()[:7]
     if year_first := re.match(r"(\d{4})[-/.:年](\d\d?)[-/.:月](\d\d?)日?", written):

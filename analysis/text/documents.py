@@ -13,6 +13,7 @@ from analysis.text.casing import readable_text
 from analysis.text.dates import day_comes_first
 from analysis.text.decoding import UnreadableText, printable, read_text
 from analysis.text.language import language_of
+from analysis.text.manifests import is_path_column
 from analysis.text.metadata import Metadata, column_of, from_fields, plain_name
 from analysis.text.tables import fields_of, load_json, without_fence
 from analysis.text.wrapping import paragraphs_of
@@ -41,7 +42,10 @@ def read_documents(path: Path, problems: list[str] | None = None) -> Iterator[Do
         yield from _json_lines(path, problems)
         return
     reader = _web_page if suffix in (".html", ".htm") else _markdown if suffix in (".md", ".markdown") else _plain
-    paragraphs, fields = reader(read_text(path, megabytes=20))
+    text = read_text(path, megabytes=20)
+    if len(cells := text.partition("\n")[0].split("\t")) > 1 and any(map(is_path_column, cells)):
+        raise UnreadableText(f"{path.name} is a table of files, not a story. To apply it, rename it {path.stem}.tsv.")
+    paragraphs, fields = reader(text)
     if not paragraphs:
         raise UnreadableText(f"{path.name} holds no text.")
     found: list[str] = []

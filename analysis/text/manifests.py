@@ -17,6 +17,7 @@ from analysis.text.tables import Row, delimited_rows, fields_of, load_json, with
 
 MANIFEST_SUFFIXES = frozenset({".csv", ".tsv", ".json"})
 _PATH_COLUMNS = ("path", "relativepath", "filepath", "file", "filename", "folder")
+_TELLING_NAMES = ("manifest", "metadata", "catalog", "inventory")
 _WHOLE_FOLDER = "."
 _FEW = 20
 
@@ -55,8 +56,12 @@ def read_manifest(path: Path, problems: list[str] | None = None) -> dict[str, Me
 
 
 def is_manifest(path: Path) -> bool:
-    """A table with a column of paths, or one that is named `manifest` or `metadata`."""
+    """A table with a column of paths, or one that is named as a manifest would be."""
     return path.suffix.lower() in MANIFEST_SUFFIXES and _manifest(path).recognised
+
+
+def is_path_column(name: str) -> bool:
+    return plain_name(name) in _PATH_COLUMNS
 
 
 def manifest_problems(path: Path) -> list[str]:
@@ -107,7 +112,7 @@ def _cached_manifest(path: Path, stamp: tuple[int, int]) -> _Manifest:
     try:
         rows = read_manifest(path, problems)
     except UnreadableText as error:
-        named_so = any(word in path.stem.casefold() for word in ("manifest", "metadata"))
+        named_so = any(word in path.stem.casefold() for word in _TELLING_NAMES)
         damaged_table = path.suffix.lower() != ".json" and not isinstance(error, NotManifest)
         return _Manifest(problems=[str(error)], recognised=named_so or damaged_table)
     return _Manifest(rows, {name.casefold(): metadata for name, metadata in rows.items()}, problems)
@@ -121,13 +126,13 @@ def _rows(path: Path, problems: list[str]) -> list[Row]:
         if path.suffix.lower() == ".json":
             rows = _json_rows(load_json(text))
         else:
-            rows = delimited_rows(text, lambda name: plain_name(name) in _PATH_COLUMNS, problems)
+            rows = delimited_rows(text, is_path_column, problems)
     except json.JSONDecodeError as error:
         raise UnreadableText(f"{path.name}, line {error.lineno}: not valid JSON ({error.msg}).") from error
     except UnreadableText as error:
         raise UnreadableText(f"{path.name}, {error}") from error
     if rows is None:
-        raise NotManifest(f'{path.name} has no "path" or "file" column, so it describes no files.')
+        raise NotManifest(f'{path.name} has no "path" or "file" column. Give that name to its column of file names.')
     return rows
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from analysis.text.dates import BadDate, parse_date
+from analysis.text.dates import BadDate, is_vague, parse_date
 from analysis.text.language import language_code
 
 _NAMES_OF_FIELD = {
@@ -80,9 +80,10 @@ def from_fields(fields: Mapping[str, str], problems: list[str], day_first: bool 
             day_first = bool(order[1])
         try:
             date = parse_date(extra[column], day_first)
-            del extra[column]
+            if is_vague(written := extra.pop(column)):
+                extra[f"{column} as written"] = written
             if len(date) == 10 and re.match(r"\d\d?:\d\d", extra.get(columns["time"], "")):
-                date = parse_date(f"{date} {extra.pop(columns['time'])}")
+                date = parse_date(f"{date}T{extra.pop(columns['time'])}")
         except BadDate as error:
             problems.append(str(error))
     if column := columns["language"]:

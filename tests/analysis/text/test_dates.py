@@ -12,7 +12,12 @@ from analysis.text.dates import BadDate, parse_date
     [
         ("1969", "1969"),
         ("c. 1975", "1975"),
+        ("Spring 1998", "1998"),
         ("2016-01", "2016-01"),
+        ("Jan-16", "2016-01"),
+        ("Nov-63", "1963-11"),
+        ("11/25/1963 0:00", "1963-11-25"),
+        ("2016-01-02T00:00", "2016-01-02T00:00:00"),
         ("March 2016", "2016-03"),
         ("03/2016", "2016-03"),
         ("20160102", "2016-01-02"),
@@ -38,7 +43,7 @@ def test_an_ambiguous_date_needs_its_order_stated():
 
 
 @pytest.mark.parametrize(
-    "written", ["2016-13-01", "30/02/2016", "Friday", "March 3", "Jan-16", "1970s", "18:00", "9999"]
+    "written", ["2016-13-01", "30/02/2016", "Friday", "March 3", "Jan 16", "1970s", "18:00", "9999"]
 )
 def test_nothing_is_made_up_for_what_is_not_a_date(written):
     with pytest.raises(BadDate):

@@ -57,6 +57,12 @@ def test_a_text_in_capitals_is_made_readable(tmp_path):
     assert read(tmp_path, "a.txt", FIRST.upper())[0].text == FIRST
 
 
+def test_a_spreadsheet_saved_as_unicode_text_is_not_taken_for_a_story(tmp_path):
+    (tmp_path / "tapes.txt").write_text("File\tTitle\r\na.mp4\tFlood\r\n", encoding="utf-16")
+    with pytest.raises(NewsreelError, match=r"rename it tapes\.tsv"):
+        list(read_documents(tmp_path / "tapes.txt"))
+
+
 def test_a_bad_line_costs_only_itself(tmp_path):
     lines = [
         '{"id": 7, "text": "One.", "source": "BBC", "date": 1998, "desk": ["home", "sea"], "title": "A\\u0000"}',

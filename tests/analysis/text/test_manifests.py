@@ -42,6 +42,18 @@ def test_the_order_of_day_and_month_comes_from_the_column_or_not_at_all(tmp_path
     assert problem.startswith('list.csv, line 2: "01/02/2024" may be 1 February or 2 January')
 
 
+@pytest.mark.parametrize("written", ["c. 1998", "1998?", "[1998]", "late 1998"])
+def test_a_vague_date_keeps_its_written_form(tmp_path, written):
+    (tmp_path / "list.csv").write_text(f"file,date\na,{written}\nb,1998")
+    vague, plain = read_manifest(tmp_path / "list.csv").values()
+    assert (vague, plain) == (Metadata(date="1998", extra={"date as written": written}), Metadata(date="1998"))
+
+
+def test_a_time_column_may_say_midnight_or_six_in_the_evening(tmp_path):
+    found, _ = dates(tmp_path, "file,date,time\na,2016-01-02,0:00\nb,2016-01-02,6:00 PM")
+    assert found == ["2016-01-02T00:00:00", "2016-01-02T18:00:00"]
+
+
 def test_a_folders_row_fills_in_for_its_files(tmp_path):
     (tmp_path / "list.csv").write_text("path,language,source\n.,English,BBC\nradio/,Spanish,\nradio/b,fr,")
     assert metadata_for(tmp_path / "radio" / "1990" / "a.mp3", tmp_path) == Metadata("BBC", language="es")
@@ -56,11 +68,11 @@ def test_a_new_or_edited_manifest_is_noticed(tmp_path):
 
 
 def test_other_tables_are_not_manifests_unless_named_so(tmp_path):
-    for name in ("budget.csv", "manifest.csv"):
+    for name in ("budget.csv", "Catalogue.csv"):
         (tmp_path / name).write_text("item,cost\ntape,4")
     assert not is_manifest(tmp_path / "budget.csv")
-    assert is_manifest(tmp_path / "manifest.csv")
-    assert 'no "path" or "file" column' in manifest_problems(tmp_path / "manifest.csv")[0]
+    assert is_manifest(tmp_path / "Catalogue.csv")
+    assert 'no "path" or "file" column' in manifest_problems(tmp_path / "Catalogue.csv")[0]
 
 
 @pytest.mark.parametrize(
