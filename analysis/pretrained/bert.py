@@ -18,7 +18,7 @@ from analysis.pretrained.store import converted
 
 class Bert:
     def __init__(self, model: Model, max_tokens: int = 256) -> None:
-        folder = converted(model, "bert1", _convert)
+        folder = converted(model, "bert2", _convert)
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(max_tokens)
@@ -65,14 +65,18 @@ def _convert(published: Path, target: Path) -> None:
     state = graph.node("Add", embedded("tokens", "word_embeddings"), embedded("types", "token_type_embeddings"))
     state = graph.node("Add", state, embedded("positions", "position_embeddings"))
     state = graph.norm(state, "embeddings.LayerNorm", epsilon)
-    for layer in (f"encoder.layer.{number}" for number in range(config["num_hidden_layers"])):
+    classifies = config["architectures"] == ["BertForSequenceClassification"]
+    layers = [f"encoder.layer.{number}" for number in range(config["num_hidden_layers"])]
+    for layer in layers:
         projections = [f"{layer}.attention.self.{part}" for part in ("query", "key", "value")]
         attended = graph.attention(state, projections, config["num_attention_heads"])
+        if classifies and layer == layers[-1]:  # only the first token is read, so the others need no more work
+            first = graph.constant(np.array([0]))
+            state, attended = (graph.node("Gather", value, first, axis=1) for value in (state, attended))
         state = added_to(state, attended, f"{layer}.attention.output")
         state = added_to(state, graph.gelu(graph.linear(state, f"{layer}.intermediate.dense")), f"{layer}.output")
-    if config["architectures"] == ["BertForSequenceClassification"]:
-        first = graph.node("Gather", state, graph.constant(np.array([0])), axis=1)
-        state = graph.node("Tanh", graph.linear(first, "pooler.dense"))
+    if classifies:
+        state = graph.node("Tanh", graph.linear(state, "pooler.dense"))
         state = graph.node("Squeeze", state, graph.constant(np.array([1])))
     if "classifier.weight" in weights:
         state = graph.linear(state, "classifier")
