@@ -190,7 +190,9 @@ def _capital_form(written: str, lower: str) -> str:
     if form := _table().forms.get(key):
         return form.replace("'", "’") if "’" in written else form
     unsayable = key not in _table().grades and (len(key) <= 3 or not re.search("[aeiouy]", key))
-    if not written.isupper() or unsayable or re.search(r"[\d.&]", key):
+    if not written.isupper():  # captioners write "LaQUAN"
+        return re.sub(r"[A-Z]{2,}$", lambda end: end[0].capitalize(), written)
+    if unsayable or re.search(r"[\d.&]", key):
         return written
     return re.sub(r"^(mc|[od]['’])?(.)", lambda start: (start[1] or "").title() + start[2].upper(), lower)
 

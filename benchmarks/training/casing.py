@@ -35,6 +35,8 @@ PRESENTERS = (
     "Good morning. Good morning, everyone. And good morning to you. Good morning from London. Good morning and welcome."
     " Good evening. Good evening, I'm Ann Hall. Good afternoon. Good night. Ann, good morning. Ann, thank you."
     " Ann Hall is joining us live from Boston. Ann Hall joins us now. Stay with us. Ann, tell us more. Welcome back."
+    " We begin this morning in London. We have more for you tonight. Joining us this morning is Ann Hall. Thanks, Ann."
+    " We start tonight with Kim Jong-un. More on that this morning. Happy New Year, and thank you for watching tonight."
 )
 
 
@@ -85,7 +87,8 @@ def forms_of(web: dict[str, Counter[str]], edited: dict[str, Counter[str]]) -> l
             counts = web[word]
             form = max(counts, key=lambda spelling: (spelling != word) * counts[spelling])
             form = form if counts[form] > 0.25 * counts.total() else word
-        if form not in (word, word.capitalize()):
+        shouted = form.isupper() and word in web and web[word][form] < 0.1 * web[word][word.capitalize()]  # "YEAH"
+        if form not in (word, word.capitalize()) and not shouted:
             forms.append(form)
     return forms
 

@@ -13,6 +13,7 @@ from analysis.text.casing import readable_text
         "Senator Bill Nelson said the bill would pass at 6:00 p.m. in Washington.",
         "O'Brien's anti-Russian speech was on an iPhone at AT&T for the 21st time.",
         "They spoke to Zbignova Krantzler.\nIt's over",
+        "Wow. Yeah. That was Kim Jong-un.",
     ],
 )
 def test_capitals_are_restored(text):
@@ -23,6 +24,10 @@ def test_mixed_case_is_left_alone_but_for_whole_sentences_in_capitals():
     assert readable_text("NASA, the FBI and eBay agree. THE PORT IS OPEN AGAIN. They do.") == (
         "NASA, the FBI and eBay agree. The port is open again. They do."
     )
+
+
+def test_a_name_that_the_captioner_began_in_mixed_case_ends_in_lower_case():
+    assert readable_text("THEY SPOKE TO LaQUAN McENTIRE TODAY.") == "They spoke to LaQuan McEntire today."
 
 
 def test_teleprinter_spacing_is_closed_up():
