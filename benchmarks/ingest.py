@@ -14,8 +14,7 @@ from pathlib import Path
 from analysis.cores import threads
 from analysis.media.probe import probe
 from analysis.pretrained.catalogue import WHISPER
-from analysis.pretrained.store import converted
-from analysis.pretrained.whisper_ctranslate import FORM, to_ctranslate
+from analysis.pretrained.whisper.forms import for_ctranslate
 from studio.running import newsreel
 
 
@@ -46,7 +45,7 @@ def assembled(videos: list[Path], model: Path) -> None:
 def video(data: Path, scratch: Path) -> None:
     videos = sorted(path for path in (data / "news").iterdir() if path.suffix != ".mp3")
     length = sum(probe(path).duration for path in videos)
-    model = converted(WHISPER["small"], FORM, to_ctranslate)
+    model = for_ctranslate(WHISPER["small"])
     with ProcessPoolExecutor(1, get_context("spawn")) as cold:
         peer = seconds(lambda: cold.submit(assembled, videos, model).result())
     quick = command(scratch / "quick", "ingest", "--quick", *videos)

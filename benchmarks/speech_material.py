@@ -15,8 +15,7 @@ from analysis.media.mix import Samples
 from analysis.media.probe import probe
 from analysis.media.sound import RATE, sound
 from analysis.pretrained.catalogue import WHISPER
-from analysis.pretrained.store import converted
-from analysis.pretrained.whisper_ctranslate import FORM, to_ctranslate
+from analysis.pretrained.whisper.forms import for_ctranslate
 from analysis.speech.recognise import joined, recognise
 from analysis.timeline import Passage, Transcript, join_words
 
@@ -109,7 +108,7 @@ def systems(model: str, word_times: bool = True) -> dict[str, Callable[[Samples]
     """All have the same weights and cores, compute in int8 and detect the language."""
     from faster_whisper import BatchedInferencePipeline, WhisperModel
 
-    folder = converted(WHISPER[model], FORM, to_ctranslate)
+    folder = for_ctranslate(WHISPER[model])
     peer = WhisperModel(str(folder), device="cpu", compute_type="int8", cpu_threads=threads())
 
     def text_from(pipeline: WhisperModel | BatchedInferencePipeline) -> Callable[[Samples], str]:

@@ -10,7 +10,7 @@ from typing import Literal
 
 from analysis.errors import NewsreelError
 from analysis.pretrained.catalogue import WHISPER, Model
-from analysis.pretrained.store import converted
+from analysis.pretrained.whisper.forms import for_ctranslate, for_onnx
 from analysis.speech.cuda import cuda_works
 from analysis.speech.engine import Engine, Hints
 from analysis.text.language import language_code
@@ -39,9 +39,11 @@ class UnknownLanguage(NewsreelError):
 
 def hints_for(engine: Engine, language: str, terms: Sequence[str]) -> Hints:
     """What a user typed, as the engine wants it."""
-    code = language if language in engine.languages else language_code(language)
-    if language.strip() and not (code and code in (engine.languages or [code])):
-        raise UnknownLanguage(language, engine.languages)
+    code = language.strip()
+    if code and code not in engine.languages:
+        code = language_code(code)
+        if not code or (engine.languages and code not in engine.languages):
+            raise UnknownLanguage(language, engine.languages)
     spelt = (" ".join(term.split()) for term in terms if any(map(str.isalnum, term)))
     return Hints(code, tuple(dict.fromkeys(spelt)))
 
@@ -60,12 +62,8 @@ def model_folder(name: str) -> tuple[Runtime, Path]:
     else:
         raise UnknownModel(name)
     if cuda_works():
-        from analysis.pretrained.whisper_ctranslate import FORM, to_ctranslate
-
-        return "ctranslate", converted(model, FORM, to_ctranslate)
-    from analysis.pretrained.whisper_onnx import FORM, to_onnx
-
-    return "onnx", converted(model, FORM, to_onnx)
+        return "ctranslate", for_ctranslate(model)
+    return "onnx", for_onnx(model)
 
 
 def load_engine(name: str, thread_count: int) -> Engine:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from analysis.media.mix import Samples
 from analysis.media.sound import RATE
 from analysis.pretrained.runtime import open_session
-from analysis.pretrained.whisper import Shape
+from analysis.pretrained.whisper.published import Shape
 from analysis.speech.whisper.alignment import token_spans
 from analysis.speech.whisper.network import FULL, STEP, Reading, Rival, spectrogram, token_limit
 from analysis.speech.whisper.search import WIDTH, Beam, Prediction, search

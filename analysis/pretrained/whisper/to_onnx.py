@@ -13,9 +13,8 @@ from numpy.typing import NDArray
 from onnx import TensorProto
 
 from analysis.pretrained.graph import MICROSOFT, Graph
-from analysis.pretrained.whisper import Shape, Weights, published_tokenizer
+from analysis.pretrained.whisper.published import Shape, Weights, published_tokenizer
 
-FORM = "onnx4"
 _LEVELS = 63  # on each side of zero; with more, sums of products saturate on AVX2
 _LAST = [-1]
 

@@ -7,9 +7,7 @@ from typing import Any
 import numpy as np
 from ctranslate2.specs.whisper_spec import WhisperSpec
 
-from analysis.pretrained.whisper import Shape, Weights, published_tokenizer, read_settings
-
-FORM = "ctranslate1"
+from analysis.pretrained.whisper.published import Shape, Weights, published_tokenizer, read_settings
 
 
 def to_ctranslate(published: Path, target: Path) -> None:

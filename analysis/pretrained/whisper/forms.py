@@ -1,0 +1,24 @@
+"""The forms in which a Whisper is run. Their converters take half a second to import, and are seldom needed."""
+
+from pathlib import Path
+
+from analysis.pretrained.catalogue import Model
+from analysis.pretrained.store import converted
+
+
+def for_onnx(model: Model) -> Path:
+    def convert(published: Path, target: Path) -> None:
+        from analysis.pretrained.whisper.to_onnx import to_onnx
+
+        to_onnx(published, target)
+
+    return converted(model, "onnx4", convert)
+
+
+def for_ctranslate(model: Model) -> Path:
+    def convert(published: Path, target: Path) -> None:
+        from analysis.pretrained.whisper.to_ctranslate import to_ctranslate
+
+        to_ctranslate(published, target)
+
+    return converted(model, "ctranslate1", convert)
