@@ -10,6 +10,7 @@ from analysis.media.damage import Damage
 from analysis.media.info import MediaInfo
 from analysis.media.packets import decode, packets
 from analysis.media.remux import is_broken
+from analysis.media.sound import sound
 
 _H264_PROFILES = ("Constrained Baseline", "Baseline", "Main", "High", "Constrained High")
 _CODECS = {
@@ -39,6 +40,9 @@ def copyable_codecs(path: Path, info: MediaInfo) -> dict[int, str]:
     for track in info.sound_tracks:
         if track.index == info.sound_track and track.channels <= 2 and _sound_is_regular(path, info, track.index):
             found[track.index] = track.codec
+    # Matroska skips damage without a word, and may keep the half-spoilt picture before it. Lost sound gives that away.
+    if info.container == "matroska" and found and info.sound_track not in found and _sound_is_damaged(path, info):
+        return {}
     return found
 
 
@@ -93,6 +97,13 @@ def _sound_is_regular(path: Path, info: MediaInfo, index: int) -> bool:
         regular = _back_to_back(decode(stream, source, damage))
         damage.report()
         return regular and not problems
+
+
+def _sound_is_damaged(path: Path, info: MediaInfo) -> bool:
+    problems: list[str] = []
+    for _ in sound(path, info, problems=problems):
+        pass
+    return bool(problems)
 
 
 def _back_to_back(decoded: Iterator[av.AudioFrame]) -> bool:

@@ -22,7 +22,7 @@ from analysis.media.writing import LISTENING_RATE, encoded_pictures, encoded_sou
 from analysis.timeline import Progress, Seconds, Span, no_progress
 
 _LARGEST = 1280, 720
-_X264 = {"preset": "veryfast", "crf": "21"}
+_X264 = {"preset": "superfast", "crf": "21", "mbtree": "1", "rc-lookahead": "10"}  # looking ahead keeps the file small
 _BIT_RATE = 128_000
 _FADE = LISTENING_RATE // 200  # samples; enough to take the click out of a join
 _SHORTEST = 0.04

@@ -19,11 +19,48 @@ _LOOK_AHEAD, _MOST_STRAYS = 100, 32  # packets
 _LONGEST_STRAY = 1.0  # one damaged header misdates the packets under it, which last less than this
 
 
+class Clock:
+    """Follows sound and picture packets in file order.
+
+    The first stream to jump fixes a new shift and the others adopt it when their turn comes, so they stay in step.
+    """
+
+    def __init__(self, origin: Seconds) -> None:
+        self.now = 0.0
+        self._first_shift = -origin
+        self._recent_shifts = deque([-origin], maxlen=4)
+        self._streams: dict[int, tuple[Seconds, Seconds]] = {}  # each one's shift, and where its last packet ended
+
+    def follow(self, stream: int, stamp: Seconds, length: Seconds) -> Seconds:
+        """What to add to this packet's timestamps."""
+        shift, reached = self._streams.get(stream, (self._first_shift, 0.0))
+        if abs(stamp + shift - reached) > _JITTER:
+            shift = self._after_leap(stamp, shift, reached if stream in self._streams else -LONGEST_GAP)
+        end = stamp + shift + length
+        self._streams[stream] = shift, end
+        self.now = max(self.now, end)
+        return shift
+
+    def nearest_shift(self, stamp: Seconds) -> Seconds:
+        """For a sparse stream such as subtitles, which goes by the clock without moving it."""
+        return min(self._recent_shifts, key=lambda shift: abs(stamp + shift - self.now))
+
+    def _after_leap(self, stamp: Seconds, own: Seconds, reached: Seconds) -> Seconds:
+        fitting = [
+            shift
+            for shift in (own, *self._recent_shifts)
+            if (reached if shift == own else self.now - _INTERLEAVE) <= stamp + shift <= self.now + LONGEST_GAP
+        ]
+        if fitting:
+            return min(fitting, key=lambda shift: abs(stamp + shift - self.now))
+        self._recent_shifts.append(self.now - stamp)
+        return self.now - stamp
+
+
 def on_one_clock(
-    source: Iterable[av.Packet], streams: list[Stream], origin: Seconds, leading: set[int | None]
+    source: Iterable[av.Packet], streams: list[Stream], clock: Clock, leading: set[int | None]
 ) -> Iterator[av.Packet]:
     """Rewrites `pts` and `dts`. The `leading` streams are watched for jumps; with none, only the origin is removed."""
-    clock = Clock(origin)
     ticks = {stream.index: float(stream.time_base or 1) for stream in streams}
     for packet in source:
         if (stamp := packet.pts if packet.dts is None else packet.dts) is not None:
@@ -65,41 +102,3 @@ def _move(packet: av.Packet, ticks: int) -> None:
         packet.pts += ticks
     if packet.dts is not None:
         packet.dts += ticks
-
-
-class Clock:
-    """Follows sound and picture packets in file order.
-
-    The first stream to jump fixes a new shift and the others adopt it when their turn comes, so they stay in step.
-    """
-
-    def __init__(self, origin: Seconds) -> None:
-        self._now = 0.0
-        self._first_shift = -origin
-        self._recent_shifts = deque([-origin], maxlen=4)
-        self._streams: dict[int, tuple[Seconds, Seconds]] = {}  # each one's shift, and where its last packet ended
-
-    def follow(self, stream: int, stamp: Seconds, length: Seconds) -> Seconds:
-        """What to add to this packet's timestamps."""
-        shift, reached = self._streams.get(stream, (self._first_shift, 0.0))
-        if abs(stamp + shift - reached) > _JITTER:
-            shift = self._after_leap(stamp, shift, reached if stream in self._streams else -LONGEST_GAP)
-        end = stamp + shift + length
-        self._streams[stream] = shift, end
-        self._now = max(self._now, end)
-        return shift
-
-    def nearest_shift(self, stamp: Seconds) -> Seconds:
-        """For a sparse stream such as subtitles, which goes by the clock without moving it."""
-        return min(self._recent_shifts, key=lambda shift: abs(stamp + shift - self._now))
-
-    def _after_leap(self, stamp: Seconds, own: Seconds, reached: Seconds) -> Seconds:
-        fitting = [
-            shift
-            for shift in (own, *self._recent_shifts)
-            if (reached if shift == own else self._now - _INTERLEAVE) <= stamp + shift <= self._now + LONGEST_GAP
-        ]
-        if fitting:
-            return min(fitting, key=lambda shift: abs(stamp + shift - self._now))
-        self._recent_shifts.append(self._now - stamp)
-        return self._now - stamp

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal
 
 import av
 import numpy as np
-from av.stream import Disposition
 from numpy.typing import NDArray
 
 from analysis.cores import threads
@@ -18,21 +16,20 @@ from analysis.media.packets import decode, packets
 from analysis.timeline import Seconds
 
 Picture = NDArray[np.uint8]
-Effort = Literal["exact", "sparse"]
 
 
 def frames(
-    path: Path, info: MediaInfo, problems: list[str] | None = None, *, start: Seconds = 0.0, effort: Effort = "exact"
+    path: Path, info: MediaInfo, problems: list[str] | None = None, *, start: Seconds = 0.0, sparse: bool = False
 ) -> Iterator[tuple[Seconds, av.VideoFrame]]:
     """Frames in rising order of time, from the one on screen at `start`. Their size may change on the way.
 
-    "sparse" is faster: it leaves out the frames that no other depends on, often half of them.
+    `sparse` is faster: it leaves out the frames that no other depends on, often half of them.
     """
     if info.video_track is None:
         return
     damage = Damage("picture", problems)
     showing: tuple[Seconds, av.VideoFrame] | None = None
-    for at, frame in _decoded(path, info, info.video_track, start, effort, damage):
+    for at, frame in _decoded(path, info, info.video_track, start, sparse, damage):
         if at <= start:
             showing = max(at, 0.0), frame
             continue
@@ -46,11 +43,11 @@ def frames(
 
 
 def _decoded(
-    path: Path, info: MediaInfo, track: int, start: Seconds, effort: Effort, damage: Damage
+    path: Path, info: MediaInfo, track: int, start: Seconds, sparse: bool, damage: Damage
 ) -> Iterator[tuple[Seconds, av.VideoFrame]]:
     with open_media(path) as container:
         stream = container.streams[track]
-        stream.codec_context.skip_frame = "NONREF" if effort == "sparse" else "DEFAULT"
+        stream.codec_context.skip_frame = "NONREF" if sparse else "DEFAULT"
         # Each thread is a frame decoded ahead, which keeps the cores busy while the caller looks at this one.
         stream.codec_context.thread_count = min(4 * threads(), 16) if threads() > 1 else 1
         stream.codec_context.thread_type = av.codec.context.ThreadType.AUTO
@@ -101,14 +98,3 @@ def _filtered(frame: av.VideoFrame, step: tuple[str, str]) -> av.VideoFrame:
     graph = filter_graph(frame, step)
     graph.vpush(frame)
     return graph.vpull()
-
-
-def cover(path: Path) -> Picture | None:
-    """The BGR artwork attached to a sound file, if it has any."""
-    with open_media(path) as container:
-        for stream in container.streams.video:
-            if stream.disposition & Disposition.attached_pic and stream.codec_context:
-                check_size(stream.width, stream.height)
-                for frame in decode(stream, [next(container.demux(stream))], Damage("picture", None)):
-                    return frame.to_ndarray(format="bgr24")
-    return None

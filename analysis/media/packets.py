@@ -8,13 +8,16 @@ import av
 from av.container import InputContainer
 from av.stream import Discard, Stream
 
-from analysis.media.clock import JUMPING_CONTAINERS, on_one_clock, without_strays
+from analysis.media.clock import JUMPING_CONTAINERS, Clock, on_one_clock, without_strays
 from analysis.media.damage import Damage
 from analysis.media.info import MediaInfo
+from analysis.media.landmarks import clock_after_leaping, noting_landmarks
 from analysis.timeline import Seconds
 
 _MOST_FAILURES_IN_A_ROW = 200
 _RUN_UP = 1.0  # sound decoders need the packets before a place to get it right
+_READ_FROM_ANY_BYTE = ("mpegts", "mpeg")
+_SOUGHT_BY_COUNTING = ("mp3", "aac", "ac3", "eac3")  # FFmpeg reads up to the place, ten times as fast as we would
 
 
 def demux(container: InputContainer, streams: list[Stream]) -> Iterator[av.Packet]:
@@ -44,14 +47,24 @@ def packets(container: InputContainer, info: MediaInfo, *tracks: int, start: Sec
     jumping = info.container in JUMPING_CONTAINERS
     leading = {info.video_track, *(track.index for track in info.sound_tracks)} if jumping else set()
     streams = [stream for stream in container.streams if stream.index in leading or stream.index in tracks]
-    if start > _RUN_UP and info.seeks_exactly:
-        with suppress(av.FFmpegError):  # then the packets before the start are skipped one by one
-            container.seek(int((info.origin + start - _RUN_UP) * av.time_base))
+    clock = _go_near(container, info, start - _RUN_UP) if start > _RUN_UP else Clock(info.origin)
     for stream in container.streams:
         stream.discard = Discard.default if stream in streams else Discard.all
-    timed = on_one_clock(demux(container, streams), streams, info.origin, leading)
+    timed = on_one_clock(demux(container, streams), streams, clock, leading)
+    if start > _RUN_UP and info.container in _READ_FROM_ANY_BYTE:
+        timed = noting_landmarks(timed, container, tracks[0] if info.video_track is None else info.video_track, clock)
     wanted = (packet for packet in timed if packet.stream_index in tracks)
     return _from_keyframe(wanted, tracks[0], start - _RUN_UP) if start > _RUN_UP else wanted
+
+
+def _go_near(container: InputContainer, info: MediaInfo, start: Seconds) -> Clock:
+    """To `start` or some place before it, where that can be done exactly. The rest is skipped packet by packet."""
+    if info.container in _READ_FROM_ANY_BYTE:
+        return clock_after_leaping(container, start) or Clock(info.origin)
+    if info.seeks_exactly or info.container in _SOUGHT_BY_COUNTING:
+        with suppress(av.FFmpegError):
+            container.seek(int((info.origin + start) * av.time_base))
+    return Clock(info.origin)
 
 
 def _from_keyframe(source: Iterator[av.Packet], track: int, start: Seconds) -> Iterator[av.Packet]:

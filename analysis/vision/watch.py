@@ -57,7 +57,7 @@ def frames_to_watch(
     path: Path, info: MediaInfo, problems: list[str] | None = None
 ) -> Iterator[tuple[Seconds, av.VideoFrame]]:
     """Skipping the frames that no other depends on saves a third of the decoding. Encoders seldom put a cut on one."""
-    return frames(path, info, problems, effort="sparse" if info.frame_rate > 20 else "exact")
+    return frames(path, info, problems, sparse=info.frame_rate > 20)
 
 
 def _sized(frame: av.VideoFrame, info: MediaInfo) -> Callable[[int], Picture]:

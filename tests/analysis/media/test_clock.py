@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -8,14 +10,15 @@ from analysis.media import length
 from analysis.media.clock import Clock
 from analysis.media.playable import make_playable
 from analysis.media.probe import probe
-from studio.media import Audio, Video, beeps, cards, join_files, write_media
+from analysis.media.sound import sound
+from studio.media import Audio, Video, beep_times, beeps, cards, join_files, write_media
 
 WRAP = 2**33 / 90_000
 
 
-def capture(path, offset=0.0, codec="libx264", **sound):
+def capture(path, offset=0.0, codec="libx264", **sound_options):
     """Four seconds that beep at their one cut."""
-    track = Audio(beeps(4, 2), "mp2", 48_000, **sound)
+    track = Audio(beeps(4, 2), "mp2", 48_000, **sound_options)
     return write_media(path, Video(cards(2, 2), codec), track, output_ts_offset=str(offset))
 
 
@@ -48,6 +51,32 @@ def test_sound_pictures_and_the_copy_stay_in_step_across_splices(read, tmp_path,
     played = read(make_playable(path, reading.info, tmp_path))
     assert played.beeps == approx(reading.beeps, abs=0.03)
     assert played.cuts[::2] == approx(reading.beeps, abs=0.06)
+
+
+@pytest.mark.parametrize(("suffix", "codec"), [("ts", "libx264"), ("ts", "mpeg2video"), ("mpg", "mpeg2video")])
+def test_a_place_in_a_spliced_capture_is_reached_again_without_reading_up_to_it(read, tmp_path, suffix, codec):
+    parts = [capture(tmp_path / f"{at}.{suffix}", at, codec) for at in (5000, 100, 80_000, 300)]
+    path = join_files(tmp_path / f"joined.{suffix}", *parts * 3)
+    whole = read(path)
+    for start in (41, 41, 29, 37):
+        rest = read(path, start=start)
+        assert rest.beeps == approx([at for at in whole.beeps if at > start], abs=0.045)
+        assert rest.cuts == approx([at for at in whole.cuts if at > start])
+    # What lies before the landmark is no longer read at all.
+    before = path.stat()
+    with path.open("r+b") as file:
+        file.seek(before.st_size // 4)
+        file.write(bytes(before.st_size // 4))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert beep_times(sound(path, whole.info, 41)) == approx([at - 41 for at in whole.beeps if at > 41], abs=0.045)
+
+
+@pytest.mark.parametrize(("suffix", "codec"), [("mp3", "libmp3lame"), ("aac", "aac"), ("ac3", "ac3"), ("eac3", "eac3")])
+def test_bare_sound_of_a_varying_bit_rate_is_sought_exactly(read, tmp_path, suffix, codec):
+    hiss = np.random.default_rng(0).uniform(-0.03, 0.03, 10 * 16_000)
+    track = Audio(np.concatenate([hiss, beeps(20, 15)]), codec, 32_000, options={"abr": "1"} if suffix == "mp3" else {})
+    path = write_media(tmp_path / f"radio.{suffix}", track)
+    assert read(path, start=23).beeps == approx(read(path).beeps, abs=0.002)
 
 
 def test_lost_signal_keeps_its_length(read, tmp_path):

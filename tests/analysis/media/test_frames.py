@@ -5,7 +5,7 @@ import pytest
 from av.stream import Disposition
 from pytest import approx
 
-from analysis.media.frames import cover, frames, picture
+from analysis.media.frames import frames, picture
 from analysis.media.playable import make_playable
 from analysis.media.probe import probe
 from studio.media import Audio, Video, beeps, card_number, cards, join_files, write_media
@@ -63,13 +63,11 @@ def test_a_cover_does_not_make_sound_a_video(tmp_path):
     path = write_media(tmp_path / "podcast.mp3", Audio(beeps(2, 1), "libmp3lame"), art)
     info = probe(path)
     assert (info.kind, list(frames(path, info))) == ("audio", [])
-    assert card_number(cover(path)[..., ::-1]) == 1
-    assert cover(write_media(tmp_path / "bare.mp3", Audio(beeps(1), "libmp3lame"))) is None
 
 
 def test_sparse_decoding_gives_fewer_frames_at_their_true_times(tmp_path):
     path = write_media(tmp_path / "news.mp4", Video(cards(1, 1)))
     info = probe(path)
-    sparse = {at: card_number(frame.to_ndarray(format="rgb24")) for at, frame in frames(path, info, effort="sparse")}
+    sparse = {at: card_number(frame.to_ndarray(format="rgb24")) for at, frame in frames(path, info, sparse=True)}
     assert 10 < len(sparse) < 45
     assert all(card == (at >= 1) for at, card in sparse.items())

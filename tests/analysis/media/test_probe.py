@@ -111,6 +111,7 @@ def test_reading_carries_on_in_step_after_damage(read, tmp_path, name, codec):
     with av.open(tmp_path / "playable.mp4") as copy:
         copy.streams.video[0].codec_context.options = {"err_detect": "explode"}  # as Chromium decodes
         assert sum(1 for _ in copy.decode()) > 300
+        assert copy.streams.video[0].frames == approx(200, abs=2)  # a mere copy would lack the lost pictures
 
 
 def test_a_capture_that_begins_between_keyframes_is_not_damaged(read, tmp_path):
