@@ -2,14 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from math import log
+from math import fsum, log
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
-from scipy.sparse import csr_matrix
 
-from analysis.stories.script import Floats, Script
+from analysis.stories.script import Floats, Script, around_each
 from analysis.text.terms import stem, stop_words
 
 REACH = 24  # sentences on each side
@@ -30,13 +28,14 @@ def of_words(script: Script) -> Iterator[Floats]:
     small = stop_words(script.language)
     terms = [{stem(word, script.language) for word in words if word not in small} for words in script.tokens]
     counts = Counter(term for sentence in terms for term in sentence)
-    column = {term: number for number, term in enumerate(counts)}
-    flat = [term for sentence in terms for term in sentence]
     # In a short recording every word is frequent, so rarity is judged as if there were 200 sentences more.
-    rarities = [log((len(script) + 200) / counts[term]) for term in flat]
-    edges = np.cumsum([0, *map(len, terms)])
-    matrix = csr_matrix((rarities, [column[term] for term in flat], edges), (len(script), len(column) + 1), float)
-    return _features([matrix[: len(script) - lag].multiply(matrix[lag:]).sum(axis=1).A1 for lag in _lags(script)])
+    weights = {term: log((len(script) + 200) / count) ** 2 for term, count in counts.items()}
+
+    def products(lag: int) -> Floats:
+        shared = (one & other for one, other in zip(terms, terms[lag:], strict=False))
+        return np.array([fsum(weights[term] for term in both) if both else 0.0 for both in shared])
+
+    return _features(list(map(products, _lags(script))))
 
 
 def _lags(script: Script) -> range:
@@ -64,9 +63,9 @@ def _features(products: list[Floats]) -> Iterator[Floats]:
         cosine[0] = cosine[min(1, count - 1)]
         yield cosine
         if before == after > 1:
-            yield cosine - minimum_filter1d(cosine, 7)
-            yield cosine - uniform_filter1d(cosine, 11)
-            yield cosine - maximum_filter1d(cosine, 2 * before + 1)
+            yield cosine - around_each(cosine, 7).min(axis=1)
+            yield cosine - around_each(cosine, 11).mean(axis=1)
+            yield cosine - around_each(cosine, 2 * before + 1).max(axis=1)
 
     # The closest tie that a sentence near the gap has to the other side, and to its own.
     norms = np.sqrt(np.maximum(band[0], 1e-6))

@@ -4,10 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import median_filter
-from scipy.special import expit, logit
 
-from analysis.stories.script import SILENCE, Flags, Floats, Script
+from analysis.stories.script import SILENCE, Flags, Floats, Script, around_each
 
 # Chosen on the tuning programmes of benchmarks/stories.py.
 POSSIBLE = 0.2  # the chance of a start near a sentence, from which a cut is tried
@@ -28,13 +26,13 @@ def pieces_of(script: Script, opens: Floats, topics: NDArray[np.float32], stated
     free = ~adverts & (script.starts < script.ends[-1] - SHORTEST / 2) & np.isfinite(opens)
     for index in np.flatnonzero(fixed):
         free[_around(script, index)] = False
-    chances = _pooled(script, expit(opens) * free)
+    chances = _pooled(script, free / (1 + np.exp(-opens)))
     chosen = fixed.copy()
     if fixed.sum() > 1 or chances.max() >= SURE:
         for index in np.argsort(-chances)[: np.count_nonzero(chances >= POSSIBLE)]:
             if free[index]:
                 chosen[index], free[_around(script, index)] = True, False
-    merits = np.where(fixed, np.inf, logit(chances.clip(0.01, 0.99)))
+    merits = np.where(fixed, np.inf, -np.log(1 / chances.clip(0.01, 0.99) - 1))  # log odds again
     return _without_scraps(script, _pruned(script, np.flatnonzero(chosen), merits, topics), adverts)
 
 
@@ -52,7 +50,8 @@ def _pooled(script: Script, chances: Floats) -> Floats:
 def _pruned(script: Script, firsts: NDArray[np.intp], merits: Floats, topics: NDArray[np.float32]) -> list[int]:
     """Drops, weakest first, the doubtful cuts that leave a brief piece or part two pieces on one subject."""
     # In a round of short items, a short one is nothing unusual.
-    usual = np.clip(median_filter(np.diff(script.starts[firsts], append=script.ends[-1]), 7), SHORTEST, BRIEF_UNDER)
+    lengths = np.diff(script.starts[firsts], append=script.ends[-1])
+    usual = np.clip(np.median(around_each(lengths, 7), axis=1), SHORTEST, BRIEF_UNDER)
     while len(firsts) > 1:
         sums = np.add.reduceat(topics, firsts)
         norms = np.linalg.norm(sums[:-1], axis=1) * np.linalg.norm(sums[1:], axis=1)

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_matrix
 
 from analysis.stories.script import Floats, Script
 
@@ -16,21 +15,30 @@ BUCKETS = 2**14
 MEANING_WEIGHT = 1.5  # of the sentence vector against the phrases, under one penalty; benchmarks/stories.py
 
 
-def wording(script: Script) -> csr_matrix:
-    """A row for each sentence, holding its hashed phrases."""
+class Wording(NamedTuple):
+    """The hashed phrases of all sentences, as the three arrays of a sparse matrix with a row for each."""
+
+    values: NDArray[np.float32]
+    buckets: NDArray[np.intp]
+    edges: NDArray[np.intp]
+
+
+def wording(script: Script) -> Wording:
     rows = [
         sorted({crc32(phrase.encode()) % BUCKETS for phrase in _phrases(words, text)})
         for words, text in zip(script.tokens, script.texts, strict=True)
     ]
     sizes = np.array([len(row) for row in rows])
     values = np.repeat(sizes**-0.25, sizes).astype(np.float32)
-    return csr_matrix((values, np.concatenate(rows), np.append(0, sizes.cumsum())), (len(rows), BUCKETS))
+    return Wording(values, np.concatenate(rows), np.append(0, sizes.cumsum()))
 
 
 def read(script: Script, weights: NDArray[Any]) -> dict[str, Floats]:
     """Each probe's log odds for each sentence. `weights` has a column a probe: phrases, meaning, and the bias."""
     phrases, meaning, bias = np.split(weights.astype(np.float32), [BUCKETS, -1])
-    scores = wording(script) @ phrases + MEANING_WEIGHT * script.vectors @ meaning + bias
+    values, buckets, edges = wording(script)
+    by_phrases = np.add.reduceat(values[:, None] * phrases[buckets], edges[:-1])
+    scores = by_phrases + MEANING_WEIGHT * script.vectors @ meaning + bias
     return dict(zip(PROBES, scores.T.astype(float), strict=True))
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from analysis.stories.cue_phrases import CUES
@@ -68,6 +69,11 @@ class Script:
     def starting(self, earliest: Seconds, latest: Seconds) -> slice:
         """The sentences that start in a span."""
         return slice(np.searchsorted(self.starts, earliest), np.searchsorted(self.starts, latest, "right"))
+
+
+def around_each(values: Floats, size: int) -> Floats:
+    """A row for each value, with its neighbours to an odd `size`. The ends are mirrored."""
+    return sliding_window_view(np.pad(values, size // 2, "symmetric"), size)
 
 
 def _is_punctuated(words: Sequence[Word]) -> bool:

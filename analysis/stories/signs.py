@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import median_filter
 
 from analysis.stories.kinds import LONGEST_BREAK
-from analysis.stories.script import GAP_OF_A_BREAK, SENTENCE_GAP, Flags, Floats, Script
+from analysis.stories.script import GAP_OF_A_BREAK, SENTENCE_GAP, Flags, Floats, Script, around_each
 from analysis.text.terms import content_terms
 from analysis.timeline import Evidence, Pictures, ScreenText, Seconds, Voices
 
@@ -140,7 +139,7 @@ def _of_pauses(script: Script) -> Floats:
     """Against the pauses around it: a newsreader's long pause is an orator's short one."""
     sizes = np.log2(script.pauses + 0.25)
     sizes[0] = np.median(sizes)
-    return DOUBLED_PAUSE * np.clip(sizes - median_filter(sizes, 15, mode="reflect"), -1.5, 2)
+    return DOUBLED_PAUSE * np.clip(sizes - np.median(around_each(sizes, 15), axis=1), -1.5, 2)
 
 
 def _speakers(script: Script, voices: Voices) -> NDArray[np.intp]:

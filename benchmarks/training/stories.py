@@ -72,7 +72,8 @@ class Example:
 
     @cached_property
     def inputs(self) -> csr_matrix:
-        return hstack([probes.wording(self.script), probes.MEANING_WEIGHT * self.script.vectors], "csr")
+        phrases = csr_matrix(probes.wording(self.script), (len(self.script), probes.BUCKETS))
+        return hstack([phrases, probes.MEANING_WEIGHT * self.script.vectors], "csr")
 
 
 def fit_probes(examples: Sequence[Example]) -> NDArray[np.float16]:

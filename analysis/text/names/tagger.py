@@ -8,7 +8,8 @@ from itertools import accumulate, groupby
 from statistics import fmean
 from typing import Literal, NamedTuple
 
-from scipy.special import softmax
+import numpy as np
+from numpy.typing import NDArray
 from tokenizers import Encoding
 
 from analysis.pretrained.bert import Bert
@@ -51,7 +52,7 @@ def tagged(texts: Sequence[str]) -> list[list[Entity]]:
     for pack, encoding, logits in zip(packs, encodings, _model().run_encoded(encodings), strict=True):
         starts = list(accumulate((len(text + BETWEEN_TEXTS) for text in pack), initial=0))
         tags: list[list[_Tag]] = [[] for _ in pack]
-        for tag in _tags(encoding, softmax(logits, axis=1).tolist()):
+        for tag in _tags(encoding, logits):
             tags[bisect_right(starts, tag.start) - 1].append(tag)
         found += [list(_names(BETWEEN_TEXTS.join(pack), own)) for own in tags]
     return found
@@ -72,12 +73,12 @@ def _packs(texts: Sequence[str]) -> Iterator[list[str]]:
     yield pack
 
 
-def _tags(encoding: Encoding, chances: list[list[float]]) -> Iterator[_Tag]:
+def _tags(encoding: Encoding, logits: NDArray[np.float32]) -> Iterator[_Tag]:
     """A word of several tokens takes the label of its first."""
     for word, group in groupby(range(len(encoding)), encoding.word_ids.__getitem__):
         if word is not None:
-            chance, label = max(zip(chances[next(group)], _model().labels, strict=True))
-            yield _Tag(*encoding.word_to_chars(word), label, chance)
+            odds = np.exp(logits[next(group)])
+            yield _Tag(*encoding.word_to_chars(word), _model().labels[odds.argmax()], odds.max() / odds.sum())
 
 
 def _names(text: str, tags: Sequence[_Tag]) -> Iterator[Entity]:
