@@ -7,8 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from analysis.summaries.describe import describe_all
-from analysis.summaries.titles.lead import lead_title
+from analysis.summaries.describe import describe_all, draft
 from benchmarks.search_data import Row
 from benchmarks.summary_data import bbc, print_table, rouge, text_story
 
@@ -29,7 +28,7 @@ def main(data: Path) -> None:
         ["title", "words", "ROUGE-1", "ROUGE-2", "lead's ROUGE-1", "lead's ROUGE-2", "gain in ROUGE-1"],
         [
             compared("final", [one.title for one in described], articles),
-            compared("draft (compressed lead)", [lead_title(story) for story in stories], articles),
+            compared("draft (compressed lead)", [draft(story).title for story in stories], articles),
         ],
     )
     print(

@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
+from math import exp
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -53,11 +54,9 @@ class Seq2Seq:
 
     def write(self, prompts: Sequence[str], longest: int, beams: int = 1, **search: Any) -> list[list[Written]]:
         """For each prompt, one text a beam, best first. `search` holds CTranslate2's decoding options."""
-        encoded = [self._tokenizer.encode(prompt).ids for prompt in prompts]
-        cut = [ids if len(ids) <= self.longest else ids[: self.longest - 1] + ids[-1:] for ids in encoded]
         results = self._translator.translate_batch(
-            [[self._tokenizer.id_to_token(number) for number in ids] for ids in cut],
-            target_prefix=[["<s>"]] * len(cut) if self.family == "bart" else None,
+            [self._pieces(prompt) for prompt in prompts],
+            target_prefix=[["<s>"]] * len(prompts) if self.family == "bart" else None,
             max_batch_size=2048,
             batch_type="tokens",
             max_input_length=0,
@@ -70,6 +69,17 @@ class Seq2Seq:
             **search,
         )
         return [list(map(self._written, result.hypotheses, result.scores)) for result in results]
+
+    def chance(self, prompt: str, answer: str) -> float:
+        """How likely a T5's reply is to begin with these words."""
+        pieces = self._pieces(answer)[:-1]
+        (result,) = self._translator.score_batch([self._pieces(prompt)], [pieces], max_input_length=0)
+        return exp(sum(result.log_probs[: len(pieces)]))
+
+    def _pieces(self, text: str) -> list[str]:
+        """No more than the model can read, but always with the token that ends them."""
+        pieces = [self._tokenizer.id_to_token(number) for number in self._tokenizer.encode(text).ids]
+        return pieces[:-1][: self.longest - 1] + pieces[-1:]
 
     def _written(self, pieces: list[str], score: float) -> Written:
         numbers = (self._tokenizer.token_to_id(piece) for piece in pieces)

@@ -6,15 +6,15 @@ from dataclasses import replace
 from analysis.summaries.description import Description, Sentence, TitleOrigin
 from analysis.summaries.extracts.phrases import phrases
 from analysis.summaries.scoring.dialogue import Dialogue
+from analysis.summaries.scoring.quotability import leans_back
 from analysis.summaries.scoring.reading import Reading, terms_of
-from analysis.summaries.scoring.scores import leans_back, scores
+from analysis.summaries.scoring.scores import scores
 from analysis.summaries.titles.banners import banner_title
-from analysis.summaries.titles.lead import title_from_lead
-from analysis.timeline import Evidence, Progress, StoryKind, no_progress
+from analysis.summaries.titles.lead import lead_title
+from analysis.timeline import Evidence, StoryKind
 
 FEWEST_WORDS = 15  # a shorter story is its own headline
 FARTHEST_NAME = 3  # sentences between a pronoun and what it stands for
-BATCH = 8  # stories
 _NO_NEWS = (StoryKind.COMMERCIAL, StoryKind.TEASER)
 
 
@@ -24,42 +24,36 @@ def draft(story: Evidence, title: str = "") -> Description:
 
 
 def describe(story: Evidence, title: str = "") -> Description:
-    return draft(story, title) if title else describe_all([story])[0]
+    return describe_all([story], titles=[title])[0]
 
 
 def describe_all(
-    stories: Sequence[Evidence], kinds: Sequence[StoryKind] = (), progress: Progress = no_progress
+    stories: Sequence[Evidence], kinds: Sequence[StoryKind] = (), titles: Sequence[str] = ()
 ) -> list[Description]:
-    """Faster than one at a time. Given the stories' kinds, it writes no headline for adverts and teasers."""
-    described: list[Description] = []
-    for first in range(0, len(stories), BATCH):
-        readings = [Reading(story) for story in stories[first : first + BATCH]]
-        drafts = [_draft(reading) for reading in readings]
-        wanting = [
-            at
-            for at, reading in enumerate(readings)
-            if drafts[at].title_origin == "lead"
-            and not (kinds and kinds[first + at] in _NO_NEWS)
-            and _can_headline(reading)
-        ]
-        if wanting:
-            from analysis.summaries.titles.headlines import headlines  # only workers load the model's runtime
+    """Much faster than one at a time. Adverts, teasers and stories that are given a title get no headline."""
+    readings = [Reading(story) for story in stories]
+    drafts = [_draft(reading, titles[at] if titles else "") for at, reading in enumerate(readings)]
+    wanting = [
+        at
+        for at, reading in enumerate(readings)
+        if drafts[at].title_origin == "lead" and not (kinds and kinds[at] in _NO_NEWS) and _can_headline(reading)
+    ]
+    if wanting:
+        from analysis.summaries.titles.headlines import headlines  # only workers load the model's runtime
 
-            for at, title in zip(wanting, headlines([(readings[at], drafts[at]) for at in wanting]), strict=True):
-                if title != drafts[at].title:
-                    drafts[at] = replace(drafts[at], title=title, title_origin="generated")
-        described += drafts
-        progress(len(described) / len(stories))
-    return described
+        for at, title in zip(wanting, headlines([(readings[at], drafts[at]) for at in wanting]), strict=True):
+            if title != drafts[at].title:
+                drafts[at] = replace(drafts[at], title=title, title_origin="generated")
+    return drafts
 
 
-def _draft(reading: Reading, title: str = "") -> Description:
+def _draft(reading: Reading, title: str) -> Description:
     origin: TitleOrigin = "given" if title else "banner"
     title = title or banner_title(reading)
     dialogue = Dialogue(reading)
     worth = scores(reading, dialogue, terms_of(title, reading.language))
     if not title:
-        title, origin = title_from_lead(reading, worth), "lead"
+        title, origin = lead_title(reading, worth), "lead"
     sentences = [
         Sentence(
             reading.texts[at],

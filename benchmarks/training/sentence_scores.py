@@ -20,8 +20,9 @@ from sklearn.linear_model import LogisticRegression, PoissonRegressor
 
 from analysis.captions.formats import read_cues
 from analysis.summaries.scoring.dialogue import Dialogue
+from analysis.summaries.scoring.features import Table, news_features, talk_features
 from analysis.summaries.scoring.reading import Reading
-from analysis.summaries.scoring.scores import MODELS, Table, features, talk_features
+from analysis.summaries.scoring.scores import MODELS
 from analysis.summaries.scoring.topics import BACKGROUND
 from analysis.text.terms import content_terms
 from benchmarks.search_data import rows
@@ -54,7 +55,7 @@ def news_examples(data: Path) -> Iterator[tuple[Table, Sequence[float]]]:
     for row in rows(data / "text/cnndm/train.jsonl"):
         reading = Reading(text_story(_BYLINE.sub("", row["article"])))
         highlights = [" ".join(row["highlights"])] * len(reading.texts)
-        yield features(reading), rouge(reading.texts, highlights, ("rouge2",))[:, 0].tolist()
+        yield news_features(reading), rouge(reading.texts, highlights, ("rouge2",))[:, 0].tolist()
 
 
 def talk_examples(data: Path) -> Iterator[tuple[Table, Sequence[bool]]]:
@@ -64,7 +65,7 @@ def talk_examples(data: Path) -> Iterator[tuple[Table, Sequence[bool]]]:
             reading = Reading(story)
             if reading.is_conversation:
                 places = utterance_places(utterances, (sentence[0].start for sentence in reading.sentences))
-                table = np.hstack([features(reading), talk_features(reading, Dialogue(reading))])
+                table = np.hstack([news_features(reading), talk_features(reading, Dialogue(reading))])
                 yield table, [utterances[place]["extractive"] for place in places]
 
 

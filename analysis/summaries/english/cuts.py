@@ -20,7 +20,7 @@ _QUALIFIERS = vocabulary(
     """former ex fake mock attempted would-be future acting deputy vice outgoing interim almost nearly only about around
     roughly partly partially least most more less few fewer too enough ago longer yet sometimes often usually once other
     same next last first second up down out off away back over apart ahead together home abroad so as how why where when
-    alone even well there here behind forward high low far long much many half late early"""
+    alone estimated even well there here behind forward high low far long much many half late early"""
 )
 """Modifiers without which the word that they modify says something else, or nothing."""
 _UNIVERSALS = vocabulary("all every any only first last most anyone anybody anything everyone everybody everything")
@@ -178,6 +178,7 @@ def _modifier_is_optional(parse: Parse, word: int, phrase: Sequence[int]) -> boo
                 or parse.relations[head] == "attr"
                 or parse.tags[word] == "JJS"
                 or text in _QUALIFIERS
+                or (word > 0 and parse.words[word].istitle() and parse.words[head].istitle())  # "New Year"
                 or _starts_compound(parse, word)
             )
             return word < head and not needed and not parse.dependants(word, "advmod")

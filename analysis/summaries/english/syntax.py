@@ -25,8 +25,13 @@ class Parse:
     tags: list[str]
     heads: list[int]  # the root is its own head
     relations: list[str]
-    keep: list[float]  # how likely a headline writer is to keep each word
     arcs: Matrix  # for each word, the chance of each head
+    states: Matrix  # for each word, the network's reading of it
+
+    @cached_property
+    def keep(self) -> list[float]:
+        """How likely a headline writer is to keep each word."""
+        return (1 / (1 + np.exp(-_linear(_both_ways(self.states, "editor"), "keep")[:, 0]))).tolist()
 
     @cached_property
     def bare(self) -> list[str]:
@@ -82,6 +87,11 @@ def features(word: str) -> list[str]:
 
 
 def parse(words: Sequence[str]) -> Parse:
+    return _parse(tuple(words))
+
+
+@lru_cache(maxsize=256)  # ranking a title and checking it parse the same words
+def _parse(words: tuple[str, ...]) -> Parse:
     weights = _network()[0]
     states = weights["embeddings"][[_rows(word) for word in words]].sum(axis=1)
     states = _both_ways(_both_ways(states, "lower"), "upper")
@@ -90,9 +100,8 @@ def parse(words: Sequence[str]) -> Parse:
     heads = _tree(arcs.copy())
     pairs = np.maximum(_linear(np.hstack([states, states[heads]]), "pair"), 0)
     relations = weights["relation_names"][_linear(pairs, "relation").argmax(axis=1)].tolist()
-    keep = 1 / (1 + np.exp(-_linear(_both_ways(states, "editor"), "keep")[:, 0]))
     tags = weights["tag_names"][_linear(states, "tag").argmax(axis=1)].tolist()
-    return Parse(words, tags, heads, relations, keep.tolist(), np.exp(arcs))
+    return Parse(words, tags, heads, relations, np.exp(arcs), states)
 
 
 @cache

@@ -1,18 +1,20 @@
 """One account drawn from several stories."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from analysis.summaries.description import Description
 from analysis.summaries.extracts.relevance import candidates
 from analysis.summaries.extracts.selection import Candidate, select
 from analysis.summaries.extracts.summary import Line, line_of
-from analysis.summaries.scoring.reading import terms_of
+from analysis.summaries.scoring.quotability import quotability
+from analysis.summaries.scoring.reading import is_english, terms_of
 
 A_STORY = 4  # sentences that each story puts forward
 FURTHER = 0.55  # what each of them is worth beside the one before, so that many stories are heard
 HALF_RANK = 8  # the result at this rank is worth half of the first
-OFF_TOPIC = 0.3
+OFF_TOPIC, UNDER_THE_TITLE = 0.03, 0.3  # a sentence without the query's words, and one whose title has them
+WORTHWHILE = 0.1  # of the best sentence; a shorter briefing is better than one padded with chat
 
 
 class Cited(NamedTuple):
@@ -34,15 +36,11 @@ def briefing(
     options: list[Candidate] = []
     sources: list[tuple[int, int]] = []
     for rank, story in enumerate(stories):
-        own, wanted = candidates(story, query), set(terms_of(query, story.language))
         placed: dict[int, int] = {}
-        for order, at in enumerate(select(own, most=A_STORY)):
-            one = own[at]
-            worth = FURTHER**order / (1 + rank / HALF_RANK) * (OFF_TOPIC if wanted and not wanted & one.terms else 1)
+        for at, one in _put_forward(story, query).items():
             placed[at] = len(options)
-            # Every story has the query's words, so they make nothing a repeat.
-            terms = one.terms - wanted or one.terms
-            options.append(Candidate(worth, one.cost, terms, None if one.needs is None else placed[one.needs]))
+            needs = None if one.needs is None else placed[one.needs]
+            options.append(one._replace(score=one.score / (1 + rank / HALF_RANK), needs=needs))
             sources.append((rank, at))
 
     def told_at(source: tuple[int, int]) -> tuple[str, int, float]:
@@ -50,5 +48,32 @@ def briefing(
         recording = recordings.index(recordings[rank]) if recordings else rank
         return dates[rank] or "~", recording, stories[rank].sentences[at].start
 
+    least = WORTHWHILE * max((one.score for one in options), default=0)
+    options = [one if one.score >= least else one._replace(score=0) for one in options]
     chosen = sorted((sources[at] for at in select(options, most=sentences)), key=told_at)
     return [Cited(rank, line_of(stories[rank], at)) for rank, at in chosen]
+
+
+def _put_forward(story: Description, query: str) -> dict[int, Candidate]:
+    """A story's best sentences by their places, scored so that they compare with another story's."""
+    own, wanted = candidates(story, query), frozenset(terms_of(query, story.language))
+
+    def share(terms: Iterable[str]) -> float:
+        return len(wanted.intersection(terms)) / len(wanted) if wanted else 1
+
+    quotable = {at: _quotability(story, at) for at in select(own, most=3 * A_STORY)}
+    own = [one._replace(score=one.score * quotable.get(at, 0)) for at, one in enumerate(own)]
+    found = {}
+    for order, at in enumerate(select(own, most=A_STORY)):
+        one = own[at]
+        on_topic = max(OFF_TOPIC, UNDER_THE_TITLE * share(terms_of(story.title, story.language)), share(one.terms))
+        worth = FURTHER**order * on_topic * quotable[at] * story.sentences[at].score ** 0.25
+        # Every story has the query's words, so they make nothing a repeat.
+        found[at] = one._replace(score=worth, terms=one.terms - wanted or one.terms)
+    return found
+
+
+def _quotability(story: Description, place: int) -> float:
+    text = story.sentences[place].text
+    is_spoken = bool(story.phrases)
+    return quotability(text) ** 2 if is_spoken and is_english(story.language, text) else 1

@@ -6,9 +6,10 @@ from math import inf
 from typing import NamedTuple
 
 from analysis.summaries.description import Description, Sentence
-from analysis.summaries.english.compression import ELLIPSIS, Piece, compress, fluent, with_ellipses
+from analysis.summaries.english.compression import ELLIPSIS, Piece, capitalised, compress, fluent, with_ellipses
 from analysis.summaries.extracts.relevance import candidates, is_hit
 from analysis.summaries.extracts.selection import Candidate, select
+from analysis.summaries.scoring.patter import without_lead_in
 from analysis.summaries.scoring.reading import is_english, terms_of
 from analysis.text.sentences import words_of
 from analysis.timeline import Passage, Seconds, Span, Word, join_words
@@ -17,6 +18,7 @@ from analysis.timeline import Passage, Seconds, Span, Word, join_words
 SENTENCES, WORDS = 3, 55
 WORTHWHILE = 0.35  # of the best sentence's score
 LONG, SHORTENED = 32, 24  # words; a longer sentence is brought down toward the second
+LONG_LEAD_IN = 3  # words; a shorter one reads better than the sign that it was left out
 _I = re.compile(r"(?<![\w.])(?:I|i|[Mm]y|me)(?:['’](?:m|ve|ll|d))?(?![\w.'’-])(?! mean\b)")
 _YOU = re.compile(r"(?<![Tt]hank )\b[Yy]our?(?:['’](?:re|ve|ll|d))?\b(?! know,| guys| all\b)")
 
@@ -98,6 +100,9 @@ def _shortened(text: str, most: int, language: str, strictly: bool) -> str:
         keep = most * (1 if len(units) <= text.count(" ") + 2 else 2)
         return f"{join_words(units[:keep])} {ELLIPSIS}" if strictly and len(units) > keep + 1 else text
     words = text.split()
+    if len(words) - len((news := without_lead_in(text)).split()) >= LONG_LEAD_IN:
+        rest = _shortened(capitalised(news), most, language, strictly)
+        return rest if rest.startswith(ELLIPSIS) else f"{ELLIPSIS} {rest}"
     pieces = compress(words, most, style="quotation" if strictly else "excerpt") if len(words) > most else fluent(words)
     if strictly and len(pieces) > most:
         pieces = [*pieces[: most - 1], Piece(pieces[most - 1].text.rstrip(",;:"), *pieces[most - 1][1:])]

@@ -1,6 +1,6 @@
 """Finds where a story has a word, whatever its form: `won` for `wins`, `twenty five` for `25`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -51,7 +51,6 @@ class Source:
 
     def __init__(self, texts: Sequence[str]) -> None:
         self._words = [text.split() for text in texts]
-        self._parses: dict[int, Parse] = {}
         self._places: dict[str, list[Place]] = {}
         for sentence, words in enumerate(self._words):
             plain = [bare(word) for word in words]
@@ -64,10 +63,17 @@ class Source:
         """A word of several parts, such as `hit-and-run`, is found where its rarest part is, if all are there."""
         return min((self._places.get(key) or self._related(key) for key in sorted(keys_of(word))), key=len, default=[])
 
+    def cover(self, words: Iterable[str]) -> list[int]:
+        """Few sentences that between them hold all of these words that the story has, the fullest first."""
+        holders = [{place.sentence for place in found} for found in map(self.find, words) if found]
+        chosen: list[int] = []
+        while holders:
+            chosen.append(max(sorted(set().union(*holders)), key=lambda one: sum(one in each for each in holders)))
+            holders = [each for each in holders if chosen[-1] not in each]
+        return chosen
+
     def parse(self, sentence: int) -> Parse:
-        if sentence not in self._parses:
-            self._parses[sentence] = parse(self._words[sentence])
-        return self._parses[sentence]
+        return parse(self._words[sentence])
 
     def _related(self, key: str) -> list[Place]:
         forms = [form for ending in _NATIONAL for form in (key + ending, key.removesuffix(ending)) if len(form) >= 4]

@@ -1,5 +1,6 @@
-"""How firmly a sentence says one of its words: whether it denies it, doubts it or only reports it."""
+"""How firmly a sentence says one of its words: whether it denies it, doubts it, reports it or only hopes for it."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,32 +13,42 @@ _OFFICIAL = vocabulary(
     survey researchers scientists company firm it"""
 )
 """Sources whose routine statements a headline may give in its own voice."""
+_DONE = ("VBD", "VBN", "VBZ", "VBP")
+_WISH = re.compile(
+    r"(?:want|ask|seek|expect|need|aim|attempt|threaten|demand|offer|vow)(?:s|ed|ing)?|tr(?:y|ies|ied|ying)|sought"
+    r"|(?:hop|urg|propos|promis|rac|scrambl|struggl|pledg)(?:e|es|ed|ing)|plan(?:s|ned|ning)?|willing"
+)
 
 
 class Stance(NamedTuple):
     denied: bool
     doubted: bool
     reported: bool
+    intended: bool
 
 
 def stance(parsed: Parse, word: int) -> Stance:
-    denied = reported = False
+    denied = reported = intended = False
     doubted = parsed.words[-1].endswith("?")
     for above in _governors(parsed, word):
         around = [parsed.bare[at] for at in (above, *_helpers(parsed, above, word))]
         denied |= any(map(is_negation, around))
         doubted |= any(map(_is_unreal, around)) or _is_hypothetical(parsed, above)
+        intended |= _is_intended(parsed, above)
         if parsed.relations[above] == "ccomp" and is_saying(parsed.bare[parsed.heads[above]]):
             source = subject_of(parsed, parsed.heads[above])
             reported |= source is None or parsed.bare[source] not in _OFFICIAL
-    return Stance(denied, doubted, reported)
+    return Stance(denied, doubted, reported, intended)
 
 
 def allows(told: Stance, claim: Parse, word: int) -> bool:
     """Whether a claim says its word no more firmly than the story did. A headline's hedge may stand anywhere in it."""
     doubted = any(map(_is_unreal, claim.bare)) or claim.words[-1].endswith("?")
     reported = doubted or any(map(is_saying, claim.bare)) or any(":" in text for text in claim.words)
-    return told.denied == stance(claim, word).denied and doubted >= told.doubted and reported >= told.reported
+    said = stance(claim, word)
+    intended = doubted or said.intended or _is_future(claim, word) or claim.tags[word] not in _DONE
+    as_hedged = doubted >= told.doubted and reported >= told.reported and intended >= told.intended
+    return as_hedged and told.denied == said.denied
 
 
 def _is_unreal(word: str) -> bool:
@@ -62,6 +73,17 @@ def _helpers(parsed: Parse, governor: int, word: int) -> list[int]:
         found += parsed.dependants(governor, "neg")
     nouns = parsed.dependants(governor, "nsubj", "nsubjpass", "dobj")
     return found + [at for noun in nouns for at in parsed.dependants(noun, "det")]
+
+
+def _is_intended(parsed: Parse, verb: int) -> bool:
+    """Who "wants the trial moved", or dives "to find the wreck", has not done it yet."""
+    relation = parsed.relations[verb]
+    wished = relation in ("xcomp", "ccomp", "oprd") and _WISH.fullmatch(parsed.bare[parsed.heads[verb]])
+    return bool(wished) or (relation == "advcl" and _is_future(parsed, verb))
+
+
+def _is_future(parsed: Parse, verb: int) -> bool:
+    return any(parsed.bare[at] in ("to", "will") for at in parsed.dependants(verb, "aux"))
 
 
 def _is_hypothetical(parsed: Parse, verb: int) -> bool:

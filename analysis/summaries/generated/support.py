@@ -1,6 +1,6 @@
 """Checks a generated sentence against the story: its words, what goes with what, and how firmly it is said."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
 
 from analysis.summaries.english.claims import is_negation, is_saying, subject_of, vocabulary
@@ -20,13 +20,27 @@ def support(source: Source, claim: str, free_share: float = 0.0) -> list[int]:
 
     `free_share` of its ordinary words may be the writer's own. Names and numbers never may.
     """
+    found = _traced(source, claim, lambda words: free_share * words)
+    return (
+        source.cover(found.said.words[at] for at in found.places)
+        if found and all(map(found.is_borne_out, found.places))
+        else []
+    )
+
+
+def has_the_facts(source: Source, claim: str) -> bool:
+    """A looser check, which lets a paraphrase through: the story's names and numbers, said no more firmly."""
+    found = _traced(source, claim, lambda _: 1)
+    return found is not None and all(map(found.is_as_firm, found.places))
+
+
+def _traced(source: Source, claim: str, most_own: Callable[[int], float]) -> "_Claim | None":
     said = parse(claim.split())
     places = {at: source.find(word) for at, word in enumerate(said.words) if _is_content(said, at)}
-    missing = [at for at, found in places.items() if not found]
-    if len(missing) > free_share * len(places) or any(_is_exact(said, at) for at in missing):
-        return []
-    found = _Claim(said, {at: places[at] for at in places if places[at]}, source)
-    return _cover(found.holders) if all(map(found.is_borne_out, found.places)) else []
+    own = [at for at, found in places.items() if not found]
+    if len(own) > most_own(len(places)) or any(_is_exact(said, at) for at in own):
+        return None
+    return _Claim(said, {at: places[at] for at in places if places[at]}, source)
 
 
 class _Claim:
@@ -34,15 +48,15 @@ class _Claim:
 
     def __init__(self, said: Parse, places: dict[int, list[Place]], source: Source) -> None:
         self.said, self.source = said, source
-        self.holders = [{place.sentence for place in found} for found in places.values()]
+        holders = [{place.sentence for place in found} for found in places.values()]
 
         def likeness(place: Place) -> int:
-            return sum(place.sentence in each for each in self.holders)
+            return sum(place.sentence in each for each in holders)
 
         self.places = {at: sorted(found, key=likeness, reverse=True)[:MOST_PLACES] for at, found in places.items()}
 
     def is_borne_out(self, word: int) -> bool:
-        return self._is_attached(word) and self._has_its_objects(word) and self._is_as_firm(word)
+        return self._is_attached(word) and self._has_its_objects(word) and self.is_as_firm(word)
 
     def _told(self, word: int) -> Iterator[tuple[Parse, Place]]:
         return ((self.source.parse(place.sentence), place) for place in self.places[word])
@@ -117,7 +131,7 @@ class _Claim:
                 return False
         return True
 
-    def _is_as_firm(self, word: int) -> bool:
+    def is_as_firm(self, word: int) -> bool:
         said, text = self.said, self.said.bare[word]
         predicate = said.tags[word][0] == "V" or said.relations[word] in ("root", "acomp", "attr", "oprd")
         if not predicate or said.relations[word] == "prep" or is_negation(text) or is_saying(text):
@@ -169,12 +183,3 @@ def _may_fill(told: Parse, verb: Place, slot: str, claimed: set[Place]) -> bool:
         core += told.dependants(word, "compound", "amod", "nummod", "poss", "conj", "appos", "pobj", "nmod")
         core += [at for at in told.dependants(word, "prep") if told.bare[at] in ("of", "for", "in")]
     return any((verb.sentence, word) in claimed for word in core)
-
-
-def _cover(holders: list[set[int]]) -> list[int]:
-    """Few sentences that between them hold every word."""
-    chosen: list[int] = []
-    while holders:
-        chosen.append(max(sorted(set().union(*holders)), key=lambda one: sum(one in each for each in holders)))
-        holders = [each for each in holders if chosen[-1] not in each]
-    return chosen

@@ -8,6 +8,7 @@ from analysis.summaries.scoring.reading import Reading
 from analysis.timeline import Speaker
 
 _YES_OR_NO = re.compile(r"\W*(?:yes|yeah|yep|no|nope|sure|of course|absolutely|never|not)\b", re.IGNORECASE)
+_FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|me)\b")
 SHORT = 4  # words; anything longer says something, whatever the tagger thinks
 ANSWER_SENTENCES = 2
 
@@ -55,7 +56,9 @@ class Dialogue:
         """Nobody needs telling that the news is read by its anchor."""
         who = self.reading.speakers[at]
         narrates = who.role in ("anchor", "reporter") or who.name.lower() in ("reporter", "announcer", "narrator")
-        return self._name(who) if self.acts or not narrates else ""
+        if narrates or self.reading.names_a_colleague(who.name):
+            return self._name(who) if self.acts and _FIRST_PERSON.search(self.reading.texts[at]) else ""
+        return self._name(who)
 
     def listener(self, at: int) -> str:
         """The other of two speakers or, among more, whoever answers."""

@@ -5,9 +5,13 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
+from heapq import nlargest
+from itertools import chain, islice, pairwise
 
 from analysis.stories.formulas import is_formula
+from analysis.summaries.scoring.patter import colleagues, is_about_the_programme
+from analysis.summaries.scoring.topics import topic_weights
+from analysis.text.casing import PIECE, is_known
 from analysis.text.sentences import sentences
 from analysis.text.terms import content_terms
 from analysis.timeline import UNSPACED, Evidence, Speaker, Word, join_words
@@ -17,7 +21,10 @@ _DATELINE = re.compile(
     r"(?:[\w.,' ]{0,40}\([A-Z][\w. ]{1,20}\) ?(?:--|[-–—:]|(?=[A-Z\"]))|[A-Z][A-Z., ]{3,30}(?:--|[-–—]) )\s*(?=\S+ \S)"
 )
 _LABEL = re.compile(r"((?:[^\sa-z:][^\s:]* ?){1,3}): (?=\S)")
+_FULL_NAME = re.compile(r"(?:\b[A-Z][a-z][\w'-]*,? )+[A-Z][a-z]\w*")
 _PERSONAL = re.compile(r"\b(?:i|you|we|my|your|me|yeah|okay|um|uh)\b", re.IGNORECASE)
+MAIN_TERMS = 5
+OPENING_TERMS, ANNOUNCED = 30, 2.5  # so many terms count so many times
 FEWEST_CHANGES = 3  # of speaker, in a conversation
 PERSONAL_SHARE = 0.45  # of a conversation's sentences; news reports with soundbites have about a quarter
 
@@ -61,6 +68,57 @@ class Reading:
     @cached_property
     def formulas(self) -> list[bool]:
         return [self.english and is_formula(text) for text in self.texts]
+
+    @cached_property
+    def _topic(self) -> dict[str, float]:
+        if not self.is_english_speech:
+            return topic_weights(chain.from_iterable(self.terms))
+        # Speakers repeat themselves, and stray from what the presenter announced.
+        weights = topic_weights(chain.from_iterable(map(dict.fromkeys, self.terms)))
+        for term in set(islice(chain.from_iterable(self.terms), OPENING_TERMS)):
+            weights[term] *= ANNOUNCED
+        return weights | dict.fromkeys(content_terms(" ".join(self.colleagues | self._garbled)), 0.0)
+
+    @cached_property
+    def _main_weight(self) -> float:
+        return sum(nlargest(MAIN_TERMS, self._topic.values())) or 1
+
+    def topic_share(self, text: str) -> float:
+        """From 0 to 1, for a text that names as much as the story's main terms do."""
+        terms = dict.fromkeys(terms_of(text, self.language))
+        return min(1, sum(self._topic.get(term, 0) for term in terms) / self._main_weight)
+
+    @cached_property
+    def is_punctuated(self) -> bool:
+        return 2 * sum(not text[-1].isalnum() for text in self.texts) > len(self.texts)
+
+    @cached_property
+    def is_english_speech(self) -> bool:
+        """Whether what is known of the language of broadcasts applies."""
+        return self.english and self.story.timed and self.is_punctuated
+
+    @cached_property
+    def colleagues(self) -> set[str]:
+        return colleagues(self.texts) if self.is_english_speech else set()
+
+    def names_a_colleague(self, text: str) -> bool:
+        return any(name in text and name in PIECE.findall(text) for name in self.colleagues)
+
+    def is_patter(self, text: str) -> bool:
+        """Whether a text is about the programme or its people."""
+        return self.is_english_speech and (is_about_the_programme(text) or self.names_a_colleague(text))
+
+    @cached_property
+    def _garbled(self) -> set[str]:
+        """A word that no dictionary has may be a name, but then it stands beside another, or is said again."""
+        text = " ".join(self.texts) if self.is_english_speech else ""
+        uses = Counter(PIECE.findall(text.lower()))
+        named = {piece.lower() for name in _FULL_NAME.findall(text) for piece in PIECE.findall(name)}
+        return {word for word, count in uses.items() if count == 1 and word.isalpha() and not is_known(word)} - named
+
+    def garbled_words(self, text: str) -> int:
+        """How many of a text's words look like slips of the captioner or the recogniser."""
+        return len(self._garbled.intersection(PIECE.findall(text.lower()))) if self._garbled else 0
 
     @cached_property
     def changes(self) -> list[bool]:
@@ -109,7 +167,7 @@ class Reading:
 
     def _by_marks(self) -> list[Speaker]:
         """A captioner says that the speaker changed, and seldom to whom. Such a speaker's number is negative."""
-        marks = [mark for mark in self.story.transcript.marks if mark.kind != "paragraph"]
+        marks = [mark for mark in self.story.transcript.marks if mark.kind in ("story", "speaker")]
         times = [mark.at for mark in marks]
         cast = [Speaker(0), *(Speaker(0 if mark.name else -at, mark.name) for at, mark in enumerate(marks, 1))]
         return [cast[bisect_right(times, sentence[0].start)] for sentence in self.sentences]

@@ -29,7 +29,7 @@ def subtitles(
     spoken = sentences(replace(transcript, words=[word for word in transcript.words if word.text]))
     if condensed:
         spoken = list(_condensed(spoken, transcript, layout))
-    runs = _runs(spoken, {mark.at for mark in transcript.marks if mark.kind != "paragraph"}, layout)
+    runs = _runs(spoken, {mark.at for mark in transcript.marks if mark.kind in ("story", "speaker")}, layout)
     cues = [cue for run in runs for cue in _cues(Lines(run, layout, _is_english(run, transcript)), cuts)]
     return list(_timed(cues, cuts, layout.speed, MOST_LAG[condensed]))
 

@@ -4,7 +4,7 @@ import re
 
 from analysis.summaries.extracts.relevance import word_count
 from analysis.summaries.scoring.reading import Reading, is_english
-from analysis.summaries.titles.wording import cased_like
+from analysis.summaries.titles.wording import LONGEST, cased_like
 from analysis.text.casing import is_known
 from analysis.text.terms import content_terms
 from analysis.timeline import overlap
@@ -15,7 +15,6 @@ _FLAG = re.compile(
     re.IGNORECASE,
 )
 _TRAILER = re.compile(r"(?:coming up|up next|next:|ahead:|still to come)", re.IGNORECASE)
-LONGEST = 110  # characters
 SPOKEN = 0.3  # share of its terms that the story must use; a caption naming the place or the programme has fewer
 
 

@@ -1,39 +1,33 @@
 """Has a language model propose headlines, and keeps the best one that the story bears out."""
 
-import re
 from collections.abc import Sequence
 from functools import cache
-from itertools import chain
 
 from analysis.pretrained.catalogue import HEADLINE_WRITER
 from analysis.pretrained.seq2seq import Seq2Seq, Written
-from analysis.stories.formulas import is_formula
 from analysis.summaries.description import Description
-from analysis.summaries.english.breaks import LEANS_FORWARD
-from analysis.summaries.english.claims import is_saying, subject_of
-from analysis.summaries.english.compression import ELLIPSIS
-from analysis.summaries.english.syntax import Parse, parse
+from analysis.summaries.english.compression import capitalised
 from analysis.summaries.generated.sources import Source
-from analysis.summaries.generated.support import support
-from analysis.summaries.scoring.reading import Reading, terms_of
-from analysis.summaries.scoring.scores import leans_back
-from analysis.summaries.scoring.topics import topic_weights
-from analysis.summaries.titles.lead import LONGEST, without_lead_in
+from analysis.summaries.generated.support import has_the_facts, support
+from analysis.summaries.scoring.patter import without_segue
+from analysis.summaries.scoring.reading import Reading
+from analysis.summaries.titles.keywords import keyword_title
+from analysis.summaries.titles.merit import ranked
 from analysis.summaries.titles.wording import cased_like
 
-# All chosen on BBC stories that benchmarks/titles.py does not report on.
-PROMPTS = ("Write a headline for this news story:\n\n{}", "{}\n\nWhat is a short title for this article?")
-BEAMS, TOKENS = 4, 24
-GIST_WORDS = (95, 30)  # a story that gets no good headline from the first gets another try
-VERB, TOPIC, A_WORD_OVER, BEST_WORDS = 0.35, 1.0, 0.07, 8
-POOR = -1.0
-LEAD_SCORE = -0.9  # as if the model had written it
-_PERSONAL = re.compile(r"\b(?:I|[Ww]e|[Yy]our?|[Mm]y|[Oo]ur|me)\b")
-_ABOUT_THE_NEWS = re.compile(
-    r"^(?:watch|video|photos?|live|news|update|breaking news|tonight|an? (?:video|look))\b|\s[|–—-]\s|[(\[]|\.com\b",
-    re.IGNORECASE,
+# The figures here were chosen on stories that benchmarks/titles.py does not report on.
+GIST_WORDS = 90
+TRIES = (
+    ("{}\n\nWhat is a short title for this article?", GIST_WORDS),
+    ("Write a headline for this news story:\n\n{}", GIST_WORDS // 2),  # for the stories that the first fails
 )
-_TWO_SENTENCES = re.compile(r"(?:[?!]|[a-z]{4}\.) ")
+BEAMS, TOKENS = 6, 24
+WRITTEN_LEAD, SPOKEN_LEAD = -0.9, -1.1  # the score of a title cut from the lead, as if the model had written it
+A_SEAM = 0.1  # what a title loses for each further sentence that its words come from
+QUESTION = '{}\n\nDoes this imply that "{}"?\n\nOPTIONS:\n- yes\n- no'
+MOST_QUESTIONS, SURE = 2, 0.95
+RAMBLES = 150  # words; a broadcast story this long may be titled with its keywords
+ON_TOPIC = 0.25  # share of such a story's topic that its lead must name
 
 
 @cache
@@ -44,20 +38,32 @@ def _writer() -> Seq2Seq:
 def headlines(drafts: Sequence[tuple[Reading, Description]]) -> list[str]:
     """For each story, a generated headline, or the draft's own title if that is better."""
     found = [""] * len(drafts)
-    gists: dict[int, str] = {}
-    for length in GIST_WORDS:
-        new = {at: _gist(*drafts[at], length) for at, title in enumerate(found) if not title}
-        gists = {at: gist for at, gist in new.items() if gist != gists.get(at)}
-        for at, proposed in zip(gists, _proposals(list(gists.values())), strict=True):
-            found[at] = best_headline(drafts[at][0], proposed, drafts[at][1].title)
-    return [title or drafted.title for title, (_, drafted) in zip(found, drafts, strict=True)]
+    for prompt, length in TRIES:
+        wanting = [at for at, title in enumerate(found) if not title]
+        prompts = [prompt.format(_gist(*drafts[at], length)) for at in wanting]
+        for at, proposed in zip(wanting, _writer().write(prompts, TOKENS, BEAMS, no_repeat_ngram_size=2), strict=True):
+            found[at] = best_headline(*drafts[at], proposed)
+    return [title or _last_resort(*drafted) for title, drafted in zip(found, drafts, strict=True)]
 
 
-def _proposals(gists: Sequence[str]) -> list[list[Written]]:
-    written = _writer().write(
-        [prompt.format(gist) for gist in gists for prompt in PROMPTS], TOKENS, BEAMS, no_repeat_ngram_size=2
-    )
-    return [list(chain(*written[first : first + len(PROMPTS)])) for first in range(0, len(written), len(PROMPTS))]
+def best_headline(reading: Reading, drafted: Description, proposed: Sequence[Written]) -> str:
+    """Empty if none will do. The draft's title competes too.
+
+    A title that keeps to the words and syntax of one sentence passes as it is. Most false ones are paraphrases, or
+    stitched together from several sentences, so the model is asked whether the story implies those.
+    """
+    source, questions = Source(reading.texts), 0
+    titles = [(cased_like(written.text, reading), written.score) for written in proposed if written.finished]
+    titles.append((drafted.title, SPOKEN_LEAD if reading.is_english_speech else WRITTEN_LEAD))
+    seams = {title: len(source.cover(title.split())) - 1 for title, _ in titles}
+    for title in ranked(reading, [(title, score - A_SEAM * seams[title]) for title, score in titles]):
+        if not seams[title] and support(source, title):
+            return title
+        if questions < MOST_QUESTIONS and has_the_facts(source, title):
+            questions += 1
+            if _writer().chance(QUESTION.format(_gist(reading, drafted, GIST_WORDS), title), "yes") >= SURE:
+                return title
+    return ""
 
 
 def _gist(reading: Reading, drafted: Description, length: int) -> str:
@@ -65,53 +71,13 @@ def _gist(reading: Reading, drafted: Description, length: int) -> str:
     worth = [sentence.score for sentence in drafted.sentences]
     chosen, words = [], 0
     for at in sorted(range(len(worth)), key=lambda at: -worth[at]):
-        if worth[at] > 0.1 and words < length:
+        if worth[at] > 0.05 and words < length:
             chosen.append(at)
             words += len(reading.sentences[at])
-    return " ".join(without_lead_in(reading.texts[at]) for at in sorted(chosen))
+    return " ".join(capitalised(without_segue(reading.texts[at])) for at in sorted(chosen))
 
 
-def best_headline(reading: Reading, proposed: Sequence[Written], lead: str = "") -> str:
-    """Empty if none will do. The title cut from the lead competes too."""
-    topic = topic_weights(chain.from_iterable(reading.terms))
-    most = sum(sorted(topic.values())[-5:]) or 1
-    merits: dict[str, float] = {}
-    for written in [*proposed, Written(lead, LEAD_SCORE, not lead.endswith(ELLIPSIS))]:
-        title = cased_like(written.text, reading)
-        if written.finished and _is_presentable(title) and _is_whole(parsed := parse(title.split())):
-            has_verb = any(tag[0] in "VM" for tag in parsed.tags[1:])
-            covered = min(1, sum(topic.get(term, 0) for term in set(terms_of(title, "en"))) / most)
-            over = max(len(parsed.words) - BEST_WORDS, 0)
-            merit = written.score + VERB * has_verb + TOPIC * covered - A_WORD_OVER * over
-            merits[title] = max(merit, merits.get(title, POOR))
-    source = Source(reading.texts)
-    ranked = sorted(merits, key=lambda title: -merits[title])
-    return next((title for title in ranked if merits[title] > POOR and support(source, title)), "")
-
-
-def _is_presentable(title: str) -> bool:
-    terms = [term for term in terms_of(title, "en") if term != "new"]
-    if title.count(" ") < 2 or len(title) > LONGEST or len(terms) < 2 or len(set(terms)) < len(terms):
-        return False
-    quoted = ": " in title or any(map(is_saying, title.split()))
-    unpaired = len(re.findall(r"(?:^|\s)'", title)) > len(re.findall(r"'(?:$|[\s,:])", title))
-    chatty = leans_back(title) or is_formula(title) or (_PERSONAL.search(title) and not quoted)
-    return not (
-        unpaired
-        or chatty
-        or _TWO_SENTENCES.search(title)
-        or _ABOUT_THE_NEWS.search(title)
-        or title.endswith(("?", "..."))
-    )
-
-
-def _is_whole(parsed: Parse) -> bool:
-    """Not broken off, and not a list of keywords."""
-    last = parsed.bare[-1]
-    open_ended = (last in LEANS_FORWARD and parsed.tags[-1] != "RP") or last.endswith("'s")
-    says_nothing = (
-        is_saying(last) and parsed.root == len(parsed.words) - 1 and not parsed.dependants(parsed.root, "ccomp")
-    )
-    headless = parsed.tags[0] in ("VBZ", "VBD", "CC", "WDT") and subject_of(parsed, parsed.root) is None
-    listed = sum(word.endswith(",") for word in parsed.words) >= 2 and not any(tag[0] == "V" for tag in parsed.tags)
-    return not (open_ended or says_nothing or headless or listed)
+def _last_resort(reading: Reading, drafted: Description) -> str:
+    rambles = reading.is_english_speech and len(reading.story.transcript.words) >= RAMBLES
+    weak = reading.is_patter(drafted.title) or reading.topic_share(drafted.title) < ON_TOPIC
+    return (keyword_title(reading) if rambles and weak else "") or drafted.title

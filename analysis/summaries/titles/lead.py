@@ -6,47 +6,29 @@ from itertools import accumulate
 
 from analysis.summaries.english.breaks import LEANS_FORWARD, break_strength
 from analysis.summaries.english.claims import is_saying
-from analysis.summaries.english.compression import ELLIPSIS, compress, fluent, joined
+from analysis.summaries.english.compression import ELLIPSIS, Piece, compress, fluent, joined
 from analysis.summaries.english.syntax import bare, parse
-from analysis.summaries.scoring.dialogue import Dialogue
+from analysis.summaries.scoring.patter import without_segue
+from analysis.summaries.scoring.quotability import leans_back
 from analysis.summaries.scoring.reading import Reading
-from analysis.summaries.scoring.scores import leans_back, scores
-from analysis.summaries.titles.wording import tidy
+from analysis.summaries.titles.wording import LONGEST, tidy
 from analysis.text.sentences import words_of
-from analysis.timeline import UNSPACED, Evidence, Word, join_words
+from analysis.timeline import UNSPACED, Word, join_words
 
-AIM, LONGEST = 75, 110  # characters
+AIM = 75  # characters
 SHORT = 80  # a lead this short is a title as it stands
 FEWEST_WORDS = 4
 OPENING = 8  # sentences among which the lead is looked for
 TRIES = 3
-_LEAD_IN = re.compile(
-    r"(?:(?:and|but|also|meanwhile|finally|all right|okay|in other news|plus|coming up|still to come"
-    r"|(?:just|still) ahead(?: for you)?|new (?:at \w+|tonight|this morning)|this just in|back (?:here )?at home"
-    r"|good (?:morning|afternoon|evening)),? "
-    r"|(?:now|well|so|then|first|next|tonight|today|overseas|you know|this (?:morning|evening)|(?:some )?breaking news"
-    r"|developing (?:now|tonight|this morning)|happening now)[,:] )+",
-    re.IGNORECASE,
-)
-_SEGUE = re.compile(
-    r"(?:(?:we|let's|let us|we'll|we want to|we're going to|i want to) (?:now )?(?:begin|start|turn|go|get|move)"
-    r"|turning|now|moving|back)(?: (?:now|on|back|first|tonight|today|this \w+|right|though))* "
-    r"(?:(?:with|to|in) [^,]{1,40},? where |(?:with|to) )|to [^,]{1,30} (?:now, |where )(?:where )?",
-    re.IGNORECASE,
-)
 _CHAT = re.compile(r"^(?:let's|look|here's|check)\b|\b(?:we|you|i)\b", re.IGNORECASE)
+_PERSONAL = re.compile(r"\b(?:I|[Mm]y|[Ww]e)\b")
 _SUPPOSES = re.compile(r"(?:if|when|whether|as)\b", re.IGNORECASE)
 _KNOWN_ALREADY = re.compile(r"The [a-z]+ (?:is|was|has|will|said)\b|(?:Mr|Mrs|Ms)\.? ")
 _DANGLING = ("a", "an", "the", "and", "or", "but", "of")  # at the end of a recording that stops short
 _WIDE = re.compile(f"[{UNSPACED}]")
 
 
-def lead_title(story: Evidence) -> str:
-    reading = Reading(story)
-    return title_from_lead(reading, scores(reading, Dialogue(reading)))
-
-
-def title_from_lead(reading: Reading, worth: Sequence[float]) -> str:
+def lead_title(reading: Reading, worth: Sequence[float]) -> str:
     """The best of the opening sentences that can be made short enough. Failing that, the start of the best."""
     opening = [at for at, score in enumerate(worth) if score > 0][:OPENING] or list(range(len(worth)))[:1]
     fitness = {at: _fitness(reading, at) * worth[at] / (1 + order / 2) for order, at in enumerate(opening)}
@@ -59,48 +41,52 @@ def title_from_lead(reading: Reading, worth: Sequence[float]) -> str:
     for at in leads:
         if fitness[at] >= 0.5 * fitness[leads[0]]:
             titles.append(_compressed(reading.texts[at]))
+            if reading.is_english_speech and _PERSONAL.search(titles[-1]):
+                return _quoted(without_segue(reading.texts[at]))
             if len(titles[-1]) <= LONGEST and (len(reading.texts[at]) > SHORT or _has_verb(titles[-1])):
                 return titles[-1]
     return titles[0] if len(titles[0]) <= LONGEST else _broken_off(words_of(titles[0]), timed=False)
-
-
-def without_lead_in(text: str) -> str:
-    """A sentence without the words by which a presenter gets to it."""
-    for pattern in (_LEAD_IN, _SEGUE):
-        if (found := pattern.match(text)) and text[found.end() :].count(" ") >= FEWEST_WORDS - 1:
-            text = text[found.end() :]
-    return text
 
 
 def _fitness(reading: Reading, at: int) -> float:
     text = reading.texts[at]
     fitness = min(1, (len(reading.terms[at]) + 0.1) / 4) * (0.6 if text[-1] == "?" else 1)
     if reading.english:
-        text = without_lead_in(text)
+        text = without_segue(text)
         fitness *= (0.4 if leans_back(text) else 1) * (0.4 if _CHAT.search(text) else 1)
-        fitness *= 0.3 if _SUPPOSES.match(text) else 1
+        fitness *= 0.3 if _SUPPOSES.match(text) or reading.is_patter(text) else 1
         fitness *= 0.6 if at and _KNOWN_ALREADY.match(text) else 1
     return fitness
 
 
 def _compressed(text: str) -> str:
     """Broadcast sentences are loose, and the less that is cut from them, the less can go wrong."""
-    words = without_lead_in(text).split()
+    words = without_segue(text).split()
     if len(whole := tidy(joined(fluent(words)))) <= SHORT:
         return whole + ELLIPSIS if text[-1].isalpha() and bare(words[-1]) in _DANGLING else whole or tidy(text)
-    short = [piece.text for piece in compress(words, AIM, "characters", "headline")]
-    if len(short) <= FEWEST_WORDS + 1 or _is_broken(short):  # "A man was killed" tells nobody which story this is
-        short = [piece.text for piece in compress(words, SHORT, "characters", "quotation")]
-    return tidy(" ".join(short))
+    short = compress(words, AIM, "characters", "headline")
+    # "A man was killed" tells nobody which story this is.
+    if len(short) <= FEWEST_WORDS + 1 or _is_broken(short, words):
+        short = compress(words, SHORT, "characters", "quotation")
+    return tidy(" ".join(words) if not short or _is_broken(short, words) else joined(short))
+
+
+def _quoted(text: str) -> str:
+    """A title that says "I" or "we" is shown as somebody's words, so none is left out of the middle."""
+    words = re.sub('["“”]', "'", _broken_off(words_of(text), timed=False))
+    return f"“{words}”"
 
 
 def _has_verb(title: str) -> bool:
     return bool(title) and any(tag[0] in "VM" for tag in parse(title.split()).tags)
 
 
-def _is_broken(words: Sequence[str]) -> bool:
-    last = bare(words[-1])
-    return last in LEANS_FORWARD or (is_saying(last) and not any(word.endswith((",", ',"')) for word in words))
+def _is_broken(short: Sequence[Piece], sentence: Sequence[str]) -> bool:
+    """Whether a wrong parse has cost a sentence its subject or its end."""
+    last = bare(short[-1].text)
+    beheaded = short[0].first > 0 and parse(sentence).tags[short[0].first] in ("VB", "VBP", "VBZ", "VBD")
+    says_nothing = is_saying(last) and not any(piece.text.endswith((",", ',"')) for piece in short)
+    return beheaded or says_nothing or last in LEANS_FORWARD
 
 
 def _broken_off(words: Sequence[Word], timed: bool) -> str:

@@ -7,6 +7,8 @@ from analysis.summaries.scoring.reading import Reading
 from analysis.text.casing import PIECE, is_name, readable_text
 from analysis.text.terms import STOP_WORDS, stem
 
+LONGEST = 110  # characters in a title
+
 
 def tidy(title: str) -> str:
     """With a capital, and without a full stop or half a pair of quotation marks."""

@@ -44,6 +44,11 @@ def test_a_t5_translates_and_says_when_it_was_cut_off():
     assert (whole.text, whole.finished, cut.finished) == ("La maison est petite.", True, False)
 
 
+def test_a_t5_says_how_likely_a_reply_is():
+    writer, prompt = Seq2Seq(TRANSLATOR), "translate English to French: The house is small."
+    assert writer.chance(prompt, "La maison") > 0.2 > 0.01 > writer.chance(prompt, "Le chien")
+
+
 def test_a_bart_in_a_folder_is_converted_and_reads_no_more_than_it_can(bart):
     ((written,),) = Seq2Seq(Model(str(bart))).write(["snow " * 50], 7)
     assert (written.text, written.finished) == ("rain falls today", True)

@@ -60,9 +60,9 @@ def test_footage_is_worth_more_than_the_studio_and_no_piece_flashes_another_shot
 
 def test_several_stories_share_one_skim(flood, spoken):
     other = spoken("The city council has voted to close two schools. Parents plan to fight the decision in court.", 100)
-    parts = skim_all([draft(flood), draft(other)], 12)
+    parts = skim_all([draft(flood), draft(other)], 15)
     assert all(parts)
-    assert sum(map(length, parts)) == pytest.approx(12, rel=0.1)
+    assert sum(map(length, parts)) == pytest.approx(15, rel=0.1)
 
 
 def test_a_text_has_no_skim(interview):

@@ -106,6 +106,29 @@ def test_a_briefing_tells_one_recordings_stories_in_the_order_of_the_broadcast(s
     assert [cited.story for cited in found] == [1, 0]
 
 
+def test_a_briefing_leaves_out_chat_and_what_is_off_the_subject(spoken):
+    stories = [
+        spoken("Gas prices have fallen to their lowest since 2009. A cat was rescued from a tree in Ohio."),
+        spoken("I mean, you know, I think we're going to see gas prices do that, don't you?"),
+    ]
+    found = briefing([replace(draft(story), title="") for story in stories], ["", ""], "gas prices")
+    assert [cited.line.text for cited in found] == ["Gas prices have fallen to their lowest since 2009."]
+
+
+def test_a_broadcast_summary_has_no_introductions_chat_or_scraps_of_the_next_item(spoken):
+    story = spoken(
+        "Let's bring in our senior correspondent Ana Ruiz with the ferry strike. Well, I think you're going to see "
+        "a lot of that here, Tom. Ferry crews began a strike at the port of Dover on Monday. The strike has stopped "
+        "every ferry to France. Coming up, a new look for the zoo. The zoo has three new tigers from Bengal."
+    )
+    assert [line.text.split()[1] for line in summary(draft(story))] == ["crews", "strike"]
+
+
+def test_a_long_lead_in_is_left_out_and_shown_to_be(spoken):
+    story = spoken("In other news tonight, a fire has gutted the town hall.")
+    assert plain(summary(draft(story))) == "… A fire has gutted the town hall."
+
+
 def test_an_outline_has_a_line_for_each_story_that_has_words(flood, written):
     first, second = outline([draft(flood), draft(written(""))])
     assert "Millbrook" in first.text

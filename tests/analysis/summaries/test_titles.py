@@ -8,7 +8,8 @@ from analysis.summaries.generated.sources import Source
 from analysis.summaries.generated.support import support
 from analysis.summaries.scoring.reading import Reading
 from analysis.summaries.titles.headlines import best_headline
-from analysis.summaries.titles.lead import LONGEST, lead_title
+from analysis.summaries.titles.keywords import keyword_title
+from analysis.summaries.titles.wording import LONGEST
 from analysis.timeline import Pictures, ScreenText, StoryKind
 
 STORY = [
@@ -19,6 +20,7 @@ STORY = [
     "General Motors won a contest on the main stage.",
     "If the vote fails, the library closes.",
     "The Boston Daily News obtained a recording of the crash.",
+    "Lawyers want to postpone the trial.",
 ]
 
 
@@ -26,12 +28,25 @@ def with_banner(story, text, start=1.0, end=20.0):
     return replace(story, pictures=Pictures(screen_text=[ScreenText(text, start, end, "headline")]))
 
 
+def lead_title(story):
+    return draft(story).title
+
+
 def test_the_lead_title_skips_the_greeting(flood):
     assert lead_title(flood).startswith("Heavy rain has flooded the town of Millbrook")
 
 
 @pytest.mark.parametrize(
-    "opening", ["LEEDS (AP) — A", "(CNN)A", "And finally, a", "We begin tonight in Leeds, where a", "Breaking news: a"]
+    "opening",
+    [
+        "LEEDS (AP) — A",
+        "(CNN)A",
+        "And finally, a",
+        "We begin tonight in Leeds, where a",
+        "Breaking news: a",
+        "Checking other top stories, 24 minutes past the hour, a",
+        "New at six o'clock, a",
+    ],
 )
 def test_datelines_and_lead_ins_are_no_part_of_a_title(written, opening):
     assert lead_title(written(f"{opening} fire has gutted the town hall.")) == "A fire has gutted the town hall"
@@ -74,11 +89,11 @@ def test_a_given_title_is_kept(flood):
     assert (described.title, described.title_origin) == ("MY OWN title.", "given")
 
 
-def test_news_gets_a_generated_headline_and_an_advert_does_not(flood):
-    shares = []
-    news, advert = describe_all([flood, flood], [StoryKind.NEWS, StoryKind.COMMERCIAL], shares.append)
-    assert (news.title_origin, advert.title_origin, shares) == ("generated", "lead", [1.0])
-    assert "Millbrook" in news.title
+def test_news_gets_a_generated_headline_unless_it_has_a_title_and_an_advert_does_not(flood):
+    kinds = [StoryKind.NEWS, StoryKind.COMMERCIAL, StoryKind.NEWS]
+    described = describe_all([flood] * 3, kinds, ["", "", "Flood"])
+    assert [one.title_origin for one in described] == ["generated", "lead", "given"]
+    assert "Millbrook" in described[0].title
 
 
 @pytest.mark.parametrize(
@@ -86,7 +101,10 @@ def test_news_gets_a_generated_headline_and_an_advert_does_not(flood):
 )
 def test_a_broken_or_invented_headline_loses_to_a_sound_one(flood, text):
     proposed = [Written(text, -0.1, True), Written("Mayor Declares Emergency in Millbrook", -0.9, True)]
-    assert best_headline(Reading(flood), proposed) == "Mayor declares emergency in Millbrook"
+    assert (
+        best_headline(Reading(flood), replace(draft(flood), title=""), proposed)
+        == "Mayor declares emergency in Millbrook"
+    )
 
 
 @pytest.mark.parametrize(
@@ -96,6 +114,7 @@ def test_a_broken_or_invented_headline_loses_to_a_sound_one(flood, text):
         ("Banker allegedly stole paintings from 25 museums", 1),
         ("Hale says governor wasted money", 3),
         ("GM wins contest", 4),
+        ("Lawyers want to postpone trial", 7),
     ],
 )
 def test_a_faithful_claim_is_traced_to_its_sentence(claim, sentence):
@@ -117,6 +136,7 @@ def test_a_faithful_claim_is_traced_to_its_sentence(claim, sentence):
         "The library closes",
         "Recording of crash in Boston",
         "General Motors arrested",
+        "Lawyers postponed the trial",
     ],
 )
 def test_a_claim_that_the_story_does_not_make_has_no_support(claim):
@@ -127,3 +147,48 @@ def test_what_is_said_of_one_thing_is_not_claimed_of_another_named_elsewhere():
     story = ["The tax passed in May.", "Few people noticed.", "The delay to the railway is a disgrace."]
     assert not support(Source(story), "The tax is a disgrace")
     assert support(Source(story), "The delay is a disgrace")
+
+
+def chosen(story, *titles):
+    """Of headlines that the model likes less and less."""
+    proposed = [Written(title, -0.1 - 0.3 * place, True) for place, title in enumerate(titles)]
+    return best_headline(Reading(story), replace(draft(story), title=""), proposed)
+
+
+def test_a_headline_stitched_from_two_sentences_passes_only_if_the_story_implies_it(flood):
+    assert chosen(flood, "Volunteers in Millbrook flood the railway bridge") == ""
+    assert chosen(flood, "River Ash burst its banks in Millbrook") == "River Ash burst its banks in Millbrook"
+
+
+def test_a_true_paraphrase_passes(flood):
+    assert chosen(flood, "Flood forces 300 families to leave their homes")
+
+
+def test_a_reporter_is_not_the_news(spoken):
+    story = spoken(
+        "Ana Ruiz is outside the burnt town hall in Leeds. Ana, what happened? Fire gutted the town hall overnight."
+    )
+    assert chosen(story, "Ana Ruiz is outside the burnt town hall", "Fire gutted the town hall").startswith("Fire")
+    assert lead_title(story) == "Fire gutted the town hall overnight"
+
+
+def test_a_captioners_slip_counts_against_a_headline(spoken):
+    story = spoken("Police arrested ten protesters at the Stashn on Monday. The station has reopened.")
+    assert "Stashn" not in chosen(
+        story, "Police arrested ten protesters at the Stashn", "Police arrested ten protesters on Monday"
+    )
+
+
+def test_a_title_in_the_first_person_is_a_quotation(spoken):
+    assert lead_title(spoken('I never saw a "ghost" in that old house.')) == "“I never saw a 'ghost' in that old house”"
+
+
+def test_talk_with_no_point_is_titled_with_what_it_keeps_naming(spoken):
+    talk = spoken(
+        "Welcome back to the show. I think gas prices will stay low. You say that about gas prices every year. "
+        "Well, the stock market loves it. I doubt that the stock market cares. We saw a squirrel yesterday."
+    )
+    assert keyword_title(Reading(talk)) in (
+        "Topics: gas prices and stock market",
+        "Topics: stock market and gas prices",
+    )
