@@ -20,6 +20,7 @@ _THANKS = (
 _HAND_OVER = (
     r"(?:back|over) to you|take a (?:look|listen)|here are (?:the|today's|our|some) (?:\w+ )?(?:headlines|stories)"
     r"|(?:we'll|i'll|we will) (?:be (?:right )?back|see you|take a (?:quick |short )?break|leave it there)"
+    r"|that's a look at|let's go back(?: now)? to|(?:the time is |it's )?\w+ minutes (?:after|past|before) the hour"
     r"|stay (?:with us|tuned)|don't go away|see you (?:tomorrow|next|then|soon|back)"
     r"|that(?:'s| is| does) (?:all|it|the news|our \w+) (?:for|from)|you(?:'re| are) (?:watching|listening to)"
     r"|(?:closed )?caption(?:s|ing|ed) (?:provided |brought to you |sponsored )?by"

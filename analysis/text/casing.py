@@ -17,7 +17,7 @@ from analysis.text.sentences import sentences, transcript_of
 from analysis.timeline import Transcript, Word
 
 WEIGHTS = Path(__file__).with_name("casing.json.gz")
-PIECE = re.compile(r"[^\W\d_](?:\.[^\W\d_](?![^\W_]))+|[^\W_]+(?:(?:&|(?<=\b[ODod])['’])[^\W_]+)*(?:n['’]t|N['’]T)?")
+PIECE = re.compile(r"[^\W\d_](?:\.[^\W\d_](?![^\W_]))+|[^\W_]+(?:(?:&|(?<=\b[ODod])['’])[^\W_]+)*")
 """What takes a case of its own: `anti-Trump's` has three pieces; `U.S`, `AT&T` and `O'Reilly` have one."""
 
 SURELY_A_NAME = 8  # the lowest grade, of 0 to 9, at which a word is nearly always written with a capital
@@ -26,6 +26,7 @@ NEARBY, SURE, RECALL = 40, 1.0, 1.0  # sentences, and log odds; chosen on the tu
 UNKNOWN = "?"
 EDGE = "|"
 _INITIALS = re.compile(r"\w\.\w\.$")
+_CONTRACTION = re.compile(r"\w['’]\w\w?$")
 _OPENERS = frozenset({"THE", "HE", "SHE", "IT", "IT'S", "THEY", "WE", "I", "BUT", "THERE", "THAT'S"})
 
 
@@ -178,7 +179,7 @@ def _recased(sentence: Sequence[str], capitals: Iterator[bool], language: str) -
         if written == "I" and language in ("en", ""):
             return written
         lower = written.replace("İ", "i").replace("I", "ı").lower() if language == "tr" else written.lower()
-        if capital:
+        if capital and not _CONTRACTION.search(found.string[: found.end()]):
             return _capital_form(written, lower)
         return written[0] + lower[1:] if opens else lower
 

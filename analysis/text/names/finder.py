@@ -14,6 +14,9 @@ from analysis.timeline import Entity, Evidence, Transcript
 # Words to read on each side of a name, which take most of the time. A broadcast's capitals are only guesses.
 CONTEXT_IN_TEXT, CONTEXT_IN_BROADCAST = 1, 3  # benchmarks/entities.py
 _NETWORK = re.compile(rf"\b(?=[A-Z])(?i:{NETWORK})\b")
+_EMPLOYER = re.compile(
+    rf"{_NETWORK.pattern}(?=['’]s? [A-Z]\w+ [A-Z]|(?: \w+){{0,3}} (?:correspondent|reporter|analyst|contributor))"
+)
 
 
 class NameFinder:
@@ -83,7 +86,7 @@ class NameFinder:
             return True
         if entity.kind == "person":
             return any(spelt_alike(entity.name, member) for member in self._staff)
-        return entity.name.split()[0] == self._broadcaster
+        return entity.name.split()[0] in self._broadcasters
 
     @cached_property
     def _sentences(self) -> list[str]:
@@ -98,19 +101,22 @@ class NameFinder:
         return runs
 
     @cached_property
-    def _broadcaster(self) -> str:
-        """The first word of the network that greetings and sign-offs name most often."""
-        formulas = "\n".join(filter(is_formula, self._sentences))
-        named = Counter(network.split()[0] for network in _NETWORK.findall(formulas))
-        return next((network for network, uses in named.most_common(1) if uses > 1), "")
+    def _broadcasters(self) -> set[str]:
+        """The first words of the networks that keep being named in sign-offs, or as somebody's employer."""
+        named = Counter(
+            network.split()[0]
+            for text in self._sentences
+            for network in (_NETWORK if is_formula(text) else _EMPLOYER).findall(text)
+        )
+        return {network for network, uses in named.items() if uses > 1}
 
     @cached_property
     def _staff(self) -> set[str]:
         speakers = self._recording.voices.speakers
-        employer = rf"{re.escape(self._broadcaster)}(?: News)?['’]s?|" if self._broadcaster else ""
+        ours = "|".join(["[Oo]ur own", *(rf"{re.escape(network)}(?: News)?['’]s?" for network in self._broadcasters)])
         return {
             *(speaker.name for speaker in speakers if speaker.name and speaker.role in ("anchor", "reporter")),
-            *re.findall(rf"\b(?:{employer}[Oo]ur own) ([A-Z]\w+ [A-Z]\w+)", "\n".join(self._sentences)),
+            *re.findall(rf"\b(?:{ours}) ([A-Z]\w+ [A-Z]\w+)", "\n".join(self._sentences)),
         }
 
 

@@ -12,6 +12,8 @@ from analysis.stories.formulas import is_formula
         "Tom Okafor reporting live for us, thanks so much.",
         "Back to you, Helen.",
         "We'll be right back.",
+        "That's a look at your morning headlines.",
+        "Eight minutes after the hour.",
         "THANK YOU FOR JOINING US.",
         "good morning and welcome",
     ],

@@ -13,6 +13,7 @@ from analysis.text.casing import readable_text
         "Senator Bill Nelson said the bill would pass at 6:00 p.m. in Washington.",
         "O'Brien's anti-Russian speech was on an iPhone at AT&T for the 21st time.",
         "They spoke to Zbignova Krantzler.\nIt's over",
+        "Too much ain't never enough.",
         "Wow. Yeah. That was Kim Jong-un.",
     ],
 )
