@@ -73,7 +73,7 @@ def _segments(work: Work) -> list[Segment]:
     return segment(work.evidence)
 
 
-WRITTEN = Stage(results.WRITTEN, "Reading captions", 1, written.read, choices=written.checksums)
+WRITTEN = Stage(results.WRITTEN, "Reading captions", 2, written.read, choices=written.checksums)
 SPEECH = Stage(results.SPEECH, "Recognising speech", 1, recognition.hear, choices=recognition.choices)
 TRANSCRIPT = Stage(results.TRANSCRIPT, "Aligning captions", 1, written.best, (results.WRITTEN, results.SPEECH))
 DRAFT_SEGMENTS = Stage(results.DRAFT_SEGMENTS, "Finding stories", 1, _segments, (results.TRANSCRIPT,))
