@@ -12,6 +12,7 @@ from pathlib import Path
 
 import cv2
 
+from analysis.cores import threads
 from analysis.media.probe import probe
 from analysis.timeline import overlapping
 from analysis.vision.watch import watch
@@ -35,8 +36,6 @@ def newsreel(stills: list, folder: Path) -> list[list[tuple[str, str]]]:
 
 def rapidocr(stills: list, _: Path) -> list[list[tuple[str, str]]]:
     from rapidocr import RapidOCR
-
-    from analysis.cores import threads
 
     engine = RapidOCR(params={"Global.log_level": "error", "EngineConfig.onnxruntime.intra_op_num_threads": threads()})
     return [[("", text) for text in engine(still).txts or ()] for still in stills]

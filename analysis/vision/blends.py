@@ -114,9 +114,7 @@ def features(described: list[Floats]) -> Floats:
     first, second = np.triu_indices(POINTS.shape[1], 1)
     columns = [np.broadcast_to(HALF_LENGTHS[:, None], (*points.shape[:2], 1))]
     for vectors, floor in zip(described, (2.0, 0.3, 1.0), strict=True):
-        products = np.vecdot(
-            vectors[:, None], vectors
-        )  # a matrix product leaves BLAS threads spinning beside the decoder
+        products = vectors @ vectors.T
         squares = products.diagonal()
         apart = np.sqrt(np.maximum(squares[:, None] + squares - 2 * products, 0))
         paths = [_sums(apart.diagonal(1) ** power, points) ** (1 / power) for power in (1, 2)]
@@ -145,19 +143,16 @@ def _unexplained(pixels: Floats) -> list[NDArray]:
         np.einsum("sbp,sbp->sb", *pair) for pair in ((x, x), (y, y), (x, y), (x, t), (y, t), (t, t))
     )
     xx, yy = xx + 100, yy + 100  # a plain block cannot be seen to move
-    whole, left = (
-        np.sqrt(tt),
-        np.sqrt(np.maximum(tt - (yy * xt**2 - 2 * xy * xt * yt + xx * yt**2) / (xx * yy - xy**2), 0)),
-    )
+    by_shift = (yy * xt**2 - 2 * xy * xt * yt + xx * yt**2) / (xx * yy - xy**2)
+    whole, left = np.sqrt(tt), np.sqrt(np.maximum(tt - by_shift, 0))
     return [whole.mean(axis=1) / 6, left.mean(axis=1) / 6, np.sort(left)[:, 2] / 6]
 
 
 def _chances(values: Floats) -> Floats:
     weights = _weights()
-    hidden = np.maximum(np.einsum("clf,fh->clh", values, weights["inner"]) + weights["inner_bias"], 0)
-    return 1 / (
-        1 + np.exp(-np.clip(np.vecdot(hidden, weights["outer"]) + weights["outer_bias"], -30, 30), dtype=np.float64)
-    )
+    hidden = np.maximum(values @ weights["inner"] + weights["inner_bias"], 0)
+    log_odds = np.clip(hidden @ weights["outer"] + weights["outer_bias"], -30, 30)
+    return 1 / (1 + np.exp(-log_odds, dtype=np.float64))
 
 
 @cache

@@ -13,6 +13,8 @@ from analysis.vision.wording import CLOCK, key_of, word_count
 
 CHANNEL = re.compile(r"\b(?:news|tv)\b|HD$", re.IGNORECASE)
 LONGER_THAN_A_STORY = 300.0
+LEGIBLE = 0.92  # confidence; a word or two have no context to make up for less
+SLOGAN = 3  # words at most on a lettered backdrop
 
 
 def without_furniture(lines: Sequence[Line], duration: Seconds) -> list[Line]:
@@ -51,14 +53,31 @@ def _is_marginal(line: Line, brands: set[str]) -> bool:
 
 
 def _is_scrap(line: Line, around: Sequence[Line]) -> bool:
-    """Cut off by the picture's edge, or one of many partial readings of a backdrop behind somebody."""
-    if word_count(line.text) <= 2 and (line.box.left < 0.004 or line.box.right > 0.996):
+    """Cut off by the picture's edge, hardly legible, or one of many partial readings of a backdrop behind somebody."""
+    count = word_count(line.text)
+    if count <= 2 and (line.box.left < 0.004 or line.box.right > 0.996 or line.confidence < LEGIBLE):
         return True
-    if word_count(line.text) > 1:
+    if count > SLOGAN:
         return False
-    key = key_of(line.text)
-    others = {key_of(other.text) for other in around if word_count(other.text) <= 2} - {key}
-    return sum(fuzz.partial_ratio(key, other, score_cutoff=88) > 0 for other in others) >= 2
+    variants = [other for other in around if word_count(other.text) <= SLOGAN and _is_garbling(line.text, other.text)]
+    if len({_letters(other.text) for other in variants}) < 2:
+        return False
+    fuller = (other for other in variants if len(_letters(other.text)) > len(_letters(line.text)))
+    return count <= 1 or line.confidence < 0.95 or any(other.confidence > LEGIBLE for other in fuller)
+
+
+def _is_garbling(one: str, other: str) -> bool:
+    """Alike, but for broken words. Texts that merely share some whole words are two texts."""
+    part, whole = sorted((one, other), key=lambda text: len(_letters(text)))
+    words, all_words = (set(map(_letters, text.split())) - {""} for text in (part, whole))
+    if _letters(part) == _letters(whole) or words <= all_words:
+        return False
+    each_is_there = all(fuzz.partial_ratio(word, _letters(whole)) > 70 for word in words)
+    return each_is_there and fuzz.partial_ratio(_letters(part), _letters(whole)) > 82
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text.casefold()))
 
 
 def is_ticker(block: Line, around: Sequence[Line]) -> bool:

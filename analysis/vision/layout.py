@@ -40,11 +40,16 @@ def showings(lines: Sequence[Line]) -> list[Line]:
         recent = [old for old in recent if old.end >= line.start - BLINK]
         for old in [old for old in recent if _continues(old, line)]:
             recent.remove(old)
-            longer, briefer = sorted((old, line), key=lambda one: -one.seconds)
-            best = briefer if longer.seconds < 2 and len(briefer.text) > len(longer.text) else longer
-            line = replace(best, start=min(old.start, line.start), end=max(old.end, line.end))
+            line = replace(_better_reading(old, line), start=min(old.start, line.start), end=max(old.end, line.end))
         recent.append(line)
     return sorted(finished + recent, key=lambda line: line.start)
+
+
+def _better_reading(one: Line, other: Line) -> Line:
+    longer, briefer = sorted((one, other), key=lambda line: -line.seconds)
+    if longer.seconds < 2 and len(briefer.text) > len(longer.text):
+        return briefer  # it was still being typed
+    return briefer if together(one, other) > 0.8 and briefer.confidence > longer.confidence else longer
 
 
 def _continues(old: Line, new: Line) -> bool:
@@ -112,4 +117,5 @@ def _joined(chain: Sequence[Line]) -> Line:
         widest._replace(left=min(line.box.left for line in chain), right=max(line.box.right for line in chain)),
         max(line.size for line in chain),
         any(line.plated for line in chain),
+        min(line.confidence for line in chain),
     )

@@ -6,6 +6,7 @@ Whatever scrolls, such as a ticker, never holds still and is never read.
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -35,6 +36,7 @@ class Line:
     box: Box
     size: float  # of the letters, as a share of the picture's height; a box's margins vary too much to tell
     plated: bool  # lies on a plain ground, as the text of a banner does
+    confidence: float
 
     @property
     def seconds(self) -> Seconds:
@@ -157,7 +159,9 @@ class LineReader:
     ) -> bool:
         found = False
         boxes = [box for box in find_lines(small, top, bottom) if not _clipped(box, top, bottom, len(small))]
-        for box in sorted(filter(None, map(self._unknown_part, boxes)), key=lambda box: -box.height)[:MAX_NEW_LINES]:
+        # One by one, since the detector may give a second box for a line that has just been read.
+        unknown = filter(None, map(self._unknown_part, sorted(boxes, key=lambda box: -box.height)))
+        for box in islice(unknown, MAX_NEW_LINES):
             ages, edges = box.of(self._ages), np.abs(box.of(gradient)) > EDGE
             still = np.count_nonzero(ages)
             if still < max(0.55 * np.count_nonzero(edges), 0.03 * ages.size):
@@ -200,7 +204,7 @@ def _read(box: Box, picture: Picture, gradient: Gradient, still: NDArray[np.bool
     text, confidence = read_line(box.of(picture))
     text = trimmed(text) if confidence >= MIN_CONFIDENCE and says_something(text) else ""
     grey = cv2.cvtColor(box.of(picture), cv2.COLOR_BGR2GRAY)
-    line = Line(text, 0.0, 0.0, box, _inked_rows(grey) / len(picture), _is_plated(grey))
+    line = Line(text, 0.0, 0.0, box, _inked_rows(grey) / len(picture), _is_plated(grey), confidence)
     return _Track(line, box.of(gradient).copy(), still)
 
 

@@ -8,9 +8,8 @@ import numpy as np
 from analysis.timeline import Seconds, Shot
 from analysis.vision.similar import CONTENT, LAYOUT_SHARE, Vectors
 
-SAME_SETTING = (
-    0.7  # least dot product with a set-up's mean; different presenters reach 0.55, and one in one place 0.7 to 0.95
-)
+# The least dot product with a set-up's mean. Different presenters reach 0.55, and one in one place 0.7 to 0.95.
+SAME_SETTING = 0.7
 SAME_LAYOUT = 0.3  # least correlation, since two scenes of one kind can be very alike in content
 
 

@@ -4,6 +4,7 @@ import pytest
 from analysis.timeline import Shot
 from analysis.vision import lines
 from analysis.vision.names import name_in
+from analysis.vision.ocr import Box
 from analysis.vision.screen_text import screen_text
 from studio.pictures import captioned, pan, scene
 
@@ -88,6 +89,28 @@ def test_logos_watermarks_clocks_and_a_scrolling_ticker_are_left_out():
         (2, 10, "FERRY STRIKE ENDS", 0.08, 0.82),
         cuts=(4, 8),
     ) == [("headline", "FERRY STRIKE ENDS", 2, 10)]
+
+
+def kept(*readings):
+    """Each reading is a text, its top and the reader's confidence. All are on screen together."""
+    found = [lines.Line(text, 1, 7, Box(0.3, top, 0.6, top + 0.04), 0.03, False, sure) for text, top, sure in readings]
+    return [text.text for text in screen_text(found, [Shot(0, 30)])]
+
+
+def test_of_a_lettered_backdrop_only_the_whole_slogan_is_kept():
+    scraps = ("orld Health Summ", 0.1, 0.99), ("Health Summi", 0.2, 0.94), ("UMMIT", 0.3, 1.0), ("Xq Bnr", 0.4, 0.88)
+    assert kept(*scraps, ("World Health Summit", 0.5, 0.99)) == ["World Health Summit"]
+
+
+def test_short_texts_that_share_words_are_no_backdrop():
+    texts = ["Democrats win Ohio", "Democrats win Iowa", "Democrats win Maine", "Democrats"]
+    assert kept(*((text, 0.1 * place, 0.99) for place, text in enumerate(texts, 2))) == texts
+
+
+def test_of_two_readings_of_one_line_the_surer_is_kept():
+    assert kept(("The polls are now closcd", 0.4, 0.95), ("The polls are now closed", 0.4, 1.0)) == [
+        "The polls are now closed"
+    ]
 
 
 def test_a_ticker_that_flips_is_left_out():
