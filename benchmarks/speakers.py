@@ -15,11 +15,11 @@ from numpy.typing import NDArray
 from pydantic import TypeAdapter
 from scipy.optimize import linear_sum_assignment
 
-from analysis.media.probe import probe
-from analysis.media.sound import RATE, sound
+from analysis.media.sound import RATE
 from analysis.speech.recognise import joined, recognise
 from analysis.speech.speakers.diarise import diarise
 from analysis.timeline import Transcript, Turn
+from benchmarks.speech_material import samples_of
 
 SPEAKERS = (1, 2, 2, 2, 3, 3, 4, 4, 5, 6, 8, 12)  # in each conversation
 FRAMES = 100  # a second
@@ -30,10 +30,6 @@ class Conversation(NamedTuple):
     name: str
     samples: NDArray[np.float32]
     turns: list[Turn]
-
-
-def samples_of(path: Path) -> NDArray[np.float32]:
-    return np.concatenate(list(sound(path, probe(path))))
 
 
 def trimmed(samples: NDArray[np.float32]) -> NDArray[np.float32]:

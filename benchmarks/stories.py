@@ -21,7 +21,7 @@ from analysis.stories.speakers.identify import identify_speakers
 from analysis.timeline import Evidence, Pictures, Seconds, Segment, Span, StoryKind, Transcript, Voices, starting_in
 from analysis.vision.watch import watch
 from benchmarks.programmes import Programme, articles, bulletins, newscasts, read_aloud, tapes
-from benchmarks.speakers import samples_of
+from benchmarks.speech_material import samples_of
 from benchmarks.training.stories import BULLETINS, Example, train
 
 TOLERANCE = 5.0  # seconds

@@ -19,9 +19,8 @@ from analysis.pretrained.download import Download, DownloadFailed, download, dow
 class ModelUnavailable(NewsreelError):
     def __init__(self, model: Model, cause: object) -> None:
         super().__init__(
-            f"The model {model.source} could not be fetched ({cause}). Try again when that is mended, or supply it "
-            f"yourself: put its published files in the folder {_supplied(model)}, or set NEWSREEL_MODELS to a copy of "
-            "another machine's."
+            f"The model {model.source} could not be fetched ({cause}). To supply it yourself, put its published "
+            f"files in the folder {_supplied(model)}, or set NEWSREEL_MODELS to a copy of another machine's."
         )
 
 
