@@ -5,7 +5,6 @@ BIN := .venv/bin
 .PHONY: run test lint pin
 
 run: .venv/installed
-	@$(BIN)/newsreel models --essential
 	@exec $(BIN)/newsreel serve --port $(PORT) $(if $(FOLDER),"$(FOLDER)")
 
 test: .venv/installed-dev

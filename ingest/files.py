@@ -12,6 +12,12 @@ from analysis.media.probe import MEDIA_SUFFIXES
 from analysis.text.documents import DOCUMENT_SUFFIXES
 from library.models import Original
 
+_HINTS = {
+    ".xlsx .xls .ods .numbers": "Save a catalogue as CSV.",
+    ".csv .tsv": 'A manifest needs a column called "path" or "file".',
+    ".docx .doc .odt .rtf .pdf .pages": "Save a document as plain text.",
+}
+
 
 def readable(name: str) -> str:
     return os.fsencode(name).decode(errors="replace")
@@ -37,6 +43,16 @@ def files_in(folder: Path, on_error: Callable[[OSError], None] | None = None) ->
         folders[:] = sorted(name for name in folders if not name.startswith(".") and not _is_ours(real, name))
         paths = [Path(parent, name) for name in names if not name.startswith(".")]
         yield from sorted(paths, key=lambda path: (path.suffix.lower() not in MEDIA_SUFFIXES, path))
+
+
+def skipped_files(paths: list[Path]) -> list[str]:
+    """A sentence on those that `kind_of` knows nothing of, if there are any."""
+    if not paths:
+        return []
+    names = ", ".join(readable(path.name) for path in paths[:5]) + (f" and {len(paths) - 5} more" if paths[5:] else "")
+    suffixes = {path.suffix.lower() for path in paths}
+    hints = [hint for endings, hint in _HINTS.items() if suffixes.intersection(endings.split())]
+    return [" ".join((f"Skipped, as not media, captions, text or a manifest: {names}.", *hints))]
 
 
 def _is_ours(parent: Path, name: str) -> bool:

@@ -1,14 +1,16 @@
 """Enters files in the archive by their content, and queues them."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from django.db import transaction
 
 from analysis.errors import NewsreelError
 from ingest import jobs
 from ingest.files import checksum_of, kind_of, readable
-from ingest.models import Phase
+from ingest.models import Job, Phase
 from library.models import Copy, Original
 
 
@@ -52,22 +54,40 @@ def register(path: Path, root: Path) -> Arrival:
         replaces = before.original if before and _is_later_state(path, checksum, before.original) else None
     except OSError as error:
         raise Unreadable(path, error.strerror) from error
+    if replaces and not replaces.is_in_use():  # it changed again before it was read
+        replaces = replaces.replaces
     # A file with an unknown ending is tried as media, which is told by its content.
     kind, name = kind_of(path) or Original.Kind.MEDIA, readable(path.name)
-    details = {"kind": kind, "name": name, "size": status.st_size, "replaces": replaces}
+    details: dict[str, Any] = {"kind": kind, "name": name, "size": status.st_size, "replaces": replaces}
+    details["catalogued"] = replaces.catalogued if replaces else {}
     with transaction.atomic():
         original, new = Original.objects.get_or_create(checksum=checksum, defaults=details)
-        known = not new and (original.recordings.exists() or original.aliases.exists() or original.deleted)
+        known = not new and (original.is_in_use() or original.deleted)
         if not known:  # an earlier try may have failed through a wrong ending
             original.kind, original.name = kind, name
             original.save(update_fields=["kind", "name"])
         place = {"original": original, "modified_ns": status.st_mtime_ns, "root": Copy.location_of(root)}
         Copy.objects.update_or_create(location=location, defaults=place)
+        if known:
+            _follow_move(original, name)
+        if before and before.original != original and not before.original.is_in_use():
+            Job.objects.filter(original=before.original, original__copies=None).delete()  # a bad file was mended
     return Arrival(original, known)
+
+
+def _follow_move(original: Original, name: str) -> None:
+    """Forgets the places that the file has left, and its old name if no copy has that any more."""
+    copies = list(original.copies.all())
+    there = [copy for copy in copies if os.path.lexists(copy.path)]
+    Copy.objects.filter(id__in=[copy.id for copy in copies if copy not in there]).delete()
+    if original.name not in [readable(copy.path.name) for copy in there]:
+        original.name = name
+        original.save(update_fields=["name"])
+        original.recordings.update(name=name, published="")
 
 
 def _is_later_state(path: Path, checksum: str, before: Original) -> bool:
     """A text or captions saved again, or a capture that has grown; not other media under an old name."""
-    if checksum == before.checksum or before.copies.count() > 1:
+    if checksum == before.checksum or before.path():
         return False
     return before.kind != Original.Kind.MEDIA or checksum_of(path, before.size) == before.checksum

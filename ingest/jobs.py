@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from ingest.models import OPEN, Job, Phase
 from library.models import Original, Preference, Recording, Story
+from library.removal import trash_uploads
 
 State = Job.State
 
@@ -39,6 +40,13 @@ def retry(jobs: Iterable[Job]) -> None:
     for job in jobs:
         if job.state not in OPEN:
             enqueue(job.original, Phase(job.phase))
+
+
+def dismiss(job: Job) -> None:
+    """Takes a failed or cancelled job off the list. An upload of which nothing could be read goes to the trash."""
+    ended = Job.objects.filter(id=job.id).exclude(state__in=OPEN).update(state=State.DONE, estimate=0)
+    if ended and not job.original.is_in_use():
+        trash_uploads(job.original)
 
 
 def failures() -> QuerySet[Job]:

@@ -16,7 +16,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from ingest import jobs
-from ingest.models import Job, Phase
+from ingest.models import QUEUE_ORDER, Job, Phase
 
 log = logging.getLogger(__name__)
 State = Job.State
@@ -52,7 +52,7 @@ def ready(phases: Iterable[Phase], despite_pause: bool = False) -> QuerySet[Job]
     waiting = Job.objects.filter(state=State.WAITING, phase__in=list(phases), not_before__lte=timezone.now())
     if not despite_pause and jobs.is_paused():
         waiting = waiting.filter(urgent=True)
-    return waiting.order_by("-urgent", "phase", "id")
+    return waiting.order_by(*QUEUE_ORDER)
 
 
 def claim(phases: Sequence[Phase], only: Container[str] | None = None) -> "Lease | None":

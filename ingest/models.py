@@ -13,6 +13,10 @@ class Phase(models.IntegerChoices):
     ABSTRACT = 3, "Writing a summary"
 
 
+# Within a phase the shortest job is first, so that one long file does not keep many short ones waiting.
+QUEUE_ORDER = ("-urgent", "phase", "estimate", "id")
+
+
 class Job(models.Model):
     """One phase of the work on one original. Only `ingest.jobs` and `ingest.leases` change it."""
 
@@ -43,7 +47,7 @@ class Job(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["original", "phase"], name="one_job_a_phase")]
-        indexes = [models.Index(fields=["state", "-urgent", "phase", "id"])]
+        indexes = [models.Index(fields=["state", *QUEUE_ORDER])]
 
     def __str__(self) -> str:
         return f"{self.get_phase_display()} {self.original}"

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from django.db import DatabaseError
 
-from ingest import describing, entering, jobs, recognition, stages, written
+from ingest import describing, documents, entering, jobs, recognition, stages, written
 from ingest.disk import DiskFull, check_room, is_full_disk
 from ingest.estimates import seconds_for
 from ingest.leases import Lease, LeaseLost
@@ -27,7 +27,7 @@ def read(original: Original, lease: Lease) -> Failures:
         _then(lease, Phase.READ, media.original)
         return []
     if original.kind == Original.Kind.DOCUMENTS:
-        skipped = entering.enter_documents(original, lease)
+        skipped = documents.enter_documents(original, lease)
         _then(lease, Phase.REFINE, original)
         return skipped
     enter = entering.enter_media if original.kind == Original.Kind.MEDIA else entering.enter_captions

@@ -35,7 +35,7 @@ def store_upload(name: str, chunks: Iterable[bytes], size: int, language: str = 
     if size > settings.MAX_UPLOAD_BYTES:
         raise TooLarge
     check_room(size)
-    name = _safe_name(name)
+    name = safe_name(name)
     with scratch_folder() as folder:
         received = folder / "upload"
         checksum = _receive(chunks, received, size)
@@ -51,7 +51,7 @@ def clear_abandoned_uploads() -> None:
             shutil.rmtree(partial.parent, ignore_errors=True)
 
 
-def _safe_name(name: str) -> str:
+def safe_name(name: str) -> str:
     last = Path(name.replace("\\", "/").encode(errors="replace").decode()).name
     stem, suffix = Path(last).stem.lstrip("."), Path(last).suffix[:12]
     return sanitize_filename(

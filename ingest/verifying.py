@@ -60,10 +60,11 @@ def _copies(original: Original, repair: bool) -> Iterator[Finding]:
             yield Finding(f"{copy.path} has changed since it was taken in.")
         if repair:  # a changed file must no longer be played under the old transcript, and one merely touched may be
             Copy.objects.filter(id=copy.id).update(modified_ns=copy.path.stat().st_mtime_ns if same else 0)
-    if not good and (original.recordings.exists() or original.aliases.exists()):
+    if not good and original.is_in_use():
         superseded = Original.objects.filter(replaces=original).exists()
         overwritten = [] if original.copies.all() or superseded else [f"{original.name} has been overwritten."]
-        yield from map(Finding, faults + overwritten)
+        remedy = "Ingest it from its new place, or delete its recording."
+        yield from (Finding(f"{fault} {remedy}") for fault in faults + overwritten)
 
 
 def _derived_files(recording: Recording, repair: bool) -> Iterator[Finding]:

@@ -2,26 +2,49 @@
 
 import logging
 import time
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from pydantic import TypeAdapter
+
 from analysis.errors import NewsreelError
-from analysis.text.manifests import MANIFEST_SUFFIXES, is_manifest, manifest_problems
+from analysis.text.manifests import is_manifest, manifest_problems
 from ingest import jobs
-from ingest.files import files_in, kind_of
+from ingest.files import files_in, kind_of, readable, skipped_files
 from ingest.intake import take_in
 from ingest.models import Phase
-from library.models import Copy, Original
+from library.models import Copy, Original, Preference
 
 log = logging.getLogger(__name__)
 SETTLE = 5.0  # seconds for which a file must stay as it is
+MOST_PROBLEMS = 100  # shown for one folder
+
+
+class Watched(NamedTuple):
+    folder: str
+    problems: list[str]  # with files that have no job to fail in
+
+
+_WATCHED = TypeAdapter(list[Watched])
 
 
 class _Seen(NamedTuple):
     state: tuple[int, int]
     since: float
-    handled: bool = False
+    problems: list[str] | None = None  # None until it has been handled
+    skipped: bool = False
+
+
+def watched_folders() -> list[Watched]:
+    """As the site's latest scan left them."""
+    return _WATCHED.validate_json(Preference.read("folders") or "[]")
+
+
+def scan_all(watchers: Iterable["Watcher"]) -> None:
+    if (scanned := [watcher.scan() for watcher in watchers]) != watched_folders():
+        Preference.write("folders", _WATCHED.dump_json(scanned).decode())
 
 
 class Watcher:
@@ -29,11 +52,10 @@ class Watcher:
         self.folder, self._language, self._settle = folder, language, settle
         self._seen: dict[Path, _Seen] = {}
 
-    def scan(self) -> None:
-        seen = {}
-        for path in files_in(self.folder):
-            if not (kind_of(path) or path.suffix.lower() in MANIFEST_SUFFIXES):
-                continue
+    def scan(self) -> Watched:
+        seen: dict[Path, _Seen] = {}
+        closed: list[OSError] = []
+        for path in files_in(self.folder, closed.append):
             try:
                 status = path.stat()
             except OSError:
@@ -41,31 +63,38 @@ class Watcher:
             state, now = (status.st_size, status.st_mtime_ns), time.monotonic()
             before = self._seen.get(path)
             seen[path] = before if before and before.state == state else _Seen(state, now)
-            if status.st_size and not seen[path].handled and now - seen[path].since >= self._settle:
-                self._take(path)
-                seen[path] = seen[path]._replace(handled=True)
+            if seen[path].problems is None and now - seen[path].since >= self._settle:
+                seen[path] = self._handled(path, seen[path])
         self._seen = seen
+        problems = [f"{error.filename} cannot be read: {error.strerror}." for error in closed]
+        problems += skipped_files([path for path, each in seen.items() if each.skipped])
+        problems += [problem for each in seen.values() for problem in each.problems or ()]
+        return Watched(readable(str(self.folder)), [readable(problem) for problem in problems[:MOST_PROBLEMS]])
+
+    def _handled(self, path: Path, seen: _Seen) -> _Seen:
+        problems = []
+        try:
+            if kind_of(path):
+                self._take(path)
+            elif is_manifest(path):
+                problems = self._apply_manifest(path)
+            else:
+                seen = seen._replace(skipped=True)
+        except NewsreelError as error:
+            problems = [str(error)]
+        for problem in problems:
+            log.warning("%s", problem)
+        return seen._replace(problems=problems)
 
     def _take(self, path: Path) -> None:
-        try:
-            if not kind_of(path):
-                self._apply_manifest(path)
-            elif not self._is_taken(path):
-                take_in(path, self.folder, language=self._language)
-        except NewsreelError as error:
-            log.warning("%s", error)
-
-    def _is_taken(self, path: Path) -> bool:
         copy = Copy.objects.filter(location=Copy.location_of(path), original__jobs__phase=Phase.READ).first()
-        return bool(copy and copy.is_intact() and self._language in ("", copy.original.language))
+        if not (copy and copy.is_intact() and self._language in ("", copy.original.language)):
+            take_in(path, self.folder, language=self._language)
 
-    def _apply_manifest(self, path: Path) -> None:
-        if not is_manifest(path):
-            return
-        for problem in manifest_problems(path):
-            log.warning("%s", problem)
+    def _apply_manifest(self, path: Path) -> list[str]:
         status = path.stat()
         written = datetime.fromtimestamp(max(status.st_mtime, status.st_ctime), UTC)
         below = Original.objects.filter(copies__location__startswith=f"{Copy.location_of(path.parent)}/", deleted=False)
         for original in below.filter(jobs__phase=Phase.READ, jobs__updated_at__lt=written).distinct():
             jobs.enqueue(original, Phase.READ)
+        return manifest_problems(path)

@@ -12,7 +12,7 @@ from ingest.files import checksum_of
 from ingest.intake import register
 from ingest.work import Work, path_of
 from library import results
-from library.models import Alias, Copy, Original, Recording
+from library.models import Alias, Copy, Original, Recording, Tombstone
 from library.removal import absorb
 
 
@@ -23,8 +23,10 @@ def _has_content(path: Path) -> bool:
 def _sidecars(work: Work) -> dict[str, Path]:
     """By checksum: those beside any copy of the media, and those that once were and are still somewhere."""
     beside = [path for copy in work.recording.original.copies.all() for path in sidecars_of(copy.path)]
-    known = [alias.original.path() for alias in work.recording.aliases.exclude(original__kind=Original.Kind.MEDIA)]
-    return {checksum_of(path): path for path in (*beside, *known) if path and _has_content(path)}
+    known = [alias.original.path() for alias in work.recording.sidecars()]
+    found = {checksum_of(path): path for path in (*beside, *known) if path and _has_content(path)}
+    rejected = set(Tombstone.objects.filter(original__in=list(found)).values_list("original_id", flat=True))
+    return {checksum: path for checksum, path in found.items() if checksum not in rejected}
 
 
 def checksums(work: Work) -> object:
@@ -33,7 +35,7 @@ def checksums(work: Work) -> object:
     if found := _sidecars(work):
         return sorted(found)
     # Captions that have gone offline stay in use.
-    gone = work.recording.aliases.exclude(original__kind=Original.Kind.MEDIA)
+    gone = work.recording.sidecars()
     return sorted(set(gone.values_list("original_id", flat=True)))
 
 
@@ -91,6 +93,8 @@ def adopt_sidecars(recording: Recording) -> None:
     """Captions and scripts beside the media belong to it, even those that arrived first and stood alone."""
     beside = [(path, copy) for copy in recording.original.copies.all() for path in sidecars_of(copy.path)]
     for sidecar in (register(path, Copy.path_of(copy.root)).original for path, copy in beside if _has_content(path)):
+        if sidecar.tombstones.exists():
+            continue
         for alone in sidecar.recordings.all():
             # A text's notes are anchored in characters, which mean nothing on a clock, so an annotated one stays.
             if alone.timed or not (alone.edits.exists() or alone.notes.exists() or alone.clips.exists()):

@@ -3,15 +3,17 @@
 import csv
 import io
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Any
 
 from analysis.errors import NewsreelError
 from analysis.summaries.subtitles.cues import subtitles
-from analysis.timeline import clock
+from analysis.timeline import clock, join_words
 from analysis.transcript_formats import SUBTITLE_WRITERS, times, transcript_json
-from library.models import Recording, Story
-from library.overlay import speaker_label
+from library.models import DETAILS, Paragraph, Recording, Story
+from library.overlay import is_named, speaker_label
+from library.utterances import utterances
 from library.view import View
 
 MIME_TYPES = {
@@ -33,7 +35,7 @@ def export(recording: Recording, form: str) -> str:
     if form == "txt":
         return "\n\n".join(_story_text(recording, story) for story in _stories(recording)) + "\n"
     if form == "csv":
-        return _paragraph_table(recording)
+        return csv_text(paragraph_table([recording]))
     if not recording.timed:
         raise NoTimes(f"{recording.name} is a text, so it has no times for subtitles. Export it as txt, json or csv.")
     evidence = View(recording).evidence
@@ -49,7 +51,7 @@ def recording_json(recording: Recording) -> dict[str, Any]:
         "name": recording.name,
         "kind": recording.kind if recording.has_media else "text",
         "duration": round(recording.length, 3) if timed else None,
-        **{name: getattr(recording, name) or None for name in ("title", "source", "programme", "date")},
+        **{name: getattr(recording, name) or None for name in DETAILS},
         "extra": recording.extra,
         "approximate": recording.approximate,
         "notices": recording.notices,
@@ -92,31 +94,43 @@ def _stories(recording: Recording) -> Iterable[Story]:
 
 
 def _story_text(recording: Recording, story: Story) -> str:
-    # Square brackets keep a title that we made from being read as something that was said.
+    # Square brackets keep a title or a name that we added from being read as something that was said.
     heading = f"[{clock(story.start)} {story.title}".rstrip() + "]" if recording.timed else ""
-    heading = heading or (story.title if story.title_origin in ("given", "edited") else "")
-    return "\n\n".join(filter(None, (heading, *(paragraph.text for paragraph in story.paragraphs.all()))))
-
-
-def _paragraph_table(recording: Recording) -> str:
-    rows = [
-        (
-            *(story.ref, story.kind, story.title),
-            *times(paragraph, recording.timed).values(),
-            "; ".join(dict.fromkeys(speaker[0] for speaker in paragraph.speakers)),
-            paragraph.text,
+    lines, before = [heading or (story.title if story.title_origin in ("given", "edited") else "")], ""
+    for paragraph in story.paragraphs.all():
+        named = (
+            (voice.label if is_named(voice.label) else "", words)
+            for voice, words in utterances([(paragraph, paragraph.words)])
         )
-        for story in _stories(recording)
-        for paragraph in story.paragraphs.all()
-    ]
-    return csv_text([("ref", "kind", "title", "start", "end", "speakers", "text"), *rows])
+        for name, runs in groupby(named, lambda run: run[0]):
+            label = f"[{name or 'Another speaker'}] " if name != before else ""
+            lines.append(label + join_words(word for _, words in runs for word in words))
+            before = name
+    return "\n\n".join(filter(None, lines))
+
+
+def paragraph_table(recordings: Iterable[Recording]) -> Iterator[Iterable[object]]:
+    yield "ref", "kind", "title", "start", "end", "speakers", "text", "source", "programme", "date", "recording"
+    for recording in recordings:
+        origin = recording.source, recording.programme, recording.date, recording.name
+        paragraphs = Paragraph.objects.filter(story__recording=recording).select_related("story").order_by("start")
+        for paragraph in paragraphs.defer("word_rows", "story__description_json"):
+            story, span = paragraph.story, times(paragraph, recording.timed).values()
+            speakers = "; ".join(dict.fromkeys(name for name, *_ in paragraph.speakers if name))
+            yield story.ref, story.kind, story.title, *span, speakers, paragraph.text, *origin
+
+
+def as_cell(value: object) -> object:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@")) else value
+
+
+def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
+    for row in rows:
+        line = io.StringIO()
+        csv.writer(line).writerow(map(as_cell, row))
+        yield line.getvalue()
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
-    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
-    table = io.StringIO()
-    csv.writer(table).writerows(
-        [f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else cell for cell in row]
-        for row in rows
-    )
-    return table.getvalue()
+    return "".join(csv_lines(rows))

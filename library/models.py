@@ -14,6 +14,7 @@ from analysis.summaries.description import Description
 from analysis.timeline import Origin, StoryKind, Word
 
 ID_LENGTH = 16
+DETAILS = ("title", "source", "programme", "date")  # of a recording, besides those of a user's own catalogue
 DESCRIPTION = TypeAdapter(Description)
 
 
@@ -34,6 +35,7 @@ class Original(models.Model):
     sound_track = models.IntegerField(null=True)  # chosen by a person
     deleted = models.BooleanField(default=False)  # kept so that a watched folder does not bring it back
     replaces = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")  # an earlier state of the file
+    catalogued = models.JSONField(default=dict)  # all that manifests have said of it, as `Metadata`
 
     def __str__(self) -> str:
         return self.name
@@ -41,6 +43,14 @@ class Original(models.Model):
     @property
     def recording_id(self) -> str:
         return self.checksum[:ID_LENGTH]
+
+    def is_in_use(self) -> bool:
+        return self.recordings.exists() or self.aliases.exists()
+
+    @property
+    def last_seen(self) -> Path | None:
+        """Where it is or, if it is offline, where it was."""
+        return self.path() or next((copy.path for copy in self.copies.all()), None)
 
     def path(self) -> Path | None:
         """A copy that is there and unchanged, or None when the original is offline."""
@@ -98,7 +108,7 @@ class Recording(models.Model):
     original = models.ForeignKey(Original, models.CASCADE, related_name="recordings")
     name = models.TextField()
     kind = models.CharField(max_length=12, choices=Kind)
-    given_ref = models.TextField(blank=True)  # a ready-made story's own id
+    given_ref = models.TextField(blank=True, db_index=True)  # a ready-made story's own id
     added_at = models.DateTimeField(default=timezone.now, db_index=True)
     revision = models.IntegerField(default=0)  # counts publications
     published = models.CharField(max_length=32, blank=True)  # a hash of the results that its stories were made from
@@ -114,7 +124,8 @@ class Recording(models.Model):
     notices = models.JSONField(default=list)  # sentences on what could not be read or used
 
     def __str__(self) -> str:
-        return self.title or self.name
+        aired = self.programme and self.date and f"{self.programme}, {self.date[:16].replace('T', ' ')}"
+        return self.title or aired or self.name
 
     @property
     def timed(self) -> bool:
@@ -123,6 +134,11 @@ class Recording(models.Model):
     @property
     def has_media(self) -> bool:
         return self.kind in (self.Kind.VIDEO, self.Kind.AUDIO)
+
+    def sidecars(self) -> "models.QuerySet[Alias]":
+        """The files of captions and scripts that belong to its media."""
+        found = self.aliases.exclude(original__kind=Original.Kind.MEDIA).select_related("original")
+        return found if self.has_media else found.none()
 
     @property
     def folder(self) -> Path:
@@ -142,7 +158,7 @@ class Alias(models.Model):
 
 
 class Tombstone(models.Model):
-    """The id of a deleted story from a file of many, which must not return when that file is read again."""
+    """The id of a deleted story from a file of many, or of rejected captions. Reading the file must not restore it."""
 
     id = models.CharField(max_length=ID_LENGTH, primary_key=True)
     original = models.ForeignKey(Original, models.CASCADE, related_name="tombstones")
@@ -186,14 +202,16 @@ class Edit(Contribution):
         KIND = "kind"
         SPLIT = "split"
         MERGE = "merge"
-        SPEAKER = "speaker"
+        SPEAKER = "speaker"  # names a voice wherever it speaks
+        TURN = "turn"  # says who speaks in one stretch
         METADATA = "metadata"
 
     kind = models.CharField(max_length=12, choices=Kind)
     end = models.FloatField(default=0)
-    field = models.CharField(max_length=16, blank=True)  # which metadata
+    field = models.TextField(blank=True)  # which metadata: one of our own, or a catalogue's column
     was = models.TextField(blank=True)
     value = models.TextField(blank=True)
+    context = models.JSONField(default=dict)  # the words "before" and "after" a correction, to find its place by
     approximate = models.BooleanField(default=False)  # made while the times were approximate
     batch = models.UUIDField(db_index=True)  # edits made by one action are undone together
     undone = models.BooleanField(default=False)
@@ -233,7 +251,7 @@ class Clip(Contribution):
 
 
 class Preference(models.Model):
-    """A setting of the whole archive that people change on a page: "synonyms", "terms", "paused"."""
+    """A value for the whole archive: "synonyms", "terms", "paused", "folders"."""
 
     name = models.CharField(max_length=32, primary_key=True)
     value = models.TextField(blank=True)
@@ -296,7 +314,7 @@ class Paragraph(models.Model):
     alternative_rows = models.JSONField(default=list)
     translation = models.JSONField(default=list)  # [text, start, end]
     screen_text = models.JSONField(default=list)  # [text, start, end, role]
-    speakers = models.JSONField(default=list)  # [name as shown, start, end, role]
+    speakers = models.JSONField(default=list)  # [name as shown or "", start, end, role]
 
     class Meta:
         ordering = ["story_id", "start"]

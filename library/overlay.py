@@ -1,53 +1,41 @@
 """Lays people's edits over computed results. An edit is anchored in time, so it also fits a later analysis."""
 
-import re
-from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from math import inf
 
 from analysis.text.sentences import words_of
-from analysis.timeline import Origin, Seconds, Segment, Span, Speaker, StoryKind, Voices, Word, overlap
+from analysis.timeline import Origin, Seconds, Segment, Span, Speaker, StoryKind, Turn, Voices, Word, overlap
+from library.anchors import place_of
 from library.models import Edit
 
-DRIFT = 1.0  # seconds by which a new recognition may move a word
-CAPTION_LAG = 60.0  # seconds by which alignment may move a captioned word
 SAME_BOUNDARY = 3.0  # seconds within which a computed boundary is the one that a person meant
+_EDITORIAL = (StoryKind.NEWS, StoryKind.WEATHER, StoryKind.SPORT)
 
 
 def of_kind(edits: Iterable[Edit], *kinds: str) -> list[Edit]:
     return [edit for edit in edits if edit.kind in kinds]
 
 
-def letters(text: str) -> str:
-    return re.sub(r"\W+", "", text.casefold())
-
-
 def corrected(words: Sequence[Word], edits: Iterable[Edit]) -> list[Word]:
     result = list(words)
     for edit in of_kind(edits, Edit.Kind.WORDS):
-        first, last = _edited_range(result, edit)
-        result[first:last] = _timed_like(edit, result[first:last])
+        if place := place_of(edit, result):
+            result[place] = _timed_like(edit, result[place], _room(edit, result, place))
     return result
 
 
-def _edited_range(words: Sequence[Word], edit: Edit) -> tuple[int, int]:
-    """The nearest run that still reads as it did, or else whatever is now said at that time."""
-    reach = CAPTION_LAG if edit.approximate else DRIFT
-    was, count = letters(edit.was), len(words_of(edit.was))
-    first, last = (
-        bisect_left(words, at, key=lambda word: word.start) for at in (edit.start - reach, edit.start + reach)
-    )
-    for index in sorted(range(first, last), key=lambda index: abs(words[index].start - edit.start)):
-        if was and letters("".join(word.text for word in words[index : index + count])) == was:
-            return index, index + count
-    first, last = (
-        bisect_left(words, at, key=lambda word: (word.start + word.end) / 2) for at in (edit.start, edit.end)
-    )
-    return first, last
+def _room(edit: Edit, words: Sequence[Word], place: slice) -> Span:
+    """The span of the words that are replaced or, in a gap, the edit's own, kept between its neighbours."""
+    if old := words[place]:
+        return Span(old[0].start, old[-1].end)
+    earliest = words[place.start - 1].end if place.start else 0.0
+    latest = max(earliest, words[place.start].start) if place.start < len(words) else inf
+    return Span(*(min(max(at, earliest), latest) for at in (edit.start, edit.end)))
 
 
-def _timed_like(edit: Edit, old: Sequence[Word]) -> list[Word]:
+def _timed_like(edit: Edit, old: Sequence[Word], room: Span) -> list[Word]:
     """The new words keep the old ones' times when they are as many, and otherwise share their span by length."""
     new = words_of(edit.value, Origin.CORRECTED)
     if len(new) == len(old):
@@ -55,7 +43,7 @@ def _timed_like(edit: Edit, old: Sequence[Word]) -> list[Word]:
             was if was.text == word.text else word._replace(start=was.start, end=was.end)
             for word, was in zip(new, old, strict=True)
         ]
-    start, end = (old[0].start, old[-1].end) if old else (edit.start, edit.end)
+    start, end = room
     scale = (end - start) / max(1, len(edit.value))
     return [
         word._replace(start=round(start + word.start * scale, 3), end=round(start + word.end * scale, 3))
@@ -80,18 +68,33 @@ def recut(segments: Sequence[Segment], edits: Iterable[Edit], timed: bool = True
                 {at for at in cuts if not inside.start < at < inside.end} for cuts in (computed, chosen)
             )
     spans = [Span(start, end) for start, end in pairwise([first, *sorted(computed | chosen), last])]
-    result = [Segment(*span, segments[most_overlapping(segments, span)].kind) for span in spans]
+    result = [Segment(*span, _kind_of(span, segments, near)) for span in spans]
     for edit in of_kind(edits, Edit.Kind.KIND):
-        index = most_overlapping(result, Span(edit.start, edit.end))
-        result[index] = replace(result[index], kind=StoryKind(edit.value))
+        if not _merged_away(edit, edits, result):
+            index = most_overlapping(result, Span(edit.start, edit.end))
+            result[index] = replace(result[index], kind=StoryKind(edit.value))
     return result
 
 
-def titles(segments: Sequence[Segment], edits: Iterable[Edit]) -> dict[int, str]:
-    """People's titles, by the number of the segment."""
-    return {
-        most_overlapping(segments, Span(edit.start, edit.end)): edit.value for edit in of_kind(edits, Edit.Kind.TITLE)
-    }
+def _kind_of(span: Span, segments: Sequence[Segment], near: Seconds) -> StoryKind:
+    """Merging news with a longer advert must not take it out of the results."""
+
+    def claim(segment: Segment) -> tuple[bool, Seconds]:
+        return segment.kind in _EDITORIAL and overlap(segment, span) > near, overlap(segment, span)
+
+    return max(segments, key=claim).kind
+
+
+def _merged_away(edit: Edit, edits: Sequence[Edit], segments: Sequence[Segment]) -> bool:
+    """Whether the edit's story has since been joined to the one before it."""
+    merged = any(float(merge.value) == edit.start for merge in of_kind(edits[edits.index(edit) :], Edit.Kind.MERGE))
+    return merged and all(segment.start != edit.start for segment in segments)
+
+
+def titles(segments: Sequence[Segment], edits: Sequence[Edit]) -> dict[int, str]:
+    """People's titles, by the number of the segment. Of two merged stories, the first one's stands."""
+    ranked = sorted(of_kind(edits, Edit.Kind.TITLE), key=lambda edit: not _merged_away(edit, edits, segments))
+    return {most_overlapping(segments, Span(edit.start, edit.end)): edit.value for edit in ranked}
 
 
 def most_overlapping(segments: Sequence[Segment], span: Span) -> int:
@@ -99,20 +102,35 @@ def most_overlapping(segments: Sequence[Segment], span: Span) -> int:
 
 
 def renamed(voices: Voices, edits: Iterable[Edit]) -> Voices:
-    """A name goes to whoever speaks most in the edit's span. Speakers with one name become one speaker."""
+    """A speaker's name goes to whoever speaks most in the edit's span. Speakers with one name become one speaker."""
     speakers = {turn.speaker: Speaker(turn.speaker) for turn in voices.turns}
     speakers |= {speaker.number: speaker for speaker in voices.speakers}
     turns = voices.turns
-    for edit in of_kind(edits, Edit.Kind.SPEAKER) if turns else []:
-        number = max(turns, key=lambda turn: overlap(turn, Span(edit.start, edit.end))).speaker
+    for edit in of_kind(edits, Edit.Kind.SPEAKER, Edit.Kind.TURN):
+        span = Span(edit.start, edit.end)
         namesake = next((other for other in speakers.values() if speaker_label(other) == edit.value), None)
-        if namesake and namesake.number != number:
-            del speakers[number]
-            turns = [turn._replace(speaker=namesake.number) if turn.speaker == number else turn for turn in turns]
-        else:
-            speakers[number] = replace(speakers[number], name=edit.value)
+        if edit.kind == Edit.Kind.TURN:
+            speaker = namesake or Speaker(max(speakers, default=0) + 1, edit.value)
+            speakers[speaker.number], turns = speaker, _with_turn(turns, Turn(speaker.number, *span))
+        elif turns:
+            number = max(turns, key=lambda turn: overlap(turn, span)).speaker
+            if namesake and namesake.number != number:
+                del speakers[number]
+                turns = [turn._replace(speaker=namesake.number) if turn.speaker == number else turn for turn in turns]
+            else:
+                speakers[number] = replace(speakers[number], name=edit.value)
     return Voices(turns, list(speakers.values()))
+
+
+def _with_turn(turns: Sequence[Turn], new: Turn) -> list[Turn]:
+    before = [turn._replace(end=min(turn.end, new.start)) for turn in turns if turn.start < new.start]
+    after = [turn._replace(start=max(turn.start, new.end)) for turn in turns if turn.end > new.end]
+    return [*before, new, *after]
 
 
 def speaker_label(speaker: Speaker) -> str:
     return speaker.name or f"Speaker {speaker.number}"
+
+
+def is_named(label: str) -> bool:
+    return bool(label) and not label.removeprefix("Speaker ").isdigit()

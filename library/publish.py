@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from django.db import transaction
 from django.db.models import F
@@ -14,11 +15,11 @@ from analysis.timeline import Entity, Evidence, Segment, join_words, overlap, st
 from analysis.vision.keyframes import icon
 from library import overlay
 from library.digests import digest
-from library.models import DESCRIPTION, Name, Note, Outbox, Paragraph, Recording, Result, Story
+from library.models import DESCRIPTION, DETAILS, Name, Note, Outbox, Paragraph, Recording, Result, Story
 from library.refs import story_ref
 from library.view import View, shown_results
 
-_FROM_METADATA = ("title", "source", "programme", "date", "extra")
+_FROM_METADATA = (*DETAILS, "extra")
 _DESCRIPTIVE = ("published", "length", "language", "approximate", "notices", *_FROM_METADATA)
 
 
@@ -147,7 +148,6 @@ def _paragraph(story: Story, part: Evidence) -> Paragraph:
     transcript = part.transcript
     shots = [shot for shot in part.pictures.shots if shot.keyframe is not None]
     spoken = max(transcript.languages, key=lambda stretch: overlap(stretch, part.span), default=None)
-    speakers = {speaker.number: speaker for speaker in part.voices.speakers}
     return Paragraph(
         story=story,
         start=part.span.start,
@@ -159,12 +159,19 @@ def _paragraph(story: Story, part: Evidence) -> Paragraph:
         alternative_rows=transcript.alternatives,
         translation=transcript.translation,
         screen_text=[(text.text, text.start, text.end, text.role) for text in part.pictures.screen_text],
-        speakers=[
-            (overlay.speaker_label(speakers[turn.speaker]), turn.start, turn.end, speakers[turn.speaker].role)
-            for turn in part.voices.turns
-            if starting_in(transcript.words, turn.start, turn.end)
-        ],
+        speakers=_speakers(part),
     )
+
+
+def _speakers(part: Evidence) -> list[tuple[str, float, float, str]]:
+    """A captioner's `>>` that starts no known speaker's turn gets a row with no name, so that the change shows."""
+    words, speakers = part.transcript.words, {speaker.number: speaker for speaker in part.voices.speakers}
+    turns = [turn for turn in part.voices.turns if starting_in(words, turn.start, turn.end)]
+    rows = [(overlay.speaker_label(speakers[who]), start, end, speakers[who].role) for who, start, end in turns]
+    changes = {mark.at for mark in part.transcript.marks if mark.kind == "speaker"}
+    edges = sorted({*changes, *(turn.start for turn in turns), part.span.end})
+    unknown = [span for span in pairwise(edges) if not any(turn.start <= span[0] < turn.end for turn in turns)]
+    return sorted([*rows, *(("", *span, "") for span in unknown)], key=lambda row: row[1])
 
 
 def write(changes: list[Publication]) -> None:

@@ -9,6 +9,8 @@ from analysis.media.timecode import Timecode
 from analysis.timeline import Origin, Seconds, Span, Word, clock, join_words, overlap, overlapping
 from library import results
 from library.models import Paragraph, Recording
+from library.overlay import is_named
+from library.utterances import Utterance, Voice, utterances
 
 DOUBTFUL = 0.5  # the recogniser's confidence below which a word is shown as doubtful
 MAX_WORDS = 5000
@@ -39,22 +41,37 @@ class Disagreement(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Quotation:
+class Said:
+    speaker: str  # empty when their name is not known
     words: str
-    speakers: list[str]
+
+
+@dataclass(frozen=True)
+class Quotation:
+    turns: list[Said]
     source: str
     date: str
-    timecode: str  # the source's own; for a text, empty
+    timecode: str  # the source's own or, lacking one, the time from the recording's start; for a text, empty
+    place: str  # the same, worded so that nobody takes it for a time of day
     origins: list[str]
     cautions: list[str]
 
-    def cited(self, link: str) -> str:
-        credit = [" and ".join(self.speakers), self.source, self.date or "date unknown"]
-        credit.append(self.timecode and f"at {self.timecode}")
-        origin = f"Words from {' and '.join(self.origins)}."
-        return "\n".join(
-            (f"“{self.words}”", "— " + ", ".join(filter(None, credit)), " ".join((origin, *self.cautions)), link)
-        )
+    @property
+    def words(self) -> str:
+        return "\n".join(said.words for said in self.turns)
+
+    @property
+    def speakers(self) -> list[str]:
+        return list(dict.fromkeys(said.speaker for said in self.turns if said.speaker))
+
+    def cited(self, link: str = "") -> str:
+        if len(self.turns) == 1:
+            lines, credit = [f"“{self.words}”"], self.speakers
+        else:
+            lines, credit = [f"{said.speaker or 'Unnamed speaker'}: “{said.words}”" for said in self.turns], []
+        lines.append("— " + ", ".join(filter(None, (*credit, self.source, self.date or "date unknown", self.place))))
+        lines.append(" ".join((f"Words from {' and '.join(self.origins)}.", *self.cautions)))
+        return "\n".join(filter(None, (*lines, link)))
 
 
 def is_doubtful(word: Word) -> bool:
@@ -100,27 +117,44 @@ def quotation(recording: Recording, span: Span) -> Quotation:
     if len(words) > MAX_WORDS:
         raise NothingToQuote(f"A quotation can have {MAX_WORDS:,} words at most. Export the transcript instead.")
     spoken = Span(words[0].start, words[-1].end)
-    turns = [(name, Span(start, end)) for paragraph in paragraphs for name, start, end, _ in paragraph.speakers]
-    speakers = [name for name, turn in turns if any(turn.start <= (w.start + w.end) / 2 <= turn.end for w in words)]
     titles = (recording.source, recording.programme, recording.title)
     stories = recording.stories.filter(start__lt=spoken.end, end__gt=spoken.start)
     gaps = overlapping((Span(*gap) for gaps in stories.values_list("gaps", flat=True) for gap in gaps), *spoken)
     lost = [Word("[…]", *gap) for gap in set(gaps) if not any(overlap(gap, word) for word in words)]
+    timecode, place = _place(recording, spoken.start)
     return Quotation(
-        words=join_words(sorted([*words, *lost], key=lambda word: word.start)),
-        speakers=list(dict.fromkeys(speakers)),
+        turns=_turns(paragraphs, span, lost),
         source=", ".join(dict.fromkeys(filter(None, titles))) or recording.name,
-        date=recording.date.replace("T", " "),
-        timecode=_timecode(recording, spoken.start),
+        date=recording.date[:16].replace("T", " "),
+        timecode=timecode,
+        place=place,
         origins=list(dict.fromkeys(ORIGINS[word.origin] for word in words)),
         cautions=_cautions(recording, paragraphs, words, bool(lost)),
     )
 
 
-def _timecode(recording: Recording, at: Seconds) -> str:
-    if info := results.MEDIA.of(recording):
-        return Timecode.of(info).at(at)
-    return clock(at) if recording.timed else ""
+def _turns(paragraphs: list[Paragraph], span: Span, lost: list[Word]) -> list[Said]:
+    turns: list[Utterance] = []
+    for run in utterances((paragraph, words_in([paragraph], span)) for paragraph in paragraphs):
+        # A speaker who is known only by a `>>` goes on unmarked in the next paragraph.
+        if turns and run.voice == Voice() and not turns[-1].voice.label:
+            turns[-1].words.extend(run.words)
+        else:
+            turns.append(run)
+    for gap in lost:
+        next((turn for turn in reversed(turns) if turn.words[0].start <= gap.start), turns[0]).words.append(gap)
+    return [
+        Said(voice.label if is_named(voice.label) else "", join_words(sorted(words, key=lambda word: word.start)))
+        for voice, words in turns
+    ]
+
+
+def _place(recording: Recording, at: Seconds) -> tuple[str, str]:
+    if not recording.timed:
+        return "", ""
+    info = results.MEDIA.of(recording)
+    timecode = Timecode.of(info).at(at) if info else clock(at)
+    return timecode, f"at timecode {timecode}" if info and info.timecode else f"{clock(at)} into the recording"
 
 
 def _cautions(recording: Recording, paragraphs: list[Paragraph], words: list[Word], lost: bool) -> list[str]:

@@ -1,5 +1,7 @@
 """Names for recordings and moments that stay good when the stories are cut anew."""
 
+import re
+
 from analysis.errors import NewsreelError
 from library.models import Recording, Story
 
@@ -19,14 +21,15 @@ def recording_by_id(recording_id: str) -> Recording | None:
     return Recording.objects.filter(id=recording_id).first() or Recording.objects.filter(aliases=recording_id).first()
 
 
-def recording_named(id_or_name: str) -> Recording:
+def recording_named(id_or_name: str, any_of_its_file: bool = False) -> Recording:
     if recording := recording_by_id(id_or_name):
         return recording
-    found = list(Recording.objects.filter(given_ref=id_or_name)[:6] or Recording.objects.filter(name=id_or_name)[:6])
-    if not found:
-        raise NoSuchRecording(f"The archive has no recording with the id or name {id_or_name!r}.")
-    if len(found) > 1:
-        ids = ", ".join(recording.id for recording in found[:5]) + ("…" if len(found) > 5 else "")
+    matches = (Recording.objects.filter(**{field: id_or_name}) for field in ("given_ref", "name", "title"))
+    found = next((each for each in matches if id_or_name and each.exists()), None)
+    if found is None:
+        raise NoSuchRecording(f"The archive has no recording with the id, name or title {id_or_name!r}.")
+    if (count := found.values("original" if any_of_its_file else "id").distinct().count()) > 1:
+        ids = ", ".join(recording.id for recording in found[:5]) + ("…" if count > 5 else "")
         raise NoSuchRecording(f"Several recordings are named {id_or_name!r}. Give one's id: {ids}")
     return found[0]
 
@@ -39,9 +42,10 @@ def story_at(recording: Recording, at: float) -> Story | None:
 def story_by_ref(ref: str) -> Story | None:
     if given := Recording.objects.filter(given_ref=ref).exclude(given_ref="").first():
         return story_at(given, 0)
-    recording_id, _, time = ref.partition("@")
-    recording = recording_by_id(recording_id)
-    try:
-        return story_at(recording, float(time or 0)) if recording else None
-    except ValueError:
-        return None
+    recording, at = recording_by_id(ref.partition("@")[0]), time_in(ref)
+    return story_at(recording, at) if recording and at is not None else None
+
+
+def time_in(ref: str) -> float | None:
+    time = ref.partition("@")[2] or "0"
+    return float(time) if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", time) else None

@@ -1,32 +1,41 @@
 """Deletes a recording and all that was derived from it. A user's own file is never touched."""
 
 import shutil
+from functools import partial
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 
-from library.models import Alias, Original, Outbox, Recording, Tombstone
+from library.models import Alias, Original, Outbox, Recording, Story, Tombstone
 from library.signals import removed
 
 
-def delete_recording(recording: Recording) -> None:
+def delete_recording(recording: Recording, whole_file: bool = False) -> None:
+    """With `whole_file`, the other stories that came in the same file go too."""
     original = recording.original
     with transaction.atomic():
         # Captions that it absorbed would otherwise come back as a recording of their own.
-        absorbed = [alias.original for alias in recording.aliases.all()]
-        withdraw(recording)
-        emptied = [each for each in {original, *absorbed} if not _in_use(each)]
+        absorbed = [alias.original for alias in Alias.objects.filter(recording__original=original)]
+        _withdraw(original.recordings.all() if whole_file else original.recordings.filter(id=recording.id))
+        emptied = [each for each in {original, *absorbed} if not each.is_in_use()]
         if original not in emptied:
             Tombstone.objects.get_or_create(id=recording.id, defaults={"original": original})
         for each in emptied:
             Original.objects.filter(pk=each.pk).update(deleted=True)
             removed.send(Original, original=each)
     for each in emptied:
-        _trash_uploads(each)
+        trash_uploads(each)
 
 
-def _in_use(original: Original) -> bool:
-    return original.recordings.exists() or original.aliases.exists()
+def reject_captions(alias: Alias) -> None:
+    """Parts captions or a script from their media. Ingesting their file by name brings them back."""
+    with transaction.atomic():
+        Tombstone.objects.get_or_create(id=alias.id, defaults={"original": alias.original})
+        Original.objects.filter(pk=alias.original_id).update(deleted=True)
+        removed.send(Original, original=alias.original)
+        alias.delete()
+    trash_uploads(alias.original)
 
 
 def absorb(old: Recording, new: Recording) -> None:
@@ -35,19 +44,20 @@ def absorb(old: Recording, new: Recording) -> None:
         for contributions in (old.edits, old.notes, old.clips, old.aliases):
             contributions.update(recording=new)
         Alias.objects.update_or_create(id=old.id, defaults={"recording": new, "original": old.original})
-        withdraw(old)
+        _withdraw(Recording.objects.filter(id=old.id))
         Recording.objects.filter(id=new.id).update(published="")
 
 
-def withdraw(recording: Recording) -> None:
+def _withdraw(recordings: QuerySet[Recording]) -> None:
     """Call inside a transaction."""
-    folder = recording.folder
-    Outbox.objects.bulk_create(Outbox(story_id=story) for story in recording.stories.values_list("id", flat=True))
-    Recording.objects.filter(id=recording.id).delete()
-    transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))
+    stories = Story.objects.filter(recording__in=recordings)
+    Outbox.objects.bulk_create(Outbox(story_id=story) for story in stories.values_list("id", flat=True))
+    for recording in recordings.exclude(kind=Recording.Kind.TEXT):
+        transaction.on_commit(partial(shutil.rmtree, recording.folder, ignore_errors=True))
+    recordings.delete()
 
 
-def _trash_uploads(original: Original) -> None:
+def trash_uploads(original: Original) -> None:
     for copy in original.copies.all():
         if copy.uploaded:
             trash = settings.HOME / "trash" / original.checksum[:12]

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 from django.db.models import QuerySet
 
 from analysis.text.metadata import Metadata
 from analysis.timeline import Evidence, Pictures, Segment, Span, Transcript, Voices
 from library import overlay, results
-from library.models import Edit, Recording, Result
+from library.models import DETAILS, Edit, Recording, Result
 
 
 def shown_results(recording: Recording) -> QuerySet[Result]:
@@ -63,5 +64,7 @@ class View:
 
     @cached_property
     def metadata(self) -> Metadata:
+        stated = results.METADATA.among(self.rows) or Metadata()
         edited = {edit.field: edit.value for edit in overlay.of_kind(self.edits, Edit.Kind.METADATA)}
-        return replace(results.METADATA.among(self.rows) or Metadata(), **edited)  # type: ignore[arg-type]
+        own: dict[str, Any] = {name: edited.pop(name) for name in DETAILS if name in edited}
+        return replace(stated, **own, extra={name: value for name, value in (stated.extra | edited).items() if value})

@@ -39,6 +39,8 @@ def back_up(folder: Path) -> list[str]:
     """Returns what could not be copied. The manifest is written last, so an interrupted backup is known as one."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise BadBackup(f"{folder} is not an empty folder. Each backup needs one of its own.")
+    if _is_empty():
+        raise BadBackup(f"The archive in {settings.HOME} is empty. Is NEWSREEL_HOME set to the right folder?")
     (folder / "tables").mkdir(parents=True)
     folder.chmod(0o700)  # it holds password hashes
     models = [model for model in apps.get_models() if model is User or model._meta.app_label in OUR_APPS]
@@ -63,6 +65,10 @@ def back_up(folder: Path) -> list[str]:
     os.sync()
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=1))
     return problems
+
+
+def _is_empty() -> bool:
+    return not (Original.objects.exists() or User.objects.exists())
 
 
 @contextmanager
@@ -92,7 +98,7 @@ def _copy(source: Path, target: Path) -> None:
 def restore(folder: Path) -> None:
     """Rows go in under the schema that they were written with, and the usual migrations then bring them up to date."""
     manifest = _checked_manifest(folder)
-    if Original.objects.exists() or User.objects.exists():
+    if not _is_empty():
         raise BadBackup(f"The archive in {settings.HOME} is not empty. Set NEWSREEL_HOME to a new folder to restore.")
     for name in manifest["sha256"]:
         if name.startswith("files/"):

@@ -14,6 +14,8 @@ from ingest.queues import QUEUES_VARIABLE
 from ingest.tasks import announce_work
 from newsreel.chores import repeat
 
+PATIENCE = 20  # seconds
+
 
 class _Worker:
     def __init__(self, queues: list[str]) -> None:
@@ -39,12 +41,21 @@ class _Worker:
             self._process.communicate()
 
 
+def _interrupt_once(*_: object) -> None:
+    """`timeout` and `make` signal both a process and its group, and the second signal would cut the stopping short."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+    signal.alarm(PATIENCE)  # which ends the process, should anything hold it up
+    raise KeyboardInterrupt
+
+
 @contextmanager
 def working(queues: list[str]) -> Iterator[threading.Event]:
     """Serves the queues until the block ends, which Ctrl-C and SIGTERM both bring about. Yields that event."""
     import newsreel.celery  # noqa: F401  (configures the app that sends the messages)
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _interrupt_once)
     worker, ended = _Worker(queues), threading.Event()
 
     def tend() -> None:

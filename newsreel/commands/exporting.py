@@ -1,17 +1,42 @@
+"""`export` and `quote`."""
+
 import sys
 from argparse import Namespace
+from pathlib import Path
 
 from analysis.errors import NewsreelError
+from analysis.timeline import Span
 from library import exports
+from library.clips import render_clips
 from library.models import Recording
+from library.quotations import quotation
 from library.refs import recording_named
 
 
 def export(arguments: Namespace) -> None:
+    everything = Recording.objects.order_by("added_at", "id")
     if arguments.recording:
         sys.stdout.write(exports.export(recording_named(arguments.recording), arguments.format))
     elif arguments.format == "json":
-        for recording in Recording.objects.order_by("added_at", "id").iterator():
-            sys.stdout.write(exports.export(recording, "json"))
+        sys.stdout.writelines(exports.export(recording, "json") for recording in everything.iterator())
+    elif arguments.format == "csv":
+        sys.stdout.writelines(exports.csv_lines(exports.paragraph_table(everything.iterator())))
     else:
-        raise NewsreelError(f"Name the recording to export as {arguments.format}. Only json can hold them all.")
+        raise NewsreelError(f"Name the recording to export as {arguments.format}. Only json and csv can hold them all.")
+
+
+def quote(arguments: Namespace) -> None:
+    recording, span = recording_named(arguments.recording), Span(arguments.start, arguments.end)
+    if span.end <= span.start:
+        raise NewsreelError("The end must come after the start.")
+    if arguments.clip:
+        _cut(recording, span, arguments.clip)
+    print(quotation(recording, span).cited())
+
+
+def _cut(recording: Recording, span: Span, file: Path) -> None:
+    if file.suffix.lower() not in (".mp4", ".m4a"):
+        raise NewsreelError("A clip's name ends in .mp4, or in .m4a for the sound alone.")
+    if file.exists():
+        raise NewsreelError(f"{file} exists already. Give the clip a new name.")
+    render_clips([(recording, span)], file)

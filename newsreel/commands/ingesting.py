@@ -14,7 +14,7 @@ from analysis.text.manifests import is_manifest, manifest_problems
 from analysis.timeline import clock
 from ingest import estimates
 from ingest.entering import media_beside
-from ingest.files import files_in, kind_of, readable
+from ingest.files import files_in, kind_of, readable, skipped_files
 from ingest.intake import take_in
 from ingest.models import OPEN, Job, Phase
 from library.models import Copy, Original, Story
@@ -55,10 +55,9 @@ class _Inputs:
             elif is_manifest(file):
                 self._check_manifest(file)
             else:
-                skipped.append(readable(file.name))
-        if skipped:
-            more = f" and {len(skipped) - 5} more" if skipped[5:] else ""
-            say(f"Skipped, as not media, captions or text by their endings: {', '.join(skipped[:5])}{more}")
+                skipped.append(file)
+        for sentence in skipped_files(skipped):
+            say(sentence)
 
     def _check_manifest(self, path: Path) -> None:
         for problem in manifest_problems(path):

@@ -15,6 +15,11 @@ def say(message: str) -> None:
     console.print(message.encode(errors="replace").decode())
 
 
+def printable(text: str) -> str:
+    """A terminal would obey control characters in a title, a transcript or a file's name."""
+    return "".join(filter(str.isprintable, text))
+
+
 def bars_with(time_left: TextColumn | TimeRemainingColumn) -> Progress:
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), time_left
     return Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal)

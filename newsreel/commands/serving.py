@@ -5,6 +5,7 @@ import logging
 import sys
 import threading
 from argparse import Namespace
+from functools import partial
 from importlib import import_module
 
 from django.conf import settings
@@ -14,7 +15,7 @@ from analysis.errors import NewsreelError
 from analysis.speech.query import warm_up
 from ingest.queues import QUEUES
 from ingest.uploads import ABANDONED_AFTER, clear_abandoned_uploads
-from ingest.watching import Watcher
+from ingest.watching import Watcher, scan_all
 from newsreel.chores import repeat
 from newsreel.commands.arguments import language_in
 from newsreel.server import listening
@@ -38,8 +39,7 @@ def serve(arguments: Namespace) -> None:
         try:
             repeat(indexer.drain, 0.3, ended)
             repeat(clear_abandoned_uploads, ABANDONED_AFTER, ended)
-            for watcher in watchers:
-                repeat(watcher.scan, 2.0, ended, rest=10)
+            repeat(partial(scan_all, watchers), 2.0, ended, rest=10)
             threading.Thread(target=_warm_up, daemon=True).start()
             server.serve()
         finally:

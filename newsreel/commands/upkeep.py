@@ -1,18 +1,49 @@
-"""`reindex`, `verify`, `backup` and `restore`."""
+"""`status`, `reindex`, `verify`, `backup` and `restore`."""
 
 from argparse import Namespace
 
+from django.conf import settings
+
+from analysis.timeline import clock
+from ingest import jobs
+from ingest.backlog import backlog
 from ingest.models import Job, Phase
 from ingest.verifying import examine
+from ingest.watching import watched_folders
+from library.inventory import offline_originals
+from library.models import Original, Recording, Story
 from newsreel import backup as backups
-from newsreel.commands.progress import bar, say
+from newsreel.commands.progress import bar, printable, say
 from newsreel.commands.working_off import work_off
 from search import indexer
+
+
+def status(arguments: Namespace) -> None:
+    print(f"{settings.HOME} holds {_holdings()}.")
+    if (state := backlog()).waiting:
+        paused = " It is paused." if state.paused else ""
+        print(f"Backlog: {_counted(state.waiting, 'file')}, about {clock(state.seconds_left)} of work.{paused}")
+    lines = [f"Running: {job.original}: {job.stage}, {job.share:.0%}" for job in state.running]
+    lines += [f"Failed: {job.original.last_seen or job.original}: {job.error}" for job in jobs.failures()]
+    lines += [f"In {folder}: {problem}" for folder, problems in watched_folders() for problem in problems]
+    lines += [f"Offline: {each.last_seen or each}" for each in Original.objects.in_bulk(offline_originals()).values()]
+    for line in lines:
+        print(printable(line.replace("\n", " ")))
+
+
+def _counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def _holdings() -> str:
+    recordings, stories = Recording.objects.count(), Story.objects.count()
+    return f"{_counted(recordings, 'recording')} with {_counted(stories, 'story', 'stories')}"
 
 
 def reindex(arguments: Namespace) -> None:
     with bar("Rebuilding the index") as progress:
         indexer.rebuild(progress)
+    say(f"Indexed {_holdings()}.")
 
 
 def verify(arguments: Namespace) -> bool:
@@ -26,7 +57,7 @@ def verify(arguments: Namespace) -> bool:
     for finding, mended in zip(findings, repaired, strict=True):
         print(f"{'Repaired' if mended else 'Problem'}: {finding.text}")
     if not findings:
-        say("The archive is sound.")
+        say(f"The archive in {settings.HOME} is sound: {_holdings()}.")
     return not all(repaired)
 
 
@@ -34,11 +65,11 @@ def backup(arguments: Namespace) -> bool:
     problems = backups.back_up(arguments.folder)
     for problem in problems:
         say(problem)
-    say(f"Backed up to {arguments.folder}. Files that are read in place from your own folders are not in it.")
+    say(f"Backed up {_holdings()} to {arguments.folder}. Files read in place from your own folders are not in it.")
     return bool(problems)
 
 
 def restore(arguments: Namespace) -> None:
     backups.restore(arguments.folder)
     reindex(arguments)
-    say("Restored.")
+    say(f"Restored to {settings.HOME}.")

@@ -10,8 +10,9 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from analysis.timeline import clock
+from ingest.files import readable
 from ingest.models import OPEN, Job
-from library.models import Recording
+from library.models import Original, Recording
 from newsreel.web import links
 from newsreel.web.pages import browse
 from newsreel.web.parts import cards, facets
@@ -42,6 +43,17 @@ def kind_name(kind: str) -> str:
 def outlet(recording: Recording) -> str:
     """The best name that is known for where it comes from. A text's title is its story's, so it would say nothing."""
     return recording.source or recording.programme or (recording.timed and recording.title) or recording.name
+
+
+@register.filter
+def where(original: Original) -> str:
+    path = original.last_seen
+    return "" if path is None else "Uploaded" if path.is_relative_to(settings.HOME / "uploads") else readable(str(path))
+
+
+@register.simple_tag
+def later_version(recording: Recording) -> Recording | None:
+    return Recording.objects.filter(original__replaces=recording.original, given_ref=recording.given_ref).first()
 
 
 @register.filter

@@ -13,7 +13,8 @@ from analysis.errors import NewsreelError
 from analysis.pretrained.store import ModelUnavailable
 from ingest.disk import DiskFull
 from ingest.uploads import TooLarge
-from library.edits import EditConflict
+from library.changes import EditConflict
+from library.clips import SourceOffline
 from search.indexer import IndexNotReady
 
 
@@ -38,6 +39,7 @@ _STATUSES: dict[type[NewsreelError], int] = {
     EditConflict: 409,
     Unavailable: 409,
     ModelUnavailable: 409,
+    SourceOffline: 409,
     DiskFull: 409,
     IndexNotReady: 409,
     TooLarge: 413,

@@ -3,24 +3,17 @@
 from typing import Annotated, Literal, TypeVar, get_origin
 
 from django.core.paginator import Page, Paginator
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from analysis.timeline import Span
-from library.edits import MAX_TEXT
-from library.models import Recording
+from library.changes import MAX_TEXT
 from newsreel.web.errors import BadRequest
 from search.results import FACETS, Filters, Period, Request, Sort
 
 MAX_RESULTS = 1000
 MAX_CHART_QUERIES = 6  # as many as there are colours
-RECORDING_ORDERS = {
-    "added": ("-added_at", "id"),
-    "newest": ("-date", "id"),
-    "oldest": ("date", "id"),
-    "name": ("name", "id"),
-}
 _NO_NUL = r"^[^\x00]*$"  # PostgreSQL cannot hold that character
 
 Text = Annotated[str, Field(max_length=MAX_TEXT, pattern=_NO_NUL)]
@@ -62,12 +55,15 @@ class Search(Filtered):
 
 
 class Mentions(Filtered):
-    q: list[str] = Field([], max_length=MAX_CHART_QUERIES + 1, description="One for each series")
+    q: list[str] = Field([], max_length=100, description=f"One for each series, {MAX_CHART_QUERIES} at most")
     period: Period | None = Field(None, description="Chosen to suit the dates, unless given")
     by_source: bool = False
 
     def queries(self) -> list[str]:
-        return list(dict.fromkeys(query.strip() for query in self.q if query.strip()))[:MAX_CHART_QUERIES]
+        queries = list(dict.fromkeys(query.strip() for query in self.q if query.strip()))
+        if len(queries) > MAX_CHART_QUERIES:
+            raise BadRequest(f"A chart compares {MAX_CHART_QUERIES} queries at most.")
+        return queries
 
 
 class At(BaseModel):
@@ -103,27 +99,15 @@ class BriefingLength(BaseModel):
     sentences: int = Field(8, ge=1, le=30)
 
 
+class Deletion(BaseModel):
+    whole_file: bool = Field(False, description="Also the other stories that came in the same file")
+
+
 class Paged(BaseModel):
     page: PageNumber = 1
 
     def of(self, rows: QuerySet | list, size: int) -> Page:
         return Paginator(rows, size).get_page(self.page)
-
-
-class Listing(Paged):
-    name: Text = Field("", description="Part of a file's name, a title, a source or a programme")
-    medium: Literal["", "video", "audio", "captions", "text"] = ""
-    undated: bool = Field(False, description="Only those without a date")
-    sort: Literal["added", "newest", "oldest", "name"] = "added"
-
-    def recordings(self) -> QuerySet[Recording]:
-        found = Recording.objects.order_by(*RECORDING_ORDERS[self.sort])
-        for word in self.name.split()[:10]:
-            fields = ("name", "title", "source", "programme")
-            found = found.filter(Q(*((f"{field}__icontains", word) for field in fields), _connector=Q.OR))
-        if self.undated:
-            found = found.filter(date="")
-        return found.filter(kind=self.medium) if self.medium else found
 
 
 def asked(request: HttpRequest, model: type[Model]) -> Model:
@@ -144,3 +128,7 @@ def asked(request: HttpRequest, model: type[Model]) -> Model:
 
 def author_of(request: HttpRequest) -> str:
     return request.author  # type: ignore[attr-defined]  # set by `access`
+
+
+def may_edit(request: HttpRequest) -> bool:
+    return request.may_edit  # type: ignore[attr-defined]  # set by `access`

@@ -8,6 +8,16 @@ function valueOf(field) {
   return "optional" in field.dataset && !field.value ? null : field.value;
 }
 
+/** Tick boxes that share a name give a list of the ticked values. */
+function contentOf(source) {
+  const content = {};
+  for (const field of source.querySelectorAll("[name]")) {
+    if (field.type !== "checkbox") content[field.name] = valueOf(field);
+    else if (field.checked) (content[field.name] ??= []).push(field.value);
+  }
+  return Object.keys(content).length ? content : undefined;
+}
+
 /** Shows the archive as it is after a change, and offers to take an edit back. */
 export async function changed(message, batch, selector) {
   document.body.dispatchEvent(new Event("changed"));
@@ -19,12 +29,10 @@ export async function changed(message, batch, selector) {
 async function send(source) {
   const { api, done, then, confirm: question } = source.dataset;
   if (source.ariaBusy === "true" || (question && !confirm(question))) return;
-  const fields = [...source.querySelectorAll("[name]")];
-  const content = fields.length ? Object.fromEntries(fields.map((field) => [field.name, valueOf(field)])) : undefined;
   const problem = source.querySelector(".error");
   source.ariaBusy = "true";
   try {
-    const answer = await call(...api.split(" "), content);
+    const answer = await call(...api.split(" "), contentOf(source));
     source.closest("dialog")?.close();
     if (then) location.assign(then);
     // A form that is a region of its own leaves the unsaved text of its neighbours alone.

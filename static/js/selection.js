@@ -63,6 +63,7 @@ const ACTIONS = {
   },
   keep: ({ start, end }) => openDialog("keep-dialog", { start, end }),
   note: ({ start }) => openDialog("note-dialog", { at: start }),
+  speaker: ({ start, end }) => openDialog("turn-dialog", { start, end }),
   split: async ({ start }) => {
     const { batch } = await call("POST", `/api/recordings/${recording}/split`, { start });
     await changed("The story is split.", batch);

@@ -13,6 +13,7 @@ function enqueue(file) {
   const [bar, state, cancel] = ["progress", ".state", "button"].map((part) => row.querySelector(part));
   const request = new XMLHttpRequest();
   const query = new URLSearchParams({ name: file.name, language: zone.querySelector("select").value });
+  const isCatalogue = /\.[ct]sv$/i.test(file.name);
   row.querySelector(".name").textContent = file.name;
   document.getElementById("uploads").append(row);
 
@@ -23,7 +24,7 @@ function enqueue(file) {
     cancel.remove();
   };
   const start = () => {
-    request.open("POST", `/api/uploads?${query}`);
+    request.open("POST", `/api/${isCatalogue ? "catalogue" : "uploads"}?${query}`);
     Object.entries({ ...csrfHeader, "Content-Type": "application/octet-stream" }).forEach((header) => {
       request.setRequestHeader(...header);
     });
@@ -34,8 +35,10 @@ function enqueue(file) {
     state.textContent = `${Math.floor(100 * bar.value)}% sent`;
   };
   request.onload = () => {
-    if (request.status !== 202) return finish(reason(request.responseText), true);
-    finish(JSON.parse(request.responseText).known ? "The archive already has this." : "Received.");
+    if (request.status >= 300) return finish(reason(request.responseText), true);
+    const { known, name, message, problems } = JSON.parse(request.responseText);
+    if (isCatalogue) finish([message, ...problems.slice(0, 20)].join(" "), problems.length > 0);
+    else finish(known ? `The archive already has this, as ${name}.` : "Sent. The work on it is shown below.");
     document.body.dispatchEvent(new Event("changed"));
   };
   request.onerror = () => finish(UNREACHABLE, true);
@@ -49,6 +52,7 @@ function enqueue(file) {
     finish("Cancelled.");
   };
   if (file.size > zone.dataset.limit) finish(`Uploads are limited to ${zone.dataset.limit / 1e9} GB.`, true);
+  else if (/\.(xlsx?|ods|numbers)$/i.test(file.name)) finish("Save the catalogue as CSV, and send that.", true);
   else waiting.push(start);
 }
 

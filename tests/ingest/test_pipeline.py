@@ -5,7 +5,7 @@ from analysis.vision.keyframes import keyframe_file
 from ingest import jobs, leases, pipeline, stages
 from ingest.intake import take_in
 from ingest.models import Job, Phase
-from library import edits, results
+from library import edits, notes, results
 from library.models import Recording, Story
 from library.refs import recording_by_id
 from library.removal import delete_recording
@@ -62,7 +62,7 @@ def test_captions_are_searchable_before_recognition_and_aligned_after(archive, t
 def test_captions_that_arrived_first_pass_their_notes_and_links_to_their_media(archive, tmp_path):
     alone = ingested(captioned(tmp_path / "news.srt"))
     assert alone.kind == "captions" and alone.stories.get().end > 5
-    edits.add_note(alone, 2.0, "ask the harbour master")
+    notes.add_note(alone, 2.0, "ask the harbour master")
     recording = ingested(spoken(tmp_path / "news.flac"), phases=[Phase.READ])
     assert Recording.objects.get() == recording == recording_by_id(alone.id)
     assert recording.notes.get().text == "ask the harbour master"

@@ -119,3 +119,9 @@ def test_the_backlog_counts_files_and_time(archive):
     Job.objects.filter(id=queued("c", Phase.READ).id).update(state="done")
     state = backlog()
     assert (state.waiting, state.failed, state.done) == (1, 1, 1) and state.seconds_left >= 100
+
+
+def test_the_shortest_job_of_a_phase_is_first(archive):
+    for name, estimate in (("long", 500), ("short", 5)):
+        queued(name, Phase.REFINE, estimate=estimate)
+    assert claimed_names() == ["short", "long"]

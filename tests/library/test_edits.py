@@ -1,7 +1,7 @@
 import pytest
 
 from analysis.timeline import Origin
-from library import edits, overlay
+from library import changes, details, edits, exports, notes, overlay, replacing
 from library.models import Outbox
 from library.refs import story_by_ref
 from library.view import View
@@ -45,7 +45,7 @@ def test_a_correction_rewrites_only_its_own_story(recording):
 
 def test_a_correction_of_words_that_someone_has_changed_is_refused(recording):
     edits.correct_words(recording, 1.0, 1.4, "Buckner", "Booker", "ana")
-    with pytest.raises(edits.EditConflict, match="Booker"):
+    with pytest.raises(changes.EditConflict, match="Booker"):
         edits.correct_words(recording, 1.0, 1.4, "Buckner", "Brooker", "ben")
     assert "Cory Booker" in text(recording)
 
@@ -55,7 +55,7 @@ def test_edits_survive_an_analysis_that_hears_and_cuts_differently(recording):
     edits.retitle(recording, 5.0, "", "Wet night ahead")
     edits.set_kind(recording, 5.0, "news", "weather")
     edits.rename_speaker(recording, "Speaker 3", "Ida Lund")
-    edits.add_note(recording, 6.0, "check the forecast", ["weather"])
+    notes.add_note(recording, 6.0, "check the forecast", ["weather"])
     again = timed_words(TEXT.replace("Cory Buckner", "Cory Bucker"), start=0.1)
     analysed(recording, again, cuts=[5.1], turns=[(1, 0, 5), (2, 5.1, 8.5)])
     assert "Mayor Cory Booker opened" in text(recording)
@@ -71,20 +71,67 @@ def test_a_correction_of_lagging_captions_follows_its_words_when_they_are_aligne
     assert text(recording) == TEXT.replace("Cory Buckner", "Cory Booker")
 
 
+@pytest.mark.parametrize(
+    ("heard", "expected"),
+    [
+        ("We saw the cat and the dog chase the mous round the barn at the farm.", "the mouse round"),
+        ("We saw the cat and the dog chase the moose round the barn at the farm.", "the mouse round"),
+        ("We saw the cat and the dog chase the m house round the barn at the farm.", "the mouse round"),
+        ("Something else was said here in other words which go on for a good while longer.", "in other words which"),
+    ],
+)
+def test_a_correction_of_lagging_captions_never_lands_on_other_words(archive, heard, expected):
+    captions = "We saw the cat and the dog chase the mous round the barn at the farm."
+    recording = analysed(bare_recording(), timed_words(captions, start=2.0), approximate=True)
+    edits.correct_words(recording, 6.5, 6.9, "mous", "mouse")
+    analysed(recording, timed_words(heard))
+    assert expected in text(recording) and text(recording).count("mouse") == ("mouse" in expected)
+
+
+def test_a_corrected_small_word_is_told_from_its_nearer_twin_by_its_neighbours(archive):
+    said = "We saw the cat and the dog chase the bird."
+    recording = analysed(bare_recording(), timed_words(said, start=1.5), approximate=True)
+    edits.correct_words(recording, 2.5, 2.9, "the", "a")
+    analysed(recording, timed_words(said))
+    assert text(recording) == "We saw a cat and the dog chase the bird."
+
+
+def test_a_replacement_spares_the_places_that_are_left_and_renames_speakers(recording):
+    edits.rename_speaker(recording, "Speaker 1", "Cory Buckner")
+    first, second = replacing.occurrences("Buckner")[recording]
+    assert (first.before, first.text) == ("Mayor Cory", "Buckner")
+    replacing.replace_everywhere("Buckner", "Booker", leave={second.place})
+    assert text(recording) == TEXT.replace("Buckner", "Booker", 1) and speakers(recording)[0] == "Cory Booker"
+
+
+def test_some_words_are_given_to_another_speaker(recording):
+    edits.attribute(recording, 1.5, 2.4, "Ida Lund")
+    assert speakers(recording) == ["Speaker 1", "Ida Lund", "Speaker 1", "Speaker 2", "Speaker 3"]
+    assert "[Ida Lund] opened the\n" in exports.export(recording, "txt")
+
+
+def test_a_merged_story_keeps_the_first_ones_title_and_kind(recording):
+    edits.retitle(recording, 0, "", "Bridge opens")
+    edits.retitle(recording, 5.0, "", "Buy umbrellas")
+    edits.set_kind(recording, 5.0, "news", "commercial")
+    edits.merge_with_previous(recording, 5.0)
+    assert list(recording.stories.values_list("title", "kind")) == [("Bridge opens", "news")]
+
+
 def test_a_name_is_replaced_everywhere_and_one_undo_brings_it_back(recording):
     other = analysed(bare_recording("other"), timed_words('They asked "BUCKNER," not Bucknerson.'))
-    made = edits.replace_everywhere("buckner", "Booker")
+    made = replacing.replace_everywhere("buckner", "Booker")
     assert text(recording) == TEXT.replace("Buckner", "Booker")
     assert text(other) == 'They asked "Booker," not Bucknerson.'
-    edits.undo(made[0].batch)
+    changes.undo(made[0].batch)
     assert text(recording) == TEXT
 
 
 def test_an_undo_does_not_pull_the_ground_from_under_a_later_correction(recording):
     first = edits.correct_words(recording, 1.0, 1.4, "Buckner", "Brooker")
     edits.correct_words(recording, 1.0, 1.4, "Brooker", "Booker")
-    with pytest.raises(edits.BadEdit, match="corrected again"):
-        edits.undo(first.batch)
+    with pytest.raises(changes.BadEdit, match="corrected again"):
+        changes.undo(first.batch)
 
 
 def test_stories_split_and_merge_and_an_old_ref_leads_to_the_story_that_is_there_now(recording):
@@ -107,11 +154,11 @@ def test_giving_two_speakers_one_name_merges_them(recording):
 def test_a_title_does_not_overwrite_one_that_its_author_has_not_seen(recording):
     seen = recording.stories.first().title
     edits.retitle(recording, 0, seen, "Bridge opens", "ana")
-    with pytest.raises(edits.EditConflict):
+    with pytest.raises(changes.EditConflict):
         edits.retitle(recording, 0, seen, "New bridge", "ben")
 
 
 def test_a_date_is_stored_in_one_spelling(recording):
-    edits.set_metadata(recording, "date", "", "3 March 1998")
+    details.set_detail(recording, "date", "", "3 March 1998")
     recording.refresh_from_db()
     assert recording.date == "1998-03-03"

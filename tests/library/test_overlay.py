@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from analysis.timeline import Segment
 from library import overlay
+from library.anchors import context_of
 from library.models import Edit
 from tests.bulletins import timed_words
 
@@ -20,7 +21,8 @@ def test_corrections_never_put_words_out_of_order(changes):
     for first, count, new in changes:
         if run := words[first : first + count]:
             was = " ".join(word.text for word in run)
-            edits.append(Edit(kind="words", start=run[0].start, end=run[-1].end, was=was, value=" ".join(new)))
+            place = {"start": run[0].start, "end": run[-1].end, "context": context_of(words, run[0].start, len(run))}
+            edits.append(Edit(kind="words", was=was, value=" ".join(new), **place))
             expected = [word.text for word in words[:first]] + new + [word.text for word in words[first + count :]]
             words = overlay.corrected(original, edits)
             assert [word.text for word in words] == expected
@@ -35,3 +37,17 @@ def test_stories_cover_the_recording_however_they_are_split_and_merged(cuts, cha
     result = overlay.recut(segments, edits)
     assert (result[0].start, result[-1].end) == (0, 100)
     assert all(one.start < one.end == other.start for one, other in pairwise(result))
+
+
+@seeded
+@given(st.integers(0, 38), st.integers(0, 3), times.filter(lambda lag: lag < 50))
+def test_a_correction_of_captions_finds_its_words_however_late_they_were(first, count, lag):
+    said = " ".join(f"the w{n}" for n in range(22))
+    late, aligned = timed_words(said, start=lag), timed_words(said)
+    run = late[first + 1 : first + 1 + count]
+    start, end = (run[0].start, run[-1].end) if run else (late[first].end, late[first + 1].start)
+    place = {"start": start, "end": end, "context": context_of(late, start, count), "approximate": True}
+    edit = Edit(kind="words", was=" ".join(word.text for word in run), value="new", **place)
+    words = overlay.corrected(aligned, [edit])
+    assert [word.text for word in words] == [*said.split()[: first + 1], "new", *said.split()[first + 1 + count :]]
+    assert all(one.end <= other.start for one, other in pairwise(words))

@@ -1,9 +1,12 @@
+import csv
 import json
+import shutil
 import subprocess
 import sys
 
 import pytest
 
+from analysis.media.probe import probe
 from studio.running import newsreel
 from studio.voices import say, silence, write_wav
 from tests.bulletins import BAKERY, FERRY, captioned, spoken, stories_file
@@ -59,6 +62,33 @@ def test_export_writes_all_recordings_or_names_what_is_missing(home):
     assert [(each["name"], each["kind"]) for each in exported] == [("ferry.flac", "audio"), ("wire.jsonl", "text")]
     run = newsreel(home, "export", "nothing.mp4")
     assert (run.returncode, run.stdout) == (1, "") and "nothing.mp4" in run.stderr
+
+
+def test_status_names_what_failed(home):
+    lines = newsreel(home, "status").stdout.splitlines()
+    assert "holds 2 recordings with 2 stories" in lines[0] and "fake.mp4" in lines[-1]
+
+
+def test_a_quotation_is_cited_and_cut(home, tmp_path):
+    run = newsreel(home, "quote", "ferry.flac", "0", "0:02.5", "--clip", tmp_path / "clip.m4a")
+    assert run.stdout.startswith("“The") and "0:00 into the recording" in run.stdout
+    assert probe(tmp_path / "clip.m4a").duration == pytest.approx(2.5, abs=0.2)
+    assert "exists already" in newsreel(home, "quote", "ferry.flac", "0", "2", "--clip", tmp_path / "clip.m4a").stderr
+
+
+def test_the_catalogue_is_edited_and_a_recording_with_edits_is_deleted_only_by_force(home, tmp_path):
+    copy = shutil.copytree(home, tmp_path / "home")
+    (tmp_path / "list.csv").write_text(newsreel(copy, "catalogue").stdout.replace(",2016,", ",2017,"))
+    assert "Changed 1 detail of 1 recording" in newsreel(copy, "catalogue", tmp_path / "list.csv").stderr
+    assert newsreel(copy, "delete", "bread", "ferry.flac").returncode == 1
+    assert [row["date"] for row in csv.DictReader(newsreel(copy, "export", "--format", "csv").stdout.splitlines())] == [
+        "2017"
+    ]
+
+
+def test_an_empty_archive_is_not_backed_up(tmp_path):
+    run = newsreel(tmp_path / "mistyped", "backup", tmp_path / "backup")
+    assert run.returncode == 1 and "NEWSREEL_HOME" in run.stderr
 
 
 def test_a_dry_run_estimates_and_takes_nothing(tmp_path, folder):

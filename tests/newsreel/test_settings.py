@@ -7,7 +7,7 @@ import pytest
 from django.utils.text import slugify
 
 from analysis.pretrained import catalogue
-from newsreel.cli import parser
+from newsreel.commands.forms import parser
 from newsreel.options import OPTIONS
 from studio.running import environment, newsreel
 

@@ -43,10 +43,12 @@ def test_the_schema_describes_the_api(bulletin, api):
 
 
 def test_a_quotation_names_its_origin_and_what_is_in_doubt(bulletin, api):
+    api("POST", f"/recordings/{bulletin.id}/speakers", {"was": "Speaker 1", "value": "Ada Okoro"})
     quoted = api("GET", f"/recordings/{bulletin.id}/quotation?start=1.5&end=3.9")
     assert quoted["text"].splitlines() == [
-        "“the harbour at dawn. Police”",
-        "— Speaker 1 and Speaker 2, HTV, Evening News, 2016-01-05, at 10:00:01:12",
+        "Ada Okoro: “the harbour at dawn.”",
+        "Unnamed speaker: “Police”",
+        "— HTV, Evening News, 2016-01-05, at timecode 10:00:01:12",
         "Words from automatic speech recognition and the captions. "
         "Disputed: for “harbour” the speech has “arbour”. The recogniser was unsure of “dawn”.",
         f"http://testserver/r/{bulletin.id}/?t=1.5&end=3.9",
@@ -107,6 +109,36 @@ def test_deleting_a_recording_leaves_the_users_file(bulletin, api):
     path = bulletin.original.path()
     api("DELETE", f"/recordings/{bulletin.id}")
     assert path.exists() and not Recording.objects.filter(id=bulletin.id).exists()
+
+
+def test_all_listed_recordings_are_changed_and_undone_as_one(bulletin, api):
+    batch = api("POST", "/details?only=sourceless", {"field": "Source", "value": "Wire"})["batch"]
+    assert sorted(Recording.objects.values_list("source", flat=True)) == ["HTV", "Wire", "Wire"]
+    api("POST", f"/edits/{batch}/undo")
+    assert api("GET", "/recordings?only=sourceless")["total"] == 2
+
+
+def test_the_inventory_comes_back_from_a_spreadsheet(bulletin, api, client):
+    listed = b"".join(client.get("/recordings.csv").streaming_content)
+    assert api("POST", "/catalogue", listed)["edits"] == 0
+    applied = api("POST", "/catalogue", listed.replace(b"T/17", b"T/18"))
+    assert (applied["edits"], applied["problems"]) == (1, [])
+    assert [each["extra"] for each in api("GET", "/recordings?name=T/18")["recordings"]] == [{"shelf mark": "T/18"}]
+
+
+def test_a_note_is_rewritten_unless_someone_else_has(bulletin, api):
+    note = api("POST", f"/recordings/{bulletin.id}/notes", {"at": 1, "text": "check"})["id"]
+    api("PUT", f"/notes/{note}", {"was": "check", "text": "checked", "tags": ["done"]})
+    api("PUT", f"/notes/{note}", {"was": "check", "text": "wrong"}, 409)
+    assert list(bulletin.notes.values_list("text", "tags")) == [("checked", ["done"])]
+
+
+def test_a_failed_upload_is_dismissed_to_the_trash(archive, api):
+    api("POST", "/uploads?name=broken.mp4", b"not a video")
+    work(Phase.READ)
+    api("POST", f"/jobs/{Job.objects.get(state='failed').id}/dismiss")
+    assert api("GET", "/backlog")["failed"] == 0
+    assert [path.parts[-3] for path in archive.glob("**/broken.mp4")] == ["trash"]
 
 
 def test_silence_is_heard_as_nothing(archive, api, tmp_path):

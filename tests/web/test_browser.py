@@ -10,7 +10,7 @@ from analysis.media.probe import probe
 from analysis.vision.keyframes import keyframe_file
 from ingest import jobs
 from ingest.models import Job, Phase
-from library import edits
+from library import details, edits, notes
 from library.models import Collection, Paragraph, Recording
 from library.refs import story_at
 from search import indexer
@@ -112,7 +112,7 @@ def test_a_forbidden_microphone_says_why(page):
 
 
 def test_results_become_a_wall_a_briefing_a_chart_and_a_skim(sample, page):
-    edits.set_metadata(sample, "date", sample.date, "2031-05-04")
+    details.set_detail(sample, "date", sample.date, "2031-05-04")
     indexer.drain(wait=True)
     page.goto("/search/?q=penguin+OR+bridge")
     page.get_by_role("link", name="Wall").click()
@@ -302,7 +302,7 @@ def test_an_empty_archive_takes_uploads_and_offers_the_sample(page, tmp_path):
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1360), ("dark", 375)])
 def test_axe_finds_no_serious_violation_and_no_page_overflows(bulletin, page, scheme, width):
-    edits.add_note(bulletin, 1, "A note", ["tag"])
+    notes.add_note(bulletin, 1, "A note", ["tag"])
     edits.retitle(bulletin, 0, "", "Ferry sails")
     collection = Collection.objects.create(name="Boats")
     collection.clips.create(recording=bulletin, start=0, end=2, text="The ferry left")

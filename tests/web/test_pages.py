@@ -13,12 +13,12 @@ from analysis.media.probe import probe
 from analysis.timeline import Transcript
 from ingest import jobs
 from ingest.models import Phase
-from library import edits, results
+from library import edits, notes, results
 from library.models import Collection, Copy, Recording
 from library.publish import publish
 from newsreel.web.pages import watch
 from search import indexer
-from tests.bulletins import analysed, bare_recording, timed_words
+from tests.bulletins import analysed, bare_recording, captioned, ingested, timed_words
 
 
 def shown(client, path):
@@ -40,6 +40,17 @@ def test_the_transcript_shows_doubt_gaps_both_readings_and_translations(bulletin
     assert texts(second, "translation") == ["Machine translation A translated sentence."]
     edits.correct_words(bulletin, 15.5, 15.9, "", "Well done.")
     assert not texts(shown(client, f"/r/{bulletin.id}/?t=9"), "gap")
+
+
+def test_words_after_a_captioners_change_of_speaker_are_not_credited_to_the_one_before(archive, tmp_path, client):
+    said = "ANN LEE: The mayor spoke today. >> I will not resign. >> He must go"
+    recording = ingested(captioned(tmp_path / "news.srt", said))
+    assert texts(shown(client, f"/r/{recording.id}/?t=0"), "speaker") == ["Ann Lee", *["Another speaker"] * 2]
+    quoted = client.get(f"/api/recordings/{recording.id}/quotation?start=0&end=7").json()
+    assert [tuple(turn.values()) for turn in quoted["turns"]] == [
+        ("Ann Lee", "The mayor spoke today."),
+        ("", "I will not resign."),
+    ]
 
 
 def test_each_query_word_marks_the_shot_in_which_it_is_said_in_its_own_colour(bulletin, client):
@@ -83,7 +94,8 @@ def test_markup_in_a_story_or_a_query_stays_text(bulletin, client):
 
 def test_browsing_leads_by_month_source_and_person_to_stories(bulletin, client):
     links = {" ".join(a.text_content().split()): a.get("href") for a in shown(client, "/browse/").iter("a")}
-    assert len(shown(client, links["HTV 1"]).find_class("card")) == 2
+    (stories,) = shown(client, links["HTV 1"]).xpath("//a[contains(., 'Their stories')]/@href")
+    assert len(shown(client, stories).find_class("result")) == 2
     assert len(shown(client, links["2016"]).find_class("card")) == 3
     person = shown(client, links["Ada Okoro 2"])
     bars = person.find_class("plot")[0].findall(".//a")
@@ -99,7 +111,7 @@ def test_a_month_without_recordings_is_a_gap_in_the_chart(bulletin, client):
 
 
 def test_a_recording_says_what_is_known_and_what_is_wrong(bulletin, client):
-    assert "Shelf mark T/17" in " ".join(shown(client, f"/r/{bulletin.id}/").find_class("facts")[0].itertext())
+    assert re.search(r"Shelf mark ?T/17", texts(shown(client, f"/r/{bulletin.id}/"), "facts")[0])
     assert "approximate" in texts(shown(client, f"/r/{Recording.objects.get(kind='captions').id}/?t=0"), "notice")[0]
     Copy.objects.all().delete()
     results.TRANSCRIPT.save(bulletin, Transcript())
@@ -107,6 +119,7 @@ def test_a_recording_says_what_is_known_and_what_is_wrong(bulletin, client):
     for path in (f"/r/{bulletin.id}/", f"/r/{bulletin.id}/?t=0"):
         notices = " ".join(texts(shown(client, path), "notice"))
         assert "Offline." in notices and "No speech was found" in notices
+    assert texts(shown(client, "/recordings/?only=offline&source=HTV"), "tag") == ["Offline"]
 
 
 def test_opening_a_story_without_its_playable_copy_puts_that_next(bulletin, client):
@@ -127,7 +140,8 @@ def test_a_generated_summary_is_asked_for_and_labelled(bulletin, client):
 
 def test_an_old_ref_leads_to_the_story_that_is_there_now(bulletin, client):
     edits.merge_with_previous(bulletin, 8)
-    assert client.get(f"/stories/{bulletin.id}@8").url == f"/r/{bulletin.id}/?t=0"
+    assert client.get(f"/stories/{bulletin.id}@8").url == f"/r/{bulletin.id}/?t=8"
+    assert client.get(f"/api/stories/{bulletin.id}@8").json()["start"] == 0
     assert client.get("/stories/wire/1").status_code == 302
 
 
@@ -205,7 +219,7 @@ def test_the_number_of_queries_does_not_grow_with_what_a_page_shows(bulletin, cl
             recording.stories.get().names.create(name="Ada Okoro", kind="person")
             jobs.enqueue(recording.original, Phase.REFINE)
             edits.split(bulletin, 8 + number)
-            edits.add_note(bulletin, 1, "Note", ["tag"])
+            notes.add_note(bulletin, 1, "Note", ["tag"])
             for source in (recording, bulletin):
                 collection.clips.create(recording=source, start=0, end=1)
         indexer.drain()

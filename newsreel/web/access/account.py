@@ -56,5 +56,6 @@ def _change(request: Any, action: str) -> str:
         accounts.remove_account(name)
         return f"{name} is removed."
     if action == "save":
-        return f"{name} is now {accounts.role_of(accounts.save_account(name, request.POST.get('role', ''), password))}."
+        role = accounts.role_of(accounts.save_account(name, request.POST.get("role", ""), password))
+        return f"{name} is now {role}{', with the new password' if password else ''}."
     raise accounts.BadAccount("That is not something this page does.")

@@ -9,7 +9,7 @@ from ninja import Router, Status
 from pydantic import BaseModel, Field
 
 from analysis.timeline import StoryKind
-from library import edits
+from library import changes, edits, notes, replacing
 from library.models import Edit, Note, Preference
 from newsreel.web.errors import NotFound
 from newsreel.web.lookups import find_recording, find_row
@@ -46,14 +46,28 @@ class KindChange(Boundary):
     value: StoryKind
 
 
-class DetailChange(Change):
-    field: Literal["title", "source", "programme", "date"]
+class Replacement(Change):
+    texts: bool = Field(False, description="Also in written texts")
+    leave: list[Text] = Field(
+        [], max_length=10_000, description="Places to leave, as RECORDING@SECONDS to three decimals"
+    )
 
 
-class NewNote(BaseModel):
-    at: Moment
+class Attribution(Stretch):
+    value: Text = Field(description="The speaker's name")
+
+
+class Writing(BaseModel):
     text: Text = ""
     tags: list[Text] = Field([], max_length=50)
+
+
+class NewNote(Writing):
+    at: Moment
+
+
+class NoteChange(Writing):
+    was: Text
 
 
 class Created(BaseModel):
@@ -68,7 +82,7 @@ class ListChange(WordList):
     was: LongText
 
 
-def _done(*made: Edit) -> Done:
+def done(*made: Edit) -> Done:
     return Done(batch=made[0].batch if made else None, edits=len(made))
 
 
@@ -76,68 +90,76 @@ def _done(*made: Edit) -> Done:
 def correct_words(request: HttpRequest, recording_id: str, change: WordsChange) -> Done:
     """The new words keep the times of the old."""
     recording = find_recording(recording_id)
-    return _done(edits.correct_words(recording, *change.span(), change.was, change.value, author_of(request)))
+    return done(edits.correct_words(recording, *change.span(), change.was, change.value, author_of(request)))
 
 
 @router.post("/replacements", response=Done)
-def replace_everywhere(request: HttpRequest, change: Change) -> Done:
+def replace_everywhere(request: HttpRequest, change: Replacement) -> Done:
     """Replaces the words `was` throughout the archive."""
-    return _done(*edits.replace_everywhere(change.was, change.value, author_of(request)))
+    return done(
+        *replacing.replace_everywhere(change.was, change.value, author_of(request), change.texts, set(change.leave))
+    )
 
 
 @router.post("/recordings/{recording_id}/title", response=Done)
 def retitle_story(request: HttpRequest, recording_id: str, change: TitleChange) -> Done:
     """An empty title brings back the computed one."""
     recording = find_recording(recording_id)
-    return _done(edits.retitle(recording, change.start, change.was, change.value, author_of(request)))
+    return done(edits.retitle(recording, change.start, change.was, change.value, author_of(request)))
 
 
 @router.post("/recordings/{recording_id}/kind", response=Done)
 def set_story_kind(request: HttpRequest, recording_id: str, change: KindChange) -> Done:
     recording = find_recording(recording_id)
-    return _done(edits.set_kind(recording, change.start, change.was, change.value, author_of(request)))
+    return done(edits.set_kind(recording, change.start, change.was, change.value, author_of(request)))
 
 
 @router.post("/recordings/{recording_id}/split", response=Done)
 def split_story(request: HttpRequest, recording_id: str, boundary: Boundary) -> Done:
-    return _done(edits.split(find_recording(recording_id), boundary.start, author_of(request)))
+    return done(edits.split(find_recording(recording_id), boundary.start, author_of(request)))
 
 
 @router.post("/recordings/{recording_id}/merge", response=Done)
 def merge_stories(request: HttpRequest, recording_id: str, boundary: Boundary) -> Done:
     """Joins the story that starts there to the one before it."""
-    return _done(edits.merge_with_previous(find_recording(recording_id), boundary.start, author_of(request)))
+    return done(edits.merge_with_previous(find_recording(recording_id), boundary.start, author_of(request)))
 
 
 @router.post("/recordings/{recording_id}/speakers", response=Done)
 def rename_speaker(request: HttpRequest, recording_id: str, change: Change) -> Done:
     """Giving another speaker's name merges the two."""
-    return _done(edits.rename_speaker(find_recording(recording_id), change.was, change.value, author_of(request)))
+    return done(edits.rename_speaker(find_recording(recording_id), change.was, change.value, author_of(request)))
 
 
-@router.post("/recordings/{recording_id}/details", response=Done)
-def set_detail(request: HttpRequest, recording_id: str, change: DetailChange) -> Done:
-    recording = find_recording(recording_id)
-    return _done(edits.set_metadata(recording, change.field, change.was, change.value, author_of(request)))
+@router.post("/recordings/{recording_id}/turns", response=Done)
+def set_speaker_of_words(request: HttpRequest, recording_id: str, change: Attribution) -> Done:
+    """Says who speaks in this stretch, and nowhere else."""
+    return done(edits.attribute(find_recording(recording_id), *change.span(), change.value, author_of(request)))
 
 
 @router.post("/edits/{batch}/undo", response={204: None})
 def undo(request: HttpRequest, batch: UUID) -> Status[None]:
     if not Edit.objects.filter(batch=batch).exists():
         raise NotFound("There is no such edit.")
-    edits.undo(batch)
+    changes.undo(batch)
     return Status(204, None)
 
 
 @router.post("/recordings/{recording_id}/notes", response={201: Created})
 def add_note(request: HttpRequest, recording_id: str, note: NewNote) -> Status[Created]:
-    made = edits.add_note(find_recording(recording_id), note.at, note.text, note.tags, author_of(request))
+    made = notes.add_note(find_recording(recording_id), note.at, note.text, note.tags, author_of(request))
     return Status(201, Created(id=made.id))
+
+
+@router.put("/notes/{note_id}", response={204: None})
+def rewrite_note(request: HttpRequest, note_id: RowId, change: NoteChange) -> Status[None]:
+    notes.rewrite_note(find_row(Note, note_id), change.was, change.text, change.tags)
+    return Status(204, None)
 
 
 @router.delete("/notes/{note_id}", response={204: None})
 def delete_note(request: HttpRequest, note_id: RowId) -> Status[None]:
-    edits.delete_note(find_row(Note, note_id))
+    notes.delete_note(find_row(Note, note_id))
     return Status(204, None)
 
 
@@ -152,6 +174,6 @@ def set_list(request: HttpRequest, name: ListName, change: ListChange) -> WordLi
     with transaction.atomic():
         current, _ = Preference.objects.select_for_update().get_or_create(name=name)
         if current.value.split() != change.was.split():
-            raise edits.EditConflict
+            raise changes.EditConflict
         Preference.write(name, "\n".join(change.value.strip().splitlines()))
     return WordList(value=Preference.read(name))

@@ -14,8 +14,9 @@ from ingest.intake import Arrival
 from ingest.models import Job, Phase
 from ingest.uploads import store_upload
 from library import results
+from library.removal import reject_captions
 from newsreel.web.api.bodies import RAW_BODY, chunks, stated_size
-from newsreel.web.errors import BadRequest
+from newsreel.web.errors import BadRequest, NotFound
 from newsreel.web.lookups import find_recording, find_row
 from newsreel.web.parameters import Paged, RowId, Text
 from newsreel.web.parts.languages import chosen_language
@@ -111,6 +112,17 @@ def reanalyse(request: HttpRequest, recording_id: str, choices: Analysis) -> Sta
     return Status(202, Analysis(language=language, sound_track=choices.sound_track))
 
 
+@router.delete("/recordings/{recording_id}/captions/{captions_id}", response={204: None})
+def stop_using_captions(request: HttpRequest, recording_id: str, captions_id: Text) -> Status[None]:
+    """For captions or a script that are not this recording's. Their id is the first 16 digits of their SHA-256."""
+    recording = find_recording(recording_id)
+    if not (alias := recording.sidecars().filter(id=captions_id).first()):
+        raise NotFound("The recording has no such captions.")
+    reject_captions(alias)
+    jobs.enqueue(recording.original, Phase.READ, urgent=True)
+    return Status(204, None)
+
+
 @router.get("/jobs", response=JobsPage)
 def list_jobs(request: HttpRequest, wanted: Query[JobFilter]) -> JobsPage:
     """A file has one job for each phase that it has reached. The latest come first."""
@@ -126,11 +138,13 @@ def get_job(request: HttpRequest, job_id: RowId) -> JobState:
 
 
 @router.post("/jobs/{job_id}/{action}", response=JobState)
-def steer_job(request: HttpRequest, job_id: RowId, action: Literal["cancel", "retry", "next"]) -> JobState:
-    """`cancel` and `next` apply to all the open jobs of its file."""
+def steer_job(request: HttpRequest, job_id: RowId, action: Literal["cancel", "retry", "next", "dismiss"]) -> JobState:
+    """`cancel` and `next` apply to all the open jobs of its file. `dismiss` takes a failure off the list."""
     job = find_row(Job, job_id)
     if action == "retry":
         jobs.retry([job])
+    elif action == "dismiss":
+        jobs.dismiss(job)
     else:
         (jobs.cancel if action == "cancel" else jobs.do_next)(job.original)
     return _state(find_row(Job, job_id))

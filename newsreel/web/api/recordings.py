@@ -10,14 +10,15 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ingest import jobs
 from library import exports
-from library.quotations import quotation
+from library.quotations import Said, quotation
 from library.removal import delete_recording
 from newsreel.search_json import ResultJson, brief_json, result_json
 from newsreel.web import summaries
 from newsreel.web.api.searching import Excerpt, Likenesses, excerpts, likenesses
 from newsreel.web.links import moment_url
+from newsreel.web.listing import Listing
 from newsreel.web.lookups import find_recording, find_ref, find_story
-from newsreel.web.parameters import At, Listing, SkimLength, Stretch
+from newsreel.web.parameters import At, Deletion, SkimLength, Stretch
 from search import archive
 
 PAGE_SIZE = 100
@@ -63,8 +64,9 @@ class Abstract(BaseModel):
 
 
 class Quoted(BaseModel):
-    words: str
+    words: str = Field(description="A line for each change of speaker")
     speakers: list[str]
+    turns: list[Said]
     source: str
     date: str
     timecode: str
@@ -88,9 +90,9 @@ def get_recording(request: HttpRequest, recording_id: str) -> dict[str, Any]:
 
 
 @router.delete("/recordings/{recording_id}", response={204: None})
-def remove_recording(request: HttpRequest, recording_id: str) -> Status[None]:
+def remove_recording(request: HttpRequest, recording_id: str, wanted: Query[Deletion]) -> Status[None]:
     """Deletes it with its notes and clips. A file in a folder of yours stays; an upload goes to the trash."""
-    delete_recording(find_recording(recording_id))
+    delete_recording(find_recording(recording_id), wanted.whole_file)
     return Status(204, None)
 
 
@@ -146,4 +148,4 @@ def quote(request: HttpRequest, recording_id: str, stretch: Query[Stretch]) -> Q
     recording = find_recording(recording_id)
     quoted = quotation(recording, stretch.span())
     link = request.build_absolute_uri(moment_url(recording.id, stretch.start, end=stretch.end))
-    return Quoted(**asdict(quoted), link=link, text=quoted.cited(link))
+    return Quoted(**asdict(quoted), words=quoted.words, speakers=quoted.speakers, link=link, text=quoted.cited(link))

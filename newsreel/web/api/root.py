@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI
 
 from analysis.errors import NewsreelError
-from newsreel.web.api import collections, edits, intake, recordings, searching
+from newsreel.web.api import collections, details, edits, intake, recordings, searching
 from newsreel.web.api.docs import Reference
 from newsreel.web.errors import status_of
 
@@ -17,7 +17,7 @@ api = NinjaAPI(
     ),
     docs=Reference(),
 )
-for module in (searching, recordings, edits, collections, intake):
+for module in (searching, recordings, edits, details, collections, intake):
     api.add_router("", module.router)
 
 

@@ -1,8 +1,10 @@
 """Names and sends the files that people take away, a transcript among them."""
 
+from collections.abc import Iterable
+from itertools import chain, islice
 from pathlib import Path
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from pathvalidate import sanitize_filename
 
@@ -10,6 +12,8 @@ from library import exports
 from library.models import Recording
 from newsreel.web.errors import page
 from newsreel.web.lookups import find_recording
+
+_EXCEL_MARK = "\ufeff"  # without it, Excel misreads UTF-8
 
 
 def file_name(stem: str, suffix: str) -> str:
@@ -20,15 +24,27 @@ def stem_of(recording: Recording) -> str:
     return recording.title or Path(recording.name).stem
 
 
+def _headers(stem: str, suffix: str, content_type: str = "") -> dict[str, str]:
+    return {
+        "Content-Type": content_type or f"{exports.MIME_TYPES.get(suffix, 'text/plain')}; charset=utf-8",
+        "Content-Disposition": content_disposition_header(True, file_name(stem, suffix)) or "attachment",
+    }
+
+
 def attachment(content: str | bytes, stem: str, suffix: str, content_type: str = "") -> HttpResponse:
-    if suffix == "csv":  # without this mark, Excel misreads UTF-8
-        content = f"\ufeff{content!s}"
-    response = HttpResponse(content, content_type or f"{exports.MIME_TYPES.get(suffix, 'text/plain')}; charset=utf-8")
-    response["Content-Disposition"] = content_disposition_header(True, file_name(stem, suffix)) or "attachment"
-    return response
+    marked = f"{_EXCEL_MARK}{content!s}" if suffix == "csv" else content
+    return HttpResponse(marked, headers=_headers(stem, suffix, content_type))
 
 
 @page
 def transcript_file(request: HttpRequest, recording_id: str, form: str) -> HttpResponse:
     recording = find_recording(recording_id)
     return attachment(exports.export(recording, form), stem_of(recording), form)
+
+
+def csv_attachment(rows: Iterable[Iterable[object]], stem: str) -> StreamingHttpResponse:
+    """Sent as it is made. A refusal still comes as one, since the first row after the heading is made here."""
+    lines = exports.csv_lines(rows)
+    opening = _EXCEL_MARK + "".join(islice(lines, 2))
+    blocks = iter(lambda: "".join(islice(lines, 200)), "")
+    return StreamingHttpResponse(chain([opening], blocks), headers=_headers(stem, "csv"))

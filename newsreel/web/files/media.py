@@ -3,40 +3,19 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.utils.cache import get_conditional_response
 
-from analysis.media.browsers import mime_type
 from analysis.vision.keyframes import keyframe_file
-from library import results
+from library.clips import playable
 from library.models import Recording
 from newsreel.web.errors import NotFound, Unavailable, page
 from newsreel.web.lookups import find_recording
 
 _BLOCK = 1 << 18
 _RANGE = re.compile(r"bytes=([0-9]{0,19})-([0-9]{0,19})")
-
-
-class Playable(NamedTuple):
-    path: Path | None  # None when it is offline
-    mime_type: str
-    ready: bool  # False while a copy for browsers may still be needed
-
-
-def playable(recording: Recording) -> Playable:
-    rows = {row.name: row for row in recording.results.filter(name__in=(results.PLAYABLE.name, results.MEDIA.name))}
-    copy, info = results.PLAYABLE.among(rows), results.MEDIA.among(rows)
-    if copy and (path := recording.folder / copy).is_file():
-        subtype = "webm" if path.suffix == ".webm" else "mp4"
-        return Playable(path, f"{recording.kind}/{subtype}", True)
-    if info is None:
-        return Playable(None, "", True)
-    known = mime_type(info)
-    media_type = known if known.startswith(info.kind) else f"{info.kind}/x-{info.container}"
-    return Playable(recording.original.path(), media_type, copy is not None)
 
 
 @page

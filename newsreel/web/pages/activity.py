@@ -4,12 +4,14 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from analysis.pretrained.store import fetches_under_way
 from ingest import jobs
 from ingest.backlog import backlog
-from ingest.models import Job
+from ingest.models import QUEUE_ORDER, Job
+from ingest.watching import watched_folders
 from library.models import Recording, Story
 from newsreel.web.errors import page
-from newsreel.web.parameters import Paged, asked
+from newsreel.web.parameters import Paged, asked, may_edit
 from newsreel.web.parts.languages import LANGUAGES
 
 SHOWN, FAILURES_PAGE = 10, 25
@@ -34,9 +36,11 @@ def _context(request: HttpRequest) -> dict[str, object]:
     searchable = Exists(Story.objects.filter(recording=OuterRef("id")))
     return {
         "backlog": state,
+        "fetches": fetches_under_way(),
         "files": state.done + state.waiting,
-        "waiting": _in_state(Job.State.WAITING).order_by("-urgent", "phase", "id")[:SHOWN],
-        "page": asked(request, Paged).of(jobs.failures(), FAILURES_PAGE),
+        "waiting": _in_state(Job.State.WAITING).order_by(*QUEUE_ORDER)[:SHOWN],
+        "page": asked(request, Paged).of(jobs.failures().prefetch_related("original__copies"), FAILURES_PAGE),
         "cancelled": _in_state(Job.State.CANCELLED).order_by("-updated_at")[:SHOWN],
+        "watched": watched_folders() if may_edit(request) else [],
         "latest": Recording.objects.filter(searchable).order_by("-added_at")[:5],
     }

@@ -46,6 +46,10 @@ def _listing_url(**filters: str) -> str:
     return with_query(reverse("search"), **filters, view="wall", sort="newest")
 
 
+def _unit(facet: str) -> str:
+    return "stories" if facet in NAME_KINDS else "recordings"
+
+
 def _counted(facet: str, containing: str = "") -> tuple[QuerySet, Callable[[str], str]]:
     """Each value with its count, commonest first, and where a value leads."""
     if facet in NAME_KINDS:
@@ -53,7 +57,7 @@ def _counted(facet: str, containing: str = "") -> tuple[QuerySet, Callable[[str]
         field, url = "name", lambda value: name_url(facet, value)
     else:
         rows = Recording.objects.exclude(**{facet: ""})
-        field, url = facet, lambda value: _listing_url(**{facet: value})
+        field, url = facet, lambda value: with_query(reverse("recordings"), **{facet: value}, sort="newest")
     if containing:
         rows = rows.filter(**{f"{field}__icontains": containing})
     return rows.values_list(field).annotate(count=Count("*")).order_by("-count", field), url
@@ -65,7 +69,8 @@ def browse(request: HttpRequest) -> HttpResponse:
     for facet, heading in HEADINGS.items():
         rows, url = _counted(facet)
         if entries := [(value, count, url(value)) for value, count in rows[:OVERVIEW]]:
-            groups.append({"facet": facet, "heading": heading, "entries": entries, "more": len(entries) == OVERVIEW})
+            more = len(entries) == OVERVIEW
+            groups.append({"facet": facet, "heading": heading, "unit": _unit(facet), "entries": entries, "more": more})
     counts = dict(Recording.objects.values_list(Substr("date", 1, 7)).annotate(count=Count("*")).order_by())
     undated = counts.pop("", 0)
     years = [_year(year, counts) for year in sorted({month[:4] for month in counts}, reverse=True)]
@@ -90,7 +95,7 @@ def directory(request: HttpRequest, facet: str) -> HttpResponse:
     found = wanted.of(rows, DIRECTORY_PAGE)
     context = {
         "heading": HEADINGS[facet],
-        "unit": "stories" if facet in NAME_KINDS else "recordings",
+        "unit": _unit(facet),
         "entries": [(value, count, url(value)) for value, count in found],
         "page": found,
         "name": wanted.name,
@@ -130,9 +135,11 @@ def _over_time(kind: str, name: str, dates: list[str]) -> plots.Plot | None:
     if len(periods) < 2:
         return None
     counts = Counter(date[: len(periods[0])] for date in dates)
+    recorded = set(Recording.objects.values_list(Substr("date", 1, len(periods[0])), flat=True).distinct())
     columns = []
     for period in periods:
         label, count = readable_date(period), counts[period]
         title = f"{label}: {count} {'story' if count == 1 else 'stories'}"
-        columns.append(plots.Column(label, [plots.Bar(count, name_url(kind, name, period), title, colour=1)]))
+        bar = plots.Bar(count, name_url(kind, name, period), title, colour=1)
+        columns.append(plots.Column(label, [bar], gap=period not in recorded))
     return plots.plot(columns, plots.round_top(max(2, plots.highest(columns))))

@@ -9,11 +9,11 @@ from django.shortcuts import render
 from pydantic import BaseModel
 
 from library.models import Edit, Preference
-from library.occurrences import occurrences
+from library.replacing import occurrences
 from newsreel.web.errors import page
 from newsreel.web.parameters import Paged, Text, asked
 
-HISTORY_PAGE, PREVIEWED = 50, 50
+HISTORY_PAGE, PREVIEWED = 50, 500
 
 
 class Action(NamedTuple):
@@ -21,21 +21,27 @@ class Action(NamedTuple):
 
     edit: Edit
     places: int
+    recordings: int
 
 
 class Replacement(BaseModel):
     phrase: Text = ""
     replacement: Text = ""
+    texts: bool = False
 
 
 def _batches(among: QuerySet[Edit]) -> QuerySet:
-    return among.values("batch").annotate(last=Max("id"), places=Count("*")).order_by("-last")
+    return (
+        among.values("batch")
+        .annotate(last=Max("id"), places=Count("*"), recordings=Count("recording", distinct=True))
+        .order_by("-last")
+    )
 
 
 def _shown(batches: Iterable[dict]) -> list[Action]:
-    places = {batch["last"]: batch["places"] for batch in batches}
+    places = {batch["last"]: (batch["places"], batch["recordings"]) for batch in batches}
     last_edits = Edit.objects.filter(id__in=places).select_related("recording").order_by("-id")
-    return [Action(edit, places[edit.id]) for edit in last_edits]
+    return [Action(edit, *places[edit.id]) for edit in last_edits]
 
 
 def actions(among: QuerySet[Edit], most: int) -> list[Action]:
@@ -51,12 +57,12 @@ def history(request: HttpRequest) -> HttpResponse:
 @page
 def replace(request: HttpRequest) -> HttpResponse:
     wanted = asked(request, Replacement)
-    found = occurrences(wanted.phrase) if wanted.phrase.strip() else {}
+    found = occurrences(wanted.phrase, wanted.texts) if wanted.phrase.strip() else {}
     context = {
         "wanted": wanted,
         "places": sum(map(len, found.values())),
         "recordings": len(found),
-        "found": [(recording, [run[0].start for run in runs]) for recording, runs in list(found.items())[:PREVIEWED]],
+        "found": [(recording, each) for recording, own in found.items() for each in own][:PREVIEWED],
     }
     return render(request, "replace.html", context)
 

@@ -10,15 +10,16 @@ from analysis.timeline import Origin, Span
 from analysis.vision.keyframes import nearest
 from ingest import jobs
 from ingest.models import OPEN, Job, Phase
+from library import results
+from library.clips import playable
 from library.models import Collection, Paragraph, Recording, Story
 from library.quotations import ORIGINS
-from library.refs import story_at
+from library.refs import story_at, time_in
 from newsreel.web.errors import page
 from newsreel.web.files import subtitles
-from newsreel.web.files.media import playable
 from newsreel.web.links import moment_url
 from newsreel.web.lookups import find_recording, find_ref, find_story
-from newsreel.web.pages.recordings import overview
+from newsreel.web.pages.overview import overview
 from newsreel.web.parameters import At, Moment, asked
 from newsreel.web.parts import transcript
 from newsreel.web.parts.cards import Card, filmstrip, shots_of
@@ -111,16 +112,19 @@ def _screen_text(paragraphs: list[Paragraph], hits: Sequence[Hit]) -> list[tuple
 
 def _player(recording: Recording) -> dict[str, object]:
     work = list(recording.original.jobs.exclude(state=Job.State.DONE))
+    waiting = [job for job in work if job.state in OPEN and job.phase != Phase.ABSTRACT]
     context: dict[str, object] = {
-        "analysing": any(job.state in OPEN and job.phase != Phase.ABSTRACT for job in work),
-        "abstract_error": next((job.error for job in work if job.phase == Phase.ABSTRACT), ""),
+        "abstract_error": next((job.error for job in work if job.phase == Phase.ABSTRACT), "")
     }
+    # After an edit, a job only describes its story again, which deserves no notice.
+    finished = not recording.timed or recording.results.filter(name=results.SEGMENTS.name).exists()
     if recording.has_media:
         source = playable(recording)
-        if not source.ready and any(job.state in OPEN and not job.urgent for job in work):
+        finished &= source.ready
+        if not source.ready and any(not job.urgent for job in waiting):
             jobs.do_next(recording.original)
         context |= {"playable": source, "offline": source.path is None, "waveform": waveform_path(recording)}
-    return context
+    return context | {"analysing": bool(waiting) and not finished}
 
 
 @page
@@ -142,4 +146,4 @@ def abstract(request: HttpRequest, recording_id: str) -> HttpResponse:
 @page
 def by_ref(request: HttpRequest, ref: str) -> HttpResponse:
     story = find_ref(ref)
-    return redirect(moment_url(story.recording_id, story.start))
+    return redirect(moment_url(story.recording_id, story.start if ref == story.ref else time_in(ref) or 0.0))

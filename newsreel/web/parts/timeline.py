@@ -56,8 +56,9 @@ def timeline_of(recording: Recording) -> Timeline:
     roles = {}
     for speakers in Paragraph.objects.filter(story__recording=recording).order_by().values_list("speakers", flat=True):
         for name, start, end, role in speakers:
-            turns[name].add((start, end))
-            roles[name] = role
+            if name:
+                turns[name].add((start, end))
+                roles[name] = role
     scale = UNITS / max(recording.length, 0.001)
     lanes = [
         Lane(

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from html import escape
-from itertools import groupby
 from typing import NamedTuple
 
 from django.utils.safestring import SafeString, mark_safe
@@ -11,6 +10,7 @@ from django.utils.safestring import SafeString, mark_safe
 from analysis.timeline import UNSPACED, Origin, Seconds, Span, Word, clock
 from library.models import Paragraph
 from library.quotations import disagreements, is_doubtful
+from library.utterances import Voice, utterances
 from newsreel.web.links import number
 from newsreel.web.parts.cards import colour_of
 from search.results import Hit
@@ -22,8 +22,7 @@ class Block(NamedTuple):
     """What one speaker says in one paragraph."""
 
     start: Seconds
-    speaker: str  # empty when the same person goes on, or nobody is known
-    role: str
+    voice: Voice | None  # None when the same person goes on
     language: str
     words: SafeString
     translation: str
@@ -31,18 +30,19 @@ class Block(NamedTuple):
 
 def blocks(paragraphs: Sequence[Paragraph], hits: Sequence[Hit], gaps: Sequence[Span]) -> Iterator[Block]:
     spoken_hits = [hit for hit in hits if hit.match in ("word", "sound")]
-    before = ""
+    before = Voice()
     for paragraph in paragraphs:
         own_hits = [hit for hit in spoken_hits if hit.start < paragraph.end and hit.end > paragraph.start]
         own_gaps = [Word("", *gap) for gap in gaps if _is_open(gap, paragraph)]
         writer = _Writer(paragraph, own_hits)
         words = sorted([*paragraph.words, *own_gaps], key=lambda word: word.start)
-        turns = [(speaker, list(run)) for speaker, run in groupby(words, key=writer.speaker_of)]
-        for place, ((speaker, role), run) in enumerate(turns):
-            translation = " ".join(text for text, *_ in paragraph.translation) if place == len(turns) - 1 else ""
-            shown = speaker if speaker != before else ""
-            yield Block(run[0].start, shown, role, paragraph.language, writer.html(run), translation)
-            before = speaker
+        runs = list(utterances([(paragraph, words)]))
+        for place, (voice, run) in enumerate(runs, 1):
+            translation = " ".join(text for text, *_ in paragraph.translation) if place == len(runs) else ""
+            # An unknown speaker's turn is marked only in the paragraph where it starts.
+            changed = voice != before and (voice != Voice() or bool(before.label))
+            yield Block(run[0].start, voice if changed else None, paragraph.language, writer.html(run), translation)
+            before = voice
 
 
 def _is_open(gap: Span, paragraph: Paragraph) -> bool:
@@ -55,12 +55,7 @@ class _Writer:
     def __init__(self, paragraph: Paragraph, hits: list[Hit]) -> None:
         disputes = disagreements(paragraph.words, paragraph.alternatives)
         self._disputed = {word: dispute for dispute in disputes for word in dispute.shown}
-        self._turns, self._hits = paragraph.speakers, hits
-
-    def speaker_of(self, word: Word) -> tuple[str, str]:
-        middle = (word.start + word.end) / 2
-        turn = min(self._turns, key=lambda turn: max(turn[1] - middle, middle - turn[2]), default=None)
-        return (turn[0], turn[3]) if turn else ("", "")
+        self._hits = hits
 
     def html(self, words: list[Word]) -> SafeString:
         parts, before = [], " "

@@ -1,0 +1,43 @@
+"""What a file brings with it from before: its rows in manifests, and the version that it replaces."""
+
+from dataclasses import asdict, replace
+
+from analysis.text.manifests import metadata_for
+from analysis.text.metadata import Metadata, column_of, merged
+from analysis.timeline import Transcript
+from library.anchors import letters
+from library.inventory import stated
+from library.models import Copy, Original, Recording
+from library.view import View
+
+SHARED_PHRASES = 0.4  # of three words, between two versions of one programme or text
+
+
+def catalogued(original: Original) -> Metadata:
+    """What manifests say of it and, where they are silent, what they once said: it may have been moved since."""
+    copies = original.copies.order_by("id")
+    now = merged(*(stated(metadata_for(copy.path, Copy.path_of(copy.root))) for copy in copies if copy.is_intact()))
+    before = Metadata(**original.catalogued)
+    # An unreadable date or language is kept as an extra field, until it has been mended.
+    mended = {column_of(name, before.extra) for name in ("date", "language") if getattr(now, name)}
+    known = merged(now, replace(before, extra={key: value for key, value in before.extra.items() if key not in mended}))
+    if known != before:
+        original.catalogued = asdict(known)
+        original.save(update_fields=["catalogued"])
+    return known
+
+
+def forget_unrelated_predecessor(original: Original, transcript: Transcript) -> None:
+    """Another programme or text under an old file's name is no new version of it, and must not take its edits."""
+    earlier = Recording.objects.filter(original=original.replaces).first() if original.replaces else None
+    if earlier is None:
+        return
+    old, new = _phrases(View(earlier).computed.transcript), _phrases(transcript)
+    if len(old & new) < SHARED_PHRASES * min(len(old), len(new)):
+        original.replaces, original.catalogued = None, {}
+        original.save(update_fields=["replaces", "catalogued"])
+
+
+def _phrases(transcript: Transcript) -> set[tuple[str, ...]]:
+    words = [letters(word.text) for word in transcript.words]
+    return {tuple(words[first : first + 3]) for first in range(max(1, len(words) - 2))}

@@ -1,0 +1,60 @@
+"""The file that plays for a recording, and clips cut from it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from analysis.errors import NewsreelError
+from analysis.media.browsers import mime_type
+from analysis.media.info import MediaInfo
+from analysis.timeline import Span
+from library import results
+from library.models import Recording
+
+
+class NothingToCut(NewsreelError):
+    pass
+
+
+class SourceOffline(NewsreelError):
+    pass
+
+
+class Playable(NamedTuple):
+    path: Path | None  # None when it is offline
+    mime_type: str
+    ready: bool  # False while a copy for browsers may still be needed
+
+
+def playable(recording: Recording) -> Playable:
+    rows = {row.name: row for row in recording.results.filter(name__in=(results.PLAYABLE.name, results.MEDIA.name))}
+    copy, info = results.PLAYABLE.among(rows), results.MEDIA.among(rows)
+    if copy and (path := recording.folder / copy).is_file():
+        subtype = "webm" if path.suffix == ".webm" else "mp4"
+        return Playable(path, f"{recording.kind}/{subtype}", True)
+    if info is None:
+        return Playable(None, "", True)
+    known = mime_type(info)
+    media_type = known if known.startswith(info.kind) else f"{info.kind}/x-{info.container}"
+    return Playable(recording.original.path(), media_type, copy is not None)
+
+
+def render_clips(pieces: Sequence[tuple[Recording, Span]], target: Path) -> None:
+    """One after another in an MP4 or, if the target ends in .m4a, their sound alone."""
+    from analysis.media.clips import render
+
+    sources = {recording: _source(recording) for recording in {recording for recording, _ in pieces}}
+    infos = {path: info for path, info in sources.values() if info}
+    spans = [(sources[recording][0], span) for recording, span in pieces]
+    render(spans, target, target.suffix.lower() == ".m4a", infos=infos)
+
+
+def _source(recording: Recording) -> tuple[Path, MediaInfo | None]:
+    """The original, for its quality, or else the playable copy, which is on the same clock."""
+    if not recording.has_media:
+        raise NothingToCut(f"{recording.name} has no sound or pictures to cut.")
+    if original := recording.original.path():
+        return original, results.MEDIA.of(recording)
+    if copy := playable(recording).path:
+        return copy, None
+    raise SourceOffline(f"{recording.name} is offline, so no clip can be cut from it.")

@@ -1,0 +1,81 @@
+"""One recording as a whole, and the warning before it is deleted."""
+
+from typing import Literal
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from analysis.summaries.extracts.summary import outline
+from ingest.models import OPEN, Job
+from library import results
+from library.models import DETAILS, Clip, Edit, Note, Recording, Story
+from newsreel.web.errors import page
+from newsreel.web.lookups import find_recording
+from newsreel.web.pages.corrections import actions
+from newsreel.web.parameters import Deletion, Paged, asked
+from newsreel.web.parts.cards import Card, filmstrip, shots_of
+from newsreel.web.parts.languages import LANGUAGES
+from newsreel.web.parts.timeline import timeline_of, waveform_path
+from search.results import HIDDEN_KINDS
+
+STORIES_PAGE, STRIP_FRAMES = 40, 8
+
+
+class Overview(Paged):
+    view: Literal["stories", "outline"] = "stories"
+    q: str = ""
+
+
+def overview(request: HttpRequest, recording: Recording) -> HttpResponse:
+    wanted = asked(request, Overview)
+    query = wanted.q
+    work = list(recording.original.jobs.exclude(state=Job.State.DONE).order_by("phase"))
+    rows: list[dict[str, object]]
+    if wanted.view == "outline":
+        found = wanted.of(recording.stories.exclude(kind__in=(*HIDDEN_KINDS, "other")), STORIES_PAGE)
+        lines = outline([story.description for story in found])
+        rows = [{"card": Card(story, query=query), "line": line} for story, line in zip(found, lines, strict=True)]
+    else:
+        found = wanted.of(recording.stories.defer("description_json", "abstract"), STORIES_PAGE)
+        shots = shots_of(list(found))
+        rows = [
+            {"card": Card(story, query=query), "frames": filmstrip(story, shots[story.id], STRIP_FRAMES)}
+            for story in found
+        ]
+    context = {
+        "recording": recording,
+        "q": query,
+        "view": wanted.view,
+        "page": found,
+        "rows": rows,
+        "timeline": timeline_of(recording),
+        "waveform": waveform_path(recording),
+        "details": [*((field, getattr(recording, field)) for field in DETAILS), *recording.extra.items()],
+        "info": results.MEDIA.of(recording),
+        "offline": recording.original.path() is None,
+        "speechless": recording.stories.exists() and not recording.stories.filter(paragraphs__text__gt="").exists(),
+        "work": work,
+        "working": any(job.state in OPEN for job in work),
+        "notes": recording.notes.order_by("start", "id")[:100],
+        "actions": actions(recording.edits.all(), 8),
+        "languages": LANGUAGES,
+    }
+    return render(request, "recording.html", context)
+
+
+@page
+def deletion_warning(request: HttpRequest, recording_id: str) -> HttpResponse:
+    recording = find_recording(recording_id)
+    whole_file, of_its_file = asked(request, Deletion).whole_file, recording.original.recordings.all()
+    doomed = of_its_file if whole_file else [recording]
+    context = {
+        "recording": recording,
+        "whole_file": whole_file,
+        "in_its_file": of_its_file.count(),
+        "stories": Story.objects.filter(recording__in=doomed).count(),
+        "edits": Edit.objects.filter(recording__in=doomed, undone=False).count(),
+        "notes": Note.objects.filter(recording__in=doomed).order_by("start"),
+        "clips": Clip.objects.filter(recording__in=doomed).select_related("collection"),
+        "uploaded": any(copy.uploaded for copy in recording.original.copies.all()),
+    }
+    return render(request, "delete.html", context)
