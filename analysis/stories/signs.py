@@ -53,9 +53,7 @@ def weighed_starts(opens: Floats, script: Script, evidence: Evidence, adverts: F
     opens = opens + _of_marks(script, evidence)
     if not evidence.timed:
         return opens
-    opens += _of_breaks(script, opens, adverts)
-    if not script.rough_times:
-        opens += _of_pauses(script)
+    opens += _of_breaks(script, opens, adverts) if script.rough_times else _of_pauses(script)
     if evidence.voices.turns and not script.rough_times:
         opens += _of_voices(script, evidence.voices)
     opens += _of_steady_pictures(script, evidence.pictures)
@@ -112,7 +110,7 @@ def _latest(flags: Flags) -> NDArray[np.intp]:
 
 
 def _of_breaks(script: Script, opens: Floats, adverts: Flags) -> Floats:
-    """Most breaks follow a teaser, which is no part of the story before it."""
+    """Most breaks follow a teaser, which captions do not part from the story before it by any pause."""
     weights = np.zeros(len(script))
     for last in np.flatnonzero((adverts | (script.pauses > GAP_OF_A_BREAK))[1:] & ~adverts[:-1]):
         first = script.starting(script.ends[last] - BEFORE_BREAK, np.inf).start

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from analysis.stories.cue_phrases import CUES
+from analysis.stories.formulas import NETWORK
 from analysis.stories.script import GAP_OF_A_BREAK, Script
 
 # In seconds. The weaker the promise, the shorter a piece must be to count as nothing more.
@@ -18,10 +19,10 @@ _HINT = re.compile(
     r"|\b(?:coming up|(?:just|more|straight|that's) ahead|in a moment|after (?:the|a) break|stay with us)\b"
 )
 _PROMOTES = re.compile(
-    r"^(?:(?:and|so|be sure to) )*(?:tune in|don't miss|join us)\b|\b(?:eastern|pacific) (?:\w+ ){0,3}on \w"
-    r"|\bviewer discretion\b"
+    r"^(?:(?:and|so|be sure to) )*(?:tune in|don't miss|join us)\b"
+    rf"|\b(?:eastern|pacific) (?:\w+ ){{0,3}}on {NETWORK}\b"
 )
-_STARTS_NOW = re.compile(r"\b(?:starts|begins) (?:right )?now$")
+_STARTS_NOW = re.compile(r"\b(?:starts|begins) right now$")
 _BUT_FIRST = re.compile(r"^but first\b")
 
 
@@ -54,9 +55,10 @@ def _opening_headlines(script: Script, pieces: Sequence[slice], adverts: Sequenc
     found: list[int] = []
     brief: list[int] = []
     for number, piece in enumerate(pieces):
-        brief = [*brief[-MOST_HEADLINES:], number] if _is_brief(script, piece) and not adverts[number] else []
-        if brief and _says(script, piece, _STARTS_NOW):
-            found += brief
+        longest = LONGEST_TEASED_ITEM if brief else SHORTEST_ITEM
+        if not adverts[number] and _seconds(script, piece) <= longest and _says(script, piece, _STARTS_NOW):
+            found += [*brief[-MOST_HEADLINES:], number]
+        brief = [*brief, number] if _is_brief(script, piece) and not adverts[number] else []
     return found
 
 
@@ -80,6 +82,8 @@ def _promises(script: Script, piece: slice, near_break: bool) -> bool:
     seconds, teases = _seconds(script, piece), piece.start + np.flatnonzero(script.cues["teases"][piece])
     if _goes_on(script, piece):
         return False
+    if _PROMOTES.search(script.bare[piece.start]):
+        return seconds <= LONGEST_TEASER
     if seconds <= LONGEST_TEASED_ITEM and _says(script, piece, _PROMOTES):
         return True
     if not teases.size:

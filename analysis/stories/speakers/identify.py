@@ -39,7 +39,8 @@ def _known_only(turns: Sequence[Turn], speakers: Sequence[Speaker]) -> Voices:
             groups[next(namesakes, speaker.name)].append(speaker)
         elif speaker.role:
             groups[speaker.role].append(speaker)
-    known, numbers = [], {}
+    known: list[Speaker] = []
+    numbers: dict[int, int] = {}
     for number, group in enumerate(groups.values(), 1):
         names, roles = Counter(each.name for each in group), Counter(each.role for each in group if each.role)
         usual = max(names, key=lambda name: (names[name], -name.count(" ")))

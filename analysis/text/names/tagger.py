@@ -75,10 +75,14 @@ def _packs(texts: Sequence[str]) -> Iterator[list[str]]:
 
 def _tags(encoding: Encoding, logits: NDArray[np.float32]) -> Iterator[_Tag]:
     """A word of several tokens takes the label of its first."""
+    offsets = encoding.offsets
     for word, group in groupby(range(len(encoding)), encoding.word_ids.__getitem__):
         if word is not None:
-            odds = np.exp(logits[next(group)])
-            yield _Tag(*encoding.word_to_chars(word), _model().labels[odds.argmax()], odds.max() / odds.sum())
+            pieces = list(group)
+            odds = np.exp(logits[pieces[0]])
+            yield _Tag(
+                offsets[pieces[0]][0], offsets[pieces[-1]][1], _model().labels[odds.argmax()], odds.max() / odds.sum()
+            )
 
 
 def _names(text: str, tags: Sequence[_Tag]) -> Iterator[Entity]:

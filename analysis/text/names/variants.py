@@ -43,7 +43,7 @@ LEADER_BY_SURNAME = {name.split()[-1]: name.strip() for name in _LEADERS.split("
 
 @lru_cache(maxsize=4096)
 def _words(name: str) -> list[str]:
-    return re.sub(r"[.,]", "", fold(name)).replace("-", " ").split()
+    return re.sub(r"[.,]", "", fold(name)).replace("-", " ").split() or [name]
 
 
 _BY_ALIAS = {" ".join(_words(alias)): entity for entity, aliases in _ALIASES.items() for alias in aliases}

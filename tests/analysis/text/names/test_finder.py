@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from analysis.text.names.finder import NameFinder
 from analysis.text.names.tagger import tagged
@@ -68,6 +70,18 @@ def test_a_garbled_word_in_a_broadcast_is_no_name():
 def test_texts_that_are_read_together_keep_their_own_names():
     texts = ["She flew to Paris", "Hilton said so", "nothing happened"] * 20
     assert [[name for name, _ in found] for found in tagged(texts)] == [["Paris"], ["Hilton"], []] * 20
+
+
+@settings(derandomize=True, deadline=None, max_examples=30)
+@given(
+    st.lists(
+        st.sampled_from(["Mr.", "Obama", "The", "U.S.", "of", "O'", "-", "(Ann", "Hall,", "É", "中", "met."]),
+        min_size=1,
+    )
+)
+def test_any_words_give_tidy_names(words):
+    for names in (named_in_the_last_of(" ".join(words)), [name for name, _ in named_in(" ".join(words))]):
+        assert all(name == " ".join(name.split()) != "" for name in names)
 
 
 def test_a_language_that_the_tagger_does_not_know_gets_no_guesses():
