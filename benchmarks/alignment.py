@@ -19,7 +19,6 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-from pydantic import TypeAdapter
 from rapidfuzz.distance import LCSseq, Levenshtein
 
 from analysis.captions.align import SHARED, best_transcript, pairs_of, shared_part
@@ -27,33 +26,30 @@ from analysis.captions.read import read_captions, transcript_of_cues
 from analysis.captions.readings import key_of
 from analysis.media.probe import probe
 from analysis.media.sound import RATE, sound
+from analysis.speech.recognise import joined, recognise
 from analysis.text.sentences import words_of
 from analysis.timeline import Origin, Passage, Transcript, Word, join_words
+from benchmarks.kept import kept
 
 CLOSE = 0.5  # seconds
 DRAWS = 20
 Chapter = tuple[Path, list[Passage], Transcript]
 
 
-def chapters(data: Path, kept: Path | None) -> list[Chapter]:
+def chapters(data: Path, cache: Path | None) -> list[Chapter]:
     found = []
     for audio in sorted((data / "speech" / "long-form").glob("*.flac")):
         rows = (line.split("\t") for line in audio.with_suffix(".segments.tsv").read_text().splitlines())
         utterances = [Passage(f"{text}.\n", float(start), float(end)) for start, end, text in rows]
-        found.append((audio, utterances, _recognised(audio, kept)))
+        found.append((audio, utterances, _recognised(audio, cache)))
     return found
 
 
-def _recognised(audio: Path, kept: Path | None) -> Transcript:
-    adapter = TypeAdapter(Transcript)
-    if kept and (kept / f"{audio.name}.json").exists():
-        return adapter.validate_json((kept / f"{audio.name}.json").read_bytes())
-    from analysis.speech.recognise import joined, recognise
+def _recognised(audio: Path, cache: Path | None) -> Transcript:
+    def heard() -> Transcript:
+        return joined([piece.transcript for piece in recognise(sound(audio, probe(audio)))])
 
-    transcript = joined([heard.transcript for heard in recognise(sound(audio, probe(audio)))])
-    if kept:
-        (kept / f"{audio.name}.json").write_bytes(adapter.dump_json(transcript))
-    return transcript
+    return kept(Transcript, cache / f"{audio.name}.json", heard) if cache else heard()
 
 
 def live(words: Sequence[Word], chance: random.Random) -> dict[int, Word]:
@@ -83,12 +79,12 @@ def misheard(speech: Transcript, share: float, chance: random.Random) -> Transcr
 
 def times_of(written: Sequence[Word], best: Transcript) -> list[float]:
     """Where each written word went, as a word or as the other reading. One that was lost is at infinity."""
-    kept = sorted(
+    placed = sorted(
         (w for w in [*best.words, *best.alternatives] if w.origin != Origin.RECOGNISED), key=lambda w: w.start
     )
     times = [math.inf] * len(written)
-    for block in LCSseq.editops(list(map(key_of, written)), list(map(key_of, kept))).as_matching_blocks():
-        times[block.a : block.a + block.size] = [word.start for word in kept[block.b : block.b + block.size]]
+    for block in LCSseq.editops(list(map(key_of, written)), list(map(key_of, placed))).as_matching_blocks():
+        times[block.a : block.a + block.size] = [word.start for word in placed[block.b : block.b + block.size]]
     return times
 
 

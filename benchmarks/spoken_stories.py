@@ -4,19 +4,18 @@ import re
 from pathlib import Path
 
 import numpy as np
-from pydantic import TypeAdapter
 
 from analysis.speech.recognise import joined, recognise
 from analysis.text.forms import terms_in
 from analysis.text.sentences import sentences, transcript_of
 from analysis.timeline import Transcript, join_words
+from benchmarks.kept import kept
 from benchmarks.search_data import Row
 from studio.voices import say
 
 SPOKEN = 105  # stories
 OPENING_WORDS = 50
 SIGNAL_TO_NOISE = -1  # decibels
-TRANSCRIPT = TypeAdapter(Transcript)
 
 
 def opening(story: Row) -> str:
@@ -30,13 +29,13 @@ def opening(story: Row) -> str:
 
 def recognised(story: Row, number: int, work: Path) -> Transcript:
     """Each is kept under `work`, since speaking and recognising are what take the time."""
-    file = work / "spoken" / f"{story['id'].replace('/', '-')}.json"
-    if not file.exists():
-        # Piper reads "£10bn" as "pound ten b n".
-        text = re.sub(r"[$£€]\d[\w.,]*\b", lambda sum_: " ".join(t.spoken for t in terms_in(sum_[0])), opening(story))
-        speech = say.__wrapped__(text, ("linda", "john")[number % 2])
-        noise = np.random.default_rng(number).normal(0, speech.std() / 10 ** (SIGNAL_TO_NOISE / 20), len(speech))
-        heard = recognise(iter([(speech + noise).astype(np.float32)]), model="tiny", language="en")
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(TRANSCRIPT.dump_json(joined([piece.transcript for piece in heard])))
-    return TRANSCRIPT.validate_json(file.read_bytes())
+    return kept(Transcript, work / "spoken" / f"{story['id'].replace('/', '-')}.json", lambda: _heard(story, number))
+
+
+def _heard(story: Row, number: int) -> Transcript:
+    # Piper reads "£10bn" as "pound ten b n".
+    text = re.sub(r"[$£€]\d[\w.,]*\b", lambda sum_: " ".join(t.spoken for t in terms_in(sum_[0])), opening(story))
+    speech = say.__wrapped__(text, ("linda", "john")[number % 2])
+    noise = np.random.default_rng(number).normal(0, speech.std() / 10 ** (SIGNAL_TO_NOISE / 20), len(speech))
+    heard = recognise(iter([(speech + noise).astype(np.float32)]), model="tiny", language="en")
+    return joined([piece.transcript for piece in heard])

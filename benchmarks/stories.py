@@ -2,15 +2,14 @@
 
 import argparse
 import random
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
-from pydantic import TypeAdapter
 
 from analysis.media.probe import probe
 from analysis.media.sound import RATE
@@ -20,6 +19,7 @@ from analysis.stories.segment import segment
 from analysis.stories.speakers.identify import identify_speakers
 from analysis.timeline import Evidence, Pictures, Seconds, Segment, Span, StoryKind, Transcript, Voices, starting_in
 from analysis.vision.watch import watch
+from benchmarks.kept import kept
 from benchmarks.programmes import Programme, articles, bulletins, newscasts, read_aloud, tapes
 from benchmarks.speech_material import samples_of
 from benchmarks.training.stories import BULLETINS, Example, train
@@ -35,7 +35,6 @@ CLIPS = {
     "cspan-obama.mp4": [],
 }
 LOCAL = "local-newscast.mp3", [70.7, 101.0, 137.2, 262.6, 355.4, 390.2, 512.0, 646.1, 681.2, 846.3, 884.7, 1031.5]
-T = TypeVar("T")
 
 
 class Recording(NamedTuple):
@@ -88,13 +87,6 @@ def from_text(data: Path) -> Iterator[str]:
         kinds = [max(found, key=lambda each: each.end - each.start).kind for own, found in cut if own == sport]
         counts = ", ".join(f"{kinds.count(kind)} {kind}" for kind in StoryKind if kind in kinds)
         yield f"Kinds of the {len(kinds)} articles {'in' if sport else 'outside'} the sport section: {counts}"
-
-
-def kept(form: type[T], file: Path, make: Callable[[], T]) -> T:
-    if not file.exists():
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(TypeAdapter(form).dump_json(make()))
-    return TypeAdapter(form).validate_json(file.read_bytes())
 
 
 def analysed(path: Path, starts: list[Seconds], cache: Path) -> Recording:
