@@ -1,6 +1,6 @@
 """Checks a generated sentence against the story: its words, what goes with what, and how firmly it is said."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import product
 
 from analysis.summaries.english.claims import is_negation, is_saying, subject_of, vocabulary
@@ -20,25 +20,23 @@ def support(source: Source, claim: str, free_share: float = 0.0) -> list[int]:
 
     `free_share` of its ordinary words may be the writer's own. Names and numbers never may.
     """
-    found = _traced(source, claim, lambda words: free_share * words)
-    return (
-        source.cover(found.said.words[at] for at in found.places)
-        if found and all(map(found.is_borne_out, found.places))
-        else []
-    )
+    found = _traced(source, claim, free_share)
+    if found is None or not all(map(found.is_borne_out, found.places)):
+        return []
+    return source.cover(found.said.words[at] for at in found.places)
 
 
 def has_the_facts(source: Source, claim: str) -> bool:
-    """A looser check, which lets a paraphrase through: the story's names and numbers, said no more firmly."""
-    found = _traced(source, claim, lambda _: 1)
-    return found is not None and all(map(found.is_as_firm, found.places))
+    """A looser check, for where the parser may be wrong: the story's words and counts, said no more firmly."""
+    found = _traced(source, claim, 0.0)
+    return found is not None and all(found.is_as_firm(word) and found.counts_alike(word) for word in found.places)
 
 
-def _traced(source: Source, claim: str, most_own: Callable[[int], float]) -> "_Claim | None":
+def _traced(source: Source, claim: str, free_share: float) -> "_Claim | None":
     said = parse(claim.split())
     places = {at: source.find(word) for at, word in enumerate(said.words) if _is_content(said, at)}
     own = [at for at, found in places.items() if not found]
-    if len(own) > most_own(len(places)) or any(_is_exact(said, at) for at in own):
+    if len(own) > free_share * len(places) or any(_is_exact(said, at) for at in own):
         return None
     return _Claim(said, {at: places[at] for at in places if places[at]}, source)
 
@@ -57,6 +55,11 @@ class _Claim:
 
     def is_borne_out(self, word: int) -> bool:
         return self._is_attached(word) and self._has_its_objects(word) and self.is_as_firm(word)
+
+    def counts_alike(self, verb: int) -> bool:
+        """Where "one was killed and 11 wounded", nobody "kills 11"."""
+        counted = (at for filler in _objects(self.said, verb).values() for at in self.said.phrase(filler))
+        return all(self.said.tags[at] != "CD" for at in counted) or self._has_its_objects(verb)
 
     def _told(self, word: int) -> Iterator[tuple[Parse, Place]]:
         return ((self.source.parse(place.sentence), place) for place in self.places[word])
@@ -86,6 +89,8 @@ class _Claim:
         together = self._together(word, head)
         if relation == "nummod":
             return any(abs(number - noun) <= 2 or told.heads[number] == noun for told, number, noun in together)
+        if relation == "poss":  # "the port city Leeds" is not "Leeds's port city"
+            return not together or any(_may_own(*each) for each in together)
         if relation in (*_SUBJECTS, "dobj"):
             opposite = {"acts": "suffers", "suffers": "acts"}.get(_role(said, word, head))
             return {_role(*each) for each in together} != {opposite} if together else self._is_referred_to(word, head)
@@ -150,6 +155,11 @@ def _is_exact(said: Parse, at: int) -> bool:
     return named or said.tags[at] == "CD" or any(map(str.isdigit, word))
 
 
+def _may_own(parsed: Parse, owner: int, thing: int) -> bool:
+    describes = parsed.heads[thing] == owner and parsed.relations[thing] in ("compound", "nmod", "appos")
+    return not describes and not (parsed.heads[owner] == thing and parsed.relations[owner] == "appos")
+
+
 def _role(parsed: Parse, noun: int, verb: int) -> str:
     while parsed.relations[noun] == "compound" and parsed.heads[noun] != noun:
         noun = parsed.heads[noun]
@@ -165,8 +175,8 @@ def _role(parsed: Parse, noun: int, verb: int) -> str:
 
 
 def _objects(parsed: Parse, verb: int) -> dict[str, int]:
-    """A verb's direct object, under "", and the other parties to it, under their prepositions."""
-    found = dict(zip([""], parsed.dependants(verb, "dobj"), strict=False))
+    """What a verb is done to, under "", and the other parties to it, under their prepositions."""
+    found = dict(zip([""], parsed.dependants(verb, "dobj", "nsubjpass"), strict=False))
     for joint in parsed.dependants(verb, "prep") if parsed.tags[verb][0] == "V" else ():
         if parsed.bare[joint] in _PARTIES:
             found |= dict(zip([parsed.bare[joint]], parsed.dependants(joint, "pobj", "pcomp"), strict=False))

@@ -1,4 +1,4 @@
-"""What presenters say about the programme rather than about the news: lead-ins, trailers and introductions.
+"""What is said about the programme rather than the news: lead-ins, trailers, introductions and plugs.
 
 `analysis.stories.formulas` knows the sentences that are nothing else. The ones here may also hold some news.
 """
@@ -18,8 +18,8 @@ _NOW = (
     r"(?: o'clock)?)"
 )
 _LEAD_IN = re.compile(
-    r"(?:(?:and|but|also|meanwhile|meantime|finally|all right|alright|okay|of course|plus|up (?:first|next)"
-    r"|this just in"
+    r"(?:(?:and|but|also|meanwhile|meantime|finally|all right|alright|okay|of course|check this out|plus"
+    r"|up (?:first|next)|this just in"
     rf"|good (?:morning|afternoon|evening)(?: everyone| everybody| to you)?|back (?:here )?at home|{_TIME_CHECK}"
     r"""|(?:coming up|still to come|(?:just|still|straight) ahead)(?: next| for you| (?:in|on) (?:the )?"[^"]+")?"""
     r"|(?:(?:now|checking|in|some) ){0,2}(?:other (?:top )?|top )(?:news|stories|headlines)(?: we are following)?"
@@ -34,12 +34,14 @@ _SEGUE = re.compile(
     r"(?:(?:we|let's|let us|we'll|we want to|we're going to|i want to) (?:now )?(?:begin|start|turn|go|get|move)"
     r"|turning|now|moving|back)(?: (?:now|on|back|first|tonight|today|this \w+|right|though))* "
     r"(?:(?:with|to|in) [^,]{1,40},? where |(?:with|to) )|to [^,]{1,30} (?:now, |where )(?:where )?"
-    r"|(?:let's|we'll|we will|we're going to|we want to) (?:talk about|(?:take a )?look at|examine|tell you|show you) ",
+    r"|(?:let's|we'll|we will|we're going to|we want to) (?:talk about|(?:take a )?look at|examine|tell you|show you) "
+    r"|(?:we're|we are|we continue to) (?:\w+ing|watch)(?: on top of)? (?=(?:\w+ )?(?:new|breaking|developments)\b)",
     re.IGNORECASE,
 )
 _TRAILER = re.compile(
     r"\b(?:coming up(?! with| short)|still (?:to come|ahead)|after (?:the|a) break|when we (?:come back|return)"
-    r"|(?:straight|just|more|that's) ahead|(?:details|that's|up) next|tonight at \d+|right after this)\b",
+    r"|(?:straight|just|more|that's) ahead|(?:details|that's|up) next|tonight at \d+|right after this)\b"
+    r"|^(?:we'll|we will|all of that|more on)\b.* next\.$",
     re.IGNORECASE,
 )
 _JOB = r"(?:correspondent|analyst|reporter|meteorologist|contributor|anchor|commentator|strategist)"
@@ -50,7 +52,8 @@ _ABOUT_THE_PROGRAMME = re.compile(
     r"|here (?:to discuss|to talk|with (?:more|us|me))|(?:is|are|re|m) live|has (?:more|the (?:story|latest|details))"
     r"|(?:our|special|live|continuing) coverage|our (?:viewers|panel|(?:next )?guests?)|the next hour of"
     rf"|(?:our|{NETWORK}(?:'s)?) (?:\w+ ){{0,3}}{_JOB})\b"
-    r"|^It(?:'s| is) \w+(?:day|ary \d+\w*)\b|^(?:New at|We are back|We're back)\b.{0,25}$",
+    r"|^It(?:'s| is) \w+(?:day|ary \d+\w*)\b|^(?:New at|We are back|We're back)\b.{0,25}$"
+    r"|[®™]|\w\.(?:com|org)\b",
     re.IGNORECASE,
 )
 _NAME = r"([A-Z][\w'-]+) ([A-Z][\w'-]*[a-z])"

@@ -2,30 +2,38 @@
 
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 from analysis.pretrained.catalogue import HEADLINE_WRITER
 from analysis.pretrained.seq2seq import Seq2Seq, Written
 from analysis.summaries.description import Description
-from analysis.summaries.english.compression import capitalised
+from analysis.summaries.english.compression import ELLIPSIS, capitalised
 from analysis.summaries.generated.sources import Source
 from analysis.summaries.generated.support import has_the_facts, support
 from analysis.summaries.scoring.patter import without_segue
+from analysis.summaries.scoring.quotability import leans_back
 from analysis.summaries.scoring.reading import Reading
 from analysis.summaries.titles.keywords import keyword_title
-from analysis.summaries.titles.merit import ranked
+from analysis.summaries.titles.merit import merits
 from analysis.summaries.titles.wording import cased_like
 
+
+class _Try(NamedTuple):
+    prompt: str
+    words: int  # of the story, that go into it
+    beams: int
+    enough: float  # the merit at which a story needs no further try
+
+
 # The figures here were chosen on stories that benchmarks/titles.py does not report on.
-GIST_WORDS = 90
+GIST_WORDS, TOKENS = 90, 24
 TRIES = (
-    ("{}\n\nWhat is a short title for this article?", GIST_WORDS),
-    ("Write a headline for this news story:\n\n{}", GIST_WORDS // 2),  # for the stories that the first fails
+    _Try("{}\n\nWhat is a short title for this article?", GIST_WORDS, beams=6, enough=0.5),
+    _Try("Write a headline for this news story:\n\n{}", 55, beams=4, enough=-0.8),
 )
-BEAMS, TOKENS = 6, 24
-WRITTEN_LEAD, SPOKEN_LEAD = -0.9, -1.1  # the score of a title cut from the lead, as if the model had written it
-A_SEAM = 0.1  # what a title loses for each further sentence that its words come from
+LEAD = -1.2  # the confidence in a title cut from the lead, beside the model's mean log-probabilities
 QUESTION = '{}\n\nDoes this imply that "{}"?\n\nOPTIONS:\n- yes\n- no'
-MOST_QUESTIONS, SURE = 2, 0.95
+MOST_QUESTIONS, SURE = 2, 0.9
 RAMBLES = 150  # words; a broadcast story this long may be titled with its keywords
 ON_TOPIC = 0.25  # share of such a story's topic that its lead must name
 
@@ -37,33 +45,44 @@ def _writer() -> Seq2Seq:
 
 def headlines(drafts: Sequence[tuple[Reading, Description]]) -> list[str]:
     """For each story, a generated headline, or the draft's own title if that is better."""
+    contests = [Contest(*each) for each in drafts]
     found = [""] * len(drafts)
-    for prompt, length in TRIES:
+    for prompt, words, beams, enough in TRIES:
         wanting = [at for at, title in enumerate(found) if not title]
-        prompts = [prompt.format(_gist(*drafts[at], length)) for at in wanting]
-        for at, proposed in zip(wanting, _writer().write(prompts, TOKENS, BEAMS, no_repeat_ngram_size=2), strict=True):
-            found[at] = best_headline(*drafts[at], proposed)
+        prompts = [prompt.format(_gist(*drafts[at], words)) for at in wanting]
+        for at, proposed in zip(wanting, _writer().write(prompts, TOKENS, beams, no_repeat_ngram_size=2), strict=True):
+            found[at] = contests[at].winner(proposed, enough)
     return [title or _last_resort(*drafted) for title, drafted in zip(found, drafts, strict=True)]
 
 
-def best_headline(reading: Reading, drafted: Description, proposed: Sequence[Written]) -> str:
-    """Empty if none will do. The draft's title competes too.
+class Contest:
+    """All the titles that were proposed for one story, beginning with its draft's."""
 
-    A title that keeps to the words and syntax of one sentence passes as it is. Most false ones are paraphrases, or
-    stitched together from several sentences, so the model is asked whether the story implies those.
-    """
-    source, questions = Source(reading.texts), 0
-    titles = [(cased_like(written.text, reading), written.score) for written in proposed if written.finished]
-    titles.append((drafted.title, SPOKEN_LEAD if reading.is_english_speech else WRITTEN_LEAD))
-    seams = {title: len(source.cover(title.split())) - 1 for title, _ in titles}
-    for title in ranked(reading, [(title, score - A_SEAM * seams[title]) for title, score in titles]):
-        if not seams[title] and support(source, title):
-            return title
-        if questions < MOST_QUESTIONS and has_the_facts(source, title):
-            questions += 1
-            if _writer().chance(QUESTION.format(_gist(reading, drafted, GIST_WORDS), title), "yes") >= SURE:
+    def __init__(self, reading: Reading, drafted: Description) -> None:
+        self._reading, self._source = reading, Source(reading.texts)
+        self._gist = _gist(reading, drafted, GIST_WORDS)
+        self._proposed = {drafted.title: LEAD}
+        self._refused: set[str] = set()
+
+    def winner(self, proposed: Sequence[Written], enough: float) -> str:
+        """The best title so far that is true and has enough merit. Empty if there is none."""
+        for written in proposed:
+            if written.finished:
+                title = cased_like(written.text, self._reading)
+                self._proposed[title] = max(written.score, self._proposed.get(title, written.score))
+        merit = merits(self._reading, self._source, self._proposed)
+        worthy = [title for title in merit if merit[title] >= enough and title not in self._refused]
+        most_refused = len(self._refused) + MOST_QUESTIONS
+        for title in sorted(worthy, key=lambda title: -merit[title]):
+            # A title that keeps to one sentence's words and syntax passes as it is. Most false ones are stitched
+            # together from several, so the model is asked whether the story implies those.
+            if len(support(self._source, title)) == 1:
                 return title
-    return ""
+            if len(self._refused) < most_refused and has_the_facts(self._source, title):
+                if _writer().chance(QUESTION.format(self._gist, title), "yes") >= SURE:
+                    return title
+                self._refused.add(title)
+        return ""
 
 
 def _gist(reading: Reading, drafted: Description, length: int) -> str:
@@ -74,10 +93,18 @@ def _gist(reading: Reading, drafted: Description, length: int) -> str:
         if worth[at] > 0.05 and words < length:
             chosen.append(at)
             words += len(reading.sentences[at])
-    return " ".join(capitalised(without_segue(reading.texts[at])) for at in sorted(chosen))
+    return " ".join(_cleaned(reading.texts[at], reading) for at in sorted(chosen))
+
+
+def _cleaned(text: str, reading: Reading) -> str:
+    """The model takes a garbled first word for the story's subject."""
+    first, _, rest = (text := without_segue(text)).partition(" ")
+    return capitalised(rest if reading.garbled_words(first) else text)
 
 
 def _last_resort(reading: Reading, drafted: Description) -> str:
     rambles = reading.is_english_speech and len(reading.story.transcript.words) >= RAMBLES
-    weak = reading.is_patter(drafted.title) or reading.topic_share(drafted.title) < ON_TOPIC
-    return (keyword_title(reading) if rambles and weak else "") or drafted.title
+    lead = drafted.title
+    is_fragment = leans_back(lead) or lead.endswith(f"{ELLIPSIS}”")
+    weak = is_fragment or reading.is_patter(lead) or reading.topic_share(lead) < ON_TOPIC
+    return (keyword_title(reading) if rambles and weak else "") or lead

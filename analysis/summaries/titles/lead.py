@@ -31,18 +31,19 @@ _WIDE = re.compile(f"[{UNSPACED}]")
 def lead_title(reading: Reading, worth: Sequence[float]) -> str:
     """The best of the opening sentences that can be made short enough. Failing that, the start of the best."""
     opening = [at for at, score in enumerate(worth) if score > 0][:OPENING] or list(range(len(worth)))[:1]
-    fitness = {at: _fitness(reading, at) * worth[at] / (1 + order / 2) for order, at in enumerate(opening)}
+    haste = 1 if reading.is_english_speech else 0.5  # a presenter says first what the story is
+    fitness = {at: _fitness(reading, at) * worth[at] / (1 + order * haste) for order, at in enumerate(opening)}
     leads = sorted(fitness, key=lambda at: -fitness[at])[:TRIES]
     if not leads:
         return ""
     if not reading.english:
         return _broken_off(reading.sentences[leads[0]], reading.story.timed)
+    if reading.is_english_speech:
+        return _as_said(without_segue(reading.texts[leads[0]]))
     titles = []
     for at in leads:
         if fitness[at] >= 0.5 * fitness[leads[0]]:
             titles.append(_compressed(reading.texts[at]))
-            if reading.is_english_speech and _PERSONAL.search(titles[-1]):
-                return _quoted(without_segue(reading.texts[at]))
             if len(titles[-1]) <= LONGEST and (len(reading.texts[at]) > SHORT or _has_verb(titles[-1])):
                 return titles[-1]
     return titles[0] if len(titles[0]) <= LONGEST else _broken_off(words_of(titles[0]), timed=False)
@@ -53,14 +54,15 @@ def _fitness(reading: Reading, at: int) -> float:
     fitness = min(1, (len(reading.terms[at]) + 0.1) / 4) * (0.6 if text[-1] == "?" else 1)
     if reading.english:
         text = without_segue(text)
-        fitness *= (0.4 if leans_back(text) else 1) * (0.4 if _CHAT.search(text) else 1)
+        if not reading.is_english_speech:  # whose scores have counted these already
+            fitness *= (0.4 if leans_back(text) else 1) * (0.4 if _CHAT.search(text) else 1)
         fitness *= 0.3 if _SUPPOSES.match(text) or reading.is_patter(text) else 1
         fitness *= 0.6 if at and _KNOWN_ALREADY.match(text) else 1
     return fitness
 
 
 def _compressed(text: str) -> str:
-    """Broadcast sentences are loose, and the less that is cut from them, the less can go wrong."""
+    """The less that is cut from a sentence, the less can go wrong."""
     words = without_segue(text).split()
     if len(whole := tidy(joined(fluent(words)))) <= SHORT:
         return whole + ELLIPSIS if text[-1].isalpha() and bare(words[-1]) in _DANGLING else whole or tidy(text)
@@ -71,10 +73,18 @@ def _compressed(text: str) -> str:
     return tidy(" ".join(words) if not short or _is_broken(short, words) else joined(short))
 
 
-def _quoted(text: str) -> str:
-    """A title that says "I" or "we" is shown as somebody's words, so none is left out of the middle."""
-    words = re.sub('["“”]', "'", _broken_off(words_of(text), timed=False))
-    return f"“{words}”"
+def _as_said(text: str) -> str:
+    """Speech and live captions mislead the parser, so nothing is cut from the middle. "I" and "we" are quoted."""
+    whole = tidy(joined(fluent(text.split()))) or tidy(text)
+    if _PERSONAL.search(whole[:SHORT]):
+        quotation = re.sub('["“”]', "'", _broken_off(words_of(text), timed=False))
+        return f"“{quotation}”"
+    short = _compressed(text)
+    return (
+        short
+        if len(short) <= LONGEST and short.rstrip(ELLIPSIS)[1:] in whole
+        else _broken_off(words_of(whole), timed=False)
+    )
 
 
 def _has_verb(title: str) -> bool:
@@ -94,7 +104,7 @@ def _broken_off(words: Sequence[Word], timed: bool) -> str:
     widths = list(accumulate(3 * len(word.text) if _WIDE.match(word.text) else len(word.text) + 1 for word in words))
     if widths[-1] <= AIM + 10:
         return tidy(join_words(words))
-    ends = [at for at in range(1, len(words)) if AIM / 3 <= widths[at - 1] <= AIM + 10]
+    ends = [at for at in range(1, len(words)) if AIM / 2 <= widths[at - 1] <= AIM + 10]
     if not ends:
         return tidy(join_words(words)[:AIM]) + ELLIPSIS
     end = max(ends, key=lambda at: break_strength(words, at, timed) + 0.5 * widths[at - 1] / AIM)

@@ -1,21 +1,23 @@
-"""Ranks the titles that were proposed for a story by how well they read and how much of its topic they name."""
+"""Weighs the titles that were proposed for a story: how well they read, and how surely they name its point."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping
+from math import log1p
 
 from analysis.stories.formulas import is_formula
 from analysis.summaries.english.breaks import LEANS_FORWARD
 from analysis.summaries.english.claims import is_saying, subject_of
 from analysis.summaries.english.syntax import Parse, parse
+from analysis.summaries.generated.sources import Source
 from analysis.summaries.scoring.patter import is_trailer
 from analysis.summaries.scoring.quotability import leans_back
 from analysis.summaries.scoring.reading import Reading, terms_of
 from analysis.summaries.titles.wording import LONGEST
 
-# Chosen on stories that benchmarks/titles.py does not report on.
-VERB, TOPIC, GARBLED = 0.35, 1.0, 0.4
-A_WORD, FEWEST_WORDS, MOST_WORDS = 0.07, 6, 8  # what a title loses for each word outside this range
-POOR = -1.0
+# Chosen on the stories that benchmarks/titles.py does not report on.
+TOPIC, AGREEMENT, NAME, VERB = 1.0, 0.7, 0.35, 0.2
+PRONOUN, GARBLED, LATE = 0.4, 0.3, 0.2
+A_WORD, MOST_WORDS = 0.05, 8  # what a title loses for each word more
 _PERSONAL = re.compile(r"\b(?:I|[Ww]e|[Yy]our?|[Mm]y|[Oo]ur|me|[Ll]et's|[Hh]ere)\b")
 _ABOUT_THE_NEWS = re.compile(
     r"^(?:watch|video|photos?|live|news|update|breaking news|tonight|an? (?:video|look))\b|\s[|–—-]\s|[(\[®™]|\.com\b",
@@ -24,19 +26,28 @@ _ABOUT_THE_NEWS = re.compile(
 _TWO_SENTENCES = re.compile(r"(?:[?!]|[a-z]{4}\.) ")
 
 
-def ranked(reading: Reading, proposed: Iterable[tuple[str, float]]) -> list[str]:
-    """The titles that would do, best first. Each comes with its writer's confidence in it."""
-    merits: dict[str, float] = {}
-    for title, confidence in sorted(proposed, key=lambda each: -each[1]):
-        if title not in merits and _is_presentable(title, reading) and _is_whole(parsed := parse(title.split())):
-            merits[title] = (
-                confidence
-                + VERB * _has_a_main_verb(parsed)
-                + TOPIC * reading.topic_share(title)
-                - A_WORD * max(len(parsed.words) - MOST_WORDS, FEWEST_WORDS - len(parsed.words), 0)
-                - GARBLED * reading.garbled_words(title)
-            )
-    return sorted((title for title in merits if merits[title] > POOR), key=lambda title: -merits[title])
+def merits(reading: Reading, source: Source, proposed: Mapping[str, float]) -> dict[str, float]:
+    """Of the titles that are fit to show. Each comes with its writer's confidence in it."""
+    fit = [title for title in proposed if _is_presentable(title, reading) and _is_whole(parse(title.split()))]
+    terms = {title: set(terms_of(title, "en")) for title in fit}
+    opening = next((at for at, own in enumerate(reading.terms) if len(own) >= 4 and not reading.formulas[at]), 0)
+    found = {}
+    for title, own in terms.items():
+        parsed = parse(title.split())
+        shared = [len(own & terms[other]) / len(own | terms[other]) for other in fit if other != title]
+        told_at = next(iter(source.cover(parsed.words)), 0)
+        found[title] = (
+            proposed[title]
+            + TOPIC * reading.topic_share(title)
+            + AGREEMENT * sum(shared) / (len(shared) or 1)
+            + NAME * any(word[0].isupper() for word in parsed.words[1:])
+            + VERB * _has_a_main_verb(parsed)
+            - PRONOUN * ("PRP" in parsed.tags)
+            - GARBLED * reading.garbled_words(title)
+            - LATE * log1p(max(told_at - opening, 0))
+            - A_WORD * max(len(parsed.words) - MOST_WORDS, 0)
+        )
+    return found
 
 
 def _is_presentable(title: str, reading: Reading) -> bool:

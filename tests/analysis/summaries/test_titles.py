@@ -7,7 +7,7 @@ from analysis.summaries.describe import describe, describe_all, draft
 from analysis.summaries.generated.sources import Source
 from analysis.summaries.generated.support import support
 from analysis.summaries.scoring.reading import Reading
-from analysis.summaries.titles.headlines import best_headline
+from analysis.summaries.titles.headlines import Contest
 from analysis.summaries.titles.keywords import keyword_title
 from analysis.summaries.titles.wording import LONGEST
 from analysis.timeline import Pictures, ScreenText, StoryKind
@@ -21,6 +21,7 @@ STORY = [
     "If the vote fails, the library closes.",
     "The Boston Daily News obtained a recording of the crash.",
     "Lawyers want to postpone the trial.",
+    "Haifa, a port city, is calm.",
 ]
 
 
@@ -102,7 +103,7 @@ def test_news_gets_a_generated_headline_unless_it_has_a_title_and_an_advert_does
 def test_a_broken_or_invented_headline_loses_to_a_sound_one(flood, text):
     proposed = [Written(text, -0.1, True), Written("Mayor Declares Emergency in Millbrook", -0.9, True)]
     assert (
-        best_headline(Reading(flood), replace(draft(flood), title=""), proposed)
+        Contest(Reading(flood), replace(draft(flood), title="")).winner(proposed, -1)
         == "Mayor declares emergency in Millbrook"
     )
 
@@ -137,6 +138,7 @@ def test_a_faithful_claim_is_traced_to_its_sentence(claim, sentence):
         "Recording of crash in Boston",
         "General Motors arrested",
         "Lawyers postponed the trial",
+        "Haifa's port city is calm",
     ],
 )
 def test_a_claim_that_the_story_does_not_make_has_no_support(claim):
@@ -152,7 +154,7 @@ def test_what_is_said_of_one_thing_is_not_claimed_of_another_named_elsewhere():
 def chosen(story, *titles):
     """Of headlines that the model likes less and less."""
     proposed = [Written(title, -0.1 - 0.3 * place, True) for place, title in enumerate(titles)]
-    return best_headline(Reading(story), replace(draft(story), title=""), proposed)
+    return Contest(Reading(story), replace(draft(story), title="")).winner(proposed, -1)
 
 
 def test_a_headline_stitched_from_two_sentences_passes_only_if_the_story_implies_it(flood):
@@ -160,8 +162,17 @@ def test_a_headline_stitched_from_two_sentences_passes_only_if_the_story_implies
     assert chosen(flood, "River Ash burst its banks in Millbrook") == "River Ash burst its banks in Millbrook"
 
 
-def test_a_true_paraphrase_passes(flood):
-    assert chosen(flood, "Flood forces 300 families to leave their homes")
+def test_a_number_is_not_given_to_another_verb(spoken):
+    story = spoken("One person was killed and 11 wounded when a bomber attacked a restaurant in Kabul.")
+    assert chosen(story, "Bomber kills 11 in Kabul", "Bomber kills one in Kabul") == "Bomber kills one in Kabul"
+
+
+def test_nothing_is_cut_from_the_middle_of_a_spoken_lead(spoken):
+    text = (
+        "A break in the weather has search teams scrambling to find more victims and the fuselage of the lost "
+        "airliner, which went down on Sunday."
+    )
+    assert text.startswith(lead_title(spoken(text)).rstrip("…"))
 
 
 def test_a_reporter_is_not_the_news(spoken):
