@@ -74,8 +74,7 @@ class Experiment:
             return self._precision(newsreel(self._collection, snapshot, evidence))
 
     def _precision(self, ranked: Ranked) -> float:
-        run = {topic: [(name, 0.0) for name in names] for topic, names in ranked.items()}
-        return mean_measures(run, self._collection.qrels)["11-point precision"]
+        return mean_measures(ranked, self._collection.qrels)["11-point precision"]
 
 
 def paced(words: Sequence[Word]) -> Transcript:
@@ -136,7 +135,7 @@ def transcript_table(data: Path, stories: Sequence[Row], perfect: list[Transcrip
     print(table({"Newsreel, all evidence": whole}, "602 stories"), end="\n\n")
     clean_asked = Experiment(stories, [*heard, *perfect[SPOKEN:USUAL_SIZE]], slice(SPOKEN, 2 * SPOKEN))
     corrected = {"recognised stories": whole["speech"], "clean stories": clean_asked.best()}
-    with patch("search.ranking.FOR_DOUBT", 0):
+    with patch("search.ranking.scoring.FOR_DOUBT", 0):
         uncorrected = {"recognised stories": speech.best(), "clean stories": clean_asked.best()}
     print(table({"uncorrected": uncorrected, "corrected": corrected}, "headlines of"), end="\n\n", flush=True)
 

@@ -52,7 +52,7 @@ def mixed(data: Path, work: Path, split: Split, questions: int) -> None:
         "BM25, mixed": halves(*[bm25(both)] * 2),
         "Newsreel, each among its own kind": halves(*map(ours, unmixed, asked.values())),
     }
-    with patch("search.ranking.FOR_DOUBT", 0):
+    with patch("search.ranking.scoring.FOR_DOUBT", 0):
         scores["Newsreel, mixed, uncorrected"] = halves(*[ours(both, both.topics)] * 2)
     scores["Newsreel, mixed"] = halves(*[ours(both, both.topics)] * 2)
     print(table(scores, f"MRR@10, {questions} questions"), end="\n\n", flush=True)
@@ -63,10 +63,7 @@ def topics(collection: Collection, work: Path) -> None:
         return [measures(names, collection.qrels[topic])["MAP"] for topic, names in ranked.items()]
 
     runs = {"BM25": bm25(collection), "Newsreel": newsreel(collection, indexed(collection, work))}
-    scores = {
-        system: mean_measures({topic: [(name, 0) for name in names] for topic, names in run.items()}, collection.qrels)
-        for system, run in runs.items()
-    }
+    scores = {system: mean_measures(run, collection.qrels) for system, run in runs.items()}
     print(table(scores, f"{collection.name}, {len(collection.topics)} topics"))
     print(f"\nPaired t-test on average precision: p = {ttest_rel(*map(precisions, runs.values())).pvalue:.3f}\n")
 

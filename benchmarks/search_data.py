@@ -6,6 +6,7 @@ import random
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 from typing import Any, Literal
 
@@ -66,6 +67,18 @@ def mixed_squad(data: Path, split: Split, questions: int) -> tuple[Collection, s
     texts = {name: (clean, spoken)[place % 2].texts[name] for place, name in enumerate(clean.texts)}
     recognised = {topic for topic, (name, *_) in clean.qrels.items() if texts[name] != clean.texts[name]}
     return Collection("squad-mixed", texts, clean.topics, clean.qrels), recognised
+
+
+def long_squad(data: Path, questions: int) -> Collection:
+    """For tuning: runs of 1 to 12 paragraphs at WER 23 are joined, since broadcast stories differ so much in length."""
+    short, chance = squad(data, "wer23", "tune", questions), random.Random(0)
+    names, story_of = list(short.texts), {}
+    while len(story_of) < len(names):
+        run = names[len(story_of) :][: chance.choice([1, 1, 2, 3, 6, 12])]
+        story_of |= dict.fromkeys(run, run[0])
+    texts = {story: "\n".join(map(short.texts.__getitem__, run)) for story, run in groupby(names, story_of.__getitem__)}
+    qrels = {topic: {story_of[name]: 1 for name in relevant} for topic, relevant in short.qrels.items()}
+    return Collection("squad-long", texts, short.topics, qrels)
 
 
 def misheard_names(data: Path, split: Split) -> Collection:

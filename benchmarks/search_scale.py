@@ -19,12 +19,13 @@ from benchmarks.search_data import arguments, bbc_stories, misheard_names, sampl
 from benchmarks.search_systems import record_of
 from benchmarks.synthetic_archive import STORIES_AN_HOUR, stories, synthetic_index
 from search import engine
-from search.entries import GRAM
-from search.index import Index, Snapshot
-from search.parser import parse
-from search.plan import plan_of
+from search.index.schema import GRAM
+from search.index.snapshot import Snapshot
+from search.index.store import Index
+from search.query.parser import parse
+from search.query.plan import plan_of
+from search.ranking.retrieval import DEPTH, retrieve, substrings
 from search.results import EVIDENCE, Request
-from search.retrieval import DEPTH, retrieve, substrings
 
 
 def mixed_queries(data: Path, count: int) -> list[str]:

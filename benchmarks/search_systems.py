@@ -14,8 +14,9 @@ from analysis.text.terms import content_terms
 from analysis.timeline import Evidence, Span, Transcript, starting_in
 from benchmarks.search_data import Collection
 from search import engine
-from search.index import Embed, Index, Snapshot
-from search.records import Aside, Record, paragraph_of
+from search.index.records import Aside, Record, paragraph_of
+from search.index.snapshot import Snapshot
+from search.index.store import Embed, Index
 from search.results import EVIDENCE, Filters, Request
 
 Ranked = dict[str, list[str]]

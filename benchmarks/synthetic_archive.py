@@ -13,8 +13,8 @@ from analysis.text.meaning import embed
 from analysis.text.sentences import words_of
 from analysis.timeline import Origin, Span
 from benchmarks.search_data import bbc_stories, rows, sample
-from search.index import Embed, Index
-from search.records import Aside, Paragraph, Record, paragraph_of
+from search.index.records import Aside, Paragraph, Record, paragraph_of
+from search.index.store import Embed, Index
 
 WORDS, SECONDS, PARAGRAPHS = 90, 36, 4  # in a paragraph, and in a story
 STORIES_AN_HOUR = 3600 // SECONDS // PARAGRAPHS

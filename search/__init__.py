@@ -1,0 +1,4 @@
+"""Search. Other packages use `archive`, `results`, `indexer`, `mentions` and `evaluation`; the rest is private.
+
+Start reading at `engine`, which has the whole way of a query.
+"""

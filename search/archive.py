@@ -1,26 +1,39 @@
 """What the pages, the API and the commands call: search of this archive, with stories as database rows."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.cores import threads
 from analysis.text import meaning
 from library.models import Preference, Recording, Story
-from library.refs import story_at
-from search import engine, evaluation, guidance, related, synonyms
-from search.index import term
+from library.refs import story_at, story_by_ref
+from search import engine, evaluation, related
+from search.index.clauses import term
 from search.indexer import snapshot
+from search.listing import guidance
+from search.listing.listing import BATCH
 from search.mentions import chart
-from search.results import EVIDENCE, Chart, Filters, Located, Period, Picture, Request, Result, Results
+from search.mentions.counting import Tallier
+from search.query import synonyms
+from search.results import EVIDENCE, Chart, Filters, Hit, Located, Period, Picture, Request, Result, Results
 
 
 def search(request: Request) -> Results[Story]:
     found: Results[Any] = engine.search(snapshot(), request, Preference.read(synonyms.KEY))
     # Near matches come only when there are no results, so this is one query of the database.
     return replace(found, results=_with_stories(found.results), near=_with_stories(found.near))
+
+
+def every_result(request: Request) -> Iterator[Result[Story]]:
+    """Those of all pages, with each airing apart."""
+    for batch in engine.every_result(snapshot(), request, Preference.read(synonyms.KEY)):
+        yield from _with_stories(batch)
 
 
 def hits_in_story(query: str, story: Story) -> Located:
@@ -58,24 +71,52 @@ def mentions(
     return chart(snapshot(), queries, filters or Filters(), period, by_source)
 
 
+def mentioned(query: str, filters: Filters | None = None) -> Iterator[tuple[Story, list[Hit]]]:
+    """Exactly the mentions that a chart counts, oldest first."""
+    found = Tallier(snapshot(), query, filters or Filters()).mentions()
+    while batch := dict(islice(found, BATCH)):
+        stories = _stories(batch)
+        yield from ((stories[key], hits) for key, hits in batch.items() if key in stories)
+
+
 def run(topics: Mapping[str, str], limit: int = 1000, evidence: frozenset[str] = EVIDENCE) -> evaluation.Run:
-    """The ranking of `search` for each topic. The scores only give the order."""
+    """The ranking of `search` for each topic."""
     index, listed = snapshot(), Preference.read(synonyms.KEY)
-    ranked = {}
-    for topic, query in topics.items():
-        keys = engine.run(index, Request(query, limit=limit, evidence=evidence), listed)
-        stories = Story.objects.only("ref").in_bulk(keys)
-        refs = dict.fromkeys(stories[key].ref for key in keys if key in stories)
-        ranked[topic] = [(ref, float(len(refs) - place)) for place, ref in enumerate(refs)]
-    return ranked
-
-
-def evaluate(topics: Mapping[str, str], qrels: evaluation.Qrels) -> dict[str, dict[str, float]]:
-    """The measures of each kind of evidence alone, and of all together."""
-    judged = evaluation.judged(topics, qrels)
+    requests = (Request(query, limit=limit, evidence=evidence) for query in topics.values())
+    with ThreadPoolExecutor(threads()) as pool:  # the models and Tantivy run outside Python's lock
+        ranked = list(pool.map(lambda request: engine.run(index, request, listed), requests))
+    keys, refs = list({key for keys in ranked for key in keys}), dict[int, str]()
+    for start in range(0, len(keys), BATCH):
+        refs.update(Story.objects.filter(id__in=keys[start : start + BATCH]).values_list("id", "ref"))
     return {
-        name: evaluation.mean_measures(run(judged, evidence=evidence), qrels)
-        for name, evidence in evaluation.SYSTEMS.items()
+        topic: list(dict.fromkeys(refs[key] for key in keys if key in refs))
+        for topic, keys in zip(topics, ranked, strict=True)
+    }
+
+
+def evaluate(topics: Mapping[str, str], qrels: evaluation.Qrels) -> evaluation.Evaluation:
+    """Each kind of evidence alone, and all together. A judgement of an old ref goes to the story that is there now."""
+    judged, problems = evaluation.judged(topics, qrels)
+    current = _current_refs({ref for topic in judged for ref in qrels[topic]})
+    grades: dict[str, dict[str, int]] = {topic: {} for topic in judged}
+    for topic, own in grades.items():
+        for ref, grade in sorted(qrels[topic].items(), key=lambda judgement: judgement[1]):
+            own[current[ref] or ref] = grade
+    runs = {name: run(judged, evidence=evidence) for name, evidence in evaluation.SYSTEMS.items()}
+    unknown = sorted(ref for ref, now in current.items() if not now)
+    problems += evaluation.listed("Refs that are not in the archive, and so count as missed", unknown)
+    problems += evaluation.fruitless(runs["fused and reranked"])
+    return evaluation.Evaluation(
+        {name: evaluation.topic_measures(each, grades) for name, each in runs.items()}, problems
+    )
+
+
+def _current_refs(refs: Iterable[str]) -> dict[str, str]:
+    """Empty for one that leads nowhere."""
+    known = {evaluation.one_word(ref) for ref in Story.objects.values_list("ref", flat=True).iterator()}
+    return {
+        ref: ref if ref in known else evaluation.one_word(story.ref) if (story := story_by_ref(ref)) else ""
+        for ref in refs
     }
 
 

@@ -1,159 +1,93 @@
-"""The way of a query: parse, rank, list, fold, and say why. It knows stories only by their keys."""
+"""The way of a query, from its text to a page of results. It knows stories only by their keys."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from tantivy import Query
 
-from search import guidance
-from search.candidates import Candidate
-from search.entries import facet_field
-from search.filters import HIDDEN, filter_queries
-from search.index import Snapshot, all_of, any_of, one_of, within, without
-from search.parser import parse
-from search.plan import Plan, plan_of
-from search.query import Group, Near, Node, Text
-from search.ranking import nearness, rank, read
-from search.repeats import FOLDED, folded
-from search.results import EVIDENCE, FACETS, Count, Hit, Located, Request, Result, Results
-from search.snippets import hits_of, result_of
-from search.soundalikes import find_sounds
+from search.index.snapshot import Snapshot
+from search.listing import guidance
+from search.listing.listing import Listing
+from search.listing.repeats import folded
+from search.listing.snippets import hits_of
+from search.query.filters import NOT_HIDDEN, filter_queries
+from search.query.parser import parse
+from search.query.plan import plan_of
+from search.query.tree import Node, loosened
+from search.ranking.admission import admitted
+from search.ranking.candidates import Candidate, read
+from search.ranking.reranking import rerank
+from search.ranking.scoring import READ, examined
+from search.ranking.soundalikes import find_sounds, with_heard_operands
+from search.results import EVIDENCE, Located, Request, Result, Results
 
 NEAR_MATCHES = 5
-FACET_VALUES = 12
 
 
 def search(snapshot: Snapshot, request: Request, synonyms: str = "") -> Results[int]:
-    tree = parse(request.query)
-    listing = Listing(snapshot, plan_of(tree, snapshot, synonyms), request)
-    plan, first = listing.plan, (max(request.page, 1) - 1) * request.limit
-    groups, scores = listing.ordered(first + request.limit)
-    stories = snapshot.count(listing.shown)
-    results = Results(
-        request,
-        terms=[each.label for each in plan.terms],
-        results=listing.described({key: groups[key] for key in list(groups)[first : first + request.limit]}, scores),
-        total=stories - sum(map(len, groups.values())),
-        stories=stories,
-        hidden=snapshot.count(all_of([listing.matching, HIDDEN])) if listing.hiding else 0,
-        weak=0 < stories == sum(not each.convincing for each in listing.head.values()),
-        absent=[each.label for each in plan.terms if not each.stories],
-    )
-    if not stories and (loose := loosened(tree)) != tree:
-        nearby = Listing(snapshot, plan_of(loose, snapshot, synonyms), replace(request, sort="relevance"))
-        groups, scores = nearby.ordered(NEAR_MATCHES)
-        results = replace(results, near=nearby.described(dict(list(groups.items())[:NEAR_MATCHES]), scores))
+    tree = parse(request.query, snapshot.detail_names)
+    listing = _ranked(tree, snapshot, request, synonyms)
+    results = listing.page()
+    if not results.total and (loose := loosened(tree)) != tree:
+        closest = replace(request, sort="relevance", page=1, limit=NEAR_MATCHES)
+        results = replace(results, near=_ranked(loose, snapshot, closest, synonyms).page().results)
     if not request.guidance:
         return results
     convincing = [each.entry for each in listing.head.values() if each.convincing]
     return replace(
         results,
         facets=listing.facets(),
-        did_you_mean=guidance.respelt(request.query, plan, snapshot, answered=bool(convincing)),
-        refinements=guidance.refinements(convincing, plan, snapshot),
+        did_you_mean=guidance.respelt(request.query, listing.plan, snapshot, list(listing.head.values())),
+        refinements=guidance.refinements(convincing, listing.plan, snapshot),
     )
+
+
+def _ranked(tree: Node, snapshot: Snapshot, request: Request, synonyms: str) -> Listing:
+    filters, evidence = filter_queries(request.filters), request.evidence
+    # 1. What to look for, and what a story must satisfy.
+    plan = plan_of(tree, snapshot, synonyms)
+    if "sounds" in evidence:
+        plan = with_heard_operands(plan, partial(plan_of, tree, snapshot, synonyms), snapshot, filters)
+    hiding = request.filters.hides_adverts and not plan.names_kind
+    # 2. Retrieve by words, sounds and meaning; find the terms and their sound-alikes in each story; score it.
+    candidates = examined(snapshot, plan, filters, evidence) if plan.terms else []
+    # Adverts and teasers are ranked too, to be counted, unless they crowd out the rest.
+    if hiding and sum(each.entry.hidden for each in candidates) > READ / 2:
+        candidates = examined(snapshot, plan, [*filters, NOT_HIDDEN], evidence)
+    # 3. Read the best few more closely.
+    if "rerank" in evidence:
+        rerank(candidates, plan)
+    # 4. Keep those that deserve to be shown. One kind of evidence alone is only ever measured, so it has no cut-off.
+    kept = admitted(candidates, plan) if evidence == EVIDENCE else [each for each in candidates if each.score > 0]
+    # 5. Add all other stories that have every term; count, fold and explain them.
+    return Listing(snapshot, plan, request, kept, hiding)
+
+
+def every_result(snapshot: Snapshot, request: Request, synonyms: str = "") -> Iterator[list[Result[int]]]:
+    """All that `search` would list on all its pages, with each airing apart, in batches."""
+    return _ranked(parse(request.query, snapshot.detail_names), snapshot, request, synonyms).unfolded()
 
 
 def run(snapshot: Snapshot, request: Request, synonyms: str = "") -> list[int]:
     """The keys that `search` lists, each followed by its repeats; or its near matches, when it lists nothing."""
-    tree = parse(request.query)
+    tree = parse(request.query, snapshot.detail_names)
     for each in dict.fromkeys([tree, loosened(tree)]):
-        if groups := Listing(snapshot, plan_of(each, snapshot, synonyms), request).ordered(request.limit)[0]:
+        if groups := folded(snapshot, list(_ranked(each, snapshot, request, synonyms).ordered(request.limit))):
             return [key for leader, repeats in groups.items() for key in (leader, *repeats)][: request.limit]
     return []
 
 
 def locate(snapshot: Snapshot, query: str, stories: Query, synonyms: str = "") -> Located:
     """The hits in these stories, whether or not they satisfy the whole query."""
-    tree = parse(query)
-    keys = snapshot.numbers("key", snapshot.addresses(stories))
-    hits: list[Hit] = []
+    tree = parse(query, snapshot.detail_names)
     labels: list[str] = []
     for each in dict.fromkeys([tree, loosened(tree)]):
-        plan, candidates = plan_of(each, snapshot, synonyms), [Candidate(key) for key in keys]
-        read(candidates, plan, snapshot, sounds=False, phonemes=0, first=0)
-        find_sounds(candidates, plan, snapshot, limit=500)
+        plan, candidates = plan_of(each, snapshot, synonyms), [Candidate(key) for key in snapshot.keys(stories)]
+        read(candidates, plan, snapshot)
+        find_sounds(candidates, plan, snapshot.length([stories]), limit=500)
         hits = sorted((hit for candidate in candidates for hit in hits_of(candidate)), key=lambda hit: hit.start)
-        labels = [term.label for term in plan.terms] if hits or not labels else labels
         if hits:
-            break
-    return Located(labels, hits)
-
-
-def loosened(node: Node) -> Node:
-    """With the words of its phrases as plain words."""
-    if isinstance(node, Text) and node.manner == "exact" and not node.field:
-        return Text(node.text)
-    if isinstance(node, Near) or (isinstance(node, Group) and node.join == "beside"):
-        return Group("beside", tuple(map(loosened, node.parts)))
-    return node
-
-
-class Listing:
-    """The stories that a request matches: all that have every term, and the others that the ranking admits."""
-
-    def __init__(self, snapshot: Snapshot, plan: Plan, request: Request) -> None:
-        self.plan, self._snapshot, self._request = plan, snapshot, request
-        filters = filter_queries(request.filters)
-        self.hiding = not (request.filters.adverts or request.filters.facets.get("kind") or plan.names_kind)
-        ranked = rank(snapshot, plan, filters, request.evidence, self.hiding) if plan.terms else []
-        self.head = {each.key: each for each in ranked if not (self.hiding and each.entry.hidden)}
-        self.matching = one_of("key", [each.key for each in ranked])
-        # Text with no word in it, such as "???", finds nothing, whereas no text at all lists everything.
-        if request.evidence == EVIDENCE and (plan.terms or plan.required or not request.query.strip()):
-            self.matching = any_of([self.matching, all_of([plan.complete, *filters])])
-        self.shown = without(self.matching, HIDDEN) if self.hiding else self.matching
-
-    def ordered(self, depth: int) -> tuple[dict[int, list[int]], dict[int, float]]:
-        """At least so many results, each with its repeats, and their scores."""
-        snapshot, depth = self._snapshot, depth + FOLDED
-        scores = {key: each.score + each.bonus for key, each in self.head.items()}
-        if self._request.sort != "relevance" or not self.plan.terms:
-            hits = snapshot.top(self.shown, depth, "oldest" if self._request.sort == "oldest" else "newest")
-            return folded(snapshot, snapshot.numbers("key", [address for _, address in hits])), scores
-        # `a OR source:b` matches stories that have none of the terms.
-        words = any_of([*(each.query for each in self.plan.terms), *self.plan.required])
-        rest = list(snapshot.scores(within(words, [without(self.shown, one_of("key", self.head))]), depth))
-        keys = [*self.head, *rest]
-        if self.plan.short and self._request.evidence == EVIDENCE:
-            wanted = {number for number, each in enumerate(self.plan.terms) if each.wanted}
-            inexact = {key for key, each in self.head.items() if not each.spelt() >= wanted}
-            keys.sort(key=inexact.__contains__)
-        ceiling = float("inf")
-        for key in keys:
-            scores[key] = ceiling = min(scores.get(key, 1.0), ceiling * 0.9999)
-        return folded(snapshot, keys), scores
-
-    def described(self, groups: dict[int, list[int]], scores: dict[int, float]) -> list[Result[int]]:
-        unread = {key: Candidate(key) for key in groups if key not in self.head}
-        read(list(unread.values()), self.plan, self._snapshot, sounds=False, phonemes=0, first=0)
-        for candidate in unread.values() if self.plan.terms else ():
-            nearness(candidate, self.plan)
-        candidates = self.head | unread
-        return [result_of(candidates[key], self.plan, scores.get(key, 0.0), repeats) for key, repeats in groups.items()]
-
-    def facets(self) -> dict[str, list[Count]]:
-        """Kinds are counted with the hidden ones, since choosing a kind shows them."""
-        counted = _counts(self._snapshot, self.shown, [facet for facet in FACETS if facet != "kind"])
-        counted |= _counts(self._snapshot, self.matching, ["kind"])
-        counted["year"].sort(reverse=True)
-        return {facet: counted[facet] for facet in FACETS if counted[facet]}
-
-
-def _counts(snapshot: Snapshot, query: Query, facets: Sequence[str]) -> dict[str, list[Count]]:
-    wanted = {
-        facet: {
-            "terms": {
-                "field": facet_field(facet),
-                "size": 200 if facet == "year" else FACET_VALUES,
-                "segment_size": 200,
-            }
-        }
-        for facet in facets
-    }
-    return {
-        facet: sorted(
-            (Count(row["key"], row["doc_count"]) for row in found["buckets"]), key=lambda c: (-c.stories, c.value)
-        )
-        for facet, found in snapshot.searcher.aggregate(query, wanted).items()
-    }
+            return Located([term.label for term in plan.terms], hits)
+        labels = labels or [term.label for term in plan.terms]
+    return Located(labels, [])

@@ -1,6 +1,9 @@
 """TREC's files and measures: topics, qrels and runs."""
 
+import csv
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from math import log2
 from pathlib import Path
 from statistics import fmean
@@ -9,7 +12,9 @@ from analysis.errors import NewsreelError
 from analysis.text.decoding import read_text
 from search.results import EVIDENCE
 
-Run = dict[str, list[tuple[str, float]]]
+NAMED = 5  # in a sentence about a problem
+Run = Mapping[str, Sequence[str]]
+"""For each topic, refs from the best down."""
 Qrels = Mapping[str, Mapping[str, int]]
 SYSTEMS = {
     **{name: frozenset({name}) for name in ("words", "sounds", "meaning")},
@@ -22,47 +27,83 @@ class BadEvaluationFile(NewsreelError):
     pass
 
 
+@dataclass(frozen=True)
+class Evaluation:
+    scores: dict[str, dict[str, dict[str, float]]]  # by system, topic and measure
+    problems: list[str]  # sentences, on what was left out or could not be matched
+
+    @property
+    def means(self) -> dict[str, dict[str, float]]:
+        return {system: _means(list(topics.values())) for system, topics in self.scores.items()}
+
+    def lines(self) -> Iterator[str]:
+        """Each system's measures for each topic, with tabs between."""
+        rows = [(system, *row) for system, topics in self.scores.items() for row in topics.items()]
+        yield "\t".join(["evidence", "topic", *rows[0][2]])
+        for system, topic, scores in rows:
+            yield "\t".join([system, topic, *(f"{score:.4f}" for score in scores.values())])
+
+
 def read_topics(path: Path) -> dict[str, str]:
-    """Lines of an id, a tab and a query."""
+    """Lines of an id, a tab and a query; or the same as `.csv`. Further columns are ignored."""
+    comma = path.suffix.lower() == ".csv"
     topics: dict[str, str] = {}
     for number, line in _lines(path):
-        topic, _, query = (part.strip() for part in line.partition("\t"))
-        if "\t" not in line or not topic:
-            raise BadEvaluationFile(f"Line {number} of {path.name} should be a topic's id, a tab and its query.")
-        if _one_word(topic) in topics:
+        topic, *rest = map(str.strip, next(csv.reader([line])) if comma else line.split("\t"))
+        if not rest or not topic:
+            between = "a comma" if comma else "a tab"
+            raise BadEvaluationFile(f"Line {number} of {path.name} should be a topic's id, {between} and its query.")
+        if one_word(topic) in topics:
             raise BadEvaluationFile(f"Line {number} of {path.name} uses the id {topic} for a second time.")
-        topics[_one_word(topic)] = query
+        topics[one_word(topic)] = rest[0]
     return topics
 
 
 def read_qrels(path: Path) -> dict[str, dict[str, int]]:
     """Lines of a topic's id, a column that is ignored and may be left out, a story's ref and a grade."""
     qrels: dict[str, dict[str, int]] = {}
-    for number, line in _lines(path):
-        columns = [_one_word(column) for column in line.strip().split("\t" if line.count("\t") > 1 else None)]
-        if len(columns) in (3, 4) and columns[-1].removeprefix("-").isdecimal():
-            qrels.setdefault(columns[0], {})[columns[-2]] = int(columns[-1])
-        elif qrels or len(columns) not in (3, 4):  # the first line may be a header
-            raise BadEvaluationFile(f"Line {number} of {path.name} should be a topic, 0, a story's ref and a grade.")
+    for place, (number, line) in enumerate(_lines(path)):
+        columns = [one_word(column) for column in line.strip().split("\t" if line.count("\t") > 1 else None)]
+        grade = re.fullmatch(r"(-?[0-9]{1,9})(\.0*)?", columns[-1])
+        header = place == 0 and columns[-1][:1].isalpha()
+        if len(columns) not in (3, 4) or not (grade or header):
+            raise BadEvaluationFile(
+                f"Line {number} of {path.name} should be a topic, 0, a story's ref and a grade that is a whole number."
+            )
+        if grade:
+            qrels.setdefault(columns[0], {})[columns[-2]] = int(grade[1])
     return qrels
 
 
 def trec_lines(run: Run) -> Iterator[str]:
     for topic, ranked in run.items():
-        for rank, (ref, score) in enumerate(ranked, 1):
-            yield f"{topic} Q0 {_one_word(ref)} {rank} {score:g} newsreel"
+        for rank, ref in enumerate(ranked, 1):
+            yield f"{topic} Q0 {one_word(ref)} {rank} {len(ranked) + 1 - rank} newsreel"
 
 
-def judged(topics: Mapping[str, str], qrels: Qrels) -> dict[str, str]:
-    """The topics for which some story is relevant."""
+def judged(topics: Mapping[str, str], qrels: Qrels) -> tuple[dict[str, str], list[str]]:
+    """The topics for which some story is relevant, and sentences on those that cannot be scored."""
     found = {topic: query for topic, query in topics.items() if any(g > 0 for g in qrels.get(topic, {}).values())}
     if not found:
         raise BadEvaluationFile("No topic has a relevant story in the qrels. Check that both files use the same ids.")
-    return found
+    return found, [
+        *listed("Topics left out because no story is judged relevant", [each for each in topics if each not in found]),
+        *listed("Topics that are judged but have no query", [each for each in qrels if each not in topics]),
+    ]
+
+
+def fruitless(run: Run) -> list[str]:
+    return listed("Topics that found nothing", [topic for topic, ranked in run.items() if not ranked])
+
+
+def listed(problem: str, names: Sequence[str]) -> list[str]:
+    """One sentence, or none when there are no names."""
+    more = f" and {len(names) - NAMED:,} more" if len(names) > NAMED else ""
+    return [f"{problem}: {', '.join(names[:NAMED])}{more}."] if names else []
 
 
 def measures(ranked: Sequence[str], grades: Mapping[str, int]) -> dict[str, float]:
-    """For one topic, as trec_eval defines map, ndcg_cut_10, recip_rank and 11pt_avg."""
+    """For one topic, as trec_eval defines map, ndcg_cut_10, recip_rank, 11pt_avg, P_10 and set_recall."""
     relevant = sum(grade > 0 for grade in grades.values())
     ranks = [rank for rank, ref in enumerate(ranked, 1) if grades.get(ref, 0) > 0]
     precisions = [found / rank for found, rank in enumerate(ranks, 1)]
@@ -75,12 +116,21 @@ def measures(ranked: Sequence[str], grades: Mapping[str, int]) -> dict[str, floa
         "nDCG@10": _gain([grades.get(ref, 0) for ref in ranked]) / _gain(sorted(grades.values(), reverse=True)),
         "MRR": 1 / ranks[0] if ranks else 0.0,
         "11-point precision": fmean(interpolated),
+        "P@10": sum(rank <= 10 for rank in ranks) / 10,
+        "recall": len(ranks) / relevant,
     }
 
 
+def topic_measures(run: Run, qrels: Qrels) -> dict[str, dict[str, float]]:
+    return {topic: measures(list(map(one_word, ranked)), qrels[topic]) for topic, ranked in run.items()}
+
+
 def mean_measures(run: Run, qrels: Qrels) -> dict[str, float]:
-    each = [measures([_one_word(ref) for ref, _ in ranked], qrels[topic]) for topic, ranked in run.items()]
-    return {name: fmean(topic[name] for topic in each) for name in each[0]}
+    return _means(list(topic_measures(run, qrels).values()))
+
+
+def _means(topics: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    return {name: fmean(topic[name] for topic in topics) for name in topics[0]}
 
 
 def table(scores: Mapping[str, Mapping[str, float]], heading: str = "evidence") -> str:
@@ -94,7 +144,7 @@ def _gain(grades: Sequence[int]) -> float:
     return sum(max(grade, 0) / log2(rank + 1) for rank, grade in enumerate(grades[:10], 1))
 
 
-def _one_word(name: str) -> str:
+def one_word(name: str) -> str:
     """TREC's columns are parted by spaces."""
     return "_".join(name.split())
 

@@ -17,13 +17,15 @@ from django.conf import settings
 from filelock import FileLock, Timeout
 
 from analysis.errors import NewsreelError
+from analysis.text import meaning
 from analysis.timeline import Progress, no_progress
 from library.models import Outbox, Story
-from search.entries import digest
-from search.index import Index, Snapshot
-from search.sources import records, version_of
+from search.index.documents import digest
+from search.index.snapshot import Snapshot
+from search.index.sources import records, version_of
+from search.index.store import Index, remembered
 
-FORMAT = 3  # raise it with any change to what is indexed, or to how words are analysed
+FORMAT = 4  # raise it with any change to what is indexed, to how words are analysed, or of the embedder
 BATCH = 100  # stories
 
 
@@ -40,17 +42,17 @@ def snapshot() -> Snapshot:
     return index.snapshot()
 
 
-def drain(wait: bool = False) -> None:
+def drain(wait: bool = False, progress: Progress = no_progress) -> None:
     """Indexes what the outbox holds now. When another process is at it, returns, or waits until it has."""
     if not _current():
         with suppress(Timeout), _lock("rebuild", wait):
             if not _current():
-                _rebuild(no_progress)
+                _rebuild(progress)
     last = Outbox.objects.order_by("-id").values_list("id", flat=True).first()
     while last is not None and Outbox.objects.filter(id__lte=last).exists():
         try:
             with _lock("write", wait=False):
-                return _replay(last)
+                return _replay(last, progress)
         except Timeout:
             if not wait:
                 return None
@@ -105,17 +107,21 @@ def _lock(name: str, wait: bool) -> Iterator[None]:
         yield
 
 
-def _replay(last: int) -> None:
+def _replay(last: int, progress: Progress) -> None:
     if not (index := _current()):
         return
     rows = Outbox.objects.values_list("id", "story_id")
+    due = rows.filter(id__lte=last).order_by("id")
+    total = max(due.count(), 1)
     with index.writing() as writer:
-        while oldest := list(rows.filter(id__lte=last).order_by("id")[:BATCH]):
+        while oldest := list(due[:BATCH]):
+            progress(1 - due.count() / total)
             # The newest come along, so that a correction does not wait for a backlog.
             batch = dict([*oldest, *rows.order_by("-id")[: BATCH // 5]])
             writer.replace(set(batch.values()), records(set(batch.values())))
             writer.commit()
             Outbox.objects.filter(id__in=batch).delete()
+    progress(1.0)
 
 
 def _rebuild(progress: Progress) -> None:
@@ -137,10 +143,12 @@ def _rebuild(progress: Progress) -> None:
 
 def _copy(index: Index, keys: Collection[int], progress: Progress) -> None:
     if keys:
+        serving = _current()
+        embed = remembered(serving.snapshot().meanings) if serving else meaning.embed
         with index.writing() as writer:
             for number, batch in enumerate(_batches(keys)):
                 progress(number * BATCH / len(keys))
-                writer.replace(batch, records(batch))
+                writer.replace(batch, records(batch), embed)
     progress(1.0)
 
 

@@ -1,18 +1,20 @@
 """Stories like a given one, and keyframes like a given picture."""
 
 from collections import Counter
+from dataclasses import replace
 from math import log
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analysis.text.terms import stem, stop_words
-from search.candidates import Candidate
-from search.index import Snapshot, any_of, one_of, term, within
-from search.plan import Plan
-from search.repeats import folded
+from search.index.clauses import any_of, one_of, term, within
+from search.index.snapshot import Snapshot
+from search.listing.repeats import folded
+from search.listing.snippets import result_of
+from search.query.plan import Plan
+from search.ranking.candidates import Candidate
 from search.results import Picture, Result
-from search.snippets import result_of
 
 KEY_TERMS, CONSIDERED = 20, 100
 FOR_WORDS = 0.5  # the weight of the share of key terms, beside the cosine
@@ -41,7 +43,8 @@ def stories_like(snapshot: Snapshot, key: int, limit: int) -> list[Result[int]]:
         scores[other] = cosine + FOR_WORDS * shared.get(other, 0) / ideal
     alike = sorted((other for other in scores if scores[other] >= LEAST_LIKENESS), key=lambda other: -scores[other])
     groups = list(folded(snapshot, [key, *alike]).items())[1 : limit + 1]
-    return [result_of(Candidate(other, entry=others[other]), Plan(), scores[other], same) for other, same in groups]
+    results = (result_of(Candidate(other, entry=others[other]), Plan(), scores[other]) for other, _ in groups)
+    return [replace(result, repeats=same) for result, (_, same) in zip(results, groups, strict=True)]
 
 
 def _centre(snapshot: Snapshot, rows: range) -> NDArray[np.float32]:

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, Literal, NamedTuple, TypeVar
 
-from analysis.timeline import Seconds, StoryKind
+from analysis.timeline import Seconds, Span, StoryKind
 
 S = TypeVar("S")
 Match = Literal["word", "sound", "meaning", "screen", "note"]
 Sort = Literal["relevance", "newest", "oldest"]
-Period = Literal["day", "week", "month", "year"]
+Period = Literal["day", "week", "month", "year", "all"]
 
 FACETS = ("source", "programme", "year", "kind", "medium", "language", "speaker", "person", "place", "tag")
 HIDDEN_KINDS = (StoryKind.COMMERCIAL.value, StoryKind.TEASER.value)
@@ -22,6 +22,10 @@ class Filters:
     since: str = ""  # "2016", "2016-01" or "2016-01-31"; both ends are included
     until: str = ""
     adverts: bool = False  # also adverts and teasers, which asking for a kind brings too
+
+    @property
+    def hides_adverts(self) -> bool:
+        return not (self.adverts or self.facets.get("kind"))
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,8 @@ class Result(Generic[S]):
     story: S
     score: float  # falls down a list sorted by relevance
     at: Seconds  # where to play from: the best hit
+    quote: Span  # the sentence or two around it
+    speaker: str  # who says it, if they have a name
     hits: list[Hit]  # in order of time
     snippet: list[Piece]
     why: list[str]  # the reasons worth a line: all but plain word hits
@@ -113,27 +119,27 @@ class Picture(Generic[S]):
 class Point:
     """One period of one series. Where nothing was recorded, the counts are None: a gap, not a zero."""
 
-    period: str  # "2016", "2016-01", or a day; a week goes by its Monday
+    period: str  # "all", "2016", "2016-01", or a day; a week goes by its Monday
     since: str  # with `until`, the Filters that lead to its stories
     until: str
     hours: float
     searched: int  # stories, texts included
-    mentions: int | None
-    stories: int | None
-    sound_alikes: int | None
-
-    @property
-    def per_hour(self) -> float | None:
-        return self.mentions / self.hours if self.mentions is not None and self.hours else None
+    mentions: int | None = None
+    stories: int | None = None
+    sound_alikes: int | None = None
+    in_texts: int | None = None  # of the mentions, those in written texts
+    per_hour: float | None = None  # of the others, since texts have no hours
 
 
 @dataclass(frozen=True)
 class Series:
     query: str
     exact_query: str  # searching for this finds just the stories that were counted
+    counted: str  # says what was counted, or why nothing could be
     source: str | None  # None for all sources together
-    points: list[Point]
+    points: list[Point]  # none for a source whose stories are all undated
     undated: int  # mentions in stories whose date is unknown, or vaguer than a period
+    hidden: int  # further mentions, in the adverts and teasers that were left out
 
 
 @dataclass(frozen=True)

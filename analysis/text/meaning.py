@@ -27,6 +27,12 @@ def embed(texts: Sequence[str]) -> NDArray[np.float32]:
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
+@lru_cache(maxsize=1000)
+def embed_query(text: str) -> NDArray[np.float32]:
+    """Remembered, since each page, filter and briefing of one search asks again. Do not change the result."""
+    return embed([text])[0]
+
+
 @cache
 def _reranker() -> Bert:
     return Bert(RERANKER)

@@ -61,6 +61,11 @@ def as_spelt(name: str) -> str:
     return _undoubled("".join(_CONTINENTAL.get(letter, letter) for letter in letters))
 
 
+def hurried(sounds: str) -> str:
+    """With an r between two vowels run into them, as when "Warren" is said in one syllable."""
+    return re.sub(f"[{VOWELS}]r[VI]", "R", sounds)
+
+
 def _undoubled(sounds: str) -> str:
     return re.sub(r"(.)\1+", r"\1", sounds)
 

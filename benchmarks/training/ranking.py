@@ -1,6 +1,6 @@
 """Fits the ranking's weights: `python -m benchmarks.training.ranking DATA_FOLDER [--only MODEL]`.
 
-On the tuning parts of Spoken-SQuAD, of the BBC stories and of AMI. Writes search/weights.json and name_probe.json.
+On the tuning parts of Spoken-SQuAD, of the BBC stories and of AMI. Writes the JSON files of search/ranking/.
 """
 
 import json
@@ -24,22 +24,25 @@ from benchmarks.search_data import (
     arguments,
     bbc_for_tuning,
     bbc_stories,
+    long_squad,
     misheard_names,
+    mixed_squad,
     sample,
     squad,
     squad_paragraphs,
 )
 from benchmarks.search_systems import filters_of, indexed
-from search.admission import answer_features
-from search.candidates import Candidate
-from search.filters import filter_queries
-from search.mishearing import echo_features, sought_in
-from search.parser import parse
-from search.plan import Plan, plan_of
-from search.ranking import RERANKED, examined, rerank
+from search.query.filters import filter_queries
+from search.query.parser import parse
+from search.query.plan import Plan, plan_of
+from search.ranking.admission import answer_features
+from search.ranking.candidates import Candidate
+from search.ranking.mishearing import echo_features, sought_in
+from search.ranking.reranking import RERANKED, rerank
+from search.ranking.scoring import allowance, examined
+from search.ranking.soundalikes import LEAST_SCORE
+from search.ranking.weights import NAME_PROBE, NAME_PROBE_FILE, WEIGHTS, WEIGHTS_FILE
 from search.results import EVIDENCE
-from search.soundalikes import LEAST_SCORE
-from search.weights import NAME_PROBE, NAME_PROBE_FILE, WEIGHTS, WEIGHTS_FILE
 
 Features = Mapping[str, float]
 Judged = list[tuple[Features, bool]]
@@ -106,7 +109,8 @@ def tuning_collections(data: Path, questions: int) -> list[Collection]:
     # Each condition gets questions of its own.
     spoken = [squad(data, condition, "tune", 4 * questions) for condition in CONDITIONS]
     spoken = [replace(each, topics=dict(list(each.topics.items())[n::4])) for n, each in enumerate(spoken)]
-    return [*spoken, headlines, ami(data, "tune")]
+    uneven = [mixed_squad(data, "tune", questions)[0], long_squad(data, questions)]
+    return [*spoken, *uneven, headlines, ami(data, "tune")]
 
 
 def candidates_of(collections: Sequence[Collection], work: Path) -> Iterator[tuple[Plan, list[Candidate], set[int]]]:
@@ -121,8 +125,11 @@ def candidates_of(collections: Sequence[Collection], work: Path) -> Iterator[tup
 
 def fit_rank(data: Path, work: Path) -> None:
     queries = [
-        [(each.features, each.key in relevant) for each in candidates[:25]]
-        for _, candidates, relevant in candidates_of(tuning_collections(data, 400), work)
+        [
+            ({name: value * allowance(each, plan) for name, value in each.features.items()}, each.key in relevant)
+            for each in candidates[:25]
+        ]
+        for plan, candidates, relevant in candidates_of(tuning_collections(data, 400), work)
     ]
     for model in ("fusion", "rank"):
         fitted = listwise(queries, [name for name in WEIGHTS[model] if name != "title"])
@@ -132,17 +139,18 @@ def fit_rank(data: Path, work: Path) -> None:
 def fit_rerank(data: Path, work: Path) -> None:
     """Also the odds of an answer: found ones against the best that a collection on other subjects has to offer."""
     tuning = tuning_collections(data, 150)
-    clean, spoken, *_, news, meetings = tuning
+    clean, spoken, _, noisy, *_, news, meetings = tuning
     few = replace(news, name="bbc-tiny", texts=dict(list(news.texts.items())[:25]))
-    crossed = [(news, spoken, 120), (spoken, news, 120), (few, clean, 60), (meetings, news, 40)]
+    crossed = [(news, spoken, 90), (few, clean, 60), (meetings, news, 45)]
+    crossed += [(clean, news, 90), (spoken, news, 90), (noisy, news, 60)]
     absent = [Collection(of.name, of.texts, dict(list(by.topics.items())[:count]), {}) for of, by, count in crossed]
     queries, answers = [], []
     for plan, candidates, relevant in candidates_of([*tuning, *absent], work):
         rerank(candidates, plan)
-        top = candidates[:RERANKED]
-        queries.append([({"score": c.score, "relevance": (c.relevance or 0) / 50}, c.key in relevant) for c in top])
-        if top and (not relevant or any(each.key in relevant for each in top)):
-            answers.append((answer_features(top[0], plan), bool(relevant)))
+        read = [each for each in candidates if each.relevance is not None]
+        queries.append([({"score": c.score, "relevance": c.relevance / 50}, c.key in relevant) for c in read])
+        if read and (not relevant or any(each.key in relevant for each in candidates[:RERANKED])):
+            answers.append((answer_features(read[0], plan), bool(relevant)))
     fitted = listwise(queries, ["score", "relevance"])
     WEIGHTS["rerank"] = {"relevance": round(fitted["relevance"] / 50 / fitted["score"], 4)}
     WEIGHTS["answer"] = logistic(answers)

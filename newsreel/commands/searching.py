@@ -74,4 +74,8 @@ def _entry(number: int, result: Result[Story]) -> str:
 def evaluate(arguments: Namespace) -> None:
     topics, qrels = evaluation.read_topics(existing(arguments.topics)), evaluation.read_qrels(existing(arguments.qrels))
     indexer.drain(wait=True)
-    print(evaluation.table(archive.evaluate(topics, qrels)))
+    scored = archive.evaluate(topics, qrels)
+    print(evaluation.table(scored.means))
+    say(f"{len(scored.scores['fused']):,} of {len(topics):,} topics scored.")
+    for problem in scored.problems:
+        say(problem)

@@ -1,4 +1,5 @@
 import hashlib
+from dataclasses import replace
 
 import pytest
 
@@ -8,8 +9,8 @@ from library import results
 from library.models import Original, Recording
 from library.publish import publish
 from search import indexer
-from search.index import Index
-from search.records import Record, paragraph_of
+from search.index.records import Record, paragraph_of
+from search.index.store import Index
 
 
 def spoken(text, start=0.0, confidence=0.9):
@@ -20,14 +21,15 @@ def spoken(text, start=0.0, confidence=0.9):
     ]
 
 
-def record(key, text, language="en", kind="news", date="", asides=(), confidence=0.9, **labels):
-    """A line of the text is a paragraph."""
+def record(key, text, language="en", kind="news", date="", asides=(), confidence=0.9, more=None, **labels):
+    """A line of the text is a paragraph. `more` has further fields of the record."""
     paragraphs, start = [], 0.0
     for line in text.split("\n"):
         paragraphs.append(paragraph_of(spoken(line, start, confidence), language))
         start += len(line.split()) / 2
     labels = {"kind": [kind], **{facet: [value] for facet, value in labels.items()}}
-    return Record(key, paragraphs, Span(0, start), recording=f"r{key}", date=date, labels=labels, asides=asides)
+    plain = Record(key, paragraphs, Span(0, start), recording=f"r{key}", date=date, labels=labels, asides=asides)
+    return replace(plain, **(more or {}))
 
 
 @pytest.fixture(scope="session")

@@ -5,12 +5,13 @@ import pytest
 
 from analysis.timeline import Pictures, Shot
 from analysis.vision import similar
-from library import edits, results
+from library import notes, results
 from library.models import Preference
 from library.publish import publish
 from search import archive as searching
-from search import indexer, synonyms
-from search.index import PICTURE_DIMENSIONS
+from search import indexer
+from search.index.store import PICTURE_DIMENSIONS
+from search.query import synonyms
 from search.results import Request
 
 MUPPETS = "Jim Henson's family gave twenty puppets to the Smithsonian. Miss Piggy will join permit the frog there."
@@ -38,7 +39,7 @@ def test_an_empty_archive_finds_nothing(archive):
 
 def test_notes_and_their_tags_are_searched(add):
     recording = add(STORM)
-    edits.add_note(recording, 3.0, "Ask legal about the footage", ["rights"])
+    notes.add_note(recording, 3.0, "Ask legal about the footage", ["rights"])
     indexer.drain()
     (hit,) = searching.search(Request("legal")).results[0].hits
     assert (hit.match, hit.start) == ("note", 3.0)
@@ -55,9 +56,27 @@ def test_the_synonym_list_applies_as_soon_as_it_is_saved(add):
 def test_a_run_names_stories_by_ref_and_is_scored_for_each_kind_of_evidence(add):
     storm, muppets = (add(text).stories.get().ref for text in (STORM, MUPPETS))
     topics = {"1": "Kermit", "2": "airport closed"}
-    assert searching.run(topics) == {"1": [(muppets, 1.0)], "2": [(storm, 1.0)]}
-    scores = searching.evaluate(topics, {"1": {muppets: 1}, "2": {storm: 1}})
+    assert searching.run(topics) == {"1": [muppets], "2": [storm]}
+    scores = searching.evaluate(topics, {"1": {muppets: 1}, "2": {storm: 1}}).means
     assert (scores["words"]["MAP"], scores["fused and reranked"]["MAP"]) == (0.5, 1.0)
+
+
+def test_a_judgement_follows_an_old_ref_and_an_unknown_one_is_named(add):
+    evaluation = searching.evaluate({"1": "storm"}, {"1": {f"{add(STORM).id}@3.5": 1, "gone": 1}})
+    assert evaluation.scores["fused"]["1"]["recall"] == 0.5
+    assert evaluation.problems == ["Refs that are not in the archive, and so count as missed: gone."]
+    assert list(evaluation.lines())[1].startswith("words\t1\t0.5000\t")
+
+
+def test_a_recordings_own_fields_are_searched(add):
+    recording = add(STORM, extra={"desk": "Zanzibar", "url": "https://example.org/puppets"})
+    assert (found("Zanzibar"), found("storm desk:zanzibar"), found("=puppets")) == ([recording], [recording], [])
+
+
+def test_every_result_and_every_mention_come_with_their_stories(add):
+    story = add(STORM).stories.get()
+    (result,) = searching.every_result(Request("airport"))
+    assert list(searching.mentioned("airport")) == [(story, result.hits)]
 
 
 def test_reused_footage_is_found_in_other_stories(add):

@@ -2,10 +2,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from analysis.text.sentences import words_of
 from search import engine
-from search.filters import BadFilter
-from search.index import term
-from search.records import Aside
+from search.index.clauses import term
+from search.index.records import Aside, paragraph_of
+from search.mentions import chart
+from search.query.filters import BadFilter
 from search.results import Count, Filters, Request
 
 FLOOD = (
@@ -30,6 +32,7 @@ STORIES = {
         "source": "Fox News",
         "date": "2016-01-05T18:00:00",
         "speaker": "Ann Lee",
+        "organisation": "Supreme Court",
     },
     "verdict": {
         "text": "A jury found the driver guilty. He had not stopped at the scene in São Paulo, and was running away.",
@@ -114,6 +117,12 @@ def test_a_word_that_the_recogniser_was_sure_of_counts_for_more(indexed):
         ("=kermit", set()),
         ("jury source:fox", {"trial"}),
         ("speaker:lee", {"trial"}),
+        ("organisation:court", {"trial"}),
+        ("Kermit AND Smithsonian", {"muppets"}),
+        ("Kermit AND jury", set()),
+        ("Kermit OR peacock", {"muppets", "peacock"}),
+        ('"Kermit" OR peacock', {"peacock"}),
+        ("Smithsonian NOT Kermit", {"muppets"}),
         ("title:poll", {"booker"}),
         ("title:senate", set()),
         ("screen:elections", {"booker"}),
@@ -145,6 +154,37 @@ def test_a_snippet_marks_the_hits_and_leaves_punctuation_out_of_them(news):
     assert result.at == result.hits[0].start == FLOOD.split().index("levees,") / 2
 
 
+def test_a_result_knows_the_sentence_that_matched(news):
+    (result,) = engine.search(news, Request("driver")).results
+    assert result.quote == (0, 2.9)
+    (result,) = engine.search(news, Request("running")).results
+    assert (result.quote.start, result.snippet_text[:10]) == (3, "He had not")
+
+
+def test_a_word_in_the_title_is_still_shown_where_it_was_said(indexed):
+    title = Aside("title", "Powerball jackpot", 0, 0)
+    snapshot = indexed({"text": f"A big day. {FLOOD}\nThe Powerball jackpot has grown.", "asides": [title]}, "No.")
+    (result,) = engine.search(snapshot, Request("big Powerball jackpot")).results
+    assert result.snippet_text == "The Powerball jackpot has grown."
+
+
+def test_what_only_shares_a_word_with_a_quote_is_not_listed_below_it(indexed):
+    others = (f"The {thing} in district {number} is old." for thing in ("house", "block") for number in range(50))
+    snapshot = indexed("We are the pretty house on the ugly block of the economy.", *others)
+    assert engine.run(snapshot, Request("the prettiest house on an ugly block, economically")) == [1]
+
+
+def test_a_recognisers_mistake_is_found_among_much_written_text(indexed):
+    written = paragraph_of(words_of("Well, shares rose. " * 500))
+    texts = ({"text": "", "more": {"paragraphs": [written] * 20}} for _ in range(30))
+    snapshot = indexed({"text": "They will join permit the frog.", "confidence": 0.95}, *texts)
+    assert engine.run(snapshot, Request("Kermit")) == [1]
+
+
+def test_a_name_is_found_when_a_syllable_was_swallowed(indexed):
+    assert engine.run(indexed("They have named it Comet Ilvern."), Request("Ilvarren")) == [1]
+
+
 def test_adverts_are_left_out_and_counted(news):
     results = engine.search(news, Request("jury"))
     assert (set(names(results.results)), results.hidden) == ({"trial", "verdict"}, 1)
@@ -157,10 +197,12 @@ def test_repeats_fold_into_one_result(news):
     (result,) = results.results
     assert {NAMES[key] for key in (result.story, *result.repeats)} == {"flood", "flood again"}
     assert (results.total, results.stories, results.facets["source"]) == (1, 2, [Count("CNN", 2)])
+    assert sorted(names(*engine.every_result(news, Request("rescue boats")))) == ["flood", "flood again"]
 
 
 def test_filters_narrow_every_kind_of_match(news):
     assert found(news, "Kermit the Frog", filters=Filters({"source": ["CNN", "Fox News"]})) == []
+    assert found(news, "jury", filters=Filters({"source": ["cnn"]})) == ["verdict"]
     assert found(news, "jury", filters=Filters(since="2016-02")) == ["verdict"]
     with pytest.raises(BadFilter, match="not a date"):
         found(news, "jury", filters=Filters(since="last week"))
@@ -178,11 +220,27 @@ def test_pages_list_every_match_once_with_falling_scores(indexed):
     assert sorted(result.story for result in results) == list(range(1, 131))
     assert {(page.total, page.pages) for page in pages} == {(130, 3)}
     assert all(result.hits for result in results)
+    assert [each for batch in engine.every_result(snapshot, Request("tariff")) for each in batch] == results
     assert [result.score for result in results] == sorted((result.score for result in results), reverse=True)
 
 
 SYNTAX = [*"\"()*=-:~[]'\\/.?$%& \0\ud800中é", " AND ", " OR ", " NOT ", " NEAR ", " NEAR/2 ", " TO ", "..", "~3"]
-SYNTAX += ["jury", "the", "a", "title:", "date:", "kind:", "exact:", "2016", "٢", "²", "twenty ", "9" * 30]
+SYNTAX += [
+    "jury",
+    "the",
+    "a",
+    "title:",
+    "speaker:",
+    "source:",
+    "date:",
+    "kind:",
+    "exact:",
+    "2016",
+    "٢",
+    "²",
+    "twenty ",
+    "9" * 30,
+]
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)
@@ -190,3 +248,4 @@ SYNTAX += ["jury", "the", "a", "title:", "date:", "kind:", "exact:", "2016", "٢
 def test_no_typed_text_causes_an_error(news, query):
     results = engine.search(news, Request(query, evidence=frozenset({"words", "sounds"})))
     assert len(results.results) == results.total
+    assert all(each.counted for each in chart(news, [query], Filters(), None, False).series)

@@ -11,6 +11,8 @@ def test_measures_agree_with_a_worked_example():
             "nDCG@10": (1 + 2 / 2) / (2 + 1 / 1.58496 + 1 / 2),
             "MRR": 1,
             "11-point precision": (4 * 1 + 3 * 2 / 3) / 11,
+            "P@10": 0.2,
+            "recall": 2 / 3,
         },
         abs=1e-4,
     )
@@ -21,11 +23,13 @@ def test_finding_nothing_scores_nothing():
 
 
 def test_files_are_read_as_spreadsheets_save_them(tmp_path):
-    (topics := tmp_path / "topics.tsv").write_bytes("1\tcafé strike\r\n\r\n2\tfloods\r\n".encode("utf-8-sig"))
-    (qrels := tmp_path / "qrels").write_text("query-id\tcorpus-id\tscore\n1\tstory one\t2\n2 0 b 1\n")
+    (topics := tmp_path / "topics.tsv").write_bytes("1\tcafé strike\r\n\r\n2\tfloods\ta note\r\n".encode("utf-8-sig"))
+    (qrels := tmp_path / "qrels").write_text("query-id\tcorpus-id\tscore\n1\tstory one\t2\n2 0 b 1.0\n")
     assert read_topics(topics) == {"1": "café strike", "2": "floods"}
     assert read_qrels(qrels) == {"1": {"story_one": 2}, "2": {"b": 1}}
-    assert list(trec_lines({"1": [("story one", 3.0)]})) == ["1 Q0 story_one 1 3 newsreel"]
+    assert list(trec_lines({"1": ["story one"]})) == ["1 Q0 story_one 1 1 newsreel"]
+    (topics := tmp_path / "topics.csv").write_text('1,"floods, storms",a note')
+    assert read_topics(topics) == {"1": "floods, storms"}
 
 
 @pytest.mark.parametrize(
@@ -36,6 +40,11 @@ def test_a_bad_line_is_named(tmp_path, read, text):
     (file := tmp_path / "file").write_text(text)
     with pytest.raises(BadEvaluationFile, match="Line 2"):
         read(file)
+
+
+def test_topics_that_cannot_be_scored_are_named():
+    scored, problems = judged({"1": "strike", "42": "floods"}, {"1": {"a": 1}, "042": {"b": 1}})
+    assert (list(scored), [each.split(": ")[1] for each in problems]) == (["1"], ["42.", "042."])
 
 
 def test_qrels_for_other_topics_are_refused():

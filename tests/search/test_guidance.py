@@ -1,7 +1,7 @@
 import pytest
 
 from search import engine
-from search.guidance import completions
+from search.listing.guidance import completions
 from search.related import stories_like
 from search.results import Request
 
@@ -34,7 +34,13 @@ def test_completion_offers_the_commonest_first(news, typed, offered):
 
 @pytest.mark.parametrize(
     ("typed", "meant"),
-    [("senate Imigration", "senate Immigration"), ("genate", "senate"), ("senate", ""), ("submarine", "")],
+    [
+        ("senate Imigration", "senate Immigration"),
+        ("genate", "senate"),
+        ("senate", ""),
+        ("submarine", ""),
+        ("snow Imigration", ""),
+    ],
 )
 def test_a_spelling_comes_from_the_archives_own_words(news, typed, meant):
     assert engine.search(news, Request(typed)).did_you_mean == meant

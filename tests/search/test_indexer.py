@@ -8,7 +8,8 @@ from library import edits
 from library.models import Outbox
 from library.removal import delete_recording
 from search import archive as searching
-from search import index, indexer
+from search import indexer
+from search.index import store
 from search.results import Request
 
 STORM = "A winter storm closed the airport on Friday."
@@ -38,12 +39,13 @@ def test_a_deleted_recording_leaves_no_word_behind(add):
     assert (results.total, results.absent, searching.complete("airp")) == (0, ["airport"], [])
 
 
-def test_a_new_title_embeds_nothing_again(add, monkeypatch):
+def test_neither_a_new_title_nor_a_rebuild_embeds_anything_again(add, monkeypatch):
     recording = add(STORM)
     edits.retitle(recording, 0, recording.stories.get().title, "Blizzard")
     with monkeypatch.context() as patch:
         patch.setattr("analysis.text.meaning._embedder", None)
         indexer.drain()
+        indexer.rebuild()
     assert total("blizzard") == 1
 
 
@@ -61,7 +63,7 @@ def test_rows_wait_while_another_process_writes(add):
 def test_a_drain_that_dies_is_made_good_by_the_next(add, monkeypatch, committed):
     add(STORM)
     add(STRIKE, drain=False)
-    commit = index.Writer.commit
+    commit = store.Writer.commit
 
     def die(writer):
         if committed:
@@ -69,7 +71,7 @@ def test_a_drain_that_dies_is_made_good_by_the_next(add, monkeypatch, committed)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(index.Writer, "commit", die)
+        patch.setattr(store.Writer, "commit", die)
         indexer.drain()
     indexer.drain()
     assert (total("teachers"), total("storm"), indexer.check()) == (1, 1, [])

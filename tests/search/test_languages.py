@@ -1,7 +1,7 @@
 import pytest
 
 from search import engine
-from search.records import Aside
+from search.index.records import Aside
 from search.results import Request
 
 

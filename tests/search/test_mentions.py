@@ -4,6 +4,8 @@ import pytest
 
 from search import engine
 from search.mentions import ChartTooLarge, chart, chart_csv
+from search.mentions.counting import Tallier
+from search.mentions.periods import suitable_period
 from search.results import Filters, Request
 
 TWICE = "Climate change is here, and climate\nchange will stay."
@@ -53,9 +55,10 @@ def test_each_source_has_its_own_gaps(news):
     assert {each.source: counts(each) for each in series} == {
         "CNN": [4, None, None, None],
         "Fox": [None, 1, None, 1],
-        "": [None] * 4,
+        "": [],
     }
-    assert counts(chart(news, ["climate source:cnn"], Filters(), "day", False).series[0]) == [4, None, None, None]
+    assert counts(chart(news, ["climate source:cnn"], Filters(), "day", False).series[0]) == [4]
+    assert [each.source for each in chart(news, ["says"], Filters(), "day", True).series] == ["CNN", "Fox"]
 
 
 def test_the_csv_has_the_hours_and_leaves_a_gap_empty(news):
@@ -64,6 +67,50 @@ def test_the_csv_has_the_hours_and_leaves_a_gap_empty(news):
     assert (rows[0]["query"], rows[0]["hours_searched"], rows[-1]["period"]) == ("'=climate", "0.0025", "undated")
 
 
+def whole(snapshot, query):
+    (series,) = chart(snapshot, [query], Filters(), "all", False).series
+    return series
+
+
+def test_one_point_can_hold_everything_and_adverts_are_given_apart(news):
+    series = whole(news, "climate change")
+    assert (counts(series), series.undated, series.hidden) == ([6], 0, 1)
+    mentions = Tallier(news, "climate change", Filters()).mentions()
+    assert [(key, [hit.start for hit in hits]) for key, hits in mentions] == [
+        (6, [2]),
+        (1, [0, 2.5]),
+        (2, [0, 2.5]),
+        (4, [2]),
+    ]
+
+
+def test_the_words_on_each_side_of_an_or_are_a_phrase(news):
+    series = whole(news, "old tape OR climate change -boilers source: cnn")
+    assert series.exact_query == '("old tape" OR "climate change") NOT boilers source:cnn'
+    assert counts(whole(news, "old tape OR climate change")) == [7]
+
+
+def test_texts_are_no_part_of_the_hourly_rate(indexed):
+    (point,) = whole(indexed("Tax up.", {"text": "Tax, tax, tax.", "more": {"timed": False}}), "tax").points
+    assert (point.mentions, point.in_texts, point.per_hour) == (4, 3, pytest.approx(3600))
+
+
+def test_a_series_says_what_it_counted(indexed):
+    snapshot = indexed({"text": "The e-mails were sent.", "person": "Ann"})
+    assert whole(snapshot, "emails").counted.endswith("The archive also has “e mails”: add that with OR.")
+    assert "OR in capitals" in whole(snapshot, "ISIS or ISIL").counted
+    nothing = whole(snapshot, "person:Ann")
+    assert (counts(nothing), nothing.counted[:19]) == ([None], "Nothing was counted")
+
+
+@pytest.mark.parametrize(
+    ("days", "period"),
+    [([20150101, 20160101], "year"), ([20160101, 20160201, 20160401], "month"), ([0], "all"), ([20160101, 0], "day")],
+)
+def test_the_period_suits_the_dates(days, period):
+    assert suitable_period(dict.fromkeys(days, 1)) == period
+
+
 def test_too_many_queries_are_refused(news):
     with pytest.raises(ChartTooLarge):
-        chart(news, [f"word{number}" for number in range(11)], Filters(), None, False)
+        chart(news, [f"word{number}" for number in range(7)], Filters(), None, False)

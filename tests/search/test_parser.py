@@ -1,7 +1,7 @@
 import pytest
 
-from search.parser import MAX_CHARACTERS, MAX_DEPTH, MAX_OPERATORS, QueryTooLarge, parse
-from search.query import Dates, Group, Near, Not, Text
+from search.query.parser import MAX_CHARACTERS, MAX_DEPTH, MAX_OPERATORS, AmbiguousDate, QueryTooLarge, parse
+from search.query.tree import Dates, Group, Near, Not, Text
 
 A, B, C = Text("oil"), Text("gas"), Text("coal")
 
@@ -61,3 +61,8 @@ def test_prose_and_broken_syntax_are_plain_words(query, words):
 def test_a_query_past_a_limit_is_refused(query):
     with pytest.raises(QueryTooLarge):
         parse(query)
+
+
+def test_a_date_whose_order_is_unknown_is_refused():
+    with pytest.raises(AmbiguousDate, match="year first"):
+        parse("oil date:01/02/2016")

@@ -1,6 +1,6 @@
 import numpy as np
 
-from search.vectors import VectorTable
+from search.index.vectors import VectorTable
 
 
 def unit(vectors):
@@ -25,3 +25,11 @@ def test_a_half_written_row_is_ignored_and_written_over(tmp_path):
     table = VectorTable(tmp_path / "rows", 384)
     table.retire([0])
     assert [key for key, _, _ in table.nearest(unit(vectors[2] + 2 * vectors[0]), 5)] == [12, 11]
+
+
+def test_a_vector_is_remembered_by_its_digest_unless_it_is_damaged(tmp_path):
+    VectorTable(tmp_path / "rows", 384).append([1, 2], unit(np.ones((2, 384))), [2**55, 8])
+    with (tmp_path / "rows.values").open("r+b") as file:
+        file.seek(384)
+        file.write(bytes(100))
+    assert list(VectorTable(tmp_path / "rows", 384).made_from([2**55, 8, 9])) == [2**55]

@@ -4,7 +4,7 @@ A row counts only while a committed story points at it, so a writer that is kill
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -25,11 +25,11 @@ class VectorTable:
     def __init__(self, stem: Path, dimensions: int, previous: "VectorTable | None" = None) -> None:
         self._value_file, self._code_file = stem.with_suffix(".values"), stem.with_suffix(".codes")
         self._dimensions, self._words = dimensions, -(-dimensions // 64)
-        # A code is the story's key, then a bit for the sign of each value.
-        self._code_size = 8 * (1 + self._words)
+        # A code is the story's key, the digest of what the vector was made from, then a bit for each value's sign.
+        self._code_size = 8 * (2 + self._words)
         self.size = min(_size(self._value_file) // dimensions, _size(self._code_file) // self._code_size)
         self._values = _mapped(self._value_file, np.int8, (self.size, dimensions))
-        self._codes = _mapped(self._code_file, np.uint64, (self.size, 1 + self._words))
+        self._codes = _mapped(self._code_file, np.uint64, (self.size, 2 + self._words))
         self._signs: dict[int, NDArray[np.uint64]] = {}
         if previous:
             self._signs = {start: signs for start, signs in previous._signs.copy().items() if len(signs.T) == _CHUNK}
@@ -46,9 +46,20 @@ class VectorTable:
         best = np.argsort(-products, kind="stable")[:limit]
         return list(zip(self._codes[rows[best], 0].tolist(), rows[best].tolist(), products[best].tolist(), strict=True))
 
-    def append(self, keys: Iterable[int], vectors: NDArray[np.float32]) -> None:
+    def made_from(self, digests: Sequence[int]) -> dict[int, NDArray[np.float32]]:
+        """The vectors that were appended with these digests, even in retired rows. Damage shows in their length."""
+        endings = np.zeros(1 << 16, bool)
+        endings[np.array(digests, np.uint64).astype(np.uint16)] = True
+        rows = np.flatnonzero(endings[self._codes[:, 1].astype(np.uint16)])
+        rows = rows[np.isin(self._codes[rows, 1], np.array(digests, np.uint64))]
+        vectors = self.vectors(rows)
+        whole = np.abs(np.linalg.norm(vectors, axis=1) - 1) < 0.02
+        return dict(zip(self._codes[rows[whole], 1].tolist(), vectors[whole], strict=True))
+
+    def append(self, keys: Sequence[int], vectors: NDArray[np.float32], digests: Sequence[int] = ()) -> None:
         """The first of them gets the row `self.size`. Make a new view before appending again."""
-        codes = np.column_stack([np.fromiter(keys, np.uint64), self._bits(vectors > 0)])
+        labels = np.array([keys, digests or [0] * len(keys)], np.uint64).T
+        codes = np.column_stack([labels, self._bits(vectors > 0)])
         values = np.clip(np.round(vectors * _SCALE), -127, 127).astype(np.int8)
         _write(self._value_file, [(self.size * self._dimensions, values.tobytes())])
         _write(self._code_file, [(self.size * self._code_size, codes.tobytes())])
@@ -67,7 +78,7 @@ class VectorTable:
         distances = np.empty(self.size, np.uint8)
         for start in range(0, self.size, _CHUNK):
             if start not in self._signs:
-                self._signs[start] = np.ascontiguousarray(self._codes[start : start + _CHUNK, 1:].T)
+                self._signs[start] = np.ascontiguousarray(self._codes[start : start + _CHUNK, 2:].T)
             differences = self._signs[start] ^ signs
             differences &= voters
             np.bitwise_count(differences).sum(axis=0, dtype=np.uint8, out=distances[start : start + _CHUNK])

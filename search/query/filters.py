@@ -5,9 +5,9 @@ import re
 from tantivy import FieldType, Query
 
 from analysis.errors import NewsreelError
-from search.entries import date_number, facet_field
-from search.index import SCHEMA, one_of, term, without
-from search.query import Dates
+from search.index.clauses import one_of, term, without
+from search.index.schema import SCHEMA, choice, date_number
+from search.query.tree import Dates
 from search.results import FACETS, Filters
 
 HIDDEN = term("hidden", 1)
@@ -24,7 +24,11 @@ def filter_queries(filters: Filters) -> list[Query]:
     for date in (filters.since, filters.until):
         if not re.fullmatch(r"([0-9]{4}(-(0?[1-9]|1[0-2])(-(0?[1-9]|[12][0-9]|3[01]))?)?)?", date):
             raise BadFilter(f"{date[:40]!r} is not a date. Write it as 2016, 2016-01 or 2016-01-31.")
-    chosen = [one_of(facet_field(facet), values) for facet, values in filters.facets.items() if values]
+    chosen = [
+        one_of("chosen", (choice(facet, value) for value in values))
+        for facet, values in filters.facets.items()
+        if values
+    ]
     return [*chosen, between(Dates(filters.since, filters.until))] if filters.since or filters.until else chosen
 
 

@@ -1,6 +1,6 @@
 """Gathers candidates by words, by phoneme substrings and by meaning, and gives each all three scores."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from itertools import accumulate
 
 import numpy as np
@@ -9,11 +9,12 @@ from tantivy import Query
 
 from analysis.text.phonemes import pronounce
 from analysis.text.terms import stop_words
-from search.candidates import ALTERNATIVE, Candidate
-from search.entries import GRAM
-from search.index import Snapshot, all_of, any_of, one_of, term, within
-from search.plan import Plan
-from search.weights import weighed
+from search.index.clauses import all_of, any_of, one_of, term, within
+from search.index.schema import GRAM
+from search.index.snapshot import Snapshot
+from search.query.plan import Plan
+from search.ranking.candidates import ALTERNATIVE, Candidate
+from search.ranking.weights import weighed
 
 # Chosen with benchmarks.retrieval and benchmarks.search_scale.
 DEPTH = 100  # stories that each kind of evidence puts forward
@@ -28,7 +29,7 @@ def retrieve(
     filters: Sequence[Query],
     evidence: Set[str],
     vector: NDArray[np.float32] | None,
-    also: Sequence[int] = (),
+    also: Iterable[int] = (),
 ) -> list[Candidate]:
     """Best first. `also` are the keys of stories to score whether or not anything here puts them forward."""
     clues = {"words": _words(plan, snapshot), "sounds": _sounds(plan, snapshot)}
@@ -64,7 +65,7 @@ Clue = tuple[Query, int, float]
 
 def _words(plan: Plan, snapshot: Snapshot) -> list[Clue]:
     clues = [(each.query, each.stories, each.weight) for each in plan.terms]
-    for each in plan.wanted:
+    for each in plan.wanted.values():
         word = each.spellings[0].words[0]
         if stories := snapshot.searcher.doc_freq("alternative", word):
             # Few stories have any one alternative, which must not make it look like a rare word.
@@ -91,8 +92,8 @@ def substrings(plan: Plan, languages: Sequence[str]) -> list[str]:
 
 
 def _nearest(snapshot: Snapshot, vector: NDArray[np.float32], filters: Sequence[Query]) -> list[int]:
-    if filters and len(few := snapshot.addresses(all_of(filters), FEW + 1)) <= FEW:
-        return snapshot.numbers("key", few)
+    if filters and len(few := snapshot.keys(all_of(filters), FEW + 1)) <= FEW:
+        return few
     rows = snapshot.meanings.nearest(vector, FEW if filters else 2 * DEPTH)
     return list(dict.fromkeys(key for key, _, _ in rows))[: FEW if filters else DEPTH]
 
@@ -108,7 +109,6 @@ def _compare_meanings(
     rows = np.repeat(first_rows - starts, counts) + np.arange(counts.sum())
     cosines = (snapshot.meanings.vectors(rows) @ vector).tolist()
     for candidate, start, count in zip(candidates, starts.tolist(), counts.tolist(), strict=True):
-        own = cosines[start : start + count] or [0.0]
-        candidate.closest = own.index(best := max(own))
-        candidate.features["meaning"] = max(best - UNRELATED, 0.0)
+        candidate.cosines = own = cosines[start : start + count] or [0.0]
+        candidate.features["meaning"] = max(max(own) - UNRELATED, 0.0)
         candidate.features["story_meaning"] = max(sum(own) / len(own) - UNRELATED, 0.0)

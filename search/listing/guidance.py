@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from math import log
 from string import ascii_lowercase
 
@@ -14,13 +14,16 @@ from analysis.text.meaning import UNKNOWN_WORD, rarity
 from analysis.text.phonemes import pronounce
 from analysis.text.terms import fold, stem, stop_words
 from analysis.timeline import UNSPACED
-from search.entries import Entry, facet_field
-from search.index import Snapshot, term
-from search.parser import MAX_CHARACTERS
-from search.plan import Plan
-from search.query import LABEL_FIELDS
+from search.index.clauses import all_of, term
+from search.index.entries import Entry
+from search.index.schema import LABEL_FIELDS, facet_field
+from search.index.snapshot import Snapshot
+from search.query.parser import MAX_CHARACTERS
+from search.query.plan import Plan
+from search.ranking.candidates import Candidate
 
 REFINED_FROM, REFINEMENTS = 20, 8
+MOST_RESPELT = 5  # words
 EVERYDAY = log(700)  # the rarity of the commonest words that are worth adding to a query
 _NAMED = ("person", "place", "speaker")
 
@@ -52,18 +55,29 @@ def completions(text: str, snapshot: Snapshot, limit: int) -> list[str]:
     return list(distinct.values())[:limit]
 
 
-def respelt(query: str, plan: Plan, snapshot: Snapshot, answered: bool) -> str:
+def respelt(query: str, plan: Plan, snapshot: Snapshot, listed: Sequence[Candidate]) -> str:
     """The query with the words that no story has put right; empty when there is nothing to offer."""
+    best = set(listed[0].entry.forms) if listed else set()
+    # Every word of a short query is meant, so some story must have all of the one that is offered.
+    company = [each.query for each in plan.wanted.values() if each.stories and plan.short]
+    lacking = (each for each in plan.terms if not each.stories and not each.spellings[0].prefix)
+    unknown = [word.form for each in lacking for word in each.said if not _has(snapshot, word.form)]
     better = query
-    for each in [each for each in plan.terms if not each.stories and not each.spellings[0].prefix][:5]:
-        for word in each.said:
-            unknown = len(word.form) > 3 and word.form.isalpha() and not _has(snapshot, word.form)
-            spelling = _nearest_word(word.form, snapshot) if unknown else ""
-            if answered and spelling[:1] != word.form[:1]:
-                continue  # a typist seldom slips on the first letter, so it was the recogniser that did
+    for word in [word for word in unknown if len(word) > 3 and word.isalpha()][:MOST_RESPELT]:
+        spellings = (
+            other
+            for other in _nearest_words(word, snapshot, best)
+            # A typist seldom slips on the first letter, so if its sound was found it was the recogniser that did.
+            if other[0] == word[0] or not listed
             # Somebody who typed a real word meant it, though the archive may spell it another way.
-            if spelling and (rarity(word.form) == UNKNOWN_WORD or pronounce(word.form) == pronounce(spelling)):
-                better = _replaced(better, word.form, spelling)
+            if rarity(word) == UNKNOWN_WORD or pronounce(word) == pronounce(other)
+            if snapshot.top(all_of([term("forms", other), *company]), 1)
+        )
+        if spelling := next(spellings, ""):
+            better = _replaced(better, word, spelling)
+            company += [term("forms", spelling)] if plan.short else []
+        elif plan.short and plan.wanted:
+            return ""
     return better if better != query else ""
 
 
@@ -112,7 +126,7 @@ def _quoted(value: str) -> str:
     return value if value.isalnum() else '"' + value.replace('"', " ") + '"'
 
 
-def _nearest_word(word: str, snapshot: Snapshot) -> str:
+def _nearest_words(word: str, snapshot: Snapshot, favoured: Set[str]) -> list[str]:
     known = dict(snapshot.searcher.terms_with_prefix("forms", word[0]))
     other_starts = [
         word[1:],
@@ -124,9 +138,9 @@ def _nearest_word(word: str, snapshot: Snapshot) -> str:
     costs = {}
     for other, edits, _ in close:
         alike = jellyfish.metaphone(other) == jellyfish.metaphone(word)
-        if edits == 1 or alike or len(word) > 7:
+        if edits == 1 or alike or other in favoured or len(word) > 7:
             costs[other] = edits - 0.7 * alike - jellyfish.jaro_winkler_similarity(word, other) - log(known[other]) / 10
-    return next((other for other in sorted(costs, key=costs.__getitem__) if _has(snapshot, other)), "")
+    return sorted(costs, key=lambda other: (other not in favoured, costs[other]))
 
 
 def _replaced(query: str, form: str, spelling: str) -> str:

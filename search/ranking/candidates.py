@@ -1,12 +1,14 @@
 """A story on its way through the ranking, and the places where it has the query's terms as they are spelt."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from search.entries import Entry, Layers
-from search.plan import QueryTerm, Spelling
-from search.records import WRITTEN, Aside
+from search.index.entries import Entry
+from search.index.records import WRITTEN, Aside
+from search.index.snapshot import Snapshot
+from search.query.plan import Plan
+from search.query.terms import occurrences, sayings
 
 UNSURE_WORD = 0.8  # the strength of a word in which the recogniser had no confidence at all
 ALTERNATIVE = 0.6  # the strength of another reading of the speech
@@ -26,11 +28,12 @@ class Spot(NamedTuple):
 class Candidate:
     key: int
     features: dict[str, float] = field(default_factory=dict)
+    cosines: Sequence[float] = ()  # of the query's meaning with each paragraph's
     entry: Entry = None  # type: ignore[assignment]  # read only for those that get past retrieval
-    closest: int = 0  # the paragraph whose meaning is nearest the query's
     spots: list[Spot] = field(default_factory=list)
+    hints: list[Spot] = field(default_factory=list)  # likenesses that are too faint to show, but tell in the ranking
     asides: list[tuple[int, Aside]] = field(default_factory=list)  # each with the term that it has
-    focus: Spot | None = None  # the first spot of its best stretch
+    exact: bool = False  # it satisfies the query with words as they are spelt
     score: float = 0.0
     relevance: float | None = None  # the reranker's log odds
     bonus: float = 0.0  # what those add to its score
@@ -45,37 +48,26 @@ class Candidate:
         return {spot.term for spot in self.spots} | {term for term, _ in self.asides}
 
 
-def find_words(candidate: Candidate, terms: Sequence[QueryTerm]) -> None:
+def read(candidates: Sequence[Candidate], plan: Plan, snapshot: Snapshot) -> None:
+    """Fetches each one's story, and finds the terms in it."""
+    entries = snapshot.entries([candidate.key for candidate in candidates])
+    for candidate in candidates:
+        candidate.entry = entries[candidate.key]
+        find_words(candidate, plan)
+
+
+def find_words(candidate: Candidate, plan: Plan) -> None:
     entry = candidate.entry
     confidence = entry.places["confidence"]
-    for number, term in enumerate(terms):
-        for first, last, way in occurrences(entry.said, term) if not term.field else ():
+    for number, term in enumerate(plan.terms):
+        for first, last, way in sayings(entry, term, plan.speakers) if not term.field else ():
             strength = UNSURE_WORD + (1 - UNSURE_WORD) * int(confidence[first]) / WRITTEN
             candidate.spots.append(Spot(first, last, number, strength, "synonym" if way.synonym else "word"))
         for aside in dict.fromkeys(entry.aside_at(first) for first, _, _ in occurrences(entry.beside, term)):
-            anywhere = aside.kind != "lead" and (term.wanted or aside.kind != "alternative")
-            if term.field == aside.field if term.field else anywhere:
+            if term.field:
+                counts = term.field == aside.field
+            else:
+                counts = not plan.speakers and aside.kind != "lead" and (term.wanted or aside.kind != "alternative")
+            if counts:
                 candidate.asides.append((number, aside))
-
-
-def occurrences(layers: Layers, term: QueryTerm) -> list[tuple[int, int, Spelling]]:
-    """The first and last position of each match. Where spellings overlap, the earlier and then the longer counts."""
-    if len(term.spellings) == 1:
-        return list(_occurrences(layers, term.spellings[0]))
-    every = [match for way in term.spellings for match in _occurrences(layers, way)]
-    kept: list[tuple[int, int, Spelling]] = []
-    for match in sorted(every, key=lambda match: (match[0], -match[1])):
-        if not kept or match[0] > kept[-1][1]:
-            kept.append(match)
-    return kept
-
-
-def _occurrences(layers: Layers, way: Spelling) -> Iterator[tuple[int, int, Spelling]]:
-    text: str = getattr(layers, way.layer)
-    needle = f" {' '.join(way.words)}{'' if way.prefix else ' '}"
-    position = counted = 0
-    offset = text.find(needle)
-    while offset >= 0:
-        position += text.count(" ", counted, offset)
-        yield position, position + len(way.words) - 1, way
-        counted, offset = offset, text.find(needle, offset + len(needle) - 1)
+    candidate.exact = candidate.spelt().issuperset(plan.wanted) and candidate.key not in plan.by_sound

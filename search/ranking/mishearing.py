@@ -13,13 +13,15 @@ from rapidfuzz.distance import Indel, Levenshtein
 
 from analysis.text.forms import Term
 from analysis.text.meaning import UNKNOWN_WORD, embed, rarity
-from analysis.text.phonemes import as_spelt, pronounce
+from analysis.text.phonemes import as_spelt, hurried, pronounce
 from analysis.text.soundalike import Echo, perfect_score
-from search.candidates import Candidate
-from search.entries import Entry
-from search.plan import Plan, QueryTerm
-from search.records import WRITTEN
-from search.weights import NAME_PROBE, weighed
+from search.index.entries import Entry
+from search.index.records import WRITTEN
+from search.index.snapshot import Length
+from search.query.plan import Plan
+from search.query.terms import QueryTerm
+from search.ranking.candidates import Candidate
+from search.ranking.weights import NAME_PROBE, weighed
 
 # Chosen with benchmarks.names. All but the first three lines are log odds.
 FEWEST_PHONEMES, NEARBY_POSITIONS = 3, 15
@@ -48,26 +50,26 @@ class Sought(NamedTuple):
 
 
 def sought_in(plan: Plan, language: str) -> Iterator[Sought]:
-    wanted = [(number, each) for number, each in enumerate(plan.terms) if each.wanted]
-    for number, each in wanted:
+    audible = [(number, each) for number, each in enumerate(plan.terms) if each.audible]
+    for number, each in audible:
         # Alone, fifteen sounds like fifty and means nothing like it.
-        if len(wanted) > 1 or language != "en" or not each.said[0].form[0].isdigit():
+        if len(audible) > 1 or language != "en" or not each.said[0].form[0].isdigit():
             prior = _prior(each, language) + SPELT_ELSEWHERE * bool(each.stories)
             yield from _sayings((number,), each.said, language, prior, language == "en" and _namelike(each) > 0)
-    for (first, one), (second, other) in pairwise(wanted) if plan.short else ():
+    for (first, one), (second, other) in pairwise(plan.wanted.items()) if plan.short else ():
         if 0 < other.position - one.position <= 3:
             words = plan.words[one.position : other.position + len(other.said)]
             prior = TWO_WORDS + (_prior(one, language) + _prior(other, language)) / 2
-            yield from _sayings((first, second), words, language, prior, foreign=False)
+            yield from _sayings((first, second), words, language, prior, name=False)
 
 
-def _sayings(terms: tuple[int, ...], words: Sequence[Term], language: str, prior: float, foreign: bool) -> list[Sought]:
+def _sayings(terms: tuple[int, ...], words: Sequence[Term], language: str, prior: float, name: bool) -> list[Sought]:
     spelling = "".join(word.form for word in words)
     sounds = "".join(pronounce(word.spoken, language) for word in words)
-    ways = dict.fromkeys([sounds, as_spelt(spelling) if foreign and words[0].spoken == words[0].form else sounds])
+    ways = [sounds, as_spelt(spelling), hurried(sounds)] if name and words[0].spoken == words[0].form else [sounds]
     return [
         Sought(terms, spelling, way, way != sounds, perfect_score(way), prior)
-        for way in ways
+        for way in dict.fromkeys(ways)
         if len(way) >= FEWEST_PHONEMES
     ]
 
@@ -89,7 +91,7 @@ def _probed(words: str) -> float:
     return float(np.append(embed([words])[0], 1) @ NAME_PROBE)
 
 
-def odds_of(sought: Sought, echo: Echo, candidate: Candidate, plan: Plan, archive_size: int) -> float:
+def odds_of(sought: Sought, echo: Echo, candidate: Candidate, plan: Plan, searched: Length) -> float:
     if echo.score < FAINT * sought.perfect:
         return -np.inf
     features = echo_features(sought, echo, candidate.entry)
@@ -99,7 +101,9 @@ def odds_of(sought: Sought, echo: Echo, candidate: Candidate, plan: Plan, archiv
     if echo.heard == sought.sounds and echo.edges == 2 and not plan.terms[sought.terms[0]].stories:
         odds += OTHER_SPELLING * features["letters"]
     beside, share = _company(sought, echo, candidate, plan)
-    chance = PER_LOG_SIZE * log(max(archive_size, 1) / USUAL_SIZE) * (1 - max(beside, share))
+    # A recogniser's few words are not made less likely to be misheard by a mass of text that people wrote.
+    rivals = searched.terms if _is_edited(echo, candidate.entry) else searched.heard_terms
+    chance = PER_LOG_SIZE * log(max(rivals, 1) / USUAL_SIZE) * (1 - max(beside, share))
     # A small archive makes a close likeness worth showing, but never a distant one.
     chance = min(chance, 1.5 if echo.score >= CLOSE * sought.perfect else 0)
     return (
@@ -150,8 +154,15 @@ def _company(sought: Sought, echo: Echo, candidate: Candidate, plan: Plan) -> tu
     return beside, sum(plan.terms[number].weight for number in nearby) / others
 
 
+def _confidence(echo: Echo, entry: Entry) -> int:
+    return int(entry.places["confidence"][echo.first : echo.last + 1].min())
+
+
+def _is_edited(echo: Echo, entry: Entry) -> bool:
+    return entry.punctuated and _confidence(echo, entry) == WRITTEN
+
+
 def _doubt(echo: Echo, entry: Entry) -> float:
-    confidence = int(entry.places["confidence"][echo.first : echo.last + 1].min())
-    if confidence == WRITTEN:
+    if (confidence := _confidence(echo, entry)) == WRITTEN:
         return EDITED if entry.punctuated else 0.0
     return min(max(log((WRITTEN - confidence) / WRITTEN / USUAL_DOUBT), EDITED), 1.5)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from search.entries import SKETCH_BYTES, SKETCH_FIELDS
-from search.index import Snapshot, one_of
+from search.index.clauses import one_of
+from search.index.schema import SKETCH_BYTES, SKETCH_FIELDS
+from search.index.snapshot import Snapshot
 
 FOLDED = 500  # results; those further down are listed one by one
 SHARED = 0.5  # of two stories' pairs of words: what is left when one word in ten of each is misheard

@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.timeline import Seconds, Span
-from library.models import Recording, Story
-from search.records import Aside, Record, paragraph_of
+from library.models import Note, Recording, Story
+from library.overlay import is_named
+from search.index.records import Aside, Record, paragraph_of
 
+NAME_KINDS = ("person", "place", "organisation")
 log = logging.getLogger(__name__)
 
 
@@ -41,7 +43,9 @@ def records(keys: Collection[int]) -> list[Record]:
                 version=version_of(story.fingerprint, story.refined),
                 date=recording.date,
                 labels=_labels(story),
+                details=recording.extra,
                 asides=_asides(story),
+                turns=_turns(story),
                 keyframes=[times[row] for row in own],
                 signatures=None if vectors is None else vectors[own],
             )
@@ -59,25 +63,29 @@ def _signatures(recording: Recording) -> tuple[list[Seconds], NDArray[np.float32
         return [], None
 
 
-def _notes(story: Story) -> list:
+def _notes(story: Story) -> list[Note]:
     last = story.end >= story.recording.length
     return [
         note for note in story.recording.notes.all() if story.start <= note.start and (last or note.start < story.end)
     ]
 
 
+def _turns(story: Story) -> list[tuple[str, Seconds, Seconds]]:
+    """Of those who have names: "Speaker 2" is somebody else in each recording."""
+    turns = ((name, start, end) for each in story.paragraphs.all() for name, start, end, _ in each.speakers)
+    return [turn for turn in dict.fromkeys(turns) if is_named(turn[0])]
+
+
 def _labels(story: Story) -> dict[str, list[str]]:
     recording = story.recording
-    speakers = [name for paragraph in story.paragraphs.all() for name, *_ in paragraph.speakers]
     labels = {
         "source": [recording.source],
         "programme": [recording.programme],
         "kind": [story.kind],
         "medium": [recording.kind],
-        # "Speaker 2" is somebody else in each recording.
-        "speaker": [name for name in speakers if not name.removeprefix("Speaker ").isdigit()],
+        "speaker": [name for name, _, _ in _turns(story)],
         "tag": [tag for note in _notes(story) for tag in note.tags],
-        **{kind: [name.name for name in story.names.all() if name.kind == kind] for kind in ("person", "place")},
+        **{kind: [name.name for name in story.names.all() if name.kind == kind] for kind in NAME_KINDS},
     }
     return {facet: list(dict.fromkeys(values)) for facet, values in labels.items()}
 
@@ -90,6 +98,9 @@ def _asides(story: Story) -> list[Aside]:
         asides.append(Aside("lead" if story.title_origin == "lead" else "title", story.title, story.start, story.start))
     if story.recording.title:
         asides.append(Aside("title", story.recording.title, story.start, story.start))
+    # The words of an address, such as "news" and "com", say nothing about the story.
+    details = (value for value in story.recording.extra.values() if "://" not in value)
+    asides += [Aside("detail", value, story.start, story.start) for value in details]
     for paragraph in story.paragraphs.all():
         for text, start, end, _ in paragraph.screen_text:
             asides.append(Aside("screen", text, max(start, story.start), min(end, story.end)))

@@ -13,18 +13,18 @@ from analysis.text.forms import terms_of
 from analysis.text.phonemes import pronounce
 from analysis.text.terms import stem, stop_words
 from analysis.timeline import Origin, Seconds, Span, Word, join_words
+from search.index.schema import SKETCH_BYTES
 
 PLACE = np.dtype([("offset", "<u4"), ("length", "<u2"), ("start", "<f4"), ("end", "<f4"), ("confidence", "u1")])
 """Where a term is in its story's text and on its recording's axis, and the recogniser's confidence in it."""
 WRITTEN = 255  # the confidence of a word that no recogniser guessed; the others range from 0 to 254
-SKETCH_BYTES = 32
 _HASHES = np.array([crc32(bytes([n])) << 32 | crc32(bytes([n, n])) | 1 for n in range(SKETCH_BYTES)], np.uint64)
 
 
 class Aside(NamedTuple):
     """Text that belongs to a story and is not in its transcript. A lead is a title that repeats its first words."""
 
-    kind: Literal["title", "lead", "screen", "note", "translation", "alternative"]
+    kind: Literal["title", "lead", "screen", "note", "detail", "translation", "alternative"]
     text: str
     start: Seconds
     end: Seconds
@@ -57,8 +57,10 @@ class Record:
     recording: str = ""
     version: str = ""  # changes whenever anything here does
     date: str = ""
-    labels: Mapping[str, Sequence[str]] = field(default_factory=dict)  # for each of the facets
+    labels: Mapping[str, Sequence[str]] = field(default_factory=dict)  # for each of the label fields
+    details: Mapping[str, str] = field(default_factory=dict)  # the user's own fields
     asides: Sequence[Aside] = ()
+    turns: Sequence[tuple[str, Seconds, Seconds]] = ()  # a speaker's name, and from when to when they speak
     keyframes: Sequence[Seconds] = ()
     signatures: NDArray[np.float32] | None = None  # one for each keyframe
 

@@ -1,8 +1,8 @@
 """Reads the query language, with Whoosh's parser. Whatever is not well formed is read as plain words."""
 
 import re
-from dataclasses import replace
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -11,29 +11,52 @@ from whoosh.qparser import QueryParser, plugins, syntax
 from analysis.errors import NewsreelError
 from analysis.text.forms import INITIALS
 from analysis.text.terms import STOP_WORDS
-from search.query import CONTENT_FIELDS, LABEL_FIELDS, Dates, Group, Near, Node, Not, Text
+from search.index.schema import CONTENT_FIELDS, LABEL_FIELDS
+from search.query.tree import Dates, Group, Near, Node, Not, Text, parts_of
 
 MAX_CHARACTERS, MAX_DEPTH, MAX_OPERATORS = 2000, 20, 100
 NEAR_WORDS = 10
 _DATE_FIELDS = ("date", "year", "since", "until")
-_ALIASES = {"program": "programme", "channel": "source", "after": "since", "before": "until"}
-_FIELDS = "|".join([*CONTENT_FIELDS, *LABEL_FIELDS, *_DATE_FIELDS, *_ALIASES, "exact"])
+_ALIASES = {
+    **{"program": "programme", "channel": "source", "organization": "organisation"},
+    **{"after": "since", "before": "until"},
+}
+_FIELDS = (*CONTENT_FIELDS, *LABEL_FIELDS, *_DATE_FIELDS, *_ALIASES, "exact")
 _QUOTES = str.maketrans(dict.fromkeys("“”„«»「」＂", '"'))
 _OPERATOR = re.compile(r"(?<![^\s()\"])(?:AND|OR|NOT|NEAR(?:/\d{1,4})?)(?![^\s()\"])")
 _PHRASE = re.compile(r'("[^"]*")')
+_PLAIN_WORD = rf"(?!{_OPERATOR.pattern}|[-=])(?:[^\s()\[\]:\"]|(?<=\d):(?=\d))+"
+_PLAIN_WORDS = re.compile(rf"(?<![^\s(])(?<!: ){_PLAIN_WORD}(?: {_PLAIN_WORD})+(?![^\s)])")
 
 
 class QueryTooLarge(NewsreelError):
     pass
 
 
-def parse(query: str) -> Node:
+class AmbiguousDate(NewsreelError):
+    pass
+
+
+def parse(query: str, own_fields: Sequence[str] = (), as_phrases: bool = False) -> Node:
+    """With `as_phrases`, each run of plain words is a phrase, even beside an operator."""
     if len(query) > MAX_CHARACTERS:
         raise QueryTooLarge(f"The query is longer than {MAX_CHARACTERS:,} characters. Keep the words that matter.")
     text = " ".join(query.encode(errors="ignore").decode().replace("\0", " ").translate(_QUOTES).split())
     if _is_prose_in_capitals(text):
         text = text.lower()
-    syntax_only = _PHRASE.sub(" ", text)
+    _check_size(_PHRASE.sub(" ", text))
+    if as_phrases:
+        text = _outside_quotes(text, lambda part: _PLAIN_WORDS.sub(r'"\g<0>"', part))
+    fields = "|".join([*_FIELDS, *own_fields])
+    tree = _convert(_parser(fields).process(_outside_quotes(text, lambda part: _tidy(part, fields))), "")
+    return tree or Group("beside", ())
+
+
+def _outside_quotes(text: str, change: Callable[[str], str]) -> str:
+    return "".join(part if _PHRASE.fullmatch(part) else change(part.replace('"', " ")) for part in _PHRASE.split(text))
+
+
+def _check_size(syntax_only: str) -> None:
     depths = accumulate(
         re.findall("[()]", syntax_only), lambda depth, mark: max(0, depth + (mark == "(") * 2 - 1), initial=0
     )
@@ -41,8 +64,6 @@ def parse(query: str) -> Node:
         raise QueryTooLarge(f"The query has brackets more than {MAX_DEPTH} deep.")
     if len(_OPERATOR.findall(syntax_only)) > MAX_OPERATORS:
         raise QueryTooLarge(f"The query has more than {MAX_OPERATORS} operators. Split it into several.")
-    tidy = "".join(part if _PHRASE.fullmatch(part) else _tidy(part) for part in _PHRASE.split(text))
-    return _convert(_parser().process(tidy), "") or Group("beside", ())
 
 
 def _is_prose_in_capitals(text: str) -> bool:
@@ -54,11 +75,11 @@ def _is_prose_in_capitals(text: str) -> bool:
     )
 
 
-def _tidy(text: str) -> str:
+def _tidy(text: str, fields: str) -> str:
     """Of the text outside quotes: leaves only spellings of the operators that Whoosh's taggers expect."""
-    text = re.sub(r"(?<![^\s(])-(?=[^\W\d]|\(|$)(?<!^-$)", "NOT ", text.replace('"', " "))
-    text = re.sub(rf"(?i)\b({_FIELDS}):(?=\S|$)", lambda found: f"{found[1].lower()}:", text)
-    text = re.sub(rf"(?<![^\s(])({_FIELDS}): ", r"\1:", text)
+    text = re.sub(r"(?<![^\s(])-(?=[^\W\d]|\(|$)(?<!^-$)", "NOT ", text)
+    text = re.sub(rf"(?i)\b({fields}):(?=\S|$)", lambda found: f"{found[1].lower()}:", text)
+    text = re.sub(rf"(?<![^\s(])({fields}): ", r"\1:", text)
     text = re.sub(r"\[ ?([\d-]*) ?(?:TO|to) ?([\d-]*) ?\]", r"\1..\2", text)
     return _OPERATOR.sub(r" \g<0> ", text)
 
@@ -84,8 +105,8 @@ class _Infix(syntax.InfixOperator):
         return position
 
 
-@cache
-def _parser() -> QueryParser:
+@lru_cache(maxsize=4)
+def _parser(fields: str) -> QueryParser:
     def tagger(word: str, group: type, kind: type = _Infix, **options: bool) -> tuple[Any, int]:
         return plugins.OperatorsPlugin.OpTagger(rf"(?<!\S){word}(?!\S)", group, kind, **options), 0
 
@@ -96,7 +117,7 @@ def _parser() -> QueryParser:
         tagger("OR", syntax.OrGroup),
     ]
     chosen = [
-        plugins.FieldsPlugin(rf"(?<![^\s(])(?P<text>{_FIELDS}):(?=\S)", remove_unknown=False),
+        plugins.FieldsPlugin(rf"(?<![^\s(])(?P<text>{fields}):(?=\S)", remove_unknown=False),
         plugins.PhrasePlugin(r'"(?P<text>[^"]*)"(~(?P<slop>[1-9][0-9]{0,3}))?'),
         plugins.GroupPlugin(),
         plugins.OperatorsPlugin(operators, clean=True),
@@ -142,6 +163,8 @@ def _leaf(node: Any, field: str) -> Node | None:
 
 
 def _dates(text: str, field: str) -> Dates | None:
+    if re.search(r"(?<!\d)\d\d?[-/.]\d\d?[-/.]\d{4}", text):
+        raise AmbiguousDate(f"Write the date {text[:40]} with its year first, as in {field}:2016-01-31.")
     day = r"(\d{4}(?:-\d\d?(?:-\d\d?)?)?)"
     found = re.fullmatch(rf"(>=?|<=?)?{day}?(\.\.)?{day}?", text.replace("/", "-"))
     if not found or not (found[2] or found[4]):
@@ -155,16 +178,10 @@ def _dates(text: str, field: str) -> Dates | None:
 def _run_together(parts: list[Node]) -> list[Node]:
     """Neighbouring plain words are one text, since `twenty fifteen` is one term."""
     joined: list[Node] = []
-    for whole in parts:
-        for part in whole.parts if isinstance(whole, Group) and whole.join == "beside" else [whole]:
-            last = joined[-1] if joined else None
-            if (
-                isinstance(last, Text)
-                and isinstance(part, Text)
-                and part == Text(part.text)
-                and last == Text(last.text)
-            ):
-                joined[-1] = replace(last, text=f"{last.text} {part.text}")
-            else:
-                joined.append(part)
+    for part in (part for whole in parts for part in parts_of(whole, "beside")):
+        last = joined[-1] if joined else None
+        if isinstance(last, Text) and isinstance(part, Text) and last.plain and part.plain:
+            joined[-1] = Text(f"{last.text} {part.text}")
+        else:
+            joined.append(part)
     return joined

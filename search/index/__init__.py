@@ -1,0 +1,1 @@
+"""What is stored about each story, and how it is written and read."""

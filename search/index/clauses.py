@@ -1,0 +1,36 @@
+"""Short names for the Tantivy queries that the rest is made of."""
+
+from collections.abc import Iterable, Sequence
+
+from tantivy import Occur, Query
+
+from search.index.schema import SCHEMA
+
+
+def term(field: str, value: str | int) -> Query:
+    return Query.term_query(SCHEMA, field, value, "freq")
+
+
+def phrase(field: str, words: Sequence[str], slop: int = 0) -> Query:
+    return Query.phrase_query(SCHEMA, field, list(words), slop) if len(words) > 1 else term(field, words[0])
+
+
+def one_of(field: str, values: Iterable[str | int]) -> Query:
+    return Query.term_set_query(SCHEMA, field, list(values))
+
+
+def any_of(queries: Iterable[Query]) -> Query:
+    return Query.boolean_query([(Occur.Should, query) for query in queries])
+
+
+def all_of(queries: Iterable[Query]) -> Query:
+    return Query.boolean_query([(Occur.Must, query) for query in queries] or [(Occur.Must, Query.all_query())])
+
+
+def without(query: Query, unwanted: Query) -> Query:
+    return Query.boolean_query([(Occur.Must, query), (Occur.MustNot, unwanted)])
+
+
+def within(query: Query, filters: Sequence[Query]) -> Query:
+    """Scored as the query alone."""
+    return all_of([query, *(Query.const_score_query(each, 0.0) for each in filters)]) if filters else query

@@ -1,0 +1,161 @@
+"""Turns a story's record into Tantivy's document. `entries` reads it back."""
+
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+from itertools import accumulate
+
+import numpy as np
+from numpy.typing import NDArray
+from tantivy import Document
+
+from search.index.entries import BETWEEN_ASIDES, Layers, layers_of
+from search.index.records import PLACE, WRITTEN, Record
+from search.index.schema import (
+    LABEL_FIELDS,
+    LONGEST_LABEL,
+    SKETCH_BYTES,
+    SKETCH_FIELDS,
+    choice,
+    date_number,
+    detail_name,
+    facet_field,
+)
+from search.results import FACETS, HIDDEN_KINDS
+
+FEWEST_FOR_SKETCH = 40  # terms; shorter stories are repeats only when they are the same word for word
+# A text came from a recogniser, whose confidence is lost, if it has so many terms and no comma; or the smaller
+# number, and no capital or figure inside a sentence either.
+RAW_TERMS, RAW_SMALL_TERMS, RAW_DOUBT = 80, 25, 0.2
+_NAME_OR_FIGURE = re.compile(r"[^.?!] (?!I\b)[A-Z\d]|[^\x00-\x7f]")
+_COMMA = re.compile("[,，、،]")
+
+
+def document_of(record: Record, first_row: int, first_picture: int) -> Document:
+    """The rows are those at which its vectors start, in the tables of meanings and of pictures."""
+    paragraphs, places = record.paragraphs, _places(record)
+    languages = [paragraph.language for paragraph in paragraphs]
+    language = max(languages, key=languages.count, default="en")
+    text = " ".join(paragraph.text for paragraph in paragraphs)
+    punctuated = bool(_COMMA.search(text))
+    said = Layers(*(" " + "".join(getattr(each, layer) for each in paragraphs) for layer in Layers._fields))
+    sounds = "".join(paragraph.sounds for paragraph in paragraphs)
+    beside = [layers_of(aside.text, "en" if aside.kind == "translation" else language) for aside in record.asides]
+
+    document = Document()
+    document.add_text("recording", record.recording)
+    document.add_text("grams", sounds.replace(" ", ""))
+    _add_layers(document, said)
+    for aside, layers in zip(record.asides, beside, strict=True):
+        if aside.kind not in ("alternative", "lead"):
+            _add_layers(document, layers)
+        if aside.kind not in ("translation", "detail"):
+            _add_layers(document, layers, aside.field)
+    _add_labels(document, record, languages, language)
+    heard = int((places["confidence"] != WRITTEN).sum()) if punctuated else len(places)
+    for name, number in (_numbers(record, said, len(places)) | {"first_row": first_row, "heard_terms": heard}).items():
+        document.add_integer(name, number)
+    document.add_float("seconds", float(record.span.end - record.span.start) if record.timed else 0.0)
+
+    about = _about(record, text, places, punctuated) | {"language": language, "rows": [first_row, first_picture]}
+    stored = {
+        "about": json.dumps(about),
+        "text": text,
+        "said": "\n".join(said),
+        "sounds": sounds,
+        "asides": json.dumps(list(record.asides), ensure_ascii=False),
+        "beside": "\n".join(BETWEEN_ASIDES.join(getattr(each, layer) for each in beside) for layer in Layers._fields),
+    }
+    for name, value in stored.items():
+        document.add_bytes(name, value.encode())
+    document.add_bytes("places", places.tobytes())
+    return document
+
+
+def digest(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=7).digest())
+
+
+def _is_hidden(record: Record) -> bool:
+    return any(kind in HIDDEN_KINDS for kind in record.labels.get("kind", ()))
+
+
+def _numbers(record: Record, said: Layers, terms: int) -> dict[str, int]:
+    return {
+        "key": record.key,
+        "hidden": int(_is_hidden(record)),
+        "date": date_number(record.date),
+        # To sort by, from the highest down: undated stories come last, and keys settle ties.
+        "newest": _minute(record.date or "0001") << 30 | record.key % 2**30,
+        "oldest": -(_minute(record.date or "9999") << 30 | record.key % 2**30),
+        "day": date_number(record.date) // 10**6,
+        "version": digest(record.version),
+        "terms": terms,
+        "rows": len(record.paragraphs),
+        **dict(zip(SKETCH_FIELDS, _sketch(record, said.forms, terms), strict=True)),
+    }
+
+
+def _minute(date: str) -> int:
+    """Rises with the date, and takes 33 bits."""
+    number, minutes = date_number(date), 0
+    for unit, size in ((10**10, 10**4), (10**8, 13), (10**6, 32), (10**4, 24), (100, 60)):
+        part, number = divmod(number, unit)
+        minutes = minutes * size + min(part, size - 1)
+    return minutes
+
+
+def _about(record: Record, text: str, places: NDArray[np.void], punctuated: bool) -> dict[str, object]:
+    doubt = sum(paragraph.doubt for paragraph in record.paragraphs) / max(len(places), 1)
+    raw = not punctuated and len(places) >= (RAW_TERMS if _NAME_OR_FIGURE.search(text) else RAW_SMALL_TERMS)
+    middles = (places["start"] + places["end"]) / 2
+    return {
+        "key": record.key,
+        "hidden": _is_hidden(record),
+        "span": record.span,
+        "punctuated": punctuated,
+        "doubt": doubt or RAW_DOUBT * raw,
+        "breaks": list(accumulate((len(paragraph.places) for paragraph in record.paragraphs), initial=0)),
+        "turns": [(name, *middles.searchsorted([start, end]).tolist()) for name, start, end in record.turns],
+        "keyframes": list(record.keyframes),
+    }
+
+
+def _add_labels(document: Document, record: Record, languages: Sequence[str], language: str) -> None:
+    labels = {**record.labels, "language": list(dict.fromkeys(languages)), "year": [record.date[:4]]}
+    for facet, values in labels.items():
+        for value in filter(None, values):
+            if facet in FACETS:
+                document.add_text(facet_field(facet), value[:LONGEST_LABEL])
+                document.add_text("chosen", choice(facet, value))
+            if facet in LABEL_FIELDS:
+                _add_layers(document, layers_of(value, language), facet)
+    # The user's own fields share one of Tantivy's, so each word carries its field's name.
+    for name, value in ((detail_name(name), value) for name, value in record.details.items()):
+        document.add_text("detail_name", name)
+        for words in layers_of(value, language):
+            document.add_text("detail", " ".join(f"{name}:{word}" for word in words.split()))
+
+
+def _add_layers(document: Document, layers: Layers, field: str = "") -> None:
+    for name, terms in layers._asdict().items():
+        document.add_text(field or name, terms)
+
+
+def _places(record: Record) -> NDArray[np.void]:
+    places = np.frombuffer(bytearray().join(paragraph.places.tobytes() for paragraph in record.paragraphs), PLACE)
+    term = offset = 0
+    for paragraph in record.paragraphs:
+        places["offset"][term : term + len(paragraph.places)] += offset
+        term, offset = term + len(paragraph.places), offset + len(paragraph.text) + 1
+    return places
+
+
+def _sketch(record: Record, forms: str, terms: int) -> list[int]:
+    """Two stories agree in about as many of these bytes as they share pairs of words."""
+    if terms >= FEWEST_FOR_SKETCH:
+        sketch = np.min([paragraph.sketch for paragraph in record.paragraphs], axis=0).astype(np.uint8).tobytes()
+    else:
+        sketch = hashlib.blake2b((forms.strip() or str(record.key)).encode(), digest_size=SKETCH_BYTES).digest()
+    return np.frombuffer(sketch, np.int64).tolist()

@@ -1,0 +1,110 @@
+"""A story as it is read back from the index."""
+
+import json
+import re
+from bisect import bisect_left, bisect_right
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from tantivy import Document
+
+from analysis.text.forms import terms_in
+from analysis.text.terms import stem
+from analysis.timeline import Passage, Span
+from search.index.records import PLACE, Aside
+
+BETWEEN_ASIDES = "|"
+_EDGE_PUNCTUATION = re.compile(r"^[^\w$£€]+|[^\w%]+$")
+
+
+def unpunctuated(words: str) -> str:
+    """Without the marks before and after them."""
+    return _EDGE_PUNCTUATION.sub("", words)
+
+
+class Layers(NamedTuple):
+    """Terms with a space on each side of each, so that a substring search finds whole terms."""
+
+    forms: str
+    stems: str
+
+
+def layers_of(text: str, language: str) -> Layers:
+    forms = [term.form for term in terms_in(text, language)]
+    return Layers(f" {' '.join(forms)} ", f" {' '.join(stem(form, language) for form in forms)} ")
+
+
+def sounds_of(document: Document) -> str:
+    return document["sounds"][0].decode()
+
+
+class Entry:
+    """Each part is decoded when it is first asked for. A position counts the terms of the transcript."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        about = json.loads(document["about"][0])
+        self.key: int = about["key"]
+        self.hidden: bool = about["hidden"]  # an advert or a teaser
+        self.span = Span(*about["span"])
+        self.language: str = about["language"]
+        self.doubt: float = about["doubt"]  # the share of its words that were probably misheard
+        self.punctuated: bool = about["punctuated"]
+        self.breaks: list[int] = about["breaks"]  # the position of each paragraph, and the number of terms
+        self.turns = [(name, range(first, end)) for name, first, end in about["turns"]]  # of named speakers
+        self.keyframes: list[float] = about["keyframes"]
+        first_row, first_picture = about["rows"]
+        self.rows = range(first_row, first_row + len(self.breaks) - 1)
+        self.picture_rows = range(first_picture, first_picture + len(self.keyframes))
+
+    @cached_property
+    def said(self) -> Layers:
+        return Layers(*self._document["said"][0].decode().split("\n"))
+
+    @cached_property
+    def asides(self) -> list[Aside]:
+        return [Aside(*row) for row in json.loads(self._document["asides"][0])]
+
+    @cached_property
+    def beside(self) -> Layers:
+        """The terms of all its asides, with a mark between one and the next."""
+        return Layers(*self._document["beside"][0].decode().split("\n"))
+
+    def aside_at(self, position: int) -> Aside:
+        return self.asides[bisect_left(self._aside_ends, position)]
+
+    @cached_property
+    def _aside_ends(self) -> list[int]:
+        return [position for position, form in enumerate(self.beside.forms.split(" ")[1:]) if form == BETWEEN_ASIDES]
+
+    @cached_property
+    def forms(self) -> list[str]:
+        return self.said.forms.split(" ")[1:-1]
+
+    @cached_property
+    def sounds(self) -> str:
+        return sounds_of(self._document)
+
+    @cached_property
+    def text(self) -> str:
+        return self._document["text"][0].decode()
+
+    @cached_property
+    def places(self) -> NDArray[np.void]:
+        return np.frombuffer(self._document["places"][0], PLACE)
+
+    def paragraph_at(self, position: int) -> int:
+        return bisect_right(self.breaks, position) - 1
+
+    def extent(self, first: int, last: int) -> tuple[int, int]:
+        """The characters of `text` that these terms take up."""
+        return int(self.places["offset"][first]), int(self.places["offset"][last]) + int(self.places["length"][last])
+
+    def wording(self, first: int, last: int) -> str:
+        return self.text[slice(*self.extent(first, last))]
+
+    def passage(self, first: int, last: int) -> Passage:
+        start, end = float(self.places["start"][first]), float(self.places["end"][last])
+        return Passage(unpunctuated(self.wording(first, last)), round(start, 3), round(end, 3))

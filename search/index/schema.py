@@ -1,0 +1,56 @@
+"""The fields of the index."""
+
+import re
+
+from tantivy import Schema, SchemaBuilder
+
+from search.results import FACETS
+
+CONTENT_FIELDS = ("title", "screen", "note")
+LABEL_FIELDS = (*(facet for facet in FACETS if facet != "year"), "organisation")
+LONGEST_LABEL = 500  # characters
+GRAM = 4  # phonemes in an indexed substring; 3 to 6 together ranked no better, at four times the size
+SKETCH_BYTES = 32  # of the MinHash by which repeats are known
+SKETCH_FIELDS = [f"sketch{part}" for part in range(SKETCH_BYTES // 8)]
+
+
+def facet_field(facet: str) -> str:
+    return f"{facet}_value"
+
+
+def choice(facet: str, value: str) -> str:
+    """What the field `chosen` holds for a filter's value, whatever its case."""
+    return f"{facet}:{value[:LONGEST_LABEL].casefold()}"
+
+
+def detail_name(name: str) -> str:
+    """How one of the user's own fields is typed in a query: `Tape No.` is `tape_no`."""
+    return "_".join(re.findall(r"\w+", name.lower()))
+
+
+def date_number(date: str, filler: str = "0") -> int:
+    """`2016-01` is 20160100000000, so that dates of any precision sort and compare as numbers."""
+    parts = re.findall(r"\d+", date)[:6]
+    return int("".join(part.zfill(2) for part in parts).ljust(14, filler)[:14]) if parts else 0
+
+
+def _schema() -> Schema:
+    builder = SchemaBuilder()
+    for name in ("forms", "stems", *CONTENT_FIELDS, *LABEL_FIELDS, "alternative", "detail"):
+        builder.add_text_field(name, tokenizer_name="whitespace")
+    builder.add_text_field("grams", tokenizer_name="grams", index_option="freq")
+    for name in ("recording", *map(facet_field, FACETS)):
+        builder.add_text_field(name, fast=True, tokenizer_name="raw", index_option="basic")
+    for name in ("chosen", "detail_name"):
+        builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
+    for name in ("key", "hidden", "date"):
+        builder.add_integer_field(name, indexed=True, fast=True)
+    for name in ("newest", "oldest", "version", "day", "terms", "heard_terms", "first_row", "rows", *SKETCH_FIELDS):
+        builder.add_integer_field(name, fast=True)
+    builder.add_float_field("seconds", fast=True)
+    for name in ("about", "text", "said", "sounds", "asides", "beside", "places"):
+        builder.add_bytes_field(name, stored=True)
+    return builder.build()
+
+
+SCHEMA = _schema()

@@ -1,0 +1,94 @@
+"""The index as it was at one commit: all that a query reads."""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from math import log
+from typing import NamedTuple
+
+import tantivy
+from tantivy import DocAddress, Query
+
+from search.index.clauses import all_of, one_of
+from search.index.entries import Entry
+from search.index.schema import facet_field
+from search.index.vectors import VectorTable
+
+MOST_LANGUAGES = 4  # in which one query is read
+
+
+class Length(NamedTuple):
+    terms: float
+    heard_terms: float  # those that a recogniser wrote
+
+
+class Snapshot:
+    def __init__(self, searcher: tantivy.Searcher, meanings: VectorTable, pictures: VectorTable) -> None:
+        self.searcher, self.meanings, self.pictures = searcher, meanings, pictures
+        self.size = searcher.num_docs
+
+    @cached_property
+    def languages(self) -> list[str]:
+        """The commonest first."""
+        counts = self.searcher.terms_with_prefix(facet_field("language"), "", limit=MOST_LANGUAGES)
+        return [language for language, _ in counts] or ["en"]
+
+    @cached_property
+    def detail_names(self) -> tuple[str, ...]:
+        """Of the user's own fields."""
+        return tuple(sorted(name for name, _ in self.searcher.terms_with_prefix("detail_name", "") if name))
+
+    def length(self, filters: Sequence[Query]) -> Length:
+        """Of the stories that pass the filters."""
+        return self._length_of(all_of(filters)) if filters else self._whole_length
+
+    @cached_property
+    def _whole_length(self) -> Length:
+        return self._length_of(Query.all_query())
+
+    def _length_of(self, stories: Query) -> Length:
+        sums = self.searcher.aggregate(stories, {name: {"sum": {"field": name}} for name in Length._fields})
+        return Length(*(sums[name]["value"] or 0 for name in Length._fields))
+
+    @cached_property
+    def has_its_vectors(self) -> bool:
+        last = [self.entry(address) for _, address in self.top(Query.all_query(), 1, "first_row")]
+        return all(
+            each.rows.stop <= self.meanings.size and each.picture_rows.stop <= self.pictures.size for each in last
+        )
+
+    def count(self, query: Query) -> int:
+        return self.searcher.search(query, 1).count  # type: ignore[attr-defined]
+
+    def weight(self, stories: int) -> float:
+        """BM25's inverse document frequency."""
+        return log(1 + (max(self.size - stories, 0) + 0.5) / (stories + 0.5))
+
+    def top(self, query: Query, limit: int, order: str | None = None) -> list[tuple[float, DocAddress]]:
+        limit = min(limit, self.size)
+        return self.searcher.search(query, limit, count=False, order_by_field=order).hits if limit > 0 else []
+
+    def numbers(self, field: str, addresses: Sequence[DocAddress]) -> list[int]:
+        return self.searcher.fast_field_values(field, list(addresses))  # type: ignore[return-value]
+
+    def scores(self, query: Query, limit: int) -> dict[int, float]:
+        """By key, best first."""
+        hits = self.top(query, limit)
+        keys = self.numbers("key", [address for _, address in hits])
+        return {key: score for key, (score, _) in zip(keys, hits, strict=True)}
+
+    def addresses(self, query: Query, limit: int | None = None) -> list[DocAddress]:
+        return [address for _, address in self.top(query, self.count(query) if limit is None else limit)]
+
+    def keys(self, query: Query, limit: int | None = None) -> list[int]:
+        return self.numbers("key", self.addresses(query, limit))
+
+    def entry(self, address: DocAddress) -> Entry:
+        return Entry(self.searcher.doc(address))
+
+    def entries(self, keys: Collection[int]) -> dict[int, Entry]:
+        return {entry.key: entry for entry in map(self.entry, self.addresses(one_of("key", keys), len(keys)))}
+
+    def versions(self) -> dict[int, int]:
+        """For each story's key, the digest of its record's version."""
+        addresses = self.addresses(Query.all_query())
+        return dict(zip(self.numbers("key", addresses), self.numbers("version", addresses), strict=True))

@@ -1,0 +1,138 @@
+"""One folder that holds everything a query reads: Tantivy's postings, and vectors for paragraphs and keyframes."""
+
+import json
+import threading
+import zlib
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+import tantivy
+from numpy.typing import NDArray
+
+from analysis.errors import NewsreelError
+from analysis.text import meaning
+from search.index.documents import digest, document_of
+from search.index.entries import Entry
+from search.index.records import Record
+from search.index.schema import GRAM, SCHEMA
+from search.index.snapshot import Snapshot
+from search.index.vectors import VectorTable
+
+PICTURE_DIMENSIONS = 448  # a test holds this equal to analysis.vision.similar's, which is slow to import
+Embed = Callable[[Sequence[str]], NDArray[np.float32]]
+
+
+class IndexUnwritable(NewsreelError):
+    pass
+
+
+class Index:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        folder.mkdir(parents=True, exist_ok=True)
+        self._postings = tantivy.Index(SCHEMA, str(folder))
+        self._postings.config_reader("manual")
+        grams = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.ngram(GRAM, GRAM)).build()
+        self._postings.register_tokenizer("grams", grams)
+        self._reloading = threading.Lock()
+        self._commit: object = None
+        self._snapshot: Snapshot | None = None
+
+    def snapshot(self) -> Snapshot:
+        """The latest commit, by this process or any other."""
+        with self._reloading:
+            commit, old = (self.folder / "meta.json").read_bytes(), self._snapshot
+            if old is not None and commit == self._commit:
+                return old
+            self._postings.reload()
+            # The searcher comes first: vectors are written before the commit that points at them.
+            self._snapshot = Snapshot(self._postings.searcher(), *self.tables(old))
+            self._commit = commit
+            return self._snapshot
+
+    def is_readable(self) -> bool:
+        """Reads every file of the postings, against the checksum at its end."""
+        for segment in json.loads((self.folder / "meta.json").read_bytes())["segments"]:
+            for file in self.folder.glob(f"{segment['segment_id'].replace('-', '')}.*"):
+                with suppress(FileNotFoundError):  # a merge may have replaced it meanwhile
+                    if not _matches_checksum(file):
+                        return False
+        return True
+
+    def tables(self, old: Snapshot | None = None) -> tuple[VectorTable, VectorTable]:
+        return (
+            VectorTable(self.folder / "meanings", meaning.DIMENSIONS, old.meanings if old else None),
+            VectorTable(self.folder / "pictures", PICTURE_DIMENSIONS, old.pictures if old else None),
+        )
+
+    @contextmanager
+    def writing(self) -> Iterator["Writer"]:
+        """One process at a time may write. Nothing shows until the block ends, and then all of it does."""
+        writer = Writer(self, self._postings.writer(200_000_000, 1))
+        try:
+            yield writer
+            writer.commit()
+        finally:
+            writer.postings.wait_merging_threads()
+
+
+class Writer:
+    def __init__(self, index: Index, postings: tantivy.IndexWriter) -> None:
+        self.postings = postings
+        self._index = index
+        self._replaced: list[Entry] = []
+        self._changed = False
+
+    def replace(self, keys: Collection[int], records: Sequence[Record], embed: Embed = meaning.embed) -> None:
+        """Takes out the stories with these keys, and puts these in. Only new wording is embedded."""
+        self._replaced += self._index.snapshot().entries(keys).values()
+        self._changed = True
+        meanings, pictures = self._index.tables()
+        for key in keys:
+            self.postings.delete_documents_by_term("key", key)
+        row, picture = meanings.size, pictures.size
+        for record in records:
+            self.postings.add_document(document_of(record, row, picture))
+            row, picture = row + len(record.paragraphs), picture + len(record.keyframes)
+        texts = [paragraph.meaning for record in records for paragraph in record.paragraphs]
+        owners = [record.key for record in records for _ in record.paragraphs]
+        meanings.append(owners, remembered(meanings, embed)(texts), list(map(digest, texts)))
+        if signatures := [record.signatures for record in records if record.signatures is not None]:
+            pictures.append([record.key for record in records for _ in record.keyframes], np.vstack(signatures))
+
+    def commit(self) -> None:
+        if not self._changed:
+            return
+        try:
+            self.postings.commit()
+        except ValueError as error:
+            raise IndexUnwritable(f"The search index could not be written. Is its disk full? ({error})") from error
+        meanings, pictures = self._index.tables()
+        meanings.retire(row for entry in self._replaced for row in entry.rows)
+        pictures.retire(row for entry in self._replaced for row in entry.picture_rows)
+        self._replaced, self._changed = [], False
+
+
+def remembered(table: VectorTable, embed: Embed = meaning.embed) -> Embed:
+    """Embeds only the texts that the table has never held."""
+
+    def vectors(texts: Sequence[str]) -> NDArray[np.float32]:
+        known = table.made_from([digest(text) for text in texts])
+        known[digest("")] = np.zeros(meaning.DIMENSIONS, np.float32)  # or a silent story would be like every query
+        if new := [text for text in dict.fromkeys(texts) if digest(text) not in known]:
+            known.update(zip(map(digest, new), embed(new), strict=True))
+        return np.array([known[digest(text)] for text in texts], np.float32).reshape(-1, meaning.DIMENSIONS)
+
+    return vectors
+
+
+def _matches_checksum(file: Path) -> bool:
+    """Tantivy ends a file with a footer in JSON, the footer's length in four bytes, and four more."""
+    try:
+        content = np.memmap(file, np.uint8, "r")
+        footer = len(content) - 8 - int.from_bytes(content[-8:-4].tobytes(), "little")
+        return footer >= 0 and json.loads(content[footer:-8].tobytes())["crc"] == zlib.crc32(content[:footer].data)
+    except ValueError:
+        return False

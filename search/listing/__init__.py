@@ -1,0 +1,1 @@
+"""From ranked stories to a page: order, repeats, snippets and suggestions."""

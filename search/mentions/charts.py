@@ -1,0 +1,118 @@
+"""Sums the mentions and the hours searched, by period and by source."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from itertools import islice
+
+from tantivy import Query
+
+from analysis.errors import NewsreelError
+from library.exports import csv_text
+from search.index.clauses import all_of, any_of, term, without
+from search.index.schema import facet_field
+from search.index.snapshot import Snapshot
+from search.mentions.counting import Tallier, Tally
+from search.mentions.periods import first_day, spans, suitable_period
+from search.results import Chart, Filters, Period, Point, Series
+
+MOST_QUERIES, MOST_SOURCES, MOST_PERIODS = 6, 30, 4000
+Airtime = dict[int, tuple[float, int]]
+"""The seconds and the stories of each day."""
+
+
+class ChartTooLarge(NewsreelError):
+    pass
+
+
+def chart(
+    snapshot: Snapshot, queries: Sequence[str], filters: Filters, period: Period | None, by_source: bool
+) -> Chart:
+    queries = [query for query in dict.fromkeys(query.strip() for query in queries) if query]
+    if len(queries) > MOST_QUERIES:
+        raise ChartTooLarge(f"A chart compares at most {MOST_QUERIES} queries.")
+    talliers = {query: Tallier(snapshot, query, filters) for query in queries}
+    days = _airtime(snapshot, searched := any_of(each.searched for each in talliers.values()))
+    period = period or suitable_period({day: stories for day, (_, stories) in days.items()})
+    if len(periods := list(islice(spans(list(days), period), MOST_PERIODS + 1))) > MOST_PERIODS:
+        raise ChartTooLarge(
+            f"The chart would have over {MOST_PERIODS:,} points. Choose a longer period or fewer dates."
+        )
+    tallies = {query: (each.tallies(), each.hidden_tallies()) for query, each in talliers.items()}
+    series: list[Series] = []
+    for source, stories in _sources(snapshot, searched) if by_source else [(None, Query.all_query())]:
+        keys = set(snapshot.keys(stories)) if by_source else None
+        dated = any(first_day(day, period) for day in _airtime(snapshot, all_of([stories, searched])))
+        own = []
+        for query, tallier in talliers.items():
+            shown, hidden = ([each for each in part if keys is None or each.key in keys] for part in tallies[query])
+            sums = _sums(_airtime(snapshot, all_of([stories, tallier.searched])), shown, period)
+            own.append(
+                Series(
+                    query,
+                    tallier.exact_query,
+                    tallier.description(),
+                    source,
+                    [_point(since, until, sums[first], tallier.countable) for first, since, until in periods if dated],
+                    undated=sums[None]["mentions"],
+                    hidden=sum(each.mentions for each in hidden),
+                )
+            )
+        if dated or not by_source or any(each.undated for each in own):
+            series += own
+    return Chart(period, sorted(series, key=lambda each: queries.index(each.query)))
+
+
+def chart_csv(chart: Chart) -> str:
+    """A gap has empty cells. Mentions that cannot be placed in a period get a row of their own."""
+    searched, counted = ("hours_searched", "stories_searched"), ("mentions", "stories", "mentions_per_hour")
+    rows: list[Sequence[object]] = [("query", "source", "period", *searched, *counted, "sound_alikes", "in_texts")]
+    for series in chart.series:
+        name = (series.query, "all sources" if series.source is None else series.source or "unknown")
+        for point in series.points:
+            rate = None if point.per_hour is None else round(point.per_hour, 4)
+            counts = (point.mentions, point.stories, rate, point.sound_alikes, point.in_texts)
+            rows.append((*name, point.period, round(point.hours, 4), point.searched, *counts))
+        if series.undated:
+            rows.append((*name, "undated", None, None, series.undated, None, None, None, None))
+    return csv_text(rows)
+
+
+def _sources(snapshot: Snapshot, stories: Query) -> list[tuple[str | None, Query]]:
+    """Those that the stories come from, each with the query for all that is its own."""
+    field = facet_field("source")
+    counted = snapshot.searcher.aggregate(stories, {"all": {"terms": {"field": field, "size": MOST_SOURCES + 1}}})
+    names = sorted(bucket["key"] for bucket in counted["all"]["buckets"])
+    if len(names) > MOST_SOURCES:
+        raise ChartTooLarge(f"A chart shows at most {MOST_SOURCES} sources apart. Choose some with the source filter.")
+    unknown = without(Query.all_query(), Query.exists_query(field))
+    found: list[tuple[str | None, Query]] = [(name, term(field, name)) for name in names]
+    return [*found, ("", unknown)] if snapshot.count(all_of([stories, unknown])) else found
+
+
+def _airtime(snapshot: Snapshot, stories: Query) -> Airtime:
+    days = {"terms": {"field": "day", "size": 60_000}, "aggs": {"seconds": {"sum": {"field": "seconds"}}}}
+    buckets = snapshot.searcher.aggregate(stories, {"days": days})["days"]["buckets"]
+    return {int(bucket["key"]): (bucket["seconds"]["value"] or 0.0, bucket["doc_count"]) for bucket in buckets}
+
+
+def _sums(airtime: Airtime, tallies: Sequence[Tally], period: Period) -> dict[date | None, Counter[str]]:
+    sums: dict[date | None, Counter[str]] = defaultdict(Counter)
+    for day, (seconds, stories) in airtime.items():
+        sums[first_day(day, period)].update(milliseconds=round(seconds * 1000), searched=stories)
+    for _, day, aired, mentions, alike in tallies:
+        in_texts = 0 if aired else mentions
+        sums[first_day(day, period)].update(
+            mentions=mentions, stories=int(mentions > 0), sound_alikes=alike, in_texts=in_texts
+        )
+    return sums
+
+
+def _point(since: str, until: str, sums: Counter[str], countable: bool) -> Point:
+    point = Point(since or "all", since, until, sums["milliseconds"] / 3.6e6, sums["searched"])
+    if not (point.searched and countable):
+        return point
+    per_hour = (sums["mentions"] - sums["in_texts"]) / point.hours if point.hours else None
+    counts = {name: sums[name] for name in ("mentions", "stories", "sound_alikes", "in_texts")}
+    return replace(point, per_hour=per_hour, **counts)

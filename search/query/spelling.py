@@ -1,0 +1,128 @@
+"""Reads typed words as terms, each with the ways that the archive may have written it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise, product
+from typing import Literal
+
+from analysis.text.forms import INITIALS, Term, terms_in, terms_of
+from analysis.text.sentences import words_of
+from analysis.text.terms import STOP_WORDS, stem, stop_words
+from analysis.text.variants import other_spellings
+from analysis.timeline import UNSPACED
+from search.index.clauses import phrase
+from search.index.entries import unpunctuated
+from search.index.snapshot import Snapshot
+from search.query.synonyms import synonym_table
+from search.query.terms import QueryTerm, Spelling
+from search.query.tree import Text
+
+LONGEST_SYNONYM = 6  # words
+SHORTEST_PART = 3  # letters, of the second half of a compound
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+
+
+class Speller:
+    def __init__(self, snapshot: Snapshot, synonyms: str) -> None:
+        self._snapshot, self._languages, self.language = snapshot, snapshot.languages, snapshot.languages[0]
+        self._synonyms = synonym_table(synonyms, self.language)
+
+    def is_small(self, text: str) -> bool:
+        return all(each.form in stop_words(self.language) for each in terms_in(text, self.language))
+
+    def terms(self, node: Text) -> list[QueryTerm]:
+        """Without small words, unless they are all there is. Positions count from the start of this text."""
+        words = words_of(node.text)
+        said = terms_of([word.text for word in words], self.language)
+
+        def made(first: int, end: int, spellings: list[Spelling]) -> QueryTerm:
+            typed = node.text[int(words[said[first].first].start) : int(words[said[end - 1].last].end)]
+            shares_word = any(0 <= at < len(said) and said[at].first == said[first].first for at in (first - 1, end))
+            label = said[first].form if shares_word else unpunctuated(typed)
+            return QueryTerm(label, spellings, node.field, said[first:end], first)
+
+        if said and (node.manner != "plain" or self.is_small(node.text)):
+            return [made(0, len(said), self._spell(node.text, "forms", prefix=node.manner == "prefix"))]
+        # Without spaces to go by, every two characters in a row are a term.
+        joins = [
+            bool(_UNSPACED.match(one.form) and _UNSPACED.match(other.form))
+            and words[one.last].end == words[other.first].start
+            for one, other in pairwise(said)
+        ]
+        terms = []
+        for first, end, synonyms in self._stretches(said, joins):
+            new = made(first, end, self.inflections([part.form for part in said[first:end]]))
+            others = self._variants(said, first, new.label) if end == first + 1 else []
+            others += [way._replace(synonym=True) for each in synonyms for way in self._spell(each, "stems")]
+            new.spellings = list(dict.fromkeys([*new.spellings, *others]))
+            terms.append(new)
+        return terms
+
+    def inflections(self, forms: Sequence[str]) -> list[Spelling]:
+        runs = (tuple(stem(form, language) for form in forms) for language in self._languages)
+        return [Spelling("stems", words) for words in dict.fromkeys(runs)]
+
+    def _stretches(self, said: Sequence[Term], joins: Sequence[bool]) -> Iterator[tuple[int, int, list[str]]]:
+        """Where each term starts and ends, and its synonyms."""
+        stems, small = tuple(stem(each.form, self.language) for each in said), stop_words(self.language)
+        done = 0
+        for first in range(len(said)):
+            ends = range(min(first + LONGEST_SYNONYM, len(said)), first, -1)
+            listed = next((end for end in ends if stems[first:end] in self._synonyms), 0)
+            end = listed or first + 1 + (first < len(joins) and joins[first])
+            if end > done and (listed or any(part.form not in small for part in said[first:end])):
+                yield first, end, self._synonyms[stems[first:end]] if listed else []
+                done = end
+
+    def _variants(self, said: Sequence[Term], at: int, label: str) -> list[Spelling]:
+        """For a number or an abbreviation, other languages' readings. For an English word, its other spellings."""
+        form = said[at].form
+        if form[0].isdigit() or form != said[at].spoken:
+            return self._spell(label, "stems") if len(self._languages) > 1 else []
+        return [Spelling("stems", tuple(map(stem, run))) for run in self.other_ways(said, at)]
+
+    def other_ways(self, said: Sequence[Term], at: int) -> list[tuple[str, ...]]:
+        """In which the archive writes an English word: "colour" for "color", "hard-core" for "hardcore", or back."""
+        form = said[at].form
+        if "en" not in self._languages or not form.isascii():
+            return []
+        runs: list[tuple[str, ...]] = [(other,) for other in other_spellings(form)]
+        runs += [halves for cut in range(1, len(form)) if _are_halves(*(halves := (form[:cut], form[cut:])))]
+        neighbours = pairwise(each.form for each in said[max(at - 1, 0) : at + 2])
+        runs += [(first + second,) for first, second in neighbours if _are_halves(first, second)]
+        return [run for run in runs if self._is_written(run)]
+
+    def _is_written(self, forms: Sequence[str]) -> bool:
+        if len(forms) == 1:
+            return bool(self._snapshot.searcher.doc_freq("stems", stem(forms[0])))
+        known = all(self._snapshot.searcher.doc_freq("forms", form) for form in forms)
+        return known and bool(self._snapshot.top(phrase("forms", forms), 1))
+
+    def _spell(self, text: str, layer: Literal["forms", "stems"], prefix: bool = False) -> list[Spelling]:
+        """The text as each of the archive's languages would have indexed it."""
+        runs: list[tuple[str, ...]] = []
+        # Read in a language that knows nothing of capitals, "US" would be the English pronoun.
+        english = {each.form for each in terms_in(text)} if "en" in self._languages and not prefix else set()
+        dotted = {word: initials for word, initials in INITIALS.items() if initials in english}
+        for language in dict.fromkeys([*self._languages, "other"] if prefix else self._languages):
+            forms = [dotted.get(each.form, each.form) for each in terms_in(text, language)]
+            if layer == "stems":
+                runs.append(tuple(stem(form, language) for form in forms))
+            else:  # "us" may have been typed for "U.S."
+                runs += islice(product(*(dict.fromkeys((form, INITIALS.get(form, form))) for form in forms)), 8)
+        return [Spelling(layer, words, prefix) for words in dict.fromkeys(runs) if words]
+
+
+def _are_halves(first: str, second: str) -> bool:
+    return len(second) >= SHORTEST_PART and (first + second).isalpha() and STOP_WORDS.isdisjoint((first, second))
+
+
+def without_straddlers(terms: Sequence[QueryTerm]) -> list[QueryTerm]:
+    """Drops pairs of characters that no story has and that are only one word's end and the next one's start."""
+    straddling = {
+        id(middle)
+        for before, middle, after in zip(terms, terms[1:], terms[2:], strict=False)
+        if middle.wanted and not middle.stories and _UNSPACED.match(middle.label)
+        if all(each.stories and abs(each.position - middle.position) == 1 for each in (before, after))
+    }
+    return [each for each in terms if id(each) not in straddling]

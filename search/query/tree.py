@@ -1,0 +1,74 @@
+"""Our own tree for a query, so that nothing but `parser` depends on Whoosh."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Text:
+    """Plain words match any inflection; exact ones match as typed and in order; a prefix ends with part of a word."""
+
+    text: str
+    field: str = ""
+    manner: Literal["plain", "exact", "prefix"] = "plain"
+
+    @property
+    def plain(self) -> bool:
+        """Whether it is only words, with no field or quotes."""
+        return self.manner == "plain" and not self.field
+
+
+@dataclass(frozen=True)
+class Dates:
+    since: str
+    until: str
+
+
+@dataclass(frozen=True)
+class Not:
+    part: "Node"
+
+
+@dataclass(frozen=True)
+class Near:
+    parts: tuple["Node", ...]
+    distance: int  # the most words between them
+
+
+@dataclass(frozen=True)
+class Group:
+    """`beside` is parts typed one after another: its plain words are wanted, and all else is required."""
+
+    join: Literal["beside", "and", "or"]
+    parts: tuple["Node", ...]
+
+
+Node = Text | Dates | Not | Near | Group
+
+
+def parts_of(node: Node, *joins: str) -> tuple[Node, ...]:
+    """The parts of a group that is joined in one of these ways; of anything else, just itself."""
+    return node.parts if isinstance(node, Group) and node.join in joins else (node,)
+
+
+def loosened(node: Node) -> Node:
+    """With the words of its phrases as plain words."""
+    if isinstance(node, Text) and node.manner == "exact" and not node.field:
+        return Text(node.text)
+    if isinstance(node, Near) or (isinstance(node, Group) and node.join == "beside"):
+        return Group("beside", tuple(part for each in node.parts for part in parts_of(loosened(each), "beside")))
+    return node
+
+
+def written(node: Node, outermost: bool = True) -> str:
+    """A query that parses to it."""
+    if isinstance(node, Dates):
+        return f"date:{node.since}..{node.until}"
+    if isinstance(node, Not):
+        return f"NOT {written(node.part, False)}"
+    if isinstance(node, Text):
+        text = {"plain": node.text, "exact": f'"{node.text}"', "prefix": f'"{node.text}*"'}[node.manner]
+        return f"{node.field}:{text}" if node.field else f"({text})" if " " in text and node.plain else text
+    joint = f" NEAR/{node.distance} " if isinstance(node, Near) else {"and": " AND ", "or": " OR "}.get(node.join, " ")
+    text = joint.join(written(part, False) for part in node.parts)
+    return text if outermost else f"({text})"

@@ -1,0 +1,1 @@
+"""Which stories answer a query, and in what order."""
