@@ -57,7 +57,7 @@ def _from_hub(model: Model, folder: Path) -> Path:
     target = folder / "files"
     target.mkdir()
     wanted = snapshot_download(model.source, allow_patterns=list(model.files), cache_dir=folder, dry_run=True)
-    with _reporting(model, folder, sum(file.file_size for file in wanted)):
+    with _reporting(model, folder, sum(file.file_size or 0 for file in wanted)):
         for file in wanted:  # in this thread, so that Ctrl-C need not wait for the rest
             hf_hub_download(model.source, file.filename, revision=file.commit_hash, local_dir=target)
     return target

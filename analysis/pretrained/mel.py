@@ -15,7 +15,7 @@ _TAPER = np.hanning(SPAN + 1)[:-1].astype(np.float32)
 def mel_power(padded: NDArray[np.float32], bands: int) -> NDArray[np.float32]:
     """By frame and band. The sound must come with half a frame of padding in front."""
     spectrum = np.fft.rfft(sliding_window_view(padded, SPAN)[::HOP] * _TAPER)
-    return (spectrum.real**2 + spectrum.imag**2) @ _filters(bands).T
+    return np.matmul(spectrum.real**2 + spectrum.imag**2, _filters(bands).T, dtype=np.float32)
 
 
 @cache
