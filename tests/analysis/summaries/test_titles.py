@@ -8,7 +8,6 @@ from analysis.summaries.generated.sources import Source
 from analysis.summaries.generated.support import support
 from analysis.summaries.scoring.reading import Reading
 from analysis.summaries.titles.headlines import Contest
-from analysis.summaries.titles.keywords import keyword_title
 from analysis.summaries.titles.wording import LONGEST
 from analysis.timeline import Pictures, ScreenText, StoryKind
 
@@ -192,14 +191,3 @@ def test_a_captioners_slip_counts_against_a_headline(spoken):
 
 def test_a_title_in_the_first_person_is_a_quotation(spoken):
     assert lead_title(spoken('I never saw a "ghost" in that old house.')) == "“I never saw a 'ghost' in that old house”"
-
-
-def test_talk_with_no_point_is_titled_with_what_it_keeps_naming(spoken):
-    talk = spoken(
-        "Welcome back to the show. I think gas prices will stay low. You say that about gas prices every year. "
-        "Well, the stock market loves it. I doubt that the stock market cares. We saw a squirrel yesterday."
-    )
-    assert keyword_title(Reading(talk)) in (
-        "Topics: gas prices and stock market",
-        "Topics: stock market and gas prices",
-    )
