@@ -8,7 +8,7 @@ RUN pip install --no-cache-dir ".[servers]" --constraint requirements-dev.txt \
     && install -d -o newsreel /archive /index /models
 USER newsreel
 WORKDIR /archive
-ENV NEWSREEL_HOME=/archive NEWSREEL_INDEX=/index NEWSREEL_MODELS=/models HF_HOME=/models/downloads NEWSREEL_BIND=0.0.0.0
+ENV NEWSREEL_HOME=/archive NEWSREEL_INDEX=/index NEWSREEL_MODELS=/models NEWSREEL_BIND=0.0.0.0
 VOLUME ["/archive", "/index", "/models"]
 EXPOSE 8000
 ENTRYPOINT ["newsreel"]

@@ -3,9 +3,7 @@
 import json
 import shutil
 import tempfile
-import time
 from argparse import ArgumentParser
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -15,21 +13,7 @@ from analysis.cores import threads
 from analysis.media.probe import probe
 from analysis.pretrained.catalogue import WHISPER
 from analysis.pretrained.whisper.forms import for_ctranslate
-from studio.running import newsreel
-
-
-def seconds(run: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    run()
-    return time.perf_counter() - began
-
-
-def command(home: Path, *arguments: object) -> float:
-    def run() -> None:
-        finished = newsreel(home, *arguments)
-        assert finished.returncode == 0, finished.stderr
-
-    return seconds(run)
+from benchmarks.timing import command, seconds
 
 
 def assembled(videos: list[Path], model: Path) -> None:

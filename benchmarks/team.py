@@ -15,8 +15,8 @@ import numpy as np
 import psutil
 import psycopg
 
-from benchmarks.ingest import seconds
 from benchmarks.speech_material import newscast
+from benchmarks.timing import seconds
 from studio.running import eventually, newsreel, serving, start, stopped_after, team_servers
 from studio.voices import RATE, say, write_wav
 

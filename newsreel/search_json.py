@@ -1,21 +1,28 @@
 """Search results as JSON, the same for `newsreel search --json` and the API."""
 
+from typing import cast
+
 from typing_extensions import TypedDict  # pydantic, which documents the API from these, needs this one on Python 3.11
 
 from analysis.timeline import Timed
+from analysis.transcript_formats import times
 from library.models import Story
+from newsreel.links import moment_url
 from search.results import Match, Result, Results
 
 
-class HitJson(TypedDict):
+class SpanJson(TypedDict):
     start: float | None
     end: float | None
+
+
+class HitJson(SpanJson):
     text: str
     match: Match
     why: str
 
 
-class StoryJson(TypedDict):
+class StoryJson(SpanJson):
     ref: str
     recording_id: str
     recording: str
@@ -24,12 +31,14 @@ class StoryJson(TypedDict):
     source: str | None
     programme: str | None
     date: str | None
-    start: float | None
-    end: float | None
 
 
 class ResultJson(StoryJson):
     score: float
+    at: float | None
+    quote: SpanJson
+    speaker: str | None
+    link: str
     snippet: str
     hits: list[HitJson]
     missing: list[str]
@@ -51,13 +60,12 @@ class ResultsJson(TypedDict):
     facets: dict[str, dict[str, int]]
 
 
-def _seconds(span: Timed, story: Story) -> tuple[float | None, float | None]:
-    return (round(span.start, 3), round(span.end, 3)) if story.recording.timed else (None, None)
+def _span(span: Timed, story: Story) -> SpanJson:
+    return cast(SpanJson, times(span, story.recording.timed))
 
 
 def brief_json(story: Story) -> StoryJson:
     recording = story.recording
-    start, end = _seconds(story, story)
     return StoryJson(
         ref=story.ref,
         recording_id=recording.id,
@@ -67,23 +75,23 @@ def brief_json(story: Story) -> StoryJson:
         source=recording.source or None,
         programme=recording.programme or None,
         date=recording.date or None,
-        start=start,
-        end=end,
+        **_span(story, story),
     )
 
 
 def result_json(result: Result[Story]) -> ResultJson:
-    hits = []
-    for hit in result.hits:
-        start, end = _seconds(hit, result.story)
-        hits.append(HitJson(start=start, end=end, text=hit.text, match=hit.match, why=hit.why))
+    story = result.story
     return ResultJson(
-        **brief_json(result.story),
+        **brief_json(story),
         score=round(float(result.score), 6),
+        at=round(result.at, 3) if story.recording.timed else None,
+        quote=_span(result.quote, story),
+        speaker=result.speaker or None,
+        link=moment_url(story.recording_id, result.quote.start, end=result.quote.end),
         snippet=result.snippet_text,
-        hits=hits,
+        hits=[HitJson(**_span(hit, story), text=hit.text, match=hit.match, why=hit.why) for hit in result.hits],
         missing=result.missing,
-        repeats=[story.ref for story in result.repeats],
+        repeats=[repeat.ref for repeat in result.repeats],
     )
 
 

@@ -87,6 +87,7 @@ def parser() -> ArgumentParser:
     form = command("evaluate", "score the ranking on your own topics and judgements", "searching")
     form.add_argument("topics", type=_path, metavar="TOPICS")
     form.add_argument("qrels", type=_path, metavar="QRELS")
+    form.add_argument("--per-topic", action="store_true", help="each topic's scores, as tab-separated values")
 
     form = command("export", "write out one recording, or all of them as JSON lines or CSV", "exporting")
     form.add_argument("recording", nargs="?", metavar="RECORDING", help="its id or unique name")

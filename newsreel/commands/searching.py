@@ -1,6 +1,7 @@
-"""`search` and `evaluate`."""
+"""`search`, `mentions` and `evaluate`."""
 
 import json
+import sys
 from argparse import Namespace
 from pathlib import Path
 
@@ -8,31 +9,57 @@ from django.conf import settings
 
 from analysis.errors import NewsreelError
 from analysis.timeline import clock
-from library.models import Story
+from library.exports import csv_lines
+from library.models import Outbox, Story
 from newsreel.commands.arguments import existing
-from newsreel.commands.progress import say
+from newsreel.commands.progress import bar, printable, say
+from newsreel.hit_table import mention_rows, result_rows
 from newsreel.search_json import results_json
 from search import archive, evaluation, indexer
-from search.results import Request, Result, Results
+from search.mentions import chart_csv
+from search.results import Filters, Request, Result, Results
+
+NOTICEABLE = 100  # stories, which take some seconds to index
 
 
 def search(arguments: Namespace) -> None:
     if sum(map(bool, (arguments.query, arguments.audio, arguments.topics))) != 1:
         raise NewsreelError("Give one of: a query, --audio FILE, or --topics FILE.")
-    indexer.drain(wait=True)
     if arguments.topics:
-        topics = evaluation.read_topics(existing(arguments.topics))
-        for line in evaluation.trec_lines(archive.run(topics, arguments.limit or 1000)):
-            print(line)
+        _run(arguments.topics, arguments.limit or 1000)
         return
-    query = _heard(arguments.audio) if arguments.audio else " ".join(arguments.query)
-    query = query.encode(errors="replace").decode()
-    request = Request(query, limit=arguments.limit or 10, guidance=not arguments.json)
+    query = _heard(arguments.audio) if arguments.audio else _readable(" ".join(arguments.query))
+    guidance = not (arguments.json or arguments.csv)
+    request = Request(query, Filters(adverts=arguments.adverts), limit=arguments.limit or 10, guidance=guidance)
+    _catch_up()
+    if arguments.csv:
+        sys.stdout.writelines(csv_lines(result_rows(request, arguments.limit if query.strip() else 0)))
+        return
     results = archive.search(request) if query.strip() else Results[Story](request)
     if arguments.json:
         print(json.dumps(results_json(results), ensure_ascii=False))
     else:
         _show(results)
+
+
+def _readable(argument: str) -> str:
+    return argument.encode(errors="replace").decode()
+
+
+def _catch_up() -> None:
+    if (waiting := Outbox.objects.count()) > NOTICEABLE:
+        say(f"Indexing {waiting:,} changed stories first.")
+    with bar("Indexing") as progress:
+        indexer.drain(wait=True, progress=progress)
+
+
+def _run(file: Path, limit: int) -> None:
+    topics = evaluation.read_topics(existing(file))
+    _catch_up()
+    run = archive.run(topics, limit)
+    sys.stdout.writelines(f"{line}\n" for line in evaluation.trec_lines(run))
+    for problem in evaluation.fruitless(run):
+        say(problem)
 
 
 def _heard(file: Path) -> str:
@@ -55,27 +82,42 @@ def _show(results: Results[Story]) -> None:
     found = f"{results.total} {'story' if results.total == 1 else 'stories'}" if results.total else "Nothing"
     say(f"{found} found." + (f" Did you mean: {results.did_you_mean}" if results.did_you_mean else ""))
     if results.hidden:
-        say(f"Adverts and teasers left out: {results.hidden}. Add kind:commercial or kind:teaser to see them.")
+        say(f"Adverts and teasers left out: {results.hidden}. Add --adverts to see them.")
 
 
 def _entry(number: int, result: Result[Story]) -> str:
     story, recording = result.story, result.story.recording
-    place = f"{recording.name} at {clock(result.at)}" if recording.timed else recording.name
+    place = f"{recording.name}, {clock(result.at)} in" if recording.timed else recording.name
+    speaker = result.speaker and f"said by {result.speaker}"
     lines = [
         f"{number}. {story.title}",
-        " · ".join(filter(None, (recording.source, recording.date[:10], place, story.ref))),
+        " · ".join(filter(None, (recording.source, recording.date[:10], place, speaker, story.ref))),
         "".join(f"*{piece.text}*" if piece.hit else piece.text for piece in result.snippet),
         *result.why,
+        f"without: {', '.join(result.missing)}" if result.missing else "",
     ]
-    # A terminal would obey control characters in a title or a transcript.
-    return "\n   ".join("".join(filter(str.isprintable, line)) for line in lines) + "\n"
+    return "\n   ".join(map(printable, filter(None, lines))) + "\n"
+
+
+def mentions(arguments: Namespace) -> None:
+    queries, filters = [_readable(query) for query in arguments.queries], Filters(adverts=arguments.adverts)
+    _catch_up()
+    if arguments.each:
+        sys.stdout.writelines(csv_lines(mention_rows(queries, filters)))
+        return
+    chart = archive.mentions(queries, filters, arguments.period, arguments.by_source)
+    sys.stdout.write(chart_csv(chart))
+    for sentence in dict.fromkeys(series.counted for series in chart.series if series.counted):
+        say(sentence)
+    if hidden := sum(series.hidden for series in chart.series):
+        say(f"Mentions in adverts and teasers left out: {hidden:,}. Add --adverts to count them.")
 
 
 def evaluate(arguments: Namespace) -> None:
     topics, qrels = evaluation.read_topics(existing(arguments.topics)), evaluation.read_qrels(existing(arguments.qrels))
-    indexer.drain(wait=True)
+    _catch_up()
     scored = archive.evaluate(topics, qrels)
-    print(evaluation.table(scored.means))
+    print("\n".join(scored.lines()) if arguments.per_topic else evaluation.table(scored.means))
     say(f"{len(scored.scores['fused']):,} of {len(topics):,} topics scored.")
     for problem in scored.problems:
         say(problem)

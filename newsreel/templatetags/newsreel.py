@@ -13,7 +13,7 @@ from analysis.timeline import clock
 from ingest.files import readable
 from ingest.models import OPEN, Job
 from library.models import Original, Recording
-from newsreel.web import links
+from newsreel import links
 from newsreel.web.pages import browse
 from newsreel.web.parts import cards, facets
 from newsreel.web.parts.dates import readable_date

@@ -10,7 +10,8 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 from analysis.timeline import Span
 from library.changes import MAX_TEXT
 from newsreel.web.errors import BadRequest
-from search.results import FACETS, Filters, Period, Request, Sort
+from search import archive
+from search.results import FACETS, Chart, Filters, Period, Request, Sort
 
 MAX_RESULTS = 1000
 MAX_CHART_QUERIES = 6  # as many as there are colours
@@ -64,6 +65,11 @@ class Mentions(Filtered):
         if len(queries) > MAX_CHART_QUERIES:
             raise BadRequest(f"A chart compares {MAX_CHART_QUERIES} queries at most.")
         return queries
+
+    def chart(self) -> Chart:
+        if not self.queries():
+            return Chart(self.period or "month", [])
+        return archive.mentions(self.queries(), self.filters(), self.period, self.by_source)
 
 
 class At(BaseModel):

@@ -51,6 +51,7 @@ urlpatterns = [
     re_path(f"^search/skim{_RENDERED}", skims.skim_file, name="skim-file"),
     path("mentions/", mentions.mentions, name="mentions"),
     path("mentions.csv", mentions.mentions_csv, name="mentions-csv"),
+    path("mentions/each.csv", mentions.each_mention_csv, name="each-mention-csv"),
     path("pictures/", pictures.by_image, name="pictures"),
     path("browse/", browse.browse, name="browse"),
     re_path(rf"^browse/(?P<facet>{'|'.join(browse.HEADINGS)})/$", browse.directory, name="directory"),

@@ -1,14 +1,12 @@
 // What can be done with selected words, by pointer or by keyboard.
 
-import { call, complain, copy, toast } from "./api.js";
+import { call, complain } from "./api.js";
 import { changed, fill, openDialog } from "./forms.js";
+import { TAKE } from "./taking.js";
 import { endOf, pane, reveal, select, selected, startOf, words } from "./words.js";
 
-const LEAD_IN = 0.15; // seconds around a clip, so that its first and last words are whole
-const LEAD_OUT = 0.25;
 const { recording } = document.getElementById("watch").dataset;
 const tools = document.getElementById("selection-tools");
-const quoteDialog = document.getElementById("quote-dialog");
 let chosen = [];
 let anchor, cursor;
 
@@ -46,21 +44,9 @@ function correct({ start, end, text }) {
   field.select();
 }
 
-async function quote({ start, end }) {
-  const { text, cautions } = await call("GET", `/api/recordings/${recording}/quotation?start=${start}&end=${end}`);
-  quoteDialog.querySelector("textarea").value = text;
-  quoteDialog.querySelector(".warning").hidden = !cautions.length;
-  quoteDialog.showModal();
-}
-
 const ACTIONS = {
-  link: ({ start, end }) => copy(`${location.origin}/r/${recording}/?t=${start}&end=${end}`, "The link is copied."),
-  quote,
+  ...TAKE,
   correct,
-  clip: ({ start, end }) => {
-    toast("Making the clip. It downloads when it is ready.");
-    location.assign(`/r/${recording}/clip.mp4?start=${Math.max(0, start - LEAD_IN)}&end=${end + LEAD_OUT}`);
-  },
   keep: ({ start, end }) => openDialog("keep-dialog", { start, end }),
   note: ({ start }) => openDialog("note-dialog", { at: start }),
   speaker: ({ start, end }) => openDialog("turn-dialog", { start, end }),
@@ -74,7 +60,7 @@ async function act(name) {
   if (!chosen.length || !tools.querySelector(`[data-with=${name}]`)) return;
   document.querySelector("video")?.pause();
   const said = chosen.filter((word) => !word.classList.contains("gap")).map((word) => word.textContent);
-  await ACTIONS[name]({ start: startOf(chosen[0]), end: endOf(chosen.at(-1)), text: said.join(" ") });
+  await ACTIONS[name]({ recording, start: startOf(chosen[0]), end: endOf(chosen.at(-1)), text: said.join(" ") });
 }
 
 function choose(now) {
@@ -118,10 +104,6 @@ export function watchSelection(playFrom) {
   tools.addEventListener("click", ({ target }) => {
     const name = target.closest("[data-with]")?.dataset.with;
     if (name) act(name).catch(complain);
-  });
-  document.getElementById("copy-quote").addEventListener("click", () => {
-    quoteDialog.close();
-    copy(quoteDialog.querySelector("textarea").value, "The quotation is copied.");
   });
   document.addEventListener("click", ({ target }) => {
     if (!target.matches(".w") || !getSelection().isCollapsed) return;

@@ -9,7 +9,7 @@ import { isBusy, watchSelection } from "./selection.js";
 import { subtitlesFor } from "./subtitles.js";
 import { follow, markLinked, pane, readWords, reveal, wordAt } from "./words.js";
 
-const LEAD_IN = 1; // seconds before a hit, as in newsreel/web/links.py
+const LEAD_IN = 1; // seconds before a hit, as in newsreel/links.py
 const byId = (id) => document.getElementById(id);
 const asked = (name) => new URLSearchParams(location.search).get(name) ?? "";
 const stretchOf = ({ dataset }) => ({ start: Number(dataset.start), end: Number(dataset.end) });

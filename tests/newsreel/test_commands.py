@@ -45,6 +45,12 @@ def test_search_gives_the_word_and_its_time(home):
     assert 3 < result["hits"][0]["start"] < result["end"]
 
 
+def test_mentions_are_counted_and_hits_listed_as_csv(home):
+    (count,) = csv.DictReader(newsreel(home, "mentions", "national prize").stdout.splitlines())
+    (hit,) = csv.DictReader(newsreel(home, "search", '"national prize"', "--csv").stdout.splitlines())
+    assert (count["mentions"], hit["ref"], hit["sentence"]) == ("1", "bread", BAKERY)
+
+
 def test_a_spoken_query_is_searched(home, tmp_path):
     run = newsreel(home, "search", "--audio", write_wav(tmp_path / "query.wav", silence(0.3), say("national prize")))
     assert "Prize loaf" in run.stdout and "Heard: " in run.stderr

@@ -190,6 +190,23 @@ def test_a_correction_never_overwrites_one_made_meanwhile(sample, page):
     assert Paragraph.objects.filter(text__contains="diving").count() == 1
 
 
+def test_the_sentence_that_matched_is_quoted_from_the_results(bulletin, page):
+    page.goto("/search/?q=storm", wait_until="networkidle")
+    button(page, "Quote").click()
+    expect(page.locator("#quote-dialog textarea")).to_have_value(re.compile("^“Police say .* in the storm.”"))
+
+
+def test_a_place_is_left_out_of_a_replacement_and_a_catalogue_is_dropped_on_the_page(bulletin, page, tmp_path):
+    page.goto("/replace/?phrase=ferry&replacement=barge", wait_until="networkidle")
+    page.get_by_label("Leave").last.check()
+    button(page, "Replace all with “barge”").click()
+    expect(page.locator("#places mark")).to_have_count(1)
+    (tmp_path / "shelves.csv").write_text("file,source\nradio.srt,Harbour Radio\n")
+    page.goto("/activity/", wait_until="networkidle")
+    page.locator("input[type=file]").set_input_files(tmp_path / "shelves.csv")
+    expect(page.locator("#uploads .state")).to_have_text("Changed 1 detail of 1 recording.")
+
+
 def test_stories_and_speakers_are_edited(sample, page):
     open_story(page, sample, PENGUIN.start + 2)
     stories = sample.stories.count()
@@ -224,7 +241,9 @@ def test_selected_words_become_a_link_a_quotation_a_clip_and_a_reel(sample, page
     with_selection(page, "Link")
     link = page.evaluate("navigator.clipboard.readText()")
     with_selection(page, "Quote")
-    expect(page.get_by_role("textbox", name="Quotation")).to_have_value(re.compile(r"“days swimming”\n.*at 00:01:1"))
+    expect(page.get_by_role("textbox", name="Quotation")).to_have_value(
+        re.compile(r"“days swimming”\n.*1:1\d into the recording")
+    )
     button(page, "Close").click()
     drag_over(page, "days", "swimming")
     assert 0.5 < probe(downloaded(page, lambda: with_selection(page, "Clip"))).duration < 2.5
@@ -284,7 +303,7 @@ def test_an_empty_archive_takes_uploads_and_offers_the_sample(page, tmp_path):
     (tmp_path / "fake.mp4").write_text("This is no video.")
     page.goto("/", wait_until="networkidle")
     page.locator("input[type=file]").set_input_files([text, tmp_path / "fake.mp4"])
-    expect(page.locator("#uploads .state")).to_have_text(["Received.", "Received."])
+    expect(page.locator("#uploads .state")).to_have_text([re.compile("Sent")] * 2)
     work(Phase.READ)
     button(page, "Try the sample newscast").click()
     waiting = page.locator("#backlog li", has_text="sample-newscast.mp4")

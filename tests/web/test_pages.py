@@ -27,6 +27,10 @@ def shown(client, path):
     return html.fromstring(response.content.decode())
 
 
+def table(client, path):
+    return list(csv.DictReader(io.StringIO(client.get(path).getvalue().decode("utf-8-sig"))))
+
+
 def texts(page, name):
     return [" ".join(element.text_content().split()) for element in page.find_class(name)]
 
@@ -148,11 +152,24 @@ def test_an_old_ref_leads_to_the_story_that_is_there_now(bulletin, client):
 def test_results_as_csv_have_a_row_a_hit_and_no_formulas(bulletin, client):
     edits.retitle(bulletin, 0, "", "=1+1")
     indexer.drain()
-    rows = list(csv.DictReader(io.StringIO(client.get("/search/results.csv?q=storm+dawn").content.decode("utf-8-sig"))))
-    assert [(row["title"], row["seconds"], row["match"]) for row in rows] == [
-        ("'=1+1", "3.0", "word"),
-        ("'=1+1", "7.5", "word"),
+    rows = table(client, "/search/results.csv?q=storm+dawn")
+    assert [(row["title"], row["time"], row["sentence"]) for row in rows] == [
+        ("'=1+1", "00:00:03", "The ferry left the harbour at dawn."),
+        ("'=1+1", "00:00:07", "Police say that nobody was hurt in the storm."),
     ]
+
+
+def test_the_totals_the_counts_and_the_rows_of_mentions_agree(bulletin, client):
+    page = shown(client, "/mentions/?q=ferry&by_source=1")
+    totals = [int(link.text) for link in page.find_class("totals")[0].iter("a")]
+    counts = table(client, "/mentions.csv?q=ferry&period=all")
+    assert sum(totals) == int(counts[0]["mentions"]) == len(table(client, "/mentions/each.csv?q=ferry")) == 2
+    assert "1 more is in adverts and teasers" in texts(page, "counted")[0]
+
+
+def test_a_mistyped_date_leaves_the_mentions_form_as_it_was_filled_in(bulletin, client):
+    page = shown(client, "/mentions/?q=ferry&since=01/02/2016")
+    assert "is not a date" in texts(page, "warning")[0] and page.xpath("//main//input[@name='q']/@value")[0] == "ferry"
 
 
 @pytest.mark.parametrize(

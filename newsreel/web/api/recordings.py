@@ -12,10 +12,10 @@ from ingest import jobs
 from library import exports
 from library.quotations import Said, quotation
 from library.removal import delete_recording
+from newsreel.links import moment_url
 from newsreel.search_json import ResultJson, brief_json, result_json
 from newsreel.web import summaries
 from newsreel.web.api.searching import Excerpt, Likenesses, excerpts, likenesses
-from newsreel.web.links import moment_url
 from newsreel.web.listing import Listing
 from newsreel.web.lookups import find_recording, find_ref, find_story
 from newsreel.web.parameters import At, Deletion, SkimLength, Stretch

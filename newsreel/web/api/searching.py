@@ -13,7 +13,6 @@ from library.models import Story
 from newsreel.search_json import ResultsJson, StoryJson, brief_json, results_json
 from newsreel.web import summaries
 from newsreel.web.api.bodies import RAW_BODY, small_body
-from newsreel.web.pages.mentions import chart_of
 from newsreel.web.pages.pictures import ON_A_PAGE, results_url
 from newsreel.web.parameters import BriefingLength, Mentions, Search, SkimLength, Text
 from newsreel.web.parts.languages import chosen_language
@@ -90,7 +89,7 @@ def skim_results(request: HttpRequest, wanted: Query[Search], length: Query[Skim
 @router.get("/search/mentions", response=Chart)
 def mentions(request: HttpRequest, wanted: Query[Mentions]) -> dict[str, Any]:
     """Mentions over time. Where nothing was recorded, the counts are null."""
-    return asdict(chart_of(wanted))
+    return asdict(wanted.chart())
 
 
 @router.post("/query/speech", response=Heard, openapi_extra=RAW_BODY)

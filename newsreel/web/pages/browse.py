@@ -11,8 +11,8 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from library.models import Name, Recording, Story
+from newsreel.links import with_query
 from newsreel.web.errors import NotFound, page
-from newsreel.web.links import with_query
 from newsreel.web.parameters import Paged, Text, asked
 from newsreel.web.parts import plots
 from newsreel.web.parts.cards import Card, listed_stories
@@ -124,6 +124,7 @@ def named(request: HttpRequest, kind: str) -> HttpResponse:
         "dates": dates,
         "plot": _over_time(kind, wanted.name, dates),
         "cards": [Card(story, query=f'"{wanted.name}"') for story in stories],
+        "plain": all(story.icon is None for story in stories),
         "page": found,
         "names": [name for name, _ in Counter(others.values_list("kind", "name")).most_common(12)],
     }

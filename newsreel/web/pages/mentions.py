@@ -4,30 +4,26 @@ from itertools import groupby
 from typing import get_args
 
 from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import render
 from django.urls import reverse
 from pydantic import BaseModel
 
+from analysis.errors import NewsreelError
+from newsreel.hit_table import mention_rows
+from newsreel.links import with_query
 from newsreel.web.errors import page
-from newsreel.web.files.downloads import attachment
-from newsreel.web.links import with_query
+from newsreel.web.files.downloads import attachment, csv_attachment
 from newsreel.web.parameters import MAX_CHART_QUERIES, Filtered, Mentions, asked
 from newsreel.web.parts import plots
 from newsreel.web.parts.dates import readable_date
 from newsreel.web.parts.facets import chosen_filters
-from search import archive
 from search.mentions import chart_csv
 from search.results import Chart, Period, Point, Series
 
 
 class Measure(BaseModel):
     per_hour: bool = False
-
-
-def chart_of(wanted: Mentions) -> Chart:
-    if not wanted.queries():
-        return Chart(wanted.period or "month", [])
-    return archive.mentions(wanted.queries(), wanted.filters(), wanted.period, wanted.by_source)
 
 
 @page
@@ -42,72 +38,101 @@ def mentions_panel(request: HttpRequest) -> HttpResponse:
 
 @page
 def mentions_csv(request: HttpRequest) -> HttpResponse:
-    return attachment(chart_csv(chart_of(asked(request, Mentions))), "mentions", "csv")
+    return attachment(chart_csv(asked(request, Mentions).chart()), "mentions", "csv")
+
+
+@page
+def each_mention_csv(request: HttpRequest) -> HttpResponseBase:
+    wanted = asked(request, Mentions)
+    return csv_attachment(mention_rows(wanted.queries(), wanted.filters(), request.build_absolute_uri), "each mention")
 
 
 def _context(request: HttpRequest) -> dict[str, object]:
     wanted, per_hour = asked(request, Mentions), asked(request, Measure).per_hour
-    chart, queries = chart_of(wanted), wanted.queries()
+    typed = [query for query in wanted.q if query.strip()]
+    form = {
+        "wanted": wanted,
+        "per_hour": per_hour,
+        "fields": [*typed, ""][: max(len(typed), MAX_CHART_QUERIES)] if typed else ["", ""],
+        "periods": get_args(Period),
+        "chosen": chosen_filters(request),
+    }
+    try:
+        return form | _answer(wanted, wanted.chart(), per_hour)
+    except NewsreelError as error:  # shown under the form, so that what was typed is not lost
+        return form | {"problem": str(error)}
+
+
+def _answer(wanted: Mentions, chart: Chart, per_hour: bool) -> dict[str, object]:
+    queries = wanted.queries()
     ordered = sorted(chart.series, key=lambda series: series.source or "")
     sources = [(source, list(series)) for source, series in groupby(ordered, key=lambda series: series.source)]
-    columns = [_columns(series, queries, wanted, per_hour) for _, series in sources]
+    columns = [_columns(series, chart.period, wanted, per_hour) for _, series in sources]
     top = plots.round_top(max([0 if per_hour else 2, *map(plots.highest, columns)]))
     panels = [
         {"source": source, "series": series, "plot": plots.plot(drawn, top), "rows": _rows(series, wanted)}
         for (source, series), drawn in zip(sources, columns, strict=True)
-        if drawn
+        if drawn and chart.period != "all"
     ]
     return {
-        "wanted": wanted,
-        "per_hour": per_hour,
-        "fields": [*queries, ""][:MAX_CHART_QUERIES] if queries else ["", ""],
-        "legend": [_totals(query, chart) for query in queries],
+        "queries": queries,
+        "totals": [_totals(source, series, queries, wanted) for source, series in sources],
+        "counted": list(dict.fromkeys(series.counted for series in chart.series if series.counted)),
+        "undated": sum(series.undated for series in chart.series),
+        "hidden": sum(series.hidden for series in chart.series),
         "period": chart.period,
-        "periods": get_args(Period),
         "panels": panels,
-        "hours": sum(point.hours for _, series in sources for point in series[0].points),
-        "chosen": chosen_filters(request),
     }
 
 
-def _totals(query: str, chart: Chart) -> dict[str, object]:
-    own = [series for series in chart.series if series.query == query]
-    points = [point for series in own for point in series.points]
-    return {
-        "query": query,
-        "mentions": sum(point.mentions or 0 for point in points),
-        "sound_alikes": sum(point.sound_alikes or 0 for point in points),
-        "undated": sum(series.undated for series in own),
-    }
+def _totals(source: str | None, own: list[Series], queries: list[str], wanted: Mentions) -> dict[str, object]:
+    """One row of the table: a cell for each query, which is None where the source has no such series."""
+    cells: dict[str, object] = {}
+    for series in own:
+        points = [point for point in series.points if point.mentions is not None]
+        dated, hours = sum(point.mentions or 0 for point in points), sum(point.hours for point in points)
+        cells[series.query] = {
+            "mentions": dated + series.undated if points or series.undated else None,
+            "per_hour": (dated - sum(point.in_texts or 0 for point in points)) / hours if hours else None,
+            "sound_alikes": sum(point.sound_alikes or 0 for point in points),
+            "url": _stories_url(series, wanted),
+        }
+    hours = max(sum(point.hours for point in series.points) for series in own)
+    return {"source": source, "hours": hours, "cells": [cells.get(query) for query in queries]}
 
 
-def _stories_url(series: Series, point: Point, wanted: Mentions) -> str:
-    filters = wanted.model_dump(include=set(Filtered.model_fields)) | {"since": point.since, "until": point.until}
+def _stories_url(series: Series, wanted: Mentions, point: Point | None = None) -> str:
+    filters = wanted.model_dump(include=set(Filtered.model_fields))
+    if point and point.since:
+        filters |= {"since": point.since, "until": point.until}
     if series.source:
         filters["source"] = series.source
-    return with_query(reverse("search"), q=series.exact_query if point.mentions else series.query, **filters)
+    return with_query(
+        reverse("search"), q=series.query if point and not point.mentions else series.exact_query, **filters
+    )
 
 
-def _columns(source: list[Series], queries: list[str], wanted: Mentions, per_hour: bool) -> list[plots.Column]:
-    columns = []
-    for points in zip(*(series.points for series in source), strict=True):
+def _columns(source: list[Series], period: Period, wanted: Mentions, per_hour: bool) -> list[plots.Column]:
+    columns, charted = [], [series for series in source if series.points]
+    for points in zip(*(series.points for series in charted), strict=True):
         label, bars = readable_date(points[0].period), []
-        for series, point in zip(source, points, strict=True):
-            scale = (1 / point.hours if point.hours else 0) if per_hour else 1
+        named = f"week of {label}" if period == "week" else label
+        for series, point in zip(charted, points, strict=True):
             exact, alike = point.mentions or 0, point.sound_alikes or 0
-            title = f"{series.query}, {label}: {exact} exact, {alike} sound-alike, in {point.hours:,.1f} hours"
-            url = _stories_url(series, point, wanted) if exact or alike else ""
-            bars.append(plots.Bar(exact * scale, url, title, queries.index(series.query), alike * scale))
-        columns.append(plots.Column(label, bars, points[0].hours, gap=points[0].mentions is None))
+            title = f"{series.query}, {named}: {exact} exact, {alike} sound-alike, in {point.hours:,.1f} hours"
+            url = _stories_url(series, wanted, point) if exact or alike else ""
+            value, extra = (
+                (point.per_hour or 0, alike / point.hours if point.hours else 0) if per_hour else (exact, alike)
+            )
+            bars.append(plots.Bar(value, url, title, wanted.queries().index(series.query), extra))
+        columns.append(plots.Column(label, bars, points[0].hours, gap=not points[0].searched))
     return columns
 
 
 def _rows(source: list[Series], wanted: Mentions) -> list[tuple[Point, list[tuple[Point, str]]]]:
+    charted = [series for series in source if series.points]
     return [
-        (
-            points[0],
-            [(point, _stories_url(series, point, wanted)) for series, point in zip(source, points, strict=True)],
-        )
-        for points in zip(*(series.points for series in source), strict=True)
-        if points[0].mentions is not None
+        (points[0], [(point, _stories_url(each, wanted, point)) for each, point in zip(charted, points, strict=True)])
+        for points in zip(*(series.points for series in charted), strict=True)
+        if points[0].searched
     ]

@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 
 from analysis.vision.keyframes import nearest
 from library.models import Story
+from newsreel.links import keyframe_url, number, with_query
 from newsreel.web.errors import page
-from newsreel.web.links import keyframe_url, number, with_query
 from newsreel.web.lookups import find_recording, find_story
 from newsreel.web.parameters import At, asked
 from newsreel.web.parts.cards import Card, listed_stories, shots_of

@@ -5,19 +5,20 @@ from typing import Literal
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import render
 from pydantic import BaseModel
 
 from analysis.summaries.extracts.summary import Line
-from analysis.timeline import Shot, clock
+from analysis.timeline import Shot, overlap
 from analysis.vision.keyframes import nearest
-from library.exports import csv_text
 from library.models import Story
+from newsreel.hit_table import result_rows
+from newsreel.links import moment_url
 from newsreel.web import summaries
 from newsreel.web.errors import page
-from newsreel.web.files.downloads import attachment
-from newsreel.web.links import moment_url
-from newsreel.web.parameters import MAX_RESULTS, BriefingLength, Search, asked
+from newsreel.web.files.downloads import csv_attachment
+from newsreel.web.parameters import BriefingLength, Search, asked
 from newsreel.web.parts.cards import Card, filmstrip, shots_of
 from newsreel.web.parts.facets import chosen_filters, facet_groups
 from search import archive
@@ -71,7 +72,8 @@ def _answer(result: Result[Story], terms: list[str]) -> list[Line]:
     """The summary that answers the query, less what the snippet already says."""
     said = set(result.snippet_text.split())
     lines = summaries.story_summary(result.story, None, Located(terms, result.hits))
-    return [line for line in lines if fmean(word in said for word in line.text.split()) < ALREADY_SAID]
+    elsewhere = (line for line in lines if not overlap(line, result.quote))
+    return [line for line in elsewhere if fmean(word in said for word in line.text.split()) < ALREADY_SAID]
 
 
 @page
@@ -83,24 +85,10 @@ def briefing(request: HttpRequest) -> HttpResponse:
 
 
 @page
-def results_csv(request: HttpRequest) -> HttpResponse:
-    """A row for each hit, and one for a story that was listed without any."""
+def results_csv(request: HttpRequest) -> HttpResponseBase:
     search = asked(request, Search)
-    search.page, search.limit = 1, MAX_RESULTS
-    found = archive.search(search.request(guidance=False))
-    heading = ("rank", "ref", "title", "kind", "source", "programme", "date", "recording", "other_airings")
-    rows: list[tuple[object, ...]] = [(*heading, "seconds", "time", "match", "words", "snippet", "link")]
-    for rank, result in enumerate(found.results, 1):
-        story, recording = result.story, result.story.recording
-        about = (story.ref, story.title, story.kind, recording.source, recording.programme, recording.date)
-        hits: list[tuple[float, str, str]] = [(hit.start, hit.match, hit.text) for hit in result.hits]
-        airings = " ".join(repeat.ref for repeat in result.repeats)
-        for at, match, words in hits or [(story.start, "", "")]:
-            times = (round(at, 3), clock(at)) if recording.timed else ("", "")
-            link = request.build_absolute_uri(moment_url(recording.id, at))
-            rows.append((rank, *about, recording.name, airings, *times, match, words, result.snippet_text, link))
-    cut = f" (first {MAX_RESULTS} of {found.total})" if found.total > MAX_RESULTS else ""
-    return attachment(csv_text(rows), f"{search.q[:60] or 'stories'}{cut}", "csv")
+    rows = result_rows(search.request(guidance=False), absolute=request.build_absolute_uri)
+    return csv_attachment(rows, search.q[:60] or "stories")
 
 
 @page

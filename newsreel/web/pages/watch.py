@@ -15,9 +15,9 @@ from library.clips import playable
 from library.models import Collection, Paragraph, Recording, Story
 from library.quotations import ORIGINS
 from library.refs import story_at, time_in
+from newsreel.links import moment_url
 from newsreel.web.errors import page
 from newsreel.web.files import subtitles
-from newsreel.web.links import moment_url
 from newsreel.web.lookups import find_recording, find_ref, find_story
 from newsreel.web.pages.overview import overview
 from newsreel.web.parameters import At, Moment, asked

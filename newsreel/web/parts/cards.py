@@ -10,7 +10,7 @@ from analysis.timeline import Seconds, Shot
 from analysis.vision.keyframes import nearest
 from library import results
 from library.models import Result, Story
-from newsreel.web.links import hit_url, keyframe_url, moment_url
+from newsreel.links import hit_url, keyframe_url, moment_url
 from search.results import HIDDEN_KINDS, Hit
 
 COLOURS = 6

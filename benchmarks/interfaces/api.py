@@ -1,0 +1,96 @@
+"""Each feature through the API of a running, warm server."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+from urllib.request import Request, urlopen
+
+from benchmarks.interfaces import features as f
+from benchmarks.interfaces.material import Material
+from benchmarks.timing import median_seconds, seconds
+from studio.running import eventually, serving
+
+
+class Site:
+    def __init__(self, address: str, inputs: Material) -> None:
+        self.address = address
+        self.call("/api/query/speech", inputs.spoken.read_bytes())  # returns once the models are loaded
+
+    def call(self, path: str, body: object = None, method: str | None = None, **parameters: object) -> Any:
+        raw = body is None or isinstance(body, bytes)
+        headers = {"Content-Type": "application/octet-stream" if raw else "application/json"}
+        url = f"{self.address}{path}?{urlencode(parameters, doseq=True)}"
+        with urlopen(Request(url, body if raw else json.dumps(body).encode(), headers, method=method)) as response:
+            content = response.read()
+            return json.loads(content) if content and path.startswith("/api/") else content
+
+    def id_of(self, file: Path) -> str:
+        return self.call("/api/recordings", name=file.name)["recordings"][0]["id"]
+
+    def until_searchable(self, file: Path) -> None:
+        """Its analysis is queued once it has words. That is cancelled, so that it does not run beside the next row."""
+
+        def analysis() -> list[dict]:
+            return [
+                job for job in self.call("/api/jobs")["jobs"] if (job["name"], job["phase"]) == (file.name, "refine")
+            ]
+
+        self.call(f"/api/jobs/{eventually(analysis, 600)[0]['id']}/cancel", b"")
+        stories = self.call("/api/recordings", name=file.name)["total"]
+        medium = {".mp4": "video", ".srt": "captions", ".jsonl": "text"}[file.suffix]
+        eventually(
+            lambda: self.call("/api/search", medium=medium, adverts=1, limit=1)["total"] >= 0.95 * stories, pause=0.25
+        )
+
+
+def timings(inputs: Material, home: Path) -> Iterator[tuple[str, float]]:
+    with serving(home.with_name("uploaded by API")) as address:
+        site = Site(address, inputs)
+        for feature, file in ((f.VIDEO, inputs.video), (f.CAPTIONS, inputs.captions), (f.ARTICLES, inputs.articles)):
+            sent = seconds(site.call, "/api/uploads", file.read_bytes(), name=file.name)
+            yield feature, sent + seconds(site.until_searchable, file)
+    with serving(shutil.copytree(home, home.with_name("changed by API"))) as address:
+        site = Site(address, inputs)
+        yield from _reading(site, inputs)
+        yield from _changing(site, inputs)
+
+
+def _reading(site: Site, inputs: Material) -> Iterator[tuple[str, float]]:
+    video, captions = site.id_of(inputs.video), site.id_of(inputs.captions)
+    stretch, moment = {"start": 0, "end": 5 * inputs.scale}, {"t": 1500}
+    for feature, path, parameters in (
+        (f.BACKLOG, "/api/backlog", {}),
+        (f.SEARCH, "/api/search", {"q": f.QUERY}),
+        (f.MISHEARD, "/api/search", {"q": f.MISSPELT}),
+        (f.SPOKEN, "/api/query/speech", {"body": inputs.spoken.read_bytes()}),
+        (f.PICTURE, "/api/query/picture", {"body": inputs.picture.read_bytes()}),
+        (f.BRIEFING, "/api/search/briefing", {"q": f.QUERY}),
+        (f.RESULTS_SKIM, "/api/search/skim", {"length": 30}),
+        (f.MENTIONS, "/api/search/mentions", {"q": [f.COMMON, "police"], "by_source": 1}),
+        (f.HITS, "/search/results.csv", {"q": f.COMMON}),
+        (f.RECORDINGS, "/api/recordings", {}),
+        (f.STORY, f"/api/stories/{captions}@1500", {}),
+        (f.RECORDING, f"/api/recordings/{captions}", {}),
+        (f.SUMMARY, f"/api/recordings/{captions}/summary", moment),
+        (f.RELATED, f"/api/recordings/{captions}/related", moment),
+        (f.QUOTE, f"/api/recordings/{video}/quotation", stretch),
+        (f.CLIP, f"/r/{video}/clip.mp4", stretch),
+        (f.SKIM, f"/r/{video}/skim.mp4", {"t": 30, "length": "half"}),
+        (f.SUBTITLES, f"/r/{captions}/transcript.srt", {}),
+        (f.CONDENSED, f"/r/{captions}/subtitles.srt", {"kind": "condensed"}),
+    ):
+        yield feature, median_seconds(site.call, path, **parameters)
+    yield f.TRANSLATED, seconds(site.call, f"/r/{video}/subtitles.srt", kind="fr")
+
+
+def _changing(site: Site, inputs: Material) -> Iterator[tuple[str, float]]:
+    captions = f"/api/recordings/{site.id_of(inputs.captions)}"
+    asked = seconds(site.call, f"{captions}/abstract", b"", t=1500)
+    yield f.ABSTRACT, asked + seconds(eventually, lambda: not site.call(f"{captions}/abstract", t=1500)["pending"])
+    yield f.EDIT, seconds(site.call, f"{captions}/title", {"start": 0, "was": "", "value": "Opening"})
+    yield f.BULK, seconds(site.call, "/api/details", {"field": "source", "value": "Wire"}, medium="text")
+    yield f.REPLACE, seconds(site.call, "/api/replacements", {"was": "New York", "value": "Newark"})
+    yield f.DELETE, seconds(site.call, captions, method="DELETE")

@@ -1,0 +1,49 @@
+"""Each feature through the command line, from a cold start. The first commands build the archive."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.interfaces import features as f
+from benchmarks.interfaces.material import Material
+from benchmarks.timing import command
+
+
+def timings(inputs: Material, home: Path) -> Iterator[tuple[str, float]]:
+    yield f.HELP, command(home, "--help")
+    for path, searchable, analysed in (
+        (inputs.video, f.VIDEO, f.VIDEO_REST),
+        (inputs.captions, f.CAPTIONS, f.CAPTIONS_REST),
+        (inputs.articles, f.ARTICLES, f.ARTICLES_REST),
+    ):
+        yield searchable, command(home, "ingest", "--quick", path)
+        yield analysed, command(home, "ingest", path)
+    yield f.FOLDER, command(home.with_name("folder"), "ingest", "--quick", inputs.folder)
+    clip = ["--clip", home.with_name("clip.mp4")]
+    for feature, arguments in {
+        f.SEARCH: ["search", f.QUERY],
+        f.MISHEARD: ["search", f.MISSPELT],
+        f.SPOKEN: ["search", "--audio", inputs.spoken],
+        f.HITS: ["search", f.COMMON, "--csv"],
+        f.MENTIONS: ["mentions", f.COMMON, "police", "--by-source"],
+        f.TOPICS: ["search", "--topics", inputs.topics],
+        f.EVALUATE: ["evaluate", inputs.topics, inputs.qrels],
+        f.QUOTE: ["quote", inputs.video.name, 0, 5 * inputs.scale],
+        f.CLIP: ["quote", inputs.video.name, 0, 5 * inputs.scale, *clip],
+        f.RECORDING: ["export", inputs.captions.name, "--format", "json"],
+        f.SUBTITLES: ["export", inputs.captions.name, "--format", "srt"],
+        f.CONDENSED: ["subtitle", inputs.captions],
+        f.RECORDINGS: ["catalogue"],
+        f.EXPORT: ["export"],
+        f.TRANSCRIBE: ["transcribe", inputs.video],
+        f.SUMMARISE: ["summarize", inputs.articles],
+        f.BACKLOG: ["status"],
+        f.REINDEX: ["reindex"],
+        f.VERIFY: ["verify"],
+        f.BACKUP: ["backup", home.with_name("backup")],
+    }.items():
+        yield feature, command(home, *arguments)
+    restored, catalogue = home.with_name("restored"), home.with_name("catalogue.csv")
+    yield f.RESTORE, command(restored, "restore", home.with_name("backup"))
+    catalogue.write_text(f"path,source\n{inputs.articles.name},Wire\n")
+    yield f.BULK, command(restored, "catalogue", catalogue)
+    yield f.DELETE, command(restored, "delete", inputs.captions.name)

@@ -1,0 +1,26 @@
+"""Wall-clock times of calls and of Newsreel's commands."""
+
+import statistics
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from studio.running import newsreel
+
+
+def seconds(run: Callable[..., object], *arguments: object, **named: object) -> float:
+    began = time.perf_counter()
+    run(*arguments, **named)
+    return time.perf_counter() - began
+
+
+def median_seconds(run: Callable[..., object], *arguments: object, **named: object) -> float:
+    return statistics.median(seconds(run, *arguments, **named) for _ in range(3))
+
+
+def command(home: Path, *arguments: object) -> float:
+    def run() -> None:
+        finished = newsreel(home, *arguments)
+        assert finished.returncode == 0, finished.stderr
+
+    return seconds(run)
