@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence, Set
 from functools import cache
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,7 +52,7 @@ def likely_substrings(sounds: str, length: int, each: int) -> dict[str, float]:
         ways = [("", 0.0)]
         for code in codes[start : start + length]:
             longer = [(heard + letter, score + more) for heard, score in ways for letter, more in _confused_with(code)]
-            ways = sorted(longer, key=lambda way: -way[1])[:each]
+            ways = sorted(longer, key=itemgetter(1), reverse=True)[:each]
         likely |= {heard: score for heard, score in ways if score > likely.get(heard, 0)}
     return likely
 

@@ -141,6 +141,8 @@ def fit_rerank(data: Path, work: Path) -> None:
     tuning = tuning_collections(data, 150)
     clean, spoken, _, noisy, *_, news, meetings = tuning
     few = replace(news, name="bbc-tiny", texts=dict(list(news.texts.items())[:25]))
+    every_headline = bbc_for_tuning(data).topics
+    tuning.append(replace(few, topics={name: every_headline[name] for name in few.texts}))
     crossed = [(news, spoken, 90), (few, clean, 60), (meetings, news, 45)]
     crossed += [(clean, news, 90), (spoken, news, 90), (noisy, news, 60)]
     absent = [Collection(of.name, of.texts, dict(list(by.topics.items())[:count]), {}) for of, by, count in crossed]
@@ -150,7 +152,7 @@ def fit_rerank(data: Path, work: Path) -> None:
         read = [each for each in candidates if each.relevance is not None]
         queries.append([({"score": c.score, "relevance": c.relevance / 50}, c.key in relevant) for c in read])
         if read and (not relevant or any(each.key in relevant for each in candidates[:RERANKED])):
-            answers.append((answer_features(read[0], plan), bool(relevant)))
+            answers.append((answer_features(read[0], plan, len(candidates)), bool(relevant)))
     fitted = listwise(queries, ["score", "relevance"])
     WEIGHTS["rerank"] = {"relevance": round(fitted["relevance"] / 50 / fitted["score"], 4)}
     WEIGHTS["answer"] = logistic(answers)

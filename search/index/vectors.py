@@ -74,7 +74,8 @@ class VectorTable:
 
     def _shortlist(self, query: NDArray[np.float32]) -> NDArray[np.intp]:
         # Where the query is near zero its sign says little, so only its larger values have a vote.
-        signs, voters = self._bits(np.array([query > 0, np.abs(query) > np.quantile(np.abs(query), 0.45)]))[:, :, None]
+        small = np.sort(np.abs(query))[len(query) * 45 // 100]
+        signs, voters = self._bits(np.array([query > 0, np.abs(query) > small]))[:, :, None]
         distances = np.empty(self.size, np.uint8)
         for start in range(0, self.size, _CHUNK):
             if start not in self._signs:

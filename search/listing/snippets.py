@@ -25,15 +25,14 @@ def result_of(candidate: Candidate, plan: Plan, score: float) -> Result[int]:
     focus = focus_of(candidate, plan)
     if focus.spot:
         at = said[focus.spot].start
-    elif hits and not said:  # all are in a title, a note or on the screen
+    elif hits:  # all are in a title, a note or on the screen
         at = max(hits[0].start, entry.span.start)
         position = int(entry.places["start"].searchsorted(at - 0.001))
         focus = focus._replace(first=position, last=position)
     elif focus.limits and (plan.speakers or candidate.cosines):
         end = min(entry.breaks[entry.paragraph_at(focus.first) + 1], focus.limits.stop)
         text, at, until = entry.passage(focus.first, end - 1)
-        hits += [] if plan.speakers else [Hit(at, until, text, "meaning", None, "close in meaning")]
-        hits.sort(key=lambda hit: hit.start)
+        hits = [] if plan.speakers else [Hit(at, until, text, "meaning", None, "close in meaning")]
     else:
         at = entry.span.start
     # A word that the story also has as it is spelt needs no explaining.

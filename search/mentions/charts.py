@@ -9,7 +9,6 @@ from itertools import islice
 from tantivy import Query
 
 from analysis.errors import NewsreelError
-from library.exports import csv_text
 from search.index.clauses import all_of, any_of, term, without
 from search.index.schema import facet_field
 from search.index.snapshot import Snapshot
@@ -66,6 +65,8 @@ def chart(
 
 def chart_csv(chart: Chart) -> str:
     """A gap has empty cells. Mentions that cannot be placed in a period get a row of their own."""
+    from library.exports import csv_text  # brings the subtitle writers, which a query does not need
+
     searched, counted = ("hours_searched", "stories_searched"), ("mentions", "stories", "mentions_per_hour")
     rows: list[Sequence[object]] = [("query", "source", "period", *searched, *counted, "sound_alikes", "in_texts")]
     for series in chart.series:

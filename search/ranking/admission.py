@@ -11,13 +11,14 @@ from search.ranking.soundalikes import MOST_SOUND_ALIKES
 from search.ranking.weights import weighed
 
 # Chosen with benchmarks.retrieval, benchmarks.absent_queries and benchmarks.journalist.
-CONVINCING, PLAUSIBLE = 0.5, -3.0  # log odds that a story answers the query
+CONVINCING, PLAUSIBLE = 0.5, -3.0  # log odds that a story answers the query; the second, among many candidates
 FOR_LACKING = 1.0  # more is needed when no story has one of only a few terms
 # The share of the best score that comes close: by the number of terms, since some in a long query are idle or
 # misheard; and where there is no shortage of candidates.
-CLOSE_BY_TERMS, CLOSE_AMONG_MANY = {2: 0.4, 3: 0.4, 4: 0.3, 5: 0.2}, 0.55
+CLOSE_BY_TERMS, CLOSE_AMONG_MANY = {2: 0.4, 3: 0.4, 4: 0.3, 5: 0.2}, 0.6
 AMPLE_SCORE = 0.8  # a best story that scores more makes the others no worse
 RELATED_MEANING = 0.15
+FEWEST_RIVALS = 20  # that the model was fitted on
 UNREAD = -6.0  # the reranker's log odds, for a story that it did not read
 OTHER_LANGUAGE_COVERAGE, TRANSLATED_MEANING = 0.6, 0.3
 
@@ -27,9 +28,11 @@ def admitted(candidates: list[Candidate], plan: Plan) -> list[Candidate]:
     unread = min([UNREAD, *(each.relevance for each in candidates if each.relevance is not None)])
     # What a story is about is no sign that a given person said it.
     candidates = [each for each in candidates if each.exact or each.spots or not plan.speakers]
-    odds = [_odds(each, plan, unread) for each in candidates]
+    odds = [_odds(each, plan, len(candidates), unread) for each in candidates]
     for each, its_odds in zip(candidates, odds, strict=True):
-        each.convincing = each.exact or (its_odds >= CONVINCING and bool(plan.wanted))
+        # The sound of a single word has nothing to bear it out.
+        judged = len(plan.wanted) > 1 or (bool(plan.wanted) and not each.found())
+        each.convincing = each.exact or (judged and its_odds >= CONVINCING)
     shown = {each for each in candidates if each.convincing}
     shown.update(_close(candidates, plan, inf if shown else max(odds, default=-inf)))
     alike = [each for each in candidates if each not in shown and each.found().issuperset(plan.wanted)]
@@ -38,12 +41,16 @@ def admitted(candidates: list[Candidate], plan: Plan) -> list[Candidate]:
 
 
 def _close(candidates: list[Candidate], plan: Plan, best_odds: float) -> list[Candidate]:
-    terms = len(plan.wanted)
+    terms, crowding = len(plan.wanted), min(len(candidates) / DEPTH, 1)
     lacking = not all(each.stories for each in plan.terms) and not is_question(plan.text)
     # In a short query that is no question every word is meant: the others are no substitute for one that is absent.
-    if terms < 2 or (plan.short and lacking) or best_odds < PLAUSIBLE + FOR_LACKING * (lacking and terms < 5):
+    if terms < 2 or (plan.short and lacking):
         return []
-    share = max(CLOSE_BY_TERMS.get(terms, 0.1), CLOSE_AMONG_MANY * min(len(candidates) / DEPTH, 1))
+    if best_odds < PLAUSIBLE * crowding + FOR_LACKING * (lacking and terms < 5):
+        return []
+    # A query that one sentence holds is a quote or a fact. Any other that has an answer is a topic, and may have many.
+    pointed = candidates[0].features["sentence"] ** 2 if candidates[0].convincing else 1
+    share = max(CLOSE_BY_TERMS.get(terms, 0.1), CLOSE_AMONG_MANY * crowding * pointed)
     least = share * min(max(each.score for each in candidates), AMPLE_SCORE)
     return [each for each in candidates if each.score >= least and (each.found() or _close_in_meaning(each))]
 
@@ -52,20 +59,22 @@ def _close_in_meaning(candidate: Candidate) -> bool:
     return candidate.entry.language == "en" and candidate.features["meaning"] >= RELATED_MEANING
 
 
-def answer_features(candidate: Candidate, plan: Plan, unread: float = UNREAD) -> dict[str, float]:
+def answer_features(candidate: Candidate, plan: Plan, rivals: int, unread: float = UNREAD) -> dict[str, float]:
+    """The best of few stories is less likely to look like an answer by chance."""
     return {
         "bias": 1,
         "score": candidate.score,
         "relevance": unread if candidate.relevance is None else candidate.relevance,
         "meaning": candidate.features["meaning"],
         "terms": log(len(plan.terms)),
+        "rivals": log(min(max(rivals, FEWEST_RIVALS), DEPTH)),
         "doubt": candidate.entry.doubt,
     }
 
 
-def _odds(candidate: Candidate, plan: Plan, unread: float) -> float:
+def _odds(candidate: Candidate, plan: Plan, rivals: int, unread: float) -> float:
     if candidate.entry.language == "en":
-        return weighed("answer", answer_features(candidate, plan, unread))
+        return weighed("answer", answer_features(candidate, plan, rivals, unread))
     # The models know only English, and to them any two texts in another language are alike.
     translated = any(aside.kind == "translation" for aside in candidate.entry.asides) and plan.text.isascii()
     enough = shown_share(candidate, plan) >= OTHER_LANGUAGE_COVERAGE - (0 if plan.short else 0.2)

@@ -68,7 +68,7 @@ def _sayings(terms: tuple[int, ...], words: Sequence[Term], language: str, prior
     sounds = "".join(pronounce(word.spoken, language) for word in words)
     ways = [sounds, as_spelt(spelling), hurried(sounds)] if name and words[0].spoken == words[0].form else [sounds]
     return [
-        Sought(terms, spelling, way, way != sounds, perfect_score(way), prior)
+        Sought(terms, spelling, way, way not in (sounds, hurried(sounds)), perfect_score(way), prior)
         for way in dict.fromkeys(ways)
         if len(way) >= FEWEST_PHONEMES
     ]

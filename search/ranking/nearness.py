@@ -9,10 +9,10 @@ from search.query.terms import turns_of
 from search.ranking.candidates import ALTERNATIVE, Candidate, Spot
 
 # Chosen with benchmarks.retrieval.
-SENTENCE, PARAGRAPH = 20, 70  # positions
+SENTENCE, PARAGRAPH = 16, 70  # positions
 MOST_SPOTS = 400  # of one story
 # When choosing the passage to show, beside its share of the query. Chosen with benchmarks.journalist.
-FOR_MEANING, FOR_PAIRS = 1.0, 0.5
+FOR_MEANING, FOR_PAIRS = 0.1, 0.5
 
 
 class Focus(NamedTuple):
@@ -56,13 +56,11 @@ def focus_of(candidate: Candidate, plan: Plan) -> Focus:
         meaning = cosines[entry.paragraph_at(stretch[0].first)]
         return _covered(stretch, shares, {}) + FOR_PAIRS * _pairs(stretch, shares) + FOR_MEANING * meaning
 
-    closest = cosines.index(max(cosines))
-    best = max(_stretches(_strongest(candidate.spots, shares), SENTENCE), key=worth, default=None)
-    if best and (plan.speakers or worth(best) >= FOR_MEANING * cosines[closest]):
+    if best := max(_stretches(_strongest(candidate.spots, shares), SENTENCE), key=worth, default=None):
         turn = next(turn for turn in turns if best[0].first in turn)
         return Focus(best[0].first, max(spot.last for spot in best if spot.first in turn), best[0], turn)
     turn = max(turns, key=len)
-    first = turn.start if plan.speakers else entry.breaks[closest]
+    first = turn.start if plan.speakers else entry.breaks[cosines.index(max(cosines))]
     return Focus(first, first, None, turn)
 
 

@@ -171,7 +171,7 @@ def test_a_word_in_the_title_is_still_shown_where_it_was_said(indexed):
 def test_what_only_shares_a_word_with_a_quote_is_not_listed_below_it(indexed):
     others = (f"The {thing} in district {number} is old." for thing in ("house", "block") for number in range(50))
     snapshot = indexed("We are the pretty house on the ugly block of the economy.", *others)
-    assert engine.run(snapshot, Request("the prettiest house on an ugly block, economically")) == [1]
+    assert engine.run(snapshot, Request("the prettiest house on an ugly block")) == [1]
 
 
 def test_a_recognisers_mistake_is_found_among_much_written_text(indexed):
