@@ -38,7 +38,7 @@ def changing(recording: Recording) -> Iterator[None]:
         edited.send(Edit, recording=recording)
 
 
-def add_edit(recording: Recording, kind: str, author: str, batch: UUID | None = None, **fields: object) -> Edit:
+def add_edit(recording: Recording, kind: str, author: str, batch: UUID | None = None, /, **fields: object) -> Edit:
     return Edit.objects.create(
         recording=recording,
         kind=kind,

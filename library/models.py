@@ -302,7 +302,7 @@ class Story(models.Model):
 
 
 class Paragraph(models.Model):
-    """Replaced, with new ids, whenever its story changes. Lists hold rows of the `analysis.timeline` types."""
+    """Replaced whenever its story's words or pictures change. Lists hold rows of the `analysis.timeline` types."""
 
     story = models.ForeignKey(Story, models.CASCADE, related_name="paragraphs")
     start = models.FloatField()

@@ -110,6 +110,8 @@ class Publication:
         evidence = story_evidence(view, segment)
         content = content_of(view, segment, evidence)
         story = old or Story(recording=recording, start=segment.start, ref=story_ref(recording, segment.start))
+        if story.content != content or not story.fingerprint:
+            self._add_paragraphs(story, evidence)
         if refinement := self._refinements.get(content):
             story.description, story.refined = refinement.description, True
             self.renamed.append(story)
@@ -127,10 +129,13 @@ class Publication:
         story.title = edited_title or story.description.title
         story.title_origin = "edited" if edited_title else story.description.title_origin
         story.summary = plain(summary(story.description))
+        self.stories.append(story)
+
+    def _add_paragraphs(self, story: Story, evidence: Evidence) -> None:
+        """And all else that follows from the evidence alone, which a new title or note leaves as it is."""
         story.keyframes = _keyframes(evidence)
         story.icon = icon(evidence) if story.keyframes else None
         story.gaps = evidence.transcript.gaps
-        self.stories.append(story)
         spans = paragraphs(evidence) or [evidence.span]
         for span in spans:
             part = evidence.during(span.start, span.end + (span is spans[-1]))
@@ -179,14 +184,15 @@ def write(changes: list[Publication]) -> None:
     stories = [story for change in changes for story in change.stories]
     gone = [story_id for change in changes for story_id in change.gone]
     kept = [story for story in stories if story.pk]
+    parts = [paragraph for change in changes for paragraph in change.paragraphs]
     Story.objects.filter(id__in=gone).delete()
-    Paragraph.objects.filter(story__in=kept).delete()
+    Paragraph.objects.filter(story__in={each.story.pk for each in parts if each.story.pk}).delete()
     Name.objects.filter(story__in=[story for change in changes for story in change.renamed if story.pk]).delete()
     # A summary may have been asked for since the story was read.
     fields = [field.name for field in Story._meta.concrete_fields if field.name not in ("id", "abstract_wanted")]
     for story in kept:
         story.save(update_fields=fields)
     Story.objects.bulk_create([story for story in stories if not story.pk])
-    Paragraph.objects.bulk_create([paragraph for change in changes for paragraph in change.paragraphs])
+    Paragraph.objects.bulk_create(parts)
     Name.objects.bulk_create([name for change in changes for name in change.names])
     Outbox.objects.bulk_create([Outbox(story_id=story_id) for story_id in gone + [story.id for story in stories]])

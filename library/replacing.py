@@ -41,7 +41,7 @@ def occurrences(phrase: str, texts: bool = False) -> dict[Recording, list[Occurr
     likely = Paragraph.objects.filter(text__icontains=clue)
     likely = likely if texts else likely.exclude(story__recording__kind=Recording.Kind.TEXT)
     paragraphs = Paragraph.objects.filter(story__in=likely.values("story")).select_related("story")
-    found = defaultdict(list)
+    found: dict[str, list[Occurrence]] = defaultdict(list)
     for story, own in groupby(paragraphs.only("word_rows", "story__recording_id").iterator(), lambda each: each.story):
         found[story.recording_id] += _in(story.recording_id, [word for each in own for word in each.words], wanted)
     recordings = Recording.objects.in_bulk([recording_id for recording_id, places in found.items() if places])
@@ -67,7 +67,7 @@ def replace_everywhere(
     """In all places but those in `leave`, and in the names of the same recordings' speakers. One undo takes it back."""
     if not (replacement := tidy(replacement)):
         raise BadEdit("Give the words to put in their place.")
-    batch, made = uuid4(), []
+    batch, made = uuid4(), list[Edit]()
     for recording, found in occurrences(phrase, texts).items():
         if not (chosen := [each for each in found if each.place not in leave]):
             continue
