@@ -1,15 +1,24 @@
 """Titles against the editors' headlines of 200 BBC stories.
 
 python -m benchmarks.titles DATA_FOLDER
+python -m benchmarks.titles DATA_FOLDER --broadcast   prints titles and summaries of television, which has no references
 """
 
-import sys
+import argparse
+import random
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from analysis.stories.segment import segment
 from analysis.summaries.describe import describe_all, draft
+from analysis.summaries.extracts.summary import plain, summary
+from analysis.timeline import StoryKind, join_words
+from benchmarks.programmes import newscasts, tapes
 from benchmarks.search_data import Row
 from benchmarks.summary_data import bbc, print_table, rouge, text_story
+
+A_PROGRAMME = 7  # stories
 
 
 def compared(name: str, titles: Sequence[str], articles: Sequence[Row]) -> list[object]:
@@ -20,7 +29,7 @@ def compared(name: str, titles: Sequence[str], articles: Sequence[Row]) -> list[
     return [name, f"{words:.1f}", *ours, *lead, f"{ours[0] / lead[0] - 1:+.0%}"]
 
 
-def main(data: Path) -> None:
+def headline_table(data: Path) -> None:
     articles = bbc(data, "report")
     stories = [text_story(row["body"]) for row in articles]
     described = describe_all(stories)
@@ -36,5 +45,23 @@ def main(data: Path) -> None:
     )
 
 
+def print_broadcast(data: Path) -> None:
+    for programme in (*newscasts(data, 2016), *tapes(data)):
+        whole = replace(programme.evidence, transcript=programme.as_broadcast)
+        news = [whole.during(one.start, one.end) for one in segment(whole) if one.kind == StoryKind.NEWS]
+        stories = random.Random(0).sample(news, min(A_PROGRAMME, len(news)))
+        for story, described in zip(stories, describe_all(stories), strict=True):
+            opening = join_words(story.transcript.words[:120])
+            print(f"{programme.name}: {opening}", described.title, plain(summary(described)), sep="\n  ")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--broadcast", action="store_true")
+    options = parser.parse_args()
+    (print_broadcast if options.broadcast else headline_table)(options.data)
+
+
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

@@ -16,8 +16,7 @@ from analysis.summaries.english.syntax import Parse, bare, parse, split_punctuat
 
 Style = Literal["quotation", "excerpt", "subtitle", "headline"]
 """A quotation only loses words. So does an excerpt, which would rather run over than lose one here and one there.
-A subtitle never has disfluencies, and may be reworded.
- A headline may lose phrases with names and numbers."""
+A subtitle never has disfluencies, and may be reworded. A headline may lose phrases with names and numbers."""
 
 
 class _Prices(NamedTuple):
@@ -166,10 +165,8 @@ def _ending_with(kept: list[Piece], closing: str) -> list[Piece]:
 def _with_right_articles(kept: list[Piece], before: Sequence[Piece]) -> list[Piece]:
     unchanged = set(pairwise(before))
     for at, (piece, following) in enumerate(pairwise(kept)):
-        if (piece.text in ("a", "an") or (at == 0 and piece.text in ("A", "An"))) and (
-            piece,
-            following,
-        ) not in unchanged:
+        is_article = piece.text in ("a", "an") or (at == 0 and piece.text in ("A", "An"))
+        if is_article and (piece, following) not in unchanged:
             vowel = re.match(r"(?!uni|us[eu]|u[.sk]*$|eu|one)[aeiou]|hour|hono|heir|8|1[18]\b", bare(following.text))
             kept[at] = piece._replace(text=piece.text[0] + ("n" if vowel else ""))
     return kept

@@ -130,17 +130,15 @@ def _both_ways(values: Matrix, layer: str) -> Matrix:
     size = recurrent.shape[1]
     forward, backward = np.hsplit(_linear(values, layer), 2)
     inputs = np.stack([forward, backward[::-1]], axis=1)[:, :, None]
-    state = cell = np.zeros((2, 1, size), np.float32)
-    states = []
-    for step in inputs:
+    states = np.zeros((len(inputs) + 1, 2, 1, size), np.float32)
+    cell = np.zeros_like(states[0])
+    for step, before, after in zip(inputs, states, states[1:], strict=False):
         # The gates' weights are stored halved, since sigmoid(x) = (1 + tanh(x / 2)) / 2.
-        squashed = np.tanh(step + state @ recurrent)
+        squashed = np.tanh(step + before @ recurrent)
         gates = squashed * 0.5 + 0.5
         cell = gates[..., size : 2 * size] * cell + gates[..., :size] * squashed[..., 2 * size : 3 * size]
-        state = gates[..., 3 * size :] * np.tanh(cell)
-        states.append(state)
-    stacked = np.array(states)
-    return np.hstack([stacked[:, 0, 0], stacked[::-1, 1, 0]])
+        np.multiply(gates[..., 3 * size :], np.tanh(cell), out=after)
+    return np.hstack([states[1:, 0, 0], states[:0:-1, 1, 0]])
 
 
 def _tree(arcs: Matrix) -> list[int]:

@@ -14,6 +14,9 @@ _SAME = """win won; lose lost; die dead death died; say said tell told; find fou
     leave left; meet met; fall fell fallen; rise rose risen; break broke broken; catch caught; steal stole stolen
     strike struck; speak spoke; see saw seen; run ran; begin began; seek sought; fight fought; build built; send sent
     keep kept; grow grew grown; throw threw thrown; flee fled; sink sank sunk; become became; bring brought; sue sued
+    choose chose chosen; write wrote written; drive drove driven; fly flew flown; know knew known; draw drew drawn
+    blow blew blown; hide hid hidden; freeze froze frozen; shake shook shaken; stand stood; hear heard; beat beaten
+    sing sang sung; ring rang rung; withdraw withdrew withdrawn; undergo underwent undergone; teach taught; bite bitten
     spend spent; man men; woman women; child children; britain british uk; america american us u.s; france french
     spain spanish; china chinese; germany german; ireland irish; wales welsh; scotland scottish"""
 _FAMILIES = {

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from analysis.stories.formulas import NETWORK
 
 FEWEST_WORDS = 4  # that must be left without a lead-in
+LONGEST = 600  # characters of a sentence that are searched, since an endless word takes quadratic time
 _TIME_CHECK = (
     r"(?:(?:it's|it is|the time (?:now )?is(?: now)?|about) )?\S+ minutes? (?:after|past|before|until|till|to) the "
     r"(?:top of the )?hour(?: right now| now)?"
@@ -21,7 +22,8 @@ _LEAD_IN = re.compile(
     r"(?:(?:and|but|also|meanwhile|meantime|finally|all right|alright|okay|of course|check this out|plus"
     r"|up (?:first|next)|this just in"
     rf"|good (?:morning|afternoon|evening)(?: everyone| everybody| to you)?|back (?:here )?at home|{_TIME_CHECK}"
-    r"""|(?:coming up|still to come|(?:just|still|straight) ahead)(?: next| for you| (?:in|on) (?:the )?"[^"]+")?"""
+    r"|(?:coming up|still to come|to come(?=,)|(?:just|still|straight) ahead)"
+    r"""(?: next| for you| (?:in|on) (?:the )?"[^"]+")?"""
     r"|(?:(?:now|checking|in|some) ){0,2}(?:other (?:top )?|top )(?:news|stories|headlines)(?: we are following)?"
     rf"(?: {_NOW})?|(?:now )?in the news(?: {_NOW})?"
     rf"|(?:new(?: developments)?|breaking|developing|happening) {_NOW}"
@@ -56,7 +58,7 @@ _ABOUT_THE_PROGRAMME = re.compile(
     r"|[®™]|\w\.(?:com|org)\b",
     re.IGNORECASE,
 )
-_NAME = r"([A-Z][\w'-]+) ([A-Z][\w'-]*[a-z])"
+_NAME = r"\b([A-Z][\w'-]{1,30}) ([A-Z][\w'-]{0,30}[a-z])\b"
 _COLLEAGUE = re.compile(
     rf"\b(?:(?i:{NETWORK}'s?|{_JOB},?|our own)|I'm|I am) {_NAME}"
     rf"|{_NAME},? (?:(?i:{NETWORK})\b|has (?:more|that|the (?:story|latest|details))|reports(?: from|\.)"
@@ -80,12 +82,12 @@ def is_trailer(text: str) -> bool:
 
 
 def is_about_the_programme(text: str) -> bool:
-    return bool(_ABOUT_THE_PROGRAMME.search(text))
+    return bool(_ABOUT_THE_PROGRAMME.search(text, 0, LONGEST))
 
 
 def colleagues(texts: Sequence[str]) -> set[str]:
     """The surnames of a story's presenters, reporters and pundits."""
-    names = {found[2] or found[4] for text in texts for found in _COLLEAGUE.finditer(text)}
+    names = {found[2] or found[4] for text in texts for found in _COLLEAGUE.finditer(text, 0, LONGEST)}
     # "Ana Ruiz is in Leeds. Ana, what is the latest?" People in the news are not called by their first names.
     for at, text in enumerate(texts):
         sent = _SENT_OUT.search(text)

@@ -84,30 +84,37 @@ def _runs(spoken: Sequence[list[Word]], new_voices: set[Seconds], layout: Layout
 
 def _cues(lines: Lines, cuts: Sequence[Seconds]) -> list[Passage]:
     """The cheapest way to cut a sentence into cues, by dynamic programming."""
-    words, layout = lines.words, lines.layout
-    room = (layout.width + 1) * layout.lines
+    words = lines.words
     best: list[tuple[float, int, list[int]]] = [(0.0, 0, [])]  # for each end: cost, the last cue's start, its lines
     for end in range(1, len(words) + 1):
-        options = []
-        for first in reversed(range(end)):
-            time = words[end - 1].end - words[first].start
-            paused = first + 1 < end and words[first + 1].start - words[first].end > SILENCE
-            if first + 1 < end and (paused or time > LONGEST or lines.width(first, end) > room):
+        cheapest: tuple[float, int, list[int]] = (inf, 0, [])
+        for cost, first in sorted((best[first][0] + cost, first) for first, cost in _cues_ending(lines, end, cuts)):
+            if cost > cheapest[0]:  # laying a cue out is slow, and only adds to its cost
                 break
-            if laid_out := lines.best(first, end, layout.lines):
-                crossed = _cuts_between(cuts, words[first].start + NEAR_CUT, words[end - 1].end - NEAR_CUT)
-                scrap = max(0.0, 1 - lines.width(first, end) / (0.5 * layout.width)) + max(0.0, 1 - time / SHORTEST)
-                cost = (
-                    A_CUE + 1.5 * (1 - min(lines.breaks[end], 1)) + laid_out[0] + 2 * scrap + ACROSS_CUT * len(crossed)
-                )
-                options.append((best[first][0] + cost, first, laid_out[1]))
-        best.append(min(options))
+            if laid_out := lines.best(first, end, lines.layout.lines):
+                cheapest = min(cheapest, (cost + laid_out[0], first, laid_out[1]))
+        best.append(cheapest)
     cues, end = [], len(words)
     while end:
         _, first, ends = best[end]
         cues.append(Passage(lines.text(first, ends), words[first].start, words[end - 1].end))
         end = first
     return cues[::-1]
+
+
+def _cues_ending(lines: Lines, end: int, cuts: Sequence[Seconds]) -> Iterator[tuple[int, float]]:
+    """Where a cue that ends before this word could start, and what it costs apart from its line breaks."""
+    words, layout, until = lines.words, lines.layout, lines.words[end - 1].end
+    ending = A_CUE + 1.5 * (1 - min(lines.breaks[end], 1))
+    for first in reversed(range(end)):
+        time, size = until - words[first].start, lines.width(first, end)
+        if first + 1 < end:
+            paused = words[first + 1].start - words[first].end > SILENCE
+            if paused or time > LONGEST or size > (layout.width + 1) * layout.lines:
+                return
+        crossed = len(_cuts_between(cuts, words[first].start + NEAR_CUT, until - NEAR_CUT)) if cuts else 0
+        scrap = max(0.0, 1 - size / (0.5 * layout.width)) + max(0.0, 1 - time / SHORTEST)
+        yield first, ending + 2 * scrap + ACROSS_CUT * crossed
 
 
 def _cuts_between(cuts: Sequence[Seconds], start: Seconds, end: Seconds) -> Sequence[Seconds]:

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from analysis.errors import NewsreelError
-from analysis.pretrained.catalogue import TRANSLATOR, Model
+from analysis.pretrained.catalogue import TRANSLATOR
 from analysis.summaries.english.compression import fluent, joined
 from analysis.summaries.scoring.reading import is_english
 from analysis.summaries.subtitles.cues import Layout, subtitles
 from analysis.text.sentences import sentences
-from analysis.timeline import Mark, Passage, Progress, Seconds, Transcript, Word, join_words, no_progress
+from analysis.timeline import Mark, Passage, Seconds, Transcript, Word, join_words
 
 LANGUAGES = {"fr": "French", "de": "German"}
 BATCH = 32  # sentences
@@ -25,10 +25,8 @@ def translated(
     language: str,
     cuts: Sequence[Seconds] = (),
     layout: Layout | None = None,
-    model: str = "",
-    progress: Progress = no_progress,
 ) -> list[Passage]:
-    """Whole sentences are translated, and then cut into cues. `model` is the hub name or the folder of a T5."""
+    """Whole sentences are translated, and then cut into cues."""
     from analysis.pretrained.seq2seq import Seq2Seq  # the web process needs only LANGUAGES
 
     if language not in LANGUAGES:
@@ -38,7 +36,7 @@ def translated(
         raise CannotTranslate("Only English can be translated, and this recording is in another language.")
     spoken = [(words, joined(fluent([word.text for word in words]))) for words in sentences(transcript)]
     spoken = [(words, text) for words, text in spoken if text]
-    writer = Seq2Seq(Model(model) if model else TRANSLATOR)
+    writer = Seq2Seq(TRANSLATOR)
     words: list[Word] = []
     for first in range(0, len(spoken), BATCH):
         batch = spoken[first : first + BATCH]
@@ -46,7 +44,6 @@ def translated(
         for (sentence, text), (best, *_) in zip(batch, writer.write(prompts, TOKENS, beams=2), strict=True):
             # A model that loops or falls silent leaves the English in place.
             words += _spread(best.text if best.finished and best.text else text, sentence)
-        progress((first + len(batch)) / len(spoken))
     starts = [Mark("paragraph", sentence[0].start) for sentence, _ in spoken]
     return subtitles(Transcript(words, language, marks=starts + transcript.marks), cuts=cuts, layout=layout)
 
