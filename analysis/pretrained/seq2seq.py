@@ -78,7 +78,7 @@ class Seq2Seq:
 
     def _pieces(self, text: str) -> list[str]:
         """No more than the model can read, but always with the token that ends them."""
-        pieces = [self._tokenizer.id_to_token(number) for number in self._tokenizer.encode(text).ids]
+        pieces = [self._tokenizer.id_to_token(number) or "" for number in self._tokenizer.encode(text).ids]
         return pieces[:-1][: self.longest - 1] + pieces[-1:]
 
     def _written(self, pieces: list[str], score: float) -> Written:

@@ -15,10 +15,8 @@ from analysis.summaries.titles.merit import merits
 from analysis.summaries.titles.wording import cased_like
 
 # The figures here were chosen on stories that benchmarks/titles.py does not report on.
-FIRST_PROMPT, SECOND_PROMPT = (
-    "{}\n\nWhat is a short title for this article?",
-    "Write a headline for this news story:\n\n{}",
-)
+FIRST_PROMPT = "{}\n\nWhat is a short title for this article?"
+SECOND_PROMPT = "Write a headline for this news story:\n\n{}"
 GIST_WORDS, OPENING_WORDS, TOKENS = 90, 55, 24
 GOOD, POOR = 0.5, -0.8  # merits: of a title that needs no second try, and of one that loses to any lead
 LEAD = -1.2  # the confidence in a title cut from the lead, beside the model's mean log-probabilities

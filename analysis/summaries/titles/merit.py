@@ -61,11 +61,12 @@ def _is_presentable(title: str, reading: Reading) -> bool:
 
 def _is_chat(title: str, reading: Reading) -> bool:
     """Whether a title is somebody talking, or is about the programme and its people."""
+    if leans_back(title) or is_formula(title):
+        return True
+    personal = bool(_PERSONAL.search(title))
     if reading.is_english_speech:  # in which nothing says who is being quoted
-        personal = _PERSONAL.search(title) or reading.is_patter(title) or is_trailer(title)
-    else:
-        personal = _PERSONAL.search(title) and ": " not in title and not any(map(is_saying, title.split()))
-    return bool(personal) or leans_back(title) or is_formula(title)
+        return personal or reading.is_patter(title) or is_trailer(title)
+    return personal and ": " not in title and not any(map(is_saying, title.split()))
 
 
 def _has_a_main_verb(parsed: Parse) -> bool:
