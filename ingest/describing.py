@@ -1,55 +1,62 @@
 """Gives stories their titles, summaries and names. It works from the edited view, since corrections improve them."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from django.conf import settings
+from django.db.models import QuerySet
 
-from analysis.timeline import Entity, Evidence, Segment
+from analysis.summaries.describe import STORIES_A_BATCH, describe_all
+from analysis.timeline import Entity, Evidence, Segment, StoryKind
 from ingest.leases import Lease
 from library.models import Original, Recording, Story
 from library.publish import Refinement, content_of, given_title, publish, story_evidence
 from library.view import View
 
-STORIES_A_BATCH = 8
-MOST_BATCHES = 8  # for a recording, since publishing each one reads all of it
+
+class _Draft(NamedTuple):
+    view: View
+    segment: Segment
+    names: Callable[[Evidence], list[Entity]]
 
 
 def refine_stories(original: Original, lease: Lease) -> None:
-    from analysis.text.names.finder import NameFinder
-
-    drafts = Story.objects.filter(recording__original=original, refined=False)
-    total, done = drafts.count(), 0
+    stories = Story.objects.filter(recording__original=original, refined=False)
+    total, done, drafts = stories.count(), 0, _drafts(stories)
     if total:
         lease.begin("Writing titles and summaries")
-    for recording in Recording.objects.filter(id__in=drafts.values("recording")):
+    while batch := list(islice(drafts, STORIES_A_BATCH)):
+        for recording, refinements in _refinements(batch).items():
+            publish(recording, refinements)
+        done += len(batch)
+        with lease.saving():
+            lease.progress(done / total)
+        lease.make_way()
+
+
+def _drafts(stories: QuerySet[Story]) -> Iterator[_Draft]:
+    """A batch may span recordings, since each story of a list is one."""
+    from analysis.text.names.finder import NameFinder
+
+    for recording in Recording.objects.filter(id__in=stories.values("recording")):
         view = View(recording)
         names = NameFinder(view.evidence).entities
         starts = set(recording.stories.filter(refined=False).values_list("start", flat=True))
-        segments = (segment for segment in view.segments if segment.start in starts)
-        size = max(STORIES_A_BATCH, len(starts) // MOST_BATCHES)
-        while batch := list(islice(segments, size)):
-            publish(recording, _refinements(view, batch, names))
-            done += len(batch)
-            with lease.saving():
-                lease.progress(done / total)
-            lease.make_way()
+        yield from (_Draft(view, segment, names) for segment in view.segments if segment.start in starts)
 
 
-def _refinements(
-    view: View, segments: list[Segment], names: Callable[[Evidence], list[Entity]]
-) -> dict[str, Refinement]:
-    from analysis.summaries.describe import describe, describe_all
-
-    stories = [story_evidence(view, segment) for segment in segments]
-    if title := given_title(view):
-        descriptions = [describe(story, title) for story in stories]
-    else:
-        descriptions = describe_all(stories, [segment.kind for segment in segments])
-    return {
-        content_of(view, segment, story): Refinement(description, [] if segment.kind == "commercial" else names(story))
-        for segment, story, description in zip(segments, stories, descriptions, strict=True)
-    }
+def _refinements(batch: list[_Draft]) -> dict[Recording, dict[str, Refinement]]:
+    stories = [story_evidence(view, segment) for view, segment, _ in batch]
+    kinds, titles = [each.segment.kind for each in batch], [given_title(each.view) for each in batch]
+    found: dict[Recording, dict[str, Refinement]] = defaultdict(dict)
+    for (view, segment, names), story, described in zip(
+        batch, stories, describe_all(stories, kinds, titles), strict=True
+    ):
+        entities = [] if segment.kind == StoryKind.COMMERCIAL else names(story)
+        found[view.recording][content_of(view, segment, story)] = Refinement(described, entities)
+    return found
 
 
 def write_abstracts(original: Original, lease: Lease) -> None:

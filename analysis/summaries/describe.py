@@ -13,6 +13,7 @@ from analysis.summaries.titles.banners import banner_title
 from analysis.summaries.titles.lead import lead_title
 from analysis.timeline import Evidence, StoryKind
 
+STORIES_A_BATCH = 32  # for `describe_all`: headlines that are written together take half the time
 FEWEST_WORDS = 15  # a shorter story is its own headline
 FARTHEST_NAME = 3  # sentences between a pronoun and what it stands for
 _NO_NEWS = (StoryKind.COMMERCIAL, StoryKind.TEASER)
@@ -21,10 +22,6 @@ _NO_NEWS = (StoryKind.COMMERCIAL, StoryKind.TEASER)
 def draft(story: Evidence, title: str = "") -> Description:
     """With no language model, in milliseconds: the title is the one given, the banner or the lead."""
     return _draft(Reading(story), title)
-
-
-def describe(story: Evidence, title: str = "") -> Description:
-    return describe_all([story], titles=[title])[0]
 
 
 def describe_all(

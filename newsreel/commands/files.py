@@ -3,6 +3,7 @@
 import json
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -87,15 +88,19 @@ def summarize(arguments: Namespace) -> bool:
 
 
 def _summaries(file: Path, arguments: Namespace, problems: list[str]) -> Iterator[dict[str, Any]]:
+    from analysis.summaries.describe import STORIES_A_BATCH
     from analysis.text.documents import DOCUMENT_SUFFIXES, STORY_LIST_SUFFIXES, read_documents
 
     if file.suffix.lower() not in DOCUMENT_SUFFIXES:
         yield {"id": file.name, **_of_broadcast(_timed(arguments), arguments)}
         return
-    for number, document in enumerate(read_documents(file, problems), 1):
-        story = _whole(transcript_of(document.text, document.metadata.language), timed=False)
-        name = str(number) if file.suffix.lower() in STORY_LIST_SUFFIXES else file.name
-        yield {"id": document.id or name, **_of_story(story, arguments, arguments.sentences, document.title)}
+    numbered = enumerate(read_documents(file, problems), 1)
+    while batch := list(islice(numbered, STORIES_A_BATCH)):
+        stories = [_whole(transcript_of(one.text, one.metadata.language), timed=False) for _, one in batch]
+        entries = _of_stories(stories, arguments, arguments.sentences, [one.title for _, one in batch])
+        for (number, document), entry in zip(batch, entries, strict=True):
+            name = str(number) if file.suffix.lower() in STORY_LIST_SUFFIXES else file.name
+            yield {"id": document.id or name, **entry}
 
 
 def _of_broadcast(evidence: Evidence, arguments: Namespace) -> dict[str, Any]:
@@ -108,24 +113,24 @@ def _of_broadcast(evidence: Evidence, arguments: Namespace) -> dict[str, Any]:
     parts = [part for part in segment(evidence) if part.kind in editorial]
     if len(parts) < 2:
         story = evidence.during(parts[0].start, parts[0].end) if parts else evidence
-        return _of_story(story, arguments, arguments.sentences)
-    stories = [
-        {"start": part.start, "end": part.end, **_of_story(evidence.during(part.start, part.end), arguments, 1)}
-        for part in parts
-    ]
+        return next(_of_stories([story], arguments, arguments.sentences))
+    entries = _of_stories([evidence.during(part.start, part.end) for part in parts], arguments, 1)
+    stories = [{"start": part.start, "end": part.end, **entry} for part, entry in zip(parts, entries, strict=True)]
     text = " ".join(story["summary"] for story in stories)
     return {"title": stories[0]["title"], "summary": text, "generated": arguments.generated, "stories": stories}
 
 
-def _of_story(story: Evidence, arguments: Namespace, length: int, title: str = "") -> dict[str, Any]:
-    from analysis.summaries.describe import describe
+def _of_stories(
+    stories: Sequence[Evidence], arguments: Namespace, length: int, titles: Sequence[str] = ()
+) -> Iterator[dict[str, Any]]:
+    from analysis.summaries.describe import describe_all
     from analysis.summaries.extracts.summary import plain, summary
 
-    description = describe(story, title)
-    if arguments.generated:
-        from analysis.summaries.generated.abstract import abstract
+    for story, description in zip(stories, describe_all(stories, titles=titles), strict=True):
+        if arguments.generated:
+            from analysis.summaries.generated.abstract import abstract
 
-        lines = abstract(story, option("NEWSREEL_ABSTRACT_MODEL")).lines[:length]
-    else:
-        lines = summary(description, length)
-    return {"title": description.title, "summary": plain(lines), "generated": arguments.generated}
+            lines = abstract(story, option("NEWSREEL_ABSTRACT_MODEL")).lines[:length]
+        else:
+            lines = summary(description, length)
+        yield {"title": description.title, "summary": plain(lines), "generated": arguments.generated}

@@ -6,7 +6,8 @@ from safetensors.numpy import save_file
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from analysis.pretrained.catalogue import TRANSLATOR, Model
-from analysis.pretrained.seq2seq import Seq2Seq, UnsuitableModel
+from analysis.pretrained.seq2seq import Seq2Seq
+from analysis.pretrained.seq2seq_conversion import UnsuitableModel
 
 VOCABULARY = ["<s>", "<pad>", "</s>", "<unk>", "rain", "falls", "today", "snow"]
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from analysis.pretrained.seq2seq import Written
-from analysis.summaries.describe import describe, describe_all, draft
+from analysis.summaries.describe import describe_all, draft
 from analysis.summaries.generated.sources import Source
 from analysis.summaries.generated.support import support
 from analysis.summaries.scoring.reading import Reading
@@ -22,6 +22,10 @@ STORY = [
     "Lawyers want to postpone the trial.",
     "Haifa, a port city, is calm.",
 ]
+
+
+def describe(story, title=""):
+    return describe_all([story], titles=[title])[0]
 
 
 def with_banner(story, text, start=1.0, end=20.0):
