@@ -8,7 +8,7 @@ from analysis.text.documents import STORY_LIST_SUFFIXES, Document, read_document
 from analysis.text.metadata import Metadata, from_name, merged
 from analysis.text.sentences import transcript_of
 from ingest.leases import Lease
-from ingest.provenance import catalogued, forget_unrelated_predecessor
+from ingest.provenance import catalogued, forget_unrelated_predecessor, is_version_of, with_earlier
 from ingest.work import path_of
 from library import results
 from library.digests import digest
@@ -45,6 +45,7 @@ def _enter_batch(original: Original, many: bool, listed: Metadata, batch: list[D
         own = replace(document.metadata, title=document.title)
         metadata = merged(*((own, replace(listed, title="")) if many else (listed, own, from_name(original.name))))
         if recording := known.get(recording_id):
+            metadata = metadata if many else with_earlier(metadata, recording)
             results.METADATA.save(recording, metadata, digest(metadata))
             publish_if_outdated(recording)
             continue
@@ -67,12 +68,13 @@ def _enter_batch(original: Original, many: bool, listed: Metadata, batch: list[D
 
 
 def _supersede(original: Original, before: Original, unchanged: list[str], new: list[Recording], many: bool) -> None:
-    """A story that was saved again with other words replaces its earlier state, unless people have worked on that."""
+    """A story that was revised replaces its earlier state, unless people have worked on that. Ids may be reused."""
     before.recordings.filter(id__in=unchanged).update(original=original)
     for recording in new:
         if recording.given_ref or not many:
             for earlier in before.recordings.filter(given_ref=recording.given_ref, edits=None, notes=None, clips=None):
-                absorb(earlier, recording)
+                if is_version_of(earlier, View(recording).computed.transcript):
+                    absorb(earlier, recording)
 
 
 def _id_of(document: Document) -> str:

@@ -1,12 +1,10 @@
 """Makes the recording of a media or caption file, with what is known about it."""
 
-from dataclasses import replace
-
 from analysis.captions.sidecars import media_of
 from analysis.media.probe import probe
 from analysis.text.metadata import Metadata, from_name, from_tags, merged
 from ingest.leases import Lease
-from ingest.provenance import catalogued, forget_unrelated_predecessor
+from ingest.provenance import catalogued, forget_unrelated_predecessor, with_earlier
 from ingest.work import path_of
 from ingest.written import captions_of
 from library import results
@@ -55,7 +53,5 @@ def _recording(original: Original, kind: str) -> Recording:
 
 
 def _describe(recording: Recording, original: Original, tagged: Metadata) -> None:
-    """A new name that says less than the old one takes nothing away."""
-    earlier = replace(results.METADATA.of(recording) or Metadata(), extra={})
-    metadata = merged(catalogued(original), from_name(original.name), tagged, earlier)
+    metadata = with_earlier(merged(catalogued(original), from_name(original.name), tagged), recording)
     results.METADATA.save(recording, metadata, digest(metadata))

@@ -11,7 +11,7 @@ from analysis.errors import NewsreelError
 from ingest import jobs
 from ingest.files import checksum_of, kind_of, readable
 from ingest.models import Job, Phase
-from library.models import Copy, Original
+from library.models import Copy, Original, Tombstone
 
 
 class Unreadable(NewsreelError):
@@ -35,6 +35,8 @@ def take_in(
         if asked_for and original.deleted:
             original.deleted, arrival = False, Arrival(original, known=False)
             original.tombstones.all().delete()
+        if asked_for:
+            Tombstone.objects.filter(id=original.recording_id).delete()  # captions that their media had rejected
         original.language = language or original.language
         original.save(update_fields=["deleted", "language"])
         if not original.deleted:
@@ -59,10 +61,14 @@ def register(path: Path, root: Path) -> Arrival:
     # A file with an unknown ending is tried as media, which is told by its content.
     kind, name = kind_of(path) or Original.Kind.MEDIA, readable(path.name)
     details: dict[str, Any] = {"kind": kind, "name": name, "size": status.st_size, "replaces": replaces}
-    details["catalogued"] = replaces.catalogued if replaces else {}
+    if replaces:
+        details |= {name: getattr(replaces, name) for name in ("catalogued", "language", "sound_track")}
     with transaction.atomic():
         original, new = Original.objects.get_or_create(checksum=checksum, defaults=details)
         known = not new and (original.is_in_use() or original.deleted)
+        if replaces and replaces != original and not original.recordings.exists():  # it may be changed back
+            original.replaces = replaces
+            original.save(update_fields=["replaces"])
         if not known:  # an earlier try may have failed through a wrong ending
             original.kind, original.name = kind, name
             original.save(update_fields=["kind", "name"])

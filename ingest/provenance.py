@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from analysis.text.manifests import metadata_for
 from analysis.text.metadata import Metadata, column_of, merged
 from analysis.timeline import Transcript
+from library import results
 from library.anchors import letters
 from library.inventory import stated
 from library.models import Copy, Original, Recording
@@ -30,12 +31,19 @@ def catalogued(original: Original) -> Metadata:
 def forget_unrelated_predecessor(original: Original, transcript: Transcript) -> None:
     """Another programme or text under an old file's name is no new version of it, and must not take its edits."""
     earlier = Recording.objects.filter(original=original.replaces).first() if original.replaces else None
-    if earlier is None:
-        return
-    old, new = _phrases(View(earlier).computed.transcript), _phrases(transcript)
-    if len(old & new) < SHARED_PHRASES * min(len(old), len(new)):
+    if earlier and not is_version_of(earlier, transcript):
         original.replaces, original.catalogued = None, {}
         original.save(update_fields=["replaces", "catalogued"])
+
+
+def is_version_of(earlier: Recording, transcript: Transcript) -> bool:
+    old, new = _phrases(View(earlier).computed.transcript), _phrases(transcript)
+    return len(old & new) >= SHARED_PHRASES * min(len(old), len(new))
+
+
+def with_earlier(metadata: Metadata, recording: Recording) -> Metadata:
+    """A new name that says less than the old one takes nothing away."""
+    return merged(metadata, replace(results.METADATA.of(recording) or Metadata(), extra={}))
 
 
 def _phrases(transcript: Transcript) -> set[tuple[str, ...]]:

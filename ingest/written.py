@@ -12,7 +12,7 @@ from ingest.files import checksum_of
 from ingest.intake import register
 from ingest.work import Work, path_of
 from library import results
-from library.models import Alias, Copy, Original, Recording, Tombstone
+from library.models import ID_LENGTH, Alias, Copy, Original, Recording
 from library.removal import absorb
 
 
@@ -25,8 +25,8 @@ def _sidecars(work: Work) -> dict[str, Path]:
     beside = [path for copy in work.recording.original.copies.all() for path in sidecars_of(copy.path)]
     known = [alias.original.path() for alias in work.recording.sidecars()]
     found = {checksum_of(path): path for path in (*beside, *known) if path and _has_content(path)}
-    rejected = set(Tombstone.objects.filter(original__in=list(found)).values_list("original_id", flat=True))
-    return {checksum: path for checksum, path in found.items() if checksum not in rejected}
+    rejected = set(work.recording.original.tombstones.values_list("id", flat=True))
+    return {checksum: path for checksum, path in found.items() if checksum[:ID_LENGTH] not in rejected}
 
 
 def checksums(work: Work) -> object:
@@ -93,7 +93,7 @@ def adopt_sidecars(recording: Recording) -> None:
     """Captions and scripts beside the media belong to it, even those that arrived first and stood alone."""
     beside = [(path, copy) for copy in recording.original.copies.all() for path in sidecars_of(copy.path)]
     for sidecar in (register(path, Copy.path_of(copy.root)).original for path, copy in beside if _has_content(path)):
-        if sidecar.tombstones.exists():
+        if recording.original.tombstones.filter(id=sidecar.recording_id).exists():
             continue
         for alone in sidecar.recordings.all():
             # A text's notes are anchored in characters, which mean nothing on a clock, so an annotated one stays.

@@ -59,6 +59,8 @@ def _best_fit(edit: Edit, words: Sequence[Word], was: str, count: int) -> slice 
         for last in range(first + max(0, count - STRETCH), min(first + count + STRETCH, len(words)) + 1):
             reads = bool(was) and first < high and "".join(spelt[index] for index in range(first, last)) == was
             trail = sum(spelt.get(last + step) == word for step, word in enumerate(after))
+            if reads and abs(words[first].start - edit.start) > DRIFT:  # the same words may be said again nearby
+                reads = lead + trail >= min(CONVINCING - 1, len(before) + len(after))
             if reads or ((lead or not before) and (trail or not after) and lead + trail >= CONVINCING):
                 misfit = abs(last - first - count), abs(words[first].start - edit.start)
                 fits.append((-lead - trail - 1.5 * reads, misfit, first, last))

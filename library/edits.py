@@ -1,5 +1,7 @@
 """Corrections of words, stories and speakers. Each says what its author saw, and is refused if that has changed."""
 
+from uuid import UUID
+
 from analysis.text.sentences import words_of
 from analysis.timeline import Span, StoryKind, Voices, join_words, starting_in
 from library import overlay
@@ -72,16 +74,32 @@ def merge_with_previous(recording: Recording, story_start: float, author: str = 
 def rename_speaker(recording: Recording, was: str, name: str, author: str = "") -> Edit:
     """`was` is the name as shown. Giving another speaker's name merges the two."""
     with changing(recording):
-        if longest := longest_turns(View(recording).evidence.voices).get(was):
-            return add_edit(recording, Edit.Kind.SPEAKER, author, was=was, value=tidy(name), **longest._asdict())
-        raise EditConflict
+        view = View(recording)
+        if was not in longest_turns(view.evidence.voices):
+            raise EditConflict
+        return add_renaming(view, was, tidy(name), author)
+
+
+def add_renaming(view: View, was: str, name: str, author: str, batch: UUID | None = None) -> Edit:
+    voices, context = view.evidence.voices, _target(view, name)
+    number = next(speaker.number for speaker in voices.speakers if overlay.speaker_label(speaker) == was)
+    if all(turn.speaker != number for turn in view.computed.voices.turns):
+        context["attributed"] = True  # so if that is undone, the name must not pass to whoever was there before
+    span = longest_turns(voices)[was]._asdict()
+    return add_edit(view.recording, Edit.Kind.SPEAKER, author, batch, was=was, value=name, context=context, **span)
 
 
 def longest_turns(voices: Voices) -> dict[str, Span]:
-    """By each speaker's name as shown. A new name is anchored there, since any analysis will agree on that turn."""
+    """By each speaker's name as shown. Edits are anchored there, since any analysis will agree on that turn."""
     labels = {speaker.number: overlay.speaker_label(speaker) for speaker in voices.speakers}
     ordered = sorted(voices.turns, key=lambda turn: turn.end - turn.start)
     return {labels[turn.speaker]: Span(turn.start, turn.end) for turn in ordered}
+
+
+def _target(view: View, name: str) -> dict[str, object]:
+    """Where a speaker who is meant by their number speaks."""
+    span = None if overlay.is_named(name) else longest_turns(view.evidence.voices).get(name)
+    return {"target": list(span)} if span else {}
 
 
 def attribute(recording: Recording, start: float, end: float, name: str, author: str = "") -> Edit:
@@ -91,4 +109,5 @@ def attribute(recording: Recording, start: float, end: float, name: str, author:
     with changing(recording):
         if not 0 <= start < end <= recording.length + 1:
             raise BadEdit("Those words lie outside the recording.")
-        return add_edit(recording, Edit.Kind.TURN, author, start=start, end=end, value=name)
+        context = _target(View(recording), name)
+        return add_edit(recording, Edit.Kind.TURN, author, start=start, end=end, value=name, context=context)

@@ -1,12 +1,13 @@
 """The archive's recordings as one table, which can be edited in a spreadsheet and brought back."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Max, QuerySet
 
 from analysis.text.metadata import Metadata
-from library.models import DETAILS, Original, Recording
+from library.models import DETAILS, Edit, Original, Recording
 
 ID_COLUMN = "recording id"
 # These only inform. Read back, they must not become columns of the user's catalogue.
@@ -23,19 +24,20 @@ _FACTS = (
 
 def inventory(recordings: QuerySet[Recording], folders: bool = True) -> Iterator[list[object]]:
     """A heading, and a row for each. Without `folders`, a path is the file's name alone."""
-    own = sorted({name for extra in recordings.values_list("extra", flat=True).iterator() for name in extra})
+    own = [name for name in own_columns(recordings) if name.casefold() not in ("path", *DETAILS)]
+    last_edit = Edit.objects.aggregate(last=Max("id", default=0))["last"]
     yield ["path", *DETAILS, *own, *_FACTS]
     rows = recordings.annotate(story_count=Count("stories")).prefetch_related("original__copies")
     for recording in rows.iterator(chunk_size=500):
         original = recording.original
-        path = str((folders and original.last_seen) or recording.name).encode(errors="replace").decode()
+        place = original.last_seen if folders else None
+        path = str(place or recording.name).encode(errors="replace").decode()
         yield [
-            # Each row needs a path of its own, and one file may hold many stories.
-            f"{path}#{recording.id}" if path.lower().endswith(".jsonl") else path,
+            # Each row needs a path of its own, while names repeat and one file may hold many stories.
+            f"{path}#{recording.id}" if not place or path.lower().endswith(".jsonl") else path,
             *(getattr(recording, name) for name in DETAILS),
             *(recording.extra.get(name, "") for name in own),
-            # A spreadsheet would turn an id such as 12e45 into a number.
-            f"id {recording.id}",
+            f"{recording.id} at {last_edit}",
             recording.kind,
             round(recording.length, 3) if recording.timed else "",
             recording.story_count,
@@ -51,12 +53,20 @@ def offline_originals() -> list[str]:
     return [original.pk for original in used.iterator(chunk_size=500) if original.path() is None]
 
 
-def id_in(row: Metadata) -> str:
-    return row.extra.get(ID_COLUMN, "").removeprefix("id ")
+def own_columns(recordings: QuerySet[Recording]) -> list[str]:
+    """Those of the user's catalogue."""
+    return sorted(
+        {name for extra in recordings.order_by().values_list("extra", flat=True).iterator() for name in extra}
+    )
+
+
+def identity_in(row: Metadata) -> tuple[str, int] | None:
+    """The recording that an inventory's row is about, and the last edit that had been made when it was listed."""
+    cell = next((value for name, value in row.extra.items() if name.casefold() == ID_COLUMN), "")
+    found = re.fullmatch(r"(\w+) at (\d+)", cell.casefold())
+    return (found[1], int(found[2])) if found else None
 
 
 def stated(row: Metadata) -> Metadata:
     """What a catalogue's row says of a recording, without the columns that only an inventory has."""
-    if not id_in(row):
-        return row
-    return replace(row, extra={name: value for name, value in row.extra.items() if name not in _FACTS})
+    return replace(row, extra={name: value for name, value in row.extra.items() if name.casefold() not in _FACTS})

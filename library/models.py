@@ -158,7 +158,7 @@ class Alias(models.Model):
 
 
 class Tombstone(models.Model):
-    """The id of a deleted story from a file of many, or of rejected captions. Reading the file must not restore it."""
+    """The id of what a file must not bring back: one of its many stories, or captions that lie beside it."""
 
     id = models.CharField(max_length=ID_LENGTH, primary_key=True)
     original = models.ForeignKey(Original, models.CASCADE, related_name="tombstones")
@@ -211,7 +211,7 @@ class Edit(Contribution):
     field = models.TextField(blank=True)  # which metadata: one of our own, or a catalogue's column
     was = models.TextField(blank=True)
     value = models.TextField(blank=True)
-    context = models.JSONField(default=dict)  # the words "before" and "after" a correction, to find its place by
+    context = models.JSONField(default=dict)  # what else finds its place again, such as the neighbouring words
     approximate = models.BooleanField(default=False)  # made while the times were approximate
     batch = models.UUIDField(db_index=True)  # edits made by one action are undone together
     undone = models.BooleanField(default=False)

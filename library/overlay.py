@@ -71,8 +71,10 @@ def recut(segments: Sequence[Segment], edits: Iterable[Edit], timed: bool = True
     result = [Segment(*span, _kind_of(span, segments, near)) for span in spans]
     for edit in of_kind(edits, Edit.Kind.KIND):
         if not _merged_away(edit, edits, result):
-            index = most_overlapping(result, Span(edit.start, edit.end))
-            result[index] = replace(result[index], kind=StoryKind(edit.value))
+            span = Span(edit.start, edit.end)  # it may have been split since
+            inside = {at for at, part in enumerate(result) if 2 * overlap(part, span) > part.end - part.start}
+            for at in inside | {most_overlapping(result, span)}:
+                result[at] = replace(result[at], kind=StoryKind(edit.value))
     return result
 
 
@@ -102,22 +104,27 @@ def most_overlapping(segments: Sequence[Segment], span: Span) -> int:
 
 
 def renamed(voices: Voices, edits: Iterable[Edit]) -> Voices:
-    """A speaker's name goes to whoever speaks most in the edit's span. Speakers with one name become one speaker."""
+    """Speakers are known by when they speak, since a new analysis numbers them anew. Two with one name become one."""
     speakers = {turn.speaker: Speaker(turn.speaker) for turn in voices.turns}
     speakers |= {speaker.number: speaker for speaker in voices.speakers}
     turns = voices.turns
+
+    def speaking(span: Span) -> Speaker:
+        return speakers[max(turns, key=lambda turn: overlap(turn, span)).speaker]
+
     for edit in of_kind(edits, Edit.Kind.SPEAKER, Edit.Kind.TURN):
-        span = Span(edit.start, edit.end)
+        span, target = Span(edit.start, edit.end), edit.context.get("target")
         namesake = next((other for other in speakers.values() if speaker_label(other) == edit.value), None)
+        meant = speaking(Span(*target)) if target and turns else namesake
         if edit.kind == Edit.Kind.TURN:
-            speaker = namesake or Speaker(max(speakers, default=0) + 1, edit.value)
+            speaker = meant or Speaker(max(speakers, default=0) + 1, edit.value)
             speakers[speaker.number], turns = speaker, _with_turn(turns, Turn(speaker.number, *span))
-        elif turns:
-            number = max(turns, key=lambda turn: overlap(turn, span)).speaker
-            if namesake and namesake.number != number:
+        elif turns and (speaking(span).name == edit.was or not edit.context.get("attributed")):
+            number = speaking(span).number
+            if meant and meant.number != number:
                 del speakers[number]
-                turns = [turn._replace(speaker=namesake.number) if turn.speaker == number else turn for turn in turns]
-            else:
+                turns = [turn._replace(speaker=meant.number) if turn.speaker == number else turn for turn in turns]
+            elif not target:
                 speakers[number] = replace(speakers[number], name=edit.value)
     return Voices(turns, list(speakers.values()))
 

@@ -40,7 +40,7 @@ def story_at(recording: Recording, at: float) -> Story | None:
 
 
 def story_by_ref(ref: str) -> Story | None:
-    if given := Recording.objects.filter(given_ref=ref).exclude(given_ref="").first():
+    if given := Recording.objects.filter(given_ref=ref).exclude(given_ref="").order_by("-added_at").first():
         return story_at(given, 0)
     recording, at = recording_by_id(ref.partition("@")[0]), time_in(ref)
     return story_at(recording, at) if recording and at is not None else None

@@ -31,11 +31,10 @@ def delete_recording(recording: Recording, whole_file: bool = False) -> None:
 def reject_captions(alias: Alias) -> None:
     """Parts captions or a script from their media. Ingesting their file by name brings them back."""
     with transaction.atomic():
-        Tombstone.objects.get_or_create(id=alias.id, defaults={"original": alias.original})
-        Original.objects.filter(pk=alias.original_id).update(deleted=True)
-        removed.send(Original, original=alias.original)
+        Tombstone.objects.update_or_create(id=alias.id, defaults={"original": alias.recording.original})
         alias.delete()
-    trash_uploads(alias.original)
+    if not alias.original.is_in_use():
+        trash_uploads(alias.original)
 
 
 def absorb(old: Recording, new: Recording) -> None:
@@ -43,6 +42,7 @@ def absorb(old: Recording, new: Recording) -> None:
     with transaction.atomic():
         for contributions in (old.edits, old.notes, old.clips, old.aliases):
             contributions.update(recording=new)
+        Alias.objects.filter(id=new.id).delete()  # it was itself an earlier state once
         Alias.objects.update_or_create(id=old.id, defaults={"recording": new, "original": old.original})
         _withdraw(Recording.objects.filter(id=old.id))
         Recording.objects.filter(id=new.id).update(published="")

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from uuid import UUID, uuid4
 
 from analysis.text.sentences import words_of
-from analysis.timeline import Voices, Word, join_words, starting_in
+from analysis.timeline import Word, join_words, starting_in
 from library.anchors import context_of, letters
 from library.changes import BadEdit, add_edit, changing, tidy
-from library.edits import longest_turns
+from library.edits import add_renaming, longest_turns
 from library.models import Edit, Paragraph, Recording
 from library.overlay import is_named
 from library.view import View
@@ -72,11 +72,11 @@ def replace_everywhere(
         if not (chosen := [each for each in found if each.place not in leave]):
             continue
         with changing(recording):
-            evidence = View(recording).evidence
-            made += _rename_speakers(recording, evidence.voices, phrase, replacement, author, batch)
-            words = evidence.transcript.words
+            view = View(recording)
+            made += _rename_speakers(view, phrase, replacement, author, batch)
+            words = view.evidence.transcript.words
             for each in chosen:
-                start, end, value = each.words[0].start, each.words[-1].end, _replaced(each.text, phrase, replacement)
+                start, end, value = each.words[0].start, each.words[-1].end, _replaced(each, phrase, replacement)
                 # Someone else may have corrected it meanwhile.
                 if value != each.text and each.text in join_words(starting_in(words, start, end + 0.001)):
                     place = {"start": start, "end": end, "context": context_of(words, start, len(each.words))}
@@ -86,17 +86,26 @@ def replace_everywhere(
     return made
 
 
-def _replaced(found: str, phrase: str, replacement: str) -> str:
-    """It keeps the punctuation around it, and a possessive that the phrase lacks."""
-    before = re.match(r"\W*", found)
-    after = (None if _POSSESSIVE.search(phrase) else _POSSESSIVE.search(found)) or re.search(r"\W*$", found)
-    return f"{before[0] if before else ''}{replacement}{after[0] if after else ''}"
+def _replaced(found: Occurrence, phrase: str, replacement: str) -> str:
+    """It keeps the punctuation and the possessive that the phrase lacks. A name that is already whole stays."""
+    before, own, new = letters(found.before), letters(found.text), letters(replacement)
+    around = before + own + letters(found.after)
+    if own != new and any(
+        around.startswith(new, at) for at in range(max(0, len(before + own) - len(new)), len(before) + 1)
+    ):
+        return found.text
+    possessive = None if _POSSESSIVE.search(phrase) else _POSSESSIVE.search(found.text)
+    (opening, closing), (own_opening, own_closing) = _edges(found.text), _edges(phrase.strip())
+    closing = possessive[0] if possessive else closing.removeprefix(own_closing)
+    return f"{opening.removesuffix(own_opening)}{replacement}{closing}"
 
 
-def _rename_speakers(
-    recording: Recording, voices: Voices, phrase: str, replacement: str, author: str, batch: UUID
-) -> Iterator[Edit]:
+def _edges(text: str) -> tuple[str, str]:
+    return re.findall(r"^\W*", text)[0], re.findall(r"\W*$", text)[0]
+
+
+def _rename_speakers(view: View, phrase: str, replacement: str, author: str, batch: UUID) -> Iterator[Edit]:
     misheard = re.compile(rf"\b{re.escape(tidy(phrase))}\b", re.IGNORECASE)
-    for was, span in longest_turns(voices).items():
-        if is_named(was) and (name := misheard.sub(lambda _: replacement, was)) != was:
-            yield add_edit(recording, Edit.Kind.SPEAKER, author, batch, was=was, value=name, **span._asdict())
+    for was in filter(is_named, longest_turns(view.evidence.voices)):
+        if misheard.search(was) and replacement not in was:
+            yield add_renaming(view, was, misheard.sub(lambda _: replacement, was), author, batch)

@@ -2,16 +2,18 @@
 
 from typing import Literal
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
+from django.db.models.fields.json import KeyTextTransform
+from django.db.models.lookups import IContains
 from pydantic import Field
 
 from ingest.models import Job
-from library.inventory import offline_originals
+from library.inventory import offline_originals, own_columns
 from library.models import Recording
 from newsreel.web.parameters import Paged, Text
 
 ORDERS = {"added": ("-added_at", "id"), "newest": ("-date", "id"), "oldest": ("date", "id"), "name": ("name", "id")}
-_SEARCHED = ("name", "title", "source", "programme", "extra")
+_SEARCHED = ("name", "title", "source", "programme")
 
 
 class Listing(Paged):
@@ -27,8 +29,9 @@ class Listing(Paged):
     def recordings(self) -> QuerySet[Recording]:
         exact = {"source": self.source, "programme": self.programme, "kind": self.medium}
         found = Recording.objects.filter(self._only(), **{field: value for field, value in exact.items() if value})
-        for word in self.name.split()[:10]:
-            found = found.filter(Q(*((f"{field}__icontains", word) for field in _SEARCHED), _connector=Q.OR))
+        if words := self.name.split()[:10]:
+            fields = [*map(F, _SEARCHED), *(KeyTextTransform(name, "extra") for name in own_columns(found)[:100])]
+            found = found.filter(*(Q(*(IContains(field, word) for field in fields), _connector=Q.OR) for word in words))
         return found.order_by(*ORDERS[self.sort])
 
     def _only(self) -> Q:

@@ -8,7 +8,7 @@ from ingest.watching import Watcher, scan_all, watched_folders
 from library import edits, notes
 from library.models import Recording
 from library.removal import reject_captions
-from tests.bulletins import BAKERY, FERRY, captioned, ingested, spoken, work
+from tests.bulletins import BAKERY, FERRY, captioned, ingested, spoken, stories_file, work
 
 
 def read(*paths, **options):
@@ -25,6 +25,19 @@ def test_another_programme_under_an_old_name_takes_nothing_from_the_old_one(arch
     second = read(captioned(tmp_path / "tape.srt", BAKERY))
     assert (words(first), words(second)) == (FERRY, BAKERY)
     assert first.notes.exists() and not second.notes.exists() and first.original.path() is None
+
+
+def test_a_feed_that_reuses_its_ids_loses_no_story(archive, tmp_path):
+    for day in (FERRY, BAKERY):
+        read(stories_file(tmp_path / "today.jsonl", {"id": 1, "text": day}))
+    assert sorted(map(words, Recording.objects.all())) == [BAKERY, FERRY]
+
+
+def test_captions_that_are_changed_and_changed_back_keep_their_notes(archive, tmp_path):
+    notes.add_note(read(captioned(tmp_path / "news.srt")), 2, "check")
+    read(captioned(tmp_path / "news.srt", FERRY.replace("dawn", "twilight")))
+    again = read(captioned(tmp_path / "news.srt"))
+    assert Recording.objects.get() == again and words(again) == FERRY and again.notes.exists()
 
 
 def test_a_daily_text_under_one_name_keeps_every_day(archive, tmp_path):
@@ -74,7 +87,10 @@ def test_wrong_captions_are_taken_off_their_media_until_they_are_asked_for(archi
     recording = Recording.objects.get()
     assert "harbo" in words(recording) and not recording.sidecars() and not recording.notices
     read(captions, asked_for=True)
-    assert recording.sidecars().get().original.name == "news.srt"
+    reject_captions(recording.sidecars().get())
+    other = read(spoken(tmp_path / "bread.flac", BAKERY))
+    read(captions.rename(tmp_path / "bread.srt"))
+    assert other.sidecars() and not recording.sidecars()
 
 
 def test_a_bad_file_that_is_replaced_leaves_no_failure(archive, tmp_path):

@@ -109,10 +109,10 @@ def test_a_file_of_stories_saved_again_doubles_none_and_brings_back_no_deleted_o
     stories = [{"id": "a", "text": FERRY}, {"id": "b", "text": BAKERY}, {"id": "c", "text": "It rained."}]
     ingested(stories_file(tmp_path / "wire.jsonl", *stories), phases=[Phase.READ])
     delete_recording(Recording.objects.get(given_ref="c"))
-    stories[1]["text"] = "The bakery lost."
+    stories[1]["text"] = BAKERY.replace("won", "lost")
     ingested(stories_file(tmp_path / "wire.jsonl", *stories, {"id": "d", "text": "It snowed."}), phases=[Phase.READ])
     texts = {story.ref: story.paragraphs.get().text for story in Story.objects.all()}
-    assert Story.objects.count() == 3 and texts == {"a": FERRY, "b": "The bakery lost.", "d": "It snowed."}
+    assert Story.objects.count() == 3 and texts == {"a": FERRY, "b": BAKERY.replace("won", "lost"), "d": "It snowed."}
 
 
 def test_a_capture_that_grows_stays_one_recording(archive, tmp_path):

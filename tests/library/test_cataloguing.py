@@ -1,7 +1,10 @@
 import pytest
 
 from ingest.models import Phase
+from library import details
 from library.cataloguing import apply_catalogue
+from library.exports import csv_text
+from library.inventory import inventory
 from library.models import Recording
 from tests.bulletins import BAKERY, FERRY, captioned, ingested
 
@@ -30,3 +33,23 @@ def test_rows_that_fit_several_files_or_none_are_named_and_the_rest_is_applied(c
     applied = catalogue("path,source\none.srt,A\nthree.srt,B\ntwo.srt,C\n")
     assert "several files are called one.srt" in applied.problems[0] and "three.srt" in applied.problems[1]
     assert Recording.objects.exclude(source="").get().source == "C"
+
+
+def listed():
+    return csv_text(inventory(Recording.objects.order_by("name", "id")))
+
+
+def test_an_old_inventory_takes_back_no_later_edit(catalogue):
+    catalogue("path,source\ntwo.srt,HTV\n")
+    old = listed()
+    details.set_detail(Recording.objects.get(name="two.srt"), "source", "HTV", "KXYZ")
+    assert "edited after" in catalogue(old).problems[0] and Recording.objects.filter(source="KXYZ").exists()
+
+
+def test_what_a_spreadsheet_only_rewrites_or_cannot_say_changes_nothing(catalogue):
+    catalogue("path,date,tape,barcode,Series\ntwo.srt,1925-03,007,1234567890123456,\n")
+    details.set_detail(Recording.objects.get(name="two.srt"), "Series", "", "B")
+    saved = listed().replace(",007,", ",7,").replace("1234567890123456", "1.23457E+15").replace("file ", "FILE ")
+    assert catalogue(saved.replace("1925-03", "Mar-25")).edits == []
+    unreadable = catalogue(saved.replace("1925-03", "1/5/2016").replace(",7,", ",8,"))
+    assert [edit.value for edit in unreadable.edits] == ["8"] and "line 4" in unreadable.problems[0]

@@ -110,6 +110,39 @@ def test_some_words_are_given_to_another_speaker(recording):
     assert "[Ida Lund] opened the\n" in exports.export(recording, "txt")
 
 
+def test_undoing_an_attribution_does_not_pass_its_name_to_the_voice_beneath(recording):
+    attribution = edits.attribute(recording, 1.5, 2.4, "Ida")
+    edits.rename_speaker(recording, "Ida", "Ida Lund")
+    assert "Ida Lund" in speakers(recording)
+    changes.undo(attribution.batch)
+    assert speakers(recording) == ["Speaker 1", "Speaker 2", "Speaker 3"]
+
+
+def test_a_merge_follows_the_voices_when_they_are_numbered_anew(recording):
+    edits.rename_speaker(recording, "Speaker 3", "Speaker 2")
+    analysed(recording, timed_words(TEXT), cuts=[5.0], turns=[(1, 0, 1), (2, 1, 3.4), (3, 3.5, 4.9), (4, 5, 8.4)])
+    assert speakers(recording) == ["Speaker 1", "Speaker 2", "Speaker 3", "Speaker 3"]
+
+
+def test_both_halves_of_a_split_story_keep_the_kind_that_it_was_given(recording):
+    edits.set_kind(recording, 0, "news", "sport")
+    edits.split(recording, 1.5)
+    assert [story.kind for story in recording.stories.all()] == ["sport", "sport", "news"]
+
+
+@pytest.mark.parametrize(
+    ("phrase", "replacement", "expected"),
+    [
+        ("U.S.", "U.K.", "Ada Okoro left the U.K., Okoro said."),
+        ("okoro", "Ada Okoro", "Ada Okoro left the U.S., Ada Okoro said."),
+    ],
+)
+def test_a_replacement_doubles_neither_full_stops_nor_first_names(archive, phrase, replacement, expected):
+    recording = analysed(bare_recording(), timed_words("Ada Okoro left the U.S., Okoro said."))
+    replacing.replace_everywhere(phrase, replacement)
+    assert text(recording) == expected
+
+
 def test_a_merged_story_keeps_the_first_ones_title_and_kind(recording):
     edits.retitle(recording, 0, "", "Bridge opens")
     edits.retitle(recording, 5.0, "", "Buy umbrellas")

@@ -23,7 +23,9 @@ def test_two_workers_share_the_jobs_and_one_finishes_what_the_killed_one_began(t
     home, folder = tmp_path / "home", tmp_path / "incoming"
     spoken(folder / "ferry.flac", FERRY)
     spoken(folder / "bakery.flac", BAKERY)
-    stories_file(folder / "wire.jsonl", {"id": "snow", "title": "Snow", "text": "Snow closed the \u0000pass."})
+    stories_file(
+        folder / "wire.jsonl", {"id": "snow", "title": "Snow", "desk": "home", "text": "Snow closed the \u0000pass."}
+    )
     with team_servers() as team, psycopg.connect(team["DATABASE_URL"], autocommit=True) as database:
         team |= {"NEWSREEL_JOBS": "2"}
 
@@ -43,6 +45,9 @@ def test_two_workers_share_the_jobs_and_one_finishes_what_the_killed_one_began(t
             with urlopen(f"{site}/api/search?q=storm") as response:
                 assert [result["recording"] for result in json.load(response)["results"]] == ["ferry.flac"]
             assert column("SELECT count(*) FROM library_story WHERE refined") == [3]
+            for path in ("recordings/?name=snow&only=troubled", "recordings.csv", "mentions/each.csv?q=storm"):
+                with urlopen(f"{site}/{path}") as response:
+                    assert response.read()
             assert newsreel(home, "backup", tmp_path / "backup", **team).returncode == 0
         exported = newsreel(home, "export", **team).stdout
 

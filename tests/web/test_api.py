@@ -123,6 +123,7 @@ def test_the_inventory_comes_back_from_a_spreadsheet(bulletin, api, client):
     assert api("POST", "/catalogue", listed)["edits"] == 0
     applied = api("POST", "/catalogue", listed.replace(b"T/17", b"T/18"))
     assert (applied["edits"], applied["problems"]) == (1, [])
+    assert api("GET", "/recordings?name=shelf")["total"] == 0
     assert [each["extra"] for each in api("GET", "/recordings?name=T/18")["recordings"]] == [{"shelf mark": "T/18"}]
 
 
