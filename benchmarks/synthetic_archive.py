@@ -31,7 +31,8 @@ def real_paragraphs(data: Path) -> list[Paragraph]:
 def stories(data: Path, count: int) -> Iterator[Record]:
     pool, chance = real_paragraphs(data), random.Random(0)
     for key in range(count):
-        paragraphs = chance.sample(pool, PARAGRAPHS)
+        # Paragraphs with the same meaning would share one vector.
+        paragraphs = [each._replace(meaning=f"{key} {n}") for n, each in enumerate(chance.sample(pool, PARAGRAPHS))]
         words = paragraphs[0].text.split()
         names = [word for word in words if word.istitle() and word.isalpha()]
         yield Record(

@@ -32,6 +32,7 @@ from benchmarks.search_data import (
     squad_paragraphs,
 )
 from benchmarks.search_systems import filters_of, indexed
+from benchmarks.spoken_stories import opening
 from search.query.filters import filter_queries
 from search.query.parser import parse
 from search.query.plan import Plan, plan_of
@@ -138,11 +139,15 @@ def fit_rank(data: Path, work: Path) -> None:
 
 def fit_rerank(data: Path, work: Path) -> None:
     """Also the odds of an answer: found ones against the best that a collection on other subjects has to offer."""
-    tuning = tuning_collections(data, 150)
+    tuning = tuning_collections(data, 80)
     clean, spoken, _, noisy, *_, news, meetings = tuning
     few = replace(news, name="bbc-tiny", texts=dict(list(news.texts.items())[:25]))
-    every_headline = bbc_for_tuning(data).topics
-    tuning.append(replace(few, topics={name: every_headline[name] for name in few.texts}))
+    # A story's opening lacks many of its headline's words, as it would lack those of a paraphrase.
+    stories = bbc_stories(data)[-500:]
+    for size in (25, 100, 300):
+        texts = {story["id"]: opening(story) for story in stories[:size]}
+        headlines = {story["id"]: story["headline"] for story in stories[:size][-150:]}
+        tuning.append(Collection(f"bbc-{size}-openings", texts, headlines, news.qrels))
     crossed = [(news, spoken, 90), (few, clean, 60), (meetings, news, 45)]
     crossed += [(clean, news, 90), (spoken, news, 90), (noisy, news, 60)]
     absent = [Collection(of.name, of.texts, dict(list(by.topics.items())[:count]), {}) for of, by, count in crossed]

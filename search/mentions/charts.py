@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date
 from itertools import islice
 
@@ -111,9 +110,9 @@ def _sums(airtime: Airtime, tallies: Sequence[Tally], period: Period) -> dict[da
 
 
 def _point(since: str, until: str, sums: Counter[str], countable: bool) -> Point:
-    point = Point(since or "all", since, until, sums["milliseconds"] / 3.6e6, sums["searched"])
-    if not (point.searched and countable):
-        return point
-    per_hour = (sums["mentions"] - sums["in_texts"]) / point.hours if point.hours else None
-    counts = {name: sums[name] for name in ("mentions", "stories", "sound_alikes", "in_texts")}
-    return replace(point, per_hour=per_hour, **counts)
+    hours = sums["milliseconds"] / 3.6e6
+    searched = (since or "all", since, until, hours, sums["searched"])
+    if not (sums["searched"] and countable):
+        return Point(*searched)
+    per_hour = (sums["mentions"] - sums["in_texts"]) / hours if hours else None
+    return Point(*searched, sums["mentions"], sums["stories"], sums["sound_alikes"], sums["in_texts"], per_hour)

@@ -10,9 +10,9 @@ from search.ranking.retrieval import DEPTH
 from search.ranking.soundalikes import MOST_SOUND_ALIKES
 from search.ranking.weights import weighed
 
-# Chosen with benchmarks.retrieval, benchmarks.absent_queries and benchmarks.journalist.
-CONVINCING, PLAUSIBLE = 0.5, -3.0  # log odds that a story answers the query; the second, among many candidates
-FOR_LACKING = 1.0  # more is needed when no story has one of only a few terms
+# Chosen with benchmarks.retrieval, absent_queries, informedia and journalist.
+CONVINCING, PLAUSIBLE = 0.0, -2.5  # log odds that a story answers the query; the second, among many candidates
+FOR_DOUBT = 7.0  # times the share of a story's words that were misheard, towards being plausible
 # The share of the best score that comes close: by the number of terms, since some in a long query are idle or
 # misheard; and where there is no shortage of candidates.
 CLOSE_BY_TERMS, CLOSE_AMONG_MANY = {2: 0.4, 3: 0.4, 4: 0.3, 5: 0.2}, 0.6
@@ -34,7 +34,8 @@ def admitted(candidates: list[Candidate], plan: Plan) -> list[Candidate]:
         judged = len(plan.wanted) > 1 or (bool(plan.wanted) and not each.found())
         each.convincing = each.exact or (judged and its_odds >= CONVINCING)
     shown = {each for each in candidates if each.convincing}
-    shown.update(_close(candidates, plan, inf if shown else max(odds, default=-inf)))
+    excused = (its_odds + FOR_DOUBT * each.entry.doubt for each, its_odds in zip(candidates, odds, strict=True))
+    shown.update(_close(candidates, plan, inf if shown else max(excused, default=-inf)))
     alike = [each for each in candidates if each not in shown and each.found().issuperset(plan.wanted)]
     shown.update(alike[:MOST_SOUND_ALIKES])
     return [each for each in candidates if each in shown]
@@ -44,9 +45,7 @@ def _close(candidates: list[Candidate], plan: Plan, best_odds: float) -> list[Ca
     terms, crowding = len(plan.wanted), min(len(candidates) / DEPTH, 1)
     lacking = not all(each.stories for each in plan.terms) and not is_question(plan.text)
     # In a short query that is no question every word is meant: the others are no substitute for one that is absent.
-    if terms < 2 or (plan.short and lacking):
-        return []
-    if best_odds < PLAUSIBLE * crowding + FOR_LACKING * (lacking and terms < 5):
+    if terms < 2 or (plan.short and lacking) or best_odds < PLAUSIBLE * crowding:
         return []
     # A query that one sentence holds is a quote or a fact. Any other that has an answer is a topic, and may have many.
     pointed = candidates[0].features["sentence"] ** 2 if candidates[0].convincing else 1
