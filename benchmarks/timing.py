@@ -1,6 +1,5 @@
 """Wall-clock times of calls and of Newsreel's commands."""
 
-import statistics
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -12,10 +11,6 @@ def seconds(run: Callable[..., object], *arguments: object, **named: object) -> 
     began = time.perf_counter()
     run(*arguments, **named)
     return time.perf_counter() - began
-
-
-def median_seconds(run: Callable[..., object], *arguments: object, **named: object) -> float:
-    return statistics.median(seconds(run, *arguments, **named) for _ in range(3))
 
 
 def command(home: Path, *arguments: object) -> float:

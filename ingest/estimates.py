@@ -4,16 +4,16 @@ from analysis.media.info import MediaInfo
 from ingest.models import Job, Phase
 
 # Seconds of work for a second of media, and for a byte of text, on the two cores of benchmarks/ingest.py.
-RECOGNISING = 0.055
-ANALYSING = {"audio": 0.015, "video": 0.04}
-PER_TEXT_BYTE = 4e-5
+RECOGNISING = 0.047
+ANALYSING = {"audio": 0.015, "video": 0.035}
+PER_TEXT_BYTE = {Phase.READ: 1e-5, Phase.REFINE: 4e-5}
 BYTES_PER_SECOND = {"audio": 1_000, "video": 15_000}  # words, index and keyframes
 BYTES_PER_TEXT_BYTE = 30
 
 
 def seconds_for(phase: Phase, info: MediaInfo | None, size: int) -> float:
     if info is None:
-        return size * PER_TEXT_BYTE if phase == Phase.REFINE else 0.0
+        return size * PER_TEXT_BYTE.get(phase, 0.0)
     if phase == Phase.RECOGNISE:
         return info.duration * RECOGNISING if info.sound_track is not None else 0.0
     return info.duration * ANALYSING[info.kind] if phase == Phase.REFINE else 0.0

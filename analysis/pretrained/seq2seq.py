@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from math import exp
+from math import ceil, exp
 from typing import Any, NamedTuple
 
 import ctranslate2
@@ -13,6 +13,7 @@ from analysis.pretrained.catalogue import Model
 from analysis.pretrained.seq2seq_conversion import to_ctranslate
 from analysis.pretrained.store import converted
 
+_TOKENS_A_BATCH = 2048
 _T5_TOKENS = 512  # what T5 was trained on; it has no hard limit
 
 
@@ -23,7 +24,9 @@ class Written(NamedTuple):
 
 
 class Seq2Seq:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, lanes: int = 1) -> None:
+        """With several lanes, as many batches run at once, which uses cores far better than sharing out one."""
+        self.lanes = min(lanes, threads())
         folder = converted(model, "seq2seq1", to_ctranslate)
         config = json.loads((folder / "published.json").read_bytes())
         self.family: str = config["model_type"]
@@ -31,7 +34,9 @@ class Seq2Seq:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
-        self._translator = ctranslate2.Translator(str(folder), compute_type="int8", intra_threads=threads())
+        self._translator = ctranslate2.Translator(
+            str(folder), compute_type="int8", inter_threads=self.lanes, intra_threads=threads() // self.lanes
+        )
 
     def length(self, text: str) -> int:
         """In tokens, of which a prompt may have `longest`."""
@@ -39,11 +44,11 @@ class Seq2Seq:
 
     def write(self, prompts: Sequence[str], longest: int, beams: int = 1, **search: Any) -> list[list[Written]]:
         """For each prompt, one text a beam, best first. `search` holds CTranslate2's decoding options."""
+        pieces = [self._pieces(prompt) for prompt in prompts]
         results = self._translator.translate_batch(
-            [self._pieces(prompt) for prompt in prompts],
+            pieces,
             target_prefix=[["<s>"]] * len(prompts) if self.family == "bart" else None,
-            max_batch_size=2048,
-            batch_type="tokens",
+            max_batch_size=self._batch_size(pieces),
             max_input_length=0,
             max_decoding_length=longest,
             beam_size=beams,
@@ -54,6 +59,11 @@ class Seq2Seq:
             **search,
         )
         return [list(map(self._written, result.hypotheses, result.scores)) for result in results]
+
+    def _batch_size(self, prompts: Sequence[Sequence[str]]) -> int:
+        """So that each lane has as many batches."""
+        rounds = ceil(sum(map(len, prompts)) / (_TOKENS_A_BATCH * self.lanes))
+        return ceil(len(prompts) / max(1, rounds * self.lanes))
 
     def chance(self, prompt: str, answer: str) -> float:
         """How likely a T5's reply is to begin with these words."""

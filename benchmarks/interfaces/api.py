@@ -10,7 +10,7 @@ from urllib.request import Request, urlopen
 
 from benchmarks.interfaces import features as f
 from benchmarks.interfaces.material import Material
-from benchmarks.timing import median_seconds, seconds
+from benchmarks.timing import seconds
 from studio.running import eventually, serving
 
 
@@ -82,7 +82,7 @@ def _reading(site: Site, inputs: Material) -> Iterator[tuple[str, float]]:
         (f.SUBTITLES, f"/r/{captions}/transcript.srt", {}),
         (f.CONDENSED, f"/r/{captions}/subtitles.srt", {"kind": "condensed"}),
     ):
-        yield feature, median_seconds(site.call, path, **parameters)
+        yield feature, seconds(site.call, path, **parameters)
     yield f.TRANSLATED, seconds(site.call, f"/r/{video}/subtitles.srt", kind="fr")
 
 

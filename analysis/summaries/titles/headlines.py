@@ -1,6 +1,7 @@
 """Has a language model propose headlines, and keeps the best one that the story bears out."""
 
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 from analysis.pretrained.catalogue import HEADLINE_WRITER
@@ -22,11 +23,12 @@ GOOD, POOR = 0.5, -0.8  # merits: of a title that needs no second try, and of on
 LEAD = -1.2  # the confidence in a title cut from the lead, beside the model's mean log-probabilities
 QUESTION = '{}\n\nDoes this imply that "{}"?\n\nOPTIONS:\n- yes\n- no'
 MOST_QUESTIONS, SURE = 2, 0.9
+LANES = 4
 
 
 @cache
 def _writer() -> Seq2Seq:
-    return Seq2Seq(HEADLINE_WRITER)
+    return Seq2Seq(HEADLINE_WRITER, LANES)
 
 
 def headlines(drafts: Sequence[tuple[Reading, Description]]) -> list[str]:
@@ -36,12 +38,17 @@ def headlines(drafts: Sequence[tuple[Reading, Description]]) -> list[str]:
     """
     contests = [Contest(*each) for each in drafts]
     proposed = _proposals([FIRST_PROMPT.format(contest.gist) for contest in contests], beams=6)
-    found = [contest.winner(titles, GOOD) for contest, titles in zip(contests, proposed, strict=True)]
+    found = _winners(contests, proposed, GOOD)
     again = [at for at, title in enumerate(found) if not title]
     proposed = _proposals([SECOND_PROMPT.format(_opening(drafts[at][0])) for at in again], beams=4)
-    for at, titles in zip(again, proposed, strict=True):
-        found[at] = contests[at].winner(titles, POOR) or drafts[at][1].title
+    for at, title in zip(again, _winners([contests[at] for at in again], proposed, POOR), strict=True):
+        found[at] = title or drafts[at][1].title
     return found
+
+
+def _winners(contests: Sequence["Contest"], proposed: Sequence[list[Written]], enough: float) -> list[str]:
+    with ThreadPoolExecutor(_writer().lanes) as pool:  # each may put questions to the model
+        return list(pool.map(lambda contest, titles: contest.winner(titles, enough), contests, proposed))
 
 
 def _proposals(prompts: Sequence[str], beams: int) -> list[list[Written]]:
