@@ -1,4 +1,4 @@
-"""Teaches the small parser of `analysis.summaries.english.syntax` to imitate spaCy, and to tell which words a headline keeps.
+"""Teaches the parser of `analysis.summaries.english.syntax` to imitate spaCy, and which words a headline keeps.
 
     python -m benchmarks.training.syntax parsed.jsonl analysis/summaries/weights/syntax.npz
 
