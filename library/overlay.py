@@ -72,8 +72,8 @@ def recut(segments: Sequence[Segment], edits: Iterable[Edit], timed: bool = True
     for edit in of_kind(edits, Edit.Kind.KIND):
         if not _merged_away(edit, edits, result):
             span = Span(edit.start, edit.end)  # it may have been split since
-            inside = {at for at, part in enumerate(result) if 2 * overlap(part, span) > part.end - part.start}
-            for at in inside | {most_overlapping(result, span)}:
+            within = {at for at, part in enumerate(result) if 2 * overlap(part, span) > part.end - part.start}
+            for at in within | {most_overlapping(result, span)}:
                 result[at] = replace(result[at], kind=StoryKind(edit.value))
     return result
 
