@@ -1,0 +1,51 @@
+"""Follows the README in a fresh clone with empty caches, as far as a first search of the sample."""
+
+import json
+import os
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from urllib.request import urlopen
+
+from studio.running import eventually, free_port, is_listening
+
+
+def megabytes(folder: Path) -> int:
+    return round(sum(file.lstat().st_size for file in folder.rglob("*") if file.is_file()) / 1e6)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        clone, models, port = Path(scratch, "clone"), Path(scratch, "models"), free_port()
+        subprocess.run(["git", "clone", "--quiet", Path(__file__).parents[1], clone], check=True)
+        empty = {name: str(Path(scratch, name)) for name in ("NEWSREEL_HOME", "HF_HOME", "XDG_CACHE_HOME")}
+        variables = {**os.environ, **empty, "NEWSREEL_MODELS": str(models)}
+
+        def api(path: str, body: bytes | None = None) -> dict:
+            with urlopen(f"http://127.0.0.1:{port}/api/{path}", body) as response:
+                return json.load(response)
+
+        def report(step: str) -> None:
+            print(f"| {step} | {time.monotonic() - began:.0f} | {megabytes(models / 'converted'):,} |", flush=True)
+
+        print("| From `make run` until | Seconds | Models on disk, MB |\n|---|--:|--:|", flush=True)
+        began, command = time.monotonic(), ["make", "run", f"PORT={port}"]
+        with subprocess.Popen(command, cwd=clone, env=variables, stdout=2, start_new_session=True) as make:
+            try:
+                eventually(lambda: is_listening(port), 3600)
+                report("the site is up")
+                api("uploads/sample", b"")
+                eventually(lambda: api("search?q=Zibberly")["total"], 3600, pause=0.5)
+                report("a search finds the sample's penguin")
+                eventually(lambda: not api("backlog")["waiting"], 3600, pause=0.5)
+                assert not api("backlog")["failed"]
+                report("the sample is fully analysed")
+            finally:
+                os.killpg(make.pid, signal.SIGINT)
+        print(f"\nThe environment is {megabytes(clone / '.venv'):,} MB.")
+
+
+if __name__ == "__main__":
+    main()
