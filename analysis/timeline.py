@@ -130,6 +130,9 @@ class StoryKind(StrEnum):
     OTHER = "other"
 
 
+EDITORIAL_KINDS = (StoryKind.NEWS, StoryKind.WEATHER, StoryKind.SPORT)
+
+
 @dataclass(frozen=True)
 class Segment:
     """Where a story lies."""

@@ -6,12 +6,23 @@ from itertools import pairwise
 from math import inf
 
 from analysis.text.sentences import words_of
-from analysis.timeline import Origin, Seconds, Segment, Span, Speaker, StoryKind, Turn, Voices, Word, overlap
+from analysis.timeline import (
+    EDITORIAL_KINDS,
+    Origin,
+    Seconds,
+    Segment,
+    Span,
+    Speaker,
+    StoryKind,
+    Turn,
+    Voices,
+    Word,
+    overlap,
+)
 from library.anchors import place_of
 from library.models import Edit
 
 SAME_BOUNDARY = 3.0  # seconds within which a computed boundary is the one that a person meant
-_EDITORIAL = (StoryKind.NEWS, StoryKind.WEATHER, StoryKind.SPORT)
 
 
 def of_kind(edits: Iterable[Edit], *kinds: str) -> list[Edit]:
@@ -82,7 +93,7 @@ def _kind_of(span: Span, segments: Sequence[Segment], near: Seconds) -> StoryKin
     """Merging news with a longer advert must not take it out of the results."""
 
     def claim(segment: Segment) -> tuple[bool, Seconds]:
-        return segment.kind in _EDITORIAL and overlap(segment, span) > near, overlap(segment, span)
+        return segment.kind in EDITORIAL_KINDS and overlap(segment, span) > near, overlap(segment, span)
 
     return max(segments, key=claim).kind
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from analysis.errors import NewsreelError
 from analysis.text.sentences import sentences, transcript_of
-from analysis.timeline import Evidence, Span, StoryKind, Transcript, clock, join_words
+from analysis.timeline import EDITORIAL_KINDS, Evidence, Span, Transcript, clock, join_words
 from analysis.transcript_formats import SUBTITLE_WRITERS, transcript_json
 from newsreel.commands.arguments import existing, language_in
 from newsreel.commands.progress import bar, say
@@ -109,8 +109,7 @@ def _of_broadcast(evidence: Evidence, arguments: Namespace) -> dict[str, Any]:
 
     if not evidence.transcript.words:
         raise NewsreelError(f"{arguments.file.name} has no words to summarise.")
-    editorial = (StoryKind.NEWS, StoryKind.SPORT, StoryKind.WEATHER)
-    parts = [part for part in segment(evidence) if part.kind in editorial]
+    parts = [part for part in segment(evidence) if part.kind in EDITORIAL_KINDS]
     if len(parts) < 2:
         story = evidence.during(parts[0].start, parts[0].end) if parts else evidence
         return next(_of_stories([story], arguments, arguments.sentences))

@@ -11,10 +11,10 @@ from analysis.timeline import Span
 from library.changes import MAX_TEXT
 from newsreel.web.errors import BadRequest
 from search import archive
+from search.mentions.charts import MOST_QUERIES
 from search.results import FACETS, Chart, Filters, Period, Request, Sort
 
 MAX_RESULTS = 1000
-MAX_CHART_QUERIES = 6  # as many as there are colours
 _NO_NUL = r"^[^\x00]*$"  # PostgreSQL cannot hold that character
 
 Text = Annotated[str, Field(max_length=MAX_TEXT, pattern=_NO_NUL)]
@@ -56,14 +56,14 @@ class Search(Filtered):
 
 
 class Mentions(Filtered):
-    q: list[str] = Field([], max_length=100, description=f"One for each series, {MAX_CHART_QUERIES} at most")
+    q: list[str] = Field([], max_length=100, description=f"One for each series, {MOST_QUERIES} at most")
     period: Period | None = Field(None, description="Chosen to suit the dates, unless given")
     by_source: bool = False
 
     def queries(self) -> list[str]:
         queries = list(dict.fromkeys(query.strip() for query in self.q if query.strip()))
-        if len(queries) > MAX_CHART_QUERIES:
-            raise BadRequest(f"A chart compares {MAX_CHART_QUERIES} queries at most.")
+        if len(queries) > MOST_QUERIES:
+            raise BadRequest(f"A chart compares {MOST_QUERIES} queries at most.")
         return queries
 
     def chart(self) -> Chart:

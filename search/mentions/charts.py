@@ -15,7 +15,7 @@ from search.mentions.counting import Tallier, Tally
 from search.mentions.periods import first_day, spans, suitable_period
 from search.results import Chart, Filters, Period, Point, Series
 
-MOST_QUERIES, MOST_SOURCES, MOST_PERIODS = 6, 30, 4000
+MOST_QUERIES, MOST_SOURCES, MOST_PERIODS = 6, 30, 4000  # a page has a colour for each query
 Airtime = dict[int, tuple[float, int]]
 """The seconds and the stories of each day."""
 

@@ -14,11 +14,12 @@ from newsreel.hit_table import mention_rows
 from newsreel.links import with_query
 from newsreel.web.errors import page
 from newsreel.web.files.downloads import attachment, csv_attachment
-from newsreel.web.parameters import MAX_CHART_QUERIES, Filtered, Mentions, asked
+from newsreel.web.parameters import Filtered, Mentions, asked
 from newsreel.web.parts import plots
 from newsreel.web.parts.dates import readable_date
 from newsreel.web.parts.facets import chosen_filters
 from search.mentions import chart_csv
+from search.mentions.charts import MOST_QUERIES
 from search.results import Chart, Period, Point, Series
 
 
@@ -53,7 +54,7 @@ def _context(request: HttpRequest) -> dict[str, object]:
     form = {
         "wanted": wanted,
         "per_hour": per_hour,
-        "fields": [*typed, ""][: max(len(typed), MAX_CHART_QUERIES)] if typed else ["", ""],
+        "fields": [*typed, ""][: max(len(typed), MOST_QUERIES)] if typed else ["", ""],
         "periods": get_args(Period),
         "chosen": chosen_filters(request),
     }
