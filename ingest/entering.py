@@ -15,10 +15,11 @@ from library.removal import absorb
 PROBE_VERSION = 1
 
 
-def media_beside(original: Original) -> Recording | None:
-    """The recording whose captions or script this is."""
-    media = filter(None, (media_of(copy.path) for copy in original.copies.all()))
-    return Recording.objects.filter(original__copies__location__in=[Copy.location_of(path) for path in media]).first()
+def media_beside(original: Original) -> list[Original]:
+    """Returns the media whose captions or script this is now. A place that the file has left does not count."""
+    media = filter(None, (media_of(copy.path) for copy in original.copies.all() if copy.is_intact()))
+    entered = Original.objects.filter(recordings__isnull=False)
+    return list(entered.filter(copies__location__in=[Copy.location_of(path) for path in media]).distinct())
 
 
 def enter_media(original: Original, lease: Lease) -> Recording:

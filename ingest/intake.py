@@ -74,7 +74,7 @@ def register(path: Path, root: Path) -> Arrival:
             original.save(update_fields=["kind", "name"])
         place = {"original": original, "modified_ns": status.st_mtime_ns, "root": Copy.location_of(root)}
         Copy.objects.update_or_create(location=location, defaults=place)
-        if known:
+        if not new:
             _follow_move(original, name)
         if before and before.original != original and not before.original.is_in_use():
             Job.objects.filter(original=before.original, original__copies=None).delete()  # a bad file was mended

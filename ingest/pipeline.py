@@ -24,7 +24,8 @@ Failures = list[str]
 def read(original: Original, lease: Lease) -> Failures:
     """All that takes only seconds. Captions and texts are searchable after this."""
     if original.kind != Original.Kind.MEDIA and (media := entering.media_beside(original)):
-        _then(lease, Phase.READ, media.original)
+        for each in media:
+            _then(lease, Phase.READ, each)
         return []
     if original.kind == Original.Kind.DOCUMENTS:
         skipped = documents.enter_documents(original, lease)

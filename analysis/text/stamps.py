@@ -11,7 +11,8 @@ def file_stamp(path: Path) -> tuple[int, int]:
         status = path.stat()
     except OSError:
         return 0, 0
-    return status.st_mtime_ns, status.st_size
+    # Copying tools put the time of modification back, but cannot set the time of the last change.
+    return status.st_ctime_ns, status.st_size
 
 
 def folder_stamp(folder: Path) -> int:

@@ -100,8 +100,8 @@ def _take(path: Path, root: Path | None, language: str, originals: dict[str, Ori
         other_name = f", as {original.name}" if original.name != readable(path.name) else ""
         say(f"{readable(path.name)} is already in the archive{other_name}.")
     originals[original.pk] = original
-    if original.kind != Original.Kind.MEDIA and (media := media_beside(original)):
-        originals[media.original.pk] = media.original
+    if original.kind != Original.Kind.MEDIA:
+        originals |= {media.pk: media for media in media_beside(original)}
 
 
 def _report(original: Original) -> None:

@@ -93,6 +93,23 @@ def test_wrong_captions_are_taken_off_their_media_until_they_are_asked_for(archi
     assert other.sidecars() and not recording.sidecars()
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_rejected_captions_join_the_media_that_they_are_moved_to_whichever_has_the_lower_id(archive, tmp_path, order):
+    media = [read(spoken(tmp_path / "a.flac")), read(spoken(tmp_path / "b.flac", BAKERY))]
+    wrong, right = sorted(media, key=lambda recording: recording.id)[::order]
+    captions = captioned((tmp_path / wrong.name).with_suffix(".srt"))
+    read(captions)
+    reject_captions(wrong.sidecars().get())
+    read(captions.rename((tmp_path / right.name).with_suffix(".srt")))
+    assert right.sidecars() and not wrong.sidecars()
+
+
+def test_captions_that_lie_beside_two_recordings_reach_both(archive, tmp_path):
+    media = [read(spoken(tmp_path / "a.flac")), read(spoken(tmp_path / "b.mp4"))]
+    read(captioned(tmp_path / "a.srt"), captioned(tmp_path / "b.srt"))
+    assert [words(recording) for recording in media] == [FERRY, FERRY]
+
+
 def test_a_bad_file_that_is_replaced_leaves_no_failure(archive, tmp_path):
     (tmp_path / "news.flac").write_text("not found")
     read(tmp_path / "news.flac")

@@ -1,3 +1,5 @@
+import os
+
 from analysis.captions.sidecars import media_of, sidecars_of
 
 
@@ -23,4 +25,13 @@ def test_media_that_arrives_later_is_found(tmp_path):
     folder_of(tmp_path, "a.srt")
     assert media_of(tmp_path / "a.srt") is None
     folder_of(tmp_path, "a.mp3")
+    assert media_of(tmp_path / "a.srt") == tmp_path / "a.mp3"
+
+
+def test_media_is_found_when_a_copying_tool_puts_the_folder_s_date_back(tmp_path):
+    folder_of(tmp_path, "a.srt")
+    os.utime(tmp_path, (1, 1))
+    assert media_of(tmp_path / "a.srt") is None
+    folder_of(tmp_path, "a.mp3")
+    os.utime(tmp_path, (1, 1))
     assert media_of(tmp_path / "a.srt") == tmp_path / "a.mp3"
