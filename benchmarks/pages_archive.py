@@ -14,7 +14,7 @@ from analysis.media.info import MediaInfo
 from analysis.timeline import Pictures, ScreenText, Segment, Shot, Transcript, Turn, Word
 from ingest.models import Job, Phase
 from library import results
-from library.models import Clip, Collection, Copy, Edit, Name, Original, Paragraph, Recording, Result, Story
+from library.models import Clip, Collection, Copy, Edit, Name, Original, Paragraph, Recording, RecordingResult, Story
 from library.publish import publish
 
 CLIP, HOUR, LONG, SPEECH = (letter * 16 for letter in "abcd")
@@ -80,7 +80,7 @@ def _copy_the_hour(count: int) -> list[Recording]:
     stories = list(Story.objects.filter(recording=HOUR))
     paragraphs = [(row.story, row) for row in Paragraph.objects.filter(story__recording=HOUR).select_related("story")]
     places = [stories.index(story) for story, _ in paragraphs]
-    rows = list(Result.objects.filter(recording=HOUR).exclude(name=results.TRANSCRIPT.name))
+    rows = list(RecordingResult.objects.filter(recording=HOUR).exclude(name=results.TRANSCRIPT.name))
     copies = []
     for number in range(count):
         name = f"{number:016x}"
@@ -92,7 +92,7 @@ def _copy_the_hour(count: int) -> list[Recording]:
         for row in (*stories, *rows):
             row.pk, row.recording = None, copies[-1]
         Story.objects.bulk_create(stories)
-        Result.objects.bulk_create(rows)
+        RecordingResult.objects.bulk_create(rows)
         for place, (_, paragraph) in zip(places, paragraphs, strict=True):
             paragraph.pk, paragraph.story = None, stories[place]
         Paragraph.objects.bulk_create(paragraph for _, paragraph in paragraphs)

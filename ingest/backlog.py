@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Q, Sum
 
 from ingest import jobs
-from ingest.estimates import ANALYSING, RECOGNISING, pace
+from ingest.estimates import cost_of, pace
 from ingest.models import OPEN, Job, Phase
 
 State = Job.State
@@ -37,7 +37,8 @@ def backlog(phases: Collection[Phase] = tuple(Phase)) -> Backlog:
     running = list(Job.objects.filter(state=State.RUNNING).select_related("original").order_by("id"))
     begun = sum(job.estimate * job.share for job in running if job.phase == Phase.RECOGNISE)
     # A recording's analysis is queued only when its words are there.
-    unqueued = counts["recognising"] * ANALYSING["video"] / RECOGNISING if Phase.REFINE in phases else 0.0
+    refining = cost_of(Phase.REFINE, "video") / cost_of(Phase.RECOGNISE, "video")
+    unqueued = counts["recognising"] * refining if Phase.REFINE in phases else 0.0
     seconds = (counts["queued"] - begun + unqueued) * pace() / max(1, len({job.holder for job in running}))
     seconds = max([seconds, *(job.seconds_left or 0 for job in running)])
     done = counts["files"] - counts["unfinished"]

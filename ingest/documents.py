@@ -1,31 +1,29 @@
 """Makes a recording of each story in a text file."""
 
-import hashlib
-from dataclasses import replace
 from itertools import islice
 
-from analysis.text.documents import STORY_LIST_SUFFIXES, Document, read_documents
-from analysis.text.metadata import Metadata, from_name, merged
+from analysis.text.documents import Document, read_documents
+from analysis.text.metadata import Metadata
 from analysis.text.sentences import transcript_of
 from ingest.leases import Lease
 from ingest.provenance import catalogued, forget_unrelated_predecessor, is_version_of, with_earlier
-from ingest.work import path_of
+from ingest.stage import path_of
+from ingest.stages.texts import TEXT, TEXT_METADATA, id_of, is_story_list, text_metadata, text_transcript
 from library import results
-from library.digests import digest
-from library.models import ID_LENGTH, Original, Recording, Tombstone
-from library.publish import Publication, publish_if_outdated, write
+from library.edited import EditedRecording
+from library.models import Original, Recording, Tombstone
+from library.publish import Publication, write
 from library.removal import absorb
-from library.view import View
 
 DOCUMENTS_A_COMMIT = 100
 
 
 def enter_documents(original: Original, lease: Lease) -> list[str]:
-    """Enters and publishes the stories of a text file. Returns the problems of those that had to be skipped."""
+    """Enters a file's stories and publishes the new ones. Returns the problems of those that had to be skipped."""
     lease.begin("Reading stories")
     problems: list[str] = []
     path, read = path_of(original), 0
-    documents, many = read_documents(path, problems), path.suffix.lower() in STORY_LIST_SUFFIXES
+    documents, many = read_documents(path, problems), is_story_list(original)
     while batch := list(islice(documents, DOCUMENTS_A_COMMIT)):
         if not many:
             forget_unrelated_predecessor(original, transcript_of(batch[0].text))
@@ -36,33 +34,36 @@ def enter_documents(original: Original, lease: Lease) -> list[str]:
 
 
 def _enter_batch(original: Original, many: bool, listed: Metadata, batch: list[Document], lease: Lease) -> None:
-    by_id = {_id_of(document): document for document in batch}
+    by_id = {id_of(document): document for document in batch}
     for deleted in Tombstone.objects.filter(id__in=by_id).values_list("id", flat=True):
         del by_id[deleted]
     known = Recording.objects.in_bulk(list(by_id))
-    new, rows, changes = [], [], []
+    new, rows, publications = [], [], []
+    of_metadata, recipe = {"recipe": TEXT_METADATA.recipe, "inputs": TEXT_METADATA.inputs({})}, TEXT.recipe
     for recording_id, document in by_id.items():
-        own = replace(document.metadata, title=document.title)
-        metadata = merged(*((own, replace(listed, title="")) if many else (listed, own, from_name(original.name))))
+        metadata = text_metadata(document, original.name, listed, many)
         if recording := known.get(recording_id):
             metadata = metadata if many else with_earlier(metadata, recording)
-            results.METADATA.save(recording, metadata, digest(metadata))
-            publish_if_outdated(recording)
+            rows.append(results.METADATA.row(recording, metadata, **of_metadata))
             continue
         recording = Recording(
             id=recording_id, original=original, name=original.name, kind=Recording.Kind.TEXT, given_ref=document.id
         )
-        own_rows = [
-            results.METADATA.row(recording, metadata, digest(metadata)),
-            results.TRANSCRIPT.row(recording, transcript_of(document.text, original.language or metadata.language)),
+        stated, words = (
+            results.METADATA.row(recording, metadata, **of_metadata),
+            text_transcript(document, original, metadata),
+        )
+        own = [
+            stated,
+            results.TRANSCRIPT.row(recording, words, recipe=recipe, inputs=TEXT.inputs({stated.name: stated.checksum})),
         ]
-        changes.append(Publication(View(recording, own_rows, edits=[]), [], []))
+        publications.append(Publication(EditedRecording(recording, own)))
         new.append(recording)
-        rows += own_rows
+        rows += own
     with lease.saving():
         Recording.objects.bulk_create(new)
         results.save_rows(rows)
-        write(changes)
+        write(publications)
         if original.replaces:
             _supersede(original, original.replaces, list(known), new, many)
 
@@ -73,11 +74,5 @@ def _supersede(original: Original, before: Original, unchanged: list[str], new: 
     for recording in new:
         if recording.given_ref or not many:
             for earlier in before.recordings.filter(given_ref=recording.given_ref, edits=None, notes=None, clips=None):
-                if is_version_of(earlier, View(recording).computed.transcript):
+                if is_version_of(earlier, EditedRecording(recording).computed_transcript):
                     absorb(earlier, recording)
-
-
-def _id_of(document: Document) -> str:
-    """The same story is the same recording, whichever file it comes in."""
-    content = "\0".join((document.id, document.title, document.text))
-    return hashlib.sha256(content.encode(errors="replace")).hexdigest()[:ID_LENGTH]

@@ -1,18 +1,13 @@
-"""Makes the recording of a media or caption file, with what is known about it."""
+"""Makes the recording of a media or caption file, and joins captions to their media."""
 
-from analysis.captions.sidecars import media_of
-from analysis.media.probe import probe
-from analysis.text.metadata import Metadata, from_name, from_tags, merged
+from analysis.captions.sidecars import media_of, sidecars_of
+from ingest.intake import register
 from ingest.leases import Lease
-from ingest.provenance import catalogued, forget_unrelated_predecessor, with_earlier
-from ingest.work import path_of
-from ingest.written import captions_of
-from library import results
-from library.digests import digest
-from library.models import Copy, Original, Recording
+from ingest.provenance import forget_unrelated_predecessor
+from ingest.stages.captions import captions_of, has_content
+from ingest.stages.media import probed
+from library.models import Alias, Copy, Original, Recording
 from library.removal import absorb
-
-PROBE_VERSION = 1
 
 
 def media_beside(original: Original) -> list[Original]:
@@ -22,37 +17,33 @@ def media_beside(original: Original) -> list[Original]:
     return list(entered.filter(copies__location__in=[Copy.location_of(path) for path in media]).distinct())
 
 
-def enter_media(original: Original, lease: Lease) -> Recording:
-    stamp = digest(PROBE_VERSION, original.sound_track)
-    recording = original.recordings.first()
-    if recording is None or not recording.results.filter(name=results.MEDIA.name, stamp=stamp).exists():
+def enter_recording(original: Original, lease: Lease) -> None:
+    """A file that cannot be read leaves no recording behind."""
+    kind = original.recordings.values_list("kind", flat=True).first()
+    if kind is None and original.kind == Original.Kind.MEDIA:
         lease.begin("Looking at the file")
-        info = probe(path_of(original), original.sound_track)
-        with lease.saving():
-            recording = _recording(original, info.kind)
-            results.MEDIA.save(recording, info, stamp, info.problems)
-    _describe(recording, original, from_tags(info_of.tags) if (info_of := results.MEDIA.of(recording)) else Metadata())
-    return recording
-
-
-def enter_captions(original: Original, lease: Lease) -> Recording:
-    if not original.recordings.exists():
-        captions = captions_of(original)  # a file that cannot be read must leave no recording behind
-        forget_unrelated_predecessor(original, captions)
+        kind = probed(original, original.sound_track).kind
+    elif kind is None:
+        forget_unrelated_predecessor(original, captions_of(original))
+    details = {"original": original, "name": original.name, "kind": kind or Recording.Kind.CAPTIONS}
     with lease.saving():
-        recording = _recording(original, Recording.Kind.CAPTIONS)
-    _describe(recording, original, Metadata())
-    return recording
+        recording, _ = Recording.objects.get_or_create(id=original.recording_id, defaults=details)
+        for earlier in Recording.objects.filter(original=original.replaces) if original.replaces else []:
+            absorb(earlier, recording)
+    if recording.has_media:
+        _adopt_sidecars(recording)
 
 
-def _recording(original: Original, kind: str) -> Recording:
-    details = {"original": original, "name": original.name, "kind": kind}
-    recording, _ = Recording.objects.get_or_create(id=original.recording_id, defaults=details)
-    for earlier in Recording.objects.filter(original=original.replaces) if original.replaces else []:
-        absorb(earlier, recording)
-    return recording
-
-
-def _describe(recording: Recording, original: Original, tagged: Metadata) -> None:
-    metadata = with_earlier(merged(catalogued(original), from_name(original.name), tagged), recording)
-    results.METADATA.save(recording, metadata, digest(metadata))
+def _adopt_sidecars(recording: Recording) -> None:
+    """Captions and scripts beside the media belong to it, even those that arrived first and stood alone."""
+    beside = [(path, copy) for copy in recording.original.copies.all() for path in sidecars_of(copy.path)]
+    for sidecar in (register(path, Copy.path_of(copy.root)).original for path, copy in beside if has_content(path)):
+        if recording.original.tombstones.filter(id=sidecar.recording_id).exists():
+            continue
+        for alone in sidecar.recordings.all():
+            # A text's notes are anchored in characters, which mean nothing on a clock, so an annotated one stays.
+            if alone.timed or not (alone.edits.exists() or alone.notes.exists() or alone.clips.exists()):
+                absorb(alone, recording)
+        if sidecar.replaces:
+            recording.aliases.filter(original=sidecar.replaces).update(original=sidecar)
+        Alias.objects.get_or_create(id=sidecar.recording_id, defaults={"recording": recording, "original": sidecar})

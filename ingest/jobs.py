@@ -63,14 +63,14 @@ def set_paused(paused: bool) -> None:
 
 
 def reanalyse(original: Original, language: str, sound_track: int | None) -> None:
-    """Redoes whatever a changed language, sound track or model makes outdated. Edits stay."""
+    """Redoes whatever a changed language or sound track makes stale. Edits stay."""
     with transaction.atomic():
         Original.objects.filter(pk=original.pk).update(language=language, sound_track=sound_track)
         enqueue(original, Phase.READ, urgent=True)
 
 
 def request_abstract(story: Story) -> Job:
-    """A worker writes `story.abstract` and clears `story.abstract_wanted`."""
+    """Has a worker write the story's abstract, and then clear `story.abstract_wanted`."""
     with transaction.atomic():
         Story.objects.filter(pk=story.pk).update(abstract_wanted=True)
         return enqueue(story.recording.original, Phase.ABSTRACT, urgent=True)
@@ -78,8 +78,7 @@ def request_abstract(story: Story) -> Job:
 
 def after_edit(recording: Recording, **_: object) -> None:
     """Changed stories need new titles and summaries. Earlier phases lead to that by themselves."""
-    earlier = recording.original.jobs.filter(phase__lt=Phase.REFINE, state__in=OPEN)
-    if recording.stories.filter(refined=False).exists() and not earlier.exists():
+    if not recording.original.jobs.filter(phase__lt=Phase.REFINE, state__in=OPEN).exists():
         enqueue(recording.original, Phase.REFINE, urgent=True)
 
 

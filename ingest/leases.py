@@ -11,20 +11,20 @@ from typing import Any
 
 import psutil
 from django.db import DatabaseError, connection, transaction
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
 from ingest import jobs
-from ingest.models import QUEUE_ORDER, Job, Phase
+from ingest.models import OPEN, QUEUE_ORDER, UPGRADE_PHASES, Job, Phase
 
 log = logging.getLogger(__name__)
 State = Job.State
 LEASE = timedelta(seconds=60)
 RENEW_EVERY = 10.0  # seconds
-REPORT_EVERY = 0.5
-MOST_ATTEMPTS = 3
-FEW = 20
+REPORT_EVERY = 0.5  # seconds
+MAX_ATTEMPTS = 3  # starts that saved no work
+FEW = 20  # jobs
 
 
 class LeaseLost(BaseException):
@@ -48,8 +48,11 @@ def _has_died(holder: str) -> bool:
 
 
 def ready(phases: Iterable[Phase], despite_pause: bool = False) -> QuerySet[Job]:
-    """The jobs that could start now, the next one first."""
+    """Returns the jobs that could start now, the next one first."""
     waiting = Job.objects.filter(state=State.WAITING, phase__in=list(phases), not_before__lte=timezone.now())
+    # An upgrade waits for all other work on its file.
+    earlier = Job.objects.filter(original=OuterRef("original"), state__in=OPEN, phase__lt=OuterRef("phase"))
+    waiting = waiting.exclude(Q(phase__in=UPGRADE_PHASES) & Exists(earlier))
     if not despite_pause and jobs.is_paused():
         waiting = waiting.filter(urgent=True)
     return waiting.order_by(*QUEUE_ORDER)
@@ -72,7 +75,7 @@ def claim(phases: Sequence[Phase], only: Container[str] | None = None) -> "Lease
 
 
 def _first_few_then_all(rows: QuerySet) -> Iterator[Any]:
-    """One of the first nearly always does, and reading a whole backlog for each of its jobs would be quadratic."""
+    """One of the first is nearly always free, and reading a whole backlog for each job would be quadratic."""
     first = list(rows[:FEW])
     yield from first
     if len(first) == FEW:
@@ -89,7 +92,7 @@ def reclaim(stopped_by_us: bool = False) -> None:
         same = running.filter(id=job.id, holder=job.holder, lease_until=job.lease_until)
         if stopped_by_us:
             same.update(state=State.WAITING, attempts=0)
-        elif job.attempts >= MOST_ATTEMPTS:
+        elif job.attempts >= MAX_ATTEMPTS:
             where = (job.stage or job.get_phase_display()).lower()
             error = f"Its worker died {job.attempts} times while {where}, so the file was set aside."
             same.update(state=State.FAILED, error=error, updated_at=timezone.now())
@@ -140,17 +143,20 @@ class Lease:
 
     @contextmanager
     def saving(self) -> Iterator[None]:
-        """A transaction that commits only while the lease is held. Work saved shows that the file is not the killer."""
+        """Commits only while the lease is held. Saved work shows that the file is not what kills workers."""
         with transaction.atomic():
             self._update(attempts=0)
             yield
 
     def make_way(self) -> None:
-        """Call when the work so far is saved. Stops if the backlog was paused, or a person waits for another job."""
+        """Call when the work so far is saved. Stops if the backlog was paused, or other work comes first."""
         if self._mine.filter(urgent=True).exists():
             return
         overdue = timezone.now() - timedelta(seconds=2)  # an idle worker would have taken it by now
-        awaited = ready(self._phases).exclude(phase=Phase.READ).filter(urgent=True, not_before__lt=overdue)
+        first = Q(urgent=True)
+        if self.job.phase in UPGRADE_PHASES and not self._despite_pause:
+            first |= Q(phase__lt=self.job.phase)
+        awaited = ready(self._phases).exclude(phase=Phase.READ).filter(first, not_before__lt=overdue)
         if awaited.exists() or (jobs.is_paused() and not self._despite_pause):
             self.end(State.WAITING)
             raise LeaseLost

@@ -5,13 +5,17 @@ from library.models import Original
 
 
 class Phase(models.IntegerChoices):
-    """In the order in which a backlog is worked off."""
+    """The phases are in the order in which a backlog is worked off."""
 
     READ = 0, "Reading"
     RECOGNISE = 1, "Recognising speech"
     REFINE = 2, "Analysing"
     ABSTRACT = 3, "Writing a summary"
+    UPGRADE = 4, "Upgrading"
+    RERECOGNISE = 5, "Recognising speech again"  # last, so that each recording is upgraded before the next is heard
 
+
+UPGRADE_PHASES = (Phase.UPGRADE, Phase.RERECOGNISE)
 
 # Within a phase the shortest job is first, so that one long file does not keep many short ones waiting.
 QUEUE_ORDER = ("-urgent", "phase", "estimate", "id")
@@ -37,6 +41,7 @@ class Job(models.Model):
     lease_until = models.DateTimeField(null=True)
     not_before = models.DateTimeField(default=timezone.now)
     error = models.TextField(blank=True)
+    target = models.CharField(max_length=32, blank=True)  # a hash of the recipes that an upgrade was queued for
 
     stage = models.TextField(blank=True)
     share = models.FloatField(default=0)  # of the stage

@@ -1,122 +1,247 @@
-"""The way of a recording. Commands and workers both come through `run`."""
+"""The table of stages, and the loop over it."""
 
 import logging
-from collections.abc import Callable
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from graphlib import TopologicalSorter
+from itertools import groupby
+from typing import Any
 
-from django.db import DatabaseError
+from django.db.models import QuerySet
 
-from ingest import describing, documents, entering, jobs, recognition, stages, written
-from ingest.disk import DiskFull, check_room, is_full_disk
-from ingest.estimates import seconds_for
-from ingest.leases import Lease, LeaseLost
-from ingest.models import Job, Phase
-from ingest.work import Work, explained
-from library import results
-from library.models import Original, Recording
-from library.publish import publish_if_outdated
+from analysis.errors import NewsreelError
+from analysis.pretrained.store import ModelUnavailable
+from analysis.summaries.describe import STORIES_A_BATCH
+from analysis.timeline import Span
+from ingest.disk import is_full_disk
+from ingest.leases import Lease
+from ingest.models import UPGRADE_PHASES
+from ingest.stage import Offline, RecordingContext, RecordingStage, Stage, Stamp, StoryContext, StoryStage
+from ingest.stages import captions, embeddings, entities, media, pictures, speakers, speech, stories, summaries, texts
+from library.edited import EditedRecording, EditedStory
+from library.hashing import content_hash
+from library.models import Original, Recording, RecordingResult, StageResult, Story, StoryResult
+from library.publish import Computed, Publication, announce, publish_if_outdated, publish_together, state_of
 
 log = logging.getLogger(__name__)
-WAIT_FOR_ROOM = 20.0  # seconds
-Failures = list[str]
+RECORDINGS_A_QUERY = 200
+
+STAGES: list[Stage] = [
+    media.MEDIA,
+    media.METADATA,
+    texts.TEXT_METADATA,
+    texts.TEXT,
+    captions.CAPTIONS,
+    speech.SPEECH,
+    captions.TRANSCRIPT,
+    stories.DRAFT_SEGMENTS,
+    media.PLAYABLE,
+    media.WAVEFORM,
+    pictures.PICTURES,
+    speakers.TURNS,
+    speakers.VOICES,
+    speakers.PROSODY,
+    stories.SEGMENTS,
+    # The stories are published here, and the rest is done for each of them.
+    stories.LAYOUT,
+    embeddings.EMBEDDINGS,
+    summaries.SUMMARY,
+    summaries.HEADLINE,
+    entities.ENTITIES,
+    summaries.ABSTRACT,
+]
 
 
-def read(original: Original, lease: Lease) -> Failures:
-    """All that takes only seconds. Captions and texts are searchable after this."""
-    if original.kind != Original.Kind.MEDIA and (media := entering.media_beside(original)):
-        for each in media:
-            _then(lease, Phase.READ, each)
-        return []
-    if original.kind == Original.Kind.DOCUMENTS:
-        skipped = documents.enter_documents(original, lease)
-        _then(lease, Phase.REFINE, original)
-        return skipped
-    enter = entering.enter_media if original.kind == Original.Kind.MEDIA else entering.enter_captions
-    work = Work(enter(original, lease), lease)
-    if work.recording.has_media:
-        written.adopt_sidecars(work.recording)
-    work.attempt(stages.WRITTEN)
-    if written.has_captions(work) or work.has(results.SPEECH):
-        _make_searchable(work)
-    else:
-        publish_if_outdated(work.recording)
-    _then(lease, Phase.RECOGNISE if work.recording.has_media else Phase.REFINE, original)
-    return work.failures
+def needed_by(stage: Stage) -> list[Stage]:
+    """Returns the stages whose results this one needs."""
+    return [other for other in STAGES if other.result in stage.needs and set(other.kinds) & set(stage.kinds)]
 
 
-def recognise(original: Original, lease: Lease) -> Failures:
-    work = Work(original.recordings.get(), lease)
-    work.run(stages.SPEECH)
-    recognition.forget_pieces(work)
-    _make_searchable(work)
-    _then(lease, Phase.REFINE, original)
-    return work.failures
+def in_order() -> list[Stage]:
+    """Returns the stages with each after its needs, and otherwise as the table has them."""
+    sorter, ready, ordered = TopologicalSorter({stage: needed_by(stage) for stage in STAGES}), list[Stage](), []
+    sorter.prepare()
+    while sorter.is_active():
+        ready += sorter.get_ready()
+        ordered.append(first := min(ready, key=STAGES.index))
+        ready.remove(first)
+        sorter.done(first)
+    return ordered
 
 
-def _make_searchable(work: Work) -> None:
-    work.run(stages.TRANSCRIPT)
-    if not work.has(results.SEGMENTS):
-        work.attempt(stages.DRAFT_SEGMENTS)
-    publish_if_outdated(work.recording)
+def explained(error: Exception) -> str:
+    """Call this while handling the error, since one that we did not foresee is logged with its traceback."""
+    if isinstance(error, NewsreelError):
+        return str(error)
+    log.exception("Unexpected error")
+    return f"Unexpected error: {type(error).__name__}: {error}"
 
 
-def refine(original: Original, lease: Lease) -> Failures:
-    failures = []
-    for recording in original.recordings.exclude(kind=Recording.Kind.TEXT):
-        work = Work(recording, lease)
-        if recording.has_media:
-            work.attempt(
-                stages.PLAYABLE, stages.PICTURES if recording.kind == Recording.Kind.VIDEO else stages.WAVEFORM
-            )
-            lease.make_way()
-        audible = recording.has_media and work.info.sound_track is not None
-        work.attempt(
-            *((stages.TURNS, stages.VOICES, stages.DELIVERY) if audible else (stages.VOICES,)), stages.SEGMENTS
-        )
-        publish_if_outdated(recording)
-        failures += work.failures
-    describing.refine_stories(original, lease)
-    return failures
+def run_stages(original: Original, lease: Lease) -> list[str]:
+    """Runs the stages of the job's phase whose results are stale. Returns a sentence on each that failed."""
+    run, recordings = _Run(lease), list(original.recordings.order_by("added_at", "id"))
+    for first in range(0, len(recordings), RECORDINGS_A_QUERY):
+        some = recordings[first : first + RECORDINGS_A_QUERY]
+        stamped: dict[str, dict[str, RecordingResult]] = defaultdict(dict)
+        for row in RecordingResult.objects.filter(recording__in=some).defer("json"):
+            stamped[row.recording_id][row.name] = row
+        for recording in some:
+            run.recording_stages(recording, stamped[recording.id])
+        run.story_stages(some, first / len(recordings), len(some) / len(recordings))
+    return run.failures
 
 
-def write_abstracts(original: Original, lease: Lease) -> Failures:
-    describing.write_abstracts(original, lease)
-    return []
+@dataclass
+class _StoryWork:
+    story: Story
+    rows: dict[str, StoryResult]
+    siblings: dict[str, str]  # a hash of each part of all the stories of its recording
+    new: list[StoryResult] = field(default_factory=list)
 
 
-def _then(lease: Lease, phase: Phase, original: Original) -> None:
-    recording = original.recordings.first()
-    estimate = seconds_for(phase, results.MEDIA.of(recording) if recording else None, original.size)
-    with lease.saving():
-        lease.job.refresh_from_db(fields=["urgent"])
-        jobs.enqueue(original, phase, lease.job.urgent, estimate)
+class _Run:
+    def __init__(self, lease: Lease) -> None:
+        self.failures: list[str] = []
+        self._lease, self._is_upgrade = lease, lease.job.phase in UPGRADE_PHASES
+        self._stages = [stage for stage in in_order() if lease.job.phase in stage.phases]
+        self._of_stories = [stage for stage in self._stages if isinstance(stage, StoryStage)]
+        self._recipes = {stage: stage.recipe for stage in self._stages}
+        self._without_model: set[Stage] = set()
+        self._has_worked = False
 
+    def _is_fresh(self, stage: Stage, row: StageResult | None, inputs: str) -> bool:
+        """Outside an upgrade an old recipe will do, so that nobody waits for work that they did not ask for."""
+        return row is not None and row.inputs == inputs and (row.recipe == self._recipes[stage] or not self._is_upgrade)
 
-_PHASES: dict[int, Callable[[Original, Lease], Failures]] = {
-    Phase.READ: read,
-    Phase.RECOGNISE: recognise,
-    Phase.REFINE: refine,
-    Phase.ABSTRACT: write_abstracts,
-}
+    def _make_way(self) -> None:
+        """Call this before each piece of work. The first is always done, so a job gets on in a busy queue."""
+        if self._has_worked:
+            self._lease.make_way()
+        self._has_worked = True
 
-
-def run(lease: Lease) -> None:
-    """Whatever goes wrong with one file ends up in its job, and never stops the others."""
-    job = lease.job
-    try:
-        with lease.renewed():
-            check_room()
-            failures = _PHASES[job.phase](job.original, lease)
-    except LeaseLost:
-        return
-    except KeyboardInterrupt:
-        lease.end(Job.State.WAITING)
-        raise
-    except Exception as error:
+    def _failed(self, stage: Stage, error: Exception) -> None:
         if is_full_disk(error):
-            with suppress(DatabaseError):  # then the lease runs out, which queues the job just the same
-                lease.end(Job.State.WAITING, str(DiskFull()), pause=WAIT_FOR_ROOM)
-            raise DiskFull from error
-        failures = [explained(error)]
-    lease.end(Job.State.FAILED if failures else Job.State.DONE, "\n".join(dict.fromkeys(failures)))
-    log.info("%s: %s", job, " ".join(failures) or "done")
+            raise error
+        is_whole = isinstance(error, Offline | ModelUnavailable)
+        self.failures.append(explained(error) if is_whole else f"{stage.label} failed. {explained(error)}")
+
+    def recording_stages(self, recording: Recording, rows: dict[str, RecordingResult]) -> None:
+        """A stage that fails costs its own feature alone, unless it is essential."""
+        for stage in self._stages:
+            if isinstance(stage, RecordingStage) and recording.kind in stage.kinds:
+                try:
+                    self._recording_stage(stage, recording, rows)
+                except Exception as error:
+                    if stage.essential and not self._is_upgrade:
+                        raise
+                    self._failed(stage, error)
+        if recording.published != state_of(rows.values()):
+            publish_if_outdated(recording)
+
+    def _recording_stage(self, stage: RecordingStage, recording: Recording, rows: dict[str, RecordingResult]) -> None:
+        name, config = stage.result.name, stage.config_key(recording)
+        stamp = Stamp(self._recipes[stage], stage.inputs({name: row.checksum for name, row in rows.items()}, config))
+        if self._is_fresh(stage, rows.get(name), stamp.inputs):
+            return
+        if self._is_upgrade and stage.reads_original and not recording.original.path():
+            return  # the old result serves until the file is back
+        self._make_way()
+        self._lease.begin(stage.label)
+        context = RecordingContext(stage, recording, self._lease, stamp, config)
+        if (value := stage.compute(context)) is None:
+            return
+        with self._lease.saving():
+            rows[name] = stage.result.save(recording, value, **stamp._asdict(), notices=context.notices)
+            recording.results.filter(name__startswith=f"{name} piece ").delete()
+            if stage.files:  # the index reads some of them, and they may differ although the result does not
+                announce(recording.stories.values_list("id", flat=True))
+
+    def story_stages(self, recordings: list[Recording], done: float, share: float) -> None:
+        """Of the job's progress, `done` comes before these recordings, and `share` is theirs."""
+        stale, opened = self._stale_stories(recordings), dict[str, EditedRecording]()
+        for first in range(0, len(stale), STORIES_A_BATCH):
+            self._make_way()
+            if not first:
+                self._lease.begin(
+                    self._of_stories[0].label if len(self._of_stories) == 1 else "Describing stories", done
+                )
+            batch = stale[first : first + STORIES_A_BATCH]
+            # A long recording stays open from one batch to the next.
+            opened = {
+                each.id: opened.get(each.id) or EditedRecording(each) for each in {w.story.recording for w in batch}
+            }
+            self._story_batch(batch, opened)
+            self._lease.progress(done + share * (first + len(batch)) / len(stale))
+
+    def _stale_stories(self, recordings: list[Recording]) -> list[_StoryWork]:
+        if not self._of_stories:
+            return []
+        stamps = _by_story(StoryResult.objects.filter(story__recording__in=recordings).defer("json"))
+        current, works = Recording.objects.in_bulk([each.id for each in recordings]), []
+        for recording_id, group in groupby(Story.objects.filter(recording__in=current), lambda each: each.recording_id):
+            own = list(group)
+            siblings = {part: content_hash([story.hashes.get(part) for story in own]) for part in own[0].hashes}
+            for story in own:
+                story.recording = current[recording_id]
+                works.append(_StoryWork(story, stamps[story.id], siblings))
+        return [work for work in works if any(self._new_stamp(stage, work) for stage in self._of_stories)]
+
+    def _new_stamp(self, stage: StoryStage, work: _StoryWork) -> Stamp | None:
+        """Returns the stamp that the story's result would get, or None if it needs no work."""
+        row = work.rows.get(stage.result.name)
+        checksums = work.story.hashes | {name: each.checksum for name, each in work.rows.items()}
+        inputs = stage.inputs(checksums, stage.inputs(work.siblings) if stage.reads_whole_recording else None)
+        is_wanted = stage.on_request and work.story.abstract_wanted
+        if not is_wanted and (self._is_fresh(stage, row, inputs) or (stage.on_request and row is None)):
+            return None
+        return Stamp(self._recipes[stage], inputs)
+
+    def _story_batch(self, batch: list[_StoryWork], opened: dict[str, EditedRecording]) -> None:
+        rows = _by_story(StoryResult.objects.filter(story__in=[work.story for work in batch]))
+        by_recording = {key: list(works) for key, works in groupby(batch, lambda work: work.story.recording_id)}
+        read: list[tuple[_StoryWork, EditedStory]] = []
+        for key, works in by_recording.items():
+            starts = {work.story.start for work in works}
+            found = opened[key].stories([segment for segment in opened[key].segments if segment.start in starts])
+            by_start = {story.segment.start: story for story in found}
+            # A story that has been cut anew meanwhile is left to the job that this queued.
+            read += [(work, by_start[work.story.start]) for work in works if work.story.start in by_start]
+        for work, story in read:
+            work.rows, work.story.hashes = rows[work.story.id], story.hashes
+        for stage in self._of_stories:
+            due = [(work, story, stamp) for work, story in read if (stamp := self._new_stamp(stage, work))]
+            contexts = [
+                StoryContext(stage, opened[work.story.recording_id], story, work.rows) for work, story, _ in due
+            ]
+            for (work, _, stamp), value in zip(due, self._computed(stage, contexts), strict=True):
+                if value is not None:
+                    work.new.append(row := stage.result.row(work.story, value, **stamp._asdict()))
+                    work.rows[row.name] = row
+        computed = {work.story.id: Computed(work.story.hashes, work.new) for work in batch}
+        spans = {key: Span(works[0].story.start, works[-1].story.end) for key, works in by_recording.items()}
+        publish_together([Publication(opened[key], span, computed) for key, span in spans.items()], self._lease.saving)
+        if any(stage.on_request for stage in self._of_stories):
+            answered = [work.story.id for work in batch if work.story.abstract_wanted]
+            Story.objects.filter(id__in=answered).update(abstract_wanted=False)
+
+    def _computed(self, stage: StoryStage, contexts: list[StoryContext]) -> Sequence[Any]:
+        """Returns None for each story that failed, which costs that story this feature alone."""
+        if not contexts or stage in self._without_model:
+            return [None] * len(contexts)
+        try:
+            return stage.compute(contexts)
+        except Exception as error:
+            if isinstance(error, ModelUnavailable):
+                self._without_model.add(stage)
+            elif len(contexts) > 1:
+                return [self._computed(stage, [context])[0] for context in contexts]
+            self._failed(stage, error)
+            return [None] * len(contexts)
+
+
+def _by_story(rows: QuerySet[StoryResult]) -> dict[int, dict[str, StoryResult]]:
+    grouped: dict[int, dict[str, StoryResult]] = defaultdict(dict)
+    for row in rows:
+        grouped[row.story_id][row.name] = row
+    return grouped

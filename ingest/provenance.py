@@ -6,16 +6,16 @@ from analysis.text.manifests import metadata_for
 from analysis.text.metadata import Metadata, column_of, merged
 from analysis.timeline import Transcript
 from library import results
-from library.anchors import letters
+from library.edited import EditedRecording
+from library.edits.anchors import letters
 from library.inventory import stated
 from library.models import Copy, Original, Recording
-from library.view import View
 
 SHARED_PHRASES = 0.4  # of three words, between two versions of one programme or text
 
 
 def catalogued(original: Original) -> Metadata:
-    """What manifests say of it and, where they are silent, what they once said: it may have been moved since."""
+    """Returns what manifests say of it and, where they are silent, what they once said: it may have been moved."""
     copies = original.copies.order_by("id")
     now = merged(*(stated(metadata_for(copy.path, Copy.path_of(copy.root))) for copy in copies if copy.is_intact()))
     before = Metadata(**original.catalogued)
@@ -37,7 +37,7 @@ def forget_unrelated_predecessor(original: Original, transcript: Transcript) -> 
 
 
 def is_version_of(earlier: Recording, transcript: Transcript) -> bool:
-    old, new = _phrases(View(earlier).computed.transcript), _phrases(transcript)
+    old, new = _phrases(EditedRecording(earlier).computed_transcript), _phrases(transcript)
     return len(old & new) >= SHARED_PHRASES * min(len(old), len(new))
 
 

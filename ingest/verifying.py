@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
+from zipfile import BadZipFile
 
 from django.db import connection
 
 from analysis.timeline import Progress
-from analysis.vision.keyframes import keyframe_file
 from ingest import jobs
 from ingest.files import checksum_of
 from ingest.models import Phase
+from ingest.pipeline import STAGES
+from ingest.stage import RecordingStage
 from library import results
-from library.models import Copy, Original, Recording, Story
+from library.models import Copy, Original, Recording, RecordingResult, Story
 from library.publish import publish
 from search import indexer
 
@@ -31,8 +33,9 @@ def examine(repair: bool, progress: Progress) -> Iterator[Finding]:
         yield from _copies(original, repair)
         done += original.size
         progress(done / total)
-    for recording in Recording.objects.filter(kind__in=(Recording.Kind.VIDEO, Recording.Kind.AUDIO)):
-        yield from _derived_files(recording, repair)
+    for stage in STAGES:
+        if isinstance(stage, RecordingStage) and stage.files:
+            yield from _derived_files(stage, repair)
     yield from _stories(repair)
     if repair:
         indexer.drain(wait=True)
@@ -67,23 +70,25 @@ def _copies(original: Original, repair: bool) -> Iterator[Finding]:
         yield from (Finding(f"{fault} {remedy}") for fault in faults + overwritten)
 
 
-def _derived_files(recording: Recording, repair: bool) -> Iterator[Finding]:
-    from analysis.vision.similar import signatures
+def _derived_files(stage: RecordingStage, repair: bool) -> Iterator[Finding]:
+    rows = RecordingResult.objects.filter(name=stage.result.name, recording__kind__in=stage.kinds)
+    for row_id in list(rows.values_list("id", flat=True)):
+        row = rows.select_related("recording__original").filter(id=row_id).first()
+        if row and not _has_its_files(stage, row):
+            original = row.recording.original
+            online = original.path() is not None
+            if repair and online:
+                rows.filter(id=row_id).update(inputs="")
+                jobs.enqueue(original, Phase.REFINE)
+            yield Finding(f"{row.recording.name}: files of its {stage.subject} are missing.", online, original.pk)
 
-    lost = {}
-    if (playable := results.PLAYABLE.of(recording)) and not _is_there(recording.folder / playable):
-        lost[results.PLAYABLE.name] = "its playable copy is"
-    if pictures := results.PICTURES.of(recording):
-        times = {shot.keyframe for shot in pictures.shots if shot.keyframe is not None}
-        signed = set(signatures(recording.folder)[0])
-        if (times and not signed) or not all(_is_there(keyframe_file(recording.folder, at)) for at in times | signed):
-            lost[results.PICTURES.name] = "keyframes are"
-    online = recording.original.path() is not None
-    if lost and repair and online:
-        recording.results.filter(name__in=lost).update(stamp="")
-        jobs.enqueue(recording.original, Phase.REFINE)
-    for what in lost.values():
-        yield Finding(f"{recording.name}: {what} missing.", online, recording.original_id)
+
+def _has_its_files(stage: RecordingStage, row: RecordingResult) -> bool:
+    assert stage.files
+    try:
+        return all(map(_is_there, stage.files(row.recording.folder, stage.result.decoded(row))))
+    except (OSError, EOFError, ValueError, BadZipFile):  # the file that lists the others is damaged
+        return False
 
 
 def _is_there(file: Path) -> bool:
@@ -95,7 +100,7 @@ def _stories(repair: bool) -> Iterator[Finding]:
     empty = Recording.objects.filter(stories=None, results__name=results.TRANSCRIPT.name).exclude(published="")
     for recording in {*empty, *Recording.objects.filter(id__in=hollow.values("recording"))}:
         if repair:
-            hollow.filter(recording=recording).update(fingerprint="")
+            hollow.filter(recording=recording).update(hashes={}, fingerprint="")
             publish(recording)
             jobs.enqueue(recording.original, Phase.REFINE)
         yield Finding(f"{recording.name}: stories are missing.", True, recording.original_id)

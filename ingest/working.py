@@ -9,16 +9,19 @@ from django.conf import settings
 from filelock import FileLock, Timeout
 
 from analysis.cores import jobs_per_machine
-from ingest import leases, pipeline
+from ingest import leases
 from ingest.models import Phase
-from library.digests import digest
+from ingest.phases import run_job
+from library.hashing import content_hash
 
 
 @contextmanager
 def _slot() -> Iterator[bool]:
-    """Lock files on the machine's own disk, which the system frees when their holder dies."""
+    """Takes one of the machine's slots if it can. They are lock files, which are freed when their holder dies."""
     for number in range(jobs_per_machine()):
-        lock = FileLock(Path(tempfile.gettempdir(), f"newsreel-{digest(settings.HOME)}-{number}.lock"), timeout=0)
+        lock = FileLock(
+            Path(tempfile.gettempdir(), f"newsreel-{content_hash(str(settings.HOME))}-{number}.lock"), timeout=0
+        )
         try:
             lock.acquire()
         except Timeout:
@@ -34,10 +37,10 @@ def _slot() -> Iterator[bool]:
 def work_once(phases: Sequence[Phase], only: Container[str] | None = None) -> bool:
     """Runs the next job, and says whether there was one. Reading needs no slot, so it never waits for recognition."""
     if Phase.READ in phases and (lease := leases.claim([Phase.READ], only)):
-        pipeline.run(lease)
+        run_job(lease)
         return True
     with _slot() as free:
         lease = leases.claim([phase for phase in phases if phase != Phase.READ], only) if free else None
         if lease:
-            pipeline.run(lease)
+            run_job(lease)
         return lease is not None

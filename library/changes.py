@@ -1,20 +1,29 @@
-"""What all of people's changes share: they take turns, are published at once, and can be undone."""
+"""The transaction that all edits share: they take turns, are anchored and published at once, and can be undone."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.db.models import F
 
 from analysis.errors import NewsreelError
-from analysis.timeline import Span, overlap
+from analysis.timeline import Span, Word, overlap
 from library import overlay
-from library.models import Edit, Recording
-from library.publish import publish
+from library.edited import EditedRecording
+from library.edits.placement import anchor
+from library.models import Clip, Contribution, Edit, Recording
+from library.publish import Publication, is_outdated, publish_if_outdated, publish_together
+from library.results import EVERYWHERE
 from library.signals import edited
 
+C = TypeVar("C", bound=Contribution)
 MAX_TEXT = 10_000  # characters in one correction, title, name or note
+# Stories of more words than this are published after the write lock has been given back.
+MAX_SECONDS_IN_LOCK = 1_800
+MAX_CHARACTERS_IN_LOCK = 30_000
+_EVERYWHERE_KINDS = (Edit.Kind.SPEAKER, Edit.Kind.METADATA)
 
 
 class BadEdit(NewsreelError):
@@ -27,26 +36,77 @@ class EditConflict(NewsreelError):
         super().__init__(f"This has changed since you loaded the page.{reads} Reload and try again.")
 
 
+class EditTransaction:
+    def __init__(self, recording: Recording) -> None:
+        self.recording = recording
+        self.before = EditedRecording(recording)  # as the author sees it
+        self.touched: Span | None = None
+
+    def words_around(self, span: Span) -> list[Word]:
+        return self.before.around(span).transcript.words
+
+    def add(self, contribution: C) -> C:
+        """Anchors and saves a new contribution."""
+        if moments := contribution.moments().values():
+            anchor(contribution, self.words_around(Span(min(moments), max(moments))))
+        contribution.recording, contribution.transcript = self.recording, self.before.transcript_checksum
+        contribution.approximate = self.recording.approximate or not self.recording.has_media
+        if not isinstance(contribution, Clip):  # no story shows its clips
+            self.touch(contribution)
+        contribution.save()
+        return contribution
+
+    def add_edit(self, kind: str, author: str, batch: UUID | None = None, /, **fields: object) -> Edit:
+        return self.add(Edit(kind=kind, author=author, batch=batch or uuid4(), **fields))
+
+    def touch(self, contribution: Contribution) -> None:
+        """Has the stories on which this contribution bears published again."""
+        times = [*contribution.moments().values(), *(self.touched or ())]
+        if isinstance(contribution, Edit) and contribution.kind == Edit.Kind.TURN:  # it shortens the turns around it
+            turns = (turn for turn in self.before.voices.turns if turn.start <= max(times) and turn.end >= min(times))
+            times += [at for turn in turns for at in (turn.start, turn.end)]
+        if isinstance(contribution, Edit) and (contribution.kind in _EVERYWHERE_KINDS or _is_undone_turn(contribution)):
+            times += EVERYWHERE
+        self.touched = Span(min(times), max(times))
+
+    def is_small(self) -> bool:
+        assert self.touched
+        start, end = (min(max(at, 0), self.recording.length) for at in self.touched)
+        stories = self.recording.stories.filter(start__lte=end, end__gte=start).values_list("start", "end")
+        limit = MAX_SECONDS_IN_LOCK if self.recording.timed else MAX_CHARACTERS_IN_LOCK
+        return sum(end - start for start, end in stories) <= limit
+
+
+def _is_undone_turn(edit: Edit) -> bool:
+    """The speakers who were added after it get other numbers."""
+    return edit.undone and edit.kind == Edit.Kind.TURN
+
+
 @contextmanager
-def changing(recording: Recording) -> Iterator[None]:
-    """Edits of one recording take turns, and each is published in its own transaction."""
-    with transaction.atomic():
-        Recording.objects.filter(id=recording.id).update(revision=F("revision") + 1)
-        recording.refresh_from_db()
-        yield
-        publish(recording)
-        edited.send(Edit, recording=recording)
-
-
-def add_edit(recording: Recording, kind: str, author: str, batch: UUID | None = None, /, **fields: object) -> Edit:
-    return Edit.objects.create(
-        recording=recording,
-        kind=kind,
-        author=author,
-        batch=batch or uuid4(),
-        approximate=recording.approximate,
-        **fields,
-    )
+def editing(recording: Recording) -> Iterator[EditTransaction]:
+    """Edits of one recording take turns, and each sees all that came before it."""
+    while True:
+        publish_if_outdated(recording)
+        with transaction.atomic():
+            Recording.objects.filter(id=recording.id).update(revision=F("revision") + 1)
+            recording.refresh_from_db()
+            if is_outdated(recording):
+                continue
+            change = EditTransaction(recording)
+            yield change
+            if change.touched is None:
+                return
+            if change.is_small():
+                publication = Publication(EditedRecording(recording), change.touched)
+                publish_together([publication])
+                if publication.needs_stages:
+                    edited.send(Edit, recording=recording)
+                return
+            # Should this process die now, the job that is queued here publishes the edit.
+            Recording.objects.filter(id=recording.id).update(published="")
+            edited.send(Edit, recording=recording)
+        publish_if_outdated(recording)
+        return
 
 
 def tidy(text: str) -> str:
@@ -58,10 +118,12 @@ def tidy(text: str) -> str:
 def undo(batch: UUID) -> None:
     """Takes back all the edits of one action, unless a later correction has been built on one of them."""
     edits = list(Edit.objects.filter(batch=batch, undone=False).select_related("recording"))
-    for edit in overlay.of_kind(edits, Edit.Kind.WORDS):
-        later = edit.recording.edits.filter(kind=Edit.Kind.WORDS, undone=False, id__gt=edit.id).exclude(batch=batch)
-        if any(overlap(Span(edit.start, edit.end), Span(other.start, other.end)) for other in later):
+    for edit in overlay.of_kind((edit for edit in edits if not edit.orphaned), Edit.Kind.WORDS):
+        later = edit.recording.edits.filter(kind=Edit.Kind.WORDS, undone=False, orphaned=False, id__gt=edit.id)
+        if any(overlap(edit, other) for other in later.exclude(batch=batch)):
             raise BadEdit(f"“{edit.value}” has been corrected again since. Undo that correction first.")
     for recording in {edit.recording for edit in edits}:
-        with changing(recording):
+        with editing(recording) as change:
             recording.edits.filter(batch=batch).update(undone=True)
+            for edit in recording.edits.filter(batch=batch):
+                change.touch(edit)

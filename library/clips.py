@@ -40,7 +40,7 @@ def playable(recording: Recording) -> Playable:
 
 
 def render_clips(pieces: Sequence[tuple[Recording, Span]], target: Path) -> None:
-    """One after another in an MP4 or, if the target ends in .m4a, their sound alone."""
+    """Writes the pieces one after another as an MP4 or, if the target ends in .m4a, their sound alone."""
     from analysis.media.clips import render
 
     sources = {recording: _source(recording) for recording in {recording for recording, _ in pieces}}
@@ -50,7 +50,7 @@ def render_clips(pieces: Sequence[tuple[Recording, Span]], target: Path) -> None
 
 
 def _source(recording: Recording) -> tuple[Path, MediaInfo | None]:
-    """The original, for its quality, or else the playable copy, which is on the same clock."""
+    """Returns the original, for its quality, or else the playable copy, which is on the same clock."""
     if not recording.has_media:
         raise NothingToCut(f"{recording.name} has no sound or pictures to cut.")
     if original := recording.original.path():

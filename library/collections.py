@@ -4,12 +4,11 @@ from django.db import transaction
 from django.db.models import Max
 
 from analysis.errors import NewsreelError
-from analysis.timeline import Span, join_words
+from analysis.timeline import Span
+from library.changes import editing
 from library.edl import MAX_EVENTS
 from library.models import Clip, Collection, Recording
-from library.quotations import paragraphs_in, words_in
-
-KEPT_WORDS = 200  # of a clip, to know it by
+from library.quotations import opening_words
 
 
 class BadCollection(NewsreelError):
@@ -18,20 +17,17 @@ class BadCollection(NewsreelError):
 
 def keep_clip(recording: Recording, span: Span, collection_name: str, author: str = "") -> Clip:
     """Puts the clip last in the collection of that name, which is made if need be."""
-    span = Span(span.start, min(span.end, recording.length))
-    if span.end <= span.start:
-        raise BadCollection("That stretch is empty, or lies outside the recording.")
-    words = words_in(paragraphs_in(recording, span), span)
-    text = join_words(words[:KEPT_WORDS]) + (" …" if len(words) > KEPT_WORDS else "")
-    with transaction.atomic():
+    with editing(recording) as change:
+        span = Span(span.start, min(span.end, recording.length))
+        if span.end <= span.start:
+            raise BadCollection("That stretch is empty, or lies outside the recording.")
         collection = Collection.objects.filter(name__iexact=collection_name).first()
         collection = collection or Collection.objects.create(name=collection_name, author=author)
         if collection.clips.count() >= MAX_EVENTS:
             raise BadCollection(f"A collection holds {MAX_EVENTS} clips at most.")
         position = collection.clips.aggregate(last=Max("position", default=-1))["last"] + 1
-        return collection.clips.create(
-            recording=recording, start=span.start, end=span.end, text=text, position=position, author=author
-        )
+        text = opening_words(recording, span)
+        return change.add(Clip(collection=collection, **span._asdict(), text=text, position=position, author=author))
 
 
 def move_clip(moved: Clip, position: int) -> None:

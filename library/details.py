@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from uuid import uuid4
 
 from analysis.text.dates import parse_date
-from library.changes import BadEdit, EditConflict, add_edit, changing, tidy
+from library.changes import BadEdit, EditConflict, editing, tidy
 from library.models import DETAILS, Edit, Recording
 
 
@@ -23,20 +23,20 @@ def _tidied(recording: Recording, field: str, value: str) -> tuple[str, str]:
 
 def set_detail(recording: Recording, field: str, was: str, value: str, author: str = "") -> Edit:
     field, value = _tidied(recording, field, value)
-    with changing(recording):
+    with editing(recording) as change:
         if (now := detail_of(recording, field)) != was:
             raise EditConflict(now)
-        return add_edit(recording, Edit.Kind.METADATA, author, field=field, was=was, value=value)
+        return change.add_edit(Edit.Kind.METADATA, author, field=field, was=was, value=value)
 
 
 def set_details(changes: Mapping[Recording, Mapping[str, str]], author: str = "") -> list[Edit]:
-    """Of many recordings, as one action. Every value is checked before any is set."""
+    """Sets details of many recordings, as one action. Every value is checked before any is set."""
     checked = {recording: [_tidied(recording, *each) for each in given.items()] for recording, given in changes.items()}
     batch, made = uuid4(), []
     for recording, details in checked.items():
         if differing := [(field, value) for field, value in details if detail_of(recording, field) != value]:
-            with changing(recording):
+            with editing(recording) as change:
                 for field, value in differing:
-                    change = {"field": field, "was": detail_of(recording, field), "value": value}
-                    made.append(add_edit(recording, Edit.Kind.METADATA, author, batch, **change))
+                    fields = {"field": field, "was": detail_of(recording, field), "value": value}
+                    made.append(change.add_edit(Edit.Kind.METADATA, author, batch, **fields))
     return made

@@ -11,10 +11,10 @@ from analysis.errors import NewsreelError
 from analysis.summaries.subtitles.cues import subtitles
 from analysis.timeline import clock, join_words
 from analysis.transcript_formats import SUBTITLE_WRITERS, times, transcript_json
+from library.edited import EditedRecording
 from library.models import DETAILS, Paragraph, Recording, Story
 from library.overlay import is_named, speaker_label
 from library.utterances import utterances
-from library.view import View
 
 MIME_TYPES = {
     "json": "application/json",
@@ -38,13 +38,13 @@ def export(recording: Recording, form: str) -> str:
         return csv_text(paragraph_table([recording]))
     if not recording.timed:
         raise NoTimes(f"{recording.name} is a text, so it has no times for subtitles. Export it as txt, json or csv.")
-    evidence = View(recording).evidence
+    evidence = EditedRecording(recording).evidence
     cuts = [shot.start for shot in evidence.pictures.shots]
     return SUBTITLE_WRITERS[form](subtitles(evidence.transcript, cuts=cuts))
 
 
 def recording_json(recording: Recording) -> dict[str, Any]:
-    evidence, timed = View(recording).evidence, recording.timed
+    evidence, timed = EditedRecording(recording).evidence, recording.timed
     speakers = {speaker.number: speaker for speaker in evidence.voices.speakers}
     return {
         "id": recording.id,
@@ -114,7 +114,7 @@ def paragraph_table(recordings: Iterable[Recording]) -> Iterator[Iterable[object
     for recording in recordings:
         origin = recording.source, recording.programme, recording.date, recording.name
         paragraphs = Paragraph.objects.filter(story__recording=recording).select_related("story").order_by("start")
-        for paragraph in paragraphs.defer("word_rows", "story__description_json"):
+        for paragraph in paragraphs.defer("word_rows"):
             story, span = paragraph.story, times(paragraph, recording.timed).values()
             speakers = "; ".join(dict.fromkeys(name for name, *_ in paragraph.speakers if name))
             yield story.ref, story.kind, story.title, *span, speakers, paragraph.text, *origin

@@ -1,198 +1,249 @@
-"""Turns a recording's view into story and paragraph rows, rewriting only the stories that changed."""
+"""Turns an edited recording into story and paragraph rows, rewriting only the stories that changed."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from itertools import pairwise
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import F
 
-from analysis.stories.paragraphs import paragraphs
-from analysis.summaries.describe import draft
+from analysis.summaries.describe import draft, with_headline
 from analysis.summaries.description import Description
 from analysis.summaries.extracts.summary import plain, summary
-from analysis.timeline import Entity, Evidence, Segment, join_words, overlap, starting_in
-from analysis.vision.keyframes import icon
-from library import overlay
-from library.digests import digest
-from library.models import DESCRIPTION, DETAILS, Name, Note, Outbox, Paragraph, Recording, Result, Story
+from analysis.timeline import Evidence, Span, join_words, overlap
+from library import results
+from library.edited import CORRECTIONS, EditedRecording, EditedStory, is_shown
+from library.edits.placement import PLACED_FIELDS
+from library.edits.segmentation import EditedSegment
+from library.hashing import content_hash
+from library.models import DETAILS, Name, Note, Outbox, Paragraph, Recording, RecordingResult, Story, StoryResult
+from library.paragraphs import layout_of, paragraph_rows
+from library.quotations import opening_words
 from library.refs import story_ref
-from library.view import View, shown_results
+from library.results import EVERYWHERE, StoryLayout
 
+log = logging.getLogger(__name__)
+SAME_STORY = 0.8  # the share of words that two cuts of a story must have in common for one's headline to suit the other
 _FROM_METADATA = (*DETAILS, "extra")
 _DESCRIPTIVE = ("published", "length", "language", "approximate", "notices", *_FROM_METADATA)
 
 
-@dataclass(frozen=True)
-class Refinement:
-    """What the slower models add to a story."""
+class Computed(NamedTuple):
+    """Stages' new results for a story. They are dropped if the story no longer has these hashes."""
 
-    description: Description
-    entities: list[Entity]
-
-
-def story_evidence(view: View, segment: Segment) -> Evidence:
-    # The last word may start at the very end.
-    story = view.evidence.during(segment.start, segment.end + (segment.end >= view.evidence.span.end))
-    present = {turn.speaker for turn in story.voices.turns}
-    speakers = [speaker for speaker in story.voices.speakers if speaker.number in present]
-    span = story.span._replace(end=segment.end)
-    return replace(story, span=span, voices=replace(story.voices, speakers=speakers))
+    hashes: Mapping[str, str]
+    rows: Sequence[StoryResult]
 
 
-def given_title(view: View) -> str:
-    """A text's own title stands for its story, unless that has been split."""
-    return view.metadata.title if not view.recording.timed and len(view.segments) == 1 else ""
+def state_of(rows: Iterable[RecordingResult]) -> str:
+    """Returns what `Recording.published` holds once these results are published."""
+    return content_hash(sorted((row.name, row.checksum, row.notices) for row in rows if is_shown(row)))
 
 
-def content_of(view: View, segment: Segment, story: Evidence) -> str:
-    return digest(story, segment.kind, given_title(view))
-
-
-def _state(rows: Iterable[tuple[str, Result]]) -> str:
-    return digest(sorted((name, row.stamp, row.notices) for name, row in rows))
+def is_outdated(recording: Recording) -> bool:
+    recording.refresh_from_db(fields=["published"])
+    return recording.published != state_of(recording.results.defer("json"))
 
 
 def publish_if_outdated(recording: Recording) -> None:
-    recording.refresh_from_db(fields=["published"])
-    if recording.published != _state((row.name, row) for row in shown_results(recording).defer("json")):
+    if is_outdated(recording):
         publish(recording)
 
 
-def publish(recording: Recording, refinements: Mapping[str, Refinement] | None = None) -> None:
-    """`refinements` are keyed by the stories' content, so one that an edit has overtaken is not used."""
-    while True:
-        recording.refresh_from_db(fields=["revision"])
-        revision = recording.revision
-        # The work is done outside the transaction, which holds SQLite's only write lock.
-        change = Publication(View(recording), list(recording.stories.all()), list(recording.notes.all()), refinements)
-        with transaction.atomic():
-            unchanged = Recording.objects.filter(id=recording.id, revision=revision)
-            if unchanged.update(
-                revision=F("revision") + 1, **{name: getattr(recording, name) for name in _DESCRIPTIVE}
-            ):
-                write([change])
-                return
+def publish(recording: Recording, touched: Span = EVERYWHERE) -> None:
+    recording.refresh_from_db()
+    publish_together([Publication(EditedRecording(recording), touched)])
+
+
+def publish_together(
+    publications: list["Publication"], saving: Callable[[], AbstractContextManager[object]] = transaction.atomic
+) -> None:
+    """Each was worked out outside SQLite's only write lock, and is worked out again if an edit came between."""
+    while publications:
+        with saving():
+            claimed = [each for each in publications if each.claim()]
+            write(claimed)
+        left = Recording.objects.filter(id__in=[each.recording.id for each in publications if each not in claimed])
+        overtaken = set(left.values_list("id", flat=True))  # some may have been deleted
+        publications = [each.again() for each in publications if each.recording.id in overtaken]
 
 
 class Publication:
-    """The rows that would bring one recording up to date. It also sets the recording's descriptive fields."""
+    """The rows that would bring a recording's stories up to date: those in a span, and any whose cuts have changed."""
 
     def __init__(
-        self, view: View, stories: list[Story], notes: list[Note], refinements: Mapping[str, Refinement] | None = None
+        self, edited: EditedRecording, touched: Span = EVERYWHERE, computed: Mapping[int, Computed] | None = None
     ) -> None:
+        self.recording = recording = edited.recording
         self.stories: list[Story] = []
         self.paragraphs: list[Paragraph] = []
-        self.names: list[Name] = []
-        self.renamed: list[Story] = []
-        self._view, self._notes, self._refinements = view, notes, refinements or {}
+        self.results: list[StoryResult] = []
+        self.withdrawn: list[StoryResult] = []
+        self.names: list[tuple[Story, list[Name]]] = []
+        self.gone: list[Story] = []
+        self.needs_stages = False  # whether any story's results are now stale
+        self._edited, self._computed = edited, computed or {}
+        self._touched = touched if recording.published == state_of(edited.rows.values()) else EVERYWHERE
         self._describe_recording()
-        before = {story.start: story for story in stories}
-        edited_titles = overlay.titles(view.segments, view.edits) if view.segments else {}
-        for number, segment in enumerate(view.segments):
-            self._add(segment, before.pop(segment.start, None), edited_titles.get(number, ""))
-        self.gone = [story.id for story in before.values()]
+        segments, old = self._changing()
+        self._rows: dict[int, dict[str, StoryResult]] = defaultdict(dict)
+        for row in StoryResult.objects.filter(story__in=[story.id for story in old]) if old else ():
+            self._rows[row.story_id][row.name] = row
+        self._notes = self._current_notes()
+        for story, source in zip(self._matched(segments, old), edited.stories(segments), strict=True):
+            self._add(story, source)
 
     def _describe_recording(self) -> None:
-        recording, metadata, evidence = self._view.recording, self._view.metadata, self._view.evidence
-        recording.published = _state(self._view.rows.items())
-        recording.length = evidence.span.end
-        recording.language = evidence.transcript.language
-        recording.approximate = evidence.transcript.approximate
-        recording.notices = list(
-            dict.fromkeys(text for _, row in sorted(self._view.rows.items()) for text in row.notices)
-        )
+        recording, edited = self.recording, self._edited
+        recording.published = state_of(edited.rows.values())
+        recording.length, recording.language, recording.approximate = edited.length, edited.language, edited.approximate
+        recording.notices = list(dict.fromkeys(text for _, row in sorted(edited.rows.items()) for text in row.notices))
         for name in _FROM_METADATA:
-            setattr(recording, name, getattr(metadata, name))
+            setattr(recording, name, getattr(edited.metadata, name))
 
-    def _add(self, segment: Segment, old: Story | None, edited_title: str) -> None:
-        view, recording = self._view, self._view.recording
-        evidence = story_evidence(view, segment)
-        content = content_of(view, segment, evidence)
-        story = old or Story(recording=recording, start=segment.start, ref=story_ref(recording, segment.start))
-        if story.content != content or not story.fingerprint:
-            self._add_paragraphs(story, evidence)
-        if refinement := self._refinements.get(content):
-            story.description, story.refined = refinement.description, True
-            self.renamed.append(story)
-            self.names += [Name(story=story, name=name, kind=kind) for name, kind in refinement.entities]
-        elif story.content != content:
-            story.description, story.refined = draft(evidence, title=given_title(view)), False
-        if story.content != content:
-            story.content, story.abstract = content, None
-        story.description_json = DESCRIPTION.dump_json(story.description).decode()
-        notes = [(note.id, note.text, note.tags) for note in self._notes if segment.start <= note.start <= segment.end]
-        fingerprint = digest(content, story.description_json, edited_title, notes, view.metadata, recording.name)
-        if fingerprint == story.fingerprint and not refinement:
+    def _changing(self) -> tuple[list[EditedSegment], list[Story]]:
+        """Returns the segments to publish, and the rows that they replace."""
+        segments, stories = self._edited.segments, self.recording.stories
+        if not self._edited.is_saved:
+            return segments, []
+        columns = stories.values_list("start", "end", "kind", "title_origin", "title")
+        shown = {(*row[:3], row[4] if row[3] == "edited" else "") for row in columns}
+        start, end = self._touched
+        for recut in shown.symmetric_difference(segments):
+            start, end = min(start, recut[0]), max(end, recut[1])
+        self._touched = Span(start, end)
+        segments = [segment for segment in segments if segment.start <= end and segment.end >= start]
+        bounds = {"start__lte": end, "end__gte": start} if self._touched != EVERYWHERE else {}
+        return segments, list(stories.filter(**bounds))
+
+    def _current_notes(self) -> list[Note]:
+        stored = list(self.recording.notes.defer("anchors")) if self._edited.is_saved else []
+        moved = {each.pk: each for each in self._edited.moved if isinstance(each, Note)}
+        return [moved.get(note.pk, note) for note in stored]
+
+    def _matched(self, segments: list[EditedSegment], old: list[Story]) -> list[Story]:
+        """Gives each segment the row that had its start or, failing that, most of its time."""
+        free = {story.start: story for story in old}
+        rows = [free.pop(segment.start, None) for segment in segments]
+        for index, segment in enumerate(segments):
+            if rows[index] is None:
+                best = max(free.values(), key=lambda story: overlap(story, segment), default=None)
+                is_same = best is not None and 2 * overlap(best, segment) > segment.end - segment.start
+                rows[index] = free.pop(best.start) if best and is_same else None
+        self.gone = list(free.values())
+        return [row or Story(recording=self.recording) for row in rows]
+
+    def _add(self, story: Story, source: EditedStory) -> None:
+        (segment, evidence, hashes), recording, rows = source, self.recording, self._rows.get(story.id, {})
+        is_changed, layout = hashes != story.hashes, rows.get(results.LAYOUT.name)
+        new: dict[str, StoryResult] = {}
+        if is_changed:
+            self.needs_stages = True
+            self._withdraw_generated_text(story, rows, hashes, evidence)
+            new |= {row.name: row for row in self._drafts(story, evidence)}
+        if story.id in self._computed and self._computed[story.id].hashes == hashes:
+            new |= {row.name: row for row in self._computed[story.id].rows}
+        self.results += new.values()
+        rows |= new
+        until = segment.end if segment.end < recording.length else EVERYWHERE.end
+        notes = [(note.start, note.text, note.tags) for note in self._notes if segment.start <= note.start < until]
+        checksums = {name: row.checksum for name, row in rows.items()}
+        fingerprint = content_hash(hashes, checksums, segment.title, notes, self._edited.metadata, recording.name)
+        if fingerprint == story.fingerprint:
             return
-        story.fingerprint, story.end, story.kind = fingerprint, segment.end, segment.kind.value
-        story.title = edited_title or story.description.title
-        story.title_origin = "edited" if edited_title else story.description.title_origin
-        story.summary = plain(summary(story.description))
+        story.hashes, story.fingerprint, story.ref = hashes, fingerprint, story_ref(recording, segment.start)
+        story.start, story.end, story.kind, story.gaps = *segment[:2], segment.kind.value, evidence.transcript.gaps
+        if is_changed or layout is None or layout.checksum != checksums[results.LAYOUT.name]:
+            self._lay_out(story, evidence, results.LAYOUT.among(rows) or StoryLayout([evidence.span]))
+        described = with_headline(results.SUMMARY.among(rows) or Description(), results.HEADLINE.among(rows) or "")
+        story.title = segment.title or described.title
+        story.title_origin = "edited" if segment.title else described.title_origin
+        story.summary = plain(summary(described))
+        if (entities := results.ENTITIES.among(new)) is not None:
+            self.names.append((story, [Name(story=story, name=name, kind=kind) for name, kind in entities]))
         self.stories.append(story)
 
-    def _add_paragraphs(self, story: Story, evidence: Evidence) -> None:
-        """And all else that follows from the evidence alone, which a new title or note leaves as it is."""
-        story.keyframes = _keyframes(evidence)
-        story.icon = icon(evidence) if story.keyframes else None
-        story.gaps = evidence.transcript.gaps
-        spans = paragraphs(evidence) or [evidence.span]
-        for span in spans:
-            part = evidence.during(span.start, span.end + (span is spans[-1]))
-            self.paragraphs.append(_paragraph(story, replace(part, span=span)))
+    def _withdraw_generated_text(
+        self, story: Story, rows: dict[str, StoryResult], hashes: dict[str, str], evidence: Evidence
+    ) -> None:
+        """A headline serves until it is replaced, unless its story was corrected or is no longer the same story."""
+        if not (generated := rows.keys() & results.GENERATED_TEXT):
+            return
+        old = Counter(" ".join(story.paragraphs.values_list("text", flat=True)).split())
+        new = Counter(join_words(evidence.transcript.words).split())
+        is_corrected = story.hashes.get(CORRECTIONS, hashes[CORRECTIONS]) != hashes[CORRECTIONS]
+        if is_corrected or 2 * (old & new).total() < SAME_STORY * (old.total() + new.total()):
+            self.withdrawn += [rows.pop(name) for name in generated]
+
+    def _drafts(self, story: Story, evidence: Evidence) -> list[StoryResult]:
+        """A story is shown at once, so it gets results with no stamp, which its stages then confirm or report on."""
+        try:
+            layout, described = layout_of(evidence), draft(evidence, self._edited.given_title)
+        except Exception:
+            log.exception("A story of %s could not be described", self.recording.name)
+            layout, described = StoryLayout([evidence.span]), Description(self._edited.given_title)
+        return [results.LAYOUT.row(story, layout), results.SUMMARY.row(story, described)]
+
+    def _lay_out(self, story: Story, evidence: Evidence, layout: StoryLayout) -> None:
+        story.keyframes, story.icon = layout.keyframes, layout.icon
+        self.paragraphs += paragraph_rows(story, evidence, layout)
+
+    def claim(self) -> bool:
+        """Saves the recording's own fields, unless it has changed since it was read."""
+        fields = {name: getattr(self.recording, name) for name in _DESCRIPTIVE}
+        unchanged = Recording.objects.filter(id=self.recording.id, revision=self._edited.revision)
+        if is_unchanged := bool(unchanged.update(revision=F("revision") + 1, **fields)):
+            self._edited.revision += 1
+        return is_unchanged
+
+    def again(self) -> "Publication":
+        self.recording.refresh_from_db()
+        return Publication(EditedRecording(self.recording), self._touched, self._computed)
+
+    def save_contributions(self) -> None:
+        for each in self._edited.moved:
+            each.save(update_fields=[name for name in PLACED_FIELDS if hasattr(each, name)])
+        if self._edited.is_saved and (self.paragraphs or self._edited.moved):
+            self._refresh_clips()
+
+    def _refresh_clips(self) -> None:
+        """A clip quotes its words as they now read. One that has lost them keeps what it last had."""
+        clips = self.recording.clips.filter(orphaned=False)
+        if self._touched != EVERYWHERE:
+            clips = clips.filter(start__lte=self._touched.end, end__gte=self._touched.start)
+        for clip in clips:
+            if (text := opening_words(self.recording, Span(clip.start, clip.end))) != clip.text:
+                clips.filter(id=clip.id).update(text=text)
 
 
-def _keyframes(evidence: Evidence) -> list[float]:
-    """Those of the shots that lie mostly here. A story inside one long shot takes that shot's keyframe."""
-    shots = [shot for shot in evidence.pictures.shots if shot.keyframe is not None]
-    own = [shot for shot in shots if overlap(shot, evidence.span) >= min(2.0, (shot.end - shot.start) / 2)]
-    return [shot.keyframe for shot in own or shots if shot.keyframe is not None]
-
-
-def _paragraph(story: Story, part: Evidence) -> Paragraph:
-    transcript = part.transcript
-    shots = [shot for shot in part.pictures.shots if shot.keyframe is not None]
-    spoken = max(transcript.languages, key=lambda stretch: overlap(stretch, part.span), default=None)
-    return Paragraph(
-        story=story,
-        start=part.span.start,
-        end=part.span.end,
-        text=join_words(transcript.words),
-        language=spoken.text if spoken else transcript.language,
-        keyframe=max(shots, key=lambda shot: overlap(shot, part.span)).keyframe if shots else None,
-        word_rows=transcript.words,
-        alternative_rows=transcript.alternatives,
-        translation=transcript.translation,
-        screen_text=[(text.text, text.start, text.end, text.role) for text in part.pictures.screen_text],
-        speakers=_speakers(part),
-    )
-
-
-def _speakers(part: Evidence) -> list[tuple[str, float, float, str]]:
-    """A captioner's `>>` that starts no known speaker's turn gets a row with no name, so that the change shows."""
-    words, speakers = part.transcript.words, {speaker.number: speaker for speaker in part.voices.speakers}
-    turns = [turn for turn in part.voices.turns if starting_in(words, turn.start, turn.end)]
-    rows = [(overlay.speaker_label(speakers[who]), start, end, speakers[who].role) for who, start, end in turns]
-    changes = {mark.at for mark in part.transcript.marks if mark.kind == "speaker"}
-    edges = sorted({*changes, *(turn.start for turn in turns), part.span.end})
-    unknown = [span for span in pairwise(edges) if not any(turn.start <= span[0] < turn.end for turn in turns)]
-    return sorted([*rows, *(("", *span, "") for span in unknown)], key=lambda row: row[1])
-
-
-def write(changes: list[Publication]) -> None:
+def write(publications: list[Publication]) -> None:
     """Call inside a transaction, so that the outbox rows commit with the stories that they announce."""
-    stories = [story for change in changes for story in change.stories]
-    gone = [story_id for change in changes for story_id in change.gone]
-    kept = [story for story in stories if story.pk]
-    parts = [paragraph for change in changes for paragraph in change.paragraphs]
+    stories = [story for each in publications for story in each.stories]
+    gone = [story.id for each in publications for story in each.gone]
+    paragraphs = [paragraph for each in publications for paragraph in each.paragraphs]
+    names = [pair for each in publications for pair in each.names]
+    withdrawn = [row for each in publications for row in each.withdrawn]
     Story.objects.filter(id__in=gone).delete()
-    Paragraph.objects.filter(story__in={each.story.pk for each in parts if each.story.pk}).delete()
-    Name.objects.filter(story__in=[story for change in changes for story in change.renamed if story.pk]).delete()
-    # A summary may have been asked for since the story was read.
+    Paragraph.objects.filter(story__in={each.story.pk for each in paragraphs if each.story.pk}).delete()
+    Name.objects.filter(story__in=[story for story, _ in names]).delete()
+    StoryResult.objects.filter(id__in=[row.id for row in withdrawn]).delete()
+    # An abstract may have been asked for since the story was read.
     fields = [field.name for field in Story._meta.concrete_fields if field.name not in ("id", "abstract_wanted")]
-    for story in kept:
+    for story in (story for story in stories if story.pk):
         story.save(update_fields=fields)
+    asked_again = [row.story_id for row in withdrawn if row.name == results.ABSTRACT.name]
+    Story.objects.filter(id__in=asked_again).update(abstract_wanted=True)
     Story.objects.bulk_create([story for story in stories if not story.pk])
-    Paragraph.objects.bulk_create(parts)
-    Name.objects.bulk_create([name for change in changes for name in change.names])
-    Outbox.objects.bulk_create([Outbox(story_id=story_id) for story_id in gone + [story.id for story in stories]])
+    Paragraph.objects.bulk_create(paragraphs)
+    results.save_rows([row for each in publications for row in each.results])
+    Name.objects.bulk_create([name for _, own in names for name in own])
+    for each in publications:
+        each.save_contributions()
+    announce([*gone, *(story.id for story in stories)])
+
+
+def announce(story_ids: Iterable[int]) -> None:
+    """Has the index read these stories again."""
+    Outbox.objects.bulk_create(Outbox(story_id=story_id) for story_id in story_ids)

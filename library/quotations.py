@@ -8,12 +8,14 @@ from analysis.errors import NewsreelError
 from analysis.media.timecode import Timecode
 from analysis.timeline import Origin, Seconds, Span, Word, clock, join_words, overlap, overlapping
 from library import results
+from library.edits.anchors import ROUNDING
 from library.models import Paragraph, Recording
 from library.overlay import is_named
 from library.utterances import Utterance, Voice, utterances
 
 DOUBTFUL = 0.5  # the recogniser's confidence below which a word is shown as doubtful
 MAX_WORDS = 5000
+OPENING_WORDS = 200
 ORIGINS = {
     Origin.RECOGNISED: "automatic speech recognition",
     Origin.CAPTION: "the captions",
@@ -23,7 +25,6 @@ ORIGINS = {
 }
 _READINGS = {Origin.RECOGNISED: "the speech has", Origin.CAPTION: "the captions have", Origin.SCRIPT: "the script has"}
 _PUNCTUATION = ".,;:!?"
-_ROUNDING = 0.001  # links carry times to the millisecond
 _APART = 0.3  # seconds between other readings that belong to different disagreements
 
 
@@ -79,7 +80,7 @@ def is_doubtful(word: Word) -> bool:
 
 
 def disagreements(words: Sequence[Word], alternatives: Iterable[Word]) -> list[Disagreement]:
-    """Where speech and its written version differ. The recogniser's runners-up, and corrected words, do not count."""
+    """Finds where speech and its written version differ. Runners-up and corrected words do not count."""
     found: list[Disagreement] = []
     for other in alternatives:
         rival = min(words, key=lambda word: max(word.start - other.end, other.start - word.end), default=None)
@@ -105,8 +106,14 @@ def paragraphs_in(recording: Recording, span: Span) -> list[Paragraph]:
 
 
 def words_in(paragraphs: Iterable[Paragraph], span: Span) -> list[Word]:
-    first, last = span.start - _ROUNDING, span.end + _ROUNDING
+    first, last = span.start - ROUNDING, span.end + ROUNDING
     return [word for paragraph in paragraphs for word in paragraph.words if first <= word.start and word.end <= last]
+
+
+def opening_words(recording: Recording, span: Span) -> str:
+    """Returns enough of a stretch's words to know it by."""
+    words = words_in(paragraphs_in(recording, span), span)
+    return join_words(words[:OPENING_WORDS]) + (" …" if len(words) > OPENING_WORDS else "")
 
 
 def quotation(recording: Recording, span: Span) -> Quotation:

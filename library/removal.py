@@ -7,7 +7,8 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 
-from library.models import Alias, Original, Outbox, Recording, Story, Tombstone
+from library.models import Alias, Original, Recording, Story, Tombstone
+from library.publish import announce
 from library.signals import removed
 
 
@@ -38,7 +39,7 @@ def reject_captions(alias: Alias) -> None:
 
 
 def absorb(old: Recording, new: Recording) -> None:
-    """What people added to `old` passes to `new`, and links to it lead there."""
+    """Passes what people added to `old` on to `new`, and has links to it lead there."""
     with transaction.atomic():
         for contributions in (old.edits, old.notes, old.clips, old.aliases):
             contributions.update(recording=new)
@@ -50,8 +51,7 @@ def absorb(old: Recording, new: Recording) -> None:
 
 def _withdraw(recordings: QuerySet[Recording]) -> None:
     """Call inside a transaction."""
-    stories = Story.objects.filter(recording__in=recordings)
-    Outbox.objects.bulk_create(Outbox(story_id=story) for story in stories.values_list("id", flat=True))
+    announce(Story.objects.filter(recording__in=recordings).values_list("id", flat=True))
     for recording in recordings.exclude(kind=Recording.Kind.TEXT):
         transaction.on_commit(partial(shutil.rmtree, recording.folder, ignore_errors=True))
     recordings.delete()

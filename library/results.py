@@ -1,19 +1,36 @@
-"""The stored result of each stage, by name and type."""
+"""The name and type of each stage's stored result, and how it is read and written."""
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import inf
 from typing import Any, Generic, TypeVar
 
+from django.db import transaction
+from django.db.models import Prefetch, prefetch_related_objects
 from pydantic import TypeAdapter
 
 from analysis.media.info import MediaInfo
+from analysis.pretrained.catalogue import Model
+from analysis.pretrained.store import revision_of
+from analysis.summaries.description import Description
 from analysis.text.metadata import Metadata
-from analysis.timeline import Delivery, Pictures, Segment, Transcript, Turn, Voices
-from library.models import Recording, Result
+from analysis.timeline import Delivery, Entity, Passage, Pictures, Seconds, Segment, Span, Transcript, Turn, Voices
+from library.hashing import canonical_json, checksum
+from library.models import Recording, RecordingResult, StageResult, Story, StoryResult, WordBlock
 
 T = TypeVar("T")
+BLOCK_WORDS = 500
+EVERYWHERE = Span(-inf, inf)
 
 
-class Stored(Generic[T]):
+def recipe_of(version: int, models: Iterable[Model]) -> str:
+    """Returns the part of a stamp that changes with Newsreel and its settings, whatever the recording."""
+    return canonical_json({"version": version, "models": {model.source: revision_of(model) for model in models}})
+
+
+class ResultType(Generic[T]):
     def __init__(self, name: str, shape: Any) -> None:
         self.name = name
         self._shape = shape
@@ -22,39 +39,141 @@ class Stored(Generic[T]):
     def _adapter(self) -> TypeAdapter[T]:
         return TypeAdapter(self._shape)
 
+    def among(self, rows: Mapping[str, StageResult]) -> T | None:
+        return self.decoded(rows[self.name]) if self.name in rows else None
+
+    def decoded(self, row: StageResult) -> T:
+        return self._adapter.validate_json(row.json)
+
+    def _encoded(self, value: T) -> str:
+        return self._adapter.dump_json(value).decode()
+
+    def _columns(self, value: T) -> dict[str, str]:
+        json = self._encoded(value)
+        return {"name": self.name, "json": json, "checksum": checksum(json)}
+
+
+class RecordingResultType(ResultType[T]):
     def of(self, recording: Recording) -> T | None:
         return self.among({row.name: row for row in recording.results.filter(name=self.name)})
 
-    def among(self, rows: dict[str, Result]) -> T | None:
-        return self.decoded(rows[self.name]) if self.name in rows else None
+    def row(self, recording: Recording, value: T, **columns: Any) -> RecordingResult:
+        return RecordingResult(recording=recording, **self._columns(value), **columns)
 
-    def decoded(self, row: Result) -> T:
-        return self._adapter.validate_json(row.json)
-
-    def row(self, recording: Recording, value: T, stamp: str = "", notices: list[str] | None = None) -> Result:
-        json = self._adapter.dump_json(value).decode()
-        return Result(recording=recording, name=self.name, stamp=stamp, json=json, notices=notices or [])
-
-    def save(self, recording: Recording, value: T, stamp: str = "", notices: list[str] | None = None) -> None:
-        save_rows([self.row(recording, value, stamp, notices)])
+    def save(self, recording: Recording, value: T, **columns: Any) -> RecordingResult:
+        row = self.row(recording, value, **columns)
+        save_rows([row])
+        return row
 
 
-def save_rows(rows: list[Result]) -> None:
-    Result.objects.bulk_create(
-        rows, update_conflicts=True, unique_fields=["recording", "name"], update_fields=["stamp", "json", "notices"]
-    )
+class TranscriptResultType(RecordingResultType[Transcript]):
+    """A long transcript is stored in blocks, of which `around` reads a few."""
+
+    def decoded(self, row: StageResult) -> Transcript:
+        return self.around(row, EVERYWHERE)[0]
+
+    def around(self, row: StageResult, span: Span) -> tuple[Transcript, Span]:
+        """Returns the transcript with at least the words in and next to this span, and the span that has them all."""
+        head = super().decoded(row)
+        blocks = WordBlock.objects.filter(result=row.pk or 0)
+        if head.words or not (listed := list(blocks.values_list("start", "id"))):
+            return head, EVERYWHERE
+        starts = [start for start, _ in listed]
+        first, last = max(0, bisect_left(starts, span.start) - 2), min(len(starts), bisect_right(starts, span.end) + 1)
+        wanted = blocks.filter(id__range=(listed[first][1], listed[last - 1][1]))
+        parts = [self._adapter.validate_json(json) for json in wanted.values_list("json", flat=True)]
+        lists: dict[str, Any] = {name: [item for part in parts for item in getattr(part, name)] for name in _IN_BLOCKS}
+        return replace(head, **lists), Span(starts[first] if first else -inf, [*starts, inf][last])
+
+    def save(self, recording: Recording, value: Transcript, **columns: Any) -> RecordingResult:
+        row, blocks = self.row(recording, value, **columns), []
+        if len(value.words) > BLOCK_WORDS:
+            row.json = self._encoded(replace(value, words=[], alternatives=[], marks=[]))
+            blocks = [WordBlock(start=part.words[0].start, json=self._encoded(part)) for part in _blocks(value)]
+        with transaction.atomic():
+            save_rows([row])
+            row.blocks.all().delete()
+            for block in blocks:
+                block.result = row
+            WordBlock.objects.bulk_create(blocks)
+        return row
 
 
-MEDIA = Stored[MediaInfo]("media", MediaInfo)
-METADATA = Stored[Metadata]("metadata", Metadata)
-WRITTEN = Stored[list[Transcript]]("written", list[Transcript])  # captions and scripts, the likeliest first
-SPEECH = Stored[Transcript]("speech", Transcript)
-TRANSCRIPT = Stored[Transcript]("transcript", Transcript)  # the best of those two
-PLAYABLE = Stored[str]("playable", str)  # a file in the recording's folder; empty when the original plays
-WAVEFORM = Stored[list[int]]("waveform", list[int])
-PICTURES = Stored[Pictures]("pictures", Pictures)
-TURNS = Stored[list[Turn]]("turns", list[Turn])
-VOICES = Stored[Voices]("voices", Voices)
-DELIVERY = Stored[list[Delivery]]("delivery", list[Delivery])
-DRAFT_SEGMENTS = Stored[list[Segment]]("draft segments", list[Segment])  # from the words alone
-SEGMENTS = Stored[list[Segment]]("segments", list[Segment])
+_IN_BLOCKS = ("words", "alternatives", "marks")
+
+
+def _blocks(transcript: Transcript) -> list[Transcript]:
+    words = transcript.words
+    blocks = [Transcript(words[first : first + BLOCK_WORDS]) for first in range(0, len(words), BLOCK_WORDS)]
+    starts = [block.words[0].start for block in blocks[1:]]
+    for word in transcript.alternatives:
+        blocks[bisect_right(starts, word.start)].alternatives.append(word)
+    for mark in transcript.marks:
+        blocks[bisect_right(starts, mark.at)].marks.append(mark)
+    return blocks
+
+
+class StoryResultType(ResultType[T]):
+    def __init__(self, name: str, shape: Any, is_generated_text: bool = False) -> None:
+        """Generated text is withdrawn as soon as its story is corrected, since it may repeat the mistake."""
+        super().__init__(name, shape)
+        if is_generated_text:
+            GENERATED_TEXT.add(name)
+
+    def of(self, story: Story) -> T | None:
+        return self.among({row.name: row for row in story.results.filter(name=self.name)})
+
+    def row(self, story: Story, value: T, **columns: Any) -> StoryResult:
+        return StoryResult(story=story, **self._columns(value), **columns)
+
+
+def save_rows(rows: Sequence[RecordingResult] | Sequence[StoryResult]) -> None:
+    if rows:
+        model: Any = type(rows[0])
+        key = ["story" if model is StoryResult else "recording", "name"]
+        rest = [field.name for field in model._meta.concrete_fields if field.name not in ("id", *key)]
+        model.objects.bulk_create(rows, update_conflicts=True, unique_fields=key, update_fields=rest)
+
+
+@dataclass(frozen=True)
+class StoryLayout:
+    """Where a story's paragraphs lie, and which keyframes show it."""
+
+    paragraphs: list[Span]
+    keyframes: list[Seconds] = field(default_factory=list)
+    icon: Seconds | None = None
+
+
+MEDIA = RecordingResultType[MediaInfo]("media", MediaInfo)
+METADATA = RecordingResultType[Metadata]("metadata", Metadata)
+CAPTIONS = RecordingResultType[list[Transcript]]("captions", list[Transcript])  # and scripts, the likeliest first
+SPEECH = RecordingResultType[Transcript]("speech", Transcript)
+TRANSCRIPT = TranscriptResultType("transcript", Transcript)  # the best of those two
+PLAYABLE = RecordingResultType[str]("playable", str)  # a file in the recording's folder; empty when the original plays
+WAVEFORM = RecordingResultType[list[int]]("waveform", list[int])
+PICTURES = RecordingResultType[Pictures]("pictures", Pictures)
+TURNS = RecordingResultType[list[Turn]]("turns", list[Turn])
+VOICES = RecordingResultType[Voices]("voices", Voices)
+PROSODY = RecordingResultType[list[Delivery]]("prosody", list[Delivery])
+DRAFT_SEGMENTS = RecordingResultType[list[Segment]]("draft segments", list[Segment])  # from the words alone
+SEGMENTS = RecordingResultType[list[Segment]]("segments", list[Segment])
+
+GENERATED_TEXT: set[str] = set()
+LAYOUT = StoryResultType[StoryLayout]("layout", StoryLayout)
+EMBEDDINGS = StoryResultType[dict[str, str]]("embeddings", dict[str, str])  # see `library.embeddings`
+SUMMARY = StoryResultType[Description]("summary", Description)
+HEADLINE = StoryResultType[str]("headline", str, is_generated_text=True)  # empty when the summary's title stands
+ENTITIES = StoryResultType[list[Entity]]("entities", list[Entity])
+ABSTRACT = StoryResultType[list[Passage]]("abstract", list[Passage], is_generated_text=True)
+
+
+def prefetch_descriptions(stories: Sequence[Story]) -> None:
+    rows = StoryResult.objects.filter(name=SUMMARY.name)
+    prefetch_related_objects(stories, Prefetch("results", rows, "summary_rows"))
+
+
+def descriptions(stories: Sequence[Story]) -> list[Description]:
+    """Returns what summaries, briefings and skims of these stories are made from, under the titles that are shown."""
+    prefetch_descriptions(stories)
+    stored = (next(map(SUMMARY.decoded, vars(story)["summary_rows"]), Description()) for story in stories)
+    return [replace(description, title=story.title) for story, description in zip(stories, stored, strict=True)]

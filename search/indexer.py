@@ -7,25 +7,31 @@ commit that covers them, and a generation is named only when it is whole, so a p
 import os
 import shutil
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from uuid import uuid4
 
+import numpy as np
 from django.conf import settings
 from filelock import FileLock, Timeout
+from numpy.typing import NDArray
 
 from analysis.errors import NewsreelError
 from analysis.text import meaning
 from analysis.timeline import Progress, no_progress
+from library import embeddings
+from library.hashing import checksum
 from library.models import Outbox, Story
 from search.index.documents import digest
 from search.index.snapshot import Snapshot
-from search.index.sources import records, version_of
-from search.index.store import Index, remembered
+from search.index.sources import records
+from search.index.store import Index, Writer, remembered
 
-FORMAT = 4  # raise it with any change to what is indexed, to how words are analysed, or of the embedder
+FORMAT = 4  # raise it with any change to what is indexed, or to how words are analysed
+# An index of this format or a later one answers while its successor is built, so new fields go last in the schema.
+OLDEST_READABLE_FORMAT = 4
 BATCH = 100  # stories
 
 
@@ -34,18 +40,25 @@ class IndexNotReady(NewsreelError):
 
 
 def snapshot() -> Snapshot:
-    if not (index := _current()):
+    if not (index := _serving()):
         drain()
-        index = _current()
+        index = _serving()
     if not index:
         raise IndexNotReady("The search index is being rebuilt. Search will work again when that is done.")
     return index.snapshot()
 
 
+def is_outdated() -> bool:
+    return not _current() and Story.objects.exists()
+
+
 def drain(wait: bool = False, progress: Progress = no_progress) -> None:
-    """Indexes what the outbox holds now. When another process is at it, returns, or waits until it has."""
+    """Indexes what the outbox holds now. When another process is at it, returns, or waits until it has.
+
+    Nobody waits for another process's rebuilding while an older index can answer.
+    """
     if not _current():
-        with suppress(Timeout), _lock("rebuild", wait):
+        with suppress(Timeout), _lock("rebuild", wait and not _serving()):
             if not _current():
                 _rebuild(progress)
     last = Outbox.objects.order_by("-id").values_list("id", flat=True).first()
@@ -68,7 +81,7 @@ def rebuild(progress: Progress = no_progress) -> None:
 
 
 def check(repair: bool = False) -> list[str]:
-    """What is wrong with the index, in sentences."""
+    """Says what is wrong with the index, in sentences."""
     index = _current()
     if not index or not index.is_readable():
         if repair:
@@ -85,16 +98,26 @@ def check(repair: bool = False) -> list[str]:
     return [f"The search index disagrees with the database about {stories}."] if wrong else []
 
 
-def _current() -> Index | None:
-    """None when there is no index that this version can use."""
+def _serving() -> Index | None:
+    """Returns the index that answers queries, or None when there is none that this version can read."""
     try:
         folder = settings.INDEX_FOLDER / (settings.INDEX_FOLDER / "current").read_text()
-        if folder.name.startswith(f"{FORMAT}-") and (folder / "meta.json").exists():
+        if OLDEST_READABLE_FORMAT <= _format_of(folder) <= FORMAT and (folder / "meta.json").exists():
             index = _opened(folder)
             return index if index.snapshot().has_its_vectors else None
     except (FileNotFoundError, ValueError):  # Tantivy raises ValueError for every kind of damage
         pass
     return None
+
+
+def _current() -> Index | None:
+    """Returns the serving index if it is as this version would build it. No other is written to."""
+    index = _serving()
+    return index if index and _format_of(index.folder) == FORMAT and index.has_our_embedder else None
+
+
+def _format_of(folder: Path) -> int:
+    return int(folder.name.partition("-")[0])
 
 
 _opened = lru_cache(maxsize=1)(Index)
@@ -118,7 +141,7 @@ def _replay(last: int, progress: Progress) -> None:
             progress(1 - due.count() / total)
             # The newest come along, so that a correction does not wait for a backlog.
             batch = dict([*oldest, *rows.order_by("-id")[: BATCH // 5]])
-            writer.replace(set(batch.values()), records(set(batch.values())))
+            _replace(writer, set(batch.values()))
             writer.commit()
             Outbox.objects.filter(id__in=batch).delete()
     progress(1.0)
@@ -143,13 +166,27 @@ def _rebuild(progress: Progress) -> None:
 
 def _copy(index: Index, keys: Collection[int], progress: Progress) -> None:
     if keys:
-        serving = _current()
-        embed = remembered(serving.snapshot().meanings) if serving else meaning.embed
+        serving = _serving()
         with index.writing() as writer:
             for number, batch in enumerate(_batches(keys)):
                 progress(number * BATCH / len(keys))
-                writer.replace(batch, records(batch), embed)
+                _replace(writer, batch, serving)
     progress(1.0)
+
+
+def _replace(writer: Writer, keys: Collection[int], predecessor: Index | None = None) -> None:
+    """A paragraph with no stored vector keeps the one that it had, or is found by its words until it has one."""
+    found, vectors = records(keys), embeddings.stored_for(keys)
+    # Release 0.1.0 kept vectors in the index alone, so its stories are embedded here until they are upgraded.
+    old = set(Story.objects.filter(id__in=keys, hashes={}).values_list("id", flat=True))
+    unstored = {paragraph.meaning for record in found if record.key in old for paragraph in record.paragraphs}
+
+    def look_up(texts: Sequence[str]) -> NDArray[np.float32]:
+        if wanted := [text for text in texts if text in unstored]:
+            vectors.update(zip(map(checksum, wanted), meaning.embed(wanted), strict=True))
+        return np.array([vectors.get(checksum(text), np.zeros(meaning.DIMENSIONS)) for text in texts], np.float32)
+
+    writer.replace(keys, found, remembered(predecessor.snapshot().meanings, look_up) if predecessor else look_up)
 
 
 def _batches(keys: Collection[int]) -> list[list[int]]:
@@ -158,14 +195,14 @@ def _batches(keys: Collection[int]) -> list[list[int]]:
 
 
 def _disagreements(index: Index) -> set[int]:
-    stories = Story.objects.order_by().values_list("id", "fingerprint", "refined")
-    wanted = {(key, digest(version_of(fingerprint, refined))) for key, fingerprint, refined in stories.iterator()}
+    stories = Story.objects.order_by().values_list("id", "fingerprint")
+    wanted = {(key, digest(fingerprint)) for key, fingerprint in stories.iterator()}
     return {key for key, _ in wanted.symmetric_difference(index.snapshot().versions().items())}
 
 
 def _remove_other_generations() -> None:
     """The folder is the user's choice, so only names of our own making are removed."""
-    index = _current()
+    index = _serving()
     for folder in settings.INDEX_FOLDER.glob(f"[0-9]*-{'[0-9a-f]' * 32}"):
         if not index or folder != index.folder:
             shutil.rmtree(folder, ignore_errors=True)

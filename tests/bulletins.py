@@ -1,12 +1,16 @@
 """Small recordings for the tests of the archive, and ways to put them through it."""
 
 import json
+from unittest.mock import patch
 
 import numpy as np
 
 from analysis.timeline import Origin, Segment, Transcript, Turn, Word
+from ingest import pipeline
 from ingest.intake import take_in
-from ingest.models import Phase
+from ingest.leases import Lease
+from ingest.models import Job, Phase
+from ingest.stages.embeddings import EMBEDDINGS
 from ingest.working import work_once
 from library import results
 from library.models import Original, Recording
@@ -66,6 +70,14 @@ def analysed(recording, words, cuts=(), turns=(), approximate=False):
     results.TURNS.save(recording, [Turn(*turn) for turn in turns])
     publish(recording)
     return recording
+
+
+def embedded(recording):
+    """Runs the one stage of stories that a recording has when it first becomes searchable."""
+    job, _ = Job.objects.update_or_create(original=recording.original, phase=Phase.READ, defaults={"state": "running"})
+    with patch.object(pipeline, "STAGES", [EMBEDDINGS]):
+        assert not pipeline.run_stages(recording.original, Lease(job, [], True))
+    job.delete()
 
 
 def bare_recording(name="bulletin"):

@@ -19,7 +19,7 @@ _SECONDS_BETWEEN_REPORTS = 5.0
 
 
 class DownloadFailed(Exception):
-    """Its message is the cause, as a clause."""
+    """A download failed. The message is the cause, as a clause."""
 
 
 class Download(NamedTuple):
@@ -29,7 +29,7 @@ class Download(NamedTuple):
 
 
 def download(model: Model, folder: Path) -> Path:
-    """Where the files lie: inside `folder`, unless the user's Hugging Face cache had the weights already."""
+    """Returns the folder of the files: inside `folder`, unless the user's Hugging Face cache had the weights."""
     if model.sha256:
         return _from_package(model, folder)
     try:
@@ -39,7 +39,7 @@ def download(model: Model, folder: Path) -> Path:
 
 
 def download_in(folder: Path) -> Download | None:
-    """How far the download into this folder has got. Any process may ask."""
+    """Tells how far the download into this folder has got. Any process may ask."""
     with suppress(OSError, ValueError):  # it has not begun, or has just ended
         name, size = json.loads((folder / _NOTE).read_bytes())
         done = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
@@ -52,11 +52,12 @@ def _from_hub(model: Model, folder: Path) -> Path:
     from huggingface_hub.utils import disable_progress_bars
 
     disable_progress_bars()
-    if isinstance(try_to_load_from_cache(model.source, "model.safetensors"), str):
-        return Path(snapshot_download(model.source, allow_patterns=list(model.files)))
+    revision, patterns = model.revision or None, list(model.files)
+    if isinstance(try_to_load_from_cache(model.source, "model.safetensors", revision=revision), str):
+        return Path(snapshot_download(model.source, revision=revision, allow_patterns=patterns))
     target = folder / "files"
     target.mkdir()
-    wanted = snapshot_download(model.source, allow_patterns=list(model.files), cache_dir=folder, dry_run=True)
+    wanted = snapshot_download(model.source, revision=revision, allow_patterns=patterns, cache_dir=folder, dry_run=True)
     with _reporting(model, folder, sum(file.file_size or 0 for file in wanted)):
         for file in wanted:  # in this thread, so that Ctrl-C need not wait for the rest
             hf_hub_download(model.source, file.filename, revision=file.commit_hash, local_dir=target)
@@ -65,7 +66,7 @@ def _from_hub(model: Model, folder: Path) -> Path:
 
 @contextmanager
 def _reporting(model: Model, folder: Path, size: int) -> Iterator[None]:
-    """In whole lines, which suit a log as well as a terminal that shows a command's own bars."""
+    """Reports progress in whole lines, which suit a log as well as a terminal that shows a command's own bars."""
     (folder / _NOTE).write_text(json.dumps([model.source, size]))
     print(f"Downloading {model.source} ({size / 1e6:,.0f} MB). This is done only once.", file=sys.stderr)
     ended = threading.Event()
@@ -85,7 +86,7 @@ def _reporting(model: Model, folder: Path, size: int) -> Iterator[None]:
 
 
 def _cause(error: BaseException) -> str:
-    """The client wraps what went wrong in advice for programmers."""
+    """Returns what went wrong, without the advice for programmers that the client wraps it in."""
     while error.__cause__ and not hasattr(error, "response"):
         error = error.__cause__
     if getattr(getattr(error, "response", None), "status_code", None) in (401, 403, 404):

@@ -15,6 +15,11 @@ from analysis.errors import NewsreelError
 from analysis.pretrained.catalogue import Model
 from analysis.pretrained.download import Download, DownloadFailed, download, download_in
 
+# Release 0.1.0 kept these revisions under their models' bare names. Users must not have to fetch them again.
+_KEPT_WITHOUT_COMMIT = frozenset(
+    {"169d4a4", "e37978b", "973afd2", "1110a24", "233902d", "d1a3e8f", "ed25f3a", "7bcac57", "37f520f", "df1b051"}
+)
+
 
 class ModelUnavailable(NewsreelError):
     def __init__(self, model: Model, cause: object) -> None:
@@ -29,12 +34,12 @@ def models_folder() -> Path:
 
 
 def converted(model: Model, form: str, convert: Callable[[Path, Path], None]) -> Path:
-    """The folder that `convert(published, target)` filled. Give a changed converter a new `form`."""
+    """Returns the folder that `convert(published, target)` filled. Give a changed converter a new `form`."""
     name = _versioned_name(model)
     target = models_folder() / "converted" / f"{name}.{form}"
     if target.is_dir():
         return target
-    with _workshop(name) as scratch:
+    with _locked_scratch_folder(name) as scratch:
         if not target.is_dir():
             published, new = _published(model, scratch), scratch / "converted"
             print(f"Converting {model.source}.", file=sys.stderr)
@@ -46,7 +51,7 @@ def converted(model: Model, form: str, convert: Callable[[Path, Path], None]) ->
 
 
 def fetches_under_way() -> list[Download]:
-    """In any process that shares the models. One that is being converted has all its megabytes done."""
+    """Lists the fetches of all processes that share the models. One that is converting has all its megabytes done."""
     found = ((folder, download_in(folder)) for folder in sorted(models_folder().glob("unfinished/*/")))
     return [state for folder, state in found if state and not _is_free(_lock_of(folder))]
 
@@ -62,8 +67,8 @@ def _published(model: Model, scratch: Path) -> Path:
 
 
 @contextmanager
-def _workshop(name: str) -> Iterator[Path]:
-    """An empty folder that one process has at a time, and that is gone afterwards."""
+def _locked_scratch_folder(name: str) -> Iterator[Path]:
+    """Yields an empty folder that one process has at a time, and that is gone afterwards."""
     folder = models_folder() / "unfinished" / name
     folder.parent.mkdir(parents=True, exist_ok=True)
     lock = _lock_of(folder)
@@ -90,17 +95,25 @@ def _is_free(lock: FileLock) -> bool:
         return False
 
 
-def _versioned_name(model: Model) -> str:
+def revision_of(model: Model) -> str:
+    """Returns what tells this state of a model from any other. It is empty for a hub model that is not pinned."""
     folder = _as_folder(model).resolve()
-    if not folder.is_dir():
-        return _supplied(model).name
+    if not model.source or not folder.is_dir():
+        return model.revision or model.sha256
     # A user's folder may be overwritten by the next fine-tune.
-    stamp = [(str(file), file.stat().st_mtime_ns) for file in sorted(folder.iterdir())]
-    return f"{folder.name}-{hashlib.sha256(repr(stamp).encode()).hexdigest()[:12]}"
+    state = [(str(file), file.stat().st_mtime_ns) for file in sorted(folder.iterdir())]
+    return hashlib.sha256(repr(state).encode()).hexdigest()[:12]
+
+
+def _versioned_name(model: Model) -> str:
+    if _as_folder(model).is_dir():
+        return f"{_as_folder(model).resolve().name}-{revision_of(model)}"
+    commit = model.revision[:7]
+    return _supplied(model).name + (f"@{commit}" if commit and commit not in _KEPT_WITHOUT_COMMIT else "")
 
 
 def _as_folder(model: Model) -> Path:
-    return Path(model.source).expanduser()
+    return Path(os.path.expanduser(model.source))  # noqa: PTH111  # pathlib's raises for an unknown user
 
 
 def _supplied(model: Model) -> Path:

@@ -9,7 +9,7 @@ from threading import Lock
 from typing import Literal
 
 from analysis.errors import NewsreelError
-from analysis.pretrained.catalogue import WHISPER, Model
+from analysis.pretrained.catalogue import WHISPER_SIZE, speech_model
 from analysis.pretrained.whisper.forms import for_ctranslate, for_onnx
 from analysis.speech.cuda import cuda_works
 from analysis.speech.engine import Engine, Hints
@@ -17,9 +17,7 @@ from analysis.text.language import language_code
 
 Runtime = Literal["onnx", "ctranslate", "vosk"]
 
-_SIZES = re.compile(r"(tiny|base|small|medium)(\.en)?|large(-v2|-v3|-v3-turbo)?")
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
-_FILES = ("*.json", "merges.txt", "model.safetensors", "model-*-of-*.safetensors")
 _loading = Lock()
 
 
@@ -51,19 +49,16 @@ def hints_for(engine: Engine, language: str, terms: Sequence[str]) -> Hints:
 def model_folder(name: str) -> tuple[Runtime, Path]:
     """Where the model lies ready to run, and what runs it. It is fetched and converted if need be."""
     folder = Path(os.path.expanduser(name))  # noqa: PTH111  # pathlib's raises for an unknown user
-    if _SIZES.fullmatch(name):
-        model = WHISPER.get(name) or Model(f"openai/whisper-{name}", files=_FILES)
-    elif (folder / "am" / "final.mdl").is_file() or (folder / "final.mdl").is_file():
-        return "vosk", folder
-    elif (folder / "model.bin").is_file():
-        return "ctranslate", folder
-    elif (name and folder.is_dir()) or _HUB_NAME.fullmatch(name):
-        model = Model(name, files=_FILES)
-    else:
-        raise UnknownModel(name)
+    if not WHISPER_SIZE.fullmatch(name):
+        if (folder / "am" / "final.mdl").is_file() or (folder / "final.mdl").is_file():
+            return "vosk", folder
+        if (folder / "model.bin").is_file():
+            return "ctranslate", folder
+        if not (name and folder.is_dir()) and not _HUB_NAME.fullmatch(name):
+            raise UnknownModel(name)
     if cuda_works():
-        return "ctranslate", for_ctranslate(model)
-    return "onnx", for_onnx(model)
+        return "ctranslate", for_ctranslate(speech_model(name))
+    return "onnx", for_onnx(speech_model(name))
 
 
 def load_engine(name: str, thread_count: int) -> Engine:

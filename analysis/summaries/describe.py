@@ -13,35 +13,47 @@ from analysis.summaries.titles.banners import banner_title
 from analysis.summaries.titles.lead import lead_title
 from analysis.timeline import Evidence, StoryKind
 
-STORIES_A_BATCH = 32  # for `describe_all`: headlines that are written together take half the time
-FEWEST_WORDS = 15  # a shorter story is its own headline
-FARTHEST_NAME = 3  # sentences between a pronoun and what it stands for
+STORIES_A_BATCH = 32  # headlines that are written together take half the time
+MIN_HEADLINE_WORDS = 15  # a shorter story is its own headline
+MAX_ANTECEDENT_DISTANCE = 3  # sentences between a pronoun and what it stands for
 _NO_NEWS = (StoryKind.COMMERCIAL, StoryKind.TEASER)
 
 
 def draft(story: Evidence, title: str = "") -> Description:
-    """With no language model, in milliseconds: the title is the one given, the banner or the lead."""
+    """Describes a story in milliseconds, with no language model. The title is the one given, the banner or the lead."""
     return _draft(Reading(story), title)
+
+
+def write_headlines(
+    stories: Sequence[Evidence], drafts: Sequence[Description], kinds: Sequence[StoryKind] = ()
+) -> list[str]:
+    """Returns a generated headline for each story, or an empty one where its draft's title is to stay.
+
+    Adverts, teasers and stories with a banner or a given title get none.
+    """
+    untitled = [at for at, each in enumerate(drafts) if each.title_origin == "lead"]
+    readings = {at: Reading(stories[at]) for at in untitled if not (kinds and kinds[at] in _NO_NEWS)}
+    wanting, found = [at for at, reading in readings.items() if _can_headline(reading)], [""] * len(stories)
+    if wanting:
+        from analysis.summaries.titles.headlines import headlines  # only workers load the model's runtime
+
+        for at, title in zip(wanting, headlines([(readings[at], drafts[at]) for at in wanting]), strict=True):
+            found[at] = "" if title == drafts[at].title else title
+    return found
+
+
+def with_headline(description: Description, headline: str) -> Description:
+    """Puts a generated headline in the place of a title that was cut from the lead."""
+    is_wanted = headline and description.title_origin == "lead"
+    return replace(description, title=headline, title_origin="generated") if is_wanted else description
 
 
 def describe_all(
     stories: Sequence[Evidence], kinds: Sequence[StoryKind] = (), titles: Sequence[str] = ()
 ) -> list[Description]:
-    """Much faster than one at a time. Adverts, teasers and stories that are given a title get no headline."""
-    readings = [Reading(story) for story in stories]
-    drafts = [_draft(reading, titles[at] if titles else "") for at, reading in enumerate(readings)]
-    wanting = [
-        at
-        for at, reading in enumerate(readings)
-        if drafts[at].title_origin == "lead" and not (kinds and kinds[at] in _NO_NEWS) and _can_headline(reading)
-    ]
-    if wanting:
-        from analysis.summaries.titles.headlines import headlines  # only workers load the model's runtime
-
-        for at, title in zip(wanting, headlines([(readings[at], drafts[at]) for at in wanting]), strict=True):
-            if title != drafts[at].title:
-                drafts[at] = replace(drafts[at], title=title, title_origin="generated")
-    return drafts
+    """Describes stories with their headlines, which is much faster than one at a time."""
+    drafts = [draft(story, titles[at] if titles else "") for at, story in enumerate(stories)]
+    return list(map(with_headline, drafts, write_headlines(stories, drafts, kinds)))
 
 
 def _draft(reading: Reading, title: str) -> Description:
@@ -69,14 +81,14 @@ def _draft(reading: Reading, title: str) -> Description:
 
 
 def _needs(reading: Reading, dialogue: Dialogue, worth: Sequence[float]) -> list[int]:
-    """An answer needs its question. "He said" needs the last sentence that stands on its own."""
-    needs, standing = [], -FARTHEST_NAME - 1
+    """Returns how far back each sentence leans: an answer to its question, "He said" to the last that stands alone."""
+    needs, standing = [], -MAX_ANTECEDENT_DISTANCE - 1
     for at, text in enumerate(reading.texts):
         leaning = reading.english and not dialogue.acts and leans_back(text)
         if at in dialogue.answers:
             needs.append(at - dialogue.answers[at])
         else:
-            needs.append(at - standing if leaning and at - standing <= FARTHEST_NAME else 0)
+            needs.append(at - standing if leaning and at - standing <= MAX_ANTECEDENT_DISTANCE else 0)
         if not leaning and worth[at] and len(reading.terms[at]) >= 2:
             standing = at
     return needs
@@ -84,4 +96,4 @@ def _needs(reading: Reading, dialogue: Dialogue, worth: Sequence[float]) -> list
 
 def _can_headline(reading: Reading) -> bool:
     news = [len(words) for words, formula in zip(reading.sentences, reading.formulas, strict=True) if not formula]
-    return reading.english and sum(news) >= FEWEST_WORDS
+    return reading.english and sum(news) >= MIN_HEADLINE_WORDS

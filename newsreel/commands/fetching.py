@@ -1,30 +1,32 @@
-"""`models`: fetches and converts the models ahead of their first use, by using each once."""
+"""`models`: fetches and converts the models ahead of their first use."""
 
+import os
+import tempfile
 from argparse import Namespace
 
-import numpy as np
+import django
 
 from analysis.pretrained import catalogue
 from analysis.pretrained.bert import Bert
-from analysis.pretrained.image import embed_image
 from analysis.pretrained.seq2seq import Seq2Seq
 from analysis.pretrained.store import models_folder
-from analysis.pretrained.voice_encoder import voice_encoder
 from analysis.speech.recognise import prepare
 from newsreel.commands.progress import say
 from newsreel.options import option
 
 
 def models(arguments: Namespace) -> None:
-    Bert(catalogue.EMBEDDER)
+    # The table of stages needs Django, whose settings would make an archive.
+    with tempfile.TemporaryDirectory() as home:
+        os.environ |= {"NEWSREEL_HOME": home, "DJANGO_SETTINGS_MODULE": "newsreel.settings"}
+        django.setup()
+        from ingest.pipeline import STAGES
+
+        for stage in STAGES:
+            for use in stage.models:
+                use.fetch()
+    # These answer people's requests, and store nothing.
     Bert(catalogue.RERANKER)
-    prepare(option("NEWSREEL_SPEECH_MODEL"))
     prepare(option("NEWSREEL_QUERY_MODEL"))
-    voice_encoder()
-    embed_image(np.zeros((8, 8, 3), np.uint8))
-    Bert(catalogue.ENTITY_TAGGER)
-    chosen = option("NEWSREEL_ABSTRACT_MODEL")
-    abstract_writer = catalogue.Model(chosen) if chosen else catalogue.ABSTRACT_WRITER
-    for writer in (catalogue.HEADLINE_WRITER, catalogue.TRANSLATOR, abstract_writer):
-        Seq2Seq(writer)
+    Seq2Seq(catalogue.TRANSLATOR)
     say(f"All models are in {models_folder()}")

@@ -129,6 +129,9 @@ def parser() -> ArgumentParser:
     model(form)
 
     command("models", "fetch the models now, to work offline later", "fetching", archive=False)
+    form = command("upgrade", "redo the results that an earlier version or another model made", "upgrading")
+    form.add_argument("--dry-run", action="store_true", help="only say what is stale, and how long it will take")
+    form.add_argument("--keep-speech", action="store_true", help="do not recognise speech again")
     command("reindex", "rebuild the search index, while the old one serves", "upkeep")
     form = command("verify", "check the archive, and repair what can be rebuilt", "upkeep")
     form.add_argument("--check-only", action="store_true", help="report, and change nothing")

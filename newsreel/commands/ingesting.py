@@ -17,6 +17,7 @@ from ingest.entering import media_beside
 from ingest.files import files_in, kind_of, readable, skipped_files
 from ingest.intake import take_in
 from ingest.models import OPEN, Job, Phase
+from ingest.upgrades import Upgrade, ask_for_speech
 from library.models import Copy, Original, Story
 from newsreel.commands.arguments import language_in
 from newsreel.commands.progress import bar, say
@@ -79,6 +80,11 @@ def ingest(arguments: Namespace) -> bool:
                 _take(path, root, language, originals)
             except NewsreelError as error:
                 inputs.fail(error)
+    # Ingesting a file that the archive has is a way of asking for its upgrade.
+    ask_for_speech(originals)
+    if not arguments.quick:
+        Upgrade(speech=False, only=originals).queue()
+        phases += [Phase.ABSTRACT, Phase.UPGRADE]
     work_off(set(originals), phases)
     for job in Job.objects.filter(updated_at__gte=began).exclude(state=Job.State.DONE).select_related("original"):
         if job.original_id in originals and job.state not in OPEN:

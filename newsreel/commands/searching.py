@@ -65,9 +65,9 @@ def _run(file: Path, limit: int) -> None:
 def _heard(file: Path) -> str:
     from analysis.media.sound import decode_query
     from analysis.speech.query import hear_query
-    from ingest.recognition import terms
+    from ingest.stages.speech import hotwords
 
-    query = hear_query(decode_query(existing(file).read_bytes()), settings.QUERY_MODEL, terms=terms())
+    query = hear_query(decode_query(existing(file).read_bytes()), settings.QUERY_MODEL, terms=hotwords())
     say(f"Heard: {query}" if query else "Nothing heard.")
     return query
 

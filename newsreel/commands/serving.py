@@ -13,6 +13,7 @@ from django.contrib.auth.models import User
 
 from analysis.errors import NewsreelError
 from analysis.speech.query import warm_up
+from ingest import upgrades
 from ingest.queues import QUEUES
 from ingest.uploads import ABANDONED_AFTER, clear_abandoned_uploads
 from ingest.watching import Watcher, scan_all
@@ -38,6 +39,7 @@ def serve(arguments: Namespace) -> None:
     with working([] if arguments.no_worker else list(QUEUES)) as ended:
         try:
             repeat(indexer.drain, 0.3, ended)
+            repeat(upgrades.queue_in_background, upgrades.CHECK_EVERY, ended)
             repeat(clear_abandoned_uploads, ABANDONED_AFTER, ended)
             repeat(partial(scan_all, watchers), 2.0, ended, rest=10)
             threading.Thread(target=_warm_up, daemon=True).start()

@@ -8,12 +8,13 @@ from analysis.timeline import clock
 from ingest import jobs
 from ingest.backlog import backlog
 from ingest.models import Job, Phase
+from ingest.upgrades import Upgrade
 from ingest.verifying import examine
 from ingest.watching import watched_folders
 from library.inventory import offline_originals
 from library.models import Original, Recording, Story
 from newsreel import backup as backups
-from newsreel.commands.progress import bar, printable, say
+from newsreel.commands.progress import bar, counted, printable, say
 from newsreel.commands.working_off import work_off
 from search import indexer
 
@@ -22,7 +23,9 @@ def status(arguments: Namespace) -> None:
     print(f"{settings.HOME} holds {_holdings()}.")
     if (state := backlog()).waiting:
         paused = " It is paused." if state.paused else ""
-        print(f"Backlog: {_counted(state.waiting, 'file')}, about {clock(state.seconds_left)} of work.{paused}")
+        print(f"Backlog: {counted(state.waiting, 'file')}, about {clock(state.seconds_left)} of work.{paused}")
+    if stale := Upgrade(speech=True).checksums:
+        print(f"Stale: results of {counted(len(stale), 'file')}. `newsreel upgrade --dry-run` says which.")
     lines = [f"Running: {job.original}: {job.stage}, {job.share:.0%}" for job in state.running]
     lines += [f"Failed: {job.original.last_seen or job.original}: {job.error}" for job in jobs.failures()]
     lines += [f"In {folder}: {problem}" for folder, problems in watched_folders() for problem in problems]
@@ -31,13 +34,9 @@ def status(arguments: Namespace) -> None:
         print(printable(line.replace("\n", " ")))
 
 
-def _counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
 def _holdings() -> str:
     recordings, stories = Recording.objects.count(), Story.objects.count()
-    return f"{_counted(recordings, 'recording')} with {_counted(stories, 'story', 'stories')}"
+    return f"{counted(recordings, 'recording')} with {counted(stories, 'story', 'stories')}"
 
 
 def reindex(arguments: Namespace) -> None:

@@ -8,6 +8,7 @@ from analysis.summaries.extracts.skim import skim, skim_all
 from analysis.summaries.extracts.summary import Line, summary
 from analysis.timeline import Span
 from library.models import Story
+from library.results import descriptions
 from newsreel.web.parameters import Search, SkimLength
 from search import archive
 from search.results import Hit, Located, Result
@@ -30,17 +31,18 @@ def located(query: str, story: Story) -> Located:
 
 
 def story_summary(story: Story, sentences: int | None, found: Located) -> list[Line]:
-    return summary(story.description, sentences, query=" ".join(found.terms), hits=_spans(found.hits))
+    return summary(descriptions([story])[0], sentences, query=" ".join(found.terms), hits=_spans(found.hits))
 
 
 def story_skim(story: Story, length: SkimLength, query: str) -> list[Piece]:
     found = located(query, story)
-    spans = skim(story.description, length.seconds(story.end - story.start), " ".join(found.terms), _spans(found.hits))
+    (description,), seconds = descriptions([story]), length.seconds(story.end - story.start)
+    spans = skim(description, seconds, " ".join(found.terms), _spans(found.hits))
     return [Piece(story, span) for span in spans]
 
 
 def _top(search: Search, count: int) -> tuple[list[Result[Story]], str]:
-    """The best results whatever the page's order, and the query's plain words."""
+    """Returns the best results whatever the page's order, and the query's plain words."""
     best = search.model_copy(update={"sort": "relevance", "page": 1, "limit": count})
     results = archive.search(best.request(guidance=False))
     return results.results, " ".join(results.terms)
@@ -53,7 +55,7 @@ def results_briefing(search: Search, sentences: int) -> list[tuple[Story, Line]]
         return []
     dates = [story.recording.date for story in stories]
     recordings = [story.recording_id for story in stories]
-    cited = briefing([story.description for story in stories], dates, words, sentences, recordings=recordings)
+    cited = briefing(descriptions(stories), dates, words, sentences, recordings=recordings)
     return [(stories[place], line) for place, line in cited]
 
 
@@ -65,5 +67,5 @@ def results_skim(search: Search, length: SkimLength) -> list[Piece]:
     stories = [result.story for result in results]
     seconds = min(MAX_RESULTS_SKIM, length.seconds(sum(story.end - story.start for story in stories)))
     hits = [_spans(result.hits) for result in results]
-    chosen = skim_all([story.description for story in stories], seconds, words, hits)
+    chosen = skim_all(descriptions(stories), seconds, words, hits)
     return [Piece(story, span) for story, spans in zip(stories, chosen, strict=True) for span in spans]

@@ -17,13 +17,9 @@ NAME_KINDS = ("person", "place", "organisation")
 log = logging.getLogger(__name__)
 
 
-def version_of(fingerprint: str, refined: bool) -> str:
-    return f"{fingerprint} {refined}"
-
-
 def records(keys: Collection[int]) -> list[Record]:
-    """Of those stories that still exist."""
-    stories = Story.objects.filter(id__in=keys).defer("description_json").select_related("recording")
+    """Returns the records of those stories that still exist."""
+    stories = Story.objects.filter(id__in=keys).select_related("recording")
     signatures = cache(_signatures)
     found = []
     for story in stories.prefetch_related("paragraphs", "names", "recording__notes"):
@@ -40,7 +36,7 @@ def records(keys: Collection[int]) -> list[Record]:
                 span=Span(story.start, story.end),
                 timed=recording.timed,
                 recording=recording.id,
-                version=version_of(story.fingerprint, story.refined),
+                version=story.fingerprint,
                 date=recording.date,
                 labels=_labels(story),
                 details=recording.extra,
@@ -71,7 +67,7 @@ def _notes(story: Story) -> list[Note]:
 
 
 def _turns(story: Story) -> list[tuple[str, Seconds, Seconds]]:
-    """Of those who have names: "Speaker 2" is somebody else in each recording."""
+    """Returns the turns of those who have names: "Speaker 2" is somebody else in each recording."""
     turns = ((name, start, end) for each in story.paragraphs.all() for name, start, end, _ in each.speakers)
     return [turn for turn in dict.fromkeys(turns) if is_named(turn[0])]
 

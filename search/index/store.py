@@ -13,14 +13,19 @@ from numpy.typing import NDArray
 
 from analysis.errors import NewsreelError
 from analysis.text import meaning
+from library import embeddings
 from search.index.documents import digest, document_of
 from search.index.entries import Entry
 from search.index.records import Record
 from search.index.schema import GRAM, SCHEMA
 from search.index.snapshot import Snapshot
-from search.index.vectors import VectorTable
+from search.index.vectors import BlankVectors, VectorTable
 
 PICTURE_DIMENSIONS = 448  # a test holds this equal to analysis.vision.similar's, which is slow to import
+# The indexes of release 0.1.0 do not say which embedder they have.
+_FIRST_EMBEDDER = (
+    '{"models":{"sentence-transformers/all-MiniLM-L6-v2":"1110a243fdf4706b3f48f1d95db1a4f5529b4d41"},"version":1}'
+)
 Embed = Callable[[Sequence[str]], NDArray[np.float32]]
 
 
@@ -32,7 +37,13 @@ class Index:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         folder.mkdir(parents=True, exist_ok=True)
-        self._postings = tantivy.Index(SCHEMA, str(folder))
+        embedder = folder / "embedder"
+        if not (folder / "meta.json").exists():
+            embedder.write_text(embeddings.recipe())
+            tantivy.Index(SCHEMA, str(folder))
+        self.has_our_embedder = (embedder.read_text() if embedder.exists() else _FIRST_EMBEDDER) == embeddings.recipe()
+        # An older index opens under its own schema, which may lack the fields that were added since.
+        self._postings = tantivy.Index.open(str(folder))
         self._postings.config_reader("manual")
         grams = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.ngram(GRAM, GRAM)).build()
         self._postings.register_tokenizer("grams", grams)
@@ -41,7 +52,7 @@ class Index:
         self._snapshot: Snapshot | None = None
 
     def snapshot(self) -> Snapshot:
-        """The latest commit, by this process or any other."""
+        """Returns the latest commit, by this process or any other."""
         with self._reloading:
             commit, old = (self.folder / "meta.json").read_bytes(), self._snapshot
             if old is not None and commit == self._commit:
@@ -62,10 +73,10 @@ class Index:
         return True
 
     def tables(self, old: Snapshot | None = None) -> tuple[VectorTable, VectorTable]:
-        return (
-            VectorTable(self.folder / "meanings", meaning.DIMENSIONS, old.meanings if old else None),
-            VectorTable(self.folder / "pictures", PICTURE_DIMENSIONS, old.pictures if old else None),
-        )
+        pictures = VectorTable(self.folder / "pictures", PICTURE_DIMENSIONS, old.pictures if old else None)
+        if not self.has_our_embedder:
+            return BlankVectors(meaning.DIMENSIONS), pictures
+        return VectorTable(self.folder / "meanings", meaning.DIMENSIONS, old.meanings if old else None), pictures
 
     @contextmanager
     def writing(self) -> Iterator["Writer"]:
@@ -86,7 +97,7 @@ class Writer:
         self._changed = False
 
     def replace(self, keys: Collection[int], records: Sequence[Record], embed: Embed = meaning.embed) -> None:
-        """Takes out the stories with these keys, and puts these in. Only new wording is embedded."""
+        """Takes out the stories with these keys, and puts these in. `embed` is asked for new wording only."""
         self._replaced += self._index.snapshot().entries(keys).values()
         self._changed = True
         meanings, pictures = self._index.tables()

@@ -4,6 +4,7 @@ A row counts only while a committed story points at it, so a writer that is kill
 """
 
 import os
+import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-# The rows whose values are read: at least so many, and one in so many. Chosen with benchmarks.search_scale.
-SHORTLIST, ONE_IN = 4000, 40
-_SCALE = 254  # int8 steps in a unit
+from library.embeddings import SCALE, quantised
+
+# These two were chosen with benchmarks.search_scale.
+SHORTLIST = 4000  # rows whose values are read, at the least
+ONE_IN = 40  # rows for each that is read, in a large table
 _CHUNK = 1 << 15  # rows; one chunk's signs fit the processor's cache
 _CACHED_ROWS = 512  # and so many rows' values
 _RETIRED = np.iinfo(np.uint64).max
@@ -35,19 +38,19 @@ class VectorTable:
             self._signs = {start: signs for start, signs in previous._signs.copy().items() if len(signs.T) == _CHUNK}
 
     def vectors(self, rows: NDArray[np.intp] | slice) -> NDArray[np.float32]:
-        return np.divide(self._values[rows], _SCALE, dtype=np.float32)
+        return np.divide(self._values[rows], SCALE, dtype=np.float32)
 
     def nearest(self, query: NDArray[np.float32], limit: int) -> list[tuple[int, int, float]]:
-        """The key, row and dot product of the closest rows, best first."""
+        """Returns the key, row and dot product of the closest rows, best first."""
         rows = self._shortlist(query) if self.size > SHORTLIST else np.arange(self.size)
         rows = rows[self._codes[rows, 0] != _RETIRED]
         parts = np.array_split(rows, len(rows) // _CACHED_ROWS + 1)
-        products = np.concatenate([self._values[part].astype(np.float32) @ (query / _SCALE) for part in parts])
+        products = np.concatenate([self._values[part].astype(np.float32) @ (query / SCALE) for part in parts])
         best = np.argsort(-products, kind="stable")[:limit]
         return list(zip(self._codes[rows[best], 0].tolist(), rows[best].tolist(), products[best].tolist(), strict=True))
 
     def made_from(self, digests: Sequence[int]) -> dict[int, NDArray[np.float32]]:
-        """The vectors that were appended with these digests, even in retired rows. Damage shows in their length."""
+        """Returns the vectors with these digests, even retired ones. Damage shows in their length."""
         endings = np.zeros(1 << 16, bool)
         endings[np.array(digests, np.uint64).astype(np.uint16)] = True
         rows = np.flatnonzero(endings[self._codes[:, 1].astype(np.uint16)])
@@ -60,7 +63,7 @@ class VectorTable:
         """The first of them gets the row `self.size`. Make a new view before appending again."""
         labels = np.array([keys, digests or [0] * len(keys)], np.uint64).T
         codes = np.column_stack([labels, self._bits(vectors > 0)])
-        values = np.clip(np.round(vectors * _SCALE), -127, 127).astype(np.int8)
+        values = quantised(vectors)
         _write(self._value_file, [(self.size * self._dimensions, values.tobytes())])
         _write(self._code_file, [(self.size * self._code_size, codes.tobytes())])
 
@@ -76,18 +79,36 @@ class VectorTable:
         # Where the query is near zero its sign says little, so only its larger values have a vote.
         small = np.sort(np.abs(query))[len(query) * 45 // 100]
         signs, voters = self._bits(np.array([query > 0, np.abs(query) > small]))[:, :, None]
-        distances = np.empty(self.size, np.uint8)
+        distances = np.empty(self.size, np.min_scalar_type(int(np.bitwise_count(voters).sum())))
         for start in range(0, self.size, _CHUNK):
             if start not in self._signs:
                 self._signs[start] = np.ascontiguousarray(self._codes[start : start + _CHUNK, 2:].T)
             differences = self._signs[start] ^ signs
             differences &= voters
-            np.bitwise_count(differences).sum(axis=0, dtype=np.uint8, out=distances[start : start + _CHUNK])
+            np.bitwise_count(differences).sum(axis=0, dtype=distances.dtype, out=distances[start : start + _CHUNK])
         step = max(1, self.size // 50_000)
         within = np.cumsum(np.bincount(distances[::step])) * step
         wanted = max(SHORTLIST, self.size // ONE_IN)
         rows = np.flatnonzero(distances <= np.searchsorted(within, wanted))
         return np.sort(rows[np.argsort(distances[rows], kind="stable")[:wanted]])
+
+
+class BlankVectors(VectorTable):
+    """Stands in for a table that another model made, whose vectors no query may be compared with."""
+
+    def __init__(self, dimensions: int) -> None:
+        self._dimensions, self.size = dimensions, sys.maxsize
+
+    def vectors(self, rows: NDArray[np.intp] | slice) -> NDArray[np.float32]:
+        return np.zeros(
+            (rows.stop - rows.start if isinstance(rows, slice) else len(rows), self._dimensions), np.float32
+        )
+
+    def nearest(self, query: NDArray[np.float32], limit: int) -> list[tuple[int, int, float]]:
+        return []
+
+    def made_from(self, digests: Sequence[int]) -> dict[int, NDArray[np.float32]]:
+        return {}
 
 
 def _size(file: Path) -> int:

@@ -5,7 +5,7 @@ import pytest
 from ingest import jobs
 from ingest.models import Phase
 from ingest.watching import Watcher, scan_all, watched_folders
-from library import edits, notes
+from library.edits import corrections, notes
 from library.models import Recording
 from library.removal import reject_captions
 from tests.bulletins import BAKERY, FERRY, captioned, ingested, spoken, stories_file, work
@@ -49,7 +49,7 @@ def test_a_daily_text_under_one_name_keeps_every_day(archive, tmp_path):
 
 def test_captions_that_are_moved_and_then_saved_again_stay_one_recording(archive, tmp_path):
     first = read(captioned(tmp_path / "old.srt"))
-    edits.retitle(first, 0, "", "Ferry sails")
+    corrections.retitle(first, 0, "", "Ferry sails")
     moved = (tmp_path / "old.srt").rename(tmp_path / "new.srt")
     read(moved)
     read(captioned(moved, FERRY.replace("dawn", "dusk")))

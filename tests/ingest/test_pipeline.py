@@ -2,20 +2,27 @@ import shutil
 
 from analysis.timeline import Origin
 from analysis.vision.keyframes import keyframe_file
-from ingest import jobs, leases, pipeline, stages
+from ingest import jobs, leases
 from ingest.intake import take_in
 from ingest.models import Job, Phase
-from library import edits, notes, results
+from ingest.phases import run_job
+from ingest.stages.pictures import PICTURES
+from library import results
+from library.edited import EditedRecording
+from library.edits import corrections, notes
 from library.models import Recording, Story
 from library.refs import recording_by_id
 from library.removal import delete_recording
-from library.view import View
 from studio.voices import say, silence, write_wav
 from tests.bulletins import BAKERY, FERRY, captioned, ingested, spoken, stories_file, work
 
 
 def stamps(recording):
-    return dict(recording.results.values_list("name", "stamp"))
+    return {name: stamp for name, *stamp in recording.results.values_list("name", "recipe", "inputs")}
+
+
+def is_described(story):
+    return story.results.filter(name__in=("summary", "headline", "entities")).exclude(recipe="").count() == 3
 
 
 def test_a_video_becomes_a_story_with_words_pictures_and_a_playable_copy(archive, tmp_path):
@@ -23,7 +30,7 @@ def test_a_video_becomes_a_story_with_words_pictures_and_a_playable_copy(archive
     story = recording.stories.get()
     assert not jobs.failures()
     assert "nobody was hurt" in story.paragraphs.get().text
-    assert story.refined and story.title and story.summary
+    assert is_described(story) and story.title and story.summary
     assert len(story.keyframes) == 2 and keyframe_file(recording.folder, story.icon).is_file()
     assert (recording.folder / results.PLAYABLE.of(recording)).is_file()
     assert (recording.source, recording.programme, recording.date) == ("KXYZ", "Evening News", "2016-01-01T18:00:00")
@@ -46,7 +53,7 @@ def test_the_same_content_is_recognised_and_a_moved_file_is_found_again(archive,
     assert take_in(moved).known
     work()
     assert Recording.objects.get().original.path() == moved
-    assert stamps(recording) == before and not jobs.failures()
+    assert stamps(recording) | {"metadata": before["metadata"]} == before and not jobs.failures()
 
 
 def test_captions_are_searchable_before_recognition_and_aligned_after(archive, tmp_path):
@@ -55,7 +62,7 @@ def test_captions_are_searchable_before_recognition_and_aligned_after(archive, t
     assert recording.approximate and recording.stories.get().paragraphs.get().text == FERRY
     work(Phase.RECOGNISE)
     recording.refresh_from_db()
-    first = View(recording).evidence.transcript.words[0]
+    first = EditedRecording(recording).evidence.transcript.words[0]
     assert not recording.approximate and first.origin == Origin.CAPTION and first.start < 1
 
 
@@ -75,7 +82,7 @@ def test_captions_that_arrive_later_redo_no_recognition_and_stay_when_their_file
     (tmp_path / "news.srt").unlink()
     ingested(tmp_path / "news.flac")
     assert Recording.objects.count() == 1 and stamps(recording)["speech"] == speech
-    assert View(recording).evidence.transcript.words[1].origin == Origin.CAPTION
+    assert EditedRecording(recording).evidence.transcript.words[1].origin == Origin.CAPTION
 
 
 def test_a_failing_refinement_costs_its_feature_alone_and_a_retry_does_just_that(archive, tmp_path):
@@ -83,8 +90,8 @@ def test_a_failing_refinement_costs_its_feature_alone_and_a_retry_does_just_that
     recording.folder.parent.mkdir(parents=True)
     recording.folder.write_text("a file where the folder should be")
     work()
-    assert stages.PICTURES.label in jobs.failures().get().error
-    assert recording.stories.get().refined
+    assert PICTURES.label in jobs.failures().get().error
+    assert is_described(recording.stories.get())
     recording.folder.unlink()
     jobs.retry(jobs.failures())
     work()
@@ -101,7 +108,7 @@ def test_a_bad_line_is_reported_and_the_others_are_taken(archive, tmp_path):
     path = stories_file(tmp_path / "wire.jsonl", {"id": "a", "text": FERRY}, {"id": "b", "text": BAKERY})
     path.write_text(path.read_text() + "{broken\n")
     ingested(path)
-    assert sorted(Story.objects.filter(refined=True).values_list("ref", flat=True)) == ["a", "b"]
+    assert sorted(story.ref for story in Story.objects.all() if is_described(story)) == ["a", "b"]
     assert "line 3" in jobs.failures().get().error
 
 
@@ -136,10 +143,10 @@ def test_a_deleted_recording_leaves_its_file_and_returns_only_when_asked_for(arc
 def test_a_corrected_story_is_described_again(archive, tmp_path):
     recording = ingested(captioned(tmp_path / "news.srt"))
     word = recording.stories.get().paragraphs.get().words[1]
-    edits.correct_words(recording, word.start, word.end, "ferry", "trawler")
-    assert not recording.stories.get().refined
+    corrections.correct_words(recording, word.start, word.end, "ferry", "trawler")
+    assert not is_described(recording.stories.get())
     work()
-    assert recording.stories.get().refined and "trawler" in recording.stories.get().summary
+    assert is_described(recording.stories.get()) and "trawler" in recording.stories.get().summary
 
 
 def test_a_long_recording_resumes_where_it_stopped_and_ends_with_the_same_words(archive, tmp_path):
@@ -147,7 +154,7 @@ def test_a_long_recording_resumes_where_it_stopped_and_ends_with_the_same_words(
     recording = ingested(path, phases=[Phase.READ])
     lease = leases.claim([Phase.RECOGNISE])
     jobs.set_paused(True)
-    pipeline.run(lease)
+    run_job(lease)
     first_piece = recording.results.get(name__startswith="speech")
     assert first_piece.name != "speech"
     first_piece.json = first_piece.json.replace("nobody", "saved")

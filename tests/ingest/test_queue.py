@@ -94,7 +94,7 @@ def test_a_live_lease_is_left_alone_and_another_machine_s_is_taken_when_it_runs_
 def test_a_file_that_keeps_killing_its_worker_is_set_aside(archive):
     queued("poison", Phase.RECOGNISE)
     holder = dead_holder()
-    for _ in range(leases.MOST_ATTEMPTS):
+    for _ in range(leases.MAX_ATTEMPTS):
         assert claimed_names() == ["poison"]
         Job.objects.update(holder=holder)
         leases.reclaim()

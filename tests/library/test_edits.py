@@ -1,10 +1,11 @@
 import pytest
 
 from analysis.timeline import Origin
-from library import changes, details, edits, exports, notes, overlay, replacing
+from library import changes, details, exports, overlay
+from library.edited import EditedRecording
+from library.edits import corrections, notes, replacing
 from library.models import Outbox
 from library.refs import story_by_ref
-from library.view import View
 from tests.bulletins import analysed, bare_recording, timed_words
 
 TEXT = "Mayor Cory Buckner opened the bridge today. Buckner's staff cheered. Rain is expected in the north tonight."
@@ -25,13 +26,13 @@ def text(recording):
 
 
 def speakers(recording):
-    voices = View(recording).evidence.voices
+    voices = EditedRecording(recording).evidence.voices
     names = {speaker.number: overlay.speaker_label(speaker) for speaker in voices.speakers}
     return [names[turn.speaker] for turn in voices.turns]
 
 
 def test_a_corrected_word_keeps_its_time_and_says_who_changed_it(recording):
-    edit = edits.correct_words(recording, 0.5, 1.4, "Cory Buckner", "Cory Booker", "ana")
+    edit = corrections.correct_words(recording, 0.5, 1.4, "Cory Buckner", "Cory Booker", "ana")
     assert words(recording)[2] == ("Booker", 1.0, 1.4, 1.0, Origin.CORRECTED)
     assert words(recording)[1].origin == Origin.RECOGNISED
     assert edit.author == "ana"
@@ -39,22 +40,22 @@ def test_a_corrected_word_keeps_its_time_and_says_who_changed_it(recording):
 
 def test_a_correction_rewrites_only_its_own_story(recording):
     Outbox.objects.all().delete()
-    edits.correct_words(recording, 1.0, 1.4, "Buckner", "Booker")
+    corrections.correct_words(recording, 1.0, 1.4, "Buckner", "Booker")
     assert list(Outbox.objects.values_list("story_id", flat=True)) == [recording.stories.first().id]
 
 
 def test_a_correction_of_words_that_someone_has_changed_is_refused(recording):
-    edits.correct_words(recording, 1.0, 1.4, "Buckner", "Booker", "ana")
+    corrections.correct_words(recording, 1.0, 1.4, "Buckner", "Booker", "ana")
     with pytest.raises(changes.EditConflict, match="Booker"):
-        edits.correct_words(recording, 1.0, 1.4, "Buckner", "Brooker", "ben")
+        corrections.correct_words(recording, 1.0, 1.4, "Buckner", "Brooker", "ben")
     assert "Cory Booker" in text(recording)
 
 
 def test_edits_survive_an_analysis_that_hears_and_cuts_differently(recording):
-    edits.correct_words(recording, 1.0, 1.4, "Buckner", "Booker")
-    edits.retitle(recording, 5.0, "", "Wet night ahead")
-    edits.set_kind(recording, 5.0, "news", "weather")
-    edits.rename_speaker(recording, "Speaker 3", "Ida Lund")
+    corrections.correct_words(recording, 1.0, 1.4, "Buckner", "Booker")
+    corrections.retitle(recording, 5.0, "", "Wet night ahead")
+    corrections.set_kind(recording, 5.0, "news", "weather")
+    corrections.rename_speaker(recording, "Speaker 3", "Ida Lund")
     notes.add_note(recording, 6.0, "check the forecast", ["weather"])
     again = timed_words(TEXT.replace("Cory Buckner", "Cory Bucker"), start=0.1)
     analysed(recording, again, cuts=[5.1], turns=[(1, 0, 5), (2, 5.1, 8.5)])
@@ -66,7 +67,7 @@ def test_edits_survive_an_analysis_that_hears_and_cuts_differently(recording):
 
 def test_a_correction_of_lagging_captions_follows_its_words_when_they_are_aligned(archive):
     recording = analysed(bare_recording(), timed_words(TEXT, start=6.0), approximate=True)
-    edits.correct_words(recording, 7.0, 7.4, "Buckner", "Booker")
+    corrections.correct_words(recording, 7.0, 7.4, "Buckner", "Booker")
     analysed(recording, timed_words(TEXT))
     assert text(recording) == TEXT.replace("Cory Buckner", "Cory Booker")
 
@@ -83,7 +84,7 @@ def test_a_correction_of_lagging_captions_follows_its_words_when_they_are_aligne
 def test_a_correction_of_lagging_captions_never_lands_on_other_words(archive, heard, expected):
     captions = "We saw the cat and the dog chase the mous round the barn at the farm."
     recording = analysed(bare_recording(), timed_words(captions, start=2.0), approximate=True)
-    edits.correct_words(recording, 6.5, 6.9, "mous", "mouse")
+    corrections.correct_words(recording, 6.5, 6.9, "mous", "mouse")
     analysed(recording, timed_words(heard))
     assert expected in text(recording) and text(recording).count("mouse") == ("mouse" in expected)
 
@@ -91,13 +92,13 @@ def test_a_correction_of_lagging_captions_never_lands_on_other_words(archive, he
 def test_a_corrected_small_word_is_told_from_its_nearer_twin_by_its_neighbours(archive):
     said = "We saw the cat and the dog chase the bird."
     recording = analysed(bare_recording(), timed_words(said, start=1.5), approximate=True)
-    edits.correct_words(recording, 2.5, 2.9, "the", "a")
+    corrections.correct_words(recording, 2.5, 2.9, "the", "a")
     analysed(recording, timed_words(said))
     assert text(recording) == "We saw a cat and the dog chase the bird."
 
 
 def test_a_replacement_spares_the_places_that_are_left_and_renames_speakers(recording):
-    edits.rename_speaker(recording, "Speaker 1", "Cory Buckner")
+    corrections.rename_speaker(recording, "Speaker 1", "Cory Buckner")
     first, second = replacing.occurrences("Buckner")[recording]
     assert (first.before, first.text) == ("Mayor Cory", "Buckner")
     replacing.replace_everywhere("Buckner", "Booker", leave={second.place})
@@ -105,28 +106,28 @@ def test_a_replacement_spares_the_places_that_are_left_and_renames_speakers(reco
 
 
 def test_some_words_are_given_to_another_speaker(recording):
-    edits.attribute(recording, 1.5, 2.4, "Ida Lund")
+    corrections.attribute(recording, 1.5, 2.4, "Ida Lund")
     assert speakers(recording) == ["Speaker 1", "Ida Lund", "Speaker 1", "Speaker 2", "Speaker 3"]
     assert "[Ida Lund] opened the\n" in exports.export(recording, "txt")
 
 
 def test_undoing_an_attribution_does_not_pass_its_name_to_the_voice_beneath(recording):
-    attribution = edits.attribute(recording, 1.5, 2.4, "Ida")
-    edits.rename_speaker(recording, "Ida", "Ida Lund")
+    attribution = corrections.attribute(recording, 1.5, 2.4, "Ida")
+    corrections.rename_speaker(recording, "Ida", "Ida Lund")
     assert "Ida Lund" in speakers(recording)
     changes.undo(attribution.batch)
     assert speakers(recording) == ["Speaker 1", "Speaker 2", "Speaker 3"]
 
 
 def test_a_merge_follows_the_voices_when_they_are_numbered_anew(recording):
-    edits.rename_speaker(recording, "Speaker 3", "Speaker 2")
+    corrections.rename_speaker(recording, "Speaker 3", "Speaker 2")
     analysed(recording, timed_words(TEXT), cuts=[5.0], turns=[(1, 0, 1), (2, 1, 3.4), (3, 3.5, 4.9), (4, 5, 8.4)])
     assert speakers(recording) == ["Speaker 1", "Speaker 2", "Speaker 3", "Speaker 3"]
 
 
 def test_both_halves_of_a_split_story_keep_the_kind_that_it_was_given(recording):
-    edits.set_kind(recording, 0, "news", "sport")
-    edits.split(recording, 1.5)
+    corrections.set_kind(recording, 0, "news", "sport")
+    corrections.split(recording, 1.5)
     assert [story.kind for story in recording.stories.all()] == ["sport", "sport", "news"]
 
 
@@ -144,10 +145,10 @@ def test_a_replacement_doubles_neither_full_stops_nor_first_names(archive, phras
 
 
 def test_a_merged_story_keeps_the_first_ones_title_and_kind(recording):
-    edits.retitle(recording, 0, "", "Bridge opens")
-    edits.retitle(recording, 5.0, "", "Buy umbrellas")
-    edits.set_kind(recording, 5.0, "news", "commercial")
-    edits.merge_with_previous(recording, 5.0)
+    corrections.retitle(recording, 0, "", "Bridge opens")
+    corrections.retitle(recording, 5.0, "", "Buy umbrellas")
+    corrections.set_kind(recording, 5.0, "news", "commercial")
+    corrections.merge_with_previous(recording, 5.0)
     assert list(recording.stories.values_list("title", "kind")) == [("Bridge opens", "news")]
 
 
@@ -161,34 +162,34 @@ def test_a_name_is_replaced_everywhere_and_one_undo_brings_it_back(recording):
 
 
 def test_an_undo_does_not_pull_the_ground_from_under_a_later_correction(recording):
-    first = edits.correct_words(recording, 1.0, 1.4, "Buckner", "Brooker")
-    edits.correct_words(recording, 1.0, 1.4, "Brooker", "Booker")
+    first = corrections.correct_words(recording, 1.0, 1.4, "Buckner", "Brooker")
+    corrections.correct_words(recording, 1.0, 1.4, "Brooker", "Booker")
     with pytest.raises(changes.BadEdit, match="corrected again"):
         changes.undo(first.batch)
 
 
 def test_stories_split_and_merge_and_an_old_ref_leads_to_the_story_that_is_there_now(recording):
     second = recording.stories.last().ref
-    edits.merge_with_previous(recording, 5.0)
+    corrections.merge_with_previous(recording, 5.0)
     assert story_by_ref(second) == recording.stories.get()
-    edits.split(recording, 3.5)
+    corrections.split(recording, 3.5)
     assert [story.start for story in recording.stories.all()] == [0, 3.5]
     assert story_by_ref(second).start == 3.5
     assert text(recording) == TEXT
 
 
 def test_giving_two_speakers_one_name_merges_them(recording):
-    edits.rename_speaker(recording, "Speaker 1", "Ida Lund")
-    edits.rename_speaker(recording, "Speaker 3", "Ida Lund")
+    corrections.rename_speaker(recording, "Speaker 1", "Ida Lund")
+    corrections.rename_speaker(recording, "Speaker 3", "Ida Lund")
     assert speakers(recording) == ["Ida Lund", "Speaker 2", "Ida Lund"]
-    assert len(View(recording).evidence.voices.speakers) == 2
+    assert len(EditedRecording(recording).evidence.voices.speakers) == 2
 
 
 def test_a_title_does_not_overwrite_one_that_its_author_has_not_seen(recording):
     seen = recording.stories.first().title
-    edits.retitle(recording, 0, seen, "Bridge opens", "ana")
+    corrections.retitle(recording, 0, seen, "Bridge opens", "ana")
     with pytest.raises(changes.EditConflict):
-        edits.retitle(recording, 0, seen, "New bridge", "ben")
+        corrections.retitle(recording, 0, seen, "New bridge", "ben")
 
 
 def test_a_date_is_stored_in_one_spelling(recording):

@@ -4,13 +4,14 @@ import json
 
 import pytest
 
-from library import edits, exports
+from library import exports
+from library.edits import corrections
 from tests.bulletins import analysed, bare_recording, ingested, stories_file, timed_words
 
 
 def test_every_format_has_the_corrected_words(archive):
     recording = analysed(bare_recording(), timed_words("The fairy left at dawn."))
-    edits.correct_words(recording, 0.5, 0.9, "fairy", "ferry")
+    corrections.correct_words(recording, 0.5, 0.9, "fairy", "ferry")
     for form in ("srt", "vtt", "txt", "csv", "json"):
         assert "The ferry left at dawn." in exports.export(recording, form)
     word = json.loads(exports.export(recording, "json"))["words"][1]

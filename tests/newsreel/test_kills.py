@@ -40,8 +40,8 @@ def fatal_saving(lease):
         die_once(lease.job.stage or "Queueing")
 
 def fatal_records(keys):
-    yield from records(keys)
     die_once("Indexing")
+    return records(keys)
 
 Lease.saving, indexer.records = fatal_saving, fatal_records
 connection.close()

@@ -44,7 +44,7 @@ def test_two_workers_share_the_jobs_and_one_finishes_what_the_killed_one_began(t
             eventually(lambda: not column("SELECT id FROM library_outbox"))
             with urlopen(f"{site}/api/search?q=storm") as response:
                 assert [result["recording"] for result in json.load(response)["results"]] == ["ferry.flac"]
-            assert column("SELECT count(*) FROM library_story WHERE refined") == [3]
+            assert column("SELECT count(*) FROM library_storyresult WHERE name = 'headline'") == [3]
             for path in ("recordings/?name=snow&only=troubled", "recordings.csv", "mentions/each.csv?q=storm"):
                 with urlopen(f"{site}/{path}") as response:
                     assert response.read()

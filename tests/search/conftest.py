@@ -11,6 +11,7 @@ from library.publish import publish
 from search import indexer
 from search.index.records import Record, paragraph_of
 from search.index.store import Index
+from tests.bulletins import embedded
 
 
 def spoken(text, start=0.0, confidence=0.9):
@@ -57,6 +58,7 @@ def add(archive):
         results.TRANSCRIPT.save(recording, Transcript(spoken(text), "en"))
         results.METADATA.save(recording, Metadata(**metadata))
         publish(recording)
+        embedded(recording)
         if drain:
             indexer.drain(wait=True)
         return recording

@@ -5,7 +5,8 @@ import pytest
 
 from analysis.timeline import Pictures, Shot
 from analysis.vision import similar
-from library import notes, results
+from library import results
+from library.edits import notes
 from library.models import Preference
 from library.publish import publish
 from search import archive as searching

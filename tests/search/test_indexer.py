@@ -4,7 +4,7 @@ import pytest
 from django.conf import settings
 from filelock import FileLock
 
-from library import edits
+from library.edits import corrections
 from library.models import Outbox
 from library.removal import delete_recording
 from search import archive as searching
@@ -26,7 +26,7 @@ def generation():
 
 def test_a_correction_replaces_the_old_words(add):
     recording = add(STORM)
-    edits.correct_words(recording, 2.5, 2.9, "airport", "harbour")
+    corrections.correct_words(recording, 2.5, 2.9, "airport", "harbour")
     indexer.drain()
     assert (total("airport"), total("harbour"), Outbox.objects.count()) == (0, 1, 0)
 
@@ -41,7 +41,7 @@ def test_a_deleted_recording_leaves_no_word_behind(add):
 
 def test_neither_a_new_title_nor_a_rebuild_embeds_anything_again(add, monkeypatch):
     recording = add(STORM)
-    edits.retitle(recording, 0, recording.stories.get().title, "Blizzard")
+    corrections.retitle(recording, 0, recording.stories.get().title, "Blizzard")
     with monkeypatch.context() as patch:
         patch.setattr("analysis.text.meaning._embedder", None)
         indexer.drain()

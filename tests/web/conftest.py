@@ -22,7 +22,7 @@ from library.publish import publish
 from search import indexer
 from studio.media import Audio, Video, cards, tone, write_media
 from studio.voices import say
-from tests.bulletins import BAKERY, FERRY, captioned, ingested, stories_file, timed_words
+from tests.bulletins import BAKERY, FERRY, captioned, embedded, ingested, stories_file, timed_words
 
 SPOKEN_QUERY = "penguin in the fountain"
 
@@ -73,6 +73,7 @@ def _write_bulletin(folder):
     results.PLAYABLE.save(recording, "")
     results.METADATA.save(recording, Metadata("HTV", "Evening News", date="2016-01-05", extra={"shelf mark": "T/17"}))
     publish(recording)
+    embedded(recording)
     recording.stories.first().names.create(name="Ada Okoro", kind="person")
     article = {
         "id": "wire/1",

@@ -10,7 +10,8 @@ from analysis.media.probe import probe
 from analysis.vision.keyframes import keyframe_file
 from ingest import jobs
 from ingest.models import Job, Phase
-from library import details, edits, notes
+from library import details
+from library.edits import corrections, notes
 from library.models import Collection, Paragraph, Recording
 from library.refs import story_at
 from search import indexer
@@ -175,7 +176,7 @@ def test_words_are_corrected_from_the_keyboard_found_at_once_and_undone(sample, 
 def test_a_correction_never_overwrites_one_made_meanwhile(sample, page):
     open_story(page, sample, PENGUIN.start + 2)
     start, end = (float(word(page, "swimming").get_attribute(f"data-{edge}")) for edge in "se")
-    edits.correct_words(sample, start, end, "swimming", "paddling", "ben")
+    corrections.correct_words(sample, start, end, "swimming", "paddling", "ben")
     word(page, "swimming").dblclick()
     with_selection(page, "Correct")
     page.keyboard.type("diving")
@@ -322,7 +323,7 @@ def test_an_empty_archive_takes_uploads_and_offers_the_sample(page, tmp_path):
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1360), ("dark", 375)])
 def test_axe_finds_no_serious_violation_and_no_page_overflows(bulletin, page, scheme, width):
     notes.add_note(bulletin, 1, "A note", ["tag"])
-    edits.retitle(bulletin, 0, "", "Ferry sails")
+    corrections.retitle(bulletin, 0, "", "Ferry sails")
     collection = Collection.objects.create(name="Boats")
     collection.clips.create(recording=bulletin, start=0, end=2, text="The ferry left")
     here, text = f"/r/{bulletin.id}/", Recording.objects.get(kind="text")

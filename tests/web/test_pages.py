@@ -10,10 +10,11 @@ from lxml import html
 from PIL import Image
 
 from analysis.media.probe import probe
-from analysis.timeline import Transcript
+from analysis.timeline import Passage, Transcript
 from ingest import jobs
 from ingest.models import Phase
-from library import edits, notes, results
+from library import results
+from library.edits import corrections, notes
 from library.models import Collection, Copy, Recording
 from library.publish import publish
 from newsreel.web.pages import watch
@@ -42,7 +43,7 @@ def test_the_transcript_shows_doubt_gaps_both_readings_and_translations(bulletin
     assert texts(first, "reading") == ["[the speech has “arbour”]"]  # a runner-up is no disagreement
     assert texts(second, "gap") == ["speech not recognised, 0:15–0:15"]
     assert texts(second, "translation") == ["Machine translation A translated sentence."]
-    edits.correct_words(bulletin, 15.5, 15.9, "", "Well done.")
+    corrections.correct_words(bulletin, 15.5, 15.9, "", "Well done.")
     assert not texts(shown(client, f"/r/{bulletin.id}/?t=9"), "gap")
 
 
@@ -138,19 +139,20 @@ def test_opening_a_story_without_its_playable_copy_puts_that_next(bulletin, clie
 def test_a_generated_summary_is_asked_for_and_labelled(bulletin, client):
     assert client.post(f"/api/recordings/{bulletin.id}/abstract?t=0").status_code == 202
     assert b"is writing" in client.get(f"/r/{bulletin.id}/abstract/?t=0").content
-    bulletin.stories.update(abstract_wanted=False, abstract=[["A ferry sailed.", 0, 3]])
+    bulletin.stories.update(abstract_wanted=False)
+    results.ABSTRACT.row(bulletin.stories.first(), [Passage("A ferry sailed.", 0, 3)]).save()
     assert re.match(r"Generated .*A ferry sailed\.", texts(shown(client, f"/r/{bulletin.id}/?t=0"), "generated")[0])
 
 
 def test_an_old_ref_leads_to_the_story_that_is_there_now(bulletin, client):
-    edits.merge_with_previous(bulletin, 8)
+    corrections.merge_with_previous(bulletin, 8)
     assert client.get(f"/stories/{bulletin.id}@8").url == f"/r/{bulletin.id}/?t=8"
     assert client.get(f"/api/stories/{bulletin.id}@8").json()["start"] == 0
     assert client.get("/stories/wire/1").status_code == 302
 
 
 def test_results_as_csv_have_a_row_a_hit_and_no_formulas(bulletin, client):
-    edits.retitle(bulletin, 0, "", "=1+1")
+    corrections.retitle(bulletin, 0, "", "=1+1")
     indexer.drain()
     rows = table(client, "/search/results.csv?q=storm+dawn")
     assert [(row["title"], row["time"], row["sentence"]) for row in rows] == [
@@ -235,7 +237,7 @@ def test_the_number_of_queries_does_not_grow_with_what_a_page_shows(bulletin, cl
             )
             recording.stories.get().names.create(name="Ada Okoro", kind="person")
             jobs.enqueue(recording.original, Phase.REFINE)
-            edits.split(bulletin, 8 + number)
+            corrections.split(bulletin, 8 + number)
             notes.add_note(bulletin, 1, "Note", ["tag"])
             for source in (recording, bulletin):
                 collection.clips.create(recording=source, start=0, end=1)

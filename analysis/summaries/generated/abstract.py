@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from analysis.errors import NewsreelError
-from analysis.pretrained.catalogue import ABSTRACT_WRITER, Model
+from analysis.pretrained.catalogue import abstract_model
 from analysis.pretrained.seq2seq import Seq2Seq
 from analysis.summaries.extracts.summary import Line
 from analysis.summaries.generated.reported import reported_speech
@@ -18,10 +18,13 @@ from analysis.summaries.scoring.scores import scores
 from analysis.text.sentences import sentences, transcript_of
 from analysis.timeline import Evidence, join_words
 
-FEWEST_WORDS = 25
-OWN_WORDS = 0.2  # share of a sentence's ordinary words that need not be the story's
-SHORTEST, LONGEST = 0.2, 0.6  # of the story's length, up to the next two
-AT_LEAST, AT_MOST = 50, 140  # tokens
+MIN_WORDS = 25
+OWN_WORDS = 0.2  # the share of a sentence's ordinary words that need not be the story's
+# An abstract's shortest and longest lengths are shares of the story's, each up to a number of tokens.
+MIN_SHARE = 0.2
+MIN_TOKENS = 50
+MAX_SHARE = 0.6
+MAX_TOKENS = 140
 BEAMS = 4
 
 
@@ -40,12 +43,12 @@ class Abstract:
 
 @lru_cache(maxsize=1)
 def _writer(model: str) -> Seq2Seq:
-    return Seq2Seq(Model(model))
+    return Seq2Seq(abstract_model(model))
 
 
 def abstract(story: Evidence, model: str = "") -> Abstract:
-    """`model` is the hub name or the folder of a T5 or BART."""
-    model, brief = model or ABSTRACT_WRITER.source, Brief(story)
+    """Writes and checks an abstract. `model` is the hub name or the folder of a T5 or BART."""
+    model, brief = abstract_model(model).source, Brief(story)
     lines, dropped = brief.checked(written(brief.texts, brief.worth, model))
     return Abstract(lines, model, dropped)
 
@@ -55,8 +58,8 @@ class Brief:
 
     def __init__(self, story: Evidence) -> None:
         reading = Reading(story)
-        if len(story.transcript.words) < FEWEST_WORDS:
-            raise CannotAbstract(f"This story has fewer than {FEWEST_WORDS} words, too few to summarise.")
+        if len(story.transcript.words) < MIN_WORDS:
+            raise CannotAbstract(f"This story has fewer than {MIN_WORDS} words, too few to summarise.")
         if not reading.english:
             raise CannotAbstract("Generated summaries are for English stories only.")
         dialogue = Dialogue(reading)
@@ -67,7 +70,7 @@ class Brief:
         self._spans = [(reading.sentences[at][0].start, reading.sentences[at][-1].end) for at in places]
 
     def checked(self, summary: str) -> tuple[list[Line], int]:
-        """The whole sentences that the story bears out, and how many others there were."""
+        """Returns the whole sentences that the story bears out, and how many others there were."""
         source, lines = Source(self.texts), []
         claims = [join_words(words) for words in sentences(transcript_of(summary))]
         for claim in claims:
@@ -77,7 +80,7 @@ class Brief:
 
 
 def written(texts: Sequence[str], worth: Sequence[float], model: str) -> str:
-    """Unchecked. Of a story that is too long for it, the model reads the best sentences."""
+    """Returns the model's summary, unchecked. Of a story that is too long for it, it reads the best sentences."""
     writer = _writer(model)
     prefix = "summarize: " if writer.family == "t5" else ""
     chosen, room = [], writer.longest - writer.length(prefix)
@@ -88,9 +91,9 @@ def written(texts: Sequence[str], worth: Sequence[float], model: str) -> str:
     length = writer.longest - room
     best, *_ = writer.write(
         [prefix + " ".join(texts[at] for at in sorted(chosen))],
-        min(int(LONGEST * length) + 30, AT_MOST),
+        min(int(MAX_SHARE * length) + 30, MAX_TOKENS),
         BEAMS,
-        min_decoding_length=min(int(SHORTEST * length), AT_LEAST),
+        min_decoding_length=min(int(MIN_SHARE * length), MIN_TOKENS),
         no_repeat_ngram_size=3,
     )[0]
     # T5 spaces its full stops, and starts its sentences in lower case.

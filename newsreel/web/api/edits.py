@@ -9,7 +9,8 @@ from ninja import Router, Status
 from pydantic import BaseModel, Field
 
 from analysis.timeline import StoryKind
-from library import changes, edits, notes, replacing
+from library import changes
+from library.edits import corrections, notes, replacing
 from library.models import Edit, Note, Preference
 from newsreel.web.errors import NotFound
 from newsreel.web.lookups import find_recording, find_row
@@ -90,7 +91,7 @@ def done(*made: Edit) -> Done:
 def correct_words(request: HttpRequest, recording_id: str, change: WordsChange) -> Done:
     """The new words keep the times of the old."""
     recording = find_recording(recording_id)
-    return done(edits.correct_words(recording, *change.span(), change.was, change.value, author_of(request)))
+    return done(corrections.correct_words(recording, *change.span(), change.was, change.value, author_of(request)))
 
 
 @router.post("/replacements", response=Done)
@@ -105,36 +106,36 @@ def replace_everywhere(request: HttpRequest, change: Replacement) -> Done:
 def retitle_story(request: HttpRequest, recording_id: str, change: TitleChange) -> Done:
     """An empty title brings back the computed one."""
     recording = find_recording(recording_id)
-    return done(edits.retitle(recording, change.start, change.was, change.value, author_of(request)))
+    return done(corrections.retitle(recording, change.start, change.was, change.value, author_of(request)))
 
 
 @router.post("/recordings/{recording_id}/kind", response=Done)
 def set_story_kind(request: HttpRequest, recording_id: str, change: KindChange) -> Done:
     recording = find_recording(recording_id)
-    return done(edits.set_kind(recording, change.start, change.was, change.value, author_of(request)))
+    return done(corrections.set_kind(recording, change.start, change.was, change.value, author_of(request)))
 
 
 @router.post("/recordings/{recording_id}/split", response=Done)
 def split_story(request: HttpRequest, recording_id: str, boundary: Boundary) -> Done:
-    return done(edits.split(find_recording(recording_id), boundary.start, author_of(request)))
+    return done(corrections.split(find_recording(recording_id), boundary.start, author_of(request)))
 
 
 @router.post("/recordings/{recording_id}/merge", response=Done)
 def merge_stories(request: HttpRequest, recording_id: str, boundary: Boundary) -> Done:
     """Joins the story that starts there to the one before it."""
-    return done(edits.merge_with_previous(find_recording(recording_id), boundary.start, author_of(request)))
+    return done(corrections.merge_with_previous(find_recording(recording_id), boundary.start, author_of(request)))
 
 
 @router.post("/recordings/{recording_id}/speakers", response=Done)
 def rename_speaker(request: HttpRequest, recording_id: str, change: Change) -> Done:
     """Giving another speaker's name merges the two."""
-    return done(edits.rename_speaker(find_recording(recording_id), change.was, change.value, author_of(request)))
+    return done(corrections.rename_speaker(find_recording(recording_id), change.was, change.value, author_of(request)))
 
 
 @router.post("/recordings/{recording_id}/turns", response=Done)
 def set_speaker_of_words(request: HttpRequest, recording_id: str, change: Attribution) -> Done:
     """Says who speaks in this stretch, and nowhere else."""
-    return done(edits.attribute(find_recording(recording_id), *change.span(), change.value, author_of(request)))
+    return done(corrections.attribute(find_recording(recording_id), *change.span(), change.value, author_of(request)))
 
 
 @router.post("/edits/{batch}/undo", response={204: None})

@@ -12,6 +12,7 @@ from ingest import jobs
 from ingest.backlog import backlog
 from ingest.intake import Arrival
 from ingest.models import Job, Phase
+from ingest.upgrades import Upgrade, ask_for_speech
 from ingest.uploads import store_upload
 from library import results
 from library.removal import reject_captions
@@ -36,7 +37,7 @@ class JobState(BaseModel):
     id: int
     name: str
     checksum: str
-    phase: Literal["read", "recognise", "refine", "abstract"]
+    phase: Literal["read", "recognise", "refine", "abstract", "upgrade", "rerecognise"]
     state: Job.State
     urgent: bool
     stage: str
@@ -71,6 +72,27 @@ class Progress(Pause):
 class Analysis(BaseModel):
     language: Text = Field("", description="Empty to have it detected")
     sound_track: int | None = Field(None, description="A stream's index. Null to have the one with speech chosen")
+
+
+class Staleness(BaseModel):
+    stage: str
+    scope: Literal["recording", "story"]
+    total: int = Field(description="Recordings or stories")
+    seconds: float
+
+
+class UpgradePlan(BaseModel):
+    stale: list[Staleness]
+    seconds: float = Field(description="With all that depends on those results")
+    offline: int = Field(description="Files without which some stale results cannot be redone")
+
+
+def _plan(upgrade: Upgrade) -> UpgradePlan:
+    stale = [
+        Staleness(stage=stage.result.name, scope=stage.scope, total=total, seconds=seconds)
+        for stage, total, seconds in upgrade.stages()
+    ]
+    return UpgradePlan(stale=stale, seconds=upgrade.seconds(), offline=len(upgrade.offline))
 
 
 def _uploaded(arrival: Arrival) -> Status[Uploaded]:
@@ -109,6 +131,7 @@ def reanalyse(request: HttpRequest, recording_id: str, choices: Analysis) -> Sta
     if choices.sound_track not in (None, *(track.index for track in (info.sound_tracks if info else []))):
         raise BadRequest("The recording has no such sound track.")
     jobs.reanalyse(recording.original, language, choices.sound_track)
+    ask_for_speech([recording.original_id])
     return Status(202, Analysis(language=language, sound_track=choices.sound_track))
 
 
@@ -167,3 +190,16 @@ def pause_backlog(request: HttpRequest, change: Pause) -> Progress:
 def retry_failures(request: HttpRequest) -> Progress:
     jobs.retry(jobs.failures())
     return get_backlog(request)
+
+
+@router.get("/upgrade", response=UpgradePlan)
+def get_upgrade(request: HttpRequest) -> UpgradePlan:
+    """Lists the results that an earlier version or another model made."""
+    return _plan(Upgrade(speech=True))
+
+
+@router.post("/upgrade", response={202: UpgradePlan})
+def start_upgrade(request: HttpRequest) -> Status[UpgradePlan]:
+    """Has all stale results redone behind other work, speech included. The server does the rest unasked."""
+    (upgrade := Upgrade(speech=True)).queue()
+    return Status(202, _plan(upgrade))

@@ -9,7 +9,7 @@ from ninja import Query, Router, Status
 from pydantic import BaseModel, ConfigDict, Field
 
 from ingest import jobs
-from library import exports
+from library import exports, results
 from library.quotations import Said, quotation
 from library.removal import delete_recording
 from newsreel.links import moment_url
@@ -114,7 +114,8 @@ def summarise(request: HttpRequest, recording_id: str, wanted: Query[Summarising
 @router.get("/recordings/{recording_id}/abstract", response=Abstract)
 def get_abstract(request: HttpRequest, recording_id: str, at: Query[At]) -> Abstract:
     story = find_story(recording_id, at.t)
-    lines = story.abstract and [Line(text=text, start=start, end=end) for text, start, end in story.abstract]
+    written = results.ABSTRACT.of(story)
+    lines = None if written is None else [Line(**line._asdict()) for line in written]
     return Abstract(pending=story.abstract_wanted, generated=lines)
 
 

@@ -1,12 +1,14 @@
 """The JSON API. The pages' own scripts make every change through it."""
 
+from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI
 
 from analysis.errors import NewsreelError
+from ingest.disk import DiskFull, is_full_disk
 from newsreel.web.api import collections, details, edits, intake, recordings, searching
 from newsreel.web.api.docs import Reference
-from newsreel.web.errors import status_of
+from newsreel.web.errors import Unavailable, status_of
 
 api = NinjaAPI(
     title="Newsreel",
@@ -24,3 +26,12 @@ for module in (searching, recordings, edits, details, collections, intake):
 @api.exception_handler(NewsreelError)
 def refuse(request: HttpRequest, error: NewsreelError) -> HttpResponse:
     return api.create_response(request, {"detail": str(error)}, status=status_of(error))
+
+
+@api.exception_handler(OperationalError)
+def refuse_while_busy(request: HttpRequest, error: OperationalError) -> HttpResponse:
+    if is_full_disk(error):
+        return refuse(request, DiskFull())
+    if "is locked" not in str(error):
+        raise error
+    return refuse(request, Unavailable("The archive is busy with another change. Try again in a moment."))

@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from ninja import Query, Router
 from pydantic import BaseModel, Field
 
-from ingest.recognition import terms
+from ingest.stages.speech import hotwords
 from library.models import Story
 from newsreel.search_json import ResultsJson, StoryJson, brief_json, results_json
 from newsreel.web import summaries
@@ -99,7 +99,7 @@ def hear(request: HttpRequest, language: Text = "") -> Heard:
     from analysis.speech.query import hear_query
 
     samples = decode_query(small_body(request, MAX_SPOKEN_BYTES, "A spoken query"))
-    return Heard(text=hear_query(samples, settings.QUERY_MODEL, chosen_language(language), terms()))
+    return Heard(text=hear_query(samples, settings.QUERY_MODEL, chosen_language(language), hotwords()))
 
 
 @router.post("/query/picture", response=Likenesses, openapi_extra=RAW_BODY)

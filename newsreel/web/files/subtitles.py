@@ -10,11 +10,11 @@ from pydantic import BaseModel, TypeAdapter
 
 from analysis.summaries.subtitles.cues import subtitles
 from analysis.text.sentences import words_of
-from analysis.timeline import Evidence, Passage, Transcript
+from analysis.timeline import Evidence, Passage, Span, Transcript
 from analysis.transcript_formats import SUBTITLE_WRITERS
-from library.digests import digest
+from library.edited import EditedRecording
+from library.hashing import content_hash
 from library.models import Recording
-from library.view import View
 from newsreel.web.errors import BadRequest, Unavailable, page
 from newsreel.web.files.downloads import attachment, stem_of
 from newsreel.web.lookups import find_recording
@@ -48,7 +48,8 @@ def subtitle_file(request: HttpRequest, recording_id: str, form: str) -> HttpRes
     recording, wanted = find_recording(recording_id), asked(request, Wanted)
     if not recording.timed:
         raise BadRequest("A text has no times for subtitles.")
-    cues = _cues(recording, View(recording).evidence.during(wanted.start, wanted.end), wanted.kind)
+    span = Span(wanted.start, wanted.end)
+    cues = _cues(recording, EditedRecording(recording).around(span).during(*span), wanted.kind)
     return attachment(SUBTITLE_WRITERS[form](cues), f"{stem_of(recording)[:60]}, {LABELS[wanted.kind]}", form)
 
 
@@ -60,7 +61,7 @@ def _cues(recording: Recording, evidence: Evidence, kind: str) -> list[Passage]:
         return subtitles(_as_spoken(transcript.translation), cuts=cuts)
     if len(transcript.words) > MAX_TRANSLATED_WORDS:
         raise BadRequest(f"The site translates {MAX_TRANSLATED_WORDS:,} words at a time. Use `newsreel subtitle`.")
-    kept = recording.folder / f"subtitles-{digest(kind, transcript.words, cuts)}.json"
+    kept = recording.folder / f"subtitles-{content_hash(kind, transcript.words, cuts)}.json"
     if not kept.is_file():
         if not _TRANSLATING.acquire(timeout=60):
             raise Unavailable("Other subtitles are being translated just now. Try again in a minute.")

@@ -7,7 +7,7 @@ from django.shortcuts import render
 from analysis.timeline import Span
 from library import results
 from library.edl import Event, edl
-from library.models import Clip, Collection, Paragraph, Result
+from library.models import Clip, Collection, Paragraph, RecordingResult
 from newsreel.web.errors import NotFound, page
 from newsreel.web.files.downloads import attachment
 from newsreel.web.files.renders import rendered
@@ -48,7 +48,7 @@ def collection_file(request: HttpRequest, collection_id: int, form: str) -> Http
         raise NotFound("This collection has no clips of video or sound.")
     if form != "edl":
         return rendered([(clip.recording, Span(clip.start, clip.end)) for clip in clips], found.name, form)
-    rows = Result.objects.filter(name=results.MEDIA.name, recording__in={clip.recording_id for clip in clips})
+    rows = RecordingResult.objects.filter(name=results.MEDIA.name, recording__in={clip.recording_id for clip in clips})
     infos = {row.recording_id: results.MEDIA.decoded(row) for row in rows}
     events = [
         Event(clip.recording_id, clip.recording.name, infos[clip.recording_id], Span(clip.start, clip.end), clip.text)

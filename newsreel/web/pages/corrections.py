@@ -8,8 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from pydantic import BaseModel
 
+from library.edits.replacing import occurrences
 from library.models import Edit, Preference
-from library.replacing import occurrences
 from newsreel.web.errors import page
 from newsreel.web.parameters import Paged, Text, asked
 

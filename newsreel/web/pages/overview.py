@@ -33,10 +33,10 @@ def overview(request: HttpRequest, recording: Recording) -> HttpResponse:
     rows: list[dict[str, object]]
     if wanted.view == "outline":
         found = wanted.of(recording.stories.exclude(kind__in=(*HIDDEN_KINDS, "other")), STORIES_PAGE)
-        lines = outline([story.description for story in found])
+        lines = outline(results.descriptions(list(found)))
         rows = [{"card": Card(story, query=query), "line": line} for story, line in zip(found, lines, strict=True)]
     else:
-        found = wanted.of(recording.stories.defer("description_json", "abstract"), STORIES_PAGE)
+        found = wanted.of(recording.stories.all(), STORIES_PAGE)
         shots = shots_of(list(found))
         rows = [
             {"card": Card(story, query=query), "frames": filmstrip(story, shots[story.id], STRIP_FRAMES)}

@@ -13,6 +13,7 @@ from analysis.summaries.extracts.summary import Line
 from analysis.timeline import Shot, overlap
 from analysis.vision.keyframes import nearest
 from library.models import Story
+from library.results import prefetch_descriptions
 from newsreel.hit_table import result_rows
 from newsreel.links import moment_url
 from newsreel.web import summaries
@@ -40,7 +41,8 @@ def results(request: HttpRequest) -> HttpResponse:
     search.limit = PAGE_SIZES[layout.view]
     found = archive.search(search.request())
     listed = found.results or found.near
-    shots = shots_of([result.story for result in listed])
+    shots = shots_of(stories := [result.story for result in listed])
+    prefetch_descriptions(stories)
     shown = [_shown(result, shots[result.story.id], search.q, found.terms, layout.view) for result in listed]
     context = {
         "q": search.q,

@@ -63,6 +63,7 @@ def recording_page(request: HttpRequest, recording_id: str) -> HttpResponse:
         "summary_lengths": SUMMARY_LENGTHS,
         "extra": list(recording.extra.items()),
         "kinds": KIND_NAMES,
+        "abstract": results.ABSTRACT.of(story),
         **_place_in_recording(recording, story),
         **_words(story, wanted.t, found.hits),
         **_player(recording),
@@ -112,7 +113,7 @@ def _screen_text(paragraphs: list[Paragraph], hits: Sequence[Hit]) -> list[tuple
 
 def _player(recording: Recording) -> dict[str, object]:
     work = list(recording.original.jobs.exclude(state=Job.State.DONE))
-    waiting = [job for job in work if job.state in OPEN and job.phase != Phase.ABSTRACT]
+    waiting = [job for job in work if job.state in OPEN and job.phase <= Phase.REFINE]
     context: dict[str, object] = {
         "abstract_error": next((job.error for job in work if job.phase == Phase.ABSTRACT), "")
     }
@@ -139,8 +140,8 @@ def recording_hits(request: HttpRequest, recording_id: str) -> HttpResponse:
 def abstract(request: HttpRequest, recording_id: str) -> HttpResponse:
     story = find_story(recording_id, asked(request, At).t)
     failed = story.recording.original.jobs.filter(phase=Phase.ABSTRACT, state=Job.State.FAILED).first()
-    context = {"story": story, "recording": story.recording, "abstract_error": failed.error if failed else ""}
-    return render(request, "parts/abstract.html", context)
+    context = {"story": story, "recording": story.recording, "abstract": results.ABSTRACT.of(story)}
+    return render(request, "parts/abstract.html", context | {"abstract_error": failed.error if failed else ""})
 
 
 @page

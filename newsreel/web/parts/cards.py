@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from analysis.timeline import Seconds, Shot
 from analysis.vision.keyframes import nearest
 from library import results
-from library.models import Result, Story
+from library.models import RecordingResult, Story
 from newsreel.links import hit_url, keyframe_url, moment_url
 from search.results import HIDDEN_KINDS, Hit
 
@@ -37,7 +37,7 @@ def _spread(times: Sequence[Seconds], count: int) -> list[Seconds]:
 def shots_of(stories: Sequence[Story]) -> dict[int, list[Shot]]:
     """By the story's id, the shots that its keyframes stand for. One query serves all the stories."""
     pictured = {story.recording_id for story in stories if story.keyframes}
-    rows = Result.objects.filter(name=results.PICTURES.name, recording__in=pictured)
+    rows = RecordingResult.objects.filter(name=results.PICTURES.name, recording__in=pictured)
     shots = {row.recording_id: {shot.keyframe: shot for shot in results.PICTURES.decoded(row).shots} for row in rows}
     return {
         story.id: [shot for at in story.keyframes if (shot := shots.get(story.recording_id, {}).get(at))]
@@ -91,7 +91,7 @@ class Card:
 
 
 def listed_stories() -> QuerySet[Story]:
-    return Story.objects.select_related("recording").defer("description_json", "abstract")
+    return Story.objects.select_related("recording")
 
 
 def news_stories() -> QuerySet[Story]:

@@ -1,6 +1,6 @@
 """Notes and tags on a moment of a recording."""
 
-from library.changes import BadEdit, EditConflict, changing, tidy
+from library.changes import BadEdit, EditConflict, editing, tidy
 from library.models import Note, Recording
 
 
@@ -13,19 +13,22 @@ def _tidied(text: str, tags: list[str]) -> tuple[str, list[str]]:
 
 def add_note(recording: Recording, at: float, text: str, tags: list[str] | None = None, author: str = "") -> Note:
     text, tags = _tidied(text, tags or [])
-    with changing(recording):
+    with editing(recording) as change:
         if not 0 <= at <= recording.length:
             raise BadEdit("That moment lies outside the recording.")
-        return Note.objects.create(recording=recording, start=at, text=text, tags=tags, author=author)
+        return change.add(Note(start=at, text=text, tags=tags, author=author))
 
 
 def rewrite_note(note: Note, was: str, text: str, tags: list[str]) -> None:
     text, tags = _tidied(text, tags)
-    with changing(note.recording):
+    with editing(note.recording) as change:
         if not Note.objects.filter(id=note.id, text=was).update(text=text, tags=tags):
             raise EditConflict
+        change.touch(Note.objects.get(id=note.id))
 
 
 def delete_note(note: Note) -> None:
-    with changing(note.recording):
-        note.delete()
+    with editing(note.recording) as change:
+        for current in Note.objects.filter(id=note.id):  # it may have been moved or deleted since it was read
+            change.touch(current)
+            current.delete()

@@ -7,14 +7,16 @@ from itertools import groupby
 from typing import NamedTuple
 from uuid import UUID, uuid4
 
+from django.db.models import Q
+
 from analysis.text.sentences import words_of
-from analysis.timeline import Word, join_words, starting_in
-from library.anchors import context_of, letters
-from library.changes import BadEdit, add_edit, changing, tidy
-from library.edits import add_renaming, longest_turns
+from analysis.timeline import Span, Word, join_words
+from library.changes import BadEdit, EditTransaction, editing, tidy
+from library.edits.anchors import letters
+from library.edits.corrections import add_renaming, longest_turns
+from library.edits.placement import words_between
 from library.models import Edit, Paragraph, Recording
 from library.overlay import is_named
-from library.view import View
 
 AROUND = 7  # words shown on each side
 _POSSESSIVE = re.compile(r"['’]s\W*$", re.IGNORECASE)
@@ -32,13 +34,11 @@ class Occurrence(NamedTuple):
 
 
 def occurrences(phrase: str, texts: bool = False) -> dict[Recording, list[Occurrence]]:
-    """Whatever its letter case and punctuation. Nobody misheard a written text, so those count only with `texts`."""
+    """Finds a phrase in any letter case and punctuation. Nobody misheard a text, so those count only with `texts`."""
     wanted = [letters(word.text) for word in words_of(tidy(phrase))]
     if not any(wanted):
         raise BadEdit("Give the words to replace.")
-    # SQLite folds the case of ASCII letters only.
-    clue = max(re.findall(r"[a-z0-9]+|[^\W\u0000-\u052f]+", phrase.lower()), key=len, default="")
-    likely = Paragraph.objects.filter(text__icontains=clue)
+    likely = Paragraph.objects.filter(_holding_part_of(phrase))
     likely = likely if texts else likely.exclude(story__recording__kind=Recording.Kind.TEXT)
     paragraphs = Paragraph.objects.filter(story__in=likely.values("story")).select_related("story")
     found: dict[str, list[Occurrence]] = defaultdict(list)
@@ -46,6 +46,16 @@ def occurrences(phrase: str, texts: bool = False) -> dict[Recording, list[Occurr
         found[story.recording_id] += _in(story.recording_id, [word for each in own for word in each.words], wanted)
     recordings = Recording.objects.in_bulk([recording_id for recording_id, places in found.items() if places])
     return {each: sorted(found[each.id], key=lambda place: place.words[0].start) for each in recordings.values()}
+
+
+def _holding_part_of(phrase: str) -> Q:
+    """Lets the database pick the paragraphs that are worth decoding, by the phrase's longest run of letters."""
+    clue = max(re.findall(r"\w+", phrase), key=len)
+    if clue.isascii():
+        return Q(text__icontains=clue)
+    # SQLite folds the case of ASCII letters only, and so does PostgreSQL in some locales.
+    cases = ({form for form in (each, each.lower(), each.upper(), each.casefold()) if len(form) == 1} for each in clue)
+    return Q(text__iregex="".join(f"[{''.join(sorted(forms))}]" for forms in cases))
 
 
 def _in(recording_id: str, words: list[Word], wanted: list[str]) -> Iterator[Occurrence]:
@@ -64,25 +74,22 @@ def _in(recording_id: str, words: list[Word], wanted: list[str]) -> Iterator[Occ
 def replace_everywhere(
     phrase: str, replacement: str, author: str = "", texts: bool = False, leave: Container[str] = ()
 ) -> list[Edit]:
-    """In all places but those in `leave`, and in the names of the same recordings' speakers. One undo takes it back."""
+    """Replaces all but the places in `leave`, and the names of those recordings' speakers. One undo takes it back."""
     if not (replacement := tidy(replacement)):
         raise BadEdit("Give the words to put in their place.")
     batch, made = uuid4(), list[Edit]()
     for recording, found in occurrences(phrase, texts).items():
         if not (chosen := [each for each in found if each.place not in leave]):
             continue
-        with changing(recording):
-            view = View(recording)
-            made += _rename_speakers(view, phrase, replacement, author, batch)
-            words = view.evidence.transcript.words
+        with editing(recording) as change:
+            made += _rename_speakers(change, phrase, replacement, author, batch)
             for each in chosen:
-                start, end, value = each.words[0].start, each.words[-1].end, _replaced(each, phrase, replacement)
+                span, value = Span(each.words[0].start, each.words[-1].end), _replaced(each, phrase, replacement)
+                words = change.words_around(span)
                 # Someone else may have corrected it meanwhile.
-                if value != each.text and each.text in join_words(starting_in(words, start, end + 0.001)):
-                    place = {"start": start, "end": end, "context": context_of(words, start, len(each.words))}
-                    made.append(
-                        add_edit(recording, Edit.Kind.WORDS, author, batch, was=each.text, value=value, **place)
-                    )
+                if value != each.text and each.text in join_words(words[words_between(words, span)]):
+                    fields = {"was": each.text, "value": value, **span._asdict()}
+                    made.append(change.add_edit(Edit.Kind.WORDS, author, batch, **fields))
     return made
 
 
@@ -104,8 +111,10 @@ def _edges(text: str) -> tuple[str, str]:
     return re.findall(r"^\W*", text)[0], re.findall(r"\W*$", text)[0]
 
 
-def _rename_speakers(view: View, phrase: str, replacement: str, author: str, batch: UUID) -> Iterator[Edit]:
+def _rename_speakers(
+    change: EditTransaction, phrase: str, replacement: str, author: str, batch: UUID
+) -> Iterator[Edit]:
     misheard = re.compile(rf"\b{re.escape(tidy(phrase))}\b", re.IGNORECASE)
-    for was in filter(is_named, longest_turns(view.evidence.voices)):
+    for was in filter(is_named, longest_turns(change.before.voices)):
         if misheard.search(was) and replacement not in was:
-            yield add_renaming(view, was, misheard.sub(lambda _: replacement, was), author, batch)
+            yield add_renaming(change, was, misheard.sub(lambda _: replacement, was), author, batch)

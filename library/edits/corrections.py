@@ -5,109 +5,113 @@ from uuid import UUID
 from analysis.text.sentences import words_of
 from analysis.timeline import Span, StoryKind, Voices, join_words, starting_in
 from library import overlay
-from library.anchors import context_of
-from library.changes import BadEdit, EditConflict, add_edit, changing, tidy
+from library.changes import BadEdit, EditConflict, EditTransaction, editing, tidy
+from library.edits.anchors import ROUNDING
+from library.edits.placement import words_between
 from library.models import Edit, Recording, Story
 from library.refs import story_at
-from library.view import View
 
 
 def _story_starting(recording: Recording, start: float) -> Story:
     story = story_at(recording, start)
-    if story is None or abs(story.start - start) > 0.001:
+    if story is None or abs(story.start - start) > ROUNDING:
         raise EditConflict
     return story
 
 
 def correct_words(recording: Recording, start: float, end: float, was: str, text: str, author: str = "") -> Edit:
     """Replaces the words from `start` to `end`, which read `was`. With no words there, it fills a gap."""
-    with changing(recording):
+    with editing(recording) as change:
         if not 0 <= start <= end <= recording.length + 1:
             raise BadEdit("Those words lie outside the recording.")
-        words = View(recording).evidence.transcript.words
-        run = [word for word in starting_in(words, start - 0.001, end + 0.001) if word.end <= end + 0.001]
-        if (now := join_words(run)) != join_words(words_of(was)):
+        words = change.words_around(Span(start, end))
+        if (now := join_words(words[words_between(words, Span(start, end))])) != join_words(words_of(was)):
             raise EditConflict(now)
-        place = {"start": start, "end": end, "context": context_of(words, start, len(run))}
-        return add_edit(recording, Edit.Kind.WORDS, author, was=now, value=tidy(text), **place)
+        return change.add_edit(Edit.Kind.WORDS, author, was=now, value=tidy(text), start=start, end=end)
 
 
 def retitle(recording: Recording, story_start: float, was: str, title: str, author: str = "") -> Edit:
     """An empty title brings back the computed one."""
-    with changing(recording):
+    with editing(recording) as change:
         story = _story_starting(recording, story_start)
         # A computed title may change under the editor's hands without anyone's work being lost.
         if story.title_origin == "edited" and story.title != was:
             raise EditConflict(story.title)
-        return add_edit(
-            recording, Edit.Kind.TITLE, author, was=story.title, value=tidy(title), start=story.start, end=story.end
-        )
+        span = {"start": story.start, "end": story.end}
+        return change.add_edit(Edit.Kind.TITLE, author, was=story.title, value=tidy(title), **span)
 
 
 def set_kind(recording: Recording, story_start: float, was: str, kind: str, author: str = "") -> Edit:
     if kind not in list(StoryKind):
         raise BadEdit(f"A story's kind is one of: {', '.join(StoryKind)}.")
-    with changing(recording):
+    with editing(recording) as change:
         story = _story_starting(recording, story_start)
         if story.kind != was:
             raise EditConflict(story.kind)
-        return add_edit(recording, Edit.Kind.KIND, author, start=story.start, end=story.end, was=was, value=kind)
+        return change.add_edit(Edit.Kind.KIND, author, start=story.start, end=story.end, was=was, value=kind)
 
 
 def split(recording: Recording, at: float, author: str = "") -> Edit:
-    with changing(recording):
+    with editing(recording) as change:
         story = story_at(recording, at)
-        if story is None or not story.start + 0.001 < at < story.end:
+        if story is None or not story.start + ROUNDING < at < story.end:
             raise BadEdit("A story can be split only between its start and its end.")
-        return add_edit(recording, Edit.Kind.SPLIT, author, start=at, end=at)
+        words = starting_in(change.words_around(Span(story.start, story.end)), story.start, story.end)
+        if words and not words[0].start + ROUNDING < at <= words[-1].start + ROUNDING:
+            raise BadEdit("That would make a story with no words. Split between this story's first word and its last.")
+        # A page rounds a word's start, perhaps upwards, which would leave the word in the story before.
+        at = min([at, *(word.start for word in starting_in(words, at - ROUNDING, at))])
+        return change.add_edit(Edit.Kind.SPLIT, author, start=at)
 
 
 def merge_with_previous(recording: Recording, story_start: float, author: str = "") -> Edit:
-    with changing(recording):
+    with editing(recording) as change:
         story = _story_starting(recording, story_start)
         previous = recording.stories.filter(start__lt=story.start).order_by("-start").first()
         if previous is None:
             raise BadEdit("No story comes before this one.")
-        return add_edit(recording, Edit.Kind.MERGE, author, start=previous.start, end=story.end, value=str(story.start))
+        return change.add_edit(
+            Edit.Kind.MERGE, author, start=previous.start, end=story.end, context={"cut": story.start}
+        )
 
 
 def rename_speaker(recording: Recording, was: str, name: str, author: str = "") -> Edit:
     """`was` is the name as shown. Giving another speaker's name merges the two."""
-    with changing(recording):
-        view = View(recording)
-        if was not in longest_turns(view.evidence.voices):
+    with editing(recording) as change:
+        if was not in longest_turns(change.before.voices):
             raise EditConflict
-        return add_renaming(view, was, tidy(name), author)
+        return add_renaming(change, was, tidy(name), author)
 
 
-def add_renaming(view: View, was: str, name: str, author: str, batch: UUID | None = None) -> Edit:
-    voices, context = view.evidence.voices, _target(view, name)
+def add_renaming(change: EditTransaction, was: str, name: str, author: str, batch: UUID | None = None) -> Edit:
+    voices = change.before.voices
+    context = _target(voices, name)
     number = next(speaker.number for speaker in voices.speakers if overlay.speaker_label(speaker) == was)
-    if all(turn.speaker != number for turn in view.computed.voices.turns):
+    if all(turn.speaker != number for turn in change.before.computed_voices.turns):
         context["attributed"] = True  # so if that is undone, the name must not pass to whoever was there before
     span = longest_turns(voices)[was]._asdict()
-    return add_edit(view.recording, Edit.Kind.SPEAKER, author, batch, was=was, value=name, context=context, **span)
+    return change.add_edit(Edit.Kind.SPEAKER, author, batch, was=was, value=name, context=context, **span)
 
 
 def longest_turns(voices: Voices) -> dict[str, Span]:
-    """By each speaker's name as shown. Edits are anchored there, since any analysis will agree on that turn."""
+    """Returns each speaker's longest turn, by the name as shown. Any analysis will agree on who speaks there."""
     labels = {speaker.number: overlay.speaker_label(speaker) for speaker in voices.speakers}
     ordered = sorted(voices.turns, key=lambda turn: turn.end - turn.start)
     return {labels[turn.speaker]: Span(turn.start, turn.end) for turn in ordered}
 
 
-def _target(view: View, name: str) -> dict[str, object]:
-    """Where a speaker who is meant by their number speaks."""
-    span = None if overlay.is_named(name) else longest_turns(view.evidence.voices).get(name)
-    return {"target": list(span)} if span else {}
+def _target(voices: Voices, name: str) -> dict[str, object]:
+    """Returns where a speaker who is meant by their number speaks."""
+    span = None if overlay.is_named(name) else longest_turns(voices).get(name)
+    return {"target_start": span.start, "target_end": span.end} if span else {}
 
 
 def attribute(recording: Recording, start: float, end: float, name: str, author: str = "") -> Edit:
     """Says who speaks from `start` to `end`, and nowhere else."""
     if not (name := tidy(name)):
         raise BadEdit("Give the speaker's name.")
-    with changing(recording):
+    with editing(recording) as change:
         if not 0 <= start < end <= recording.length + 1:
             raise BadEdit("Those words lie outside the recording.")
-        context = _target(View(recording), name)
-        return add_edit(recording, Edit.Kind.TURN, author, start=start, end=end, value=name, context=context)
+        context = _target(change.before.voices, name)
+        return change.add_edit(Edit.Kind.TURN, author, start=start, end=end, value=name, context=context)

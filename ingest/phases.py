@@ -1,0 +1,76 @@
+"""What a job does in each phase, and which phase follows. Commands and workers both come through `run_job`."""
+
+import logging
+from contextlib import suppress
+
+from django.db import DatabaseError
+from django.db.models import Q
+
+from ingest import documents, entering, jobs
+from ingest.disk import DiskFull, check_room, is_full_disk
+from ingest.estimates import seconds_for
+from ingest.leases import Lease, LeaseLost
+from ingest.models import Job, Phase
+from ingest.pipeline import explained, run_stages
+from library import results
+from library.models import Original, Story
+
+log = logging.getLogger(__name__)
+WAIT_FOR_ROOM = 20.0  # seconds
+
+
+def run_job(lease: Lease) -> None:
+    """Whatever goes wrong with one file ends up in its job, and never stops the others."""
+    job = lease.job
+    try:
+        with lease.renewed():
+            check_room()
+            failures = _run_phase(job.original, lease)
+    except LeaseLost:
+        return
+    except KeyboardInterrupt:
+        lease.end(Job.State.WAITING)
+        raise
+    except Exception as error:
+        if is_full_disk(error):
+            with suppress(DatabaseError):  # then the lease runs out, which queues the job just the same
+                lease.end(Job.State.WAITING, str(DiskFull()), pause=WAIT_FOR_ROOM)
+            raise DiskFull from error
+        failures = [explained(error)]
+    lease.end(Job.State.FAILED if failures else Job.State.DONE, "\n".join(dict.fromkeys(failures)))
+    log.info("%s: %s", job, " ".join(failures) or "done")
+
+
+def _run_phase(original: Original, lease: Lease) -> list[str]:
+    phase, skipped = Phase(lease.job.phase), []
+    if phase == Phase.READ:
+        if original.kind != Original.Kind.MEDIA and (media := entering.media_beside(original)):
+            for each in media:
+                _then(lease, Phase.READ, each)
+            return []
+        if original.kind == Original.Kind.DOCUMENTS:
+            skipped = documents.enter_documents(original, lease)
+        else:
+            entering.enter_recording(original, lease)
+    failures = run_stages(original, lease)
+    if (following := _after(phase, original)) is not None:
+        _then(lease, following, original)
+    return [*skipped, *failures]
+
+
+def _after(phase: Phase, original: Original) -> Phase | None:
+    if phase == Phase.READ:
+        return Phase.RECOGNISE if original.kind == Original.Kind.MEDIA else Phase.REFINE
+    if phase == Phase.REFINE:
+        asked = Q(abstract_wanted=True) | Q(results__name=results.ABSTRACT.name)
+        return Phase.ABSTRACT if Story.objects.filter(asked, recording__original=original).exists() else None
+    return {Phase.RECOGNISE: Phase.REFINE, Phase.RERECOGNISE: Phase.UPGRADE}.get(phase)
+
+
+def _then(lease: Lease, phase: Phase, original: Original) -> None:
+    recording = original.recordings.first()
+    like = Phase.REFINE if phase == Phase.UPGRADE else phase
+    estimate = seconds_for(like, results.MEDIA.of(recording) if recording else None, original.size)
+    with lease.saving():
+        lease.job.refresh_from_db(fields=["urgent"])
+        jobs.enqueue(original, phase, lease.job.urgent, estimate)

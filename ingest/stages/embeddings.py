@@ -1,0 +1,46 @@
+"""The stage that embeds each paragraph, for search by meaning."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from analysis.pretrained import catalogue
+from analysis.timeline import Evidence, join_words
+from ingest.models import Phase
+from ingest.stage import ModelUse, StoryContext, StoryStage
+from library import embeddings, results
+from library.paragraphs import parts_of
+
+
+def _embed(texts: Sequence[str]) -> np.ndarray:
+    from analysis.text import meaning
+
+    return meaning.embed(texts)
+
+
+def _texts(story: StoryContext) -> list[str]:
+    layout = story.get(results.LAYOUT)
+    return list(filter(None, map(_english, parts_of(story.evidence, layout)))) if layout else []
+
+
+def _english(paragraph: Evidence) -> str:
+    return " ".join(each.text for each in paragraph.transcript.translation) or join_words(paragraph.transcript.words)
+
+
+def _embeddings(batch: Sequence[StoryContext]) -> list[dict[str, str]]:
+    texts = list(map(_texts, batch))
+    vectors = _embed([text for own in texts for text in own])
+    return list(map(embeddings.encoded, texts, np.split(vectors, np.cumsum(list(map(len, texts)))[:-1])))
+
+
+EMBEDDINGS = StoryStage(
+    result=results.EMBEDDINGS,
+    version=embeddings.VERSION,
+    label="Embedding paragraphs",
+    subject="embeddings",
+    cost=0.0002,
+    needs=(results.TRANSCRIPT, results.LAYOUT),
+    models=(ModelUse(lambda: catalogue.EMBEDDER, lambda: _embed(["news"])),),
+    phases=(Phase.READ, Phase.RECOGNISE, Phase.REFINE, Phase.UPGRADE),
+    compute=_embeddings,
+)

@@ -1,0 +1,36 @@
+"""The stage that finds the people, places and organisations in a story."""
+
+from collections.abc import Sequence
+
+from analysis.pretrained.catalogue import ENTITY_TAGGER
+from analysis.timeline import Entity, StoryKind
+from ingest.stage import ModelUse, StoryContext, StoryStage
+from library import results
+
+
+def _entities(batch: Sequence[StoryContext]) -> list[list[Entity]]:
+    from analysis.text.names.finder import NameFinder
+
+    return [
+        [] if story.kind == StoryKind.COMMERCIAL else story.from_whole_recording(NameFinder).entities(story.evidence)
+        for story in batch
+    ]
+
+
+def _fetch() -> None:
+    from analysis.pretrained.bert import Bert
+
+    Bert(ENTITY_TAGGER)
+
+
+ENTITIES = StoryStage(
+    result=results.ENTITIES,
+    version=1,
+    label="Finding names",
+    subject="people, places and organisations",
+    cost=0.0003,
+    needs=(results.TRANSCRIPT, results.SEGMENTS, results.VOICES),
+    models=(ModelUse(lambda: ENTITY_TAGGER, _fetch),),
+    compute=_entities,
+    reads_whole_recording=True,  # any story may tell who is meant in another
+)

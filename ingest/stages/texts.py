@@ -1,0 +1,85 @@
+"""The stages that read a written story's words and details. `ingest.documents` does the same for many at once."""
+
+import hashlib
+from dataclasses import replace
+from functools import lru_cache
+
+from analysis.text.documents import STORY_LIST_SUFFIXES, Document, read_documents
+from analysis.text.metadata import Metadata, from_name, merged
+from analysis.text.sentences import transcript_of
+from analysis.timeline import Transcript
+from ingest.models import Phase
+from ingest.provenance import catalogued, with_earlier
+from ingest.stage import Kind, RecordingContext, RecordingStage, path_of
+from library import results
+from library.models import ID_LENGTH, Original, Recording
+
+
+def id_of(document: Document) -> str:
+    """The same story is the same recording, whichever file it comes in."""
+    content = "\0".join((document.id, document.title, document.text))
+    return hashlib.sha256(content.encode(errors="replace")).hexdigest()[:ID_LENGTH]
+
+
+def is_story_list(original: Original) -> bool:
+    return path_of(original).suffix.lower() in STORY_LIST_SUFFIXES
+
+
+def text_metadata(document: Document, name: str, listed: Metadata, in_list: bool) -> Metadata:
+    """A manifest's row outranks a lone text, but only fills in for the stories of a list."""
+    own = replace(document.metadata, title=document.title)
+    return merged(own, replace(listed, title="")) if in_list else merged(listed, own, from_name(name))
+
+
+def text_transcript(document: Document, original: Original, metadata: Metadata) -> Transcript:
+    return transcript_of(document.text, original.language or metadata.language)
+
+
+@lru_cache(maxsize=1)
+def _documents(original: Original) -> dict[str, Document]:
+    return {id_of(document): document for document in read_documents(path_of(original), [])}
+
+
+def _document(recording: Recording) -> Document | None:
+    """A better reader may take other words from a file of one story, which is still that recording."""
+    documents = _documents(recording.original)
+    return documents.get(recording.id) if is_story_list(recording.original) else next(iter(documents.values()), None)
+
+
+def _metadata(context: RecordingContext) -> Metadata | None:
+    recording, original = context.recording, context.recording.original
+    if not (document := _document(recording)):
+        return context.previous
+    metadata = text_metadata(document, original.name, catalogued(original), is_story_list(original))
+    return metadata if is_story_list(original) else with_earlier(metadata, recording)
+
+
+def _transcript(context: RecordingContext) -> Transcript | None:
+    if not (document := _document(context.recording)):
+        return context.previous
+    return text_transcript(document, context.recording.original, context.get(results.METADATA) or Metadata())
+
+
+TEXT_METADATA = RecordingStage(
+    result=results.METADATA,
+    version=1,
+    label="Reading its details",
+    subject="texts' sources and dates",
+    cost=0.0,
+    kinds=(Kind.TEXT,),
+    phases=(Phase.UPGRADE,),
+    compute=_metadata,
+    reads_original=True,
+)
+TEXT = RecordingStage(
+    result=results.TRANSCRIPT,
+    version=1,
+    label="Reading stories",
+    subject="texts' words",
+    cost=0.00005,
+    needs=(results.METADATA,),
+    kinds=(Kind.TEXT,),
+    phases=(Phase.UPGRADE,),
+    compute=_transcript,
+    reads_original=True,
+)

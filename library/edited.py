@@ -1,0 +1,189 @@
+"""A recording as readers see it: the stored results with people's edits laid over them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from django.db.models import Q
+
+from analysis.text.metadata import Metadata
+from analysis.timeline import Evidence, Pictures, Seconds, Segment, Span, Transcript, Voices
+from library import overlay, results
+from library.edits.placement import place
+from library.edits.segmentation import EditedSegment, segmented
+from library.hashing import content_hash
+from library.models import DETAILS, Contribution, Edit, Recording, RecordingResult
+from library.results import EVERYWHERE
+
+Rows = Mapping[str, RecordingResult]
+CORRECTIONS = "corrections"
+_STORIES_A_STRETCH = 30
+
+
+class EditedStory(NamedTuple):
+    segment: EditedSegment
+    evidence: Evidence
+    hashes: dict[str, str]  # of its part of each result that a story's stage may need, and of its corrections
+
+
+def is_shown(row: RecordingResult) -> bool:
+    """The recogniser's own result is large, and the best transcript has all that is shown of it."""
+    return not row.name.startswith(results.SPEECH.name)
+
+
+def computed_evidence(rows: Rows, timed: bool, transcript: Transcript | None = None) -> Evidence:
+    """Returns what these results say, without any edit."""
+    transcript = transcript or results.TRANSCRIPT.among(rows) or Transcript()
+    media, pictures = results.MEDIA.among(rows), results.PICTURES.among(rows) or Pictures()
+    ends = [media.duration if media else 0.0, *(items[-1].end for items in (transcript.words, pictures.shots) if items)]
+    voices = results.VOICES.among(rows) or Voices(results.TURNS.among(rows) or [])
+    return Evidence(transcript, Span(0.0, max(ends)), timed, pictures, voices, results.PROSODY.among(rows) or [])
+
+
+class EditedRecording:
+    """Each part is read and decoded when it is first asked for, and `around` reads no more words than it must."""
+
+    def __init__(self, recording: Recording, rows: list[RecordingResult] | None = None) -> None:
+        """`rows` are the results of a recording that is not saved yet, and so has no contributions."""
+        self.recording, self.revision, self.is_saved = recording, recording.revision, rows is None
+        if rows is None:
+            large = Q(name__in=(results.SPEECH.name, results.CAPTIONS.name))
+            rows = [*recording.results.exclude(large), *recording.results.filter(large).defer("json")]
+        self.rows: Rows = {row.name: row for row in rows if is_shown(row)}
+        self.transcript_checksum = row.checksum if (row := self.rows.get(results.TRANSCRIPT.name)) else ""
+        self.moved: list[Contribution] = []  # those that were placed here, and are yet to be saved
+        self._window: tuple[Span, Evidence] | None = None
+
+    @cached_property
+    def edits(self) -> list[Edit]:
+        """These include the undone ones. Reading them first places any contribution that refers to other words."""
+        if not self.is_saved:
+            return []
+        recording, checksum = self.recording, self.transcript_checksum
+        others = [*recording.notes.exclude(transcript=checksum), *recording.clips.exclude(transcript=checksum)]
+        edits = list(recording.edits.order_by("id").defer("anchors"))
+        if checksum and (others or any(edit.transcript != checksum for edit in edits)):
+            edits = list(recording.edits.order_by("id"))
+            self.moved = [*(edit for edit in edits if edit.transcript != checksum), *others]
+            place([*edits, *others], self.computed_transcript.words, self.length, checksum)
+        return edits
+
+    @cached_property
+    def live_edits(self) -> list[Edit]:
+        return [edit for edit in self.edits if not edit.undone and not edit.orphaned]
+
+    @cached_property
+    def _corrections(self) -> list[Edit]:
+        return overlay.of_kind(self.live_edits, Edit.Kind.WORDS)
+
+    @cached_property
+    def computed_transcript(self) -> Transcript:
+        return results.TRANSCRIPT.among(self.rows) or Transcript()
+
+    @cached_property
+    def _computed(self) -> Evidence:
+        """This has only the last words, which give the recording its length."""
+        return computed_evidence(self.rows, self.recording.timed, self._words_around(Span(*[EVERYWHERE.end] * 2))[0])
+
+    @property
+    def length(self) -> Seconds:
+        return self._computed.span.end
+
+    @property
+    def language(self) -> str:
+        return self._computed.transcript.language
+
+    @property
+    def approximate(self) -> bool:
+        return self._computed.transcript.approximate
+
+    @property
+    def computed_voices(self) -> Voices:
+        return self._computed.voices
+
+    @cached_property
+    def voices(self) -> Voices:
+        return overlay.renamed(self.computed_voices, self.live_edits)
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.around(EVERYWHERE)
+
+    def around(self, span: Span) -> Evidence:
+        """Returns the whole recording's evidence, but of its words only those in and next to this span."""
+        if self._window is None or not self._window[0].start <= span.start <= span.end <= self._window[0].end:
+            corrections, wanted = self._corrections, span
+            for edit in reversed(corrections):  # a correction may be built on an earlier one that reaches further
+                if edit.start <= wanted.end and edit.end >= wanted.start:
+                    wanted = Span(min(wanted.start, edit.start), max(wanted.end, edit.end))
+            transcript, read = self._words_around(wanted)
+            words = overlay.corrected(
+                transcript.words, [edit for edit in corrections if read.start <= edit.start < read.end]
+            )
+            evidence = replace(self._computed, transcript=replace(transcript, words=words), voices=self.voices)
+            self._window = read if read == EVERYWHERE else span, evidence
+        return self._window[1]
+
+    def _words_around(self, span: Span) -> tuple[Transcript, Span]:
+        row = self.rows.get(results.TRANSCRIPT.name)
+        if row is None or span == EVERYWHERE or "computed_transcript" in vars(self):
+            return self.computed_transcript, EVERYWHERE
+        transcript, read = results.TRANSCRIPT.around(row, span)
+        if read == EVERYWHERE:
+            self.computed_transcript = transcript
+        return transcript, read
+
+    @cached_property
+    def segments(self) -> list[EditedSegment]:
+        """They cover the whole recording. There are none until its transcript, even an empty one, is known."""
+        if results.TRANSCRIPT.name not in self.rows:
+            return []
+        cut = results.SEGMENTS.among(self.rows) or results.DRAFT_SEGMENTS.among(self.rows) or []
+        # Until it is cut again, a transcript that has become shorter has cuts past its end.
+        cut = [segment for segment in cut if segment.start < self.length] or [Segment(0.0, self.length)]
+        cut[0] = replace(cut[0], start=0.0)
+        cut[-1] = replace(cut[-1], end=self.length)
+        return segmented(cut, self.edits, self.recording.timed)
+
+    @cached_property
+    def metadata(self) -> Metadata:
+        stated = results.METADATA.among(self.rows) or Metadata()
+        edited = {edit.field: edit.value for edit in overlay.of_kind(self.live_edits, Edit.Kind.METADATA)}
+        own: dict[str, Any] = {name: edited.pop(name) for name in DETAILS if name in edited}
+        return replace(stated, **own, extra={name: value for name, value in (stated.extra | edited).items() if value})
+
+    @property
+    def given_title(self) -> str:
+        """A text's own title stands for its story, unless that has been split."""
+        return self.metadata.title if not self.recording.timed and len(self.segments) == 1 else ""
+
+    def stories(self, segments: list[EditedSegment]) -> list[EditedStory]:
+        """The segments must be in order."""
+        found: list[EditedStory] = []
+        whole = self.around(Span(segments[0].start, segments[-1].end)) if segments else self._computed
+        # Cutting a stretch out first keeps the work on a long recording linear.
+        for first in range(0, len(segments), _STORIES_A_STRETCH):
+            some = segments[first : first + _STORIES_A_STRETCH]
+            stretch = whole.during(some[0].start, some[-1].end + 1)
+            found += [self._story(segment, stretch) for segment in some]
+        return found
+
+    def _story(self, segment: EditedSegment, stretch: Evidence) -> EditedStory:
+        start, until = segment.start, segment.end + (segment.end >= self.length)  # the last word may start at the end
+        story = stretch.during(start, until)
+        present = {turn.speaker for turn in story.voices.turns}
+        voices = replace(story.voices, speakers=[each for each in story.voices.speakers if each.number in present])
+        parts = {
+            results.TRANSCRIPT.name: story.transcript,
+            results.PICTURES.name: story.pictures,
+            results.VOICES.name: voices,
+            results.PROSODY.name: story.delivery,
+            results.SEGMENTS.name: segment[:3],
+            results.METADATA.name: self.given_title,
+            CORRECTIONS: [
+                (each.was, each.value) for each in self._corrections if each.start < until and each.end >= start
+            ],
+        }
+        hashes = {name: content_hash(part)[:16] for name, part in parts.items()}
+        return EditedStory(segment, replace(story, span=Span(start, segment.end), voices=voices), hashes)

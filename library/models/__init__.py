@@ -1,0 +1,30 @@
+"""What the archive holds: sources, what stages compute, what people add, and the stories published from both."""
+
+from library.models.contributions import Clip, Collection, Contribution, Edit, Note, Preference
+from library.models.results import RecordingResult, StageResult, StoryResult, WordBlock
+from library.models.sources import DETAILS, ID_LENGTH, Alias, Copy, Original, Recording, Tombstone
+from library.models.stories import Name, Outbox, Paragraph, Story
+
+__all__ = [
+    "DETAILS",
+    "ID_LENGTH",
+    "Alias",
+    "Clip",
+    "Collection",
+    "Contribution",
+    "Copy",
+    "Edit",
+    "Name",
+    "Note",
+    "Original",
+    "Outbox",
+    "Paragraph",
+    "Preference",
+    "Recording",
+    "RecordingResult",
+    "StageResult",
+    "Story",
+    "StoryResult",
+    "Tombstone",
+    "WordBlock",
+]

@@ -1,0 +1,161 @@
+"""The files that were taken in, and the recordings that they hold."""
+
+import os
+from pathlib import Path
+from urllib.parse import quote, unquote_to_bytes
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+ID_LENGTH = 16  # hexadecimal digits
+DETAILS = ("title", "source", "programme", "date")  # of a recording, besides those of a user's own catalogue
+
+
+class Original(models.Model):
+    """The content of a file that was taken in, wherever its copies lie."""
+
+    class Kind(models.TextChoices):
+        MEDIA = "media"
+        CAPTIONS = "captions"
+        DOCUMENTS = "documents"
+
+    checksum = models.CharField(max_length=64, primary_key=True)  # SHA-256
+    kind = models.CharField(max_length=12, choices=Kind)
+    name = models.TextField()
+    size = models.BigIntegerField()
+    added_at = models.DateTimeField(default=timezone.now)
+    language = models.CharField(max_length=12, blank=True)  # fixed by a person; empty means detect it
+    sound_track = models.IntegerField(null=True)  # chosen by a person
+    deleted = models.BooleanField(default=False)  # kept so that a watched folder does not bring it back
+    replaces = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")  # an earlier state of the file
+    catalogued = models.JSONField(default=dict)  # all that manifests have said of it, as `Metadata`
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def recording_id(self) -> str:
+        return self.checksum[:ID_LENGTH]
+
+    def is_in_use(self) -> bool:
+        return self.recordings.exists() or self.aliases.exists()
+
+    @property
+    def last_seen(self) -> Path | None:
+        """Returns where the file is or, if it is offline, where it was."""
+        return self.path() or next((copy.path for copy in self.copies.all()), None)
+
+    def path(self) -> Path | None:
+        """Returns a copy that is there and unchanged, or None when the original is offline."""
+        return next((copy.path for copy in self.copies.all() if copy.is_intact()), None)
+
+
+class Copy(models.Model):
+    """A place where an original was seen."""
+
+    original = models.ForeignKey(Original, models.CASCADE, related_name="copies")
+    location = models.TextField(unique=True)
+    modified_ns = models.BigIntegerField()
+    root = models.TextField(blank=True)  # the location of the folder that was ingested, where manifests may lie
+
+    def __str__(self) -> str:
+        return self.location
+
+    @staticmethod
+    def location_of(path: Path) -> str:
+        """Quotes a path, which need not be valid Unicode. It is relative inside the archive, which may move."""
+        inside = path.is_relative_to(settings.HOME)
+        return quote(os.fsencode(path.relative_to(settings.HOME) if inside else path), safe="/ ")
+
+    @staticmethod
+    def path_of(location: str) -> Path:
+        return settings.HOME / os.fsdecode(unquote_to_bytes(location))
+
+    @property
+    def path(self) -> Path:
+        return self.path_of(self.location)
+
+    @property
+    def uploaded(self) -> bool:
+        return self.location.startswith("uploads/")
+
+    def is_intact(self) -> bool:
+        try:
+            status = self.path.stat()
+        except OSError:
+            return False
+        # Nobody changes an upload, while copying the archive to another disk may change its date.
+        return status.st_size == self.original.size and (self.uploaded or status.st_mtime_ns == self.modified_ns)
+
+
+class Recording(models.Model):
+    """One source item. The descriptive fields are published: computed, with people's edits laid over them."""
+
+    class Kind(models.TextChoices):
+        VIDEO = "video"
+        AUDIO = "audio"
+        CAPTIONS = "captions"  # timed words with no media
+        TEXT = "text"
+
+    id = models.CharField(max_length=ID_LENGTH, primary_key=True)  # from the content, so the same in every archive
+    original = models.ForeignKey(Original, models.CASCADE, related_name="recordings")
+    name = models.TextField()
+    kind = models.CharField(max_length=12, choices=Kind)
+    given_ref = models.TextField(blank=True, db_index=True)  # a ready-made story's own id
+    added_at = models.DateTimeField(default=timezone.now, db_index=True)
+    revision = models.IntegerField(default=0)  # counts publications
+    published = models.CharField(max_length=32, blank=True)  # a hash of the results that its stories were made from
+
+    length = models.FloatField(default=0)  # seconds, or a text's characters
+    language = models.CharField(max_length=12, blank=True)
+    approximate = models.BooleanField(default=False)  # times are from captions that have not been aligned
+    title = models.TextField(blank=True)
+    source = models.TextField(blank=True, db_index=True)
+    programme = models.TextField(blank=True, db_index=True)
+    date = models.CharField(max_length=32, blank=True, db_index=True)  # ISO 8601, as far as it is known
+    extra = models.JSONField(default=dict)  # a manifest's other columns
+    notices = models.JSONField(default=list)  # sentences on what could not be read or used
+
+    def __str__(self) -> str:
+        aired = self.programme and self.date and f"{self.programme}, {self.date[:16].replace('T', ' ')}"
+        return self.title or aired or self.name
+
+    @property
+    def timed(self) -> bool:
+        return self.kind != self.Kind.TEXT
+
+    @property
+    def has_media(self) -> bool:
+        return self.kind in (self.Kind.VIDEO, self.Kind.AUDIO)
+
+    def sidecars(self) -> "models.QuerySet[Alias]":
+        """Returns the files of captions and scripts that belong to its media."""
+        found = self.aliases.exclude(original__kind=Original.Kind.MEDIA).select_related("original")
+        return found if self.has_media else found.none()
+
+    @property
+    def folder(self) -> Path:
+        """The folder holds the files that stages make, such as keyframes and the playable copy."""
+        return settings.HOME / "derived" / self.id[:2] / self.id
+
+
+class Alias(models.Model):
+    """Captions that are part of a media's recording, or an earlier state of its file, under the id they have alone."""
+
+    id = models.CharField(max_length=ID_LENGTH, primary_key=True)
+    recording = models.ForeignKey(Recording, models.CASCADE, related_name="aliases")
+    original = models.ForeignKey(Original, models.CASCADE, related_name="aliases")
+
+    def __str__(self) -> str:
+        return self.id
+
+
+class Tombstone(models.Model):
+    """The id of what a file must not bring back: one of its many stories, or captions that lie beside it."""
+
+    id = models.CharField(max_length=ID_LENGTH, primary_key=True)
+    original = models.ForeignKey(Original, models.CASCADE, related_name="tombstones")
+
+    def __str__(self) -> str:
+        return self.id

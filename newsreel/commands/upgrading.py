@@ -1,0 +1,58 @@
+"""`upgrade`: says which results are stale and how long they will take, and redoes them."""
+
+import signal
+from argparse import Namespace
+
+from django.utils import timezone
+
+from analysis.timeline import clock
+from ingest import jobs, upgrades
+from ingest.models import Job, Phase
+from ingest.upgrades import Upgrade
+from newsreel.commands.progress import counted, printable, say
+from newsreel.commands.working_off import work_off
+from search import indexer
+
+
+def upgrade(arguments: Namespace) -> bool:
+    stale, begun, began = Upgrade(speech=not arguments.keep_speech), upgrades.unfinished(), timezone.now()
+    begun = begun.exclude(phase=Phase.RERECOGNISE) if arguments.keep_speech else begun
+    checksums = stale.checksums | {job.original_id for job in begun}
+    for line in _plan(stale, len(checksums - stale.checksums)):
+        print(line, flush=True)
+    if arguments.dry_run:
+        return False
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    jobs.retry(begun)
+    stale.queue()
+    work_off(checksums, [phase for phase in Phase if phase != Phase.RERECOGNISE or not arguments.keep_speech])
+    ended = Job.objects.filter(updated_at__gte=began, state__in=(Job.State.FAILED, Job.State.CANCELLED))
+    failed = [job for job in ended.select_related("original") if job.original_id in checksums]
+    for job in failed:
+        say(printable(f"Failed: {job.original.name}: {' '.join(job.error.splitlines()) or 'Cancelled.'}"))
+    if checksums:
+        say(f"Upgraded {counted(len(checksums - {job.original_id for job in failed}), 'file')}.")
+    return bool(failed)
+
+
+def _plan(stale: Upgrade, begun: int) -> list[str]:
+    lines = []
+    for stage, total, seconds in stale.stages():
+        subjects = counted(total, "story", "stories") if stage.scope == "story" else counted(total, "recording")
+        models = "".join(f", with {use.model().source}" for use in stage.models)
+        lines.append(f"Stale: {stage.subject} of {subjects}{models} ({clock(seconds)})")
+    if dependants := stale.dependants():
+        lines.append(
+            f"Also redone, where what they are made from changes: {'; '.join(each.subject for each in dependants)}"
+        )
+    if begun:
+        lines.append(f"Unfinished: the upgrade of {counted(begun, 'file')}")
+    if indexer.is_outdated():
+        lines.append("Stale: the search index")
+    if stale.checksums:
+        lines.append(f"Time: {'up to ' * bool(dependants)}about {clock(stale.seconds())}")
+    if stale.offline:
+        lines.append(
+            f"Offline: {counted(len(stale.offline), 'file')}, without which some stale results cannot be redone"
+        )
+    return lines or ["The archive is up to date."]
