@@ -68,6 +68,6 @@ def _read(container: InputContainer, streams: list[Stream], seconds: float) -> d
 def _speech_in(samples: Samples) -> float:
     if np.abs(samples).max(initial=0.0) < 1e-3:
         return 0.0
-    from analysis.speech.windows import windows  # here, so that probing a plain file loads no ONNX Runtime
+    from analysis.speech.windows import speech_windows  # here, so that probing a plain file loads no ONNX Runtime
 
-    return sum(float(window.speech.sum()) for window in windows([samples]))
+    return sum(float(window.speech.sum()) for window in speech_windows([samples]))

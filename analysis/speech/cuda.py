@@ -1,4 +1,4 @@
-"""Whether recognition can run on an NVIDIA GPU."""
+"""Finds out whether recognition can run on an NVIDIA GPU."""
 
 import ctypes
 import sys
@@ -10,7 +10,7 @@ _LIBRARIES = ("libcublasLt.so.12", "libcublas.so.12")
 
 @cache
 def cuda_works() -> bool:
-    """It takes a driver, a card and cuBLAS. `CUDA_VISIBLE_DEVICES=""` hides the card."""
+    """Returns whether there are a driver, a card and cuBLAS. `CUDA_VISIBLE_DEVICES=""` hides the card."""
     if not _loads("libcuda.so.1"):
         return False
     import ctranslate2

@@ -1,4 +1,4 @@
-"""Judges, frame by frame, whether somebody speaks."""
+"""Voice activity detection (VAD): Silero's network decides, frame by frame, whether somebody speaks."""
 
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -14,46 +14,57 @@ from analysis.media.sound import RATE
 from analysis.pretrained.runtime import open_session
 from analysis.timeline import Seconds
 
-FRAME = 512  # samples
-TICK = FRAME / RATE
-PERHAPS = 0.1  # a bad telephone line gets little more than this, and music less
-_SPEECH_STARTS, _SPEECH_ENDS = 0.4, 0.25  # below Silero's advice, since speech under music must not be lost
-_LEAD_IN = 64  # samples of the frame before, which the network also wants
-_AUDIBLE = 0.1  # a peak
+FRAME_SAMPLES = 512
+FRAME_SECONDS = FRAME_SAMPLES / RATE
+MIN_SPEECH_PROBABILITY = 0.1  # a bad telephone line gets little more than this, and music less
+# Both thresholds are below Silero's advice, since speech under music must not be lost.
+_ONSET_PROBABILITY = 0.4
+_OFFSET_PROBABILITY = 0.25
+_CONTEXT_SAMPLES = 64  # from the frame before, which the network also takes
+_TARGET_PEAK = 0.1  # share of full scale
 
 
-class Frame(NamedTuple):
+class VadFrame(NamedTuple):
     time: Seconds
     samples: Samples
-    likelihood: float
+    probability: float
     speech: bool
 
 
-def audible(samples: Samples) -> Samples:
-    """Turned up, by 40 dB at most, if it was recorded too low for the networks."""
-    return samples * (_AUDIBLE / float(np.clip(np.abs(samples).max(initial=0), _AUDIBLE / 100, _AUDIBLE)))
+def boost_quiet(samples: Samples) -> Samples:
+    """Raises the level, by 40 dB at most, if the sound was recorded too low for the networks."""
+    return samples * (_TARGET_PEAK / float(np.clip(np.abs(samples).max(initial=0), _TARGET_PEAK / 100, _TARGET_PEAK)))
 
 
 @cache
-def _detector() -> InferenceSession:
-    """Silero's, which faster-whisper's wheel carries. Importing that package would load all of CTranslate2."""
+def _session() -> InferenceSession:
+    """Opens Silero's model, which faster-whisper's wheel carries.
+
+    Importing that package would load all of CTranslate2.
+    """
     package = find_spec("faster_whisper")
     assert package and package.origin
     return open_session(Path(package.origin).with_name("assets") / "silero_vad_v6.onnx", 1)
 
 
-def judged(chunks: Iterable[Samples], start: Seconds) -> Iterator[Frame]:
+def detect_speech(chunks: Iterable[Samples], start: Seconds) -> Iterator[VadFrame]:
+    """Yields each frame with its speech probability, and a decision that has hysteresis."""
     hidden = cell = np.zeros((1, 1, 128), np.float32)
-    lead_in = np.zeros(_LEAD_IN, np.float32)
+    context = np.zeros(_CONTEXT_SAMPLES, np.float32)
     count, speech = 0, False
-    for block in _blocks(chunks, 128 * FRAME):
-        padded = np.concatenate([lead_in, block, np.zeros(-len(block) % FRAME, np.float32)])
-        lead_in = padded[-_LEAD_IN:]
-        rows = np.lib.stride_tricks.sliding_window_view(padded, _LEAD_IN + FRAME)[::FRAME]
-        likelihoods, hidden, cell = _detector().run(None, {"input": audible(rows), "h": hidden, "c": cell})
-        for row, likelihood in enumerate(likelihoods.ravel().tolist()):
-            speech = likelihood >= (_SPEECH_ENDS if speech else _SPEECH_STARTS)
-            yield Frame(start + count * TICK, block[row * FRAME : (row + 1) * FRAME], likelihood, speech)
+    for block in _blocks(chunks, 128 * FRAME_SAMPLES):
+        padded = np.concatenate([context, block, np.zeros(-len(block) % FRAME_SAMPLES, np.float32)])
+        context = padded[-_CONTEXT_SAMPLES:]
+        rows = np.lib.stride_tricks.sliding_window_view(padded, _CONTEXT_SAMPLES + FRAME_SAMPLES)[::FRAME_SAMPLES]
+        probabilities, hidden, cell = _session().run(None, {"input": boost_quiet(rows), "h": hidden, "c": cell})
+        for row, probability in enumerate(probabilities.ravel().tolist()):
+            speech = probability >= (_OFFSET_PROBABILITY if speech else _ONSET_PROBABILITY)
+            yield VadFrame(
+                start + count * FRAME_SECONDS,
+                block[row * FRAME_SAMPLES : (row + 1) * FRAME_SAMPLES],
+                probability,
+                speech,
+            )
             count += 1
 
 

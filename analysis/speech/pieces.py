@@ -8,7 +8,9 @@ from itertools import groupby
 from analysis.timeline import Passage, Seconds, Span, Transcript, Word, starting_in
 
 
-def retimed(piece: Transcript, place: Callable[[Seconds, Seconds], Span]) -> Transcript:
+def map_times(piece: Transcript, place: Callable[[Seconds, Seconds], Span]) -> Transcript:
+    """Returns the piece with every span mapped through `place`."""
+
     def placed(word: Word) -> Word:
         span, middle = place(word.start, word.end), (word.start + word.end) / 2
         if span.end - span.start > word.end - word.start + 0.01:  # it lies across a pause that had been left out
@@ -28,12 +30,12 @@ def retimed(piece: Transcript, place: Callable[[Seconds, Seconds], Span]) -> Tra
     )
 
 
-def later_by(seconds: Seconds, piece: Transcript) -> Transcript:
-    return retimed(piece, lambda start, end: Span(start + seconds, end + seconds))
+def shift_times(seconds: Seconds, piece: Transcript) -> Transcript:
+    return map_times(piece, lambda start, end: Span(start + seconds, end + seconds))
 
 
-def with_words(piece: Transcript, words: list[Word], end: Seconds) -> Transcript:
-    """The piece after words were added or removed at its edges, with all else ending by `end`."""
+def replace_words(piece: Transcript, words: list[Word], end: Seconds) -> Transcript:
+    """Returns the piece after words were added or removed at its edges, with all else ending by `end`."""
     if not words:
         return Transcript()
     languages = [stretch for stretch in piece.languages if stretch.start < words[-1].end] or piece.languages[:1]
@@ -44,12 +46,12 @@ def with_words(piece: Transcript, words: list[Word], end: Seconds) -> Transcript
     return replace(piece, words=words, languages=languages, alternatives=alternatives, translation=translation)
 
 
-def in_language(words: list[Word], language: str) -> Transcript:
+def monolingual_transcript(words: list[Word], language: str) -> Transcript:
     return Transcript(words, language, [Passage(language, words[0].start, words[-1].end)]) if words else Transcript()
 
 
 def joined(pieces: Sequence[Transcript]) -> Transcript:
-    """One transcript from its pieces, which are in order."""
+    """Joins pieces, which are in order, into one transcript."""
     words = [word for piece in pieces for word in piece.words]
     stretches = (stretch for piece in pieces for stretch in piece.languages)
     alike = [list(run) for _, run in groupby(stretches, lambda stretch: stretch.text)]

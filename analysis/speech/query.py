@@ -1,4 +1,4 @@
-"""A spoken query as text."""
+"""Recognises a spoken query."""
 
 from collections.abc import Sequence
 
@@ -8,18 +8,22 @@ from analysis.cores import threads
 from analysis.media.mix import Samples
 from analysis.media.sound import RATE
 from analysis.speech.models import hints_for, load_engine
-from analysis.speech.windows import windows
+from analysis.speech.windows import speech_windows
 
 
 def hear_query(samples: Samples, model: str = "small", language: str = "", terms: Sequence[str] = ()) -> str:
-    """Empty when nobody speaks."""
+    """Returns the query's text, which is empty when nobody speaks."""
     # A word that starts with the very first sample is misheard.
-    spoken = [window.own() for window in windows([np.zeros(RATE // 2, np.float32), samples]) if window.spoken]
+    spoken = [
+        window.without_overlap()
+        for window in speech_windows([np.zeros(RATE // 2, np.float32), samples])
+        if window.speech_seconds
+    ]
     if not spoken:
         return ""
     engine = load_engine(model, threads())
     hints = hints_for(engine, language, terms)
-    return " ".join(filter(None, (engine.hear_briefly(window, hints) for window in spoken)))
+    return " ".join(filter(None, (engine.recognise_short(window, hints) for window in spoken)))
 
 
 def warm_up(model: str = "small") -> None:

@@ -1,4 +1,4 @@
-"""Speech to words, as a stream: sound, windows of speech, an engine, times on the recording's clock."""
+"""Recognises speech as a stream: VAD cuts windows, an engine transcribes them, and the words are stitched together."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,18 +8,19 @@ from itertools import dropwhile
 
 from analysis.cores import threads
 from analysis.media.mix import Samples
-from analysis.speech.coverage import gaps
+from analysis.speech.coverage import unrecognised_gaps
 from analysis.speech.engine import Engine, Hints
 from analysis.speech.models import hints_for, load_engine, model_folder
-from analysis.speech.pieces import joined, later_by, retimed, with_words
-from analysis.speech.seams import carried_over, count_before
-from analysis.speech.timing import in_order
-from analysis.speech.windows import Window, windows
+from analysis.speech.pieces import joined, map_times, replace_words, shift_times
+from analysis.speech.seams import count_before, stitch_words
+from analysis.speech.timing import make_monotonic
+from analysis.speech.windows import SpeechWindow, speech_windows
 from analysis.timeline import Seconds, Transcript, Word
 
 __all__ = ["Heard", "joined", "prepare", "recognise"]
 
-_MOST_LANES = 6  # windows in work at once; more would take small past 2 GB (benchmarks/speech_memory.py)
+# Each worker holds a window. More would take the small model past 2 GB (benchmarks/speech_memory.py).
+_MAX_WORKERS = 6
 
 
 @dataclass(frozen=True)
@@ -41,53 +42,58 @@ def recognise(
     start: Seconds = 0.0,
     done: Sequence[Heard] = (),
 ) -> Iterator[Heard]:
-    """`chunks` is mono sound at 16 kHz, whose first sample lies at `start`.
+    """Yields the transcript piece by piece. `chunks` is mono sound at 16 kHz, whose first sample lies at `start`.
 
-    Given the same sound again, and the pieces that an interrupted run had `done`, it yields just the pieces that
-    that run still would have. Starting the sound at the last `until` is quicker, and gives nearly the same.
+    Given the same sound again, and the pieces that an interrupted run had `done`, it yields just the pieces that that
+    run still would have. Starting the sound at the last `until` is quicker, and gives nearly the same.
     """
-    lanes = min(threads(), _MOST_LANES)
-    # Each lane's own thread works too, beside the pool that the lanes share.
-    engine = load_engine(model, threads() - lanes + 1)
+    workers = min(threads(), _MAX_WORKERS)
+    # Each worker's own thread computes too, beside the pool that the workers share.
+    engine = load_engine(model, threads() - workers + 1)
     hints = hints_for(engine, language, terms)
-    stream, language_before = _still_to_hear(windows(chunks, start), done)
+    stream, language_before = _remaining_windows(speech_windows(chunks, start), done)
     previous: list[Word] = []
-    for window, heard in _in_lanes(engine, stream, hints, lanes, language_before):
-        own = window.own()
-        words = carried_over(previous, heard.words)
-        words = in_order(words[: count_before(words, own.duration)], own)
-        piece = replace(with_words(heard, words, own.duration), gaps=gaps(words, own))
+    for window, transcript in _recognise_in_parallel(engine, stream, hints, workers, language_before):
+        own = window.without_overlap()
+        words = stitch_words(previous, transcript.words)
+        words = make_monotonic(words[: count_before(words, own.duration)], own)
+        piece = replace(replace_words(transcript, words, own.duration), gaps=unrecognised_gaps(words, own))
         if not done or window.until > done[-1].until:
-            yield Heard(retimed(piece, own.on_clock), window.until)
-        previous = later_by(-own.duration, heard).words if window.overlap else []
+            yield Heard(map_times(piece, own.to_recording_time), window.until)
+        previous = shift_times(-own.duration, transcript).words if window.overlap else []
 
 
-def _still_to_hear(stream: Iterator[Window], done: Sequence[Heard]) -> tuple[Iterator[Window], str]:
-    """The windows from the last that was done, whose overlap mends the next, and the language spoken before them."""
+def _remaining_windows(stream: Iterator[SpeechWindow], done: Sequence[Heard]) -> tuple[Iterator[SpeechWindow], str]:
+    """Returns the windows from the last that was done, and the language spoken before them.
+
+    That window is recognised again because its overlap corrects the next.
+    """
     if not done:
         return stream, ""
-    spoken = [stretch.text for heard in done[:-1] for stretch in heard.transcript.languages]
+    spoken = [stretch.text for piece in done[:-1] for stretch in piece.transcript.languages]
     return dropwhile(lambda window: window.until < done[-1].until, stream), spoken[-1] if spoken else ""
 
 
-def _in_lanes(
-    engine: Engine, stream: Iterable[Window], hints: Hints, lanes: int, language: str
-) -> Iterator[tuple[Window, Transcript]]:
-    """A window to a core scales far better than all cores to a window."""
+def _recognise_in_parallel(
+    engine: Engine, stream: Iterable[SpeechWindow], hints: Hints, workers: int, language: str
+) -> Iterator[tuple[SpeechWindow, Transcript]]:
+    """Gives each core its own window, which scales far better than giving all cores to one window."""
 
-    def hear(window: Window, before: Future[tuple[Transcript, str]]) -> tuple[Transcript, str]:
-        """Also gives the last language that has been spoken."""
-        heard = engine.hear(window, hints, lambda: before.result()[1]) if window.spoken else Transcript()
-        return heard, heard.languages[-1].text if heard.languages else before.result()[1]
+    def recognise_window(window: SpeechWindow, before: Future[tuple[Transcript, str]]) -> tuple[Transcript, str]:
+        """Returns the window's transcript, and the last language that has been spoken."""
+        transcript = (
+            engine.recognise(window, hints, lambda: before.result()[1]) if window.speech_seconds else Transcript()
+        )
+        return transcript, transcript.languages[-1].text if transcript.languages else before.result()[1]
 
-    waiting: deque[tuple[Window, Future[tuple[Transcript, str]]]] = deque()
-    pool = ThreadPoolExecutor(lanes, "speech")
+    waiting: deque[tuple[SpeechWindow, Future[tuple[Transcript, str]]]] = deque()
+    pool = ThreadPoolExecutor(workers, "speech")
     try:
         latest = pool.submit(lambda: (Transcript(), language))
         for window in stream:
-            latest = pool.submit(hear, window, latest)
+            latest = pool.submit(recognise_window, window, latest)
             waiting.append((window, latest))
-            while waiting and (len(waiting) > 2 * lanes or waiting[0][1].done()):
+            while waiting and (len(waiting) > 2 * workers or waiting[0][1].done()):
                 oldest, work = waiting.popleft()
                 yield oldest, work.result()[0]
         for oldest, work in waiting:

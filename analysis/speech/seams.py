@@ -5,53 +5,69 @@ from collections.abc import Sequence
 from analysis.text.sentences import sentences
 from analysis.timeline import Seconds, Transcript, Word
 
-_SLACK = 0.15  # seconds by which two hearings of one word may differ
-_SURE = 0.6
+_TOLERANCE_SECONDS = 0.15  # by which two windows' times for one word may differ
+_MIN_RESTORED_CONFIDENCE = 0.6  # for a word that only the window before recognised
 
 
-def bare(text: str) -> str:
-    """For comparing words: without case, spaces or punctuation."""
+def normalise_word(text: str) -> str:
+    """Strips case, spaces and punctuation, so that words can be compared."""
     return "".join(filter(str.isalnum, text.casefold()))
 
 
 def count_before(words: Sequence[Word], cut: Seconds) -> int:
+    """Counts the words whose middle lies before the cut."""
     return sum(word.start + word.end < 2 * cut for word in words)
 
 
-def echoes(earlier: Sequence[Word], later: Sequence[Word]) -> int:
-    """How many words end the one and also start the other."""
-    ends, starts = [bare(word.text) for word in earlier[-3:]], [bare(word.text) for word in later[:3]]
+def count_repeated(earlier: Sequence[Word], later: Sequence[Word]) -> int:
+    """Counts the words that end `earlier` and also start `later`."""
+    ends, starts = (
+        [normalise_word(word.text) for word in earlier[-3:]],
+        [normalise_word(word.text) for word in later[:3]],
+    )
     return max((count for count in range(1, len(ends) + 1) if ends[-count:] == starts[:count]), default=0)
 
 
-def carried_over(previous: Sequence[Word], words: Sequence[Word]) -> list[Word]:
-    """A window's words, mended by those of the window before, which heard the cut at time 0 from both sides."""
+def stitch_words(previous: Sequence[Word], words: Sequence[Word]) -> list[Word]:
+    """Corrects a window's first words by those of the window before, which spanned the cut at time 0."""
     kept = count_before(previous, 0.0)
     last = previous[max(0, kept - 1) : kept]
-    mended = _without_loss_or_echo(last, previous[kept:], words)
-    if last and mended and mended[0].text.islower() and last[0].text.endswith((".", "?", "!")):
+    stitched = _reconcile_overlap(last, previous[kept:], words)
+    if last and stitched and stitched[0].text.islower() and last[0].text.endswith((".", "?", "!")):
         # Whisper often takes a window to start in mid-sentence.
-        opener = mended[0]._replace(text=mended[0].text.capitalize())
+        opener = stitched[0]._replace(text=stitched[0].text.capitalize())
         if len(sentences(Transcript([last[0], opener]))) > 1:
-            mended[0] = opener
-    return mended
+            stitched[0] = opener
+    return stitched
 
 
-def _without_loss_or_echo(last: Sequence[Word], foreseen: Sequence[Word], words: Sequence[Word]) -> list[Word]:
-    """The window before had `last` just before the cut, and `foreseen` after it."""
+def _reconcile_overlap(last: Sequence[Word], lookahead: Sequence[Word], words: Sequence[Word]) -> list[Word]:
+    """Restores words that the cut lost, and drops one that it doubled.
+
+    The window before had `last` just before the cut, and `lookahead` after it.
+    """
     if not words:
         return []
     first = words[0]
-    if last and last[0].end > -_SLACK and echoes(last, words) and not echoes(last, foreseen):
+    if (
+        last
+        and last[0].end > -_TOLERANCE_SECONDS
+        and count_repeated(last, words)
+        and not count_repeated(last, lookahead)
+    ):
         return list(words[1:])
-    if len(foreseen) > 1 and echoes(foreseen[1:2], words[1:2]) and foreseen[0].confidence > first.confidence:
-        first = first._replace(text=foreseen[0].text, confidence=foreseen[0].confidence)  # the cut clipped it
-    for place, word in enumerate(foreseen):
-        if bare(word.text) == bare(first.text) and word.start < first.end + _SLACK:
+    if len(lookahead) > 1 and count_repeated(lookahead[1:2], words[1:2]) and lookahead[0].confidence > first.confidence:
+        first = first._replace(text=lookahead[0].text, confidence=lookahead[0].confidence)  # the cut clipped it
+    for place, word in enumerate(lookahead):
+        if normalise_word(word.text) == normalise_word(first.text) and word.start < first.end + _TOLERANCE_SECONDS:
             # Only the window before knows whether a sentence starts here, and so whether the capital belongs.
             if word.text[0].isalpha() and first.text[0].isalpha():
                 first = first._replace(text=word.text[0] + first.text[1:])
-            lost = [word for word in foreseen[:place] if word.confidence > _SURE]
+            lost = [word for word in lookahead[:place] if word.confidence > _MIN_RESTORED_CONFIDENCE]
             return [*lost, first, *words[1:]]
-    lost = [word for word in foreseen[:-1] if word.end < first.start + _SLACK / 3 and word.confidence > _SURE]
+    lost = [
+        word
+        for word in lookahead[:-1]
+        if word.end < first.start + _TOLERANCE_SECONDS / 3 and word.confidence > _MIN_RESTORED_CONFIDENCE
+    ]
     return [*lost, *words]

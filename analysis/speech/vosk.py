@@ -1,4 +1,4 @@
-"""Vosk: light, of one language, with a closed vocabulary, and without capitals or punctuation."""
+"""Runs Vosk, a light engine of one language with a closed vocabulary. It writes no capitals or punctuation."""
 
 import json
 from collections.abc import Callable
@@ -10,13 +10,13 @@ from vosk import KaldiRecognizer, Model, SetLogLevel
 from analysis.errors import NewsreelError
 from analysis.media.sound import RATE
 from analysis.speech.engine import Hints
-from analysis.speech.pieces import in_language
-from analysis.speech.timing import in_order
-from analysis.speech.windows import Window
+from analysis.speech.pieces import monolingual_transcript
+from analysis.speech.timing import make_monotonic
+from analysis.speech.windows import SpeechWindow
 from analysis.text.language import language_code, language_of
 from analysis.timeline import Transcript, Word, join_words
 
-_PIECE = RATE // 2  # samples fed at a time
+_FEED_SAMPLES = RATE // 2  # fed at a time
 
 
 class Vosk:
@@ -31,20 +31,20 @@ class Vosk:
         known = language_code({"cn": "zh", "vn": "vi", "kz": "kk"}.get(code, code))
         self.languages = [known] if known and folder.resolve().name.startswith("vosk-model-") else []
 
-    def hear(self, window: Window, hints: Hints, language_before: Callable[[], str]) -> Transcript:
+    def recognise(self, window: SpeechWindow, hints: Hints, language_before: Callable[[], str]) -> Transcript:
         words = self._words(window)
         stated = hints.language or "".join(self.languages)
-        return in_language(words, stated or language_of(join_words(words)) or language_before())
+        return monolingual_transcript(words, stated or language_of(join_words(words)) or language_before())
 
-    def hear_briefly(self, window: Window, hints: Hints) -> str:
+    def recognise_short(self, window: SpeechWindow, hints: Hints) -> str:
         return join_words(self._words(window))
 
-    def _words(self, window: Window) -> list[Word]:
+    def _words(self, window: SpeechWindow) -> list[Word]:
         recogniser = KaldiRecognizer(self._model, RATE)
         recogniser.SetWords(True)
         sound = (np.clip(window.samples, -1, 1) * 32767).astype("<i2")
-        pieces = (sound[first : first + _PIECE].tobytes() for first in range(0, len(sound), _PIECE))
+        pieces = (sound[first : first + _FEED_SAMPLES].tobytes() for first in range(0, len(sound), _FEED_SAMPLES))
         results = [recogniser.Result() for piece in pieces if recogniser.AcceptWaveform(piece)]
         found = [word for text in [*results, recogniser.FinalResult()] for word in json.loads(text).get("result", [])]
         words = [Word(word["word"], word["start"], word["end"], word["conf"]) for word in found]
-        return in_order([word for word in words if not word.text.startswith(("[", "<"))], window)  # such as [unk]
+        return make_monotonic([word for word in words if not word.text.startswith(("[", "<"))], window)  # such as [unk]

@@ -1,4 +1,4 @@
-"""Who speaks when: cuts the words into phrases, takes a voiceprint of each, and groups the voiceprints."""
+"""Speaker diarisation: cuts the words into phrases, embeds each phrase's voice, and clusters the embeddings."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from analysis.media.sound import RATE
 from analysis.pretrained.voice_encoder import embed_voices
-from analysis.speech.speakers.clustering import speakers_of
-from analysis.speech.speakers.phrases import Phrase, phrases_of
+from analysis.speech.speakers.clustering import cluster_speakers
+from analysis.speech.speakers.phrases import SpeechPhrase, split_into_phrases
 from analysis.timeline import Progress, Seconds, Span, Turn, Word, no_progress, starting_in
 
-BATCH = 32  # phrases
-LONGEST_PAUSE_IN_TURN = 1.5  # seconds
+BATCH_PHRASES = 32
+MAX_TURN_PAUSE_SECONDS = 1.5
 
 
 def diarise(
@@ -22,43 +22,43 @@ def diarise(
     progress: Progress = no_progress,
     gaps: Sequence[Span] = (),
 ) -> list[Turn]:
-    """Turns in order, which never overlap and never split a word.
+    """Returns speaker turns in order, which never overlap and never split a word.
 
     `chunks` is the sound from second 0, at 16 kHz. `gaps` is speech that was not recognised, which has a speaker too.
     """
-    phrases = phrases_of(words, gaps)
+    phrases = split_into_phrases(words, gaps)
     if not phrases:
         return []
-    labelled = list(zip(phrases, speakers_of(phrases, voiceprints(chunks, phrases, progress)), strict=True))
+    labelled = list(zip(phrases, cluster_speakers(phrases, speaker_embeddings(chunks, phrases, progress)), strict=True))
     # A voice from which no word was ever recognised is most often music.
-    heard = {label for phrase, label in labelled if starting_in(words, phrase.start, phrase.end)}
-    return turns_of((phrase, label) for phrase, label in labelled if label in heard)
+    with_words = {label for phrase, label in labelled if starting_in(words, phrase.start, phrase.end)}
+    return turns_of((phrase, label) for phrase, label in labelled if label in with_words)
 
 
-def voiceprints(
-    chunks: Iterable[NDArray[np.float32]], phrases: Sequence[Phrase], progress: Progress = no_progress
+def speaker_embeddings(
+    chunks: Iterable[NDArray[np.float32]], phrases: Sequence[SpeechPhrase], progress: Progress = no_progress
 ) -> NDArray[np.float32]:
     clips, batches = _clips(iter(chunks), phrases), []
-    while batch := list(islice(clips, BATCH)):
+    while batch := list(islice(clips, BATCH_PHRASES)):
         batches.append(embed_voices(batch))
-        progress(min(len(batches) * BATCH / len(phrases), 1.0))
+        progress(min(len(batches) * BATCH_PHRASES / len(phrases), 1.0))
     return np.concatenate(batches)
 
 
-def turns_of(labelled: Iterable[tuple[Phrase, int]]) -> list[Turn]:
+def turns_of(labelled: Iterable[tuple[SpeechPhrase, int]]) -> list[Turn]:
     numbers: dict[int, int] = {}
     turns: list[Turn] = []
     for phrase, label in labelled:
         speaker = numbers.setdefault(label, len(numbers) + 1)
-        if turns and turns[-1].speaker == speaker and phrase.start - turns[-1].end <= LONGEST_PAUSE_IN_TURN:
+        if turns and turns[-1].speaker == speaker and phrase.start - turns[-1].end <= MAX_TURN_PAUSE_SECONDS:
             turns[-1] = turns[-1]._replace(end=phrase.end)
         else:
             turns.append(Turn(speaker, phrase.start, phrase.end))
     return turns
 
 
-def _clips(chunks: Iterator[NDArray[np.float32]], phrases: Sequence[Phrase]) -> Iterator[NDArray[np.float32]]:
-    """The sound of each phrase, holding no more of the recording than that and a chunk."""
+def _clips(chunks: Iterator[NDArray[np.float32]], phrases: Sequence[SpeechPhrase]) -> Iterator[NDArray[np.float32]]:
+    """Yields the sound of each phrase, holding no more of the recording than that and a chunk."""
     held, held_from = np.zeros(0, np.float32), 0
     for phrase in phrases:
         first, last = _sample(phrase.start), _sample(phrase.end)

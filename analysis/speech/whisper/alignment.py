@@ -3,33 +3,39 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.speech.whisper.network import STEP
+from analysis.speech.whisper.network import POSITION_SECONDS
 from analysis.timeline import Span
 
-_REACH = round(0.6 / STEP)  # a token lies this near to its peak, so speech that was skipped stays uncovered
-_LEAD = round(0.1 / STEP)  # how much earlier than the attention a token starts
+# A token lies this near to its attention's peak, so speech that was skipped stays uncovered.
+_MAX_POSITIONS_FROM_PEAK = round(0.6 / POSITION_SECONDS)
+_LEAD_POSITIONS = round(0.1 / POSITION_SECONDS)  # by which a token starts earlier than its attention
 
 
-def token_spans(looks: NDArray[np.float32]) -> list[Span]:
-    """`looks` is attention by token, head and position."""
-    looks = looks / (np.linalg.norm(looks, axis=2, keepdims=True) + 1e-9)
-    pull = looks.mean(axis=1)
-    if len(pull) > 4:
+def token_spans(attention: NDArray[np.float32]) -> list[Span]:
+    """Times tokens by the decoder's cross-attention. `attention` is indexed by token, head and position."""
+    attention = attention / (np.linalg.norm(attention, axis=2, keepdims=True) + 1e-9)
+    weights = attention.mean(axis=1)
+    if len(weights) > 4:
         # Some positions draw every token's attention a little, whatever is said there.
-        pull = np.maximum(pull - np.median(pull, axis=0), 0)
+        weights = np.maximum(weights - np.median(weights, axis=0), 0)
     spans = []
-    for row, (first, last) in zip(pull, monotonic_path(pull / (np.linalg.norm(pull, axis=0) + 0.02)), strict=True):
+    for row, (first, last) in zip(
+        weights, monotonic_path(weights / (np.linalg.norm(weights, axis=0) + 0.02)), strict=True
+    ):
         peak = first + int(row[first : last + 1].argmax())
-        first = max(first, peak - _REACH)
-        if peak - first > _LEAD:
-            # The path gives a pause to the token after it, which looks only at its own beginning.
-            first = max(first, first + int((row[first : peak + 1] >= row[peak] / 3).argmax()) - _LEAD)
-        spans.append(Span(first * STEP, min(last + 1, peak + _REACH) * STEP))
+        first = max(first, peak - _MAX_POSITIONS_FROM_PEAK)
+        if peak - first > _LEAD_POSITIONS:
+            # The path gives a pause to the token after it, which attends only to its own beginning.
+            first = max(first, first + int((row[first : peak + 1] >= row[peak] / 3).argmax()) - _LEAD_POSITIONS)
+        spans.append(Span(first * POSITION_SECONDS, min(last + 1, peak + _MAX_POSITIONS_FROM_PEAK) * POSITION_SECONDS))
     return spans
 
 
 def monotonic_path(gain: NDArray[np.float32]) -> list[tuple[int, int]]:
-    """Each row's first and last column on the path of most gain. Rows share a column only where they must."""
+    """Returns each row's first and last column on the path of most gain, as in dynamic time warping.
+
+    Rows share a column only where they must.
+    """
     rows, columns = gain.shape
     entries = np.zeros((rows, columns), np.int64)
     places = np.arange(columns)

@@ -1,4 +1,4 @@
-"""Whisper on CTranslate2: on a GPU, and for folders that are already in its format."""
+"""Runs Whisper on CTranslate2: on a GPU, and for folders that are already in its format."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,13 +13,20 @@ from analysis.media.mix import Samples
 from analysis.media.sound import RATE
 from analysis.pretrained.whisper.published import NotWhisper
 from analysis.speech.cuda import cuda_works
-from analysis.speech.whisper.network import CONTEXT, FULL, STEP, Reading, spectrogram, token_limit
-from analysis.speech.whisper.search import WIDTH, before_loop
-from analysis.speech.whisper.vocabulary import Vocabulary
+from analysis.speech.whisper.network import (
+    CONTEXT_TOKENS,
+    POSITION_SECONDS,
+    WINDOW_SECONDS,
+    DecodingResult,
+    log_mel_spectrogram,
+    token_limit,
+)
+from analysis.speech.whisper.search import BEAM_WIDTH, length_without_loop
+from analysis.speech.whisper.vocabulary import WhisperVocabulary
 from analysis.timeline import Seconds, Span
 
-_LONGEST_TOKEN = 0.8  # seconds; its alignment gives skipped speech to the token that follows
-_PROBE = 250  # positions that stand for a span when its language is judged
+_MAX_TOKEN_SECONDS = 0.8  # its alignment gives skipped speech to the token that follows
+_LANGUAGE_PROBE_POSITIONS = 250  # that stand for a span when its language is identified
 _GPU_WORKERS = 4
 
 
@@ -27,8 +34,8 @@ class CTranslateNetwork:
     def __init__(self, folder: Path, thread_count: int) -> None:
         if not (folder / "tokenizer.json").is_file():
             raise NotWhisper(folder, "tokenizer.json")
-        self.vocabulary = Vocabulary(folder)
-        workers = threads() - thread_count + 1  # one for each lane
+        self.vocabulary = WhisperVocabulary(folder)
+        workers = threads() - thread_count + 1  # one for each window in work
         if cuda_works():
             options = {"device": "cuda", "compute_type": "auto", "inter_threads": min(workers, _GPU_WORKERS)}
         else:
@@ -42,7 +49,7 @@ class CTranslateNetwork:
             raise NewsreelError(f"The speech model in {folder} does not run: {error}.{way_out}") from error
 
     def encode(self, samples: Samples) -> "CTranslateEncoded":
-        mel = np.ascontiguousarray(spectrogram(samples, self.model.n_mels, FULL))
+        mel = np.ascontiguousarray(log_mel_spectrogram(samples, self.model.n_mels, WINDOW_SECONDS))
         sound = self.model.encode(ctranslate2.StorageView.from_array(mel), to_cpu=True)
         return CTranslateEncoded(self, sound, len(samples) / RATE)
 
@@ -53,33 +60,46 @@ class CTranslateEncoded:
         self._sound, self._duration = sound, duration
 
     def languages(self, spans: Sequence[Span]) -> NDArray[np.float32]:
-        verdicts = self._model.detect_language(self._sound)
+        detections = self._model.detect_language(self._sound)
         if spans:
             # It cannot hide sound from the decoder, so each span is cut out, and repeated to make all one length.
-            places = [np.linspace(start / STEP, end / STEP, _PROBE, endpoint=False, dtype=int) for start, end in spans]
+            places = [
+                np.linspace(
+                    start / POSITION_SECONDS,
+                    end / POSITION_SECONDS,
+                    _LANGUAGE_PROBE_POSITIONS,
+                    endpoint=False,
+                    dtype=int,
+                )
+                for start, end in spans
+            ]
             probes = np.array(self._sound)[0][np.array(places)]
-            verdicts += self._model.detect_language(ctranslate2.StorageView.from_array(probes))
-        by_token = [dict(verdict) for verdict in verdicts]
+            detections += self._model.detect_language(ctranslate2.StorageView.from_array(probes))
+        by_token = [dict(detection) for detection in detections]
         tokens = [self._vocabulary.name(token) for token in self._vocabulary.languages.values()]
-        return np.array([[verdict.get(token, 0.0) for token in tokens] for verdict in by_token], np.float32)
+        return np.array([[detection.get(token, 0.0) for token in tokens] for detection in by_token], np.float32)
 
-    def read(self, prompt: list[int]) -> Reading:
+    def decode(self, prompt: list[int]) -> DecodingResult:
         [found] = self._model.generate(
             self._sound,
             [prompt],
-            beam_size=WIDTH,
-            max_length=min(CONTEXT, 2 * (len(prompt) + token_limit(prompt, self._duration))),
-            suppress_tokens=[-1, *self._vocabulary.unspeakable],
+            beam_size=BEAM_WIDTH,
+            max_length=min(CONTEXT_TOKENS, 2 * (len(prompt) + token_limit(prompt, self._duration))),
+            suppress_tokens=[-1, *self._vocabulary.suppressed],
             return_no_speech_prob=True,
         )
         tokens = [token for token in found.sequences_ids[0] if token < self._vocabulary.end]
-        kept = (before_loop(tokens[:count]) for count in range(len(tokens) + 1))
+        kept = (length_without_loop(tokens[:count]) for count in range(len(tokens) + 1))
         tokens = tokens[: next((some for count, some in enumerate(kept) if some < count), len(tokens))]
         if not tokens:
-            return Reading([], [], [], found.no_speech_prob)
-        orders = prompt[prompt.index(self._vocabulary.start) : -1]
-        [aligned] = self._model.align(self._sound, orders, [tokens], max(16, round(2 * self._duration / STEP)))
+            return DecodingResult([], [], [], found.no_speech_prob)
+        task_tokens = prompt[prompt.index(self._vocabulary.start) : -1]
+        [aligned] = self._model.align(
+            self._sound, task_tokens, [tokens], max(16, round(2 * self._duration / POSITION_SECONDS))
+        )
         places, times = np.array(aligned.alignments).T
-        edges = (times[np.minimum(np.searchsorted(places, range(len(tokens) + 1)), len(times) - 1)] * STEP).tolist()
-        spans = [Span(max(edges[at], edges[at + 1] - _LONGEST_TOKEN), edges[at + 1]) for at in range(len(tokens))]
-        return Reading(tokens, aligned.text_token_probs[: len(tokens)], spans, found.no_speech_prob)
+        edges = (
+            times[np.minimum(np.searchsorted(places, range(len(tokens) + 1)), len(times) - 1)] * POSITION_SECONDS
+        ).tolist()
+        spans = [Span(max(edges[at], edges[at + 1] - _MAX_TOKEN_SECONDS), edges[at + 1]) for at in range(len(tokens))]
+        return DecodingResult(tokens, aligned.text_token_probs[: len(tokens)], spans, found.no_speech_prob)

@@ -1,38 +1,41 @@
-"""Whisper's own English for speech in other languages."""
+"""Translates speech in other languages into English with Whisper itself."""
 
 from collections.abc import Sequence
 from statistics import fmean
 
 from analysis.speech.coverage import missed_speech
 from analysis.speech.seams import count_before
-from analysis.speech.timing import fitted_to_speech
-from analysis.speech.whisper.network import Encoded, Network
-from analysis.speech.whisper.words import words_in
-from analysis.speech.windows import Window
+from analysis.speech.timing import refine_word_times
+from analysis.speech.whisper.network import EncodedAudio, WhisperNetwork
+from analysis.speech.whisper.words import timed_words
+from analysis.speech.windows import SpeechWindow
 from analysis.text.sentences import sentences
 from analysis.timeline import Passage, Span, Transcript, Word, overlapping, passage_of, starting_in
 
-_LEAST_CONFIDENCE = 0.3  # below it, the English has little to do with the speech
-_LEAST_SKIPPED = 3.0  # seconds; a shorter hole comes of English ordering its words differently
+_MIN_CONFIDENCE = 0.3  # below it, the English has little to do with the speech
+_MIN_SKIPPED_SECONDS = 3.0  # a shorter hole comes of English ordering its words differently
 
 
-def translation(
-    network: Network, window: Window, encoded: Encoded, language: str, spoken: Sequence[Word]
+def translate_speech(
+    network: WhisperNetwork, window: SpeechWindow, encoded: EncodedAudio, language: str, spoken: Sequence[Word]
 ) -> list[Passage]:
-    """Timed sentences for the `spoken` words. Other speech in the window is translated when it is recognised."""
-    own = window.own()
+    """Returns timed sentences for the `spoken` words.
+
+    Other speech in the window is translated when it is recognised.
+    """
+    own = window.without_overlap()
     prompt = network.vocabulary.prompt(language, "translate")
 
-    def english(part: Window, sound: Encoded) -> list[Word]:
-        words = fitted_to_speech(words_in(sound.read(prompt), network.vocabulary), part)
-        return words if words and fmean(word.confidence for word in words) >= _LEAST_CONFIDENCE else []
+    def english(part: SpeechWindow, sound: EncodedAudio) -> list[Word]:
+        words = refine_word_times(timed_words(sound.decode(prompt), network.vocabulary), part)
+        return words if words and fmean(word.confidence for word in words) >= _MIN_CONFIDENCE else []
 
     words = english(window, encoded)
     words = words[: count_before(words, own.duration)]
     passages = _sentences(words, 0.0)
     for hole in missed_speech(words, own) if words else []:
         left = starting_in(spoken, *hole)
-        if left and left[-1].end - left[0].start >= _LEAST_SKIPPED:
+        if left and left[-1].end - left[0].start >= _MIN_SKIPPED_SECONDS:
             part = own.part(Span(left[0].start, left[-1].end))
             passages += _sentences(english(part, network.encode(part.samples)), left[0].start)
     wanted = (passage for passage in passages if overlapping(spoken, passage.start, passage.end))

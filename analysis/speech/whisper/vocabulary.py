@@ -1,4 +1,4 @@
-"""Whisper's tokens: the ones that steer it, the ones that it may write, and how they make up words."""
+"""Describes Whisper's tokens: the special ones, the ones that it may write, and how they make up words."""
 
 import re
 import unicodedata
@@ -13,7 +13,7 @@ from analysis.pretrained.whisper.published import NotWhisper
 from analysis.timeline import UNSPACED
 
 PUNCTUATION = re.compile(r"[.,!?。，！？،؟।]")
-_ENGLISH_ONLY_END = 50256  # the models for all languages have one token more before it
+_ENGLISH_ONLY_END_TOKEN = 50256  # the models for all languages have one token more before it
 # These open notes such as "[Music]", "(applause)" and ">> Host:", which subtitles taught it and nobody says.
 _ANNOTATION = re.compile(r"""[#()*+<=>@\[\\\]^_`{|}~「」『』【】（）♩♪♫♬♭♮♯]|--|^ ?[:;/"]$|^ [-']$""")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
@@ -22,27 +22,30 @@ _QUOTES = re.compile(r"\"'?|(?<=[.,!?])'")  # most opening ones are ruled out ab
 _OPENING = frozenset("¿¡“‘«„$£€《")
 
 
-class Spelling(NamedTuple):
-    """A word, and which of the tokens say it. Its punctuation takes no time, and is not among them."""
+class TokenisedWord(NamedTuple):
+    """A word's text comes with the indices of the tokens that say it.
+
+    Its punctuation takes no time, and is not among them.
+    """
 
     text: str
-    spoken: list[int]
+    speech_seconds: list[int]
 
 
-class Vocabulary:
+class WhisperVocabulary:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.end, self.start = self._special("endoftext"), self._special("startoftranscript")
         self.no_speech = self._special("notimestamps") - 1
-        self.multilingual = self.end != _ENGLISH_ONLY_END
+        self.multilingual = self.end != _ENGLISH_ONLY_END_TOKEN
         codes = range(self.start + 1, self._special("translate"))
         self.languages = {self.name(token)[2:-2].replace("jw", "jv"): token for token in codes}  # ISO's Javanese
         self._pieces = self._tokenizer.decode_batch([[token] for token in range(self.end)])
-        signs = [(token, text) for token, text in enumerate(self._pieces) if not text.lstrip().isalpha()]
+        symbols = [(token, text) for token, text in enumerate(self._pieces) if not text.lstrip().isalpha()]
         note_bytes = self.encode("♪")[:1] + self.encode(" ♪")[:1]
-        self.unspeakable = [token for token, text in signs if _ANNOTATION.search(text)] + note_bytes
-        self.pauses = [token for token, text in signs if text in (",", ".", "?")]
+        self.suppressed = [token for token, text in symbols if _ANNOTATION.search(text)] + note_bytes
+        self.punctuation_tokens = [token for token, text in symbols if text in (",", ".", "?")]
 
     def words_since_punctuation(self, tokens: Sequence[int]) -> int:
         latest_first = (self._pieces[token] for token in reversed(tokens))
@@ -61,14 +64,14 @@ class Vocabulary:
         return [token for token in self._tokenizer.encode(text, add_special_tokens=False).ids if token < self.end]
 
     def prompt(self, language: str, task: str = "transcribe", context: str = "") -> list[int]:
-        """`context` is taken as what was said just before."""
+        """Returns the tokens that start decoding. `context` is taken as what was said just before."""
         earlier = [self._special("startofprev"), *self.encode(f" {context}")[-96:]] if context else []
-        orders = [self.languages[language], self._special(task)] if self.multilingual else []
-        return [*earlier, self.start, *orders, self._special("notimestamps")]
+        task_tokens = [self.languages[language], self._special(task)] if self.multilingual else []
+        return [*earlier, self.start, *task_tokens, self._special("notimestamps")]
 
-    def spell(self, tokens: Sequence[int]) -> list[Spelling]:
-        """Words part at spaces. In scripts without them, each token that completes a character is a word."""
-        words: list[Spelling] = []
+    def split_words(self, tokens: Sequence[int]) -> list[TokenisedWord]:
+        """Groups tokens into words at spaces. In scripts without them, each token that ends a character is a word."""
+        words: list[TokenisedWord] = []
         spaced = False
         for text, places in self._whole_characters(tokens):
             for number, piece in enumerate(re.split(r"\s+", _QUOTES.sub("", text))):
@@ -79,14 +82,14 @@ class Vocabulary:
                     piece = _FULL_WIDTH.get(piece, piece)
                 spoken = places if any(letter.isalnum() or _is_mark(letter) for letter in piece) else []
                 if words and _continues(words[-1], piece, bool(spoken), spaced):
-                    words[-1] = Spelling(words[-1].text + piece, words[-1].spoken + spoken)
+                    words[-1] = TokenisedWord(words[-1].text + piece, words[-1].speech_seconds + spoken)
                 else:
-                    words.append(Spelling(piece, spoken or (places if piece in "&%" else [])))
+                    words.append(TokenisedWord(piece, spoken or (places if piece in "&%" else [])))
                 spaced = False
-        return [word for word in words if word.spoken]
+        return [word for word in words if word.speech_seconds]
 
     def _whole_characters(self, tokens: Sequence[int]) -> list[tuple[str, list[int]]]:
-        """Tokens are bytes, so one character may take up to four. Bytes that never make one are left out."""
+        """Groups tokens, which are bytes, into characters of up to four. Bytes that never make one are left out."""
         found, first = [], 0
         for last in range(len(tokens)):
             text = self._tokenizer.decode(list(tokens[first : last + 1]))
@@ -100,8 +103,8 @@ def _is_mark(letter: str) -> bool:
     return unicodedata.category(letter).startswith("M")
 
 
-def _continues(word: Spelling, piece: str, spoken: bool, spaced: bool) -> bool:
-    if not word.spoken:
+def _continues(word: TokenisedWord, piece: str, spoken: bool, spaced: bool) -> bool:
+    if not word.speech_seconds:
         return not spaced or word.text[-1] in _OPENING
     if not spoken:
         if piece[0] in _OPENING:

@@ -1,4 +1,4 @@
-"""Sound for the speech tests, and a short way to recognise it."""
+"""Makes sound for the speech tests, and gives a short way to recognise it."""
 
 import subprocess
 import sys
@@ -8,8 +8,8 @@ import numpy as np
 from scipy.signal import resample_poly
 
 from analysis.speech.recognise import joined, recognise
-from analysis.speech.seams import bare
-from analysis.speech.windows import windows
+from analysis.speech.seams import normalise_word
+from analysis.speech.windows import speech_windows
 from studio.voices import RATE
 
 PASSAGE = "He could wait no longer. For a full hour he had paced up and down, waiting."
@@ -58,13 +58,13 @@ def seconds_of(*parts):
 
 
 def heard_in(*parts, model="tiny", **options):
-    return joined([heard.transcript for heard in recognise(parts, model, **options)])
+    return joined([piece.transcript for piece in recognise(parts, model, **options)])
 
 
 def window_of(*parts):
-    [window] = windows(parts)
+    [window] = speech_windows(parts)
     return window
 
 
 def plain(words):
-    return [bare(word if isinstance(word, str) else word.text) for word in words]
+    return [normalise_word(word if isinstance(word, str) else word.text) for word in words]

@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis.pretrained.voice_encoder import unit
-from analysis.speech.speakers.clustering import BLOCK, speakers_of
+from analysis.speech.speakers.clustering import BLOCK_PHRASES, cluster_speakers
 from analysis.speech.speakers.diarise import diarise
-from analysis.speech.speakers.phrases import Phrase, phrases_of
+from analysis.speech.speakers.phrases import SpeechPhrase, split_into_phrases
 from analysis.timeline import Span, Word
 from studio.voices import RATE, say, silence
 
@@ -58,9 +58,9 @@ def test_no_words_give_no_turns_and_words_past_the_end_of_the_sound_do_no_harm()
 
 def test_a_speaker_keeps_one_number_across_the_blocks_of_a_long_recording():
     chance = np.random.default_rng(0)
-    truth = np.repeat(chance.integers(0, 6, 3 * BLOCK // 5), 5)
+    truth = np.repeat(chance.integers(0, 6, 3 * BLOCK_PHRASES // 5), 5)
     prints = unit(unit(chance.normal(size=(6, 256)))[truth] + chance.normal(0, 0.025, (len(truth), 256)))
-    labels = speakers_of([Phrase(3 * at, 3 * at + 2.5, True) for at in range(len(truth))], prints)
+    labels = cluster_speakers([SpeechPhrase(3 * at, 3 * at + 2.5, True) for at in range(len(truth))], prints)
     assert len(set(labels)) == len(set(zip(labels, truth, strict=True))) == 6
 
 
@@ -71,7 +71,7 @@ def test_phrases_are_in_order_and_hold_every_word_whole(spoken):
     for pause, length, text in spoken:
         start = (words[-1].end if words else 0) + pause
         words.append(Word(text, start, start + length))
-    phrases = phrases_of(words)
+    phrases = split_into_phrases(words)
     edges = [edge for phrase in phrases for edge in (phrase.start, phrase.end)]
     assert edges == sorted(edges)
     assert all(any(start <= word.start and word.end <= end for start, end, _ in phrases) for word in words)

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.speech.coverage import gaps, missed_speech, said_in_earnest
-from analysis.speech.detector import FRAME, TICK
-from analysis.speech.pieces import retimed
-from analysis.speech.seams import carried_over
-from analysis.speech.timing import fitted_to_speech
-from analysis.speech.windows import Window, windows
+from analysis.speech.coverage import drop_hallucinations, missed_speech, unrecognised_gaps
+from analysis.speech.detector import FRAME_SAMPLES, FRAME_SECONDS
+from analysis.speech.pieces import map_times
+from analysis.speech.seams import stitch_words
+from analysis.speech.timing import refine_word_times
+from analysis.speech.windows import SpeechWindow, speech_windows
 from analysis.timeline import Transcript, Word
 from studio.voices import RATE, say, silence
 from tests.analysis.speech.sounds import PASSAGE, REPORT, seconds_of, window_of
@@ -19,9 +19,11 @@ from tests.analysis.speech.sounds import PASSAGE, REPORT, seconds_of, window_of
 
 def drawn(pattern):
     """A window with a second of speech for each # and of quiet for each other sign."""
-    speech = np.array([pattern[int(frame * TICK)] == "#" for frame in range(int(len(pattern) / TICK))])
-    frames = np.random.default_rng(0).normal(0, 0.1, (len(speech), FRAME)).astype(np.float32) * speech[:, None]
-    return Window(frames, np.arange(len(speech)) * TICK, speech.astype(float), speech, len(pattern))
+    speech = np.array(
+        [pattern[int(frame * FRAME_SECONDS)] == "#" for frame in range(int(len(pattern) / FRAME_SECONDS))]
+    )
+    frames = np.random.default_rng(0).normal(0, 0.1, (len(speech), FRAME_SAMPLES)).astype(np.float32) * speech[:, None]
+    return SpeechWindow(frames, np.arange(len(speech)) * FRAME_SECONDS, speech.astype(float), speech, len(pattern))
 
 
 def texts(words):
@@ -30,11 +32,11 @@ def texts(words):
 
 def test_windows_are_full_end_in_pauses_and_overlap_the_next():
     sound = np.tile(say(REPORT), 2)
-    found = list(windows([sound]))
+    found = list(speech_windows([sound]))
     assert len(found) >= 3
     for window, following in pairwise(found):
-        assert 23 <= window.own().duration < window.duration <= 30
-        assert np.abs(sound[round(window.until * RATE) :][:FRAME]).max() < 0.03
+        assert 23 <= window.without_overlap().duration < window.duration <= 30
+        assert np.abs(sound[round(window.until * RATE) :][:FRAME_SAMPLES]).max() < 0.03
         assert window.times[-window.overlap] == following.times[0] == window.until
 
 
@@ -42,31 +44,33 @@ def test_a_long_pause_is_left_out_and_times_still_map_to_the_recording():
     window = window_of(say(PASSAGE), silence(20), say(PASSAGE))
     length = seconds_of(say(PASSAGE))
     assert window.duration < 2 * length + 1.5
-    assert window.on_clock(window.duration - 1, window.duration).end == pytest.approx(2 * length + 20, abs=0.05)
+    assert window.to_recording_time(window.duration - 1, window.duration).end == pytest.approx(
+        2 * length + 20, abs=0.05
+    )
 
 
 def test_a_word_never_stretches_over_a_pause_that_was_left_out():
     window = drawn("##")
     window.times[32:] += 20
-    [word] = retimed(Transcript([Word("early", 0.7, 1.1)]), replace(window, until=22).on_clock).words
+    [word] = map_times(Transcript([Word("early", 0.7, 1.1)]), replace(window, until=22).to_recording_time).words
     assert (word.start, word.end) == (0.7, 0.9)
 
 
 def test_speech_without_words_is_missed_and_shown_as_a_gap():
     window, words = drawn("##..###...##"), [Word("one", 0, 2), Word("two", 10, 12)]
     assert missed_speech(words, window) == [(2, 10)]
-    assert gaps(words, window) == [pytest.approx((4, 7), abs=0.05)]
-    assert gaps(words, drawn("##........##")) == []
+    assert unrecognised_gaps(words, window) == [pytest.approx((4, 7), abs=0.05)]
+    assert unrecognised_gaps(words, drawn("##........##")) == []
 
 
 def test_words_for_which_there_was_no_time_or_no_voice_are_dropped():
     squeezed = [Word("again", 1 + at / 50, 1.02 + at / 50) for at in range(6)]
     words = [Word("said", 0.2, 0.8), *squeezed, Word("too", 1.4, 1.9), Word("thanks", 3.0, 3.5, 0.3)]
-    assert texts(said_in_earnest(words, drawn("##..."))) == "said too"
+    assert texts(drop_hallucinations(words, drawn("##..."))) == "said too"
 
 
 def test_a_word_does_not_start_in_the_pause_before_it():
-    [word] = fitted_to_speech([Word("late", 1.1, 3.4)], drawn("#..#"))
+    [word] = refine_word_times([Word("late", 1.1, 3.4)], drawn("#..#"))
     assert word.start == pytest.approx(3, abs=0.07)
 
 
@@ -74,7 +78,7 @@ def test_a_word_does_not_start_in_the_pause_before_it():
 @given(st.lists(st.tuples(st.floats(0, 6), st.floats(0, 2), st.sampled_from(["The", "end."])), max_size=30))
 def test_fitted_words_are_in_order_and_inside_the_window_whatever_the_engine_said(timings):
     window = drawn("#.##.")
-    words = fitted_to_speech([Word(text, start, start + length) for start, length, text in timings], window)
+    words = refine_word_times([Word(text, start, start + length) for start, length, text in timings], window)
     assert len(words) == len(timings)
     assert all(0 <= word.start < word.end <= window.duration + 1e-6 for word in words)
     assert all(one.end <= following.start for one, following in pairwise(words))
@@ -91,7 +95,7 @@ def test_fitted_words_are_in_order_and_inside_the_window_whatever_the_engine_sai
 )
 def test_the_window_before_mends_the_first_word(heard, mended):
     previous = [Word("pellets", -0.5, -0.05), Word("embedded", 0.1, 0.5), Word("in", 0.5, 0.9), Word("the", 0.9, 1)]
-    assert texts(carried_over(previous, [Word(text, start, start + 0.1, 0.7) for text, start in heard])) == mended
+    assert texts(stitch_words(previous, [Word(text, start, start + 0.1, 0.7) for text, start in heard])) == mended
 
 
 @pytest.mark.parametrize(
@@ -99,4 +103,4 @@ def test_the_window_before_mends_the_first_word(heard, mended):
     [("groceries.", "they're", "They're"), ("U.S.", "troops", "troops"), ("Well.", "iPhones", "iPhones")],
 )
 def test_a_sentence_that_starts_with_a_window_has_its_capital(last, first, mended):
-    assert texts(carried_over([Word(last, -0.6, -0.3)], [Word(first, 0.2, 0.5)])) == mended
+    assert texts(stitch_words([Word(last, -0.6, -0.3)], [Word(first, 0.2, 0.5)])) == mended

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 from analysis.speech.models import model_folder
 from analysis.speech.whisper.alignment import monotonic_path, token_spans
-from analysis.speech.whisper.network import Reading, Rival, spectrogram
+from analysis.speech.whisper.network import DecodingResult, Hypothesis, log_mel_spectrogram
 from analysis.speech.whisper.on_onnx import OnnxNetwork
-from analysis.speech.whisper.search import Prediction, search
-from analysis.speech.whisper.steering import resembling, with_terms
-from analysis.speech.whisper.vocabulary import Vocabulary
-from analysis.speech.whisper.words import runners_up, words_in
+from analysis.speech.whisper.search import DecoderStep, beam_search
+from analysis.speech.whisper.steering import apply_hotwords, candidate_hotwords
+from analysis.speech.whisper.vocabulary import WhisperVocabulary
+from analysis.speech.whisper.words import alternative_words, timed_words
 from analysis.timeline import Span, Word, join_words
 from studio.voices import RATE, say
 from tests.analysis.speech.sounds import PASSAGE, plain
@@ -23,7 +23,7 @@ END = 0
 
 @pytest.fixture(scope="module")
 def vocabulary():
-    return Vocabulary(model_folder("tiny")[1])
+    return WhisperVocabulary(model_folder("tiny")[1])
 
 
 def searched(chances_after):
@@ -31,9 +31,9 @@ def searched(chances_after):
         chances = np.full(10, 1e-9, np.float32)
         for token, chance in chances_after(tokens).items():
             chances[token] = chance
-        return Prediction(len(tokens), np.log(chances))
+        return DecoderStep(len(tokens), np.log(chances))
 
-    return search(predict(()), lambda beams: [predict(beam.tokens) for beam in beams], END, 100)[0].tokens
+    return beam_search(predict(()), lambda beams: [predict(beam.tokens) for beam in beams], END, 100)[0].tokens
 
 
 def timed(text, confidence=0.5):
@@ -44,7 +44,7 @@ def timed(text, confidence=0.5):
 def test_the_spectrogram_is_that_of_faster_whisper(bins):
     samples = say(PASSAGE)
     theirs = FeatureExtractor(feature_size=bins)(np.pad(samples, (0, 10 * RATE - len(samples))), padding=0)
-    assert np.allclose(spectrogram(samples, bins, 10)[0], theirs, atol=2e-3)
+    assert np.allclose(log_mel_spectrogram(samples, bins, 10)[0], theirs, atol=2e-3)
 
 
 @pytest.mark.parametrize("padded_to", [0, 29.4, 29.9])
@@ -54,12 +54,12 @@ def test_a_sample_of_the_padding_stands_for_the_whole_window(padded_to):
     network = OnnxNetwork(model_folder("tiny")[1], 1)
     encoded = network.encode(samples)
     assert np.exp(encoded.log_counts).sum() == pytest.approx(1500)
-    assert len(encoded.log_counts) < encoded.sounding + 220
-    reading = encoded.read(network.vocabulary.prompt("en"))
-    assert plain(words_in(reading, network.vocabulary)) == plain(PASSAGE.split())
+    assert len(encoded.log_counts) < encoded.audio_positions + 220
+    decoded = encoded.decode(network.vocabulary.prompt("en"))
+    assert plain(timed_words(decoded, network.vocabulary)) == plain(PASSAGE.split())
 
 
-def test_the_search_takes_a_less_likely_token_that_leads_to_a_likelier_reading():
+def test_the_search_takes_a_less_likely_token_that_leads_to_a_likelier_hypothesis():
     table = {(): {1: 0.6, 2: 0.4}, (1,): {3: 0.3, 4: 0.3, 5: 0.2, 6: 0.2}, (2,): {7: 1.0}}
     assert searched(lambda tokens: table.get(tokens, {END: 1.0})) == (2, 7, END)
 
@@ -80,10 +80,10 @@ def test_the_path_gains_as_much_as_the_best_of_all_partitions(rows, columns, see
     assert found == pytest.approx(best, abs=1e-5)
 
 
-def test_speech_that_no_token_looked_at_is_left_uncovered():
-    looks = np.zeros((3, 1, 500), np.float32)
-    looks[0, 0, 10:20] = looks[1, 0, 20:30] = looks[2, 0, 400:410] = 0.1
-    _, before, after = token_spans(looks)
+def test_speech_that_no_token_attended_to_is_left_uncovered():
+    attention = np.zeros((3, 1, 500), np.float32)
+    attention[0, 0, 10:20] = attention[1, 0, 20:30] = attention[2, 0, 400:410] = 0.1
+    _, before, after = token_spans(attention)
     assert before.end < 1.1
     assert after.start == pytest.approx(8, abs=0.15)
 
@@ -100,36 +100,36 @@ def test_speech_that_no_token_looked_at_is_left_uncovered():
     ],
 )
 def test_tokens_make_whole_words_as_they_are_shown(vocabulary, text, words):
-    assert "|".join(word.text for word in vocabulary.spell(vocabulary.encode(text))) == words
+    assert "|".join(word.text for word in vocabulary.split_words(vocabulary.encode(text))) == words
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)
 @given(st.lists(st.integers(0, 300) | st.integers(0, 50256), max_size=12))
 def test_any_tokens_make_words_without_spaces_or_broken_characters(vocabulary, tokens):
-    for text, spoken in vocabulary.spell(tokens):
+    for text, spoken in vocabulary.split_words(tokens):
         assert text.split() == [text]
         assert "\ufffd" not in text
         assert spoken == sorted(spoken)
 
 
-def test_a_rival_gives_a_runner_up_only_once_its_word_is_finished(vocabulary):
+def test_a_pruned_hypothesis_gives_an_alternative_only_once_its_word_is_finished(vocabulary):
     tokens = vocabulary.encode(" They permit the frog")
-    rivals = [
-        Rival(vocabulary.encode(text), [0.25] * 9) for text in (" They Kermit the", " They perm", " They Permit a")
+    pruned = [
+        Hypothesis(vocabulary.encode(text), [0.25] * 9) for text in (" They Kermit the", " They perm", " They Permit a")
     ]
-    reading = Reading(tokens, [0.9] * 4, [Span(at, at + 1) for at in range(4)], 0.0, rivals)
-    assert runners_up(reading, vocabulary)[0] == Word("Kermit", 1, 2, 0.25)
-    assert "perm" not in [word.text for word in runners_up(reading, vocabulary)]
+    decoded = DecodingResult(tokens, [0.9] * 4, [Span(at, at + 1) for at in range(4)], 0.0, pruned)
+    assert alternative_words(decoded, vocabulary)[0] == Word("Kermit", 1, 2, 0.25)
+    assert "perm" not in [word.text for word in alternative_words(decoded, vocabulary)]
 
 
 def test_only_terms_that_resemble_unsure_words_are_suggested():
     terms = ["Kermit", "Zanzibar", "Miss Piggy"]
-    assert resembling(terms, timed("permit the frog and Miss Piggy"), "en") == ["Kermit"]
-    assert resembling(terms, timed("permit the frog", 0.99), "en") == []
+    assert candidate_hotwords(terms, timed("permit the frog and Miss Piggy"), "en") == ["Kermit"]
+    assert candidate_hotwords(terms, timed("permit the frog", 0.99), "en") == []
 
 
 @pytest.mark.parametrize(
-    ("term", "unsteered", "steered", "result"),
+    ("term", "unprompted", "prompted", "result"),
     [
         ("Kermit", "said permit's, friend", "says Kermit's friend", "said Kermit's, friend"),
         ("Kermit", "said nothing today", "said Kermit today", "said nothing today"),
@@ -139,5 +139,5 @@ def test_only_terms_that_resemble_unsure_words_are_suggested():
         ("Bush", "a bush burned", "a bush burned", "a bush burned"),
     ],
 )
-def test_a_term_replaces_only_words_that_resemble_it(term, unsteered, steered, result):
-    assert join_words(with_terms([term], timed(unsteered), timed(steered), "en")) == result
+def test_a_term_replaces_only_words_that_resemble_it(term, unprompted, prompted, result):
+    assert join_words(apply_hotwords([term], timed(unprompted), timed(prompted), "en")) == result
