@@ -11,10 +11,9 @@ from analysis.media.mix import Samples
 from analysis.speech.coverage import unrecognised_gaps
 from analysis.speech.engine import Engine, Hints
 from analysis.speech.models import hints_for, load_engine, model_folder
-from analysis.speech.pieces import joined, map_times, replace_words, shift_times
-from analysis.speech.seams import count_before, stitch_words
-from analysis.speech.timing import make_monotonic
+from analysis.speech.stitching import count_before, joined, map_times, replace_words, shift_times, stitch_words
 from analysis.speech.windows import SpeechWindow, speech_windows
+from analysis.speech.word_timing import make_monotonic
 from analysis.timeline import Seconds, Transcript, Word
 
 __all__ = ["Heard", "joined", "prepare", "recognise"]

@@ -10,9 +10,9 @@ from vosk import KaldiRecognizer, Model, SetLogLevel
 from analysis.errors import NewsreelError
 from analysis.media.sound import RATE
 from analysis.speech.engine import Hints
-from analysis.speech.pieces import monolingual_transcript
-from analysis.speech.timing import make_monotonic
+from analysis.speech.stitching import monolingual_transcript
 from analysis.speech.windows import SpeechWindow
+from analysis.speech.word_timing import make_monotonic
 from analysis.text.language import language_code, language_of
 from analysis.timeline import Transcript, Word, join_words
 

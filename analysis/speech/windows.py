@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from analysis.media.mix import Samples
 from analysis.media.sound import RATE
-from analysis.speech.detector import (
+from analysis.speech.vad import (
     FRAME_SAMPLES,
     FRAME_SECONDS,
     MIN_SPEECH_PROBABILITY,

@@ -8,16 +8,15 @@ from statistics import fmean
 
 from analysis.speech.coverage import drop_hallucinations, missed_speech
 from analysis.speech.engine import Hints
-from analysis.speech.pieces import joined, monolingual_transcript, replace_words, shift_times
-from analysis.speech.seams import count_repeated
-from analysis.speech.timing import make_monotonic, refine_word_times
-from analysis.speech.whisper.languages import identify_languages
+from analysis.speech.stitching import count_repeated, joined, monolingual_transcript, replace_words, shift_times
+from analysis.speech.whisper.hotwords import apply_hotwords, candidate_hotwords
+from analysis.speech.whisper.language_id import identify_languages
 from analysis.speech.whisper.network import DecodingResult, EncodedAudio, WhisperNetwork
-from analysis.speech.whisper.steering import apply_hotwords, candidate_hotwords
-from analysis.speech.whisper.translation import translate_speech
+from analysis.speech.whisper.speech_translation import translate_speech
 from analysis.speech.whisper.vocabulary import PUNCTUATION
 from analysis.speech.whisper.words import alternative_words, timed_words
 from analysis.speech.windows import SpeechWindow
+from analysis.speech.word_timing import make_monotonic, refine_word_times
 from analysis.timeline import Passage, Span, Transcript, Word, join_words, starting_in
 
 _MAX_PASSES = 3  # the window, what it missed, and what that missed

@@ -13,6 +13,7 @@ from analysis.media.mix import Samples
 from analysis.media.sound import RATE
 from analysis.pretrained.whisper.published import NotWhisper
 from analysis.speech.cuda import cuda_works
+from analysis.speech.whisper.beam_search import BEAM_WIDTH, length_without_loop
 from analysis.speech.whisper.network import (
     CONTEXT_TOKENS,
     POSITION_SECONDS,
@@ -21,7 +22,6 @@ from analysis.speech.whisper.network import (
     log_mel_spectrogram,
     token_limit,
 )
-from analysis.speech.whisper.search import BEAM_WIDTH, length_without_loop
 from analysis.speech.whisper.vocabulary import WhisperVocabulary
 from analysis.timeline import Seconds, Span
 

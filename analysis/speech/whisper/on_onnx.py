@@ -11,7 +11,7 @@ from analysis.media.mix import Samples
 from analysis.media.sound import RATE
 from analysis.pretrained.runtime import open_session
 from analysis.pretrained.whisper.published import Shape
-from analysis.speech.whisper.alignment import token_spans
+from analysis.speech.whisper.beam_search import BEAM_WIDTH, Beam, DecoderStep, beam_search
 from analysis.speech.whisper.network import (
     POSITION_SECONDS,
     WINDOW_SECONDS,
@@ -20,8 +20,8 @@ from analysis.speech.whisper.network import (
     log_mel_spectrogram,
     token_limit,
 )
-from analysis.speech.whisper.search import BEAM_WIDTH, Beam, DecoderStep, beam_search
 from analysis.speech.whisper.vocabulary import WhisperVocabulary
+from analysis.speech.whisper.words import token_spans
 from analysis.timeline import Seconds, Span
 
 Floats = NDArray[np.float32]

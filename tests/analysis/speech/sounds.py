@@ -8,7 +8,7 @@ import numpy as np
 from scipy.signal import resample_poly
 
 from analysis.speech.recognise import joined, recognise
-from analysis.speech.seams import normalise_word
+from analysis.speech.stitching import normalise_word
 from analysis.speech.windows import speech_windows
 from studio.voices import RATE
 

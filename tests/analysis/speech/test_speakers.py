@@ -4,9 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis.pretrained.voice_encoder import unit
-from analysis.speech.speakers.clustering import BLOCK_PHRASES, cluster_speakers
-from analysis.speech.speakers.diarise import diarise
-from analysis.speech.speakers.phrases import SpeechPhrase, split_into_phrases
+from analysis.speech.speakers.diarise import BLOCK_PHRASES, SpeechPhrase, cluster_speakers, diarise, split_into_phrases
 from analysis.timeline import Span, Word
 from studio.voices import RATE, say, silence
 

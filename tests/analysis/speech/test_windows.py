@@ -7,11 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis.speech.coverage import drop_hallucinations, missed_speech, unrecognised_gaps
-from analysis.speech.detector import FRAME_SAMPLES, FRAME_SECONDS
-from analysis.speech.pieces import map_times
-from analysis.speech.seams import stitch_words
-from analysis.speech.timing import refine_word_times
+from analysis.speech.stitching import map_times, stitch_words
+from analysis.speech.vad import FRAME_SAMPLES, FRAME_SECONDS
 from analysis.speech.windows import SpeechWindow, speech_windows
+from analysis.speech.word_timing import refine_word_times
 from analysis.timeline import Transcript, Word
 from studio.voices import RATE, say, silence
 from tests.analysis.speech.sounds import PASSAGE, REPORT, seconds_of, window_of

@@ -7,13 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis.speech.models import model_folder
-from analysis.speech.whisper.alignment import monotonic_path, token_spans
+from analysis.speech.whisper.beam_search import DecoderStep, beam_search
+from analysis.speech.whisper.hotwords import apply_hotwords, candidate_hotwords
 from analysis.speech.whisper.network import DecodingResult, Hypothesis, log_mel_spectrogram
 from analysis.speech.whisper.on_onnx import OnnxNetwork
-from analysis.speech.whisper.search import DecoderStep, beam_search
-from analysis.speech.whisper.steering import apply_hotwords, candidate_hotwords
 from analysis.speech.whisper.vocabulary import WhisperVocabulary
-from analysis.speech.whisper.words import alternative_words, timed_words
+from analysis.speech.whisper.words import alternative_words, monotonic_path, timed_words, token_spans
 from analysis.timeline import Span, Word, join_words
 from studio.voices import RATE, say
 from tests.analysis.speech.sounds import PASSAGE, plain

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from analysis.speech.coverage import missed_speech
-from analysis.speech.seams import count_before
-from analysis.speech.timing import refine_word_times
+from analysis.speech.stitching import count_before
 from analysis.speech.whisper.network import EncodedAudio, WhisperNetwork
 from analysis.speech.whisper.words import timed_words
 from analysis.speech.windows import SpeechWindow
+from analysis.speech.word_timing import refine_word_times
 from analysis.text.sentences import sentences
 from analysis.timeline import Passage, Span, Transcript, Word, overlapping, passage_of, starting_in
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.speech.coverage import missed_speech
-from analysis.speech.detector import FRAME_SECONDS
+from analysis.speech.vad import FRAME_SECONDS
 from analysis.speech.windows import SpeechWindow, flagged_spans
 from analysis.timeline import Word, overlap, overlapping
 

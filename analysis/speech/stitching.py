@@ -1,11 +1,15 @@
-"""Moves pieces of a transcript in time, and puts them together."""
+"""Stitches the transcripts of separate windows together, so that no word is lost or doubled where they meet."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from analysis.text.sentences import sentences
 from analysis.timeline import Passage, Seconds, Span, Transcript, Word, starting_in
+
+_TOLERANCE_SECONDS = 0.15  # by which two windows' times for one word may differ
+_MIN_RESTORED_CONFIDENCE = 0.6  # for a word that only the window before recognised
 
 
 def map_times(piece: Transcript, place: Callable[[Seconds, Seconds], Span]) -> Transcript:
@@ -67,3 +71,67 @@ def joined(pieces: Sequence[Transcript]) -> Transcript:
         alternatives=sorted((word for piece in pieces for word in piece.alternatives), key=lambda word: word.start),
         translation=sorted((part for piece in pieces for part in piece.translation), key=lambda part: part.start),
     )
+
+
+def normalise_word(text: str) -> str:
+    """Strips case, spaces and punctuation, so that words can be compared."""
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+def count_before(words: Sequence[Word], cut: Seconds) -> int:
+    """Counts the words whose middle lies before the cut."""
+    return sum(word.start + word.end < 2 * cut for word in words)
+
+
+def count_repeated(earlier: Sequence[Word], later: Sequence[Word]) -> int:
+    """Counts the words that end `earlier` and also start `later`."""
+    ends, starts = (
+        [normalise_word(word.text) for word in earlier[-3:]],
+        [normalise_word(word.text) for word in later[:3]],
+    )
+    return max((count for count in range(1, len(ends) + 1) if ends[-count:] == starts[:count]), default=0)
+
+
+def stitch_words(previous: Sequence[Word], words: Sequence[Word]) -> list[Word]:
+    """Corrects a window's first words by those of the window before, which spanned the cut at time 0."""
+    kept = count_before(previous, 0.0)
+    last = previous[max(0, kept - 1) : kept]
+    stitched = _reconcile_overlap(last, previous[kept:], words)
+    if last and stitched and stitched[0].text.islower() and last[0].text.endswith((".", "?", "!")):
+        # Whisper often takes a window to start in mid-sentence.
+        opener = stitched[0]._replace(text=stitched[0].text.capitalize())
+        if len(sentences(Transcript([last[0], opener]))) > 1:
+            stitched[0] = opener
+    return stitched
+
+
+def _reconcile_overlap(last: Sequence[Word], lookahead: Sequence[Word], words: Sequence[Word]) -> list[Word]:
+    """Restores words that the cut lost, and drops one that it doubled.
+
+    The window before had `last` just before the cut, and `lookahead` after it.
+    """
+    if not words:
+        return []
+    first = words[0]
+    if (
+        last
+        and last[0].end > -_TOLERANCE_SECONDS
+        and count_repeated(last, words)
+        and not count_repeated(last, lookahead)
+    ):
+        return list(words[1:])
+    if len(lookahead) > 1 and count_repeated(lookahead[1:2], words[1:2]) and lookahead[0].confidence > first.confidence:
+        first = first._replace(text=lookahead[0].text, confidence=lookahead[0].confidence)  # the cut clipped it
+    for place, word in enumerate(lookahead):
+        if normalise_word(word.text) == normalise_word(first.text) and word.start < first.end + _TOLERANCE_SECONDS:
+            # Only the window before knows whether a sentence starts here, and so whether the capital belongs.
+            if word.text[0].isalpha() and first.text[0].isalpha():
+                first = first._replace(text=word.text[0] + first.text[1:])
+            lost = [word for word in lookahead[:place] if word.confidence > _MIN_RESTORED_CONFIDENCE]
+            return [*lost, first, *words[1:]]
+    lost = [
+        word
+        for word in lookahead[:-1]
+        if word.end < first.start + _TOLERANCE_SECONDS / 3 and word.confidence > _MIN_RESTORED_CONFIDENCE
+    ]
+    return [*lost, *words]

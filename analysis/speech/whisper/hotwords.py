@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 
-from analysis.speech.seams import normalise_word
+from analysis.speech.stitching import normalise_word
 from analysis.text.phonemes import pronounce
 from analysis.timeline import Word, join_words, overlap
 

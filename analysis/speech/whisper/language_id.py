@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from analysis.speech.detector import FRAME_SECONDS
+from analysis.speech.vad import FRAME_SECONDS
 from analysis.speech.whisper.network import EncodedAudio
 from analysis.speech.windows import SpeechWindow
 from analysis.timeline import Passage
