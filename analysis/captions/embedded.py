@@ -16,7 +16,7 @@ from analysis.captions.line21 import broadcast_cues
 from analysis.captions.read import transcript_of_cues
 from analysis.media.container import open_media
 from analysis.media.info import MediaInfo
-from analysis.media.packets import demux, end_of, packets, time_of
+from analysis.media.packets import demux, end_of, read_packets, time_of
 from analysis.text.language import language_code
 from analysis.timeline import Passage, Seconds, Transcript
 
@@ -37,7 +37,7 @@ def embedded_captions(path: Path, info: MediaInfo) -> Transcript | None:
     cues: dict[int, list[Passage]] = defaultdict(list)
     frames: dict[int, list[tuple[Seconds, bytes]]] = defaultdict(list)
     with open_media(path) as container:
-        for packet in packets(container, info, *texts, *line21, *video):
+        for packet in read_packets(container, info, *texts, *line21, *video):
             track, at = packet.stream_index, time_of(packet)
             if at is None:
                 continue

@@ -1,4 +1,4 @@
-"""What browsers can play and seek: whole files, and streams that only need another container."""
+"""Decides what browsers can play and seek: whole files, and streams that only need another container."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,14 +6,14 @@ from pathlib import Path
 import av
 
 from analysis.media.container import open_media
-from analysis.media.damage import Damage
+from analysis.media.damage import DamageLog
 from analysis.media.info import MediaInfo
-from analysis.media.packets import decode, packets
+from analysis.media.packets import decode, read_packets
 from analysis.media.remux import is_broken
 from analysis.media.sound import sound
 
 _H264_PROFILES = ("Constrained Baseline", "Baseline", "Main", "High", "Constrained High")
-_CODECS = {
+_CODECS_BY_CONTAINER = {
     "mov": {"h264", "aac"},
     "matroska": {"vp8", "vp9", "opus", "vorbis"},
     "mp3": {"mp3"},
@@ -21,24 +21,28 @@ _CODECS = {
     "flac": {"flac"},
     "ogg": {"opus", "vorbis"},
 }
-_TYPES = {"mov": "mp4", "matroska": "webm", "mp3": "mpeg", "wav": "wav", "flac": "flac", "ogg": "ogg"}
+_MIME_SUBTYPES = {"mov": "mp4", "matroska": "webm", "mp3": "mpeg", "wav": "wav", "flac": "flac", "ogg": "ogg"}
 _MATROSKA_CUES = b"\x1c\x53\xbb\x6b"
-_IN_STEP = 0.1  # seconds by which a browser's clock may differ from ours
-_LOWEST_RATE = 8000
+_MAX_DRIFT_SECONDS = 0.1  # by which a browser's clock may differ from ours
+_MIN_SAMPLE_RATE_HZ = 8000
 
 
 def mime_type(info: MediaInfo) -> str:
-    """For serving an original, whose suffix may mislead. A playable copy's suffix does not."""
-    return f"{info.kind}/{_TYPES[info.container]}" if info.container in _TYPES else "application/octet-stream"
+    """Returns the type with which to serve an original, whose suffix may mislead. A playable copy's suffix does not."""
+    return (
+        f"{info.kind}/{_MIME_SUBTYPES[info.container]}"
+        if info.container in _MIME_SUBTYPES
+        else "application/octet-stream"
+    )
 
 
 def copyable_codecs(path: Path, info: MediaInfo) -> dict[int, str]:
-    """The chosen streams that need no new encoding, by index."""
+    """Returns the codecs of the chosen streams that need no new encoding, by index."""
     found = {}
-    if info.video_track is not None and _pictures_are_plain(path, info, info.video_track):
+    if info.video_track is not None and _video_is_copyable(path, info, info.video_track):
         found[info.video_track] = info.video_codec
     for track in info.sound_tracks:
-        if track.index == info.sound_track and track.channels <= 2 and _sound_is_regular(path, info, track.index):
+        if track.index == info.sound_track and track.channels <= 2 and _audio_is_copyable(path, info, track.index):
             found[track.index] = track.codec
     # Matroska skips damage without a word, and may keep the half-spoilt picture before it. Lost sound gives that away.
     if info.container == "matroska" and found and info.sound_track not in found and _sound_is_damaged(path, info):
@@ -46,18 +50,18 @@ def copyable_codecs(path: Path, info: MediaInfo) -> dict[int, str]:
     return found
 
 
-def fits(container: str, codec: str | None) -> bool:
-    return codec in _CODECS.get(container, ())
+def plays_in_container(container: str, codec: str | None) -> bool:
+    return codec in _CODECS_BY_CONTAINER.get(container, ())
 
 
-def seeks_as_it_is(path: Path, info: MediaInfo) -> bool:
-    """Whether a browser, given this container, would play the chosen track and agree with us about every time."""
-    if len(info.sound_tracks) > 1 or info.problems or abs(info.origin) > _IN_STEP:
+def is_directly_playable(path: Path, info: MediaInfo) -> bool:
+    """Returns whether a browser would play this file's chosen track, and agree with us about every time."""
+    if len(info.sound_tracks) > 1 or info.problems or abs(info.origin) > _MAX_DRIFT_SECONDS:
         return False
     with path.open("rb") as file:
         head = file.read(4096)
     with open_media(path) as container:
-        if info.video_track is not None and any(map(is_broken, packets(container, info, info.video_track))):
+        if info.video_track is not None and any(map(is_broken, read_packets(container, info, info.video_track))):
             return False
         if info.container == "mov":
             playing = [container.streams[index] for index in (info.video_track, info.sound_track) if index is not None]
@@ -66,13 +70,13 @@ def seeks_as_it_is(path: Path, info: MediaInfo) -> bool:
         if info.container == "matroska":
             return b"webm" in head[:64] and _MATROSKA_CUES in head and bool(container.duration)
         if info.container == "mp3":  # a browser finds a time by the bit rate, so that must not vary
-            sizes = sorted({packet.size for packet in packets(container, info, info.sound_tracks[0].index)})
+            sizes = sorted({packet.size for packet in read_packets(container, info, info.sound_tracks[0].index)})
             return len([size for size in sizes[:-1] if size < sizes[-1] - 1]) <= 1  # the last may be cut short
         stated = (container.duration or 0) / 1e6
         return abs(stated - info.duration) < 1 and not head.startswith((b"RF64", b"BW64", b"RIFX"))
 
 
-def _pictures_are_plain(path: Path, info: MediaInfo, index: int) -> bool:
+def _video_is_copyable(path: Path, info: MediaInfo, index: int) -> bool:
     with open_media(path) as container:
         decoder = container.streams[index].codec_context
         if getattr(decoder, "pix_fmt", "") not in ("yuv420p", "yuvj420p") or info.interlaced:
@@ -83,18 +87,24 @@ def _pictures_are_plain(path: Path, info: MediaInfo, index: int) -> bool:
         )
 
 
-def _sound_is_regular(path: Path, info: MediaInfo, index: int) -> bool:
-    """Browsers play sound packets back to back, so after a gap their clock is wrong, and they stop at damage."""
+def _audio_is_copyable(path: Path, info: MediaInfo, index: int) -> bool:
+    """Returns whether the codec plays and the track has no gap or damage.
+
+    Browsers play sound packets back to back, so after a gap their clock is wrong, and they stop at damage.
+    """
     with open_media(path) as container:
         stream = next(stream for stream in container.streams.audio if stream.index == index)
         codec = stream.codec_context.codec.canonical_name
-        if not any(fits(name, codec) for name in _CODECS) or stream.sample_rate < _LOWEST_RATE:
+        if (
+            not any(plays_in_container(name, codec) for name in _CODECS_BY_CONTAINER)
+            or stream.sample_rate < _MIN_SAMPLE_RATE_HZ
+        ):
             return False
         if info.container in ("wav", "flac"):
             return True
-        source, problems = packets(container, info, index), list[str]()
-        damage = Damage("sound", problems)
-        regular = _back_to_back(decode(stream, source, damage))
+        source, problems = read_packets(container, info, index), list[str]()
+        damage = DamageLog("sound", problems)
+        regular = _is_gapless(decode(stream, source, damage))
         damage.report()
         return regular and not problems
 
@@ -106,11 +116,11 @@ def _sound_is_damaged(path: Path, info: MediaInfo) -> bool:
     return bool(problems)
 
 
-def _back_to_back(decoded: Iterator[av.AudioFrame]) -> bool:
+def _is_gapless(decoded: Iterator[av.AudioFrame]) -> bool:
     reached, shapes = 0.0, set()
     for frame in decoded:
         shapes.add((frame.sample_rate, frame.layout.nb_channels))
-        if len(shapes) > 1 or (frame.time is not None and abs(frame.time - reached) > _IN_STEP):
+        if len(shapes) > 1 or (frame.time is not None and abs(frame.time - reached) > _MAX_DRIFT_SECONDS):
             return False
         reached += frame.samples / frame.sample_rate
     return bool(shapes)

@@ -9,43 +9,47 @@ from math import ceil
 
 import av
 
-from analysis.media.frames import filter_graph, shown_size
+from analysis.media.frames import display_size, filter_graph
 from analysis.media.info import MediaInfo
 from analysis.timeline import Seconds
 
-_MOST_FRAMES_A_SECOND = 30.5
-_TURNS = {90: [("transpose", "cclock")], 180: [("hflip", ""), ("vflip", "")], 270: [("transpose", "clock")]}
-_UNSPECIFIED = 2
+_MAX_FRAMES_PER_SECOND = 30.5
+_ROTATION_FILTERS = {90: [("transpose", "cclock")], 180: [("hflip", ""), ("vflip", "")], 270: [("transpose", "clock")]}
+_UNSPECIFIED_COLOUR_SPACE = 2
 
 
 @dataclass(frozen=True)
-class Canvas:
+class VideoFormat:
+    """A format is the one size, frame rate and colour matrix of a file that is being written."""
+
     width: int
     height: int
     rate: Fraction
     matrix: str  # of colours, as FFmpeg names it
 
 
-def canvas_for(info: MediaInfo, long_side: int, short_side: int) -> Canvas:
-    """The source's shape, scaled down to fit if it is larger. 50 and 60 frames a second are halved."""
+def output_format(info: MediaInfo, long_side: int, short_side: int) -> VideoFormat:
+    """Returns the source's shape, scaled down to fit if it is larger. 50 and 60 frames a second are halved."""
     scale = min(1.0, long_side / max(info.width, info.height), short_side / min(info.width, info.height))
     rate = Fraction(max(1.0, info.frame_rate)).limit_denominator(1001)
-    rate /= ceil(rate / _MOST_FRAMES_A_SECOND)
-    return Canvas(_even(info.width * scale), _even(info.height * scale), rate, _usual_matrix(info.width, info.height))
+    rate /= ceil(rate / _MAX_FRAMES_PER_SECOND)
+    return VideoFormat(
+        _even(info.width * scale), _even(info.height * scale), rate, _default_colour_matrix(info.width, info.height)
+    )
 
 
 def _even(length: float) -> int:
     return max(2, 2 * round(length / 2))
 
 
-def _usual_matrix(width: int, height: int) -> str:
+def _default_colour_matrix(width: int, height: int) -> str:
     return "bt709" if min(width, height) > 576 else "smpte170m"
 
 
-def at_steady_rate(
+def at_constant_rate(
     timed: Iterable[tuple[Seconds, av.VideoFrame]], rate: Fraction, start: Seconds = 0.0
 ) -> Iterator[av.VideoFrame]:
-    """The frame on screen at each tick from `start`, up to the last frame."""
+    """Yields the frame on screen at each tick from `start`, up to the last frame."""
     step = 1 / float(rate)
     # A quarter of a step late, so that rounded timestamps fall on the same side of every tick.
     ticks = (start + (number + 0.25) * step for number in count())
@@ -59,12 +63,14 @@ def at_steady_rate(
         yield showing
 
 
-def fitted(source: Iterable[av.VideoFrame], info: MediaInfo, canvas: Canvas) -> Iterator[av.VideoFrame]:
-    """Each frame deinterlaced, upright and centred on the canvas, between black bars if its shape differs."""
+def fit_to_format(
+    source: Iterable[av.VideoFrame], info: MediaInfo, video_format: VideoFormat
+) -> Iterator[av.VideoFrame]:
+    """Yields each frame deinterlaced, upright and centred, between black bars if its shape differs."""
     numbers = count()
     for _, alike in groupby(source, lambda frame: (frame.width, frame.height, frame.format.name)):
         first = next(alike)
-        graph = filter_graph(first, *_steps(first, info, canvas))
+        graph = filter_graph(first, *_filter_steps(first, info, video_format))
         for frame in chain([first], alike, [None]):
             if frame:
                 frame.pts = next(numbers)
@@ -74,17 +80,19 @@ def fitted(source: Iterable[av.VideoFrame], info: MediaInfo, canvas: Canvas) -> 
                     yield graph.vpull()
 
 
-def _steps(frame: av.VideoFrame, info: MediaInfo, canvas: Canvas) -> list[tuple[str, str]]:
-    width, height = shown_size(frame, info)
-    scale = min(canvas.width / width, canvas.height / height)
+def _filter_steps(frame: av.VideoFrame, info: MediaInfo, video_format: VideoFormat) -> list[tuple[str, str]]:
+    width, height = display_size(frame, info)
+    scale = min(video_format.width / width, video_format.height / height)
     one_field_is_enough = scale <= 0.5 and (frame.interlaced_frame or info.interlaced)
-    matrix = _usual_matrix(frame.width, frame.height) if frame.colorspace == _UNSPECIFIED else "auto"
-    colours = f"in_color_matrix={matrix}:out_color_matrix={canvas.matrix}:out_range=tv"
+    matrix = (
+        _default_colour_matrix(frame.width, frame.height) if frame.colorspace == _UNSPECIFIED_COLOUR_SPACE else "auto"
+    )
+    colours = f"in_color_matrix={matrix}:out_color_matrix={video_format.matrix}:out_range=tv"
     return [
         ("field", "top") if one_field_is_enough else ("bwdif", "mode=send_frame:deint=interlaced"),
-        *_TURNS.get(info.rotation, []),
+        *_ROTATION_FILTERS.get(info.rotation, []),
         ("scale", f"{_even(width * scale)}:{_even(height * scale)}:flags=bilinear:{colours}"),
         ("format", "yuv420p"),
-        ("pad", f"{canvas.width}:{canvas.height}:-1:-1"),
+        ("pad", f"{video_format.width}:{video_format.height}:-1:-1"),
         ("setsar", "1"),
     ]

@@ -9,14 +9,16 @@ from av.stream import Stream
 
 from analysis.timeline import Seconds
 
-JUMPING_CONTAINERS = frozenset({"mpegts", "mpeg", "mpegvideo", "wtv", "flv", "live_flv", "ogg"})
-"""Broadcast and streaming formats, whose clock restarts at a splice and wraps when its bits run out."""
+DISCONTINUOUS_CONTAINERS = frozenset({"mpegts", "mpeg", "mpegvideo", "wtv", "flv", "live_flv", "ogg"})
+"""These are broadcast and streaming formats, whose clock restarts at a splice and wraps when its bits run out."""
 
-LONGEST_GAP = 60.0  # a shorter leap forward is lost signal and keeps its length; a longer one is a new clock
-_JITTER = 0.5
-_INTERLEAVE = 2.5  # how far a multiplexer lets one stream trail another
-_LOOK_AHEAD, _MOST_STRAYS = 100, 32  # packets
-_LONGEST_STRAY = 1.0  # one damaged header misdates the packets under it, which last less than this
+# A shorter jump forward is lost signal and keeps its length. A longer one is a new clock.
+MAX_GAP_SECONDS = 60.0
+_JITTER_SECONDS = 0.5
+_MAX_INTERLEAVE_SECONDS = 2.5  # how far a multiplexer lets one stream trail another
+_LOOK_AHEAD_PACKETS = 100
+_MAX_OUTLIER_PACKETS = 32
+_MAX_OUTLIER_SECONDS = 1.0  # one damaged header misdates the packets under it, which last less than this
 
 
 class Clock:
@@ -32,24 +34,26 @@ class Clock:
         self._streams: dict[int, tuple[Seconds, Seconds]] = {}  # each one's shift, and where its last packet ended
 
     def follow(self, stream: int, stamp: Seconds, length: Seconds) -> Seconds:
-        """What to add to this packet's timestamps."""
+        """Returns what to add to this packet's timestamps."""
         shift, reached = self._streams.get(stream, (self._first_shift, 0.0))
-        if abs(stamp + shift - reached) > _JITTER:
-            shift = self._after_leap(stamp, shift, reached if stream in self._streams else -LONGEST_GAP)
+        if abs(stamp + shift - reached) > _JITTER_SECONDS:
+            shift = self._shift_after_jump(stamp, shift, reached if stream in self._streams else -MAX_GAP_SECONDS)
         end = stamp + shift + length
         self._streams[stream] = shift, end
         self.now = max(self.now, end)
         return shift
 
     def nearest_shift(self, stamp: Seconds) -> Seconds:
-        """For a sparse stream such as subtitles, which goes by the clock without moving it."""
+        """Returns the shift for a sparse stream such as subtitles, which goes by the clock without moving it."""
         return min(self._recent_shifts, key=lambda shift: abs(stamp + shift - self.now))
 
-    def _after_leap(self, stamp: Seconds, own: Seconds, reached: Seconds) -> Seconds:
+    def _shift_after_jump(self, stamp: Seconds, own: Seconds, reached: Seconds) -> Seconds:
         fitting = [
             shift
             for shift in (own, *self._recent_shifts)
-            if (reached if shift == own else self.now - _INTERLEAVE) <= stamp + shift <= self.now + LONGEST_GAP
+            if (reached if shift == own else self.now - _MAX_INTERLEAVE_SECONDS)
+            <= stamp + shift
+            <= self.now + MAX_GAP_SECONDS
         ]
         if fitting:
             return min(fitting, key=lambda shift: abs(stamp + shift - self.now))
@@ -57,7 +61,7 @@ class Clock:
         return self.now - stamp
 
 
-def on_one_clock(
+def rebase_timestamps(
     source: Iterable[av.Packet], streams: list[Stream], clock: Clock, leading: set[int | None]
 ) -> Iterator[av.Packet]:
     """Rewrites `pts` and `dts`. The `leading` streams are watched for jumps; with none, only the origin is removed."""
@@ -74,10 +78,10 @@ def on_one_clock(
         yield packet
 
 
-def without_strays(source: Iterator[av.Packet], streams: list[Stream]) -> Iterator[av.Packet]:
-    """A leap that the next packets take back was a damaged timestamp. Believed, it would part sound from pictures."""
+def repair_outliers(source: Iterator[av.Packet], streams: list[Stream]) -> Iterator[av.Packet]:
+    """Repairs a timestamp whose jump the next packets take back. It was damaged, and would part sound from pictures."""
     reaches = {
-        one.index: _LONGEST_STRAY / float(one.time_base or 1) for one in streams if one.type in ("audio", "video")
+        one.index: _MAX_OUTLIER_SECONDS / float(one.time_base or 1) for one in streams if one.type in ("audio", "video")
     }
     expected: dict[int, int] = {}
     ahead: deque[av.Packet] = deque()
@@ -86,12 +90,12 @@ def without_strays(source: Iterator[av.Packet], streams: list[Stream]) -> Iterat
         if index in reaches and dts is not None:
             due, reach, length = expected.get(index, dts), reaches[index], packet.duration or 0
             if abs(dts - due) > reach:
-                ahead.extend(islice(source, _LOOK_AHEAD - len(ahead)))
+                ahead.extend(islice(source, _LOOK_AHEAD_PACKETS - len(ahead)))
                 later = (other.dts for other in ahead if other.stream_index == index and other.dts is not None)
-                if any(0 <= other - due < reach for other in islice(later, _MOST_STRAYS)):
+                if any(0 <= other - due < reach for other in islice(later, _MAX_OUTLIER_PACKETS)):
                     _move(packet, due - dts)
                     dts = due
-            if length and packet.pts is not None and abs(packet.pts - dts) > 2 * reach + _MOST_STRAYS * length:
+            if length and packet.pts is not None and abs(packet.pts - dts) > 2 * reach + _MAX_OUTLIER_PACKETS * length:
                 packet.pts = dts  # no encoder reorders frames so far
             expected[index] = dts + length
         yield packet

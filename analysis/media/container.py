@@ -8,7 +8,7 @@ from av.container import InputContainer
 
 from analysis.errors import NewsreelError
 
-# Demuxers that hold their own media. Playlists, concat lists and picture sequences name other files.
+# These demuxers hold their own media. Playlists, concat lists and picture sequences name other files.
 _FORMATS = (
     "mov,matroska,mpegts,mpeg,mpegvideo,mxf,gxf,dv,avi,asf,wtv,flv,live_flv,rm,"
     "mp3,aac,loas,ac3,eac3,dts,wav,w64,aiff,caf,au,flac,ogg,amr"
@@ -23,7 +23,7 @@ _OPTIONS = {
 
 
 class NotMedia(NewsreelError):
-    """A file from which neither sound nor pictures can be read."""
+    """Neither sound nor pictures can be read from the file."""
 
 
 def open_media(source: Path | BinaryIO) -> InputContainer:
@@ -32,10 +32,10 @@ def open_media(source: Path | BinaryIO) -> InputContainer:
     try:
         return av.open(name, "r", container_options=dict(_OPTIONS), metadata_errors="ignore")
     except av.FFmpegError as error:
-        raise NotMedia(_why_not(source)) from error
+        raise NotMedia(_failure_message(source)) from error
 
 
-def _why_not(source: Path | BinaryIO) -> str:
+def _failure_message(source: Path | BinaryIO) -> str:
     if not isinstance(source, Path):
         return "This is not audio or video in a format that Newsreel reads."
     try:

@@ -2,11 +2,13 @@
 
 from analysis.timeline import Seconds, clock
 
-_SAME_PLACE = 5.0
-_PLACES_NAMED = 5
+_SAME_DAMAGE_SECONDS = 5.0
+_MAX_PLACES_NAMED = 5
 
 
-class Damage:
+class DamageLog:
+    """Collects the places where a file could not be read, and reports them in one sentence."""
+
     def __init__(self, what: str, problems: list[str] | None) -> None:
         self._what = what
         self._problems = problems
@@ -14,14 +16,14 @@ class Damage:
         self._last = float("-inf")
 
     def note(self, at: Seconds) -> None:
-        if at - self._last > _SAME_PLACE:
+        if at - self._last > _SAME_DAMAGE_SECONDS:
             self._places.append(max(0.0, at))
         self._last = at
 
     def report(self) -> None:
         if self._problems is None or not self._places:
             return
-        places = [clock(at) for at in self._places[:_PLACES_NAMED]]
+        places = [clock(at) for at in self._places[:_MAX_PLACES_NAMED]]
         if unnamed := len(self._places) - len(places):
             places.append(f"{unnamed} more places" if unnamed > 1 else "one more place")
         listed = f"{', '.join(places[:-1])} and {places[-1]}" if len(places) > 1 else places[0]

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from analysis.cores import threads
 from analysis.media.container import open_media
-from analysis.media.damage import Damage
+from analysis.media.damage import DamageLog
 from analysis.media.info import MediaInfo
 from analysis.media.limits import check_length, check_size
-from analysis.media.packets import decode, packets
+from analysis.media.packets import decode, read_packets
 from analysis.timeline import Seconds
 
 Picture = NDArray[np.uint8]
@@ -21,13 +21,13 @@ Picture = NDArray[np.uint8]
 def frames(
     path: Path, info: MediaInfo, problems: list[str] | None = None, *, start: Seconds = 0.0, sparse: bool = False
 ) -> Iterator[tuple[Seconds, av.VideoFrame]]:
-    """Frames in rising order of time, from the one on screen at `start`. Their size may change on the way.
+    """Yields frames in rising order of time, from the one on screen at `start`. Their size may change on the way.
 
     `sparse` is faster: it leaves out the frames that no other depends on, often half of them.
     """
     if info.video_track is None:
         return
-    damage = Damage("picture", problems)
+    damage = DamageLog("picture", problems)
     showing: tuple[Seconds, av.VideoFrame] | None = None
     for at, frame in _decoded(path, info, info.video_track, start, sparse, damage):
         if at <= start:
@@ -43,7 +43,7 @@ def frames(
 
 
 def _decoded(
-    path: Path, info: MediaInfo, track: int, start: Seconds, sparse: bool, damage: Damage
+    path: Path, info: MediaInfo, track: int, start: Seconds, sparse: bool, damage: DamageLog
 ) -> Iterator[tuple[Seconds, av.VideoFrame]]:
     with open_media(path) as container:
         stream = container.streams[track]
@@ -53,7 +53,7 @@ def _decoded(
         stream.codec_context.thread_type = av.codec.context.ThreadType.AUTO
         tick, step = float(stream.time_base or 1), 1 / info.frame_rate
         last = None
-        for frame in decode(stream, packets(container, info, track, start=start), damage):
+        for frame in decode(stream, read_packets(container, info, track, start=start), damage):
             # AVI stores frames in the order of decoding, and gives no other times.
             stamp = frame.dts if frame.pts is None or info.container == "avi" else frame.pts
             at = stamp * tick if stamp is not None else 0.0 if last is None else last + step
@@ -65,8 +65,8 @@ def _decoded(
 
 
 def picture(frame: av.VideoFrame, info: MediaInfo, width: int) -> Picture:
-    """An upright BGR picture in square pixels, without combing, at most `width` wide."""
-    shown_width, shown_height = shown_size(frame, info)
+    """Returns an upright BGR picture in square pixels, without combing, at most `width` wide."""
+    shown_width, shown_height = display_size(frame, info)
     width = min(width, shown_width)
     height = max(1, round(width * shown_height / shown_width))
     if info.rotation % 180:
@@ -77,7 +77,7 @@ def picture(frame: av.VideoFrame, info: MediaInfo, width: int) -> Picture:
     return np.ascontiguousarray(np.rot90(stored, info.rotation // 90), np.uint8)
 
 
-def shown_size(frame: av.VideoFrame, info: MediaInfo) -> tuple[int, int]:
+def display_size(frame: av.VideoFrame, info: MediaInfo) -> tuple[int, int]:
     width, height = round(frame.width * info.pixel_aspect), frame.height
     if {width, height} != {info.width, info.height}:
         # The size has changed midway. PyAV hides a frame's own pixel shape, but the scaler knows it.

@@ -1,4 +1,4 @@
-"""What probing finds out about a media file. The archive stores it as JSON."""
+"""Holds what probing finds out about a media file. The archive stores it as JSON."""
 
 from dataclasses import dataclass, field
 from typing import Literal

@@ -8,22 +8,26 @@ import av
 from av.container import InputContainer
 from av.stream import Stream
 
-from analysis.media.clock import JUMPING_CONTAINERS, LONGEST_GAP
+from analysis.media.clock import DISCONTINUOUS_CONTAINERS, MAX_GAP_SECONDS
 from analysis.media.container import open_media
 from analysis.media.info import MediaInfo
 from analysis.media.limits import MAX_HOURS
-from analysis.media.packets import demux, end_of, packets, time_of
+from analysis.media.packets import demux, end_of, read_packets, time_of
 from analysis.timeline import Seconds, clock
 
-READ_WHOLE = 64 << 20  # bytes; a fraction of a second
-_MOST_READ = 256 << 20  # of a file that cannot be sought in; the rest is taken to have the same bit rate
-_STATING_LENGTH = frozenset({"mov", "matroska", "mxf", "avi", "asf", "flv", "flac", "wav"})
-_SOUNDINGS = 32
-_FINEST = 1 << 20  # bytes between two soundings
+MAX_FULL_SCAN_BYTES = 64 << 20  # read in a fraction of a second
+# The rest of a file that cannot be sought in is taken to have the same bit rate.
+_MAX_SCAN_BYTES = 256 << 20
+_CONTAINERS_WITH_DURATION = frozenset({"mov", "matroska", "mxf", "avi", "asf", "flv", "flac", "wav"})
+_SAMPLE_POINTS = 32  # places in a file at which its clock is read
+_MIN_SAMPLE_SPACING_BYTES = 1 << 20
 
 
-def claimed_length(container: InputContainer, origin: Seconds) -> Seconds | None:
-    """Subtitles may outlast the programme, so the sound's and pictures' own claims come first."""
+def header_duration(container: InputContainer, origin: Seconds) -> Seconds | None:
+    """Returns the duration that the file states.
+
+    Subtitles may outlast the programme, so the sound's and pictures' own claims come first.
+    """
     streams = (*container.streams.video, *container.streams.audio)
     claims = [float(stream.duration * stream.time_base) for stream in streams if stream.duration and stream.time_base]
     if container.format.name == "avi":  # FFmpeg has shrunk these to fit the file, but left the count of frames
@@ -33,8 +37,8 @@ def claimed_length(container: InputContainer, origin: Seconds) -> Seconds | None
     return (claimed - origin if 0 < origin < claimed else claimed) or None
 
 
-def cut_short(path: Path, info: MediaInfo, claimed: Seconds | None) -> str:
-    """A sentence for the user if the file ends early, and else nothing."""
+def truncation_message(path: Path, info: MediaInfo, claimed: Seconds | None) -> str:
+    """Returns a sentence for the user if the file ends early, and else nothing."""
     size = path.stat().st_size
     with path.open("rb") as file:
         head = file.read(8)
@@ -45,29 +49,29 @@ def cut_short(path: Path, info: MediaInfo, claimed: Seconds | None) -> str:
     if info.container == "wav":  # FFmpeg has shrunk its claim to fit the file. A writer to a pipe states the most
         stated = int.from_bytes(head[4:], "little")
         claimed = info.duration * stated / size if stated < 0x7FFF_0000 else None
-    if claimed and info.container in _STATING_LENGTH and claimed - info.duration > max(1.5, 0.002 * claimed):
+    if claimed and info.container in _CONTAINERS_WITH_DURATION and claimed - info.duration > max(1.5, 0.002 * claimed):
         return f"The file is cut short: it should last {clock(claimed)}, but ends at {clock(info.duration)}."
     return ""
 
 
-def measure_length(path: Path, info: MediaInfo, claimed: Seconds | None) -> Seconds:
+def measure_duration(path: Path, info: MediaInfo, claimed: Seconds | None) -> Seconds:
     tracks = [index for index in (info.video_track, *(track.index for track in info.sound_tracks)) if index is not None]
     size = path.stat().st_size
-    jumping = info.container in JUMPING_CONTAINERS
-    if info.seeks_exactly or (jumping and size > READ_WHOLE):
+    discontinuous = info.container in DISCONTINUOUS_CONTAINERS
+    if info.seeks_exactly or (discontinuous and size > MAX_FULL_SCAN_BYTES):
         with open_media(path) as container:
             streams = [container.streams[index] for index in tracks]
             if info.container in ("mpegts", "mpeg"):
-                return _by_soundings(container, streams[0], size)
+                return _sampled_duration(container, streams[0], size)
             end = _last_end(container, streams, info.origin, claimed or 2 * MAX_HOURS * 3600)
             if end is not None and end > info.origin:
                 return end - info.origin
     end = 0.0
     with open_media(path) as container:
-        for packet in packets(container, info, *tracks):
+        for packet in read_packets(container, info, *tracks):
             end = max(end, end_of(packet))
-            if (packet.pos or 0) > _MOST_READ:
-                return end * size / _MOST_READ
+            if (packet.pos or 0) > _MAX_SCAN_BYTES:
+                return end * size / _MAX_SCAN_BYTES
     return end
 
 
@@ -93,29 +97,31 @@ def _last_end(container: InputContainer, streams: list[Stream], origin: Seconds,
     return max((end_of(packet) for packet in demux(container, streams) if not packet.is_discard), default=None)
 
 
-def _by_soundings(container: InputContainer, stream: Stream, size: int) -> Seconds:
+def _sampled_duration(container: InputContainer, stream: Stream, size: int) -> Seconds:
     """Adds up the time between evenly spaced bytes, looking closer wherever the clock seems to jump."""
 
     def stamps(position: int, count: int | None) -> list[Seconds]:
         container.seek(position, unsupported_byte_offset=True)
         return [at for packet in islice(demux(container, [stream]), count) if (at := time_of(packet)) is not None]
 
-    def sounding(position: int) -> list[tuple[int, Seconds]]:
+    def sample_at(position: int) -> list[tuple[int, Seconds]]:
         return [(position, at) for at in stamps(position, 8)[:1]]
 
     def between(one: tuple[int, Seconds], other: tuple[int, Seconds]) -> Seconds:
         elapsed, usual = other[1] - one[1], (other[0] - one[0]) * pace
-        if usual / 2 <= elapsed <= min(2 * usual, usual + LONGEST_GAP):
+        if usual / 2 <= elapsed <= min(2 * usual, usual + MAX_GAP_SECONDS):
             return elapsed
-        middle = sounding((one[0] + other[0]) // 2) if other[0] - one[0] > _FINEST else []
+        middle = sample_at((one[0] + other[0]) // 2) if other[0] - one[0] > _MIN_SAMPLE_SPACING_BYTES else []
         if middle:
             return between(one, middle[0]) + between(middle[0], other)
-        return elapsed if -1 <= elapsed <= usual + LONGEST_GAP else usual
+        return elapsed if -1 <= elapsed <= usual + MAX_GAP_SECONDS else usual
 
-    points = [point for step in range(_SOUNDINGS) for point in sounding(size * step // _SOUNDINGS)]
-    points += [(size, at) for at in sorted(stamps(size - 2 * _FINEST, None)[-8:])[-1:]]
+    points = [point for step in range(_SAMPLE_POINTS) for point in sample_at(size * step // _SAMPLE_POINTS)]
+    points += [(size, at) for at in sorted(stamps(size - 2 * _MIN_SAMPLE_SPACING_BYTES, None)[-8:])[-1:]]
     if len(points) < 2:
         return 0.0
-    nearby = [(one, later) for one in points[:-1] for later in sounding(one[0] + _FINEST)]
-    pace = median([(later[1] - one[1]) / _FINEST for one, later in nearby if later[1] > one[1]] or [0.0])
+    nearby = [(one, later) for one in points[:-1] for later in sample_at(one[0] + _MIN_SAMPLE_SPACING_BYTES)]
+    pace = median(
+        [(later[1] - one[1]) / _MIN_SAMPLE_SPACING_BYTES for one, later in nearby if later[1] > one[1]] or [0.0]
+    )
     return sum(between(one, later) for one, later in pairwise(points))

@@ -1,17 +1,18 @@
-"""How long and how large a recording may be. Both are checked on what is read, whatever a header claims."""
+"""Limits how long and how large a recording may be. Both are checked on what is read, whatever a header claims."""
 
 from analysis.errors import NewsreelError
 from analysis.timeline import Seconds
 
 MAX_HOURS = 48
-MAX_WIDTH, MAX_HEIGHT = 8192, 4608
+MAX_WIDTH = 8192  # pixels
+MAX_HEIGHT = 4608  # pixels
 MAX_PIXELS = MAX_WIDTH * MAX_HEIGHT
 MAX_QUERY_SECONDS = 60
 MAX_RENDER_HOURS = 3
 
 
 class OverLimit(NewsreelError):
-    """Media that is longer or larger than Newsreel takes."""
+    """The media is longer or larger than Newsreel takes."""
 
 
 def check_length(seconds: Seconds) -> None:

@@ -8,28 +8,29 @@ import av
 from av.container import InputContainer
 from av.stream import Discard, Stream
 
-from analysis.media.clock import JUMPING_CONTAINERS, Clock, on_one_clock, without_strays
-from analysis.media.damage import Damage
+from analysis.media.clock import DISCONTINUOUS_CONTAINERS, Clock, rebase_timestamps, repair_outliers
+from analysis.media.damage import DamageLog
 from analysis.media.info import MediaInfo
-from analysis.media.landmarks import clock_after_leaping, noting_landmarks
+from analysis.media.landmarks import record_seek_points, seek_to_known_point
 from analysis.timeline import Seconds
 
-_MOST_FAILURES_IN_A_ROW = 200
-_RUN_UP = 1.0  # sound decoders need the packets before a place to get it right
-_READ_FROM_ANY_BYTE = ("mpegts", "mpeg")
-_SOUGHT_BY_COUNTING = ("mp3", "aac", "ac3", "eac3")  # FFmpeg reads up to the place, ten times as fast as we would
+_MAX_FAILURES_IN_A_ROW = 200
+_PRE_ROLL_SECONDS = 1.0  # sound decoders need the packets before a place to get it right
+_BYTE_SEEKABLE_CONTAINERS = ("mpegts", "mpeg")
+# FFmpeg reads these up to the place, ten times as fast as we would.
+_LINEAR_SEEK_CONTAINERS = ("mp3", "aac", "ac3", "eac3")
 
 
 def demux(container: InputContainer, streams: list[Stream]) -> Iterator[av.Packet]:
-    """Packets with the file's own timestamps."""
+    """Yields packets with the file's own timestamps."""
     source = _read(container, streams)
     # MP4's times come from a table, in which long waits between frames are meant.
-    return source if container.format.name.startswith("mov") else without_strays(source, streams)
+    return source if container.format.name.startswith("mov") else repair_outliers(source, streams)
 
 
 def _read(container: InputContainer, streams: list[Stream]) -> Iterator[av.Packet]:
     failures = 0
-    while failures < _MOST_FAILURES_IN_A_ROW:
+    while failures < _MAX_FAILURES_IN_A_ROW:
         try:
             for packet in container.demux(streams):
                 if packet.size:
@@ -42,26 +43,31 @@ def _read(container: InputContainer, streams: list[Stream]) -> Iterator[av.Packe
             return
 
 
-def packets(container: InputContainer, info: MediaInfo, *tracks: int, start: Seconds = 0.0) -> Iterator[av.Packet]:
-    """Packets of a freshly opened file, with `pts` and `dts` on the one clock, from a keyframe before `start`."""
-    jumping = info.container in JUMPING_CONTAINERS
-    leading = {info.video_track, *(track.index for track in info.sound_tracks)} if jumping else set()
+def read_packets(container: InputContainer, info: MediaInfo, *tracks: int, start: Seconds = 0.0) -> Iterator[av.Packet]:
+    """Yields a freshly opened file's packets from a keyframe before `start`, with `pts` and `dts` on the one clock."""
+    discontinuous = info.container in DISCONTINUOUS_CONTAINERS
+    leading = {info.video_track, *(track.index for track in info.sound_tracks)} if discontinuous else set()
     streams = [stream for stream in container.streams if stream.index in leading or stream.index in tracks]
-    clock = _go_near(container, info, start - _RUN_UP) if start > _RUN_UP else Clock(info.origin)
+    clock = (
+        _seek_before(container, info, start - _PRE_ROLL_SECONDS) if start > _PRE_ROLL_SECONDS else Clock(info.origin)
+    )
     for stream in container.streams:
         stream.discard = Discard.default if stream in streams else Discard.all
-    timed = on_one_clock(demux(container, streams), streams, clock, leading)
-    if start > _RUN_UP and info.container in _READ_FROM_ANY_BYTE:
-        timed = noting_landmarks(timed, container, tracks[0] if info.video_track is None else info.video_track, clock)
+    timed = rebase_timestamps(demux(container, streams), streams, clock, leading)
+    if start > _PRE_ROLL_SECONDS and info.container in _BYTE_SEEKABLE_CONTAINERS:
+        timed = record_seek_points(timed, container, tracks[0] if info.video_track is None else info.video_track, clock)
     wanted = (packet for packet in timed if packet.stream_index in tracks)
-    return _from_keyframe(wanted, tracks[0], start - _RUN_UP) if start > _RUN_UP else wanted
+    return _from_keyframe(wanted, tracks[0], start - _PRE_ROLL_SECONDS) if start > _PRE_ROLL_SECONDS else wanted
 
 
-def _go_near(container: InputContainer, info: MediaInfo, start: Seconds) -> Clock:
-    """To `start` or some place before it, where that can be done exactly. The rest is skipped packet by packet."""
-    if info.container in _READ_FROM_ANY_BYTE:
-        return clock_after_leaping(container, start) or Clock(info.origin)
-    if info.seeks_exactly or info.container in _SOUGHT_BY_COUNTING:
+def _seek_before(container: InputContainer, info: MediaInfo, start: Seconds) -> Clock:
+    """Seeks to `start` or some place before it, where that can be done exactly.
+
+    The rest is skipped packet by packet.
+    """
+    if info.container in _BYTE_SEEKABLE_CONTAINERS:
+        return seek_to_known_point(container, start) or Clock(info.origin)
+    if info.seeks_exactly or info.container in _LINEAR_SEEK_CONTAINERS:
         with suppress(av.FFmpegError):
             container.seek(int((info.origin + start) * av.time_base))
     return Clock(info.origin)
@@ -91,8 +97,11 @@ def end_of(packet: av.Packet) -> Seconds:
     return (time_of(packet) or 0.0) + (packet.duration or 0) * base.numerator / base.denominator
 
 
-def decode(stream: Any, source: Iterable[av.Packet], damage: Damage) -> Iterator[Any]:
-    """Frames of one stream. Errors before the first frame are no damage: a capture starts wherever it was begun."""
+def decode(stream: Any, source: Iterable[av.Packet], damage: DamageLog) -> Iterator[Any]:
+    """Yields the frames of one stream.
+
+    Errors before the first frame are no damage: a capture starts wherever it was begun.
+    """
     decoder, begun, failed_at = stream.codec_context, False, None
     uncompressed = decoder.name.startswith("pcm")  # a short packet of it is flagged, though all its samples are good
     for packet in source:

@@ -11,11 +11,11 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from analysis.errors import NewsreelError
-from analysis.media.clock import JUMPING_CONTAINERS, LONGEST_GAP
+from analysis.media.clock import DISCONTINUOUS_CONTAINERS, MAX_GAP_SECONDS
 from analysis.media.container import NotMedia, open_media
-from analysis.media.damage import Damage
+from analysis.media.damage import DamageLog
 from analysis.media.info import MediaInfo, Track
-from analysis.media.length import claimed_length, cut_short, measure_length
+from analysis.media.length import header_duration, measure_duration, truncation_message
 from analysis.media.limits import check_length, check_size
 from analysis.media.packets import decode, demux
 from analysis.media.tracks import track_with_speech
@@ -23,15 +23,21 @@ from analysis.timeline import Seconds
 
 __all__ = ["MEDIA_SUFFIXES", "MediaInfo", "NoSuchTrack", "Track", "probe"]
 
-_VIDEO = "mp4 m4v mov qt 3gp mkv webm ts m2ts mts m2t trp mpg mpeg m2v vob mod mxf gxf dv dif avi wmv asf wtv flv f4v"
-_SOUND = "mp3 mp2 mpa aac m4a m4b ac3 eac3 ec3 dts wav bwf w64 rf64 aif aiff aifc caf au flac opus mka weba wma amr"
-MEDIA_SUFFIXES = frozenset(f".{suffix}" for suffix in f"{_VIDEO} {_SOUND} ogg oga ogv rm rmvb ra".split())
+_VIDEO_SUFFIXES = (
+    "mp4 m4v mov qt 3gp mkv webm ts m2ts mts m2t trp mpg mpeg m2v vob mod mxf gxf dv dif avi wmv asf wtv flv f4v"
+)
+_AUDIO_SUFFIXES = (
+    "mp3 mp2 mpa aac m4a m4b ac3 eac3 ec3 dts wav bwf w64 rf64 aif aiff aifc caf au flac opus mka weba wma amr"
+)
+MEDIA_SUFFIXES = frozenset(
+    f".{suffix}" for suffix in f"{_VIDEO_SUFFIXES} {_AUDIO_SUFFIXES} ogg oga ogv rm rmvb ra".split()
+)
 
 _PACKETS_TO_FIRST_FRAME = 900  # a capture may begin half a minute before a keyframe
-_BARE_SOUND = frozenset({"mp3", "aac", "loas", "ac3", "eac3", "dts", "amr"})
+_RAW_AUDIO_FORMATS = frozenset({"mp3", "aac", "loas", "ac3", "eac3", "dts", "amr"})
 _MXF_LAST_PACK = bytes.fromhex("060e2b34020501010d01020101110100")  # the key of the random index pack
-_MXF_FOOTER = 1 << 20
-_USUAL_FRAME_RATE = 25.0
+_MXF_FOOTER_BYTES = 1 << 20
+_DEFAULT_FRAME_RATE = 25.0  # frames a second
 
 
 class NoSuchTrack(NewsreelError):
@@ -39,19 +45,22 @@ class NoSuchTrack(NewsreelError):
 
 
 def probe(path: Path, sound_track: int | None = None) -> MediaInfo:
-    """`sound_track` is the `index` of one of the file's `sound_tracks`. By default the one with speech is chosen."""
+    """Describes a media file.
+
+    `sound_track` is the `index` of one of the file's `sound_tracks`. By default the one with speech is chosen.
+    """
     with open_media(path) as container:
-        info = _described(container)
+        info = _read_headers(container)
         info = replace(info, seeks_exactly=_seeks_exactly(path, info))
-        claimed = claimed_length(container, info.origin)
+        claimed = header_duration(container, info.origin)
     if info.video_track is None and not info.sound_tracks:
         raise NotMedia(f"{path.name} holds no sound or pictures that can be decoded. It may be encrypted or damaged.")
-    duration = measure_length(path, info, claimed)
+    duration = measure_duration(path, info, claimed)
     if duration <= 0:
         raise NotMedia(f"{path.name} ends before any sound or pictures.")
     check_length(duration)
     info = replace(info, duration=round(duration, 3))
-    if shortfall := cut_short(path, info, claimed):
+    if shortfall := truncation_message(path, info, claimed):
         info.problems.append(shortfall)
     return replace(info, sound_track=_chosen_track(path, info, sound_track))
 
@@ -65,7 +74,7 @@ def _chosen_track(path: Path, info: MediaInfo, asked: int | None) -> int | None:
     return asked
 
 
-def _described(container: InputContainer) -> MediaInfo:
+def _read_headers(container: InputContainer) -> MediaInfo:
     name = container.format.name.split(",")[0]
     moving = [stream for stream in container.streams.video if not stream.disposition & Disposition.attached_pic]
     video = max((stream for stream in moving if stream.codec_context), key=_area, default=None)
@@ -96,8 +105,11 @@ def _described(container: InputContainer) -> MediaInfo:
 def _of_same_programme(
     sounds: list[av.AudioStream], video: av.VideoStream, videos: list[av.VideoStream]
 ) -> list[av.AudioStream]:
-    """A whole multiplex holds several channels. Each has its own clock, and lists its sound after its pictures."""
-    sounds = [stream for stream in sounds if abs(_start(stream) - _start(video)) < LONGEST_GAP]
+    """Returns the sound tracks that belong to the video.
+
+    A whole multiplex holds several channels. Each has its own clock, and lists its sound after its pictures.
+    """
+    sounds = [stream for stream in sounds if abs(_start(stream) - _start(video)) < MAX_GAP_SECONDS]
     next_video = min((other.index for other in videos if other.index > video.index), default=inf)
     return [stream for stream in sounds if len(videos) == 1 or video.index < stream.index < next_video]
 
@@ -120,25 +132,28 @@ def _with_pictures(info: MediaInfo, video: av.VideoStream, frame: av.VideoFrame)
         pixel_aspect=aspect,
         rotation=rotation,
         interlaced=bool(frame.interlaced_frame),
-        frame_rate=next((float(rate) for rate in rates if rate and rate <= 300), _USUAL_FRAME_RATE),
+        frame_rate=next((float(rate) for rate in rates if rate and rate <= 300), _DEFAULT_FRAME_RATE),
     )
 
 
 def _seeks_exactly(path: Path, info: MediaInfo) -> bool:
-    """Without an index or a steady size of packet, FFmpeg guesses the place and labels it with the time asked for."""
+    """Returns whether FFmpeg's seeks can be trusted.
+
+    Without an index or a steady size of packet, FFmpeg guesses the place and labels it with the time asked for.
+    """
     if info.container == "mxf":  # the index is at the end, and so is lost when the file is cut short
         with path.open("rb") as file:
-            file.seek(max(0, path.stat().st_size - _MXF_FOOTER))
+            file.seek(max(0, path.stat().st_size - _MXF_FOOTER_BYTES))
             return _MXF_LAST_PACK in file.read()
     if info.container in ("wav", "w64"):
         return all(track.codec.startswith("pcm") for track in info.sound_tracks)
-    return info.container not in JUMPING_CONTAINERS | _BARE_SOUND
+    return info.container not in DISCONTINUOUS_CONTAINERS | _RAW_AUDIO_FORMATS
 
 
 def _first_frame(container: InputContainer, video: av.VideoStream) -> av.VideoFrame | None:
     check_size(video.width, video.height)
     source = islice(demux(container, [video]), _PACKETS_TO_FIRST_FRAME)
-    frame = next(decode(video, source, Damage("picture", None)), None)
+    frame = next(decode(video, source, DamageLog("picture", None)), None)
     if frame:
         check_size(frame.width, frame.height)
     return frame

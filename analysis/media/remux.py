@@ -10,29 +10,29 @@ from av.container import OutputContainer
 
 from analysis.media.container import open_media
 from analysis.media.info import MediaInfo
-from analysis.media.packets import packets
+from analysis.media.packets import read_packets
 
 _SEQUENCE_HEADER = re.compile(rb"\x00\x00\x01[\x27\x47\x67](.+?)\x00+\x00\x01", re.DOTALL)
-_LOST_PICTURES = 0.3  # seconds without one, in a broadcast
+_MAX_FRAME_GAP_SECONDS = 0.3  # longer without a picture, a broadcast has lost some
 
 
 class CannotCopy(Exception):
-    """Found on the way: the pictures must be encoded anew after all."""
+    """Copying has met something that means that the pictures must be encoded anew after all."""
 
 
-def copied(output: OutputContainer, path: Path, info: MediaInfo, index: int) -> Iterator[av.Packet]:
+def copy_stream(output: OutputContainer, path: Path, info: MediaInfo, index: int) -> Iterator[av.Packet]:
     """Adds a stream at once, and reads as its packets are asked for."""
     with open_media(path) as container:
         stream = output.add_stream_from_template(container.streams[index], opaque=True)
 
     def read() -> Iterator[av.Packet]:
         with open_media(path) as container:
-            source = packets(container, info, index)
+            source = read_packets(container, info, index)
             if index == info.video_track:
                 if info.problems:  # cut short, so its last picture is not whole
                     source = (packet for packet, _ in pairwise(source))
                 source = _decodable(source, info.container in ("mpegts", "mpeg", "wtv"))
-            for packet in _in_rising_order(source):
+            for packet in _with_rising_dts(source):
                 packet.stream = stream
                 yield packet
 
@@ -40,13 +40,16 @@ def copied(output: OutputContainer, path: Path, info: MediaInfo, index: int) -> 
 
 
 def _decodable(source: Iterable[av.Packet], broadcast: bool) -> Iterator[av.Packet]:
-    """From the first keyframe on. Chromium stops for good at a damaged picture, which a new encoding conceals."""
+    """Yields packets from the first keyframe on, and raises at damage.
+
+    Chromium stops for good at a damaged picture, which a new encoding conceals.
+    """
     entry: int | None = None
     headers: set[bytes] = set()
     reached = 0.0
     for packet in source:
         decoded_at = reached if packet.dts is None else float(packet.dts * packet.time_base)
-        lost = broadcast and not packet.is_keyframe and decoded_at > reached + _LOST_PICTURES
+        lost = broadcast and not packet.is_keyframe and decoded_at > reached + _MAX_FRAME_GAP_SECONDS
         if packet.pts is None or (entry is not None and (lost or is_broken(packet))):
             raise CannotCopy
         reached = decoded_at
@@ -61,7 +64,10 @@ def _decodable(source: Iterable[av.Packet], broadcast: bool) -> Iterator[av.Pack
 
 
 def is_broken(packet: av.Packet) -> bool:
-    """MP4 and Matroska have no checksums, but the lengths in an intact H.264 packet add up to its size."""
+    """Returns whether a packet is damaged.
+
+    MP4 and Matroska have no checksums, but the lengths in an intact H.264 packet add up to its size.
+    """
     decoder = packet.stream.codec_context
     setup = decoder.extradata if decoder.name == "h264" else None
     if packet.is_corrupt or not setup or setup[0] != 1 or len(setup) < 5:
@@ -72,8 +78,11 @@ def is_broken(packet: av.Packet) -> bool:
     return position != len(data)
 
 
-def _in_rising_order(source: Iterable[av.Packet]) -> Iterator[av.Packet]:
-    """MP4 needs a rising time of decoding on every packet. Matroska gives none to the first, and splices overlap."""
+def _with_rising_dts(source: Iterable[av.Packet]) -> Iterator[av.Packet]:
+    """Gives every packet a rising time of decoding, as MP4 needs.
+
+    Matroska gives the first none, and splices overlap.
+    """
     last: int | None = None
     waiting: list[av.Packet] = []
     for packet in source:

@@ -8,48 +8,54 @@ import av
 import numpy as np
 
 from analysis.media.container import NotMedia, open_media
-from analysis.media.damage import Damage
+from analysis.media.damage import DamageLog
 from analysis.media.info import MediaInfo
 from analysis.media.limits import MAX_QUERY_SECONDS, OverLimit, check_length
 from analysis.media.mix import Samples, to_mono
-from analysis.media.packets import decode, demux, packets
+from analysis.media.packets import decode, demux, read_packets
 from analysis.timeline import Seconds
 
-RATE = 16_000
-_SLACK = 0.04  # timestamps may stray this far from the count of samples before sound is padded or dropped
+RATE = 16_000  # Hz
+_MAX_DRIFT_SECONDS = 0.04  # of timestamps from the count of samples, before sound is padded or dropped
 _BLOCK_SECONDS = 2
-_AUDIBLE_GAP, _AUDIBLE_OVERLAP = 0.25, 1.0  # a clean splice may overlap a little
+_AUDIBLE_GAP_SECONDS = 0.25
+_AUDIBLE_OVERLAP_SECONDS = 1.0  # a clean splice may overlap a little
 
-Mix = Callable[[Samples, list[str], int], Samples]
-"""From [channels, samples], the channels' names and the rate, to samples whose last axis is time."""
+Downmix = Callable[[Samples, list[str], int], Samples]
+"""A downmix takes [channels, samples], the channels' names and the rate, and returns samples with time last."""
 
 
 def sound(path: Path, info: MediaInfo, start: Seconds = 0.0, problems: list[str] | None = None) -> Iterator[Samples]:
-    """Mono chunks at 16 kHz from `start` to the end of the chosen track, with silence where sound is missing."""
-    return mixed_sound(path, info, RATE, to_mono, start, problems)
+    """Yields the chosen track from `start` as mono chunks at 16 kHz, with silence where sound is missing."""
+    return decode_mixed_audio(path, info, RATE, to_mono, start, problems)
 
 
-def mixed_sound(
-    path: Path, info: MediaInfo, rate: int, mix: Mix, start: Seconds = 0.0, problems: list[str] | None = None
+def decode_mixed_audio(
+    path: Path, info: MediaInfo, rate: int, mix: Downmix, start: Seconds = 0.0, problems: list[str] | None = None
 ) -> Iterator[Samples]:
     if info.sound_track is None:
         return
-    damage = Damage("sound", problems)
+    damage = DamageLog("sound", problems)
     with open_media(path) as container:
-        source = packets(container, info, info.sound_track, start=start)
+        source = read_packets(container, info, info.sound_track, start=start)
         frames = decode(container.streams[info.sound_track], source, damage)
-        yield from _laid_end_to_end(blocks(frames, rate, mix), rate, start, damage)
+        yield from _fill_gaps(resampled_blocks(frames, rate, mix), rate, start, damage)
     damage.report()
 
 
 def decode_query(data: bytes) -> Samples:
-    """A spoken query as a browser recorded it. Its format is told by its content, and it may state no length."""
+    """Decodes a spoken query as a browser recorded it.
+
+    Its format is told by its content, and it may state no length.
+    """
     with open_media(BytesIO(data)) as container:
         stream = container.streams.best("audio")
         if stream is None or stream.codec_context is None:
             raise NotMedia("The spoken query holds no sound.")
         parts, count = [np.zeros(0, np.float32)], 0
-        for _, block in blocks(decode(stream, demux(container, [stream]), Damage("sound", None)), RATE, to_mono):
+        for _, block in resampled_blocks(
+            decode(stream, demux(container, [stream]), DamageLog("sound", None)), RATE, to_mono
+        ):
             parts.append(block)
             count += len(block)
             if count > (MAX_QUERY_SECONDS + 0.5) * RATE:
@@ -57,10 +63,10 @@ def decode_query(data: bytes) -> Samples:
     return np.concatenate(parts)
 
 
-class _Run:
-    """Frames of one rate, format and layout. Resampling them in bulk is what makes this fast."""
+class _ResamplingRun:
+    """A run holds frames of one rate, format and layout. Resampling them in bulk is what makes this fast."""
 
-    def __init__(self, frame: av.AudioFrame, at: Seconds, rate: int, mix: Mix) -> None:
+    def __init__(self, frame: av.AudioFrame, at: Seconds, rate: int, mix: Downmix) -> None:
         self.shape = _shape(frame)
         self.reached = at
         self._at, self._rate, self._mix = at, rate, mix
@@ -106,9 +112,9 @@ def _shape(frame: av.AudioFrame) -> tuple[int, str, str]:
     return frame.sample_rate, frame.format.name, frame.layout.name
 
 
-def blocks(frames: Iterable[av.AudioFrame], rate: int, mix: Mix) -> Iterator[tuple[Seconds, Samples]]:
-    """Mixed and resampled stretches of a few seconds, each with its time."""
-    run: _Run | None = None
+def resampled_blocks(frames: Iterable[av.AudioFrame], rate: int, mix: Downmix) -> Iterator[tuple[Seconds, Samples]]:
+    """Yields mixed and resampled stretches of a few seconds, each with its time."""
+    run: _ResamplingRun | None = None
     for frame in frames:
         at = frame.time
         if at is None:
@@ -116,22 +122,23 @@ def blocks(frames: Iterable[av.AudioFrame], rate: int, mix: Mix) -> Iterator[tup
         if run is None or _shape(frame) != run.shape:
             if run:
                 yield from run.finish()
-            run = _Run(frame, at, rate, mix)
-        elif abs(at - run.reached) > _SLACK:
+            run = _ResamplingRun(frame, at, rate, mix)
+        elif abs(at - run.reached) > _MAX_DRIFT_SECONDS:
             yield from run.skip_to(at)
         yield from run.add(frame)
     if run:
         yield from run.finish()
 
 
-def _laid_end_to_end(
-    timed: Iterable[tuple[Seconds, Samples]], rate: int, start: Seconds, damage: Damage
+def _fill_gaps(
+    timed: Iterable[tuple[Seconds, Samples]], rate: int, start: Seconds, damage: DamageLog
 ) -> Iterator[Samples]:
+    """Yields the blocks end to end, with silence in the gaps and without the overlaps."""
     reached = first = round(start * rate)
     for at, block in timed:
         check_length(at)
         gap = round(at * rate) - reached
-        if not -_AUDIBLE_OVERLAP * rate < gap < _AUDIBLE_GAP * rate and reached > first:
+        if not -_AUDIBLE_OVERLAP_SECONDS * rate < gap < _AUDIBLE_GAP_SECONDS * rate and reached > first:
             damage.note(reached / rate)
         if gap < -1:
             block = block[..., -gap:]

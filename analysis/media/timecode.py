@@ -1,4 +1,4 @@
-"""SMPTE timecode, for citations and edit decision lists."""
+"""Converts between seconds and SMPTE timecode, for citations and edit decision lists."""
 
 import re
 from dataclasses import dataclass
@@ -8,13 +8,13 @@ from analysis.media.info import MediaInfo
 from analysis.timeline import Seconds
 
 _LABEL = re.compile(r"(\d\d)[:;](\d\d)[:;](\d\d)([:;.,])(\d\d\d?)")
-_RADIO_RATE = 25.0  # sound alone has no frames, and edit suites must be given some
-_ROUNDING = 0.05  # of a frame, since times are stored to the millisecond
+_AUDIO_ONLY_FRAME_RATE = 25.0  # frames a second; sound alone has none, and edit suites must be given some
+_ROUNDING_FRAMES = 0.05  # since times are stored to the millisecond
 
 
 @dataclass(frozen=True)
 class Timecode:
-    """A way of labelling frames. At 29.97 a second, only drop-frame labels keep up with a wall clock."""
+    """A timecode is a way of labelling frames. At 29.97 a second, only drop-frame labels keep up with a wall clock."""
 
     rate: float
     drop_frame: bool = False
@@ -22,8 +22,8 @@ class Timecode:
 
     @classmethod
     def of(cls, info: MediaInfo) -> "Timecode":
-        """The recording's own timecode, or one that counts from 00:00:00:00 if it has none."""
-        rate = info.frame_rate or _RADIO_RATE
+        """Returns the recording's own timecode, or one that counts from 00:00:00:00 if it has none."""
+        rate = info.frame_rate or _AUDIO_ONLY_FRAME_RATE
         ntsc = round(rate) % 30 == 0 and abs(rate * 1.001 - round(rate)) < 0.005
         label = _LABEL.fullmatch(info.timecode)
         drop_frame = ntsc and (not label or label[4] != ":")
@@ -33,12 +33,12 @@ class Timecode:
         return Timecode(self.rate, self.drop_frame, self.number_of(label))
 
     def at(self, seconds: Seconds) -> str:
-        """The label of the frame that is on screen at this second of the recording."""
+        """Returns the label of the frame that is on screen at this second of the recording."""
         return self.label_of(self.frame_at(seconds))
 
     def frame_at(self, seconds: Seconds) -> int:
-        """An EDL should subtract these, not seconds, so that its source and record sides are equally long."""
-        return self.first_frame + floor(seconds * self.rate + _ROUNDING)
+        """Returns a frame's number. An EDL subtracts these, not seconds, to keep its two sides equally long."""
+        return self.first_frame + floor(seconds * self.rate + _ROUNDING_FRAMES)
 
     def label_of(self, number: int) -> str:
         per_minute = 60 * self._nominal - self._dropped
@@ -59,5 +59,5 @@ class Timecode:
 
     @property
     def _dropped(self) -> int:
-        """Labels skipped at the start of each minute but every tenth."""
+        """Returns the number of labels skipped at the start of each minute but every tenth."""
         return self._nominal // 15 if self.drop_frame else 0

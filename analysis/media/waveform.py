@@ -1,4 +1,4 @@
-"""The outline of a recording's loudness, which stands in for pictures on radio."""
+"""Computes the outline of a recording's loudness, which stands in for pictures on radio."""
 
 from collections.abc import Iterable
 
@@ -7,22 +7,22 @@ import numpy as np
 from analysis.media.mix import Samples
 from analysis.media.sound import RATE
 
-_MOMENT = RATE // 50
-_QUIETEST_FULL_SCALE = 0.01  # hiss is not blown up to look like a programme
+_FRAME_SAMPLES = RATE // 50
+_MIN_FULL_SCALE = 0.01  # RMS level, so that hiss is not blown up to look like a programme
 
 
 def waveform(chunks: Iterable[Samples], bars: int = 1000) -> list[int]:
-    """At most `bars` heights from 0 to 100, evenly spread over the sound."""
+    """Returns at most `bars` heights from 0 to 100, evenly spread over the sound."""
     powers, rest = [np.zeros(0, np.float32)], np.zeros(0, np.float32)
     for chunk in chunks:
         samples = np.concatenate([rest, chunk])
-        whole = len(samples) - len(samples) % _MOMENT
-        powers.append(np.square(samples[:whole]).reshape(-1, _MOMENT).mean(axis=1))
+        whole = len(samples) - len(samples) % _FRAME_SAMPLES
+        powers.append(np.square(samples[:whole]).reshape(-1, _FRAME_SAMPLES).mean(axis=1))
         rest = samples[whole:]
     power = np.concatenate(powers)
     if not len(power):
         return []
     edges = np.linspace(0, len(power), min(bars, len(power)) + 1).astype(int)
     levels = np.sqrt(np.add.reduceat(power, edges[:-1]) / np.diff(edges))
-    full_scale = max(float(np.quantile(levels, 0.99)), _QUIETEST_FULL_SCALE)  # one bang does not flatten the rest
+    full_scale = max(float(np.quantile(levels, 0.99)), _MIN_FULL_SCALE)  # one bang does not flatten the rest
     return [round(100 * min(1.0, level / full_scale)) for level in levels.tolist()]

@@ -1,4 +1,4 @@
-"""Writes H.264 and AAC files that every browser plays. A file appears whole or not at all."""
+"""Encodes H.264 and AAC files that every browser plays, from pictures of any size, shape and rate."""
 
 import heapq
 from collections.abc import Iterable, Iterator
@@ -14,17 +14,21 @@ from av.container import OutputContainer
 from av.video.frame import PictureType
 
 from analysis.cores import threads
-from analysis.media.canvas import Canvas
+from analysis.media.canvas import VideoFormat
 from analysis.media.mix import Samples
 from analysis.timeline import Progress, Seconds
 
-LISTENING_RATE = 44_100
+PLAYBACK_SAMPLE_RATE = 44_100  # Hz
 _SECONDS_BETWEEN_KEYFRAMES = 2
 
 
 @contextmanager
-def writing(target: Path) -> Iterator[OutputContainer]:
-    """WebM if the target is named so, else MP4 with its index in front, so that it plays before it has all arrived."""
+def open_output(target: Path) -> Iterator[OutputContainer]:
+    """Opens a file that appears whole or not at all.
+
+    It is WebM if the target is named so, and else MP4 with its index in front, so that it plays before it has all
+    arrived.
+    """
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".{uuid4().hex}.partial")
     name, options = ("webm", {}) if target.suffix == ".webm" else ("mp4", {"movflags": "+faststart"})
@@ -36,28 +40,30 @@ def writing(target: Path) -> Iterator[OutputContainer]:
         partial.unlink(missing_ok=True)
 
 
-def encoded_pictures(
-    output: OutputContainer, source: Iterable[av.VideoFrame], canvas: Canvas, **x264_options: str
+def encode_video(
+    output: OutputContainer, source: Iterable[av.VideoFrame], video_format: VideoFormat, **x264_options: str
 ) -> Iterator[av.Packet]:
     """Adds a stream at once, and encodes as its packets are asked for."""
-    options = {"colorspace": canvas.matrix, "color_range": "tv", **x264_options}
-    stream = output.add_stream("libx264", canvas.rate, options, width=canvas.width, height=canvas.height)
-    stream.gop_size = round(_SECONDS_BETWEEN_KEYFRAMES * canvas.rate)
+    options = {"colorspace": video_format.matrix, "color_range": "tv", **x264_options}
+    stream = output.add_stream(
+        "libx264", video_format.rate, options, width=video_format.width, height=video_format.height
+    )
+    stream.gop_size = round(_SECONDS_BETWEEN_KEYFRAMES * video_format.rate)
     stream.thread_count, stream.thread_type = threads(), av.codec.context.ThreadType.FRAME
 
     def numbered() -> Iterator[av.VideoFrame]:
         for number, frame in enumerate(source):
-            frame.pts, frame.duration, frame.time_base = number, 1, 1 / canvas.rate
+            frame.pts, frame.duration, frame.time_base = number, 1, 1 / video_format.rate
             frame.pict_type = PictureType.NONE  # or the encoder would copy the source's choice of keyframes
             yield frame
 
     return _encoded(stream, numbered())
 
 
-def encoded_sound(
-    output: OutputContainer, chunks: Iterable[Samples], layout: str, bit_rate: int, rate: int = LISTENING_RATE
+def encode_audio(
+    output: OutputContainer, chunks: Iterable[Samples], layout: str, bit_rate: int, rate: int = PLAYBACK_SAMPLE_RATE
 ) -> Iterator[av.Packet]:
-    """The same for sound, from chunks of [channels, samples] or of mono samples."""
+    """Adds a stream at once, and encodes chunks of [channels, samples] or of mono samples as packets are asked for."""
     stream = output.add_stream("aac", rate, {"aac_coder": "fast"}, layout=layout, bit_rate=bit_rate)
 
     def numbered() -> Iterator[av.AudioFrame]:

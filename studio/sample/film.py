@@ -9,9 +9,9 @@ import numpy as np
 from PIL import Image
 from scipy.signal import resample_poly
 
-from analysis.media.canvas import Canvas
+from analysis.media.canvas import VideoFormat
 from analysis.media.mix import Samples
-from analysis.media.writing import encoded_pictures, encoded_sound, interleave, writing
+from analysis.media.writing import encode_audio, encode_video, interleave, open_output
 from analysis.timeline import no_progress
 from studio import voices
 from studio.media import tone
@@ -30,13 +30,13 @@ _SHOTS = [(story, line) for story in STORIES.values() for line in story.lines]
 
 def write_newscast(target: Path) -> None:
     track = soundtrack()
-    canvas = Canvas(WIDTH // 2, HEIGHT // 2, Fraction(FRAME_RATE), "smpte170m")
+    canvas = VideoFormat(WIDTH // 2, HEIGHT // 2, Fraction(FRAME_RATE), "smpte170m")
     frames = (av.VideoFrame.from_image(picture).reformat(format="yuv420p") for picture in _pictures(track))
-    with writing(target) as output:
+    with open_output(target) as output:
         output.metadata.update(title="Harbour News (synthetic sample)", comment="Everything in it is invented.")
         streams = [
-            encoded_pictures(output, frames, canvas, preset="slow", tune="animation", crf="27", g="125"),
-            encoded_sound(output, [track], "mono", 40_000, RATE),
+            encode_video(output, frames, canvas, preset="slow", tune="animation", crf="27", g="125"),
+            encode_audio(output, [track], "mono", 40_000, RATE),
         ]
         interleave(output, streams, DURATION, no_progress)
 

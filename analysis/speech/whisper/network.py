@@ -40,7 +40,7 @@ class EncodedAudio(Protocol):
     """This is the encoder's output for a stretch of sound, which can be decoded many times."""
 
     def languages(self, spans: Sequence[Span]) -> NDArray[np.float32]:
-        """Returns the probability of each of the vocabulary's languages: a row for the whole, then one for each span."""
+        """Returns each language's probability: a row for the whole sound, then one for each span."""
 
     def decode(self, prompt: list[int]) -> DecodingResult: ...
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from analysis.media import length
+from analysis.media import duration
 from analysis.media.clock import Clock
 from analysis.media.playable import make_playable
 from analysis.media.probe import probe
@@ -17,7 +17,7 @@ WRAP = 2**33 / 90_000
 
 
 def capture(path, offset=0.0, codec="libx264", **sound_options):
-    """Four seconds that beep at their one cut."""
+    """Writes four seconds that beep at their one cut."""
     track = Audio(beeps(4, 2), "mp2", 48_000, **sound_options)
     return write_media(path, Video(cards(2, 2), codec), track, output_ts_offset=str(offset))
 
@@ -116,11 +116,11 @@ def test_chained_ogg_plays_one_part_after_the_other(read, tmp_path):
     assert make_playable(path, reading.info, tmp_path)
 
 
-def test_a_large_spliced_capture_is_measured_from_soundings(tmp_path, monkeypatch):
+def test_a_large_spliced_capture_is_measured_by_sampling(tmp_path, monkeypatch):
     noise = np.random.default_rng(0).uniform(-0.3, 0.3, 30 * 16_000)
     track = Audio(noise, "mp2", 48_000, options={"b": "384000"})
     parts = [write_media(tmp_path / f"{at}.ts", track, output_ts_offset=str(at)) for at in (9000, 100, 50_000)]
-    monkeypatch.setattr(length, "READ_WHOLE", 0)
+    monkeypatch.setattr(duration, "MAX_FULL_SCAN_BYTES", 0)
     assert probe(join_files(tmp_path / "night.ts", *parts)).duration == approx(90, abs=1)
 
 

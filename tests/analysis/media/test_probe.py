@@ -60,7 +60,7 @@ def test_a_variable_bit_rate_without_a_header_gives_its_true_length(read, tmp_pa
 
 
 def noisy(path, codec, audio, **options):
-    """Eight grainy seconds, with beeps and cuts at 1 and 7."""
+    """Writes eight grainy seconds, with beeps and cuts at 1 and 7."""
     grain = np.random.default_rng(0).integers(0, 24, (200, 90, 160, 1), np.uint8)
     pictures = np.array(cards(1, 6, 1)).clip(0, 230) + grain
     return write_media(path, Video(pictures, codec), Audio(beeps(8, 1, 7), audio, 48_000), **options)
