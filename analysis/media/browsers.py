@@ -6,9 +6,8 @@ from pathlib import Path
 import av
 
 from analysis.media.container import open_media
-from analysis.media.damage import DamageLog
 from analysis.media.info import MediaInfo
-from analysis.media.packets import decode, read_packets
+from analysis.media.packets import DamageLog, decode, read_packets
 from analysis.media.remux import is_broken
 from analysis.media.sound import sound
 

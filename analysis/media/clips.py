@@ -10,7 +10,17 @@ import av
 import numpy as np
 
 from analysis.errors import NewsreelError
-from analysis.media.canvas import VideoFormat, at_constant_rate, fit_to_format, output_format
+from analysis.media.encoding import (
+    PLAYBACK_SAMPLE_RATE,
+    VideoFormat,
+    at_constant_rate,
+    encode_audio,
+    encode_video,
+    fit_to_format,
+    interleave,
+    open_output,
+    output_format,
+)
 from analysis.media.frames import frames
 from analysis.media.info import MediaInfo
 from analysis.media.limits import MAX_RENDER_HOURS, OverLimit
@@ -18,7 +28,6 @@ from analysis.media.mix import Samples, to_stereo
 from analysis.media.probe import probe
 from analysis.media.sound import RATE, decode_mixed_audio, sound
 from analysis.media.waveform import waveform
-from analysis.media.writing import PLAYBACK_SAMPLE_RATE, encode_audio, encode_video, interleave, open_output
 from analysis.timeline import Progress, Seconds, Span, no_progress
 
 _MAX_SIZE = 1280, 720  # pixels on the long and the short side

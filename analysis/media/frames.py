@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 
 from analysis.cores import threads
 from analysis.media.container import open_media
-from analysis.media.damage import DamageLog
 from analysis.media.info import MediaInfo
 from analysis.media.limits import check_length, check_size
-from analysis.media.packets import decode, read_packets
+from analysis.media.packets import DamageLog, decode, read_packets
 from analysis.timeline import Seconds
 
 Picture = NDArray[np.uint8]

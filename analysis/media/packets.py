@@ -8,17 +8,51 @@ import av
 from av.container import InputContainer
 from av.stream import Discard, Stream
 
-from analysis.media.clock import DISCONTINUOUS_CONTAINERS, Clock, rebase_timestamps, repair_outliers
-from analysis.media.damage import DamageLog
 from analysis.media.info import MediaInfo
-from analysis.media.landmarks import record_seek_points, seek_to_known_point
-from analysis.timeline import Seconds
+from analysis.media.timestamps import (
+    DISCONTINUOUS_CONTAINERS,
+    Clock,
+    rebase_timestamps,
+    record_seek_points,
+    repair_outliers,
+    seek_to_known_point,
+)
+from analysis.timeline import Seconds, clock
+
+_SAME_DAMAGE_SECONDS = 5.0
+_MAX_PLACES_NAMED = 5
 
 _MAX_FAILURES_IN_A_ROW = 200
 _PRE_ROLL_SECONDS = 1.0  # sound decoders need the packets before a place to get it right
 _BYTE_SEEKABLE_CONTAINERS = ("mpegts", "mpeg")
 # FFmpeg reads these up to the place, ten times as fast as we would.
 _LINEAR_SEEK_CONTAINERS = ("mp3", "aac", "ac3", "eac3")
+
+
+class DamageLog:
+    """Collects the places where a file could not be read, and reports them in one sentence."""
+
+    def __init__(self, what: str, problems: list[str] | None) -> None:
+        self._what = what
+        self._problems = problems
+        self._places: list[Seconds] = []
+        self._last = float("-inf")
+
+    def note(self, at: Seconds) -> None:
+        if at - self._last > _SAME_DAMAGE_SECONDS:
+            self._places.append(max(0.0, at))
+        self._last = at
+
+    def report(self) -> None:
+        if self._problems is None or not self._places:
+            return
+        places = [clock(at) for at in self._places[:_MAX_PLACES_NAMED]]
+        if unnamed := len(self._places) - len(places):
+            places.append(f"{unnamed} more places" if unnamed > 1 else "one more place")
+        listed = f"{', '.join(places[:-1])} and {places[-1]}" if len(places) > 1 else places[0]
+        sentence = f"Some of the {self._what} is damaged or missing, at {listed}. The rest was read."
+        if sentence not in self._problems:
+            self._problems.append(sentence)
 
 
 def demux(container: InputContainer, streams: list[Stream]) -> Iterator[av.Packet]:

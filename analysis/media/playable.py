@@ -8,13 +8,21 @@ import av
 from av.container import OutputContainer
 
 from analysis.media.browsers import copyable_codecs, is_directly_playable, plays_in_container
-from analysis.media.canvas import at_constant_rate, fit_to_format, output_format
+from analysis.media.encoding import (
+    PLAYBACK_SAMPLE_RATE,
+    at_constant_rate,
+    encode_audio,
+    encode_video,
+    fit_to_format,
+    interleave,
+    open_output,
+    output_format,
+)
 from analysis.media.frames import frames
 from analysis.media.info import MediaInfo
 from analysis.media.mix import to_mono, to_stereo
 from analysis.media.remux import CannotCopy, copy_stream
 from analysis.media.sound import decode_mixed_audio
-from analysis.media.writing import PLAYBACK_SAMPLE_RATE, encode_audio, encode_video, interleave, open_output
 from analysis.timeline import Progress, no_progress
 
 _MAX_SIZE = 960, 540  # pixels; one field of 1080i, so the commonest broadcast format needs no deinterlacer

@@ -11,14 +11,13 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from analysis.errors import NewsreelError
-from analysis.media.clock import DISCONTINUOUS_CONTAINERS, MAX_GAP_SECONDS
 from analysis.media.container import NotMedia, open_media
-from analysis.media.damage import DamageLog
+from analysis.media.duration import header_duration, measure_duration, truncation_message
 from analysis.media.info import MediaInfo, Track
-from analysis.media.length import header_duration, measure_duration, truncation_message
 from analysis.media.limits import check_length, check_size
-from analysis.media.packets import decode, demux
-from analysis.media.tracks import track_with_speech
+from analysis.media.packets import DamageLog, decode, demux
+from analysis.media.timestamps import DISCONTINUOUS_CONTAINERS, MAX_GAP_SECONDS
+from analysis.media.track_selection import track_with_speech
 from analysis.timeline import Seconds
 
 __all__ = ["MEDIA_SUFFIXES", "MediaInfo", "NoSuchTrack", "Track", "probe"]

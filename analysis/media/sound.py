@@ -8,11 +8,10 @@ import av
 import numpy as np
 
 from analysis.media.container import NotMedia, open_media
-from analysis.media.damage import DamageLog
 from analysis.media.info import MediaInfo
 from analysis.media.limits import MAX_QUERY_SECONDS, OverLimit, check_length
 from analysis.media.mix import Samples, to_mono
-from analysis.media.packets import decode, demux, read_packets
+from analysis.media.packets import DamageLog, decode, demux, read_packets
 from analysis.timeline import Seconds
 
 RATE = 16_000  # Hz

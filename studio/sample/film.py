@@ -9,9 +9,8 @@ import numpy as np
 from PIL import Image
 from scipy.signal import resample_poly
 
-from analysis.media.canvas import VideoFormat
+from analysis.media.encoding import VideoFormat, encode_audio, encode_video, interleave, open_output
 from analysis.media.mix import Samples
-from analysis.media.writing import encode_audio, encode_video, interleave, open_output
 from analysis.timeline import no_progress
 from studio import voices
 from studio.media import tone

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from analysis.media import duration
-from analysis.media.clock import Clock
 from analysis.media.playable import make_playable
 from analysis.media.probe import probe
 from analysis.media.sound import sound
+from analysis.media.timestamps import Clock
 from studio.media import Audio, Video, beep_times, beeps, cards, join_files, write_media
 
 WRAP = 2**33 / 90_000

@@ -10,10 +10,9 @@ from av.container import InputContainer
 from av.stream import Disposition, Stream
 
 from analysis.media.container import open_media
-from analysis.media.damage import DamageLog
 from analysis.media.info import MediaInfo
 from analysis.media.mix import Samples, to_mono
-from analysis.media.packets import decode, demux
+from analysis.media.packets import DamageLog, decode, demux
 from analysis.media.sound import RATE, resampled_blocks
 
 _EXCERPT_COUNT = 8

@@ -8,11 +8,11 @@ import av
 from av.container import InputContainer
 from av.stream import Stream
 
-from analysis.media.clock import DISCONTINUOUS_CONTAINERS, MAX_GAP_SECONDS
 from analysis.media.container import open_media
 from analysis.media.info import MediaInfo
 from analysis.media.limits import MAX_HOURS
 from analysis.media.packets import demux, end_of, read_packets, time_of
+from analysis.media.timestamps import DISCONTINUOUS_CONTAINERS, MAX_GAP_SECONDS
 from analysis.timeline import Seconds, clock
 
 MAX_FULL_SCAN_BYTES = 64 << 20  # read in a fraction of a second
