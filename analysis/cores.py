@@ -1,4 +1,4 @@
-"""How many threads one job may use, so that the jobs of a machine share its cores."""
+"""Decides how many threads one job may use, so that the jobs of a machine share its cores."""
 
 import os
 

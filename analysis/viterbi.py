@@ -1,4 +1,4 @@
-"""Labels a sequence when each change of label has a price."""
+"""Labels a sequence by the Viterbi algorithm, when each change of label has a cost."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 
 def likeliest_path(scores: NDArray[Any], costs: NDArray[Any]) -> NDArray[np.intp]:
-    """The labels with the highest sum of `scores[step, label]`, less `costs[step]` wherever the label changes."""
+    """Returns the labels with the highest sum of `scores[step, label]`, less `costs[step]` at each change of label."""
     totals = scores[0].astype(float)
     leaders = np.zeros(len(scores), np.intp)
     changed = np.zeros(scores.shape, bool)

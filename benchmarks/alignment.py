@@ -21,9 +21,9 @@ from statistics import median
 import numpy as np
 from rapidfuzz.distance import LCSseq, Levenshtein
 
-from analysis.captions.align import SHARED, best_transcript, pairs_of, shared_part
+from analysis.captions.align import MIN_SHARED_FRACTION, align_words, best_transcript, shared_fraction
 from analysis.captions.read import read_captions, transcript_of_cues
-from analysis.captions.readings import key_of
+from analysis.captions.readings import match_key
 from analysis.media.probe import probe
 from analysis.media.sound import RATE, sound
 from analysis.speech.recognise import joined, recognise
@@ -83,7 +83,7 @@ def times_of(written: Sequence[Word], best: Transcript) -> list[float]:
         (w for w in [*best.words, *best.alternatives] if w.origin != Origin.RECOGNISED), key=lambda w: w.start
     )
     times = [math.inf] * len(written)
-    for block in LCSseq.editops(list(map(key_of, written)), list(map(key_of, placed))).as_matching_blocks():
+    for block in LCSseq.editops(list(map(match_key, written)), list(map(match_key, placed))).as_matching_blocks():
         times[block.a : block.a + block.size] = [word.start for word in placed[block.b : block.b + block.size]]
     return times
 
@@ -106,7 +106,7 @@ def accuracy(all_chapters: list[Chapter], seeds: range) -> None:
     for _, utterances, speech in all_chapters:
         captions = transcript_of_cues(utterances)
         undisturbed = best_transcript(speech, captions)
-        truth, said = times_of(captions.words, undisturbed), list(map(key_of, captions.words))
+        truth, said = times_of(captions.words, undisturbed), list(map(match_key, captions.words))
         shown = [("recognised speech", speech), ("best transcript, exact captions", undisturbed)]
         for seed in seeds:
             chance = random.Random(seed)
@@ -124,7 +124,7 @@ def accuracy(all_chapters: list[Chapter], seeds: range) -> None:
             ):
                 errors[name] += [abs(moment - truth[index]) for index, moment in zip(typed, times, strict=True)]
         for name, transcript in shown:
-            wrong[name].append((Levenshtein.distance(said, list(map(key_of, transcript.words))), len(said)))
+            wrong[name].append((Levenshtein.distance(said, list(map(match_key, transcript.words))), len(said)))
     errors["undisturbed, first words against onsets"] = [each for one in all_chapters for each in onset_errors(one)]
     print(f"| case | words | within {CLOSE} s | median error |\n|---|---|---|---|")
     for name, found in errors.items():
@@ -140,16 +140,16 @@ def other_programmes(data: Path, year: str) -> None:
     programmes = {path.name.split(".")[0]: read_captions(path) for path in files}
 
     def share(written: Transcript, speech: Transcript) -> float:
-        return shared_part(pairs_of(written.words, speech.words), len(written.words), len(speech.words))
+        return shared_fraction(align_words(written.words, speech.words), len(written.words), len(speech.words))
 
     own = [share(each, misheard(each, 0.4, random.Random(0))) for each in programmes.values()]
     others = {(one, other): share(programmes[one], programmes[other]) for one, other in combinations(programmes, 2)}
     print("\n| captions | pairs | used | shared part: least | median | most |\n|---|---|---|---|---|---|")
     for name, found in (("own, 40% of the speech spoilt", own), ("of another programme that day", [*others.values()])):
-        used = sum(each >= SHARED for each in found)
+        used = sum(each >= MIN_SHARED_FRACTION for each in found)
         print(f"| {name} | {len(found)} | {used} | {min(found):.2f} | {median(found):.2f} | {max(found):.2f} |")
     for names, found in others.items():
-        if found >= SHARED / 2:
+        if found >= MIN_SHARED_FRACTION / 2:
             print(f"\n{found:.2f}: {' and '.join(names)}")
 
 

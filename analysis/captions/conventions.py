@@ -6,7 +6,8 @@ from collections import Counter
 from analysis.text.casing import is_name, readable_text
 from analysis.timeline import Mark
 
-FEWEST_SMALL, FEWEST_CAPITALS = 5, 3  # letters in a row that changes the case
+MIN_SMALL_LETTERS = 5  # in a row that changes to mixed case
+MIN_CAPITALS = 3  # in a row that changes to capitals
 _ROLES = (
     "reporter|anchor|host|announcer|narrator|translator|interpreter|correspondent|caller|voice|vo|avo|speaker"
     "|man|woman|male|female|boy|girl|child|kid|crowd|audience|all|both|unidentified|interviewer|moderator|operator"
@@ -19,7 +20,7 @@ _NOT_IN_A_NAME = re.compile(
     r"|well|yes|no|example|answer|question|remember|step|number|news|up)(?:['’]\w+)?(?=\s|$)",
     re.IGNORECASE,
 )
-_SOUND = re.compile(
+_SOUND_EFFECT = re.compile(
     r"\b(?:laugh|applau|cheer|music|inaudible|indistinct|unintelligible|crosstalk|sigh|cough|chuckl|speak|bleep|sfx)",
     re.IGNORECASE,
 )
@@ -31,8 +32,8 @@ _NOT_SPEECH = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _SPOKEN_BEFORE = re.compile(r"[^\W_],?[ ]$")
-_CHANGE = re.compile(r"(?P<chevrons>>{2,}|^>(?=\s))|\x02(?P<voice>[^\x03]*)\x03|^[-–‐](?![-–\d])", re.MULTILINE)
-_LABEL = re.compile(
+_SPEAKER_CHANGE = re.compile(r"(?P<chevrons>>{2,}|^>(?=\s))|\x02(?P<voice>[^\x03]*)\x03|^[-–‐](?![-–\d])", re.MULTILINE)
+_SPEAKER_LABEL = re.compile(
     r"(?P<before>^|>>|\x03|[-–‐\])♪.?!] )[ ]{0,3}"
     r"(?P<name>[^\W\d_][\w.'’-]{0,25}(?: #?[\w.'’-]{1,25}){0,3}?)(?:, [\w .'’-]{2,50}(?<![a-z]))?"
     r"(?: ?\([^()\n]{1,30}\))?:(?=\s)",
@@ -40,8 +41,8 @@ _LABEL = re.compile(
 )
 
 
-def spoken_part(text: str) -> tuple[str, list[Mark]]:
-    """The text with all else turned into spaces, so that offsets hold, and its marks by offset."""
+def strip_annotations(text: str) -> tuple[str, list[Mark]]:
+    """Returns the text with all but speech turned into spaces, so that offsets hold, and its marks by offset."""
     marks: list[Mark] = []
     text = _without_labels(text, marks)
 
@@ -50,31 +51,34 @@ def spoken_part(text: str) -> tuple[str, list[Mark]]:
         aside = found[0][0] in "(（" and _SPOKEN_BEFORE.search(text[max(0, found.start() - 3) : found.start()])
         if _ONLY_ROLES.fullmatch(inside):
             marks.append(Mark("speaker", found.start(), _as_name(inside.strip(" :"))))
-        elif aside and not (_SOUND.search(inside) or found[0][1] == " " or _is_shouted_phrase(inside)):
+        elif aside and not (_SOUND_EFFECT.search(inside) or found[0][1] == " " or _is_shouted_phrase(inside)):
             return found[0]
         return _blank(found)
 
     text = _BRACKETED.sub(bracketed, text)
     text = _NOT_SPEECH.sub(lambda found: found[0] if _is_within_sentence(found) else _blank(found), text)
     voice = ""
-    for change in _CHANGE.finditer(text):
+    for change in _SPEAKER_CHANGE.finditer(text):
         if change["voice"] is None:
             marks.append(Mark("story" if len(change["chevrons"] or "") > 2 else "speaker", change.start()))
         elif change["voice"] != voice:
             voice = change["voice"]
             marks.append(Mark("speaker", change.start(), _as_name(voice)))
-    text = _CHANGE.sub(_blank, text)
+    text = _SPEAKER_CHANGE.sub(_blank, text)
     return text, sorted([*marks, *_changes_of_case(text)], key=lambda mark: mark.at)
 
 
 def _changes_of_case(text: str) -> list[Mark]:
-    """Live captioners write in capitals, and adverts bring their own captions, mostly in mixed case."""
+    """Marks each change of case.
+
+    Live captioners write in capitals, and adverts bring their own captions, mostly in mixed case.
+    """
     if sum(map(str.isupper, text)) < sum(map(str.islower, text)):
         return []
     marks, mixed = [], False
     for row in re.finditer(r"\S.*", text):
         capitals, small = sum(map(str.isupper, row[0])), sum(map(str.islower, row[0]))
-        if (capitals >= FEWEST_CAPITALS and not small) if mixed else small >= max(FEWEST_SMALL, capitals):
+        if (capitals >= MIN_CAPITALS and not small) if mixed else small >= max(MIN_SMALL_LETTERS, capitals):
             mixed = not mixed
             marks.append(Mark("mixed case" if mixed else "capitals", row.start()))
     return marks
@@ -89,25 +93,25 @@ def _is_shouted_phrase(inside: str) -> bool:
 
 
 def _is_within_sentence(found: re.Match[str]) -> bool:
-    """A credit stands alone: "the film was subtitled by volunteers" is speech."""
+    """Returns whether a match is speech, as in "the film was subtitled by volunteers". A credit stands alone."""
     before = found.string[max(0, found.start() - 3) : found.start()]
     return found[0][0].isalpha() and bool(_SPOKEN_BEFORE.search(before) or found[0].islower())
 
 
 def _without_labels(text: str, marks: list[Mark]) -> str:
-    uses = Counter(found["name"] for found in _LABEL.finditer(text))
+    uses = Counter(found["name"] for found in _SPEAKER_LABEL.finditer(text))
 
     def label(found: re.Match[str]) -> str:
-        if not _is_label(found, uses[found["name"]]):
+        if not _is_speaker_label(found, uses[found["name"]]):
             return found[0]
         marks.append(Mark("speaker", found.start("name"), _as_name(found["name"])))
         return found["before"].ljust(len(found[0]))
 
-    return _LABEL.sub(label, text)
+    return _SPEAKER_LABEL.sub(label, text)
 
 
-def _is_label(found: re.Match[str], uses: int) -> bool:
-    """Whether words before a colon name a speaker. "HERE'S THE THING:" was said, and must stay."""
+def _is_speaker_label(found: re.Match[str], uses: int) -> bool:
+    """Returns whether words before a colon name a speaker. "HERE'S THE THING:" was said, and must stay."""
     name, text = found["name"], found.string
     if _NOT_IN_A_NAME.search(name) or name.upper() == "SFX":
         return False

@@ -1,4 +1,4 @@
-"""Captions inside a media file: subtitle tracks, and CEA-608 in the video stream. No picture is decoded."""
+"""Reads the captions inside a media file: subtitle tracks, and CEA-608 in the video. No picture is decoded."""
 
 import html
 import re
@@ -12,7 +12,7 @@ from typing import Any
 import av
 
 from analysis.captions.formats import voice_tag
-from analysis.captions.line21 import broadcast_cues
+from analysis.captions.line21 import cc_data_cues
 from analysis.captions.read import transcript_of_cues
 from analysis.media.container import open_media
 from analysis.media.info import MediaInfo
@@ -20,15 +20,16 @@ from analysis.media.packets import demux, end_of, read_packets, time_of
 from analysis.text.language import language_code
 from analysis.timeline import Passage, Seconds, Transcript
 
-_CARRIERS = frozenset({"h264", "hevc", "mpeg2video"})
+_CEA608_VIDEO_CODECS = frozenset({"h264", "hevc", "mpeg2video"})
 _TEXT_CODECS = frozenset({"subrip", "srt", "mov_text", "webvtt", "ass", "ssa", "text"})
-_A53 = b"GA94\x03"  # opens the caption data of a picture (ATSC A/53), which is sent even while there are no words
-_PLACES = (0.0, 0.1, 0.3, 0.5, 0.7, 0.9)  # shares of a file at which to look for it
-_PACKETS_AT_A_PLACE = 60
+# This opens the caption data of a picture (ATSC A/53), which is sent even while there are no words.
+_A53_MARKER = b"GA94\x03"
+_PROBE_POSITIONS = (0.0, 0.1, 0.3, 0.5, 0.7, 0.9)  # shares of a file at which to look for it
+_PACKETS_PER_PROBE = 60
 
 
 def embedded_captions(path: Path, info: MediaInfo) -> Transcript | None:
-    """The fullest captions in the language of the sound; None if the file has none."""
+    """Returns the fullest captions in the language of the sound, or None if the file has none."""
     texts = [track.index for track in info.subtitle_tracks if track.codec in _TEXT_CODECS]
     line21 = [track.index for track in info.subtitle_tracks if track.codec == "eia_608"]
     video = [info.video_track] if info.video_track is not None and _carries_captions(path, info) else []
@@ -43,10 +44,10 @@ def embedded_captions(path: Path, info: MediaInfo) -> Transcript | None:
                 continue
             if track in texts:
                 cues[track] += _subtitles(packet, at)
-            elif triplets := _picture_data(bytes(packet)) if track in video else bytes(packet):
+            elif triplets := _cc_data(bytes(packet)) if track in video else bytes(packet):
                 frames[track].append((at, triplets))
     for track, found in frames.items():
-        cues[track] = broadcast_cues(sorted(found, key=lambda frame: frame[0]))
+        cues[track] = cc_data_cues(sorted(found, key=lambda frame: frame[0]))
     spoken = next((language_code(track.language) for track in info.sound_tracks if track.index == info.sound_track), "")
     transcripts = [transcript for transcript in map(transcript_of_cues, cues.values()) if transcript.words]
     most = max((len(transcript.words) for transcript in transcripts), default=0)
@@ -55,34 +56,34 @@ def embedded_captions(path: Path, info: MediaInfo) -> Transcript | None:
 
 
 def _carries_captions(path: Path, info: MediaInfo) -> bool:
-    if info.video_codec not in _CARRIERS or info.video_track is None:
+    if info.video_codec not in _CEA608_VIDEO_CODECS or info.video_track is None:
         return False
     with open_media(path) as container:
         stream = container.streams[info.video_track]
-        for share in _PLACES:
+        for share in _PROBE_POSITIONS:
             if share:
                 with suppress(av.FFmpegError, OverflowError):
                     container.seek(int((info.origin + share * info.duration) * av.time_base))
-            if any(_A53 in bytes(packet) for packet in islice(demux(container, [stream]), _PACKETS_AT_A_PLACE)):
+            if any(_A53_MARKER in bytes(packet) for packet in islice(demux(container, [stream]), _PACKETS_PER_PROBE)):
                 return True
     return False
 
 
-def _picture_data(coded: bytes) -> bytes:
-    """The `cc_data` triplets of a coded picture, whose two fields may each bring some."""
+def _cc_data(coded: bytes) -> bytes:
+    """Returns the `cc_data` triplets of a coded picture, whose two fields may each bring some."""
     triplets = b""
-    at = coded.find(_A53)
+    at = coded.find(_A53_MARKER)
     while at >= 0:
-        data = coded[at + len(_A53) : at + 160].replace(b"\0\0\3", b"\0\0")  # as H.264 and HEVC escape two zeros
+        data = coded[at + len(_A53_MARKER) : at + 160].replace(b"\0\0\3", b"\0\0")  # as H.264 and HEVC escape two zeros
         if data and data[0] & 0x40:
             size = 3 * (data[0] & 0x1F)
             triplets += data[2 : 2 + size].ljust(size, b"\0")
-        at = coded.find(_A53, at + len(_A53))
+        at = coded.find(_A53_MARKER, at + len(_A53_MARKER))
     return triplets
 
 
 def _subtitles(packet: Any, at: Seconds) -> Iterator[Passage]:
-    """FFmpeg decodes every kind of text track to an ASS event."""
+    """Yields a packet's cues. FFmpeg decodes every kind of text track to an ASS event."""
     with suppress(av.FFmpegError):
         for subtitle in packet.decode():
             *columns, text = subtitle.ass.decode(errors="replace").split(",", 8)

@@ -42,24 +42,27 @@ _DIALOGUE = re.compile(r"(?m)^[ \t]*Dialogue:[ \t]*(.*)")
 _TTML = re.compile(r"<(?:\w+:)?tt[\s>]")
 
 
-class _Blocks(SubripFormat):
-    """SubRip, WebVTT and SBV differ only in their timing lines. pysubs2 alone takes two word times for one."""
+class _CueBlockFormat(SubripFormat):
+    """Reads cue blocks whose timing lines have been marked.
+
+    SubRip, WebVTT and SBV differ only in their timing lines. pysubs2 alone takes two word times for one.
+    """
 
     TIMESTAMP = re.compile("\x01([^\x01\x02]+)\x02")
 
     @staticmethod
     def timestamp_to_ms(groups: Sequence[str]) -> int:
-        return round(seconds_of(str(groups)) * 1000)
+        return round(parse_timestamp(str(groups)) * 1000)
 
 
-def seconds_of(stamp: str) -> float:
+def parse_timestamp(stamp: str) -> float:
     parts = re.split("[:.,]", stamp)
     fraction = parts.pop() if len(parts) == 4 or re.search("[.,]", stamp) else "0"
     return sum(int(part) * 60**place for place, part in enumerate(reversed(parts))) + float(f"0.{fraction}")
 
 
 def is_captions(path: Path) -> bool:
-    """By suffix; for `.xml`, which holds anything, by whether it is TTML."""
+    """Returns whether a file holds captions, by its suffix. An `.xml` file, which may hold anything, must be TTML."""
     if path.suffix.lower() != ".xml":
         return path.suffix.lower() in CAPTION_SUFFIXES
     try:
@@ -115,7 +118,7 @@ def _block_cues(text: str, webvtt: bool) -> list[Passage]:
     # pysubs2 takes any last line of digits for the next cue's number, but "8501" may be the end of a sentence.
     text = re.sub(r"(?m)^[ \t]*(\d+)[ \t]*$", r"<c>\1</c>", text)
     file = pysubs2.SSAFile()
-    _Blocks.from_file(file, io.StringIO(text), "srt", keep_html_tags=True)
+    _CueBlockFormat.from_file(file, io.StringIO(text), "srt", keep_html_tags=True)
     return [
         Passage(
             re.sub(r"\{\\[^{}]*\}|\{[A-Za-z]:[^{}]*\}", "", _lines(event.text)), event.start / 1000, event.end / 1000
@@ -140,7 +143,7 @@ def _sami_cues(text: str) -> list[Passage]:
 
 def _substation_cues(text: str) -> list[Passage]:
     with warnings.catch_warnings(action="ignore"):
-        events = pysubs2.SSAFile.from_string(_in_usual_columns(text), "ass")
+        events = pysubs2.SSAFile.from_string(_in_standard_columns(text), "ass")
     return [
         Passage(voice_tag(event.name) + html.escape(event.plaintext), event.start / 1000, event.end / 1000)
         for event in events
@@ -152,8 +155,8 @@ def voice_tag(name: str) -> str:
     return f"<v {html.escape(name)}>" if name.strip() else ""
 
 
-def _in_usual_columns(text: str) -> str:
-    """pysubs2 pays no heed to the line that says which columns the events have."""
+def _in_standard_columns(text: str) -> str:
+    """Rewrites the events in the standard columns, because pysubs2 ignores the line that says which they have."""
     stated = re.search(r"(?im)^[ \t]*\[events\]\s*^Format:(.*)", text)
     usual = "layer,start,end,style,name,marginl,marginr,marginv,effect,text"
     columns = (stated[1] if stated else usual).replace(" ", "").lower().replace("actor", "name").split(",")

@@ -1,4 +1,4 @@
-"""CEA-608 captions, from the byte pairs that SCC files and video streams carry, decoded by ttconv."""
+"""Decodes CEA-608 (line 21) captions with ttconv, from the byte pairs that SCC files and video streams carry."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -15,9 +15,9 @@ from analysis.captions.timed_text import cues_of_model
 from analysis.timeline import Passage, Seconds
 
 Burst = tuple[Seconds, bytes]
-"""Byte pairs that are sent one a frame, from this time on."""
+"""A burst is a time, and the byte pairs that are sent one a frame from then on."""
 
-FRAME = 1001 / 30_000
+NTSC_FRAME_SECONDS = 1001 / 30_000
 _SCC_LINE = re.compile(r"(?m)^[ \t]*(\d\d):(\d\d):(\d\d)([:;.,])(\d\d)[ \t]+(.*)")
 _ERASE = (0x14, 0x2C)
 _TEXT_SERVICE = (0x2A, 0x2B)
@@ -30,12 +30,12 @@ def scc_cues(text: str) -> list[Passage]:
         all_minutes = int(hours) * 60 + int(minutes)
         dropped = 0 if separator == ":" else 2 * (all_minutes - all_minutes // 10)
         frame = (all_minutes * 60 + int(seconds)) * 30 + int(frames) - dropped
-        bursts.append((frame * FRAME, bytes.fromhex("".join(re.findall(r"\b[0-9A-Fa-f]{4}\b", words)))))
+        bursts.append((frame * NTSC_FRAME_SECONDS, bytes.fromhex("".join(re.findall(r"\b[0-9A-Fa-f]{4}\b", words)))))
     return _decoded(bursts)
 
 
-def broadcast_cues(frames: Iterable[tuple[Seconds, bytes]]) -> list[Passage]:
-    """From each frame's `cc_data` triplets, in display order. Takes the first of CC1 to CC4 that has captions."""
+def cc_data_cues(frames: Iterable[tuple[Seconds, bytes]]) -> list[Passage]:
+    """Decodes each frame's `cc_data` triplets, in display order. It takes the first of CC1 to CC4 that has captions."""
     fields: tuple[list[Burst], list[Burst]] = ([], [])
     for at, triplets in frames:
         for first in range(0, len(triplets) - 2, 3):
@@ -46,11 +46,11 @@ def broadcast_cues(frames: Iterable[tuple[Seconds, bytes]]) -> list[Passage]:
 
 
 def _decoded(bursts: list[Burst]) -> list[Passage]:
-    return _cues(_of_channel(bursts, 0)) or _cues(_of_channel(bursts, 1))
+    return _cues(_channel_pairs(bursts, 0)) or _cues(_channel_pairs(bursts, 1))
 
 
-def _of_channel(bursts: list[Burst], wanted: int) -> Iterator[tuple[Seconds, tuple[int, int]]]:
-    """One channel's caption pairs, rewritten as CC1, which is all that ttconv reads."""
+def _channel_pairs(bursts: list[Burst], wanted: int) -> Iterator[tuple[Seconds, tuple[int, int]]]:
+    """Yields one channel's caption pairs, rewritten as CC1, which is all that ttconv reads."""
     channel, in_text_service = 0, [False, False]
     for start, data in bursts:
         for index in range(len(data) // 2):
@@ -64,7 +64,7 @@ def _of_channel(bursts: list[Burst], wanted: int) -> Iterator[tuple[Seconds, tup
                     if low in _TEXT_SERVICE + _CAPTION_SERVICE:
                         in_text_service[channel] = low in _TEXT_SERVICE
             if channel == wanted and not in_text_service[wanted] and (high or low):
-                yield start + index * FRAME, (high, low) if high else (low, 0)
+                yield start + index * NTSC_FRAME_SECONDS, (high, low) if high else (low, 0)
 
 
 @cache
@@ -75,7 +75,7 @@ def _word(pair: tuple[int, int]) -> SccWord:
 def _cues(pairs: Iterable[tuple[Seconds, tuple[int, int]]]) -> list[Passage]:
     lines: list[tuple[int, list[SccWord]]] = []
     for at, pair in pairs:
-        frame = max(0, round(at / FRAME))
+        frame = max(0, round(at / NTSC_FRAME_SECONDS))
         if not lines or abs(frame - lines[-1][0] - len(lines[-1][1])) > 3:
             lines.append((frame, []))
         lines[-1][1].append(_word(pair))

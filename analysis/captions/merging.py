@@ -1,23 +1,27 @@
-"""Walks the written and the spoken words from match to match, and keeps one reading of each stretch between."""
+"""Merges the written and the spoken words: from match to match, it keeps one version of each stretch between."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from analysis.captions.matching import REACH, Pair
-from analysis.captions.readings import LEFT_OUT, Judge, say_the_same
+from analysis.captions.matching import MAX_GAP_WORDS, WordMatch
+from analysis.captions.readings import MIN_OMITTED_WORDS, Arbiter, are_equivalent
 from analysis.timeline import Mark, Origin, Seconds, Span, Transcript, Word, overlap
 
-QUICKEST_WORD, USUAL_WORD, LONGEST_WORD = 0.12, 0.3, 1.0  # seconds
-LONGEST_ASIDE = 12  # words of a script beyond those said; more are a note or a dropped item, and are left out
-LONGEST_LEAD_IN = 8  # words that captions drop from the start of a turn: "Well, you know,"
-OUT_OF_STEP = 2.0  # seconds by which captions may overrun an edge and still belong to the recording
-TICK = 0.001
+MIN_WORD_SECONDS = 0.12
+SCRIPT_WORD_SECONDS = 0.3
+MAX_WORD_SECONDS = 1.0
+MAX_UNSPOKEN_WORDS = 12  # of a script; more are a note or a dropped item, and are left out
+MAX_LEAD_IN_WORDS = 8  # that captions drop from the start of a turn: "Well, you know,"
+MAX_OVERRUN_SECONDS = 2.0  # by which captions may pass an edge and still belong to the recording
+TIME_STEP_SECONDS = 0.001
 _STOPS = ".?!。？！؟"
 
 
-class Merger:
-    def __init__(self, speech: Transcript, written: Sequence[Word], pairs: Sequence[Pair], duration: Seconds) -> None:
+class TranscriptMerger:
+    def __init__(
+        self, speech: Transcript, written: Sequence[Word], pairs: Sequence[WordMatch], duration: Seconds
+    ) -> None:
         self.words: list[Word] = []
         self.alternatives: list[Word] = []
         self._speech, self._written, self._duration = speech, written, duration
@@ -28,26 +32,27 @@ class Merger:
         disputed = [
             word
             for before, after in steps
-            if after[0] - before[0] > 1 and after[1] - before[1] <= after[0] - before[0] + LEFT_OUT <= REACH
+            if after[0] - before[0] > 1
+            and after[1] - before[1] <= after[0] - before[0] + MIN_OMITTED_WORDS <= MAX_GAP_WORDS
             for word in spoken[before[1] + 1 : after[1]]
         ]
-        self._judge = Judge.of(written, [spoken[at] for _, at in pairs], disputed, speech.language)
+        self._arbiter = Arbiter.of(written, [spoken[at] for _, at in pairs], disputed, speech.language)
         for before, after in steps:
-            self._differ(before, after)
+            self._add_mismatch(before, after)
             if after[0] < len(written):
-                self._agree(*after)
+                self._add_match(*after)
 
-    def moved(self, marks: Sequence[Mark]) -> list[Mark]:
-        """Each mark at its word's new time, or at the start of that sentence if the captions dropped its opening."""
+    def move_marks(self, marks: Sequence[Mark]) -> list[Mark]:
+        """Moves each mark to its word's new time, or to the sentence's start if the captions dropped its opening."""
         moved = []
         for mark in marks:
             index = self._places.get(bisect_left(self._written, mark.at, key=lambda word: word.start))
             if index is not None and index < len(self.words):
-                moved.append(mark._replace(at=self.words[self._opening(index)].start))
+                moved.append(mark._replace(at=self.words[self._sentence_start(index)].start))
         return moved
 
-    def _opening(self, index: int) -> int:
-        for first in range(index, max(-1, index - LONGEST_LEAD_IN), -1):
+    def _sentence_start(self, index: int) -> int:
+        for first in range(index, max(-1, index - MAX_LEAD_IN_WORDS), -1):
             if first == 0 or self.words[first - 1].text[-1] in _STOPS:
                 return first
             if self.words[first - 1].origin != Origin.RECOGNISED:
@@ -56,36 +61,40 @@ class Merger:
 
     def _add(self, word: Word) -> None:
         if self.words and word.start <= self.words[-1].start:
-            start = round(self.words[-1].start + TICK, 3)
+            start = round(self.words[-1].start + TIME_STEP_SECONDS, 3)
             word = word._replace(start=start, end=max(start, word.end))
         if self.words and self.words[-1].end > word.start:
             self.words[-1] = self.words[-1]._replace(end=word.start)
         self.words.append(word)
 
-    def _agree(self, ours: int, theirs: int) -> None:
+    def _add_match(self, ours: int, theirs: int) -> None:
         written, spoken = self._written[ours], self._speech.words[theirs]
         opens = theirs == 0 or not (self._speech.words[theirs - 1].text.rstrip(",")[-1:] + spoken.text[0]).isalnum()
         self._places[ours] = len(self.words)
-        self._add(Word(self._judge.agreed_text(written, spoken, opens), spoken.start, spoken.end, 1.0, written.origin))
+        self._add(
+            Word(self._arbiter.agreed_text(written, spoken, opens), spoken.start, spoken.end, 1.0, written.origin)
+        )
 
-    def _differ(self, before: Pair, after: Pair) -> None:
+    def _add_mismatch(self, before: WordMatch, after: WordMatch) -> None:
         spoken = self._speech.words[before[1] + 1 : after[1]]
-        room = Span(
+        interval = Span(
             self._speech.words[before[1]].end if before[1] >= 0 else 0.0,
             self._speech.words[after[1]].start if after[0] < len(self._written) else self._duration,
         )
-        indices, written = self._in_room(before[0], after[0], room) if after[0] - before[0] > 1 else (range(0), [])
+        indices, written = (
+            self._place_in_gap(before[0], after[0], interval) if after[0] - before[0] > 1 else (range(0), [])
+        )
         shown: Sequence[Word] = spoken
         other: Sequence[Word] = written
-        unheard = len(written) - len(spoken)
-        if written and spoken and unheard < LEFT_OUT:
-            other = written = _over(written, spoken)
-        if written and spoken and say_the_same(written, spoken, self._speech.language):
+        unrecognised = len(written) - len(spoken)
+        if written and spoken and unrecognised < MIN_OMITTED_WORDS:
+            other = written = _spread_over(written, spoken)
+        if written and spoken and are_equivalent(written, spoken, self._speech.language):
             shown, other = written, []
-        elif written and self._could_be_said(written, spoken, room):
-            if not (spoken and self._judge.prefers_speech(written, spoken)):
+        elif written and self._could_be_said(written, spoken, interval):
+            if not (spoken and self._arbiter.prefers_speech(written, spoken)):
                 shown, other = written, spoken
-        elif not self._timed and unheard > LONGEST_ASIDE:
+        elif not self._timed and unrecognised > MAX_UNSPOKEN_WORDS:
             other = []
         for step, at in enumerate(indices):
             self._places[at] = len(self.words) + step * len(shown) // len(indices)
@@ -93,33 +102,46 @@ class Merger:
             self._add(word)
         self.alternatives += other
 
-    def _could_be_said(self, written: Sequence[Word], spoken: Sequence[Word], room: Span) -> bool:
-        """Words that the recogniser did not hear need time to have been said in, and a script's need speech too."""
-        unheard = len(written) - len(spoken)
-        within_sentence = bool(self.words) and self.words[-1].text[-1] not in _STOPS
-        if unheard < LEFT_OUT and (spoken or (self._judge.verbatim and within_sentence)):
-            return True
-        seconds = room.end - room.start if self._timed else sum(overlap(room, gap) for gap in self._speech.gaps)
-        return seconds >= QUICKEST_WORD * (len(written) if self._timed else unheard)
+    def _could_be_said(self, written: Sequence[Word], spoken: Sequence[Word], interval: Span) -> bool:
+        """Returns whether the written words fit here.
 
-    def _in_room(self, before: int, after: int, room: Span) -> tuple[range, list[Word]]:
-        """The written words between two matches, keeping their own pace. Those outside the recording are dropped."""
+        Words that the recogniser did not hear need time to have been said in, and a script's need speech too.
+        """
+        unrecognised = len(written) - len(spoken)
+        within_sentence = bool(self.words) and self.words[-1].text[-1] not in _STOPS
+        if unrecognised < MIN_OMITTED_WORDS and (spoken or (self._arbiter.verbatim and within_sentence)):
+            return True
+        seconds = (
+            interval.end - interval.start if self._timed else sum(overlap(interval, gap) for gap in self._speech.gaps)
+        )
+        return seconds >= MIN_WORD_SECONDS * (len(written) if self._timed else unrecognised)
+
+    def _place_in_gap(self, before: int, after: int, interval: Span) -> tuple[range, list[Word]]:
+        """Places the written words between two matches, keeping their own pace.
+
+        Those outside the recording are dropped.
+        """
         words = self._written[before + 1 : after]
         first = self._written[before].end if before >= 0 else words[0].start
         last = self._written[after].start if after < len(self._written) else words[-1].end
-        length = max(last - first, TICK)
-        pace = 1.0 if self._timed else USUAL_WORD * len(words) / length
+        length = max(last - first, TIME_STEP_SECONDS)
+        pace = 1.0 if self._timed else SCRIPT_WORD_SECONDS * len(words) / length
         if before < 0:
-            start, scale = room.end - length * pace, pace
+            start, scale = interval.end - length * pace, pace
         else:
-            start, scale = room.start, pace if after == len(self._written) else max(0.0, room.end - room.start) / length
+            start, scale = (
+                interval.start,
+                pace if after == len(self._written) else max(0.0, interval.end - interval.start) / length,
+            )
         moved = []
         for word in words:
             begins = start + (word.start - first) * scale
-            ends = begins + min((word.end - word.start) * scale, LONGEST_WORD)
+            ends = begins + min((word.end - word.start) * scale, MAX_WORD_SECONDS)
             moved.append(word._replace(start=round(begins, 3), end=round(ends, 3)))
         low, high = 0, len(moved)
-        if self._timed and (moved[0].start < -OUT_OF_STEP or moved[-1].start > self._duration + OUT_OF_STEP):
+        if self._timed and (
+            moved[0].start < -MAX_OVERRUN_SECONDS or moved[-1].start > self._duration + MAX_OVERRUN_SECONDS
+        ):
             low, high = (bisect_left(moved, edge, key=lambda word: word.start) for edge in (0.0, self._duration))
         kept = [word._replace(start=self._clamped(word.start), end=self._clamped(word.end)) for word in moved[low:high]]
         return range(before + 1 + low, before + 1 + high), kept
@@ -128,8 +150,8 @@ class Merger:
         return min(max(moment, 0.0), self._duration)
 
 
-def _over(written: Sequence[Word], spoken: Sequence[Word]) -> list[Word]:
-    """The written words at the times of the spoken ones, by their share of the letters, leaving pauses empty."""
+def _spread_over(written: Sequence[Word], spoken: Sequence[Word]) -> list[Word]:
+    """Places the written words at the times of the spoken ones, by their share of the letters, leaving pauses empty."""
     if len(written) == len(spoken):
         return [ours._replace(start=theirs.start, end=theirs.end) for ours, theirs in zip(written, spoken, strict=True)]
     our_edges, their_edges = (

@@ -1,4 +1,4 @@
-"""Captions and scripts as transcripts."""
+"""Reads captions and scripts as transcripts."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import accumulate, groupby
 from pathlib import Path
 
-from analysis.captions.conventions import spoken_part
+from analysis.captions.conventions import strip_annotations
 from analysis.captions.formats import has_timings, read_cues
-from analysis.captions.screens import written_once
+from analysis.captions.screens import deduplicate_cues
 from analysis.text.casing import readable_case
 from analysis.text.decoding import UnreadableText, read_text
 from analysis.text.language import language_of
@@ -16,10 +16,10 @@ from analysis.text.sentences import words_of
 from analysis.text.wrapping import paragraphs_of
 from analysis.timeline import Mark, Origin, Passage, Seconds, Span, Transcript, Word
 
-USUAL_WORD = 0.35  # seconds
-LONGEST_WORD = 1.0  # seconds; a caption often stays on the screen long after its words
-TICK = 0.001
-HOUR = 3600
+CAPTION_WORD_SECONDS = 0.35  # in a cue that has no length
+MAX_WORD_SECONDS = 1.0  # a caption often stays on the screen long after its words
+TIME_STEP_SECONDS = 0.001
+HOUR_SECONDS = 3600
 
 
 def read_captions(path: Path) -> Transcript:
@@ -27,7 +27,7 @@ def read_captions(path: Path) -> Transcript:
 
 
 def read_script(path: Path) -> Transcript:
-    """An untimed script, placed by character offset. Captions that were saved as `.txt` keep their times."""
+    """Reads an untimed script, placed by character offset. Captions that were saved as `.txt` keep their times."""
     text = read_text(path)
     if has_timings(text):
         return read_captions(path)
@@ -38,7 +38,7 @@ def read_script(path: Path) -> Transcript:
 
 
 def transcript_of_cues(cues: Iterable[Passage]) -> Transcript:
-    runs = written_once(cues)
+    runs = deduplicate_cues(cues)
     written = _transcript("".join(run.text for run in runs), Origin.CAPTION)
     spans = _spans(written.words, runs)
     start_of = {word.start: span.start for word, span in zip(written.words, spans, strict=True)}
@@ -51,11 +51,14 @@ def transcript_of_cues(cues: Iterable[Passage]) -> Transcript:
 
 
 def fitted(captions: Transcript, duration: Seconds, timecode: Seconds = 0.0) -> Transcript:
-    """Captions on their recording's clock. Broadcast files count from the tape's timecode, usually 1 or 10 hours."""
+    """Puts captions on their recording's clock.
+
+    Broadcast files count from the tape's timecode, usually 1 or 10 hours.
+    """
     if not captions.words or captions.words[-1].start <= duration + 60:
         return captions
     first = captions.words[len(captions.words) // 20].start  # past a slate that is shown at zero
-    shift = timecode if 0 < timecode <= first + 60 else first // HOUR * HOUR
+    shift = timecode if 0 < timecode <= first + 60 else first // HOUR_SECONDS * HOUR_SECONDS
     return replace(
         captions,
         words=[
@@ -68,8 +71,8 @@ def fitted(captions: Transcript, duration: Seconds, timecode: Seconds = 0.0) -> 
 
 
 def _transcript(text: str, origin: Origin) -> Transcript:
-    """By character offset, with each mark at the start of a word."""
-    spoken, stated = spoken_part(text)
+    """Returns a transcript that is placed by character offset, with each mark at the start of a word."""
+    spoken, stated = strip_annotations(text)
     words = _with_punctuation_attached(words_of(spoken, origin))
     starts = [word.start for word in words]
     marks: dict[tuple[int, str], Mark] = {}
@@ -81,7 +84,7 @@ def _transcript(text: str, origin: Origin) -> Transcript:
 
 
 def _with_punctuation_attached(words: Sequence[Word]) -> list[Word]:
-    """A lone `?` or `--` is not a word."""
+    """Attaches a lone `?` or `--`, which is not a word, to its neighbour."""
     kept: list[Word] = []
     opening = ""
     for word in words:
@@ -104,12 +107,18 @@ def _spans(words: Sequence[Word], runs: Sequence[Passage]) -> list[Span]:
     for index, group in enumerate(groups):
         start = max(group[0][0].start, spans[-1].end if spans else 0.0)
         end = max(run.end for run, _ in group)
-        end = min(end, start + LONGEST_WORD * len(group)) if end > start else start + USUAL_WORD * len(group)
+        end = (
+            min(end, start + MAX_WORD_SECONDS * len(group))
+            if end > start
+            else start + CAPTION_WORD_SECONDS * len(group)
+        )
         if index + 1 < len(groups):
             end = min(end, groups[index + 1][0][0].start)
         lengths = list(accumulate(len(word.text) + 1 for _, word in group))
         edge = round(start, 3)
         for length in lengths:
-            spans.append(Span(edge, round(max(edge + TICK, start + (end - start) * length / lengths[-1]), 3)))
+            spans.append(
+                Span(edge, round(max(edge + TIME_STEP_SECONDS, start + (end - start) * length / lengths[-1]), 3))
+            )
             edge = spans[-1].end
     return spans

@@ -1,4 +1,4 @@
-"""Turns what the screen showed, cue after cue, into what was written once: roll-up captions repeat their lines."""
+"""Removes the repeats of roll-up and paint-on captions, whose lines stay on the screen for several cues."""
 
 import html
 import re
@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from analysis.captions.formats import seconds_of
+from analysis.captions.formats import parse_timestamp
 from analysis.text.decoding import printable
 from analysis.timeline import Passage, Seconds
 
-VOICE = "\x02{}\x03"
-"""How a voice that the format names stands in the text."""
+VOICE_MARKER = "\x02{}\x03"
+"""This is how a voice that the format names stands in the text."""
 
-STILL_ON_SCREEN = 1.0  # seconds between two cues, above which the same words were said again
+MAX_CUE_GAP_SECONDS = 1.0  # after a longer gap, the same words were said again
 _MARKUP = re.compile(
     r"<(?P<time>(?:\d+:)?\d\d:\d\d[.,]\d+)>|<v(?:\.[^\s<>]*)?[ \t]+(?P<voice>[^<>\n]{1,100})>|(?P<break><br ?/?>)"
     r"|<rt>[^<>]*(?:</rt>)?|</?[A-Za-z][^<>\n]{0,200}>",
@@ -21,7 +21,7 @@ _MARKUP = re.compile(
 )
 
 
-class Screen(NamedTuple):
+class CaptionScreen(NamedTuple):
     text: str  # plain, a line a row
     start: Seconds
     end: Seconds
@@ -29,16 +29,16 @@ class Screen(NamedTuple):
     voices: list[tuple[int, str]]
 
 
-def written_once(cues: Iterable[Passage]) -> list[Passage]:
-    """Plain runs of text in order of time, which join up with nothing between them."""
+def deduplicate_cues(cues: Iterable[Passage]) -> list[Passage]:
+    """Returns plain runs of text in order of time, which join up with nothing between them."""
     screens = [screen for screen in map(_screen, sorted(cues, key=lambda cue: cue.start)) if screen.text]
-    repeats = [0, *map(_repeated, screens, screens[1:])]
+    repeats = [0, *map(_repeated_length, screens, screens[1:])]
     rolls = [0 < repeat < len(screen.text) for screen, repeat in zip(screens, repeats, strict=False)]
     runs: list[Passage] = []
     for index, screen in enumerate(screens):
         # One short repeat among captions that do not roll was said twice: "No." "No."
         rolling = sum(rolls[max(0, index - 2) : index + 3]) > rolls[index] or bool(screen.times)
-        together = index > 0 and screen.start - screens[index - 1].end <= STILL_ON_SCREEN
+        together = index > 0 and screen.start - screens[index - 1].end <= MAX_CUE_GAP_SECONDS
         doubled = index > 0 and screen.start == screens[index - 1].start
         whole_phrase = together and len(screen.text[: repeats[index]].split()) >= 3
         gains_a_row = together and rolls[index] and screen.text[repeats[index]] == "\n"
@@ -54,16 +54,16 @@ def written_once(cues: Iterable[Passage]) -> list[Passage]:
     return runs
 
 
-def _screen(cue: Passage) -> Screen:
+def _screen(cue: Passage) -> CaptionScreen:
     text, times, voices, done = "", [], [], 0
     for tag in _MARKUP.finditer(cue.text):
         text = _extended(text, cue.text[done : tag.start()] + ("\n" if tag["break"] else ""))
         done = tag.end()
         if tag["time"]:
-            times.append((len(text), seconds_of(tag["time"])))
+            times.append((len(text), parse_timestamp(tag["time"])))
         elif tag["voice"]:
             voices.append((len(text), _extended("", tag["voice"]).strip()))
-    return Screen(_extended(text, cue.text[done:]).rstrip(), cue.start, cue.end, times, voices)
+    return CaptionScreen(_extended(text, cue.text[done:]).rstrip(), cue.start, cue.end, times, voices)
 
 
 def _extended(text: str, markup: str) -> str:
@@ -74,25 +74,25 @@ def _extended(text: str, markup: str) -> str:
 
 
 def _unescaped(markup: str) -> str:
-    """Only whole entities: `html.unescape` would find a "©" in "print&copy"."""
+    """Unescapes only whole entities: `html.unescape` would find a "©" in "print&copy"."""
     return re.sub(r"&#?\w{1,10};", lambda entity: html.unescape(entity[0]), markup)
 
 
-def _repeated(before: Screen, after: Screen) -> int:
-    """How many characters at the top of a screen were already on the one before."""
+def _repeated_length(before: CaptionScreen, after: CaptionScreen) -> int:
+    """Returns how many characters at the top of a screen were already on the one before."""
     rows = before.text.split("\n")[-15:]
     tails = ("\n".join(rows[first:]) for first in range(len(rows)))
     top_stands = len(rows[0].split()) >= 3 and after.text.startswith(f"{rows[0]}\n")  # paint-on, rewriting a lower row
     return next((len(tail) for tail in tails if after.text.startswith(tail)), len(rows[0]) if top_stands else 0)
 
 
-def _without_standing_rows(screen: Screen, before: Screen) -> Screen:
-    """Paint-on captions rewrite the top row while the rows below still stand."""
+def _without_standing_rows(screen: CaptionScreen, before: CaptionScreen) -> CaptionScreen:
+    """Drops the lower rows that still stand while paint-on captions rewrite the top one."""
     top, _, below = screen.text.partition("\n")
     return screen._replace(text=top) if len(below.split()) >= 3 and before.text.endswith(f"\n{below}") else screen
 
 
-def _runs(screen: Screen, skipped: int) -> list[Passage]:
+def _runs(screen: CaptionScreen, skipped: int) -> list[Passage]:
     text = screen.text + "\n"
     starts = {skipped: screen.start}
     starts |= {offset: at for offset, at in screen.times if skipped <= offset < len(screen.text) and at >= screen.start}
@@ -102,6 +102,6 @@ def _runs(screen: Screen, skipped: int) -> list[Passage]:
         run = text[first:last]
         for offset, name in reversed(screen.voices):
             if first <= offset < last:
-                run = run[: offset - first] + VOICE.format(name) + run[offset - first :]
+                run = run[: offset - first] + VOICE_MARKER.format(name) + run[offset - first :]
         runs.append(Passage(run, starts[first], starts.get(last, screen.end)))
     return runs

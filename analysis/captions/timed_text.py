@@ -1,4 +1,4 @@
-"""TTML and EBU STL, and the cues of anything else that ttconv has read into its model."""
+"""Reads TTML and EBU STL, and the cues of anything else that ttconv has read into its model."""
 
 import html
 import io
@@ -31,7 +31,7 @@ def stl_cues(data: bytes) -> list[Passage]:
 
 
 def cues_of_model(element: model.ContentElement, offset: Seconds = 0.0, until: Seconds | None = None) -> list[Passage]:
-    """Each element's times count from its parent's start."""
+    """Returns the cues under an element. Each element's times count from its parent's start."""
     start = offset + float(element.get_begin() or 0)
     end = until if element.get_end() is None else offset + float(element.get_end())
     if isinstance(element, model.P):

@@ -9,13 +9,15 @@ from analysis.timeline import Passage, Seconds
 
 def to_srt(cues: Iterable[Passage]) -> str:
     return "".join(
-        f"{number}\n{timing.replace('.', ',')}\n{_inert_in_subrip(text)}\n\n"
-        for number, (timing, text) in enumerate(_shown(cues), 1)
+        f"{number}\n{timing.replace('.', ',')}\n{_escape_subrip(text)}\n\n"
+        for number, (timing, text) in enumerate(_displayable(cues), 1)
     )
 
 
 def to_vtt(cues: Iterable[Passage]) -> str:
-    return "WEBVTT\n\n" + "".join(f"{timing}\n{html.escape(text, quote=False)}\n\n" for timing, text in _shown(cues))
+    return "WEBVTT\n\n" + "".join(
+        f"{timing}\n{html.escape(text, quote=False)}\n\n" for timing, text in _displayable(cues)
+    )
 
 
 def timestamp(seconds: Seconds) -> str:
@@ -23,13 +25,13 @@ def timestamp(seconds: Seconds) -> str:
     return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}.{milliseconds:03}"
 
 
-def _shown(cues: Iterable[Passage]) -> Iterator[tuple[str, str]]:
-    """A blank line would end a cue, and players skip one that lasts no time."""
+def _displayable(cues: Iterable[Passage]) -> Iterator[tuple[str, str]]:
+    """Yields each cue's timing and text. A blank line would end a cue, and players skip one that lasts no time."""
     for cue in cues:
         if text := "\n".join(" ".join(line.split()) for line in cue.text.splitlines() if line.strip()):
             yield f"{timestamp(cue.start)} --> {timestamp(max(cue.end, cue.start + 0.001))}", text
 
 
-def _inert_in_subrip(text: str) -> str:
+def _escape_subrip(text: str) -> str:
     """SubRip has no escapes, so an invisible word joiner breaks up whatever a player would take for markup."""
     return re.sub(r"<(?=[/A-Za-z\d])|\{(?=\\)|--(?=>)|&(?=#?\w+;)", "\\g<0>\u2060", text)

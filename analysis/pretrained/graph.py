@@ -11,7 +11,7 @@ import onnx
 from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
-MICROSOFT = "com.microsoft"
+MICROSOFT_DOMAIN = "com.microsoft"
 
 
 class Graph:
@@ -46,33 +46,33 @@ class Graph:
         return self.product(value, self.weights[f"{layer}.weight"], self.weights.get(f"{layer}.bias"))
 
     def product(self, value: str, weight: NDArray[Any], bias: NDArray[Any] | None = None) -> str:
-        """`weight` has a row for each output."""
+        """Multiplies by a matrix that is quantised to int8. `weight` has a row for each output."""
         matrix = weight.astype(np.float32).T
         # Seven bits: with eight, the sums of products saturate on processors that have AVX2 and no VNNI.
         scale = np.maximum(np.abs(matrix).max(axis=0), 1e-12) / 64
         inputs = [value, self.constant(np.round(matrix / scale).astype(np.int8)), self.constant(scale), ""]
         if bias is not None:
             inputs.append(self.constant(bias.astype(np.float32)))
-        return self.node("DynamicQuantizeMatMul", *inputs, domain=MICROSOFT)
+        return self.node("DynamicQuantizeMatMul", *inputs, domain=MICROSOFT_DOMAIN)
 
     def norm(self, value: str, layer: str, epsilon: float = 1e-5) -> str:
         scale, shift = self.weight(f"{layer}.weight"), self.weight(f"{layer}.bias")
         return self.node("LayerNormalization", value, scale, shift, axis=-1, epsilon=epsilon)
 
     def gelu(self, value: str) -> str:
-        return self.node("Gelu", value, domain=MICROSOFT)
+        return self.node("Gelu", value, domain=MICROSOFT_DOMAIN)
 
     def attention(self, value: str, projections: Sequence[str], heads: int) -> str:
-        """Self-attention, given the layers that project the query, the key and the value."""
+        """Adds self-attention, given the layers that project the query, the key and the value."""
         inputs = [self.linear(value, layer) for layer in projections]
-        return self.node("MultiHeadAttention", *inputs, domain=MICROSOFT, num_heads=heads)
+        return self.node("MultiHeadAttention", *inputs, domain=MICROSOFT_DOMAIN, num_heads=heads)
 
     def save(self, path: Path, **results: str) -> None:
-        """The model's outputs take the keywords as their names."""
+        """Writes the model. The model's outputs take the keywords as their names."""
         self._nodes += [helper.make_node("Identity", [value], [name]) for name, value in results.items()]
         outputs = [helper.make_empty_tensor_value_info(name) for name in results]
         graph = helper.make_graph(self._nodes, path.stem, self._inputs, outputs, self._constants)
-        operator_sets = [helper.make_opsetid("", 17), helper.make_opsetid(MICROSOFT, 1)]
+        operator_sets = [helper.make_opsetid("", 17), helper.make_opsetid(MICROSOFT_DOMAIN, 1)]
         model = helper.make_model(graph, opset_imports=operator_sets, ir_version=9)
         # Weights in a file of their own are mapped, not parsed and copied, so a model opens eight times as fast.
         weights = path.with_suffix(".weights")

@@ -13,16 +13,21 @@ from analysis.pretrained.catalogue import IMAGE_ENCODER
 from analysis.pretrained.runtime import open_session
 from analysis.pretrained.store import converted
 
-PATCH = 14
-COLUMNS, ROWS = 12, 6  # in patches: about a quarter of the usual number, and enough for benchmarks.similar_pictures
-MEAN, DEVIATION = np.array([123.7, 116.3, 103.5], np.float32), np.array([58.4, 57.1, 57.4], np.float32)
+PATCH_PIXELS = 14  # on each side
+# The grid has about a quarter of the usual patches, which is enough for benchmarks.similar_pictures.
+PATCH_COLUMNS = 12
+PATCH_ROWS = 6
+IMAGENET_MEAN = np.array([123.7, 116.3, 103.5], np.float32)  # levels of red, green and blue
+IMAGENET_STD = np.array([58.4, 57.1, 57.4], np.float32)  # levels
 
 
 def embed_image(picture: NDArray[np.uint8]) -> NDArray[np.float32]:
-    """The model's class token for a BGR picture of any size."""
-    rgb = cv2.resize(picture, (COLUMNS * PATCH, ROWS * PATCH), interpolation=cv2.INTER_AREA)[..., ::-1]
-    pixels = ((rgb - MEAN) / DEVIATION).reshape(ROWS, PATCH, COLUMNS, PATCH, 3)
-    patches = pixels.transpose(0, 2, 4, 1, 3).reshape(1, ROWS * COLUMNS, -1)
+    """Returns the model's class token for a BGR picture of any size."""
+    rgb = cv2.resize(picture, (PATCH_COLUMNS * PATCH_PIXELS, PATCH_ROWS * PATCH_PIXELS), interpolation=cv2.INTER_AREA)[
+        ..., ::-1
+    ]
+    pixels = ((rgb - IMAGENET_MEAN) / IMAGENET_STD).reshape(PATCH_ROWS, PATCH_PIXELS, PATCH_COLUMNS, PATCH_PIXELS, 3)
+    patches = pixels.transpose(0, 2, 4, 1, 3).reshape(1, PATCH_ROWS * PATCH_COLUMNS, -1)
     return _session().run(None, {"patches": patches})[0][0, 0]
 
 
@@ -43,11 +48,13 @@ def _convert(published: Path, target: Path) -> None:
     def added_to(state: str, value: str, scale: str) -> str:
         return graph.node("Add", state, graph.node("Mul", value, graph.weight(f"{scale}.lambda1")))
 
-    positions, side = weights["embeddings.position_embeddings"][0], config["image_size"] // PATCH
+    positions, side = weights["embeddings.position_embeddings"][0], config["image_size"] // PATCH_PIXELS
     planes = positions[1:].T.reshape(width, side, side)
-    places = np.stack([cv2.resize(plane, (COLUMNS, ROWS), interpolation=cv2.INTER_CUBIC).ravel() for plane in planes])
+    places = np.stack(
+        [cv2.resize(plane, (PATCH_COLUMNS, PATCH_ROWS), interpolation=cv2.INTER_CUBIC).ravel() for plane in planes]
+    )
     projection = "embeddings.patch_embeddings.projection"
-    patches = graph.input("patches", np.float32, [1, ROWS * COLUMNS, 3 * PATCH * PATCH])
+    patches = graph.input("patches", np.float32, [1, PATCH_ROWS * PATCH_COLUMNS, 3 * PATCH_PIXELS * PATCH_PIXELS])
     state = graph.node("MatMul", patches, graph.constant(weights[f"{projection}.weight"].reshape(width, -1).T))
     state = graph.node("Add", state, graph.constant(places.T + weights[f"{projection}.bias"]))
     state = graph.node("Concat", graph.constant(weights["embeddings.cls_token"] + positions[0]), state, axis=1)

@@ -13,7 +13,7 @@ from tokenizers import Tokenizer
 
 from analysis.errors import NewsreelError
 
-Weights = Mapping[str, NDArray[Any]]
+NamedTensors = Mapping[str, NDArray[Any]]
 _ACTIVATIONS = {"relu": Activation.RELU, "gelu": Activation.GELU, "gelu_new": Activation.GELUTanh}
 
 
@@ -62,7 +62,7 @@ def to_ctranslate(published: Path, target: Path) -> None:
     shutil.copyfile(published / "config.json", target / "published.json")
 
 
-def _t5(config: Mapping[str, Any], weights: Weights) -> TransformerSpec:
+def _t5(config: Mapping[str, Any], weights: NamedTensors) -> TransformerSpec:
     feed_forward = config.get("feed_forward_proj", "relu")
     gated = feed_forward.startswith("gated-")
     spec = TransformerSpec.from_config(
@@ -99,7 +99,7 @@ def _t5(config: Mapping[str, Any], weights: Weights) -> TransformerSpec:
     return spec
 
 
-def _bart(config: Mapping[str, Any], weights: Weights) -> TransformerSpec:
+def _bart(config: Mapping[str, Any], weights: NamedTensors) -> TransformerSpec:
     spec = TransformerSpec.from_config(
         (config["encoder_layers"], config["decoder_layers"]),
         config["encoder_attention_heads"],
@@ -132,21 +132,21 @@ def _attentions(layer: Any) -> list[Any]:
     return [layer.self_attention, layer.attention] if hasattr(layer, "attention") else [layer.self_attention]
 
 
-def _set_attention(attention: Any, weights: Weights, projections: Sequence[str]) -> None:
-    """CTranslate2 fuses the projections that read the same input."""
+def _set_attention(attention: Any, weights: NamedTensors, projections: Sequence[str]) -> None:
+    """Sets the projections, of which CTranslate2 fuses those that read the same input."""
     query, key, value, output = projections
     groups = [[query, key, value], [output]] if len(attention.linear) == 2 else [[query], [key, value], [output]]
     for linear, layers in zip(attention.linear, groups, strict=True):
         _set_linear(linear, weights, *layers)
 
 
-def _set_linear(linear: Any, weights: Weights, *layers: str) -> None:
+def _set_linear(linear: Any, weights: NamedTensors, *layers: str) -> None:
     linear.weight = np.concatenate([weights[f"{layer}.weight"] for layer in layers])
     if f"{layers[0]}.bias" in weights:
         linear.bias = np.concatenate([weights[f"{layer}.bias"] for layer in layers])
 
 
-def _set_norm(norm: Any, weights: Weights, layer: str) -> None:
+def _set_norm(norm: Any, weights: NamedTensors, layer: str) -> None:
     norm.gamma = weights[f"{layer}.weight"]
     if f"{layer}.bias" in weights:
         norm.beta = weights[f"{layer}.bias"]

@@ -1,4 +1,4 @@
-"""Resemblyzer's voice encoder (three LSTM layers over 40 mel bands), converted to ONNX without PyTorch."""
+"""Converts Resemblyzer's voice encoder (three LSTM layers over 40 mel bands) without PyTorch, and runs it."""
 
 import pickle
 from collections import OrderedDict
@@ -12,23 +12,26 @@ from numpy.typing import NDArray
 from onnxruntime import InferenceSession
 
 from analysis.pretrained.catalogue import VOICE_ENCODER
-from analysis.pretrained.mel import SPAN, mel_power
+from analysis.pretrained.mel import FFT_SAMPLES, mel_power
 from analysis.pretrained.runtime import open_session
 from analysis.pretrained.store import converted
 
-BANDS, DIMENSIONS = 40, 256
-WINDOW = 160  # frames: the 1.6 s on which it was trained
-LOUDNESS = 10 ** (-30 / 20)  # its mel bands are not logarithmic, so the level matters
+MEL_BANDS = 40
+EMBEDDING_DIMENSIONS = 256
+WINDOW_FRAMES = 160  # the 1.6 s on which it was trained
+TARGET_RMS = 10 ** (-30 / 20)  # -30 dB; its mel bands are not logarithmic, so the level matters
 
 
 def embed_voices(clips: Sequence[NDArray[np.float32]]) -> NDArray[np.float32]:
-    """One unit vector for each clip of 16 kHz sound."""
+    """Returns one unit vector for each clip of 16 kHz sound."""
     windows = [(number, window) for number, clip in enumerate(clips) for window in _windows(_mel(clip))]
     # A short clip is repeated to fill its window. Cut short, the network gives all voices much the same vector.
-    batch = np.stack([np.resize(window, (WINDOW, BANDS)) for _, window in windows], axis=1).astype(np.float32)
-    vectors = np.zeros((len(clips), DIMENSIONS), np.float32)
-    np.add.at(vectors, [number for number, _ in windows], unit(voice_encoder().run(None, {"mel": batch})[0][0]))
-    return unit(vectors)
+    batch = np.stack([np.resize(window, (WINDOW_FRAMES, MEL_BANDS)) for _, window in windows], axis=1).astype(
+        np.float32
+    )
+    vectors = np.zeros((len(clips), EMBEDDING_DIMENSIONS), np.float32)
+    np.add.at(vectors, [number for number, _ in windows], l2_normalise(voice_encoder().run(None, {"mel": batch})[0][0]))
+    return l2_normalise(vectors)
 
 
 @cache
@@ -36,18 +39,21 @@ def voice_encoder() -> InferenceSession:
     return open_session(converted(VOICE_ENCODER, "onnx2", _convert) / "model.onnx")
 
 
-def unit(vectors: NDArray[Any]) -> NDArray[Any]:
+def l2_normalise(vectors: NDArray[Any]) -> NDArray[Any]:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
 
 
 def _mel(clip: NDArray[np.float32]) -> NDArray[np.float32]:
     level = float(np.sqrt(np.square(clip).sum() / max(len(clip), 1)))
-    return mel_power(np.pad(clip * (LOUDNESS / max(level, 1e-5)), SPAN // 2), BANDS)
+    return mel_power(np.pad(clip * (TARGET_RMS / max(level, 1e-5)), FFT_SAMPLES // 2), MEL_BANDS)
 
 
 def _windows(mel: NDArray[np.float32]) -> list[NDArray[np.float32]]:
-    count = max(1, round(len(mel) / WINDOW + 0.3))
-    return [mel[start : start + WINDOW] for start in np.linspace(0, max(len(mel) - WINDOW, 0), count, dtype=int)]
+    count = max(1, round(len(mel) / WINDOW_FRAMES + 0.3))
+    return [
+        mel[start : start + WINDOW_FRAMES]
+        for start in np.linspace(0, max(len(mel) - WINDOW_FRAMES, 0), count, dtype=int)
+    ]
 
 
 class _Tensor(NamedTuple):
@@ -56,7 +62,7 @@ class _Tensor(NamedTuple):
     shape: tuple[int, ...]
 
 
-class _WeightsOnly(pickle.Unpickler):
+class _WeightsOnlyUnpickler(pickle.Unpickler):
     """A pickle can call any function that it names. This one may name only what a table of tensors needs."""
 
     def find_class(self, module: str, name: str) -> Any:
@@ -75,7 +81,7 @@ class _WeightsOnly(pickle.Unpickler):
 
 def read_weights(file: BinaryIO) -> dict[str, NDArray[np.float32]]:
     """Reads PyTorch's legacy format: three pickles of header, the checkpoint, its storages' keys, and their bytes."""
-    *_, checkpoint, keys = (_WeightsOnly(file).load() for _ in range(5))
+    *_, checkpoint, keys = (_WeightsOnlyUnpickler(file).load() for _ in range(5))
     storages = {key: np.frombuffer(file.read(4 * int.from_bytes(file.read(8), "little")), "<f4") for key in keys}
     return {
         name: storages[storage][offset : offset + int(np.prod(shape))].reshape(shape)
@@ -94,11 +100,11 @@ def _convert(published: Path, target: Path) -> None:
         entry, forget, cell, output = np.split(weights[f"lstm.{name}"], 4)
         return np.concatenate([entry, output, forget, cell])[None]  # ONNX's order
 
-    state = graph.input("mel", np.float32, [WINDOW, "clips", BANDS])
+    state = graph.input("mel", np.float32, [WINDOW_FRAMES, "clips", MEL_BANDS])
     for layer in range(3):
         bias = np.concatenate([gates(f"bias_ih_l{layer}"), gates(f"bias_hh_l{layer}")], axis=1)
         constants = map(graph.constant, (gates(f"weight_ih_l{layer}"), gates(f"weight_hh_l{layer}"), bias))
-        state = graph.node("LSTM", state, *constants, hidden_size=DIMENSIONS)
+        state = graph.node("LSTM", state, *constants, hidden_size=EMBEDDING_DIMENSIONS)
         state = graph.node("Squeeze", state, graph.constant(np.array([1])))
     state = graph.node("Gather", state, graph.constant(np.array([-1])), axis=0)
     state = graph.node("MatMul", state, graph.constant(weights["linear.weight"].T))

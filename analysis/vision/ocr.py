@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from onnxruntime import InferenceSession
 
 from analysis.media.frames import Picture
-from analysis.pretrained.image import DEVIATION, MEAN
+from analysis.pretrained.image import IMAGENET_MEAN, IMAGENET_STD
 from analysis.pretrained.runtime import open_session
 
 STRIDE = 32  # the detector's sides are multiples of this
@@ -61,7 +61,7 @@ def find_lines(picture: Picture, top: int, bottom: int) -> list[Box]:
     rows, columns = picture.shape[:2]
     strip = picture[top:bottom]
     padded = cv2.copyMakeBorder(strip, 0, -len(strip) % STRIDE, 0, -columns % STRIDE, cv2.BORDER_CONSTANT)
-    chances = _run("det", (padded - MEAN) / DEVIATION)[0, : len(strip), :columns]
+    chances = _run("det", (padded - IMAGENET_MEAN) / IMAGENET_STD)[0, : len(strip), :columns]
     _, labels, cores, _ = cv2.connectedComponentsWithStats((chances > 0.25).astype(np.uint8))
     boxes = []
     for label, (x, y, width, height, area) in enumerate(cores[1:].tolist(), 1):

@@ -1,4 +1,4 @@
-"""The forms in which a Whisper is run. Their converters take half a second to import, and are seldom needed."""
+"""Converts a Whisper for each runtime. The converters are imported late: they take half a second, and seldom run."""
 
 from pathlib import Path
 

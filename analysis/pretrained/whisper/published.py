@@ -1,4 +1,4 @@
-"""Reads a published Whisper without PyTorch: its weights, its shape and its tokenizer."""
+"""Reads a published Whisper checkpoint without PyTorch: its weights, its dimensions and its tokenizer."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -19,7 +19,7 @@ class NotWhisper(NewsreelError):
         super().__init__(f"{folder} is not a speech model that Newsreel can load: it has no {lack}.")
 
 
-class Weights(Mapping[str, NDArray[Any]]):
+class CheckpointWeights(Mapping[str, NDArray[Any]]):
     """Reads one tensor at a time, so that converting takes little more memory than the result."""
 
     def __init__(self, folder: Path) -> None:
@@ -52,7 +52,7 @@ class Weights(Mapping[str, NDArray[Any]]):
 
 
 @dataclass(frozen=True)
-class Shape:
+class WhisperDimensions:
     mel_bins: int
     width: int
     heads: int
@@ -61,8 +61,8 @@ class Shape:
     alignment_heads: list[list[int]]  # layer and head of the cross-attentions that follow the speech
 
     @classmethod
-    def published_in(cls, folder: Path) -> "Shape":
-        config, generation = read_settings(folder / "config.json"), read_settings(folder / "generation_config.json")
+    def published_in(cls, folder: Path) -> "WhisperDimensions":
+        config, generation = read_json(folder / "config.json"), read_json(folder / "generation_config.json")
         if config.get("model_type") != "whisper":
             raise NotWhisper(folder, "config.json of a Whisper")
         layers, heads = config["decoder_layers"], config["decoder_attention_heads"]
@@ -74,14 +74,14 @@ class Shape:
         )
 
     @classmethod
-    def saved_in(cls, folder: Path) -> "Shape":
-        return cls(**read_settings(folder / "shape.json"))
+    def saved_in(cls, folder: Path) -> "WhisperDimensions":
+        return cls(**read_json(folder / "shape.json"))
 
     def save_in(self, folder: Path) -> None:
         (folder / "shape.json").write_text(json.dumps(asdict(self)))
 
 
-def read_settings(file: Path) -> dict[str, Any]:
+def read_json(file: Path) -> dict[str, Any]:
     try:
         return json.loads(file.read_bytes()) if file.is_file() else {}
     except ValueError as error:
@@ -96,6 +96,6 @@ def published_tokenizer(folder: Path) -> Tokenizer:
     tokenizer = Tokenizer(models.BPE.from_file(str(folder / "vocab.json"), str(folder / "merges.txt")))
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     tokenizer.decoder = decoders.ByteLevel()
-    added = read_settings(folder / "added_tokens.json")
+    added = read_json(folder / "added_tokens.json")
     tokenizer.add_special_tokens(sorted(added, key=added.__getitem__))
     return tokenizer

@@ -7,11 +7,15 @@ from typing import Any
 import numpy as np
 from ctranslate2.specs.whisper_spec import WhisperSpec
 
-from analysis.pretrained.whisper.published import Shape, Weights, published_tokenizer, read_settings
+from analysis.pretrained.whisper.published import CheckpointWeights, WhisperDimensions, published_tokenizer, read_json
 
 
 def to_ctranslate(published: Path, target: Path) -> None:
-    shape, weights, tokenizer = Shape.published_in(published), Weights(published), published_tokenizer(published)
+    shape, weights, tokenizer = (
+        WhisperDimensions.published_in(published),
+        CheckpointWeights(published),
+        published_tokenizer(published),
+    )
     spec = WhisperSpec(shape.encoder_layers, shape.heads, shape.decoder_layers, shape.heads)
 
     def fill_linear(linear: Any, *layers: str) -> None:
@@ -46,7 +50,7 @@ def to_ctranslate(published: Path, target: Path) -> None:
 
     tokens = [tokenizer.id_to_token(token) for token in range(tokenizer.get_vocab()["<|notimestamps|>"] + 1)]
     spec.register_vocabulary(tokens + [f"<|{step * 0.02:.2f}|>" for step in range(len(table) - len(tokens))])
-    generation = read_settings(published / "generation_config.json")
+    generation = read_json(published / "generation_config.json")
     spec.config.suppress_ids = generation.get("suppress_tokens") or []
     spec.config.suppress_ids_begin = generation.get("begin_suppress_tokens") or []
     spec.config.lang_ids = list(range(tokens.index("<|startoftranscript|>") + 1, tokens.index("<|translate|>")))

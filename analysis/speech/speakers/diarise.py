@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.media.sound import RATE
-from analysis.pretrained.voice_encoder import embed_voices, unit
+from analysis.pretrained.voice_encoder import embed_voices, l2_normalise
 from analysis.text.sentences import sentences
 from analysis.timeline import Progress, Seconds, Span, Transcript, Turn, Word, no_progress, starting_in
 from analysis.viterbi import likeliest_path
@@ -94,7 +94,9 @@ def _cluster_block(weighted: Floats, seconds: Floats, costs: Floats) -> Labels:
     """Clusters the longer phrases, then refines all labels by Viterbi resegmentation."""
     long = seconds >= min(MIN_SEED_SECONDS, seconds.max())
     labels = _agglomerate(weighted[long], seconds[long])
-    labels = _renumbered(likeliest_path(LOG_ODDS_SCALE * weighted @ unit(_sums(labels, weighted[long])).T, costs))
+    labels = _renumbered(
+        likeliest_path(LOG_ODDS_SCALE * weighted @ l2_normalise(_sums(labels, weighted[long])).T, costs)
+    )
     for _ in range(2):
         scores = LOG_ODDS_SCALE * seconds[:, None] * _leave_one_out_similarity(labels, weighted, seconds)
         labels = _merge_clusters(_renumbered(likeliest_path(scores, costs)), weighted, seconds)
@@ -106,7 +108,7 @@ def _leave_one_out_similarity(labels: Labels, weighted: Floats, seconds: Floats)
 
     Otherwise any odd phrase would stay a speaker of its own.
     """
-    sums, totals, embeddings = _sums(labels, weighted), _sums(labels, seconds), unit(weighted)
+    sums, totals, embeddings = _sums(labels, weighted), _sums(labels, seconds), l2_normalise(weighted)
     similarity = embeddings @ _centroids(sums, totals).T
     rest = totals[labels] - seconds
     own = (embeddings * _centroids(sums[labels] - weighted, rest)).sum(axis=1)
@@ -155,7 +157,7 @@ def _agglomerate(sums: Floats, seconds: Floats) -> Labels:
 
 def _centroids(sums: Floats, seconds: Floats) -> Floats:
     """Returns centroids, scaled up because noise lowers the cosine of clusters that hold little speech."""
-    return unit(sums) * np.sqrt(1 + NOISE_SECONDS / np.maximum(seconds, MIN_SEED_SECONDS))[..., None]
+    return l2_normalise(sums) * np.sqrt(1 + NOISE_SECONDS / np.maximum(seconds, MIN_SEED_SECONDS))[..., None]
 
 
 def diarise(

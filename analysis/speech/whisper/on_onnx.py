@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from analysis.media.mix import Samples
 from analysis.media.sound import RATE
 from analysis.pretrained.runtime import open_session
-from analysis.pretrained.whisper.published import Shape
+from analysis.pretrained.whisper.published import WhisperDimensions
 from analysis.speech.whisper.beam_search import BEAM_WIDTH, Beam, DecoderStep, beam_search
 from analysis.speech.whisper.network import (
     POSITION_SECONDS,
@@ -35,7 +35,7 @@ _MASKED = np.float32(-1e9)  # added to an attention score
 class OnnxNetwork:
     def __init__(self, folder: Path, thread_count: int) -> None:
         self.vocabulary = WhisperVocabulary(folder)
-        self.shape = Shape.saved_in(folder)
+        self.shape = WhisperDimensions.saved_in(folder)
         self.encoder = open_session(folder / "encoder.onnx", thread_count)
         self.decoder = open_session(folder / "decoder.onnx", thread_count)
         self.allowed = np.zeros(self.vocabulary.end + 1, np.float32)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.captions.align import NotThisProgramme, OtherLanguage, best_transcript
+from analysis.captions.align import LanguageMismatch, TranscriptMismatch, best_transcript
 from analysis.captions.read import transcript_of_cues
 from analysis.speech.recognise import joined, recognise
 from analysis.text.sentences import words_of
@@ -119,12 +119,12 @@ def test_captions_of_a_repeated_bulletin_go_to_their_own_airing():
 
 def test_captions_of_another_programme_are_refused_though_an_advert_is_shared():
     advert = babble(60, 3)
-    with pytest.raises(NotThisProgramme, match="another programme"):
+    with pytest.raises(TranscriptMismatch, match="another programme"):
         best_transcript(speech(" ".join(babble(400, 4) + advert)), captions(" ".join(babble(400, 5) + advert)))
 
 
 def test_subtitles_in_another_language_are_told_apart():
-    with pytest.raises(OtherLanguage, match=r"language \(es\)"):
+    with pytest.raises(LanguageMismatch, match=r"language \(es\)"):
         best_transcript(speech(FIRST), replace(captions("El barco salió del puerto al amanecer."), language="es"))
 
 

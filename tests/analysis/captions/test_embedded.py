@@ -4,7 +4,7 @@ import av
 import pytest
 
 from analysis.captions.embedded import embedded_captions
-from analysis.captions.line21 import FRAME, broadcast_cues
+from analysis.captions.line21 import NTSC_FRAME_SECONDS, cc_data_cues
 from analysis.captions.read import transcript_of_cues
 from analysis.media.probe import probe
 from analysis.timeline import join_words
@@ -59,7 +59,7 @@ def test_padding_alone_is_no_captions(plain, tmp_path):
 
 def decoded(sent, field=b"\xfc"):
     return join_words(
-        transcript_of_cues(broadcast_cues((at * FRAME, field + pair) for at, pair in enumerate(sent))).words
+        transcript_of_cues(cc_data_cues((at * NTSC_FRAME_SECONDS, field + pair) for at, pair in enumerate(sent))).words
     )
 
 

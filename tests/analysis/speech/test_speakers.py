@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.pretrained.voice_encoder import unit
+from analysis.pretrained.voice_encoder import l2_normalise
 from analysis.speech.speakers.diarise import BLOCK_PHRASES, SpeechPhrase, cluster_speakers, diarise, split_into_phrases
 from analysis.timeline import Span, Word
 from studio.voices import RATE, say, silence
@@ -57,7 +57,9 @@ def test_no_words_give_no_turns_and_words_past_the_end_of_the_sound_do_no_harm()
 def test_a_speaker_keeps_one_number_across_the_blocks_of_a_long_recording():
     chance = np.random.default_rng(0)
     truth = np.repeat(chance.integers(0, 6, 3 * BLOCK_PHRASES // 5), 5)
-    prints = unit(unit(chance.normal(size=(6, 256)))[truth] + chance.normal(0, 0.025, (len(truth), 256)))
+    prints = l2_normalise(
+        l2_normalise(chance.normal(size=(6, 256)))[truth] + chance.normal(0, 0.025, (len(truth), 256))
+    )
     labels = cluster_speakers([SpeechPhrase(3 * at, 3 * at + 2.5, True) for at in range(len(truth))], prints)
     assert len(set(labels)) == len(set(zip(labels, truth, strict=True))) == 6
 
