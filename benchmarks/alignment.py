@@ -22,8 +22,8 @@ import numpy as np
 from rapidfuzz.distance import LCSseq, Levenshtein
 
 from analysis.captions.align import MIN_SHARED_FRACTION, align_words, best_transcript, shared_fraction
+from analysis.captions.merging import match_key
 from analysis.captions.read import read_captions, transcript_of_cues
-from analysis.captions.readings import match_key
 from analysis.media.probe import probe
 from analysis.media.sound import RATE, sound
 from analysis.speech.recognise import joined, recognise

@@ -4,9 +4,8 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 
-from analysis.captions.matching import WordMatch, matched_runs, matching_words
-from analysis.captions.merging import TranscriptMerger
-from analysis.captions.readings import match_key
+from analysis.captions.merging import TranscriptMerger, match_key
+from analysis.captions.word_matching import WordMatch, matched_runs, matching_words
 from analysis.errors import NewsreelError
 from analysis.timeline import Origin, Seconds, Span, Transcript, Word
 

@@ -11,8 +11,8 @@ from typing import Any
 
 import av
 
+from analysis.captions.cea608 import cc_data_cues
 from analysis.captions.formats import voice_tag
-from analysis.captions.line21 import cc_data_cues
 from analysis.captions.read import transcript_of_cues
 from analysis.media.container import open_media
 from analysis.media.info import MediaInfo

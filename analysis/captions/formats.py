@@ -12,7 +12,7 @@ from xml.etree.ElementTree import ParseError
 import pysubs2
 from pysubs2.formats.subrip import SubripFormat
 
-from analysis.captions.line21 import scc_cues
+from analysis.captions.cea608 import scc_cues
 from analysis.captions.timed_text import stl_cues, ttml_cues
 from analysis.text.decoding import UnreadableText, read_bytes, read_text
 from analysis.timeline import Passage

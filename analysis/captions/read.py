@@ -8,7 +8,7 @@ from pathlib import Path
 
 from analysis.captions.conventions import strip_annotations
 from analysis.captions.formats import has_timings, read_cues
-from analysis.captions.screens import deduplicate_cues
+from analysis.captions.roll_up import deduplicate_cues
 from analysis.text.casing import readable_case
 from analysis.text.decoding import UnreadableText, read_text
 from analysis.text.language import language_of

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from ctranslate2.specs.whisper_spec import WhisperSpec
 
-from analysis.pretrained.whisper.published import CheckpointWeights, WhisperDimensions, published_tokenizer, read_json
+from analysis.pretrained.whisper.checkpoint import CheckpointWeights, WhisperDimensions, published_tokenizer, read_json
 
 
 def to_ctranslate(published: Path, target: Path) -> None:

@@ -11,7 +11,7 @@ from analysis.cores import threads
 from analysis.errors import NewsreelError
 from analysis.media.mix import Samples
 from analysis.media.sound import RATE
-from analysis.pretrained.whisper.published import NotWhisper
+from analysis.pretrained.whisper.checkpoint import NotWhisper
 from analysis.speech.cuda import cuda_works
 from analysis.speech.whisper.beam_search import BEAM_WIDTH, length_without_loop
 from analysis.speech.whisper.network import (

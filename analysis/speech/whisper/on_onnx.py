@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from analysis.media.mix import Samples
 from analysis.media.sound import RATE
 from analysis.pretrained.runtime import open_session
-from analysis.pretrained.whisper.published import WhisperDimensions
+from analysis.pretrained.whisper.checkpoint import WhisperDimensions
 from analysis.speech.whisper.beam_search import BEAM_WIDTH, Beam, DecoderStep, beam_search
 from analysis.speech.whisper.network import (
     POSITION_SECONDS,

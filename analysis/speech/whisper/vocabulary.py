@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
-from analysis.pretrained.whisper.published import NotWhisper
+from analysis.pretrained.whisper.checkpoint import NotWhisper
 from analysis.timeline import UNSPACED
 
 PUNCTUATION = re.compile(r"[.,!?。，！？،؟।]")

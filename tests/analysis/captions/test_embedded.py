@@ -3,8 +3,8 @@ from fractions import Fraction
 import av
 import pytest
 
+from analysis.captions.cea608 import NTSC_FRAME_SECONDS, cc_data_cues
 from analysis.captions.embedded import embedded_captions
-from analysis.captions.line21 import NTSC_FRAME_SECONDS, cc_data_cues
 from analysis.captions.read import transcript_of_cues
 from analysis.media.probe import probe
 from analysis.timeline import join_words
