@@ -9,20 +9,23 @@ from pathlib import Path
 
 from analysis.media.probe import probe
 from analysis.vision.thumbnails import thumbnail
-from analysis.vision.transitions import TransitionFinder
-from analysis.vision.watch import frames_to_watch, watch
+from analysis.vision.transitions import TransitionDetector
+from analysis.vision.watch import frames_to_analyse, watch
 from benchmarks.edits import Change, Programme, course_changes, footage, news_changes
 from studio.media import Video, write_media
 
 TOLERANCE = 3.01 / 30
 RUNS = 2
-SEEDS, TRANSITIONS = range(1000, 1006), 25
+SEEDS = range(1000, 1006)
+TRANSITIONS = 25
 
 
 def newsreel(path: Path) -> list[float]:
-    finder = TransitionFinder()
-    seen = [found for at, frame in frames_to_watch(path, probe(path)) for found in finder.see(at, thumbnail(frame))]
-    return [transition.at for transition in seen + finder.finish()]
+    detector = TransitionDetector()
+    seen = [
+        found for at, frame in frames_to_analyse(path, probe(path)) for found in detector.feed(at, thumbnail(frame))
+    ]
+    return [transition.at for transition in seen + detector.finish()]
 
 
 def pyscenedetect(path: Path) -> list[float]:

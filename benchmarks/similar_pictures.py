@@ -15,7 +15,7 @@ import numpy as np
 from analysis.media.frames import Picture, frames, picture
 from analysis.media.probe import probe
 from analysis.vision.keyframes import keyframe_file
-from analysis.vision.similar import LOOKS_ALIKE, SAME_FOOTAGE, scene_of, signature, signatures
+from analysis.vision.similar import LOOKS_ALIKE, SAME_FOOTAGE, crop_to_scene, signature, signatures
 from analysis.vision.watch import watch
 from benchmarks.edits import Change, course_changes, news_changes
 
@@ -42,7 +42,7 @@ class Still(NamedTuple):
 def histogram(still: Picture) -> np.ndarray:
     """Hue, saturation and value, compared by the Bhattacharyya coefficient, with the same margins cut off as ours."""
     counts = cv2.calcHist(
-        [cv2.cvtColor(scene_of(still), cv2.COLOR_BGR2HSV)], [0, 1, 2], None, [16, 4, 4], [0, 180, 0, 256, 0, 256]
+        [cv2.cvtColor(crop_to_scene(still), cv2.COLOR_BGR2HSV)], [0, 1, 2], None, [16, 4, 4], [0, 180, 0, 256, 0, 256]
     )
     return np.sqrt(counts.ravel() / counts.sum())
 

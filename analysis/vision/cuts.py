@@ -5,56 +5,70 @@ from statistics import median
 from typing import NamedTuple
 
 from analysis.timeline import Seconds
-from analysis.vision.thumbnails import HEIGHT, Thumbnail, distance, novelty
+from analysis.vision.thumbnails import HEIGHT, Thumbnail, block_mismatch, mean_difference
 
-SIDE = 4  # frames looked at before and after
-# In levels and in novelty; chosen with benchmarks.shots.
-LEAST_STEP, ABOVE_MOTION, FAR_ABOVE_MOTION = 5.0, 1.6, 5.0
-NEW_SCENE, NEW_FRAMING, NEW_COLOUR = 0.33, 0.16, 14.0
+CONTEXT_FRAMES = 4  # looked at before and after
+# These were chosen with benchmarks.shots.
+MIN_DIFFERENCE = 5.0  # levels
+MOTION_FACTOR = 1.6  # times the median difference nearby
+ISOLATED_FACTOR = 5.0  # times the difference of the frames on each side
+NEW_SCENE_MISMATCH = 0.33  # from 0 to 1
+NEW_FRAMING_MISMATCH = 0.16  # from 0 to 1
+NEW_COLOUR_DIFFERENCE = 14.0  # levels
 
 
 class _Frame(NamedTuple):
     time: Seconds
     picture: Thumbnail
-    step: float  # from the frame before
+    difference: float  # the difference from the frame before
 
 
-class CutFinder:
+class HardCutDetector:
     def __init__(self) -> None:
-        self._frames: deque[_Frame] = deque(maxlen=2 * SIDE + 1)
+        self._frames: deque[_Frame] = deque(maxlen=2 * CONTEXT_FRAMES + 1)
 
     @property
     def settled(self) -> Seconds:
         """No cut is still to be reported before this time."""
-        return self._frames[-SIDE].time
+        return self._frames[-CONTEXT_FRAMES].time
 
-    def see(self, time: Seconds, picture: Thumbnail) -> list[Seconds]:
+    def feed(self, time: Seconds, picture: Thumbnail) -> list[Seconds]:
         frames = self._frames
         if not frames:
-            frames.extend([_Frame(time, picture, 0.0)] * 2 * SIDE)
-        frames.append(_Frame(time, picture, distance(picture, frames[-1].picture)))
-        return [frames[SIDE].time] if frames[SIDE].step > LEAST_STEP and _is_cut(list(frames)) else []
+            frames.extend([_Frame(time, picture, 0.0)] * 2 * CONTEXT_FRAMES)
+        frames.append(_Frame(time, picture, mean_difference(picture, frames[-1].picture)))
+        return (
+            [frames[CONTEXT_FRAMES].time]
+            if frames[CONTEXT_FRAMES].difference > MIN_DIFFERENCE and _is_cut(list(frames))
+            else []
+        )
 
     def finish(self) -> list[Seconds]:
-        return [cut for _ in range(SIDE) if self._frames for cut in self.see(*self._frames[-1][:2])]
+        return [cut for _ in range(CONTEXT_FRAMES) if self._frames for cut in self.feed(*self._frames[-1][:2])]
 
 
 def _is_cut(frames: list[_Frame]) -> bool:
-    old, new = frames[SIDE - 1], frames[SIDE]
-    motion = median(frame.step for frame in frames if frame is not new)
-    if new.step < LEAST_STEP + ABOVE_MOTION * motion:
+    old, new = frames[CONTEXT_FRAMES - 1], frames[CONTEXT_FRAMES]
+    motion = median(frame.difference for frame in frames if frame is not new)
+    if new.difference < MIN_DIFFERENCE + MOTION_FACTOR * motion:
         return False
     # After a flash or a glitch the old picture is back. At a low frame rate, it may be back after a whole shot.
-    before = [old, *(frame for frame in frames[: SIDE - 1] if new.time - frame.time < 0.5)]
-    after = [new, *(frame for frame in frames[SIDE + 1 :] if frame.time - new.time < 0.5)]
+    before = [old, *(frame for frame in frames[: CONTEXT_FRAMES - 1] if new.time - frame.time < 0.5)]
+    after = [new, *(frame for frame in frames[CONTEXT_FRAMES + 1 :] if frame.time - new.time < 0.5)]
     apart, one, other = min(
-        ((distance(one.picture, other.picture), one.picture, other.picture) for one in before for other in after),
+        (
+            (mean_difference(one.picture, other.picture), one.picture, other.picture)
+            for one in before
+            for other in after
+        ),
         key=lambda pair: pair[0],
     )
-    if apart < new.step / 2:
+    if apart < new.difference / 2:
         return False
-    stands_alone = new.step > 2 * LEAST_STEP and new.step > FAR_ABOVE_MOTION * max(old.step, frames[SIDE + 1].step)
-    if stands_alone and distance(one[HEIGHT:], other[HEIGHT:]) > NEW_COLOUR:
+    stands_alone = new.difference > 2 * MIN_DIFFERENCE and new.difference > ISOLATED_FACTOR * max(
+        old.difference, frames[CONTEXT_FRAMES + 1].difference
+    )
+    if stands_alone and mean_difference(one[HEIGHT:], other[HEIGHT:]) > NEW_COLOUR_DIFFERENCE:
         return True
-    needed = NEW_FRAMING if stands_alone else NEW_SCENE
-    return novelty(old.picture, new.picture) > needed and novelty(one, other) > needed
+    needed = NEW_FRAMING_MISMATCH if stands_alone else NEW_SCENE_MISMATCH
+    return block_mismatch(old.picture, new.picture) > needed and block_mismatch(one, other) > needed

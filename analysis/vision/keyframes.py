@@ -1,4 +1,4 @@
-"""Where keyframes are kept, and which one stands for a story or a moment. The web process imports this."""
+"""Says where keyframes are kept, and which one stands for a story or a moment. The web process imports this."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,7 +13,7 @@ def keyframe_file(folder: Path, seconds: Seconds) -> Path:
 
 
 def nearest(shots: Iterable[Shot], moment: Seconds) -> Seconds | None:
-    """The keyframe for a hit: that of the shot on screen then or, if it has none, of the closest shot that has one."""
+    """Returns a hit's keyframe: that of the shot on screen then or, failing that, of the closest shot with one."""
     pictured = [shot for shot in shots if shot.keyframe is not None]
     if not pictured:
         return None
@@ -21,12 +21,12 @@ def nearest(shots: Iterable[Shot], moment: Seconds) -> Seconds | None:
 
 
 def icon(evidence: Evidence) -> Seconds | None:
-    """The keyframe that shows a story's subject: footage before talking heads, and those before the anchor."""
+    """Returns the keyframe that shows a story's subject: footage before talking heads, and those before the anchor."""
     pictured = [shot for shot in evidence.pictures.shots if shot.keyframe is not None]
-    return max(pictured, key=lambda shot: _appeal(shot, evidence)).keyframe if pictured else None
+    return max(pictured, key=lambda shot: _keyframe_score(shot, evidence)).keyframe if pictured else None
 
 
-def _appeal(shot: Shot, story: Evidence) -> float:
+def _keyframe_score(shot: Shot, story: Evidence) -> float:
     length = max(shot.end - shot.start, 0.001)
 
     def share(spans: Iterable[Timed]) -> float:

@@ -26,8 +26,8 @@ PARTICLES = {"al", "bin", "da", "de", "del", "della", "der", "di", "du", "el", "
 DIVIDER = re.compile(r"\s*[|•·/]\s*|\s+[-–—Il]\s+|\s*(?=\()|,\s*")
 
 
-def name_in(text: str, beneath: str = "") -> tuple[str, str] | None:
-    """The name with which a line starts and the rest of the line, given the smaller line that goes with it."""
+def split_name(text: str, beneath: str = "") -> tuple[str, str] | None:
+    """Returns the name with which a line starts and the rest of it, given the smaller line that goes with it."""
     head, *others = DIVIDER.split(text, maxsplit=1)
     rest = re.sub(r"\) [Il] ", ") | ", "".join(others))
     name = HONORIFIC.sub("", head, count=1)

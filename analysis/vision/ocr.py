@@ -19,14 +19,14 @@ from analysis.media.frames import Picture
 from analysis.pretrained.image import IMAGENET_MEAN, IMAGENET_STD
 from analysis.pretrained.runtime import open_session
 
-STRIDE = 32  # the detector's sides are multiples of this
-LINE_HEIGHT = 48  # the recogniser's
-MAX_LINE_WIDTH = 2000
-TRACE = 0.05  # within words, the chance of a space stays under 0.03 on the frames of benchmarks.screen_text
+DETECTOR_STRIDE = 32  # pixels; the detector's sides are multiples of this
+LINE_HEIGHT = 48  # pixels, as the recogniser takes them
+MAX_LINE_WIDTH = 2000  # pixels
+MIN_SPACE_PROBABILITY = 0.05  # within words, it stays under 0.03 on the frames of benchmarks.screen_text
 
 
 class Box(NamedTuple):
-    """In shares of the picture's width and height."""
+    """A box is measured in shares of the picture's width and height."""
 
     left: float
     top: float
@@ -45,7 +45,7 @@ class Box(NamedTuple):
     def centre(self) -> float:
         return (self.left + self.right) / 2
 
-    def of(self, picture: NDArray) -> NDArray:
+    def crop(self, picture: NDArray) -> NDArray:
         rows, columns = picture.shape[:2]
         top, left = min(round(self.top * rows), rows - 1), min(round(self.left * columns), columns - 1)
         return picture[top : max(round(self.bottom * rows), top + 1), left : max(round(self.right * columns), left + 1)]
@@ -56,17 +56,19 @@ class Box(NamedTuple):
         return max(across, 0) * max(down, 0) / (self.width * self.height)
 
 
-def find_lines(picture: Picture, top: int, bottom: int) -> list[Box]:
-    """The lines between two rows of a BGR picture."""
+def detect_lines(picture: Picture, top: int, bottom: int) -> list[Box]:
+    """Returns the lines between two rows of a BGR picture."""
     rows, columns = picture.shape[:2]
     strip = picture[top:bottom]
-    padded = cv2.copyMakeBorder(strip, 0, -len(strip) % STRIDE, 0, -columns % STRIDE, cv2.BORDER_CONSTANT)
-    chances = _run("det", (padded - IMAGENET_MEAN) / IMAGENET_STD)[0, : len(strip), :columns]
-    _, labels, cores, _ = cv2.connectedComponentsWithStats((chances > 0.25).astype(np.uint8))
+    padded = cv2.copyMakeBorder(
+        strip, 0, -len(strip) % DETECTOR_STRIDE, 0, -columns % DETECTOR_STRIDE, cv2.BORDER_CONSTANT
+    )
+    probabilities = _run("det", (padded - IMAGENET_MEAN) / IMAGENET_STD)[0, : len(strip), :columns]
+    _, labels, cores, _ = cv2.connectedComponentsWithStats((probabilities > 0.25).astype(np.uint8))
     boxes = []
     for label, (x, y, width, height, area) in enumerate(cores[1:].tolist(), 1):
         core = np.s_[y : y + height, x : x + width]
-        if height < 3 or width < 1.5 * height or chances[core][labels[core] == label].mean() < 0.6:
+        if height < 3 or width < 1.5 * height or probabilities[core][labels[core] == label].mean() < 0.6:
             continue
         margin = 0.8 * area / (width + height)  # the model marks a line's core, shrunk by area over perimeter
         left, right = max(x - margin, 0), min(x + width + margin, columns)
@@ -76,26 +78,26 @@ def find_lines(picture: Picture, top: int, bottom: int) -> list[Box]:
 
 
 def read_line(line: Picture) -> tuple[str, float]:
-    """The text of a BGR picture of one line, and the model's confidence in it."""
+    """Returns the text of a BGR picture of one line, and the model's confidence in it."""
     width = min(max(round(line.shape[1] * LINE_HEIGHT / line.shape[0]), LINE_HEIGHT), MAX_LINE_WIDTH)
-    chances = _run("rec", cv2.resize(line, (width, LINE_HEIGHT)) / np.float32(127.5) - 1)
-    best = chances.argmax(axis=1)
+    probabilities = _run("rec", cv2.resize(line, (width, LINE_HEIGHT)) / np.float32(127.5) - 1)
+    best = probabilities.argmax(axis=1)
     steps = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
     if not len(steps):
         return "", 0.0
-    return _spelt(chances, steps), float(chances[steps, best[steps]].mean())
+    return _ctc_decode(probabilities, steps), float(probabilities[steps, best[steps]].mean())
 
 
-def _spelt(chances: NDArray[np.float32], steps: NDArray[np.intp]) -> str:
-    """With the narrow spaces, and the bar between a name and a job title, of which the model gives only a trace."""
+def _ctc_decode(probabilities: NDArray[np.float32], steps: NDArray[np.intp]) -> str:
+    """Decodes the letters, with what the model barely shows: narrow spaces, and the bar between a name and a job."""
     alphabet = _alphabet()
-    spaces, bars = chances[:, -1], chances[:, [alphabet.index(bar) for bar in "|Il"]].sum(axis=1)
-    inked = [(int(step), letter) for step in steps if (letter := alphabet[chances[step].argmax()]) != " "]
+    spaces, bars = probabilities[:, -1], probabilities[:, [alphabet.index(bar) for bar in "|Il"]].sum(axis=1)
+    inked = [(int(step), letter) for step in steps if (letter := alphabet[probabilities[step].argmax()]) != " "]
     pitch = np.median(np.diff([step for step, _ in inked])) if len(inked) > 1 else 0
     text = inked[0][1] if inked else ""
     for (before, last), (step, letter) in pairwise(inked):
-        if spaces[before:step].max() > (TRACE if (last + letter).isalpha() else 0.4):
-            barred = step - before > 2.4 * pitch and bars[before + 2 : step - 1].max(initial=0) > TRACE
+        if spaces[before:step].max() > (MIN_SPACE_PROBABILITY if (last + letter).isalpha() else 0.4):
+            barred = step - before > 2.4 * pitch and bars[before + 2 : step - 1].max(initial=0) > MIN_SPACE_PROBABILITY
             text += " | " if barred else " "
         text += letter
     return text

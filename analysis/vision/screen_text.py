@@ -7,25 +7,34 @@ from dataclasses import replace
 from typing import Literal
 
 from analysis.timeline import ScreenText, Seconds, Shot, overlap
-from analysis.vision.furniture import is_standing_label, is_ticker, without_furniture
-from analysis.vision.layout import BLINK, Screen, blocks, lies_after, lies_under, showings, together
-from analysis.vision.lines import Line
-from analysis.vision.names import name_in
-from analysis.vision.wording import key_of, word_count
+from analysis.vision.furniture import drop_overlays, is_permanent_label, is_ticker
+from analysis.vision.layout import (
+    MAX_HIDDEN_SECONDS,
+    LineIndex,
+    lies_after,
+    lies_under,
+    merge_repeats,
+    text_blocks,
+    time_overlap_share,
+)
+from analysis.vision.lines import TextLine
+from analysis.vision.names import split_name
+from analysis.vision.wording import comparison_key, word_count
 
-LONGEST_SUBTITLE = 7.5
-SHORTEST_NAME, LONGEST_NAME = 1.4, 120.0  # one that stays longer is the programme's
-LOWER_THIRD = 0.6
+MAX_SUBTITLE_SECONDS = 7.5
+MIN_NAME_SECONDS = 1.4
+MAX_NAME_SECONDS = 120.0  # a name that stays longer is the programme's
+LOWER_THIRD_TOP = 0.6  # share of the picture's height
 
-Role = Literal["headline", "name", "other"]
+TextRole = Literal["headline", "name", "other"]
 
 
-def screen_text(lines: Sequence[Line], shots: Sequence[Shot]) -> list[ScreenText]:
-    """In order of appearance, then in reading order."""
+def classify_text(lines: Sequence[TextLine], shots: Sequence[Shot]) -> list[ScreenText]:
+    """Returns the texts with their roles, in order of appearance and then in reading order."""
     duration = shots[-1].end if shots else 0.0
-    shown = showings(lines)
+    shown = merge_repeats(lines)
     name_banners = dict(_name_banners(shown))
-    others = blocks(without_furniture([line for line in shown if line not in name_banners], duration))
+    others = text_blocks(drop_overlays([line for line in shown if line not in name_banners], duration))
     texts = [part for parts in name_banners.values() for part in parts]
     texts += _with_roles(others, [shot.start for shot in shots], duration)
     texts.sort(key=lambda pair: (pair[0].start, round(pair[0].box.bottom * 30), pair[0].box.left))
@@ -34,14 +43,14 @@ def screen_text(lines: Sequence[Line], shots: Sequence[Shot]) -> list[ScreenText
     )
 
 
-def _name_banners(lines: Sequence[Line]) -> Iterator[tuple[Line, list[tuple[Line, Role]]]]:
-    """Each line of a name banner, with its parts: the name alone, and what is said of its bearer."""
-    screen, titles = Screen(lines), set()
+def _name_banners(lines: Sequence[TextLine]) -> Iterator[tuple[TextLine, list[tuple[TextLine, TextRole]]]]:
+    """Yields each line of a name banner, with its parts: the name alone, and what is said of its bearer."""
+    index, titles = LineIndex(lines), set()
     for line in sorted(lines, key=lambda line: (line.box.top, line.box.left)):
-        if line in titles or line.box.top < 0.5 or not SHORTEST_NAME < line.seconds < LONGEST_NAME:
+        if line in titles or line.box.top < 0.5 or not MIN_NAME_SECONDS < line.seconds < MAX_NAME_SECONDS:
             continue
-        beside = [other for other in screen.around(line) if _describes(other, line)]
-        if found := name_in(line.text, " ".join(other.text for other in beside)):
+        beside = [other for other in index.around(line) if _is_job_title(other, line)]
+        if found := split_name(line.text, " ".join(other.text for other in beside)):
             name, rest = (replace(line, text=text) for text in found)
             yield line, [(name, "name"), (rest, "other")]
             titles.update(beside)
@@ -49,37 +58,44 @@ def _name_banners(lines: Sequence[Line]) -> Iterator[tuple[Line, list[tuple[Line
                 yield title, [(title, "other")]
 
 
-def _describes(line: Line, name: Line) -> bool:
-    """Whether a line is where the job title of a name would be."""
+def _is_job_title(line: TextLine, name: TextLine) -> bool:
+    """Returns whether a line is where the job title of a name would be."""
     placed = lies_under(line.box, name.box) or lies_after(line.box, name.box)
-    return placed and line.size < 1.15 * name.size and together(line, name) > 0.4
+    return placed and line.size < 1.15 * name.size and time_overlap_share(line, name) > 0.4
 
 
-def _with_roles(texts: Sequence[Line], cuts: Sequence[Seconds], duration: Seconds) -> Iterator[tuple[Line, Role]]:
-    screen, banners = Screen(texts), []
+def _with_roles(
+    texts: Sequence[TextLine], cuts: Sequence[Seconds], duration: Seconds
+) -> Iterator[tuple[TextLine, TextRole]]:
+    index, banners = LineIndex(texts), []
     for block in texts:
-        around = screen.around(block)
+        around = index.around(block)
         outlasted = bisect(cuts, block.end - 1) - bisect(cuts, block.start + 1)
         if _is_subtitle(block, around):
             yield block, "other"
-        elif is_ticker(block, around) or is_standing_label(block, around, outlasted, duration):
+        elif is_ticker(block, around) or is_permanent_label(block, around, outlasted, duration):
             continue
         elif _is_banner(block, outlasted):
             banners.append(block)
         else:
             yield block, "other"
-    rivals = Screen(banners)
-    yield from ((banner, "headline" if _leads(banner, rivals.around(banner)) else "other") for banner in banners)
+    rivals = LineIndex(banners)
+    yield from (
+        (banner, "headline" if _is_main_banner(banner, rivals.around(banner)) else "other") for banner in banners
+    )
 
 
-def _is_subtitle(block: Line, around: Sequence[Line]) -> bool:
-    """Subtitles are brief, nearly always in the middle, and read as speech or follow one another."""
+def _is_subtitle(block: TextLine, around: Sequence[TextLine]) -> bool:
+    """Returns whether a block is a subtitle.
 
-    def is_centred(line: Line) -> bool:
+    Subtitles are brief, nearly always in the middle, and read as speech or follow one another.
+    """
+
+    def is_centred(line: TextLine) -> bool:
         return abs(line.box.centre - 0.5) < 0.025
 
-    def could_be(line: Line) -> bool:
-        return line.box.top > 0.55 and line.seconds < (LONGEST_SUBTITLE if is_centred(line) else 2.9)
+    def could_be(line: TextLine) -> bool:
+        return line.box.top > 0.55 and line.seconds < (MAX_SUBTITLE_SECONDS if is_centred(line) else 2.9)
 
     spoken = block.text[0].islower() or re.search(r"[a-z]{2}[.,!…]$|[。，！]$", block.text)
     if spoken and is_centred(block) and block.box.top > 0.55:
@@ -93,31 +109,31 @@ def _is_subtitle(block: Line, around: Sequence[Line]) -> bool:
     )
 
 
-def _is_banner(block: Line, cuts: int) -> bool:
-    """Large enough, in the lower third, and laid over the picture rather than part of the scene."""
+def _is_banner(block: TextLine, cuts: int) -> bool:
+    """Returns whether a block is large enough, in the lower third, and laid over the scene rather than part of it."""
     box = block.box
-    placed = LOWER_THIRD < box.top < 0.91 and box.left < 0.6 and box.width > 0.14
-    laid_over = block.plated or cuts > 0 or (box.width > 0.3 and block.seconds > LONGEST_SUBTITLE)
+    placed = LOWER_THIRD_TOP < box.top < 0.91 and box.left < 0.6 and box.width > 0.14
+    laid_over = block.has_backing or cuts > 0 or (box.width > 0.3 and block.seconds > MAX_SUBTITLE_SECONDS)
     worded = word_count(block.text) >= 2 and not block.text.split()[0].islower()
     return placed and laid_over and worded and block.seconds >= 2
 
 
-def _leads(banner: Line, rivals: Sequence[Line]) -> bool:
-    """Whether it is the largest banner for most of its time, unlike a label above it or a second line below."""
+def _is_main_banner(banner: TextLine, rivals: Sequence[TextLine]) -> bool:
+    """Returns whether a banner is the largest for most of its time, unlike a label above it or a second line below."""
 
-    def weight(line: Line) -> float:
+    def weight(line: TextLine) -> float:
         return line.size * line.box.width**0.25
 
     return sum(overlap(banner, rival) for rival in rivals if weight(rival) > weight(banner)) < banner.seconds / 2
 
 
 def _distinct(texts: Sequence[ScreenText]) -> list[ScreenText]:
-    """A backdrop repeats its slogan many times over."""
+    """Merges repeated texts, since a backdrop repeats its slogan many times over."""
     kept: list[ScreenText] = []
     latest: dict[tuple[str, str], int] = {}
     for text in texts:
-        key = key_of(text.text), text.role
-        if key in latest and text.start <= (earlier := kept[latest[key]]).end + BLINK:
+        key = comparison_key(text.text), text.role
+        if key in latest and text.start <= (earlier := kept[latest[key]]).end + MAX_HIDDEN_SECONDS:
             kept[latest[key]] = replace(earlier, end=max(earlier.end, text.end))
         elif text.text and text.end > text.start:
             latest[key] = len(kept)

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.timeline import Seconds, Shot
-from analysis.vision.similar import CONTENT, LAYOUT_SHARE, Vectors
+from analysis.vision.similar import CONTENT_DIMENSIONS, LAYOUT_SHARE, Signatures
 
-# The least dot product with a set-up's mean. Different presenters reach 0.55, and one in one place 0.7 to 0.95.
-SAME_SETTING = 0.7
-SAME_LAYOUT = 0.3  # least correlation, since two scenes of one kind can be very alike in content
+# This is the least dot product with a set-up's mean. Different presenters reach 0.55, and one in one place 0.7 to 0.95.
+SAME_SETUP_SIMILARITY = 0.7
+MIN_LAYOUT_CORRELATION = 0.3  # since two scenes of one kind can be very alike in content
 
 
-def with_settings(shots: Sequence[Shot], times: Sequence[Seconds], vectors: Vectors) -> list[Shot]:
+def number_camera_setups(shots: Sequence[Shot], times: Sequence[Seconds], vectors: Signatures) -> list[Shot]:
     """Numbers the set-ups that come back after something else was shown, from 1, the most often revisited first."""
     rows = {time: row for row, time in enumerate(times)}
     groups: list[list[int]] = []
@@ -22,9 +22,11 @@ def with_settings(shots: Sequence[Shot], times: Sequence[Seconds], vectors: Vect
         if shot.keyframe is None:
             continue
         vector, known = vectors[rows[shot.keyframe]], centres[: len(groups)]
-        likeness = (known @ vector) * (known[:, CONTENT:] @ vector[CONTENT:] > SAME_LAYOUT * LAYOUT_SHARE)
-        if groups and likeness.max() >= SAME_SETTING:
-            group = int(likeness.argmax())
+        similarity = (known @ vector) * (
+            known[:, CONTENT_DIMENSIONS:] @ vector[CONTENT_DIMENSIONS:] > MIN_LAYOUT_CORRELATION * LAYOUT_SHARE
+        )
+        if groups and similarity.max() >= SAME_SETUP_SIMILARITY:
+            group = int(similarity.argmax())
         else:
             group = len(groups)
             groups.append([])
@@ -32,10 +34,10 @@ def with_settings(shots: Sequence[Shot], times: Sequence[Seconds], vectors: Vect
         centres[group] = centre / np.linalg.norm(centre)
         groups[group].append(index)
 
-    recurring = sorted(filter(_returns, groups), key=_returns, reverse=True)
+    recurring = sorted(filter(_revisit_count, groups), key=_revisit_count, reverse=True)
     numbers = {index: number for number, members in enumerate(recurring, 1) for index in members}
     return [replace(shot, setting=numbers.get(index)) for index, shot in enumerate(shots)]
 
 
-def _returns(members: list[int]) -> int:
+def _revisit_count(members: list[int]) -> int:
     return int((np.diff(members) > 1).sum())

@@ -8,17 +8,20 @@ import cv2
 
 from analysis.media.frames import Picture
 from analysis.timeline import Seconds, Shot
-from analysis.vision.thumbnails import Thumbnail, distance, is_blank, novelty
-from analysis.vision.transitions import Transition, TransitionFinder
+from analysis.vision.thumbnails import Thumbnail, block_mismatch, is_blank, mean_difference
+from analysis.vision.transitions import Transition, TransitionDetector
 
-KEYFRAME_SIZE = 640  # the longer side
-JUDGING_SIZE = 512
-PERIOD, JUMP_PERIOD, JUMP = 0.5, 0.1, 8.0  # candidates come regularly, and sooner after a jump of this many levels
-SHORTEST_VIEW, NEW_VIEW = 2.0, 0.25  # in seconds and in novelty
+KEYFRAME_SIZE = 640  # pixels on the longer side
+SCORING_SIZE = 512  # pixels on the longer side
+CANDIDATE_SECONDS = 0.5  # between candidates for a keyframe
+CANDIDATE_SECONDS_AFTER_JUMP = 0.1
+JUMP_LEVELS = 8.0  # of difference between two frames
+MIN_SUBSHOT_SECONDS = 2.0
+NEW_SUBSHOT_MISMATCH = 0.25  # from 0 to 1
 
 
 @dataclass(frozen=True)
-class _Candidate:
+class _KeyframeCandidate:
     time: Seconds
     thumbnail: Thumbnail
     picture: Callable[[int], Picture]
@@ -26,46 +29,50 @@ class _Candidate:
 
 
 @dataclass
-class _View:
-    """A stretch of a shot that shows one thing: a pan has several."""
+class _Subshot:
+    """A subshot is a stretch of a shot that shows one thing: a pan has several."""
 
-    first: _Candidate
-    best: _Candidate
-    merit: float
+    first: _KeyframeCandidate
+    best: _KeyframeCandidate
+    quality: float
     end: Seconds
 
 
-class ShotCutter:
+class ShotSegmenter:
     """Holds only the candidates of the last few seconds, until it is known whether a transition spoils them."""
 
     def __init__(self, keep: Callable[[Seconds, Picture], None]) -> None:
         self._keep = keep
-        self._finder = TransitionFinder()
+        self._detector = TransitionDetector()
         self._transitions: deque[Transition] = deque()
-        self._waiting: deque[_Candidate] = deque()
-        self._latest: _Candidate | None = None
+        self._waiting: deque[_KeyframeCandidate] = deque()
+        self._latest: _KeyframeCandidate | None = None
         self._previous: Thumbnail | None = None
         self._motion = 0.0
         self._shots: list[Shot] = []
         self._shot = Shot(0.0, 0.0)
         self._clear_from = 0.0  # where the transition into this shot ends
-        self._view: _View | None = None
-        self._kept: _Candidate | None = None  # the last of this shot
-        self._longest_view = -1.0
+        self._subshot: _Subshot | None = None
+        self._kept: _KeyframeCandidate | None = None  # the last of this shot
+        self._longest_subshot = -1.0
 
-    def see(self, time: Seconds, thumbnail: Thumbnail, picture: Callable[[int], Picture]) -> None:
-        self._transitions += self._finder.see(time, thumbnail)
-        motion = 0.0 if self._previous is None else distance(thumbnail, self._previous)
-        jumped = motion > JUMP + 1.5 * self._motion
+    def feed(self, time: Seconds, thumbnail: Thumbnail, picture: Callable[[int], Picture]) -> None:
+        self._transitions += self._detector.feed(time, thumbnail)
+        motion = 0.0 if self._previous is None else mean_difference(thumbnail, self._previous)
+        jumped = motion > JUMP_LEVELS + 1.5 * self._motion
         self._previous, self._motion = thumbnail, motion
         latest = self._latest
-        if not latest or time // PERIOD > latest.time // PERIOD or (time - latest.time >= JUMP_PERIOD and jumped):
-            self._latest = _Candidate(time, thumbnail, picture, motion)
+        if (
+            not latest
+            or time // CANDIDATE_SECONDS > latest.time // CANDIDATE_SECONDS
+            or (time - latest.time >= CANDIDATE_SECONDS_AFTER_JUMP and jumped)
+        ):
+            self._latest = _KeyframeCandidate(time, thumbnail, picture, motion)
             self._waiting.append(self._latest)
-            self._settle(self._finder.settled)
+            self._settle(self._detector.settled)
 
     def finish(self, end: Seconds) -> list[Shot]:
-        self._transitions += self._finder.finish()
+        self._transitions += self._detector.finish()
         self._settle(float("inf"))
         while self._transitions:
             self._change_shot(self._transitions.popleft())
@@ -80,40 +87,48 @@ class ShotCutter:
                 self._change_shot(self._transitions.popleft())
             self._consider(candidate)
 
-    def _consider(self, candidate: _Candidate) -> None:
+    def _consider(self, candidate: _KeyframeCandidate) -> None:
         if is_blank(candidate.thumbnail):
             return
         clear_until = self._transitions[0].start if self._transitions else float("inf")
         clearance = min(candidate.time - self._clear_from, clear_until - candidate.time)
-        view = self._view
-        steady = clearance >= 0.5 and candidate.motion < JUMP
-        if view and steady and candidate.time - view.first.time >= SHORTEST_VIEW and _differ(view.first, candidate):
-            self._close_view()
-            view = None
-        merit = _merit(candidate, clearance)
-        if not view:
-            self._view = _View(candidate, candidate, merit, candidate.time)
+        subshot = self._subshot
+        steady = clearance >= 0.5 and candidate.motion < JUMP_LEVELS
+        if (
+            subshot
+            and steady
+            and candidate.time - subshot.first.time >= MIN_SUBSHOT_SECONDS
+            and _differ(subshot.first, candidate)
+        ):
+            self._close_subshot()
+            subshot = None
+        quality = _frame_quality(candidate, clearance)
+        if not subshot:
+            self._subshot = _Subshot(candidate, candidate, quality, candidate.time)
             return
-        view.end = candidate.time
-        if view.first.time < self._clear_from:
-            view.first = candidate
-        if merit > view.merit:
-            view.best, view.merit = candidate, merit
+        subshot.end = candidate.time
+        if subshot.first.time < self._clear_from:
+            subshot.first = candidate
+        if quality > subshot.quality:
+            subshot.best, subshot.quality = candidate, quality
 
-    def _close_view(self) -> None:
-        view, self._view = self._view, None
-        if not view:
+    def _close_subshot(self) -> None:
+        subshot, self._subshot = self._subshot, None
+        if not subshot:
             return
-        if not self._kept or (view.merit > 0 and _differ(self._kept, view.best)):
-            self._kept = replace(view.best, time=round(view.best.time, 3))
-            self._keep(self._kept.time, view.best.picture(KEYFRAME_SIZE))
-        if view.end - view.first.time > self._longest_view:
-            self._longest_view, self._shot = view.end - view.first.time, replace(self._shot, keyframe=self._kept.time)
+        if not self._kept or (subshot.quality > 0 and _differ(self._kept, subshot.best)):
+            self._kept = replace(subshot.best, time=round(subshot.best.time, 3))
+            self._keep(self._kept.time, subshot.best.picture(KEYFRAME_SIZE))
+        if subshot.end - subshot.first.time > self._longest_subshot:
+            self._longest_subshot, self._shot = (
+                subshot.end - subshot.first.time,
+                replace(self._shot, keyframe=self._kept.time),
+            )
 
     def _close_shot(self, end: Seconds) -> None:
-        self._close_view()
+        self._close_subshot()
         self._shots.append(replace(self._shot, end=end))
-        self._longest_view, self._kept = -1.0, None
+        self._longest_subshot, self._kept = -1.0, None
 
     def _change_shot(self, transition: Transition) -> None:
         start = round(transition.at, 3)
@@ -121,15 +136,21 @@ class ShotCutter:
         self._shot, self._clear_from = Shot(start, start, entry=transition.kind), transition.end
 
 
-def _differ(one: _Candidate, other: _Candidate) -> bool:
-    return distance(one.thumbnail, other.thumbnail) > JUMP and novelty(one.thumbnail, other.thumbnail) > NEW_VIEW
+def _differ(one: _KeyframeCandidate, other: _KeyframeCandidate) -> bool:
+    return (
+        mean_difference(one.thumbnail, other.thumbnail) > JUMP_LEVELS
+        and block_mismatch(one.thumbnail, other.thumbnail) > NEW_SUBSHOT_MISMATCH
+    )
 
 
-def _merit(candidate: _Candidate, clearance: Seconds) -> float:
-    """Sharp, steady and well clear of both transitions. A spoilt frame wins only in a shot that has no other."""
-    grey = cv2.cvtColor(candidate.picture(JUDGING_SIZE), cv2.COLOR_BGR2GRAY)
+def _frame_quality(candidate: _KeyframeCandidate, clearance: Seconds) -> float:
+    """Scores a frame for being sharp, steady and well clear of both transitions.
+
+    A spoilt frame wins only in a shot that has no other.
+    """
+    grey = cv2.cvtColor(candidate.picture(SCORING_SIZE), cv2.COLOR_BGR2GRAY)
     scene = grey[: len(grey) * 3 // 4 + 1]
     sharpness = cv2.norm(cv2.Laplacian(scene, cv2.CV_16S), cv2.NORM_L1) / scene.size
     if clearance < 0:
         return clearance
-    return (sharpness + 0.1) / (1 + candidate.motion / JUMP) * (0.5 + min(clearance, 1.0) / 2)
+    return (sharpness + 0.1) / (1 + candidate.motion / JUMP_LEVELS) * (0.5 + min(clearance, 1.0) / 2)

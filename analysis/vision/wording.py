@@ -1,4 +1,4 @@
-"""What can be told of a line on screen from its characters alone."""
+"""Judges a line of screen text by its characters alone."""
 
 import re
 
@@ -14,25 +14,25 @@ LABEL = re.compile(
 )
 
 
-def key_of(text: str) -> str:
-    """What two readings of one line share."""
+def comparison_key(text: str) -> str:
+    """Returns what two readings of one line share."""
     return re.sub(r"\W", "", text).casefold()
 
 
 def word_count(text: str) -> float:
-    """Two characters make a word in the scripts that have no spaces."""
+    """Counts words. Two characters make a word in the scripts that have no spaces."""
     spaced, unspaced = re.subn(f"[{UNSPACED}]", " ", text)
     return len(re.findall(r"\S*\w\S*", spaced)) + unspaced / 2
 
 
-def says_something(text: str) -> bool:
-    """More than a web address, a clock, a figure or a label such as LIVE."""
+def is_informative(text: str) -> bool:
+    """Returns whether a text is more than a web address, a clock, a figure or a label such as LIVE."""
     if ADDRESS.search(text) and word_count(text) <= 3:
         return False
     rest = LABEL.sub("", CLOCK.sub("", text))
     return bool(re.search(rf"[^\W\d]{{3}}|[{UNSPACED}]{{2}}|[A-Z]\.?[A-Z]\.? ?\d{{3}}", rest))
 
 
-def trimmed(text: str) -> str:
-    """Without the bullets and arrows that decorate a banner."""
+def strip_decoration(text: str) -> str:
+    """Strips the bullets and arrows that decorate a banner."""
     return re.sub(r"^[^\w\"“‘'(¿¡$£€#@]+|[\s|•·*/\\>►▶_-]+$", "", text)

@@ -12,7 +12,14 @@ import numpy as np
 from sklearn.neural_network import MLPClassifier
 
 from analysis.media.frames import Picture
-from analysis.vision.blends import HALF_LENGTHS, REACH, STEP, WEIGHTS, describe, features
+from analysis.vision.blends import (
+    CONTEXT_STEPS,
+    HALF_LENGTH_STEPS,
+    STEP_SECONDS,
+    WEIGHTS_FILE,
+    frame_descriptors,
+    transition_features,
+)
 from analysis.vision.thumbnails import thumbnail
 from benchmarks.edits import Programme, footage, news_changes
 
@@ -26,13 +33,13 @@ def examples(shots: list[list[Picture]], seed: int) -> tuple[np.ndarray, np.ndar
     if seed % 5 == 0:  # as when the decoder skips frames
         late = np.random.default_rng(seed).integers(0, 3, len(pictures))
         pictures = [pictures[max(index - late[index], 0)] for index in range(0, len(pictures), 3)]
-    values = features(describe(pictures))
-    centres = (np.arange(len(values)) + REACH)[:, None] * STEP
-    starts, ends = centres - HALF_LENGTHS * STEP, centres + HALF_LENGTHS * STEP
+    values = transition_features(frame_descriptors(pictures))
+    centres = (np.arange(len(values)) + CONTEXT_STEPS)[:, None] * STEP_SECONDS
+    starts, ends = centres - HALF_LENGTH_STEPS * STEP_SECONDS, centres + HALF_LENGTH_STEPS * STEP_SECONDS
     fit = np.zeros(values.shape[:2])
     for change in programme.changes:
         if change.kind != "cut":
-            start, end = change.start - STEP, change.end + STEP / 2
+            start, end = change.start - STEP_SECONDS, change.end + STEP_SECONDS / 2
             shared = np.minimum(ends, end) - np.maximum(starts, start)
             fit = np.maximum(fit, shared / (np.maximum(ends, end) - np.minimum(starts, start)))
     return values.reshape(fit.size, -1), fit.ravel()
@@ -56,7 +63,7 @@ def train(values: np.ndarray, fit: np.ndarray) -> None:
     network.fit((values - mean) / deviation, fit > 0.5)
     (inner, outer), (inner_bias, outer_bias) = network.coefs_, network.intercepts_
     inner = inner / deviation[:, None]
-    np.savez(WEIGHTS, inner=inner, inner_bias=inner_bias - mean @ inner, outer=outer[:, 0], outer_bias=outer_bias)
+    np.savez(WEIGHTS_FILE, inner=inner, inner_bias=inner_bias - mean @ inner, outer=outer[:, 0], outer_bias=outer_bias)
 
 
 def training_set(data: Path) -> tuple[np.ndarray, np.ndarray]:

@@ -3,25 +3,25 @@ import pytest
 
 from analysis.timeline import Shot
 from analysis.vision import lines
-from analysis.vision.names import name_in
+from analysis.vision.names import split_name
 from analysis.vision.ocr import Box
-from analysis.vision.screen_text import screen_text
+from analysis.vision.screen_text import classify_text
 from studio.pictures import captioned, pan, scene
 
 
 def read(seconds, *captions, moving=False, cuts=()):
     """A caption is its start, its end, and arguments for `captioned`, or a function of the time that gives them."""
-    reader = lines.LineReader()
+    reader = lines.TextTracker()
     for number, ground in enumerate(pan(1, seconds * 2, 9) if moving else [scene(1)] * seconds * 2):
         time, picture = number / 2, ground
         for start, end, *what in captions:
             if start <= time < end:
                 picture = captioned(picture, *(what[0](time) if callable(what[0]) else what))
-        reader.see(time, lambda _, picture=picture: np.ascontiguousarray(picture[..., ::-1]))
+        reader.feed(time, lambda _, picture=picture: np.ascontiguousarray(picture[..., ::-1]))
     shots = [Shot(start, end) for start, end in zip([0, *cuts], [*cuts, seconds], strict=True)]
     return [
         (text.role, text.text, round(text.start), round(text.end))
-        for text in screen_text(reader.finish(seconds), shots)
+        for text in classify_text(reader.finish(seconds), shots)
     ]
 
 
@@ -93,8 +93,8 @@ def test_logos_watermarks_clocks_and_a_scrolling_ticker_are_left_out():
 
 def kept(*readings):
     """Each reading is a text, its top and the reader's confidence. All are on screen together."""
-    found = [lines.Line(text, 1, 7, Box(0.3, top, 0.6, top + 0.04), 0.03, False, sure) for text, top, sure in readings]
-    return [text.text for text in screen_text(found, [Shot(0, 30)])]
+    found = [lines.TextLine(text, 1, 7, Box(0.3, top, 0.6, top + 0.04), 0.03, False, sure) for text, top, sure in readings]
+    return [text.text for text in classify_text(found, [Shot(0, 30)])]
 
 
 def test_of_a_lettered_backdrop_only_the_whole_slogan_is_kept():
@@ -138,4 +138,4 @@ def test_the_programme_s_label_beside_changing_headlines_is_left_out():
     ],
 )
 def test_a_name_is_told_from_a_short_headline(line, parts):
-    assert name_in(line) == parts
+    assert split_name(line) == parts

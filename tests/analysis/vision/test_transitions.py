@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.vision.shots import ShotCutter
+from analysis.vision.shots import ShotSegmenter
 from analysis.vision.thumbnails import thumbnail
 from studio.media import cards
 from studio.pictures import captioned, dissolve, pan, scene
@@ -18,10 +18,10 @@ BLACK, WHITE = np.zeros_like(ONE), np.full_like(ONE, 255)
 
 def shots_of(pictures, rate=RATE, kept=None):
     kept = {} if kept is None else kept
-    cutter, number = ShotCutter(kept.__setitem__), -1
+    cutter, number = ShotSegmenter(kept.__setitem__), -1
     for number, picture in enumerate(pictures):
         frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "rgb24")
-        cutter.see(number / rate, thumbnail(frame), lambda _, picture=picture: picture)
+        cutter.feed(number / rate, thumbnail(frame), lambda _, picture=picture: picture)
     return cutter.finish((number + 1) / rate)
 
 
@@ -118,9 +118,9 @@ def test_shots_cover_any_edit_in_order_and_hold_their_keyframes(edit):
 
 
 def test_frames_are_let_go_as_a_recording_goes_on():
-    cutter, held = ShotCutter(lambda *_: None), weakref.WeakSet()
+    cutter, held = ShotSegmenter(lambda *_: None), weakref.WeakSet()
     small = [thumbnail(av.VideoFrame.from_ndarray(picture, "rgb24")) for picture in (ONE, TWO)]
     for number in range(3000):
         held.add(picture := lambda _: ONE)
-        cutter.see(number / 10, small[number // 700 % 2], picture)
+        cutter.feed(number / 10, small[number // 700 % 2], picture)
         assert len(held) < 40
