@@ -1,10 +1,4 @@
-"""How well captions are aligned to speech.
-
-    python -m benchmarks.alignment DATA_FOLDER [--transcripts FOLDER] [--tuning]
-    python -m benchmarks.alignment DATA_FOLDER --speed
-
-FOLDER keeps the recogniser's transcripts, as NAME.flac.json, between runs.
-"""
+"""Measures how well captions are aligned to speech."""
 
 import argparse
 import math
@@ -31,8 +25,8 @@ from analysis.text.sentences import words_of
 from analysis.timeline import Origin, Passage, Transcript, Word, join_words
 from benchmarks.kept import kept
 
-CLOSE = 0.5  # seconds
-DRAWS = 20
+TOLERANCE_SECONDS = 0.5
+DRAWS = 20  # of random captions for each chapter
 Chapter = tuple[Path, list[Passage], Transcript]
 
 
@@ -46,39 +40,42 @@ def chapters(data: Path, cache: Path | None) -> list[Chapter]:
 
 
 def _recognised(audio: Path, cache: Path | None) -> Transcript:
-    def heard() -> Transcript:
+    def transcribe() -> Transcript:
         return joined([piece.transcript for piece in recognise(sound(audio, probe(audio)))])
 
-    return kept(Transcript, cache / f"{audio.name}.json", heard) if cache else heard()
+    return kept(Transcript, cache / f"{audio.name}.json", transcribe) if cache else transcribe()
 
 
-def live(words: Sequence[Word], chance: random.Random) -> dict[int, Word]:
-    """A lag that wanders from 2 to 10 s, a 30 s jump, 10% of words changed and a passage missing; by first index."""
-    missing, jump = (chance.randrange(len(words) // 10, len(words) * 8 // 10) for _ in range(2))
-    period, phase = chance.uniform(40, 120), chance.uniform(0, 2 * math.pi)
+def simulate_live_captions(words: Sequence[Word], rng: random.Random) -> dict[int, Word]:
+    """Returns the words as live captions, keyed by their original index.
+
+    They have a lag that wanders from 2 to 10 s, a 30 s jump, 10% of words changed and a passage missing.
+    """
+    missing, jump = (rng.randrange(len(words) // 10, len(words) * 8 // 10) for _ in range(2))
+    period, phase = rng.uniform(40, 120), rng.uniform(0, 2 * math.pi)
     typed = {}
     for index, word in enumerate(words):
         lag = 6 + 4 * math.sin(2 * math.pi * word.start / period + phase) + 30 * (index >= jump)
-        text = chance.choice(words).text.rstrip(".").lower() if chance.random() < 0.1 else word.text
+        text = rng.choice(words).text.rstrip(".").lower() if rng.random() < 0.1 else word.text
         if not missing <= index < missing + len(words) // 10:
             typed[index] = word._replace(text=text, start=word.start + lag, end=word.end + lag)
     return typed
 
 
-def misheard(speech: Transcript, share: float, chance: random.Random) -> Transcript:
-    """Of this share of the words, a third are lost and the others replaced."""
+def simulate_asr_errors(speech: Transcript, share: float, rng: random.Random) -> Transcript:
+    """Spoils this share of the words: a third of them are lost, and the others are replaced."""
     words = []
     for word in speech.words:
-        draw = chance.random()
+        draw = rng.random()
         if draw >= share:
             words.append(word._replace(origin=Origin.RECOGNISED))
         elif draw >= share / 3:
-            words.append(Word(chance.choice(speech.words).text, word.start, word.end, chance.uniform(0.1, 0.9)))
+            words.append(Word(rng.choice(speech.words).text, word.start, word.end, rng.uniform(0.1, 0.9)))
     return Transcript(words, speech.language)
 
 
 def times_of(written: Sequence[Word], best: Transcript) -> list[float]:
-    """Where each written word went, as a word or as the other reading. One that was lost is at infinity."""
+    """Returns where each written word went, as a word or as an alternative. One that was lost is at infinity."""
     placed = sorted(
         (w for w in [*best.words, *best.alternatives] if w.origin != Origin.RECOGNISED), key=lambda w: w.start
     )
@@ -89,7 +86,10 @@ def times_of(written: Sequence[Word], best: Transcript) -> list[float]:
 
 
 def onset_errors(chapter: Chapter) -> list[float]:
-    """An utterance's stated start includes silence, so its onset is where the sound first stays loud for 50 ms."""
+    """Returns how far each first word is from its onset.
+
+    An utterance's stated start includes silence, so its onset is where the sound first stays loud for 50 ms.
+    """
     audio, utterances, speech = chapter
     samples = np.concatenate(list(sound(audio, probe(audio))))
     levels = np.sqrt(np.square(samples[: len(samples) // 160 * 160].reshape(-1, 160)).mean(axis=1))
@@ -109,12 +109,12 @@ def accuracy(all_chapters: list[Chapter], seeds: range) -> None:
         truth, said = times_of(captions.words, undisturbed), list(map(match_key, captions.words))
         shown = [("recognised speech", speech), ("best transcript, exact captions", undisturbed)]
         for seed in seeds:
-            chance = random.Random(seed)
-            typed = live(captions.words, chance)
+            rng = random.Random(seed)
+            typed = simulate_live_captions(captions.words, rng)
             written = replace(captions, words=list(typed.values()))
             script = Transcript(words_of(join_words(written.words), Origin.SCRIPT), "en")
             best = best_transcript(speech, written)
-            poor = best_transcript(misheard(speech, 0.3, chance), written)
+            poor = best_transcript(simulate_asr_errors(speech, 0.3, rng), written)
             shown += [("live captions", written), ("best transcript, live captions", best)]
             for name, times in (
                 ("live captions, not aligned", [word.start for word in written.words]),
@@ -126,23 +126,28 @@ def accuracy(all_chapters: list[Chapter], seeds: range) -> None:
         for name, transcript in shown:
             wrong[name].append((Levenshtein.distance(said, list(map(match_key, transcript.words))), len(said)))
     errors["undisturbed, first words against onsets"] = [each for one in all_chapters for each in onset_errors(one)]
-    print(f"| case | words | within {CLOSE} s | median error |\n|---|---|---|---|")
+    print(f"| case | words | within {TOLERANCE_SECONDS} s | median error |\n|---|---|---|---|")
     for name, found in errors.items():
-        print(f"| {name} | {len(found):,} | {np.mean(np.array(found) <= CLOSE):.1%} | {median(found):.2f} s |")
+        print(
+            f"| {name} | {len(found):,} | {np.mean(np.array(found) <= TOLERANCE_SECONDS):.1%} | {median(found):.2f} s |"
+        )
     print("\n| text | word error rate |\n|---|---|")
     for name, counts in wrong.items():
         print(f"| {name} | {sum(count for count, _ in counts) / sum(words for _, words in counts):.1%} |")
 
 
 def other_programmes(data: Path, year: str) -> None:
-    """Captions stand in for speech, since these programmes' sound is not at hand."""
+    """Prints how much captions share with their own programme and with others.
+
+    Captions stand in for speech, since these programmes' sound is not at hand.
+    """
     files = sorted((data / "captions" / "newscasts").glob(f"*_{year}*.srt"))
     programmes = {path.name.split(".")[0]: read_captions(path) for path in files}
 
     def share(written: Transcript, speech: Transcript) -> float:
         return shared_fraction(align_words(written.words, speech.words), len(written.words), len(speech.words))
 
-    own = [share(each, misheard(each, 0.4, random.Random(0))) for each in programmes.values()]
+    own = [share(each, simulate_asr_errors(each, 0.4, random.Random(0))) for each in programmes.values()]
     others = {(one, other): share(programmes[one], programmes[other]) for one, other in combinations(programmes, 2)}
     print("\n| captions | pairs | used | shared part: least | median | most |\n|---|---|---|---|---|---|")
     for name, found in (("own, 40% of the speech spoilt", own), ("of another programme that day", [*others.values()])):
@@ -165,8 +170,8 @@ def speed(data: Path) -> None:
         words += [word._replace(start=word.start + shift, end=word.end + shift) for word in read_captions(path).words]
     for hours in (1, 3, 6):
         exact = Transcript([word for word in words if word.start < hours * 3600], "en")
-        speech = misheard(exact, 0.15, random.Random(0))
-        written = replace(exact, words=list(live(exact.words, random.Random(0)).values()))
+        speech = simulate_asr_errors(exact, 0.15, random.Random(0))
+        written = replace(exact, words=list(simulate_live_captions(exact.words, random.Random(0)).values()))
         started = time.perf_counter()
         best_transcript(speech, written)
         seconds = time.perf_counter() - started

@@ -1,6 +1,6 @@
-"""Banners and names, against RapidOCR's own pipeline: python -m benchmarks.screen_text DATA_FOLDER
+"""Measures banners and names against RapidOCR's own pipeline: python -m benchmarks.screen_text DATA_FOLDER
 
-The labelled frames are played one after another as an H.264 video, and `watch` gets no hint of where to look.
+The labelled frames are played one after another as an H.264 video, and Newsreel gets no hint of where to look.
 """
 
 import re
@@ -18,8 +18,10 @@ from analysis.timeline import overlapping
 from analysis.vision.watch import watch
 from studio.media import Video, write_media
 
-SECONDS, RATE = 8, 2
-FURNITURE = re.compile(r"\b(?:FOX|NEWS|CHANNEL|LIVE|\d?\d:\d\d)\b", re.IGNORECASE)  # in no labelled banner
+SECONDS_PER_STILL = 8
+FRAMES_PER_SECOND = 2
+# No labelled banner has any of these.
+OVERLAY_WORDS = re.compile(r"\b(?:FOX|NEWS|CHANNEL|LIVE|\d?\d:\d\d)\b", re.IGNORECASE)
 
 
 def words(texts: Iterable[str]) -> Counter[str]:
@@ -27,10 +29,10 @@ def words(texts: Iterable[str]) -> Counter[str]:
 
 
 def newsreel(stills: list, folder: Path) -> list[list[tuple[str, str]]]:
-    pictures = [still[..., ::-1] for still in stills for _ in range(SECONDS * RATE)]
-    path = write_media(folder / "frames.mp4", Video(pictures, rate=RATE))
+    pictures = [still[..., ::-1] for still in stills for _ in range(SECONDS_PER_STILL * FRAMES_PER_SECOND)]
+    path = write_media(folder / "frames.mp4", Video(pictures, rate=FRAMES_PER_SECOND))
     texts = watch(path, probe(path), folder).screen_text
-    middles = [(number + 0.5) * SECONDS for number in range(len(stills))]
+    middles = [(number + 0.5) * SECONDS_PER_STILL for number in range(len(stills))]
     return [[(text.role, text.text) for text in overlapping(texts, at, at + 0.1)] for at in middles]
 
 
@@ -42,7 +44,7 @@ def rapidocr(stills: list, _: Path) -> list[list[tuple[str, str]]]:
 
 
 def scores(labels: list[list[str]], readings: list[list[tuple[str, str]]]) -> list[str]:
-    right = wanted = headlines = false = names = furniture = 0
+    right = wanted = headlines = false = names = overlay_words = 0
     for (_, banner, name), texts in zip(labels, readings, strict=True):
         right += (words([banner, name]) & words(text for _, text in texts)).total()
         wanted += words([banner, name]).total()
@@ -50,14 +52,14 @@ def scores(labels: list[list[str]], readings: list[list[tuple[str, str]]]) -> li
         headlines += bool(banner) and found == [banner]
         false += sum(not words([text]) & words([banner]) for text in found)
         names += sum(bool(name) and name.startswith(text) for role, text in texts if role == "name")
-        furniture += sum(len(FURNITURE.findall(text)) for _, text in texts)
+        overlay_words += sum(len(OVERLAY_WORDS.findall(text)) for _, text in texts)
     roles = [
         f"{headlines}/{sum(bool(row[1]) for row in labels)}",
         f"{false}",
         f"{names}/{sum(bool(row[2]) for row in labels)}",
     ]
     has_roles = any(role for texts in readings for role, _ in texts)
-    return [f"{right / wanted:.1%} of {wanted}", *(roles if has_roles else "–––"), f"{furniture}"]
+    return [f"{right / wanted:.1%} of {wanted}", *(roles if has_roles else "–––"), f"{overlay_words}"]
 
 
 def main(data: Path) -> None:

@@ -1,4 +1,4 @@
-"""Changes of shot, against PySceneDetect: python -m benchmarks.shots DATA_FOLDER [--speed]"""
+"""Measures shot boundary detection against PySceneDetect: python -m benchmarks.shots DATA_FOLDER [--speed]"""
 
 import argparse
 import tempfile
@@ -8,16 +8,16 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from analysis.media.probe import probe
-from analysis.vision.thumbnails import thumbnail
-from analysis.vision.transitions import TransitionDetector
+from analysis.vision.shots.thumbnails import thumbnail
+from analysis.vision.shots.transitions import TransitionDetector
 from analysis.vision.watch import frames_to_analyse, watch
-from benchmarks.edits import Change, Programme, course_changes, footage, news_changes
+from benchmarks.synthetic_video import ShotBoundary, SyntheticVideo, course_boundaries, footage, news_boundaries
 from studio.media import Video, write_media
 
-TOLERANCE = 3.01 / 30
-RUNS = 2
+TOLERANCE_SECONDS = 3.01 / 30  # three frames
+TIMED_RUNS = 2
 SEEDS = range(1000, 1006)
-TRANSITIONS = 25
+TRANSITIONS_PER_PROGRAMME = 25
 
 
 def newsreel(path: Path) -> list[float]:
@@ -37,28 +37,34 @@ def pyscenedetect(path: Path) -> list[float]:
 DETECTORS: dict[str, Callable[[Path], list[float]]] = {"Newsreel": newsreel, "PySceneDetect": pyscenedetect}
 
 
-def matched(found: Sequence[float], changes: Sequence[Change]) -> tuple[list[Change], list[float]]:
-    """The changes that were found, and the false alarms. A find serves one change only."""
+def matched(found: Sequence[float], changes: Sequence[ShotBoundary]) -> tuple[list[ShotBoundary], list[float]]:
+    """Returns the boundaries that were found, and the false alarms. A detection serves one boundary only."""
     spare, hits = sorted(found), []
     for change in sorted(changes, key=lambda change: change.end):
-        if near := [at for at in spare if change.start - TOLERANCE <= at <= change.end + TOLERANCE]:
+        if near := [at for at in spare if change.start - TOLERANCE_SECONDS <= at <= change.end + TOLERANCE_SECONDS]:
             spare.remove(near[0])
             hits.append(change)
     return hits, spare
 
 
-def generated(data: Path, folder: Path) -> dict[Path, list[Change]]:
-    shots, clips = footage(course_changes(data), 352), {}
+def synthetic_clips(data: Path, folder: Path) -> dict[Path, list[ShotBoundary]]:
+    shots, clips = footage(course_boundaries(data), 352), {}
     for seed in SEEDS:
-        programme = Programme(shots, seed, (256, 144), 30)
-        video = Video((frame[..., ::-1] for frame in programme.frames(TRANSITIONS)), rate=30, options={"g": "60"})
+        programme = SyntheticVideo(shots, seed, (256, 144), 30)
+        video = Video(
+            (frame[..., ::-1] for frame in programme.frames(TRANSITIONS_PER_PROGRAMME)), rate=30, options={"g": "60"}
+        )
         clips[write_media(folder / f"{seed}.mp4", video)] = programme.changes
     return clips
 
 
 def accuracy(data: Path, folder: Path) -> None:
     print("| clips | detector | precision | recall | F1 | found |\n|---|---|---|---|---|---|")
-    sets = {"`shots/`": course_changes(data), "generated": generated(data, folder), "`news/`": news_changes(data)}
+    sets = {
+        "`shots/`": course_boundaries(data),
+        "generated": synthetic_clips(data, folder),
+        "`news/`": news_boundaries(data),
+    }
     for title, clips in sets.items():
         kinds = Counter(change.kind for changes in clips.values() for change in changes)
         for name, detector in DETECTORS.items():
@@ -76,8 +82,8 @@ def speed(data: Path, folder: Path) -> None:
         "Newsreel, shots": newsreel,
         "Newsreel, all of `watch`": lambda path: watch(path, probe(path), folder),
     }
-    sets = {"`shots/`": list(course_changes(data))}
-    sets["720p clips of `news/`"] = [path for path in news_changes(data) if probe(path).height == 720]
+    sets = {"`shots/`": list(course_boundaries(data))}
+    sets["720p clips of `news/`"] = [path for path in news_boundaries(data) if probe(path).height == 720]
     for job in jobs.values():
         job(data / "news" / "cnbc-anchor.mp4")  # loads libraries and models
     print(
@@ -86,7 +92,7 @@ def speed(data: Path, folder: Path) -> None:
     for title, clips in sets.items():
         duration, taken = sum(probe(path).duration for path in clips), {}
         for name, job in jobs.items():
-            taken[name], used = min(_timed(job, clips) for _ in range(RUNS))
+            taken[name], used = min(_timed(job, clips) for _ in range(TIMED_RUNS))
             print(f"| {title} | {name} | {taken[name]:.2f} | {used:.2f} | {duration / taken[name]:.0f} |", end=" ")
             print(f"{taken['PySceneDetect'] / taken[name]:.1f}× |")
 

@@ -1,6 +1,6 @@
-"""Similar pictures, against colour histograms: python -m benchmarks.similar_pictures DATA_FOLDER
+"""Measures picture search against colour histograms: python -m benchmarks.similar_pictures DATA_FOLDER
 
-The archive is the keyframes that `watch` keeps of the clips in `news/` and `shots/`, and the frames of `frames/`.
+The archive is the keyframes that Newsreel keeps of the clips in `news/` and `shots/`, and the frames of `frames/`.
 """
 
 import sys
@@ -17,10 +17,11 @@ from analysis.media.probe import probe
 from analysis.vision.keyframes import keyframe_file
 from analysis.vision.similar import LOOKS_ALIKE, SAME_FOOTAGE, crop_to_scene, signature, signatures
 from analysis.vision.watch import watch
-from benchmarks.edits import Change, course_changes, news_changes
+from benchmarks.synthetic_video import ShotBoundary, course_boundaries, news_boundaries
 
-# Model-labelled, as a second within each shot or a frame's number.
-SHARED = {19.0: 9.0, 24.0: 15.0, 29.0: 19.0, 32.5: 23.0}  # in crash-site-a, and the same footage in crash-site-b
+# These are model-labelled, as a second within each shot or a frame's number.
+# Each key is a second in crash-site-a, and its value shows the same footage in crash-site-b.
+SHARED_FOOTAGE = {19.0: 9.0, 24.0: 15.0, 29.0: 19.0, 32.5: 23.0}
 SUBJECTS = {
     "wreckage": {"crash-site-a": "0.5 6 8 11 13", "crash-site-b": "40 52 58"},
     "soldiers": {"crash-site-a": "36 39 42 44", "fox": "14610 15025 32270"},
@@ -40,18 +41,18 @@ class Still(NamedTuple):
 
 
 def histogram(still: Picture) -> np.ndarray:
-    """Hue, saturation and value, compared by the Bhattacharyya coefficient, with the same margins cut off as ours."""
+    """Returns an HSV histogram for the Bhattacharyya coefficient, with the same margins cut off as ours."""
     counts = cv2.calcHist(
         [cv2.cvtColor(crop_to_scene(still), cv2.COLOR_BGR2HSV)], [0, 1, 2], None, [16, 4, 4], [0, 180, 0, 256, 0, 256]
     )
     return np.sqrt(counts.ravel() / counts.sum())
 
 
-def shot_at(changes: list[Change], time: float) -> int:
+def shot_at(changes: list[ShotBoundary], time: float) -> int:
     return sum((change.start + change.end) / 2 <= time for change in changes)
 
 
-def archive(data: Path, clips: dict[Path, list[Change]]) -> Iterator[Still]:
+def archive(data: Path, clips: dict[Path, list[ShotBoundary]]) -> Iterator[Still]:
     for path, changes in clips.items():
         with tempfile.TemporaryDirectory() as scratch:
             watch(path, probe(path), Path(scratch))
@@ -61,8 +62,8 @@ def archive(data: Path, clips: dict[Path, list[Change]]) -> Iterator[Still]:
         yield Still("fox", int(path.stem[4:]), cv2.imread(path))
 
 
-def rebroadcasts(clips: dict[Path, list[Change]]) -> Iterator[Still]:
-    """A frame of every two seconds, as another channel might show it."""
+def rebroadcasts(clips: dict[Path, list[ShotBoundary]]) -> Iterator[Still]:
+    """Yields a frame of every two seconds, as another channel might show it."""
     random = np.random.default_rng(1)
     for path, changes in clips.items():
         info, due = probe(path), 0.4
@@ -84,12 +85,12 @@ def _altered(still: Picture, random: np.random.Generator) -> Picture:
     return cv2.imdecode(cv2.imencode(".jpg", still, [cv2.IMWRITE_JPEG_QUALITY, 30])[1], cv2.IMREAD_COLOR)
 
 
-class Ranking:
-    def __init__(self, stills: list[Still], clips: dict[Path, list[Change]], sign: Callable) -> None:
-        self._sign, self._stills = sign, stills
+class PictureRanking:
+    def __init__(self, stills: list[Still], clips: dict[Path, list[ShotBoundary]], signature_of: Callable) -> None:
+        self._signature_of, self._stills = signature_of, stills
         self._changes = {path.stem: changes for path, changes in clips.items()}
-        self._vectors = np.array([sign(still.picture) for still in stills])
-        self._twins = {self._key("crash-site-b", b): self._key("crash-site-a", a) for a, b in SHARED.items()}
+        self._vectors = np.array([signature_of(still.picture) for still in stills])
+        self._twins = {self._key("crash-site-b", b): self._key("crash-site-a", a) for a, b in SHARED_FOOTAGE.items()}
         self._footage = [self._footage_of(still) for still in stills]
 
     def _key(self, clip: str, at: float) -> tuple[str, int]:
@@ -99,13 +100,13 @@ class Ranking:
         return self._twins.get(still[:2], still[:2])
 
     def reuse(self, queries: list[Still]) -> tuple[np.ndarray, np.ndarray]:
-        """Each query's best score among keyframes of its own footage, and among the rest."""
-        scores = np.array([self._sign(query.picture) for query in queries]) @ self._vectors.T
+        """Returns each query's best score among keyframes of its own footage, and among the rest."""
+        scores = np.array([self._signature_of(query.picture) for query in queries]) @ self._vectors.T
         own = np.array([[footage == self._footage_of(query) for footage in self._footage] for query in queries])
         return np.where(own, scores, -1).max(axis=1), np.where(own, -1, scores).max(axis=1)
 
     def crash_site(self) -> list[tuple[bool, float]]:
-        """For each keyframe of shared footage: whether the best match in other clips is that footage, and its score."""
+        """Returns for each keyframe of shared footage whether its best match in other clips is right, and its score."""
         results = []
         for still, footage, vector in zip(self._stills, self._footage, self._vectors, strict=True):
             if footage in self._twins.values():
@@ -114,7 +115,7 @@ class Ranking:
         return results
 
     def subjects(self) -> tuple[np.ndarray, np.ndarray]:
-        """For one keyframe of each labelled shot against each other: the scores, and whether they share a subject."""
+        """Scores one keyframe of each labelled shot against each other, and says whether they share a subject."""
         rows = {still[:2]: row for row, still in enumerate(self._stills)}
         labelled = [
             (rows[key], subject)
@@ -135,13 +136,13 @@ def mean_average_precision(scores: np.ndarray, relevant: np.ndarray) -> float:
 
 
 def main(data: Path) -> None:
-    clips = news_changes(data) | course_changes(data)
+    clips = news_boundaries(data) | course_boundaries(data)
     stills, queries = list(archive(data, clips)), list(rebroadcasts(clips))
     print(f"{len(stills)} pictures, {len(queries)} altered frames\n")
     print("| signature | altered frames: own footage first | crash site: shared footage first | same subject: mAP |")
     print("|---|---|---|---|")
-    for name, sign in (("colour histogram", histogram), ("Newsreel", signature)):
-        ranking = Ranking(stills, clips, sign)
+    for name, signature_of in (("colour histogram", histogram), ("Newsreel", signature)):
+        ranking = PictureRanking(stills, clips, signature_of)
         (own, rest), shared, (scores, alike) = ranking.reuse(queries), ranking.crash_site(), ranking.subjects()
         first = f"{sum(right for right, _ in shared)}/{len(shared)}"
         print(f"| {name} | {np.mean(own > rest):.1%} | {first} | {mean_average_precision(scores, alike):.2f} |")

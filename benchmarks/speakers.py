@@ -1,4 +1,4 @@
-"""Diarisation error, with the number of speakers unknown: `python -m benchmarks.speakers DATA_FOLDER`.
+"""Measures diarisation error, with the number of speakers unknown: `python -m benchmarks.speakers DATA_FOLDER`.
 
 Conversations are joined from LibriSpeech clips. Half of the voices are for tuning and half for the report.
 """
@@ -21,9 +21,9 @@ from analysis.speech.speakers.diarise import diarise
 from analysis.timeline import Transcript, Turn
 from benchmarks.speech_material import samples_of
 
-SPEAKERS = (1, 2, 2, 2, 3, 3, 4, 4, 5, 6, 8, 12)  # in each conversation
-FRAMES = 100  # a second
-COLLAR = 0.25  # seconds left unscored on each side of a true boundary, as NIST does
+SPEAKER_COUNTS = (1, 2, 2, 2, 3, 3, 4, 4, 5, 6, 8, 12)  # in each conversation
+FRAMES_PER_SECOND = 100
+COLLAR_SECONDS = 0.25  # left unscored on each side of a true boundary, as NIST does
 
 
 class Conversation(NamedTuple):
@@ -32,9 +32,9 @@ class Conversation(NamedTuple):
     turns: list[Turn]
 
 
-def trimmed(samples: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Without the silence at each end, which is whatever lies 30 dB under the peak."""
-    step = RATE // FRAMES
+def trim_silence(samples: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Trims the silence at each end, which is whatever lies 30 dB under the peak."""
+    step = RATE // FRAMES_PER_SECOND
     power = np.square(samples[: len(samples) // step * step]).reshape(-1, step).mean(axis=1)
     loud = np.flatnonzero(power > power.max() / 1000)
     return samples[loud[0] * step : (loud[-1] + 1) * step]
@@ -45,15 +45,15 @@ def joined_conversations(data: Path, split: str) -> Iterator[Conversation]:
     for path in sorted([*data.glob("speech/clean/*.flac"), *data.glob("speech/other/*.flac")]):
         clips[path.name.split("-")[0]].append(path)
     voices = list(clips)[split == "report" :: 2]
-    chance = random.Random(split)
-    for number, count in enumerate(SPEAKERS):
-        cast = enumerate(chance.sample(voices, count), 1)
+    rng = random.Random(split)
+    for number, count in enumerate(SPEAKER_COUNTS):
+        cast = enumerate(rng.sample(voices, count), 1)
         script = [(speaker, path) for speaker, voice in cast for path in clips[voice][:4]]
-        chance.shuffle(script)
+        rng.shuffle(script)
         parts: list[NDArray[np.float32]] = []
         turns = []
         for speaker, path in script:
-            parts += [np.zeros(round(chance.uniform(0.1, 0.7) * RATE), np.float32), trimmed(samples_of(path))]
+            parts += [np.zeros(round(rng.uniform(0.1, 0.7) * RATE), np.float32), trim_silence(samples_of(path))]
             end = sum(map(len, parts)) / RATE
             turns.append(Turn(speaker, end - len(parts[-1]) / RATE, end))
         yield Conversation(f"{split}-{number}", np.concatenate(parts), turns)
@@ -71,29 +71,33 @@ def meetings(data: Path) -> Iterator[Conversation]:
             yield Conversation(path.stem, samples_of(path), turns[path.stem])
 
 
-def transcript_heard(conversation: Conversation, cache: Path | None) -> Transcript:
+def recognised_transcript(conversation: Conversation, cache: Path | None) -> Transcript:
     form = TypeAdapter(Transcript)
     kept = cache / f"{conversation.name}.json" if cache else None
     if kept and kept.exists():
         return form.validate_json(kept.read_bytes())
-    transcript = joined([heard.transcript for heard in recognise([conversation.samples], "tiny", "en")])
+    transcript = joined([piece.transcript for piece in recognise([conversation.samples], "tiny", "en")])
     if kept:
         kept.write_bytes(form.dump_json(transcript))
     return transcript
 
 
 def errors(truth: Sequence[Turn], found: Sequence[Turn]) -> NDArray[np.float64]:
-    """Seconds of speech, and of missed speech, false alarm and wrong speaker. Overlapping speech is scored."""
-    length = round(max(turn.end for turn in [*truth, *found]) * FRAMES)
+    """Returns seconds of speech, and of missed speech, false alarm and wrong speaker. Overlapping speech is scored."""
+    length = round(max(turn.end for turn in [*truth, *found]) * FRAMES_PER_SECOND)
     scored = np.ones(length, bool)
     for edge in (edge for turn in truth for edge in (turn.start, turn.end)):
-        scored[max(round((edge - COLLAR) * FRAMES), 0) : round((edge + COLLAR) * FRAMES)] = False
+        scored[
+            max(round((edge - COLLAR_SECONDS) * FRAMES_PER_SECOND), 0) : round(
+                (edge + COLLAR_SECONDS) * FRAMES_PER_SECOND
+            )
+        ] = False
 
     def activity(turns: Sequence[Turn]) -> NDArray[np.float64]:
         speakers = sorted({turn.speaker for turn in turns})
         active = np.zeros((len(speakers), length))
         for speaker, start, end in turns:
-            active[speakers.index(speaker), round(start * FRAMES) : round(end * FRAMES)] = 1
+            active[speakers.index(speaker), round(start * FRAMES_PER_SECOND) : round(end * FRAMES_PER_SECOND)] = 1
         return active[:, scored]
 
     true, guessed = activity(truth), activity(found)
@@ -101,7 +105,7 @@ def errors(truth: Sequence[Turn], found: Sequence[Turn]) -> NDArray[np.float64]:
     right = shared[linear_sum_assignment(shared, maximize=True)].sum()
     surplus = guessed.sum(axis=0) - true.sum(axis=0)
     missed, false = -surplus[surplus < 0].sum(), surplus[surplus > 0].sum()
-    return np.array([true.sum(), missed, false, true.sum() - missed - right]) / FRAMES
+    return np.array([true.sum(), missed, false, true.sum() - missed - right]) / FRAMES_PER_SECOND
 
 
 def row(title: str, conversations: Sequence[Conversation], found: Sequence[Sequence[Turn]]) -> str:
@@ -125,10 +129,10 @@ def main() -> None:
         conversations = list(source)
         punctuated, bare = [], []
         for conversation in conversations:
-            heard = transcript_heard(conversation, options.cache)
-            punctuated.append(diarise([conversation.samples], heard.words, gaps=heard.gaps))
-            words = [word._replace(text=word.text.strip(".,?!").lower()) for word in heard.words]
-            bare.append(diarise([conversation.samples], words, gaps=heard.gaps))
+            transcript = recognised_transcript(conversation, options.cache)
+            punctuated.append(diarise([conversation.samples], transcript.words, gaps=transcript.gaps))
+            words = [word._replace(text=word.text.strip(".,?!").lower()) for word in transcript.words]
+            bare.append(diarise([conversation.samples], words, gaps=transcript.gaps))
         print(row(title, conversations, punctuated))
         print(row(f"{title}, no punctuation", conversations, bare))
 

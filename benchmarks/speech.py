@@ -1,4 +1,4 @@
-"""Recognition's speed beside faster-whisper's, with the same weights and cores. Run it with nothing beside it.
+"""Measures recognition's speed beside faster-whisper's, with the same weights and cores. Run it with nothing beside it.
 
 python -m benchmarks.speech DATA_FOLDER [--seconds 420] [--models small base] [--queries 8]
 """
@@ -13,28 +13,36 @@ from statistics import median
 from analysis.cores import threads
 from analysis.media.mix import Samples
 from analysis.speech.query import hear_query
-from benchmarks.speech_material import Recording, chapters, compared, end_to_end, newscast, speaker_clips, systems
+from benchmarks.speech_material import (
+    LabelledAudio,
+    chapters,
+    end_to_end,
+    newscast,
+    speaker_clips,
+    systems,
+    word_errors,
+)
 
 
-def timed(system: Callable[[Samples], str], recording: Recording) -> tuple[float, str]:
+def timed(system: Callable[[Samples], str], recording: LabelledAudio) -> tuple[float, str]:
     began = time.perf_counter()
     text = system(recording.samples)
     return time.perf_counter() - began, text
 
 
-def recording_rows(model: str, kinds: dict[str, Recording]) -> None:
-    rivals = systems(model)
-    for system in rivals.values():
+def recording_rows(model: str, kinds: dict[str, LabelledAudio]) -> None:
+    compared_systems = systems(model)
+    for system in compared_systems.values():
         timed(system, kinds["joined clips"].first(0))  # loading is not what is compared
     for kind, recording in kinds.items():
-        results = {name: timed(system, recording) for name, system in rivals.items()}
+        results = {name: timed(system, recording) for name, system in compared_systems.items()}
         for name, (seconds, text) in results.items():
-            errors = f"{compared([recording.text], [text]).wer:.1%}" if recording.utterances else ""
+            errors = f"{word_errors([recording.text], [text]).wer:.1%}" if recording.utterances else ""
             speeds = f"{recording.duration / seconds:.1f} | {results['faster-whisper'][0] / seconds:.2f}"
             print(f"| {model} | {kind}, {recording.duration:.0f} s | {name} | {speeds} | {errors} |", flush=True)
 
 
-def query_row(model: str, queries: list[Recording]) -> None:
+def query_row(model: str, queries: list[LabelledAudio]) -> None:
     medians = []
     for system in (lambda samples: hear_query(samples, model), systems(model, word_times=False)["faster-whisper"]):
         timed(system, queries[0])

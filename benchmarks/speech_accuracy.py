@@ -1,4 +1,4 @@
-"""How right recognition is: errors, onsets, languages, terms and spoken queries. Nothing here is timed.
+"""Measures recognition's accuracy: errors, onsets, languages, hotwords and spoken queries. Nothing here is timed.
 
 python -m benchmarks.speech_accuracy DATA_FOLDER [--model small] [--split report] [--only errors languages ...]
 """
@@ -15,22 +15,22 @@ from analysis.media.sound import RATE
 from analysis.speech.query import hear_query
 from analysis.timeline import Passage, Transcript, join_words, overlap, starting_in
 from benchmarks.speech_material import (
-    Recording,
+    LabelledAudio,
     chapters,
     clips,
-    compared,
     end_to_end,
     normalised,
     speaker_clips,
     systems,
     transcribed,
+    word_errors,
 )
 
 Row = tuple[str, str]
 
 
-def onset(recording: Recording, utterance: Passage) -> float:
-    """When its sound first stays within 20 dB of its loud parts for 30 ms."""
+def onset(recording: LabelledAudio, utterance: Passage) -> float:
+    """Returns when an utterance's sound first stays within 20 dB of its loud parts for 30 ms."""
     samples = recording.samples[round(utterance.start * RATE) : round(utterance.end * RATE)]
     frames = samples[: len(samples) // 160 * 160].reshape(-1, 160)
     power = np.square(np.diff(frames, axis=1)).mean(axis=1) * 10 + frames.var(axis=1)  # hiss is speech too
@@ -38,22 +38,22 @@ def onset(recording: Recording, utterance: Passage) -> float:
     return utterance.start + int((loud[:-2] & loud[1:-1] & loud[2:]).argmax()) / 100
 
 
-def onset_errors(recording: Recording, transcript: Transcript) -> list[float]:
-    """For each utterance, from its onset to the start of the word that was recognised for its first."""
+def onset_errors(recording: LabelledAudio, transcript: Transcript) -> list[float]:
+    """Returns for each utterance the time from its onset to the start of the word that was recognised for its first."""
     starts = [word.start for word in transcript.words for _ in normalised(word.text)]
-    heard_at = {}
-    for chunk in compared([recording.text], [" ".join(word.text for word in transcript.words)]).alignments[0]:
+    recognised_at = {}
+    for chunk in word_errors([recording.text], [" ".join(word.text for word in transcript.words)]).alignments[0]:
         for step in range(chunk.ref_end_idx - chunk.ref_start_idx):
-            heard_at[chunk.ref_start_idx + step] = chunk.hyp_start_idx + (0 if chunk.type == "delete" else step)
+            recognised_at[chunk.ref_start_idx + step] = chunk.hyp_start_idx + (0 if chunk.type == "delete" else step)
     errors, place = [], 0
     for utterance in recording.utterances:
-        errors.append(starts[min(heard_at[place], len(starts) - 1)] - onset(recording, utterance))
+        errors.append(starts[min(recognised_at[place], len(starts) - 1)] - onset(recording, utterance))
         place += len(normalised(utterance.text))
     return errors
 
 
-def _rate(recordings: list[Recording], heard: list[str]) -> str:
-    found = compared([recording.text for recording in recordings], heard)
+def _wer_summary(recordings: list[LabelledAudio], recognised: list[str]) -> str:
+    found = word_errors([recording.text for recording in recordings], recognised)
     return f"{found.wer:.1%} ({found.substitutions} wrong, {found.deletions} dropped, {found.insertions} added)"
 
 
@@ -62,14 +62,17 @@ def errors(data: Path, model: str, split: str) -> Iterator[Row]:
     kinds = {"chapters": chapters(data), "joined clips": [end_to_end(speaker_clips(data, split))]}
     for kind, recordings in kinds.items():
         ours = [transcribed(recording.samples, model) for recording in recordings]
-        yield f"{kind}, WER", _rate(recordings, [join_words(transcript.words) for transcript in ours])
+        yield f"{kind}, WER", _wer_summary(recordings, [join_words(transcript.words) for transcript in ours])
         late = np.abs([error for pair in zip(recordings, ours, strict=True) for error in onset_errors(*pair)])
         yield f"{kind}, onsets within 0.3 s", f"{(late <= 0.3).sum()} of {len(late)}, median {np.median(late):.2f} s"
-        yield f"{kind}, faster-whisper's WER", _rate(recordings, [peer(recording.samples) for recording in recordings])
+        yield (
+            f"{kind}, faster-whisper's WER",
+            _wer_summary(recordings, [peer(recording.samples) for recording in recordings]),
+        )
 
 
 def languages(data: Path, model: str, split: str) -> Iterator[Row]:
-    """Clips in five languages take turns with English ones, with 0.2 s between."""
+    """Measures language identification. Clips in five languages take turns with English ones, with 0.2 s between."""
     foreign = []
     for code in ("de", "es", "fr", "pt"):
         found = clips(data / "speech/languages", lambda name, code=code: f"-{code}-" in name)
@@ -81,44 +84,48 @@ def languages(data: Path, model: str, split: str) -> Iterator[Row]:
     transcript = transcribed(recording.samples, model)
     right = translated = 0
     for code, utterance in zip(codes, recording.utterances, strict=True):
-        heard: Counter[str] = Counter()
+        recognised: Counter[str] = Counter()
         for stretch in transcript.languages:
-            heard[stretch.text] += overlap(stretch, utterance)
-        right += heard[code] > 0.9 * heard.total()
+            recognised[stretch.text] += overlap(stretch, utterance)
+        right += recognised[code] > 0.9 * recognised.total()
         translated += code != "en" and any(overlap(part, utterance) > 1 for part in transcript.translation)
     yield "turns with 90% of their time in the right language", f"{right} of {len(codes)}"
     yield "turns in other languages that were translated", f"{translated} of {len(foreign)}"
-    yield "mixed languages, WER", _rate([recording], [join_words(transcript.words)])
+    yield "mixed languages, WER", _wer_summary([recording], [join_words(transcript.words)])
 
 
 def terms(data: Path, model: str, split: str) -> Iterator[Row]:
-    """The list has the long words that are said and that plain recognition never writes, and as many decoys.
+    """Measures hotwords. The list has the long words that are said and that plain recognition never writes.
 
-    A decoy is a long word that was recognised, with one consonant changed: the hardest kind to keep out.
+    It also has as many decoys. A decoy is a long word that was recognised, with one consonant changed: the hardest
+    kind to keep out.
     """
     recording = end_to_end(speaker_clips(data, split)).first(400)
     plain = transcribed(recording.samples, model)
-    said, heard = set(normalised(recording.text)), set(normalised(join_words(plain.words)))
-    missed = sorted(word for word in said - heard if len(word) >= 6 and word.isalpha())
-    chance = random.Random(0)
-    models = chance.sample(sorted(word for word in said & heard if len(word) >= 6 and word[0] in "bdgkmnpst"), 40)
-    decoys = [chance.choice("bdgkmnpst".replace(word[0], "")) + word[1:] for word in models]
-    steered = transcribed(recording.samples, model, [term.title() for term in missed + decoys])
+    said, recognised = set(normalised(recording.text)), set(normalised(join_words(plain.words)))
+    missed = sorted(word for word in said - recognised if len(word) >= 6 and word.isalpha())
+    rng = random.Random(0)
+    models = rng.sample(sorted(word for word in said & recognised if len(word) >= 6 and word[0] in "bdgkmnpst"), 40)
+    decoys = [rng.choice("bdgkmnpst".replace(word[0], "")) + word[1:] for word in models]
+    biased = transcribed(recording.samples, model, [term.title() for term in missed + decoys])
     found = wrong = 0
     for utterance in recording.utterances:
-        words = normalised(join_words(starting_in(steered.words, utterance.start - 0.1, utterance.end + 0.1)))
+        words = normalised(join_words(starting_in(biased.words, utterance.start - 0.1, utterance.end + 0.1)))
         listed = set(words) & {*missed, *decoys}
         found += len(listed & set(normalised(utterance.text)))
         wrong += len(listed - set(normalised(utterance.text)))
     yield "listed words put right", f"{found} of {len(missed)}"
     yield f"listed words where they were not said, with {len(decoys)} decoys", str(wrong)
-    yield "WER without the list", _rate([recording], [join_words(plain.words)])
-    yield "WER with it", _rate([recording], [join_words(steered.words)])
+    yield "WER without the list", _wer_summary([recording], [join_words(plain.words)])
+    yield "WER with it", _wer_summary([recording], [join_words(biased.words)])
 
 
 def queries(data: Path, model: str, split: str) -> Iterator[Row]:
     short = [clip for clip in speaker_clips(data, split) if clip.duration < 5]
-    yield f"{len(short)} clips under 5 s as queries, WER", _rate(short, [hear_query(c.samples, model) for c in short])
+    yield (
+        f"{len(short)} clips under 5 s as queries, WER",
+        _wer_summary(short, [hear_query(c.samples, model) for c in short]),
+    )
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""What the speech benchmarks listen to, how they score it, and the systems that they compare."""
+"""Loads the sound for the speech benchmarks, scores transcripts, and sets up the systems that they compare."""
 
 import random
 import re
@@ -22,7 +22,7 @@ from analysis.timeline import Passage, Transcript, join_words
 _SPELT_OUT = {"mr": "mister", "mrs": "missus", "dr": "doctor", "st": "saint"}
 
 
-class Recording(NamedTuple):
+class LabelledAudio(NamedTuple):
     samples: Samples
     utterances: list[Passage]
 
@@ -34,10 +34,10 @@ class Recording(NamedTuple):
     def text(self) -> str:
         return " ".join(utterance.text for utterance in self.utterances)
 
-    def first(self, seconds: float) -> "Recording":
-        """Cut at the end of an utterance, where they are known."""
+    def first(self, seconds: float) -> "LabelledAudio":
+        """Returns the first seconds, cut at the end of an utterance where those are known."""
         kept = [utterance for utterance in self.utterances if utterance.end <= seconds] or self.utterances[:1]
-        return Recording(self.samples[: round((kept[-1].end if kept else seconds) * RATE)], kept)
+        return LabelledAudio(self.samples[: round((kept[-1].end if kept else seconds) * RATE)], kept)
 
 
 def samples_of(path: Path) -> Samples:
@@ -48,13 +48,13 @@ def _rows(path: Path) -> list[list[str]]:
     return [line.split("\t") for line in path.read_text(encoding="utf-8").splitlines()]
 
 
-def clips(folder: Path, wanted: Callable[[str], bool]) -> list[Recording]:
+def clips(folder: Path, wanted: Callable[[str], bool]) -> list[LabelledAudio]:
     found = [(samples_of(folder / name), text) for name, text in _rows(folder / "refs.tsv") if wanted(name)]
-    return [Recording(samples, [Passage(text, 0.0, len(samples) / RATE)]) for samples, text in found]
+    return [LabelledAudio(samples, [Passage(text, 0.0, len(samples) / RATE)]) for samples, text in found]
 
 
-def speaker_clips(data: Path, split: str) -> list[Recording]:
-    """LibriSpeech clips in a fixed, shuffled order. Alternate speakers go to the splits "tune" and "report"."""
+def speaker_clips(data: Path, split: str) -> list[LabelledAudio]:
+    """Returns LibriSpeech clips in a fixed, shuffled order. Alternate speakers go to the splits "tune" and "report"."""
     found = []
     for folder in (data / "speech/clean", data / "speech/other"):
         speakers = sorted({name.partition("-")[0] for name, _ in _rows(folder / "refs.tsv")})
@@ -64,18 +64,18 @@ def speaker_clips(data: Path, split: str) -> list[Recording]:
     return found
 
 
-def end_to_end(parts: Sequence[Recording], pause: float = 0.2) -> Recording:
+def end_to_end(parts: Sequence[LabelledAudio], pause: float = 0.2) -> LabelledAudio:
     gap = np.zeros(round(pause * RATE), np.float32)
     utterances, at = [], 0.0
     for part in parts:
         utterances += [Passage(text, at + start, at + end) for text, start, end in part.utterances]
         at += part.duration + pause
-    return Recording(np.concatenate([piece for part in parts for piece in (part.samples, gap)]), utterances)
+    return LabelledAudio(np.concatenate([piece for part in parts for piece in (part.samples, gap)]), utterances)
 
 
-def chapters(data: Path) -> list[Recording]:
+def chapters(data: Path) -> list[LabelledAudio]:
     return [
-        Recording(
+        LabelledAudio(
             samples_of(path),
             [Passage(text, float(start), float(end)) for start, end, text in _rows(path.with_suffix(".segments.tsv"))],
         )
@@ -83,12 +83,12 @@ def chapters(data: Path) -> list[Recording]:
     ]
 
 
-def newscast(data: Path) -> Recording:
-    return Recording(samples_of(data / "news/local-newscast.mp3"), [])
+def newscast(data: Path) -> LabelledAudio:
+    return LabelledAudio(samples_of(data / "news/local-newscast.mp3"), [])
 
 
 def normalised(text: str) -> list[str]:
-    """Words as LibriSpeech writes them: no case, punctuation, digits or abbreviations."""
+    """Returns words as LibriSpeech writes them: no case, punctuation, digits or abbreviations."""
     text = re.sub(r"(?<=\d),(?=\d)", "", text.lower().replace("’", "'"))
     text = re.sub(r"(\d+)(st|nd|rd|th)\b", lambda found: num2words(found[1], to="ordinal"), text)
     text = re.sub(r"\b1\d{3}\b", lambda found: num2words(int(found[0]), to="year"), text)
@@ -96,16 +96,16 @@ def normalised(text: str) -> list[str]:
     return [_SPELT_OUT.get(word, word) for word in re.findall(r"\w+(?:'\w+)*", text)]
 
 
-def compared(references: Sequence[str], heard: Sequence[str]) -> jiwer.WordOutput:
-    return jiwer.process_words(*([" ".join(normalised(text)) for text in texts] for texts in (references, heard)))
+def word_errors(references: Sequence[str], hypotheses: Sequence[str]) -> jiwer.WordOutput:
+    return jiwer.process_words(*([" ".join(normalised(text)) for text in texts] for texts in (references, hypotheses)))
 
 
 def transcribed(samples: Samples, model: str, terms: Sequence[str] = ()) -> Transcript:
-    return joined([heard.transcript for heard in recognise([samples], model, terms=terms)])
+    return joined([piece.transcript for piece in recognise([samples], model, terms=terms)])
 
 
 def systems(model: str, word_times: bool = True) -> dict[str, Callable[[Samples], str]]:
-    """All have the same weights and cores, compute in int8 and detect the language."""
+    """Returns the systems to compare. All have the same weights and cores, compute in int8 and detect the language."""
     from faster_whisper import BatchedInferencePipeline, WhisperModel
 
     folder = for_ctranslate(WHISPER[model])

@@ -1,4 +1,4 @@
-"""Peak memory of recognising a long recording, as the first minutes pass and at the end. It needs Linux.
+"""Measures the peak memory of recognising a long recording, in the first minutes and at the end. It needs Linux.
 
 python -m benchmarks.speech_memory DATA_FOLDER [--model tiny] [--minutes 360] [--speech 0.25]
 """
@@ -17,11 +17,11 @@ from analysis.media.probe import probe
 from analysis.media.sound import RATE, sound
 from analysis.speech.recognise import recognise
 
-FIRST = 600  # seconds
+EARLY_SECONDS = 600
 
 
 def broadcast(path: Path, seconds: float, speech: float) -> Iterator[Samples]:
-    """The newscast again and again, with silence after each showing so that it makes up this share of the time."""
+    """Yields the newscast again and again, with silence after each showing so that it takes this share of the time."""
     info, given = probe(path), 0.0
     quiet = [np.zeros(RATE, np.float32)] * round(info.duration * (1 / speech - 1))
     for chunks in cycle((lambda: sound(path, info), lambda: iter(quiet))):
@@ -45,8 +45,8 @@ def main() -> None:
     options = parser.parse_args()
     early = 0
     chunks = broadcast(options.data / "news/local-newscast.mp3", 60 * options.minutes, options.speech)
-    for heard in recognise(chunks, options.model):
-        early = peak_megabytes() if heard.until <= FIRST else early
+    for piece in recognise(chunks, options.model):
+        early = peak_megabytes() if piece.until <= EARLY_SECONDS else early
     print("| model | cores | minutes | peak by ten minutes | peak at the end |\n|---|---|---|---|---|")
     print(f"| {options.model} | {threads()} | {options.minutes:.0f} | {early} MB | {peak_megabytes()} MB |")
 

@@ -1,4 +1,4 @@
-"""Small media files for tests, in any container and codec, made with PyAV alone.
+"""Makes small media files for tests, in any container and codec, with PyAV alone.
 
 write_media(folder / "news.ts", Video(cards(2.0, 3.0), "mpeg2video"), Audio(say("Good evening."), "mp2", 48_000))
 """
@@ -16,10 +16,10 @@ from av.container import OutputContainer
 from av.stream import Disposition
 from numpy.typing import NDArray
 
-RATE = 16_000
-FRAME_RATE = 25
+RATE = 16_000  # Hz
+FRAME_RATE = 25  # frames a second
 _COLOURS = [(200, 40, 40), (40, 90, 200), (40, 170, 80), (230, 200, 50), (150, 60, 180), (40, 190, 200)]
-_QUICK = {
+_FAST_ENCODER_OPTIONS = {
     "libx264": {"preset": "veryfast"},
     "libx265": {"preset": "ultrafast", "x265-params": "log-level=none:pools=none"},
     "libvpx": {"deadline": "realtime"},
@@ -59,7 +59,10 @@ class Audio:
 def write_media(
     path: Path, *tracks: Video | Audio, container: str | None = None, tags: dict[str, str] | None = None, **options: str
 ) -> Path:
-    """The container follows the suffix unless it is named. `options` go to the muxer: `output_ts_offset="3600"`."""
+    """Writes the tracks to a file.
+
+    The container follows the suffix unless it is named. `options` go to the muxer: `output_ts_offset="3600"`.
+    """
     with av.open(f"file:{path}", "w", format=container, container_options=options) as output:
         output.metadata.update(tags or {})
         streams = [_video(output, track) if isinstance(track, Video) else _audio(output, track) for track in tracks]
@@ -71,7 +74,7 @@ def write_media(
 def _video(output: OutputContainer, video: Video) -> Iterator[av.Packet]:
     pictures = list(video.pictures)
     height, width = pictures[0].shape[:2]
-    options = {"g": "12", "threads": "1", **_QUICK.get(video.codec, {"qmax": "8"}), **video.options}
+    options = {"g": "12", "threads": "1", **_FAST_ENCODER_OPTIONS.get(video.codec, {"qmax": "8"}), **video.options}
     stream: Any = output.add_stream(video.codec, video.rate, options, width=width, height=height)
     stream.pix_fmt, stream.disposition = video.pixels, Disposition(video.disposition)
     if video.pixel_aspect:
@@ -116,7 +119,7 @@ def _audio(output: OutputContainer, audio: Audio) -> Iterator[av.Packet]:
 
 
 def cards(*lengths: float, size: tuple[int, int] = (160, 90), rate: float = FRAME_RATE) -> list[NDArray[np.uint8]]:
-    """A shot of each length in seconds. Each has its own colour, and a white square at the top left."""
+    """Returns a shot of each length in seconds. Each has its own colour, and a white square at the top left."""
     width, height = size
     pictures = []
     for number, length in enumerate(lengths):
@@ -127,7 +130,7 @@ def cards(*lengths: float, size: tuple[int, int] = (160, 90), rate: float = FRAM
 
 
 def card_number(rgb: NDArray[np.uint8]) -> int:
-    """Which shot of `cards` a picture shows."""
+    """Returns which shot of `cards` a picture shows."""
     centre = rgb[rgb.shape[0] // 2, rgb.shape[1] // 2].astype(int)
     return int(np.abs(np.array(_COLOURS) - centre).sum(axis=1).argmin())
 
@@ -137,7 +140,7 @@ def tone(seconds: float, hertz: float = 1000.0, level: float = 0.3) -> NDArray[n
 
 
 def beeps(seconds: float, *times: float) -> NDArray[np.float32]:
-    """Silence, with a fifth of a second of tone at each of the times."""
+    """Returns silence, with a fifth of a second of tone at each of the times."""
     samples, beep = np.zeros(round(seconds * RATE), np.float32), tone(0.2)
     for at in times:
         samples[round(at * RATE) :][: len(beep)] = beep
@@ -145,12 +148,12 @@ def beeps(seconds: float, *times: float) -> NDArray[np.float32]:
 
 
 def beep_times(chunks: Iterable[NDArray[np.float32]]) -> list[float]:
-    """Where sound begins after a silence, in 16 kHz chunks."""
+    """Returns where sound begins after a silence, in 16 kHz chunks."""
     loud = np.flatnonzero(np.abs(np.concatenate([np.zeros(0), *chunks])) > 0.1)
     return (loud[np.diff(loud, prepend=-RATE) > RATE // 10] / RATE).tolist()
 
 
 def join_files(path: Path, *parts: Path) -> Path:
-    """Byte after byte, as a recorder that was stopped and started does."""
+    """Joins files byte after byte, as a recorder that was stopped and started does."""
     path.write_bytes(b"".join(part.read_bytes() for part in parts))
     return path

@@ -1,4 +1,4 @@
-"""Scenes, camera moves and captions for tests of what is learnt from pictures. All are RGB."""
+"""Draws scenes, camera moves and captions for tests of picture analysis. All are RGB."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 Picture = NDArray[np.uint8]
-SIZE = (480, 270)
+SIZE = (480, 270)  # pixels
 
 
 @cache
 def scene(seed: int, size: tuple[int, int] = SIZE) -> Picture:
-    """Shapes on a shaded ground, unlike those of any other seed."""
+    """Draws shapes on a shaded ground, unlike those of any other seed."""
     random, (width, height) = np.random.default_rng(seed), size
     tint = random.integers(40, 170, 3)
     picture = cv2.resize((tint + random.integers(-30, 70, (3, 4, 3))).astype(np.uint8), size)
@@ -29,7 +29,7 @@ def scene(seed: int, size: tuple[int, int] = SIZE) -> Picture:
 
 
 def pan(seed: int, count: int, step: int, size: tuple[int, int] = SIZE) -> Iterator[Picture]:
-    """`step` is in pixels a frame."""
+    """Yields a pan across a scene. `step` is in pixels a frame."""
     wide = scene(seed, (size[0] + count * step, size[1]))
     return (wide[:, number * step :][:, : size[0]] for number in range(count))
 
@@ -39,7 +39,7 @@ def dissolve(old: Picture, new: Picture, count: int) -> list[Picture]:
 
 
 def captioned(picture: Picture, text: str, x: float, y: float, size: float = 0.07, plate: bool = True) -> Picture:
-    """With the middle of the text's left end at a share of the width and height. An `x` of 0.5 centres it."""
+    """Adds text, the middle of whose left end is at a share of the width and height. An `x` of 0.5 centres it."""
     image = Image.fromarray(picture)
     draw, font = ImageDraw.Draw(image), ImageFont.load_default(size * image.height)
     place, anchor = (x * image.width, y * image.height), "mm" if x == 0.5 else "lm"

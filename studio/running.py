@@ -74,7 +74,7 @@ def postgres_programs() -> Path | None:
 
 @contextmanager
 def team_servers() -> Iterator[dict[str, str]]:
-    """A PostgreSQL and a Redis of their own. Yields the settings that point Newsreel at them."""
+    """Starts a PostgreSQL and a Redis of its own, and yields the settings that point Newsreel at them."""
     programs, database, broker = postgres_programs(), free_port(), free_port()
     assert programs, "PostgreSQL is not installed"
     with tempfile.TemporaryDirectory() as folder:

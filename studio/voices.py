@@ -1,4 +1,4 @@
-"""Synthetic speech from Piper, for the sample newscast, the tests and the benchmarks."""
+"""Synthesises speech with Piper, for the sample newscast, the tests and the benchmarks."""
 
 import wave
 from functools import cache
@@ -14,7 +14,7 @@ from analysis.pretrained.catalogue import Model
 from analysis.pretrained.runtime import open_session
 from analysis.pretrained.store import converted
 
-RATE = 16_000
+RATE = 16_000  # Hz
 VOICES = {
     "linda": "en/en_US/ljspeech/medium/en_US-ljspeech-medium",
     "john": "en/en_US/john/medium/en_US-john-medium",
@@ -36,7 +36,7 @@ def _load(voice: str) -> PiperVoice:
 
 @cache
 def say(text: str, voice: str = "linda") -> NDArray[np.float32]:
-    """Mono samples at 16 kHz. Piper's random variation is off, so the same text always sounds the same."""
+    """Returns mono samples at 16 kHz. Piper's random variation is off, so the same text always sounds the same."""
     piper = _load(voice)
     pause = np.zeros(piper.config.sample_rate // 4, np.float32)
     chunks = piper.synthesize(text, SynthesisConfig(noise_scale=0.0, noise_w_scale=0.0))

@@ -33,5 +33,5 @@ def _displayable(cues: Iterable[Passage]) -> Iterator[tuple[str, str]]:
 
 
 def _escape_subrip(text: str) -> str:
-    """SubRip has no escapes, so an invisible word joiner breaks up whatever a player would take for markup."""
+    """Breaks up what a player would take for markup with an invisible word joiner, since SubRip has no escapes."""
     return re.sub(r"<(?=[/A-Za-z\d])|\{(?=\\)|--(?=>)|&(?=#?\w+;)", "\\g<0>\u2060", text)

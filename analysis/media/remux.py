@@ -17,7 +17,7 @@ _MAX_FRAME_GAP_SECONDS = 0.3  # longer without a picture, a broadcast has lost s
 
 
 class CannotCopy(Exception):
-    """Copying has met something that means that the pictures must be encoded anew after all."""
+    """The stream turned out to be unfit for copying, so it must be encoded anew after all."""
 
 
 def copy_stream(output: OutputContainer, path: Path, info: MediaInfo, index: int) -> Iterator[av.Packet]:

@@ -1,4 +1,4 @@
-"""Voice activity detection (VAD): Silero's network decides, frame by frame, whether somebody speaks."""
+"""Detects voice activity (VAD): Silero's network decides, frame by frame, whether somebody speaks."""
 
 from collections.abc import Iterable, Iterator
 from functools import cache

@@ -12,12 +12,12 @@ from analysis.media.frames import Picture, frames, picture
 from analysis.media.info import MediaInfo
 from analysis.timeline import Pictures, Progress, Seconds, no_progress
 from analysis.vision.keyframes import keyframe_file
-from analysis.vision.lines import TextTracker
-from analysis.vision.screen_text import classify_text
-from analysis.vision.settings import number_camera_setups
-from analysis.vision.shots import ShotSegmenter
+from analysis.vision.screen_text.classification import classify_text
+from analysis.vision.screen_text.tracking import TextTracker
+from analysis.vision.shots.camera_setups import number_camera_setups
+from analysis.vision.shots.segmenter import ShotSegmenter
+from analysis.vision.shots.thumbnails import thumbnail
 from analysis.vision.similar import DIMENSIONS, Signatures, save_signatures, signature
-from analysis.vision.thumbnails import thumbnail
 
 JPEG_QUALITY = 82  # of 100
 

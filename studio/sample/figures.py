@@ -1,4 +1,4 @@
-"""People and props, each drawn around the pen's origin."""
+"""Draws people and props, each around the pen's origin."""
 
 from math import cos, radians, sin
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from studio.sample.pen import GOLD, INK, NAVY, RED, WHITE, Pen
 
 
-class Look(NamedTuple):
+class Appearance(NamedTuple):
     skin: str
     shade: str
     hair: str
@@ -15,8 +15,8 @@ class Look(NamedTuple):
     glasses: bool = False
 
 
-def person(pen: Pen, look: Look, t: float, mouth: float) -> None:
-    """Head and shoulders, with the origin between the eyes. `mouth` is how far it is open, from 0 to 1."""
+def person(pen: Pen, look: Appearance, t: float, mouth: float) -> None:
+    """Draws a head and shoulders, with the origin between the eyes. `mouth` is how far it is open, from 0 to 1."""
     head = pen.at(3 * sin(1.3 * t), 2 * sin(2.1 * t))
     if look.hair_length:
         head.box(look.hair, -122, -140, 122, look.hair_length, 95)
@@ -93,7 +93,7 @@ def bus(pen: Pen, colour: str) -> None:
 
 
 def suspension_bridge(pen: Pen) -> None:
-    """The origin is the middle of the deck."""
+    """Draws a bridge, with the origin at the middle of its deck."""
 
     def cable(x: float) -> float:
         return -60 - 290 * (x / 400) ** 2 if abs(x) <= 400 else -350 * ((840 - abs(x)) / 440) ** 1.5

@@ -1,12 +1,17 @@
-"""Flat shapes on a 1600×900 sheet, which is halved at the end to smooth their edges."""
+"""Draws flat shapes on a 1600×900 sheet, which is halved at the end to smooth their edges."""
 
 from dataclasses import dataclass, replace
 from functools import cache
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-WIDTH, HEIGHT = 1600, 900
-NAVY, RED, GOLD, WHITE, INK = "#12264a", "#d8382f", "#ffc648", "#ffffff", "#1b1f2a"
+WIDTH = 1600  # pixels
+HEIGHT = 900  # pixels
+NAVY = "#12264a"
+RED = "#d8382f"
+GOLD = "#ffc648"
+WHITE = "#ffffff"
+INK = "#1b1f2a"
 
 
 @dataclass(frozen=True)
@@ -17,7 +22,7 @@ class Pen:
     scale: float = 1
 
     def at(self, x: float, y: float, scale: float = 1) -> "Pen":
-        """A pen whose origin is here."""
+        """Returns a pen whose origin is here."""
         return replace(self, x=self.x + x * self.scale, y=self.y + y * self.scale, scale=self.scale * scale)
 
     def sky(self, top: str, bottom: str) -> None:

@@ -1,21 +1,21 @@
-"""The pictures of each shot. A scene is drawn afresh for every frame."""
+"""Draws the pictures of each shot. A scene is drawn afresh for every frame."""
 
 from collections.abc import Callable
 from math import sin
 from typing import NamedTuple
 
 from studio.sample import figures
-from studio.sample.figures import Look
+from studio.sample.figures import Appearance
 from studio.sample.pen import GOLD, HEIGHT, INK, NAVY, RED, WHITE, WIDTH, Pen
 
 
-class Moment(NamedTuple):
+class SceneState(NamedTuple):
     t: float  # seconds into the shot
     mouth: float
     story: str
 
 
-def titles(pen: Pen, now: Moment) -> None:
+def titles(pen: Pen, now: SceneState) -> None:
     pen.sky("#0c1a38", "#1f5aa6")
     for colour, depth, pace in (("#2a6cc0", 690, 1.0), ("#4aa8f0", 760, -1.4), ("#bfe3ff", 835, 1.8)):
         crest = (number for x in range(0, WIDTH + 1, 20) for number in (x, depth + 26 * sin(x / 150 + pace * now.t)))
@@ -25,7 +25,7 @@ def titles(pen: Pen, now: Moment) -> None:
     pen.write("#bfe3ff", 800, 530, 48, "A fictional newscast with synthetic voices")
 
 
-def desk(pen: Pen, now: Moment) -> None:
+def desk(pen: Pen, now: SceneState) -> None:
     pen.sky("#14306a", "#e08a6a")
     figures.skyline(pen.at(0, 640), "#1c3468", "#f3cf8a")
     for x in (0, 250, 800, 1580):
@@ -34,13 +34,13 @@ def desk(pen: Pen, now: Moment) -> None:
     pen.box(WHITE, 902, 152, 1448, 508, 26)
     pen.box("#dcecfb", 912, 162, 1438, 498, 18)
     _inset(pen.at(1175, 330), now)
-    figures.person(pen.at(530, 290), Look("#c98d63", "#b3774f", "#2b1d1a", RED, 175), now.t, now.mouth)
+    figures.person(pen.at(530, 290), Appearance("#c98d63", "#b3774f", "#2b1d1a", RED, 175), now.t, now.mouth)
     pen.box("#eef3fa", 0, 660, WIDTH, 700)
     pen.box("#1b3f7d", 0, 700, WIDTH, HEIGHT)
     pen.box(WHITE, 420, 648, 640, 668, 4)
 
 
-def _inset(pen: Pen, now: Moment) -> None:
+def _inset(pen: Pen, now: SceneState) -> None:
     match now.story:
         case "bridge":
             pen.box("#4aa8f0", -263, 96, 262, 168, 18)
@@ -75,7 +75,7 @@ def _water(pen: Pen, colour: str, glint: str, top: float, t: float) -> None:
         pen.box(glint, x - 50, y, x + 50, y + 8, 4)
 
 
-def bridge(pen: Pen, now: Moment) -> None:
+def bridge(pen: Pen, now: SceneState) -> None:
     pen.sky("#ff9f7a", "#fff3c4")
     pen.oval("#fff8dc", 800, 330 - 4 * now.t, 110)
     figures.cloud(pen.at(200 + 7 * now.t, 190, 0.9), "#ffd9c2")
@@ -87,7 +87,7 @@ def bridge(pen: Pen, now: Moment) -> None:
     figures.suspension_bridge(pen.at(800, 510))
 
 
-def mayor(pen: Pen, now: Moment) -> None:
+def mayor(pen: Pen, now: SceneState) -> None:
     pen.sky("#ead9bd", "#c9ae88")
     for x in (130, 420, 1240, 1500):
         pen.box("#f8efdd", x - 56, 0, x + 56, HEIGHT)
@@ -95,23 +95,25 @@ def mayor(pen: Pen, now: Moment) -> None:
             pen.line("#e2d2b4", 7, x + groove, 0, x + groove, HEIGHT)
     pen.box("#25664f", 560, 0, 1100, 640)
     pen.box(GOLD, 560, 620, 1100, 640)
-    figures.person(pen.at(830, 290, 1.1), Look("#f1c6a0", "#dfab84", "#d5d7dc", "#39415a", 0, True), now.t, now.mouth)
+    figures.person(
+        pen.at(830, 290, 1.1), Appearance("#f1c6a0", "#dfab84", "#d5d7dc", "#39415a", 0, True), now.t, now.mouth
+    )
     for link in range(-4, 5):
         pen.oval(GOLD, 830 + 30 * link, 630 - 8.5 * link * link, 24 if link == 0 else 14)
     figures.microphone(pen.at(620, 560))
 
 
-def riverside(pen: Pen, now: Moment) -> None:
+def riverside(pen: Pen, now: SceneState) -> None:
     pen.sky("#6fc0f5", "#e8f7ff")
     figures.cloud(pen.at(760 + 8 * now.t, 130, 0.8))
     figures.skyline(pen.at(0, 520), "#a9cbe6", "#d6eafa")
     _water(pen, "#2f9ac4", "#86d0ea", 520, now.t)
     figures.ferry(pen.at(260 + 34 * now.t, 590 + 3 * sin(2 * now.t), 1.4))
-    figures.person(pen.at(1130, 320), Look("#f4cfae", "#e2b28d", "#b4542a", "#f0b429", 135), now.t, now.mouth)
+    figures.person(pen.at(1130, 320), Appearance("#f4cfae", "#e2b28d", "#b4542a", "#f0b429", 135), now.t, now.mouth)
     figures.microphone(pen.at(1060, 560))
 
 
-def hospital(pen: Pen, now: Moment) -> None:
+def hospital(pen: Pen, now: SceneState) -> None:
     pen.sky("#9fe0dc", "#f2fffb")
     figures.cloud(pen.at(110 + 9 * now.t, 220, 0.8))
     pen.box("#d9e6ef", 250, 270, 1350, 620)
@@ -129,7 +131,7 @@ def hospital(pen: Pen, now: Moment) -> None:
         figures.nurse(pen.at(x, 705, 0.9), skin, scrubs, sin(4 * now.t + number))
 
 
-def night(pen: Pen, now: Moment) -> None:
+def night(pen: Pen, now: SceneState) -> None:
     pen.sky("#080d2b", "#46398c")
     for star in range(70):
         pen.oval("#fff3c4", star * star * 131 % WIDTH, star * 211 % 620, 3.5 + 1.5 * sin(2 * now.t + star))
@@ -146,7 +148,7 @@ def night(pen: Pen, now: Moment) -> None:
     pen.oval("#e8b48c", 370, 528, 26)
 
 
-def park(pen: Pen, now: Moment) -> None:
+def park(pen: Pen, now: SceneState) -> None:
     pen.sky("#b5e6ff", "#fbffe6")
     figures.sun(pen.at(330, 200), now.t)
     pen.oval("#a5d977", 400, 700, 900, 230)
@@ -164,7 +166,7 @@ def park(pen: Pen, now: Moment) -> None:
     pen.oval("#55b9ee", 640, 650, 130, 30)
 
 
-def zoo(pen: Pen, now: Moment) -> None:
+def zoo(pen: Pen, now: SceneState) -> None:
     pen.sky("#1c8fa6", "#8fe0e6")
     pen.shape("#f4fcff", 0, 640, 190, 250, 340, 430, 470, 330, 700, 640)
     pen.shape("#e9fafd", 1000, 640, 1260, 300, 1380, 420, 1500, 220, 1700, 640)
@@ -176,7 +178,7 @@ def zoo(pen: Pen, now: Moment) -> None:
     pen.box("#b92c26", 998, 488, 1262, 518, 12)
 
 
-def pitch(pen: Pen, now: Moment) -> None:
+def pitch(pen: Pen, now: SceneState) -> None:
     pen.sky(NAVY, NAVY)
     figures.crowd(pen.at(0, 30), 5, now.t)
     pen.box("#eef3fa", 0, 300, WIDTH, 340)
@@ -195,18 +197,18 @@ def pitch(pen: Pen, now: Moment) -> None:
     ball.oval(INK, 8 * sin(9 * run), 0, 9)
 
 
-def stadium(pen: Pen, now: Moment) -> None:
+def stadium(pen: Pen, now: SceneState) -> None:
     pen.sky("#2b1857", "#9a52c7")
     for x in (150, 800, 1450):
         pen.oval("#fff8dc", x, 170, 60, 26)
     figures.crowd(pen.at(0, 470), 8, now.t)
     pen.box("#eef3fa", 1020, 540, 1280, HEIGHT)
     figures.trophy(pen.at(1150, 370, 1.5))
-    figures.person(pen.at(480, 310), Look("#8d5a3a", "#77492d", "#16120f", "#1f7f78"), now.t, now.mouth)
+    figures.person(pen.at(480, 310), Appearance("#8d5a3a", "#77492d", "#16120f", "#1f7f78"), now.t, now.mouth)
     figures.microphone(pen.at(560, 550))
 
 
-def storm(pen: Pen, now: Moment) -> None:
+def storm(pen: Pen, now: SceneState) -> None:
     pen.sky("#27324a", "#6f849e")
     pen.shape("#8f9a9b", 1210, 250, 0, 170 + 40 * sin(now.t), 0, 430 + 40 * sin(now.t))
     for x, y, scale in ((200, 130, 2.0), (640, 80, 1.7), (1500, 110, 1.6)):
@@ -225,7 +227,7 @@ def storm(pen: Pen, now: Moment) -> None:
         pen.line("#b9c6da", 4, x, y, x - 14, y + 46)
 
 
-def forecast(pen: Pen, now: Moment) -> None:
+def forecast(pen: Pen, now: SceneState) -> None:
     pen.sky("#1566c0", "#7cc7f7")
     for number, (day, degrees) in enumerate((("Friday", 12), ("Saturday", 16), ("Sunday", 19))):
         card = pen.at(380 + 420 * number, 400)
@@ -240,7 +242,7 @@ def forecast(pen: Pen, now: Moment) -> None:
         card.write(NAVY, 0, 175, 96, f"{degrees}°")
 
 
-SCENES: dict[str, Callable[[Pen, Moment], None]] = {
+SCENES: dict[str, Callable[[Pen, SceneState], None]] = {
     scene.__name__: scene
     for scene in (titles, desk, bridge, mayor, riverside, hospital, night, park, zoo, pitch, stadium, storm, forecast)
 }

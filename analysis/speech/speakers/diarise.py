@@ -1,4 +1,4 @@
-"""Speaker diarisation: cuts the words into phrases, embeds each phrase's voice, and clusters the embeddings."""
+"""Finds who speaks when (diarisation): cuts words into phrases, embeds each one's voice, and clusters those."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise

@@ -37,7 +37,7 @@ class DecodingResult:
 
 
 class EncodedAudio(Protocol):
-    """This is the encoder's output for a stretch of sound, which can be decoded many times."""
+    """Holds the encoder's output for a stretch of sound, which can be decoded many times."""
 
     def languages(self, spans: Sequence[Span]) -> NDArray[np.float32]:
         """Returns each language's probability: a row for the whole sound, then one for each span."""

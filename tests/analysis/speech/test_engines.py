@@ -1,4 +1,4 @@
-"""One contract for every engine. The only Vosk model to be had is Korean, so it checks form, not wording."""
+"""Holds every engine to one contract. The only Vosk model to be had is Korean, so it checks form, not wording."""
 
 from itertools import pairwise
 from pathlib import Path

@@ -18,7 +18,7 @@ LINES = [
 
 @pytest.fixture(scope="module")
 def conversation():
-    """The sound, each line's span, and its words, evenly spaced."""
+    """Returns the sound, each line's span, and its words, evenly spaced."""
     parts, spans, words = [silence(1)], [], []
     for voice, text in LINES:
         start = sum(map(len, parts)) / RATE

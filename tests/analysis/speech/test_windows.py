@@ -17,7 +17,7 @@ from tests.analysis.speech.sounds import PASSAGE, REPORT, seconds_of, window_of
 
 
 def drawn(pattern):
-    """A window with a second of speech for each # and of quiet for each other sign."""
+    """Returns a window with a second of speech for each # and of quiet for each other sign."""
     speech = np.array(
         [pattern[int(frame * FRAME_SECONDS)] == "#" for frame in range(int(len(pattern) / FRAME_SECONDS))]
     )

@@ -2,16 +2,16 @@ import numpy as np
 import pytest
 
 from analysis.timeline import Shot
-from analysis.vision import lines
-from analysis.vision.names import split_name
-from analysis.vision.ocr import Box
-from analysis.vision.screen_text import classify_text
+from analysis.vision.screen_text import tracking
+from analysis.vision.screen_text.classification import classify_text
+from analysis.vision.screen_text.name_banners import split_name
+from analysis.vision.screen_text.ocr import Box
 from studio.pictures import captioned, pan, scene
 
 
 def read(seconds, *captions, moving=False, cuts=()):
     """A caption is its start, its end, and arguments for `captioned`, or a function of the time that gives them."""
-    reader = lines.TextTracker()
+    reader = tracking.TextTracker()
     for number, ground in enumerate(pan(1, seconds * 2, 9) if moving else [scene(1)] * seconds * 2):
         time, picture = number / 2, ground
         for start, end, *what in captions:
@@ -26,8 +26,8 @@ def read(seconds, *captions, moving=False, cuts=()):
 
 
 def test_a_banner_that_changes_inside_a_shot_is_caught_and_each_is_read_once(monkeypatch):
-    readings, read_line = [], lines.read_line
-    monkeypatch.setattr(lines, "read_line", lambda line: readings.append(line) or read_line(line))
+    readings, read_line = [], tracking.read_line
+    monkeypatch.setattr(tracking, "read_line", lambda line: readings.append(line) or read_line(line))
     assert read(20, (2, 9, "FERRY STRIKE ENDS AT LAST", 0.08, 0.82), (9, 18, "STORM CLOSES SCHOOLS", 0.08, 0.82)) == [
         ("headline", "FERRY STRIKE ENDS AT LAST", 2, 9),
         ("headline", "STORM CLOSES SCHOOLS", 9, 18),
@@ -93,7 +93,9 @@ def test_logos_watermarks_clocks_and_a_scrolling_ticker_are_left_out():
 
 def kept(*readings):
     """Each reading is a text, its top and the reader's confidence. All are on screen together."""
-    found = [lines.TextLine(text, 1, 7, Box(0.3, top, 0.6, top + 0.04), 0.03, False, sure) for text, top, sure in readings]
+    found = [
+        tracking.TextLine(text, 1, 7, Box(0.3, top, 0.6, top + 0.04), 0.03, False, sure) for text, top, sure in readings
+    ]
     return [text.text for text in classify_text(found, [Shot(0, 30)])]
 
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.vision.shots import ShotSegmenter
-from analysis.vision.thumbnails import thumbnail
+from analysis.vision.shots.segmenter import ShotSegmenter
+from analysis.vision.shots.thumbnails import thumbnail
 from studio.media import cards
 from studio.pictures import captioned, dissolve, pan, scene
 

@@ -8,9 +8,9 @@ from dataclasses import replace
 from rapidfuzz import fuzz
 
 from analysis.timeline import Word, join_words, overlap
-from analysis.vision.lines import TextLine
-from analysis.vision.ocr import Box
-from analysis.vision.wording import comparison_key
+from analysis.vision.screen_text.ocr import Box
+from analysis.vision.screen_text.text_filters import comparison_key
+from analysis.vision.screen_text.tracking import TextLine
 
 MAX_HIDDEN_SECONDS = 1.6  # for which a line may be hidden, as by a transition, and still be one showing
 BUCKET_SECONDS = 10

@@ -7,8 +7,7 @@ from dataclasses import replace
 from typing import Literal
 
 from analysis.timeline import ScreenText, Seconds, Shot, overlap
-from analysis.vision.furniture import drop_overlays, is_permanent_label, is_ticker
-from analysis.vision.layout import (
+from analysis.vision.screen_text.grouping import (
     MAX_HIDDEN_SECONDS,
     LineIndex,
     lies_after,
@@ -17,9 +16,10 @@ from analysis.vision.layout import (
     text_blocks,
     time_overlap_share,
 )
-from analysis.vision.lines import TextLine
-from analysis.vision.names import split_name
-from analysis.vision.wording import comparison_key, word_count
+from analysis.vision.screen_text.name_banners import split_name
+from analysis.vision.screen_text.overlays import drop_overlays, is_permanent_label, is_ticker
+from analysis.vision.screen_text.text_filters import comparison_key, word_count
+from analysis.vision.screen_text.tracking import TextLine
 
 MAX_SUBTITLE_SECONDS = 7.5
 MIN_NAME_SECONDS = 1.4

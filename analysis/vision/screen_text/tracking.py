@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from analysis.media.frames import Picture
 from analysis.timeline import Seconds
-from analysis.vision.ocr import Box, detect_lines, read_line
-from analysis.vision.wording import is_informative, strip_decoration
+from analysis.vision.screen_text.ocr import Box, detect_lines, read_line
+from analysis.vision.screen_text.text_filters import is_informative, strip_decoration
 
 SAMPLE_SECONDS = 0.5  # between the frames that are examined
 # Both sizes are pixels on a picture's longer side, and were chosen with benchmarks.screen_text.

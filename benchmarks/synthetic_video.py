@@ -1,4 +1,4 @@
-"""Real footage with its changes of shot, and programmes edited from it with known transitions and distractions."""
+"""Loads real footage with its shot boundaries, and edits programmes from it with known transitions and distractions."""
 
 import re
 from collections.abc import Iterator
@@ -11,8 +11,8 @@ import numpy as np
 from analysis.media.frames import Picture, frames, picture
 from analysis.media.probe import probe
 
-# In seconds; model-labelled from contact sheets.
-NEWS_CHANGES = {
+# These times are in seconds, and were model-labelled from contact sheets.
+NEWS_BOUNDARIES = {
     "ajplus-obama-open-captions.mp4": "14.6~15.5 29.2 77.2~77.9",
     "ap-news-minute.mp4": "3.1~3.7 4.27 5.73 7.33 11.13 13.93 14.6~15.4 30.1~30.9 33.4 36.07 42.2 45.6~46.4 "
     "49.6~50.8 57.07 60.0~60.9",
@@ -22,33 +22,33 @@ NEWS_CHANGES = {
     "crash-site-b.m4v": "6.32 12.96 16.84 21.64 24.56 35.12 37.0 46.32 49.88 56.52 60.56 64.32",
     "cspan-obama.mp4": "",
 }
-KINDS = {"cut": 0.3, "dissolve": 0.3, "fade": 0.1, "white": 0.08, "wipe": 0.14, "tiles": 0.08}
-FOOTAGE_RATE = 30
+TRANSITION_SHARES = {"cut": 0.3, "dissolve": 0.3, "fade": 0.1, "white": 0.08, "wipe": 0.14, "tiles": 0.08}
+FOOTAGE_RATE = 30  # frames a second
 
 
-class Change(NamedTuple):
+class ShotBoundary(NamedTuple):
     start: float
     end: float
     kind: str = ""
 
 
-def news_changes(data: Path) -> dict[Path, list[Change]]:
-    return {data / "news" / name: _changes(labels, 1) for name, labels in NEWS_CHANGES.items()}
+def news_boundaries(data: Path) -> dict[Path, list[ShotBoundary]]:
+    return {data / "news" / name: _parse_boundaries(labels, 1) for name, labels in NEWS_BOUNDARIES.items()}
 
 
-def course_changes(data: Path) -> dict[Path, list[Change]]:
-    """The clips of `shots/`, which are labelled by frame number."""
+def course_boundaries(data: Path) -> dict[Path, list[ShotBoundary]]:
+    """Returns the boundaries in the clips of `shots/`, which are labelled by frame number."""
     clips = sorted((data / "shots").glob("*.mp4"))
-    return {clip: _changes(clip.with_name(f"{clip.stem}_ground.txt").read_text(), 30) for clip in clips}
+    return {clip: _parse_boundaries(clip.with_name(f"{clip.stem}_ground.txt").read_text(), 30) for clip in clips}
 
 
-def _changes(labels: str, rate: float) -> list[Change]:
+def _parse_boundaries(labels: str, rate: float) -> list[ShotBoundary]:
     spans = re.findall(r"(\d[\d.]*)(?:~([\d.]+))?", labels)
-    return [Change(float(a) / rate, float(b or a) / rate, "gradual" if b else "cut") for a, b in spans]
+    return [ShotBoundary(float(a) / rate, float(b or a) / rate, "gradual" if b else "cut") for a, b in spans]
 
 
-def footage(clips: dict[Path, list[Change]], width: int) -> list[list[Picture]]:
-    """The frames of each shot that lasts a second or more, at FOOTAGE_RATE."""
+def footage(clips: dict[Path, list[ShotBoundary]], width: int) -> list[list[Picture]]:
+    """Returns the frames of each shot that lasts a second or more, at FOOTAGE_RATE."""
     shots: dict[tuple[Path, int], list[Picture]] = {}
     for path, changes in clips.items():
         info = probe(path)
@@ -60,11 +60,11 @@ def footage(clips: dict[Path, list[Change]], width: int) -> list[list[Picture]]:
     return [shot for shot in shots.values() if len(shot) > FOOTAGE_RATE and shot[0].mean() > 20]
 
 
-class Programme:
-    """Random shots joined by random transitions. `changes` fills as the frames are drawn."""
+class SyntheticVideo:
+    """A synthetic video has random shots joined by random transitions. `changes` fills as the frames are drawn."""
 
     def __init__(self, shots: list[list[Picture]], seed: int, size: tuple[int, int], rate: int) -> None:
-        self.changes: list[Change] = []
+        self.changes: list[ShotBoundary] = []
         self._shots, self._size, self._rate = shots, size, rate
         self._random = np.random.default_rng(seed)
 
@@ -96,16 +96,16 @@ class Programme:
                 return
             index = (index + int(random.integers(1, len(self._shots)))) % len(self._shots)
             leaving, take = take, self._take(self._shots[index])
-            kind = str(random.choice(list(KINDS), p=list(KINDS.values())))
+            kind = str(random.choice(list(TRANSITION_SHARES), p=list(TRANSITION_SHARES.values())))
             length = 0 if kind == "cut" else round(rate * np.exp(random.uniform(np.log(0.2), np.log(2.2))))
-            self.changes.append(Change(count / rate, (count + length) / rate, kind))
+            self.changes.append(ShotBoundary(count / rate, (count + length) / rate, kind))
             order, softness = self._order(kind), random.uniform(0.02, 0.6)
             for share in np.arange(1, length + 1) / (length + 1):
                 count += 1
                 yield _mixed(next(leaving), next(take), kind, float(share), order, softness)
 
     def _order(self, kind: str) -> np.ndarray:
-        """When, from 0 to 1, each pixel goes over to the new shot."""
+        """Returns when, from 0 to 1, each pixel goes over to the new shot."""
         if kind == "tiles":
             order = cv2.resize(self._random.random((3, 5)), self._size, interpolation=cv2.INTER_NEAREST)
         else:
@@ -114,7 +114,7 @@ class Programme:
         return ((order - order.min()) / np.ptp(order)).astype(np.float32)
 
     def _take(self, shot: list[Picture]) -> Iterator[Picture]:
-        """A shot without end, refilmed with pans, zooms and shakes, changing light, flashes, insets and passers-by."""
+        """Yields an endless shot, refilmed with pans, zooms, shakes, changing light, flashes, insets and passers-by."""
         random, rate, (width, height) = self._random, self._rate, self._size
         source_height, source_width = shot[0].shape[:2]
         place, speed = random.uniform(0, len(shot)), random.choice([0, 1, 1, 1, 1.6]) * FOOTAGE_RATE / rate

@@ -5,7 +5,7 @@ from statistics import median
 from typing import NamedTuple
 
 from analysis.timeline import Seconds
-from analysis.vision.thumbnails import HEIGHT, Thumbnail, block_mismatch, mean_difference
+from analysis.vision.shots.thumbnails import HEIGHT, Thumbnail, block_mismatch, mean_difference
 
 CONTEXT_FRAMES = 4  # looked at before and after
 # These were chosen with benchmarks.shots.
@@ -29,7 +29,7 @@ class HardCutDetector:
 
     @property
     def settled(self) -> Seconds:
-        """No cut is still to be reported before this time."""
+        """Returns the time before which no cut is still to be reported."""
         return self._frames[-CONTEXT_FRAMES].time
 
     def feed(self, time: Seconds, picture: Thumbnail) -> list[Seconds]:

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from rapidfuzz import fuzz
 
 from analysis.timeline import Seconds, overlap
-from analysis.vision.layout import LineIndex, time_overlap_share
-from analysis.vision.lines import TextLine
-from analysis.vision.wording import CLOCK, comparison_key, word_count
+from analysis.vision.screen_text.grouping import LineIndex, time_overlap_share
+from analysis.vision.screen_text.text_filters import CLOCK, comparison_key, word_count
+from analysis.vision.screen_text.tracking import TextLine
 
 CHANNEL = re.compile(r"\b(?:news|tv)\b|HD$", re.IGNORECASE)
 MAX_STORY_SECONDS = 300.0

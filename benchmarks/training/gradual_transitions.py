@@ -1,4 +1,4 @@
-"""Trains the network that finds gradual transitions: python -m benchmarks.training.blends DATA_FOLDER
+"""Trains the network that finds gradual transitions: python -m benchmarks.training.gradual_transitions DATA_FOLDER
 
 It learns from programmes edited at random from the clips of `news/`, and never sees those of `shots/`.
 """
@@ -12,7 +12,7 @@ import numpy as np
 from sklearn.neural_network import MLPClassifier
 
 from analysis.media.frames import Picture
-from analysis.vision.blends import (
+from analysis.vision.shots.gradual_transitions import (
     CONTEXT_STEPS,
     HALF_LENGTH_STEPS,
     STEP_SECONDS,
@@ -20,16 +20,19 @@ from analysis.vision.blends import (
     frame_descriptors,
     transition_features,
 )
-from analysis.vision.thumbnails import thumbnail
-from benchmarks.edits import Programme, footage, news_changes
+from analysis.vision.shots.thumbnails import thumbnail
+from benchmarks.synthetic_video import SyntheticVideo, footage, news_boundaries
 
-PROGRAMMES, TRANSITIONS = 220, 25
+PROGRAMME_COUNT = 220
+TRANSITIONS_PER_PROGRAMME = 25
 
 
 def examples(shots: list[list[Picture]], seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Features, and how well each stretch fits a gradual transition: its intersection over union."""
-    programme = Programme(shots, seed, (128, 72), rate=30 if seed % 5 == 0 else 10)
-    pictures = [thumbnail(av.VideoFrame.from_ndarray(frame, "bgr24")) for frame in programme.frames(TRANSITIONS)]
+    """Returns features, and how well each stretch fits a gradual transition: its intersection over union."""
+    programme = SyntheticVideo(shots, seed, (128, 72), rate=30 if seed % 5 == 0 else 10)
+    pictures = [
+        thumbnail(av.VideoFrame.from_ndarray(frame, "bgr24")) for frame in programme.frames(TRANSITIONS_PER_PROGRAMME)
+    ]
     if seed % 5 == 0:  # as when the decoder skips frames
         late = np.random.default_rng(seed).integers(0, 3, len(pictures))
         pictures = [pictures[max(index - late[index], 0)] for index in range(0, len(pictures), 3)]
@@ -46,7 +49,7 @@ def examples(shots: list[list[Picture]], seed: int) -> tuple[np.ndarray, np.ndar
 
 
 def slates(count: int) -> list[list[Picture]]:
-    """Plain graphics, which the clips lack, with lines that come up one by one."""
+    """Returns plain graphics, which the clips lack, with lines that come up one by one."""
     random, shots = np.random.default_rng(0), []
     for _ in range(count):
         slate, shot = np.full((108, 192, 3), random.integers(30, 240, 3), np.uint8), []
@@ -67,8 +70,8 @@ def train(values: np.ndarray, fit: np.ndarray) -> None:
 
 
 def training_set(data: Path) -> tuple[np.ndarray, np.ndarray]:
-    shots, kept = footage(news_changes(data), 192) + slates(5), []
-    for seed in range(PROGRAMMES):
+    shots, kept = footage(news_boundaries(data), 192) + slates(5), []
+    for seed in range(PROGRAMME_COUNT):
         values, fit = examples(shots, seed)
         clear = (fit > 0.6) | ((fit < 0.25) & (np.random.default_rng(seed).random(len(fit)) < 0.5))
         kept.append((values[clear], fit[clear]))

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.timeline import Seconds
-from analysis.vision.thumbnails import HEIGHT, WIDTH, Thumbnail
+from analysis.vision.shots.thumbnails import HEIGHT, WIDTH, Thumbnail
 
 STEP_SECONDS = 0.1  # between the pictures used
 HALF_LENGTH_STEPS = np.array([2, 4, 6, 9, 13])
@@ -22,9 +22,9 @@ HALF_LENGTH_STEPS = np.array([2, 4, 6, 9, 13])
 SAMPLE_OFFSETS = np.round(HALF_LENGTH_STEPS[:, None] * np.array([-1.5, -1, -0.5, 0, 0.5, 1, 1.5])).astype(int)
 CONTEXT_STEPS = int(SAMPLE_OFFSETS.max())
 BATCH_STEPS = 40
-MIN_PROBABILITY = 0.7  # chosen on programmes like those of benchmarks.training.blends
+MIN_PROBABILITY = 0.7  # chosen on programmes like those of benchmarks.training.gradual_transitions
 MAX_LAG_SECONDS = (BATCH_STEPS + CONTEXT_STEPS + 3 * int(HALF_LENGTH_STEPS.max()) + 1) * STEP_SECONDS
-WEIGHTS_FILE = Path(__file__).with_name("blends.npz")
+WEIGHTS_FILE = Path(__file__).parents[1] / "blends.npz"
 SCENE_ROWS = 28  # above the banners
 
 Floats = NDArray[np.float32]

@@ -8,8 +8,8 @@ import cv2
 
 from analysis.media.frames import Picture
 from analysis.timeline import Seconds, Shot
-from analysis.vision.thumbnails import Thumbnail, block_mismatch, is_blank, mean_difference
-from analysis.vision.transitions import Transition, TransitionDetector
+from analysis.vision.shots.thumbnails import Thumbnail, block_mismatch, is_blank, mean_difference
+from analysis.vision.shots.transitions import Transition, TransitionDetector
 
 KEYFRAME_SIZE = 640  # pixels on the longer side
 SCORING_SIZE = 512  # pixels on the longer side

@@ -3,9 +3,9 @@
 from typing import Literal, NamedTuple
 
 from analysis.timeline import Seconds
-from analysis.vision.blends import MAX_LAG_SECONDS, GradualTransitionDetector
-from analysis.vision.cuts import HardCutDetector
-from analysis.vision.thumbnails import Thumbnail, is_black
+from analysis.vision.shots.gradual_transitions import MAX_LAG_SECONDS, GradualTransitionDetector
+from analysis.vision.shots.hard_cuts import HardCutDetector
+from analysis.vision.shots.thumbnails import Thumbnail, is_black
 
 MIN_SHOT_SECONDS = 0.11  # anything briefer is a stray frame of an edit
 MIN_BLACK_SHOT_SECONDS = 1.0
