@@ -149,11 +149,13 @@ def main(data: Path) -> None:
     print("\n| threshold | passed by | wrongly passed by |\n|---|---|---|")
     print(
         f"| same footage, {SAME_FOOTAGE} | {np.mean(own >= SAME_FOOTAGE):.0%} of altered frames, "
-        f"{sum(right and score >= SAME_FOOTAGE for right, score in shared)}/{len(shared)} of the crash site's | "
+        f"{sum(right and score >= SAME_FOOTAGE for right, score in shared)}/{len(shared)} "
+        "of the crash site's | "
         f"other footage, for {np.mean(rest >= SAME_FOOTAGE):.0%} of altered frames |"
     )
     print(
-        f"| looks alike, {LOOKS_ALIKE} | {np.mean(scores[alike] >= LOOKS_ALIKE):.0%} of pairs with one subject | "
+        f"| looks alike, {LOOKS_ALIKE} | "
+        f"{np.mean(scores[alike] >= LOOKS_ALIKE):.0%} of pairs with one subject | "
         f"{np.mean(scores[~alike] >= LOOKS_ALIKE):.1%} of other pairs |"
     )
 
