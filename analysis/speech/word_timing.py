@@ -11,7 +11,7 @@ from analysis.speech.vad import FRAME_SECONDS
 from analysis.speech.windows import SpeechWindow, flagged_spans
 from analysis.timeline import Word, overlap, overlapping
 
-# Chosen with benchmarks/speech_accuracy.py, on its tuning half.
+# These were chosen with benchmarks/speech_accuracy.py, on its tuning half.
 _FAINT_BELS = 2.2  # below a word's loudest frame; a breath is fainter
 _PAUSE_SECONDS = 0.4
 _BRIEF_WORD_SECONDS = 0.15

@@ -17,7 +17,7 @@ from analysis.viterbi import likeliest_path
 MAX_PHRASE_SECONDS = 3.2  # two of the encoder's windows
 MAX_PHRASE_PAUSE_SECONDS = 0.5  # a longer one always ends a phrase
 
-# Chosen on the tuning voices of benchmarks/speakers.py.
+# These were chosen on the tuning voices of benchmarks/speakers.py.
 NOISE_SECONDS = 0.6  # an embedding of this much speech is half noise
 SAME_SPEAKER_SIMILARITY = 0.90  # from which two clusters are one speaker
 SINGLETON_SIMILARITY = 0.84  # credited to a phrase that is its cluster's only one

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-# Chosen with benchmarks/speech_accuracy.py, on its tuning half.
+# These were chosen with benchmarks/speech_accuracy.py, on its tuning half.
 BEAM_WIDTH = 4  # hypotheses
 PRUNING_MARGIN = 1.5  # a hypothesis is dropped when its log probability is this far behind the best
 PATIENCE_TOKENS = 6  # it is also dropped if it is still behind this long after they diverged

@@ -17,7 +17,7 @@ from analysis.speech.stitching import normalise_word
 from analysis.text.phonemes import pronounce
 from analysis.timeline import Word, join_words, overlap
 
-# Chosen with benchmarks/speech_accuracy.py, on its tuning half.
+# These were chosen with benchmarks/speech_accuracy.py, on its tuning half.
 _MIN_SIMILARITY = 62  # per cent, in letters or in phonemes
 _HOMOPHONE_SIMILARITY = 90  # per cent
 _TRUSTED_CONFIDENCE = 0.85  # words this likely give way only to another spelling of the same sound

@@ -11,7 +11,7 @@ from analysis.speech.windows import SpeechWindow
 from analysis.timeline import Passage
 from analysis.viterbi import likeliest_path
 
-# Chosen with benchmarks/speech_accuracy.py, on its tuning half.
+# These were chosen with benchmarks/speech_accuracy.py, on its tuning half.
 _MAX_PHRASE_SECONDS = 3.0  # that are classified at a time
 _CHANGE_COST = 1.1  # seconds of unmistakable speech that a change of language must explain
 
