@@ -1,23 +1,110 @@
-"""Walks the written and the spoken words from match to match, and keeps one reading of each stretch between."""
+"""Merges the written and the spoken words: from match to match, it keeps one version of each stretch between."""
 
+import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from statistics import fmean
 
-from analysis.captions.matching import REACH, Pair
-from analysis.captions.readings import LEFT_OUT, Judge, say_the_same
-from analysis.timeline import Mark, Origin, Seconds, Span, Transcript, Word, overlap
+from rapidfuzz.distance import Indel
 
-QUICKEST_WORD, USUAL_WORD, LONGEST_WORD = 0.12, 0.3, 1.0  # seconds
-LONGEST_ASIDE = 12  # words of a script beyond those said; more are a note or a dropped item, and are left out
-LONGEST_LEAD_IN = 8  # words that captions drop from the start of a turn: "Well, you know,"
-OUT_OF_STEP = 2.0  # seconds by which captions may overrun an edge and still belong to the recording
-TICK = 0.001
+from analysis.captions.word_matching import MAX_GAP_WORDS, WordMatch
+from analysis.text.casing import is_known
+from analysis.text.numbers import spell_out
+from analysis.text.terms import fold, tokens
+from analysis.timeline import Mark, Origin, Seconds, Span, Transcript, Word, join_words, overlap
+
+# These were set by judgement, and checked by the word error rates of benchmarks/alignment.py.
+HIGH_CONFIDENCE = 0.9  # at which a recognised word that differs counts against the captions
+MAX_VERBATIM_DISAGREEMENT = 0.03  # share of confident words that differ in carefully made captions
+MIN_OVERRULING_CONFIDENCE = 0.5  # at which the recogniser overrules captions that are not verbatim
+MIN_LETTER_SIMILARITY = 0.6  # from 0 to 1, at which two versions are taken to sound alike
+MIN_OMITTED_WORDS = 3  # more spoken than written, from which the captions have skipped or paraphrased
+MIN_REPLACED_WORDS = 6  # spoken in a row without a match, as when a local advert replaces the captioned one
+
+MIN_WORD_SECONDS = 0.12
+SCRIPT_WORD_SECONDS = 0.3
+MAX_WORD_SECONDS = 1.0
+MAX_UNSPOKEN_WORDS = 12  # of a script; more are a note or a dropped item, and are left out
+MAX_LEAD_IN_WORDS = 8  # that captions drop from the start of a turn: "Well, you know,"
+MAX_OVERRUN_SECONDS = 2.0  # by which captions may pass an edge and still belong to the recording
+TIME_STEP_SECONDS = 0.001
 _STOPS = ".?!。？！؟"
 
 
-class Merger:
-    def __init__(self, speech: Transcript, written: Sequence[Word], pairs: Sequence[Pair], duration: Seconds) -> None:
+def match_key(word: Word) -> str:
+    return re.sub(r"[\W_]", "", fold(word.text)) or word.text
+
+
+def are_equivalent(written: Sequence[Word], spoken: Sequence[Word], language: str) -> bool:
+    """Returns whether both say the same, as `15` and `fifteen` do, or `health care` and `healthcare`."""
+
+    def spelt(words: Sequence[Word]) -> str:
+        said = (spell_out(token, language or "en") for token in tokens(join_words(words)))
+        return re.sub(r"\b(?:and|percent|dollars?)\b|\W", "", " ".join(said))
+
+    if "".join(map(match_key, written)) == "".join(map(match_key, spoken)):
+        return True
+    return bool(re.search(r"\d", join_words([*written, *spoken]))) and spelt(written) == spelt(spoken)
+
+
+@dataclass(frozen=True)
+class Arbiter:
+    """Decides what to show where the captions and the recognised speech differ."""
+
+    language: str
+    verbatim: bool
+    punctuated: bool
+    uses: Counter[str]  # of each written word
+
+    @classmethod
+    def of(cls, written: Sequence[Word], agreed: Sequence[Word], disputed: Sequence[Word], language: str) -> "Arbiter":
+        """Rates the captions by the spoken words that they match (`agreed`) and that they contradict (`disputed`)."""
+        for_them, against = (sum(word.confidence >= HIGH_CONFIDENCE for word in words) for words in (agreed, disputed))
+        stops = sum(word.text[-1] in ".?!。？！؟" for word in written)
+        return cls(
+            language,
+            against <= MAX_VERBATIM_DISAGREEMENT * for_them,
+            stops > len(written) // 200,
+            Counter(map(match_key, written)),
+        )
+
+    def agreed_text(self, written: Word, spoken: Word, opens_sentence: bool) -> str:
+        """Returns the written text, with the recogniser's capitals and any missing punctuation.
+
+        Restoring the case may have missed those capitals.
+        """
+        if not self.punctuated:
+            return spoken.text
+        recognised = re.sub(r"^\W+|\W+$", "", spoken.text)
+        if written.text.islower() and not opens_sentence and recognised.lower() in written.text:
+            return written.text.replace(recognised.lower(), recognised)
+        return written.text
+
+    def prefers_speech(self, written: Sequence[Word], spoken: Sequence[Word]) -> bool:
+        if len(spoken) >= len(written) + MIN_OMITTED_WORDS:
+            return True
+        confidence = fmean(word.confidence for word in spoken)
+        if confidence < MIN_OVERRULING_CONFIDENCE or len(written) > 4 * len(spoken):
+            return False
+        if len(spoken) >= MIN_REPLACED_WORDS:
+            return True
+        ours, theirs = ("".join(map(match_key, words)) for words in (written, spoken))
+        unknown = [word for word in written if self.uses[match_key(word)] == 1 and not is_known(word.text)]
+        if self.language == "en" and unknown and len(theirs) > 2 and theirs in ours and ours[: len(theirs)] != theirs:
+            return True  # noise on the line, in front of a word
+        alike = Indel.normalized_similarity(ours, theirs) >= MIN_LETTER_SIMILARITY
+        if alike and any(word.text[0].isupper() for word in written):
+            return False  # captioners are briefed on names, which the recogniser spells by ear
+        return not self.verbatim and (not alike or confidence >= HIGH_CONFIDENCE)
+
+
+class TranscriptMerger:
+    def __init__(
+        self, speech: Transcript, written: Sequence[Word], pairs: Sequence[WordMatch], duration: Seconds
+    ) -> None:
         self.words: list[Word] = []
         self.alternatives: list[Word] = []
         self._speech, self._written, self._duration = speech, written, duration
@@ -28,26 +115,27 @@ class Merger:
         disputed = [
             word
             for before, after in steps
-            if after[0] - before[0] > 1 and after[1] - before[1] <= after[0] - before[0] + LEFT_OUT <= REACH
+            if after[0] - before[0] > 1
+            and after[1] - before[1] <= after[0] - before[0] + MIN_OMITTED_WORDS <= MAX_GAP_WORDS
             for word in spoken[before[1] + 1 : after[1]]
         ]
-        self._judge = Judge.of(written, [spoken[at] for _, at in pairs], disputed, speech.language)
+        self._arbiter = Arbiter.of(written, [spoken[at] for _, at in pairs], disputed, speech.language)
         for before, after in steps:
-            self._differ(before, after)
+            self._add_mismatch(before, after)
             if after[0] < len(written):
-                self._agree(*after)
+                self._add_match(*after)
 
-    def moved(self, marks: Sequence[Mark]) -> list[Mark]:
-        """Each mark at its word's new time, or at the start of that sentence if the captions dropped its opening."""
+    def move_marks(self, marks: Sequence[Mark]) -> list[Mark]:
+        """Moves each mark to its word's new time, or to the sentence's start if the captions dropped its opening."""
         moved = []
         for mark in marks:
             index = self._places.get(bisect_left(self._written, mark.at, key=lambda word: word.start))
             if index is not None and index < len(self.words):
-                moved.append(mark._replace(at=self.words[self._opening(index)].start))
+                moved.append(mark._replace(at=self.words[self._sentence_start(index)].start))
         return moved
 
-    def _opening(self, index: int) -> int:
-        for first in range(index, max(-1, index - LONGEST_LEAD_IN), -1):
+    def _sentence_start(self, index: int) -> int:
+        for first in range(index, max(-1, index - MAX_LEAD_IN_WORDS), -1):
             if first == 0 or self.words[first - 1].text[-1] in _STOPS:
                 return first
             if self.words[first - 1].origin != Origin.RECOGNISED:
@@ -56,36 +144,40 @@ class Merger:
 
     def _add(self, word: Word) -> None:
         if self.words and word.start <= self.words[-1].start:
-            start = round(self.words[-1].start + TICK, 3)
+            start = round(self.words[-1].start + TIME_STEP_SECONDS, 3)
             word = word._replace(start=start, end=max(start, word.end))
         if self.words and self.words[-1].end > word.start:
             self.words[-1] = self.words[-1]._replace(end=word.start)
         self.words.append(word)
 
-    def _agree(self, ours: int, theirs: int) -> None:
+    def _add_match(self, ours: int, theirs: int) -> None:
         written, spoken = self._written[ours], self._speech.words[theirs]
         opens = theirs == 0 or not (self._speech.words[theirs - 1].text.rstrip(",")[-1:] + spoken.text[0]).isalnum()
         self._places[ours] = len(self.words)
-        self._add(Word(self._judge.agreed_text(written, spoken, opens), spoken.start, spoken.end, 1.0, written.origin))
+        self._add(
+            Word(self._arbiter.agreed_text(written, spoken, opens), spoken.start, spoken.end, 1.0, written.origin)
+        )
 
-    def _differ(self, before: Pair, after: Pair) -> None:
+    def _add_mismatch(self, before: WordMatch, after: WordMatch) -> None:
         spoken = self._speech.words[before[1] + 1 : after[1]]
-        room = Span(
+        interval = Span(
             self._speech.words[before[1]].end if before[1] >= 0 else 0.0,
             self._speech.words[after[1]].start if after[0] < len(self._written) else self._duration,
         )
-        indices, written = self._in_room(before[0], after[0], room) if after[0] - before[0] > 1 else (range(0), [])
+        indices, written = (
+            self._place_in_gap(before[0], after[0], interval) if after[0] - before[0] > 1 else (range(0), [])
+        )
         shown: Sequence[Word] = spoken
         other: Sequence[Word] = written
-        unheard = len(written) - len(spoken)
-        if written and spoken and unheard < LEFT_OUT:
-            other = written = _over(written, spoken)
-        if written and spoken and say_the_same(written, spoken, self._speech.language):
+        unrecognised = len(written) - len(spoken)
+        if written and spoken and unrecognised < MIN_OMITTED_WORDS:
+            other = written = _spread_over(written, spoken)
+        if written and spoken and are_equivalent(written, spoken, self._speech.language):
             shown, other = written, []
-        elif written and self._could_be_said(written, spoken, room):
-            if not (spoken and self._judge.prefers_speech(written, spoken)):
+        elif written and self._could_be_said(written, spoken, interval):
+            if not (spoken and self._arbiter.prefers_speech(written, spoken)):
                 shown, other = written, spoken
-        elif not self._timed and unheard > LONGEST_ASIDE:
+        elif not self._timed and unrecognised > MAX_UNSPOKEN_WORDS:
             other = []
         for step, at in enumerate(indices):
             self._places[at] = len(self.words) + step * len(shown) // len(indices)
@@ -93,33 +185,46 @@ class Merger:
             self._add(word)
         self.alternatives += other
 
-    def _could_be_said(self, written: Sequence[Word], spoken: Sequence[Word], room: Span) -> bool:
-        """Words that the recogniser did not hear need time to have been said in, and a script's need speech too."""
-        unheard = len(written) - len(spoken)
-        within_sentence = bool(self.words) and self.words[-1].text[-1] not in _STOPS
-        if unheard < LEFT_OUT and (spoken or (self._judge.verbatim and within_sentence)):
-            return True
-        seconds = room.end - room.start if self._timed else sum(overlap(room, gap) for gap in self._speech.gaps)
-        return seconds >= QUICKEST_WORD * (len(written) if self._timed else unheard)
+    def _could_be_said(self, written: Sequence[Word], spoken: Sequence[Word], interval: Span) -> bool:
+        """Returns whether the written words fit here.
 
-    def _in_room(self, before: int, after: int, room: Span) -> tuple[range, list[Word]]:
-        """The written words between two matches, keeping their own pace. Those outside the recording are dropped."""
+        Words that the recogniser did not hear need time to have been said in, and a script's need speech too.
+        """
+        unrecognised = len(written) - len(spoken)
+        within_sentence = bool(self.words) and self.words[-1].text[-1] not in _STOPS
+        if unrecognised < MIN_OMITTED_WORDS and (spoken or (self._arbiter.verbatim and within_sentence)):
+            return True
+        seconds = (
+            interval.end - interval.start if self._timed else sum(overlap(interval, gap) for gap in self._speech.gaps)
+        )
+        return seconds >= MIN_WORD_SECONDS * (len(written) if self._timed else unrecognised)
+
+    def _place_in_gap(self, before: int, after: int, interval: Span) -> tuple[range, list[Word]]:
+        """Places the written words between two matches, keeping their own pace.
+
+        Those outside the recording are dropped.
+        """
         words = self._written[before + 1 : after]
         first = self._written[before].end if before >= 0 else words[0].start
         last = self._written[after].start if after < len(self._written) else words[-1].end
-        length = max(last - first, TICK)
-        pace = 1.0 if self._timed else USUAL_WORD * len(words) / length
+        length = max(last - first, TIME_STEP_SECONDS)
+        pace = 1.0 if self._timed else SCRIPT_WORD_SECONDS * len(words) / length
         if before < 0:
-            start, scale = room.end - length * pace, pace
+            start, scale = interval.end - length * pace, pace
         else:
-            start, scale = room.start, pace if after == len(self._written) else max(0.0, room.end - room.start) / length
+            start, scale = (
+                interval.start,
+                pace if after == len(self._written) else max(0.0, interval.end - interval.start) / length,
+            )
         moved = []
         for word in words:
             begins = start + (word.start - first) * scale
-            ends = begins + min((word.end - word.start) * scale, LONGEST_WORD)
+            ends = begins + min((word.end - word.start) * scale, MAX_WORD_SECONDS)
             moved.append(word._replace(start=round(begins, 3), end=round(ends, 3)))
         low, high = 0, len(moved)
-        if self._timed and (moved[0].start < -OUT_OF_STEP or moved[-1].start > self._duration + OUT_OF_STEP):
+        if self._timed and (
+            moved[0].start < -MAX_OVERRUN_SECONDS or moved[-1].start > self._duration + MAX_OVERRUN_SECONDS
+        ):
             low, high = (bisect_left(moved, edge, key=lambda word: word.start) for edge in (0.0, self._duration))
         kept = [word._replace(start=self._clamped(word.start), end=self._clamped(word.end)) for word in moved[low:high]]
         return range(before + 1 + low, before + 1 + high), kept
@@ -128,8 +233,8 @@ class Merger:
         return min(max(moment, 0.0), self._duration)
 
 
-def _over(written: Sequence[Word], spoken: Sequence[Word]) -> list[Word]:
-    """The written words at the times of the spoken ones, by their share of the letters, leaving pauses empty."""
+def _spread_over(written: Sequence[Word], spoken: Sequence[Word]) -> list[Word]:
+    """Places the written words at the times of the spoken ones, by their share of the letters, leaving pauses empty."""
     if len(written) == len(spoken):
         return [ours._replace(start=theirs.start, end=theirs.end) for ours, theirs in zip(written, spoken, strict=True)]
     our_edges, their_edges = (
