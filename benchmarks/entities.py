@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
+from analysis.text.names.aliases import merge_variants, resolve_alias
 from analysis.text.names.finder import NameFinder
 from analysis.text.names.tagger import tagged
-from analysis.text.names.variants import by_alias, merged
 from analysis.text.sentences import transcript_of
 from analysis.timeline import Entity, Evidence, Span
 from benchmarks.programmes import articles
@@ -20,7 +20,9 @@ ARTICLES = 60
 
 
 def by_sentence(sentences: list[str]) -> list[Entity]:
-    return list(merged(Counter(by_alias(each.name) or each for text in sentences for each in tagged([text])[0])))
+    return list(
+        merge_variants(Counter(resolve_alias(each.name) or each for text in sentences for each in tagged([text])[0]))
+    )
 
 
 def as_shipped(sentences: list[str]) -> list[Entity]:

@@ -16,41 +16,45 @@ from pathlib import Path
 from analysis.text.sentences import sentences, transcript_of
 from analysis.timeline import Transcript, Word
 
-WEIGHTS = Path(__file__).with_name("casing.json.gz")
+WEIGHTS_FILE = Path(__file__).with_name("casing.json.gz")
 PIECE = re.compile(r"[^\W\d_](?:\.[^\W\d_](?![^\W_]))+|[^\W_]+(?:(?:&|(?<=\b[ODod])['’])[^\W_]+)*")
 """What takes a case of its own: `anti-Trump's` has three pieces; `U.S`, `AT&T` and `O'Reilly` have one."""
 
-SURELY_A_NAME = 8  # the lowest grade, of 0 to 9, at which a word is nearly always written with a capital
-SHOUTED_WORDS = 4  # in mixed-case text, a sentence with fewer capitalised words may be all acronyms
-NEARBY, SURE, RECALL = 40, 1.0, 1.0  # sentences, and log odds; chosen on the tuning part of benchmarks/casing.py
-UNKNOWN = "?"
-EDGE = "|"
+NAME_GRADE = 8  # the lowest grade, of 0 to 9, at which a word is nearly always written with a capital
+MIN_UPPER_CASE_WORDS = 4  # in mixed-case text, a sentence with fewer capitalised words may be all acronyms
+CACHE_SENTENCES, CACHE_LOG_ODDS, CACHE_BONUS = (
+    40,
+    1.0,
+    1.0,
+)  # sentences, and log odds; chosen on the tuning part of benchmarks/casing.py
+UNKNOWN_GRADE = "?"
+SENTENCE_EDGE = "|"
 _INITIALS = re.compile(r"\w\.\w\.$")
 _CONTRACTION = re.compile(r"\w['’]\w\w?$")
 _OPENERS = frozenset({"THE", "HE", "SHE", "IT", "IT'S", "THEY", "WE", "I", "BUT", "THERE", "THAT'S"})
 
 
 @dataclass(frozen=True)
-class Table:
+class CasingModel:
     grades: dict[str, str]  # by lower-case word
     forms: dict[str, str]  # of the words whose capital form is not the plain one: NATO, McCain, iPhone
     weights: dict[str, float]
 
 
 @cache
-def _table() -> Table:
-    stored = json.loads(gzip.decompress(WEIGHTS.read_bytes()))
+def _model() -> CasingModel:
+    stored = json.loads(gzip.decompress(WEIGHTS_FILE.read_bytes()))
     grades = {word: grade for grade, words in stored["grades"].items() for word in words.split()}
-    return Table(grades, {form.lower(): form for form in stored["forms"].split()}, stored["weights"])
+    return CasingModel(grades, {form.lower(): form for form in stored["forms"].split()}, stored["weights"])
 
 
 def is_name(word: str) -> bool:
-    grade = _table().grades.get(key_of(word).strip("."), UNKNOWN)
-    return grade == UNKNOWN or int(grade[0]) >= SURELY_A_NAME - 2
+    grade = _model().grades.get(key_of(word).strip("."), UNKNOWN_GRADE)
+    return grade == UNKNOWN_GRADE or int(grade[0]) >= NAME_GRADE - 2
 
 
 def is_known(word: str) -> bool:
-    return all(key_of(piece) in _table().grades for piece in PIECE.findall(word) if not piece.isdigit())
+    return all(key_of(piece) in _model().grades for piece in PIECE.findall(word) if not piece.isdigit())
 
 
 def readable_text(text: str, language: str = "") -> str:
@@ -69,15 +73,15 @@ def readable_text(text: str, language: str = "") -> str:
 def readable_case(transcript: Transcript) -> Transcript:
     """Sentences in mixed case, such as the adverts among live captions, stay as they are."""
     texts = [[word.text for word in sentence] for sentence in _sentences(transcript)]
-    mostly = 2 * sum(_is_shouted(word.text) for word in transcript.words) > sum(
+    mostly = 2 * sum(_is_upper_case(word.text) for word in transcript.words) > sum(
         _has_case(word.text) for word in transcript.words
     )
-    shouted = [sentence for sentence in texts if _is_shouted_sentence(sentence, mostly)]
-    if not shouted:
+    upper_case = [sentence for sentence in texts if _is_upper_case_sentence(sentence, mostly)]
+    if not upper_case:
         return transcript
-    pieces = [pieces_of(sentence) for sentence in shouted]
+    pieces = [pieces_of(sentence) for sentence in upper_case]
     capitals = _capitals(pieces) if transcript.language in ("en", "") else list(map(_foreign_capitals, pieces))
-    for sentence, decided in zip(shouted, capitals, strict=True):
+    for sentence, decided in zip(upper_case, capitals, strict=True):
         sentence[:] = _recased(sentence, iter(decided), transcript.language)
     recased = (text for sentence in texts for text in sentence)
     return replace(transcript, words=[word._replace(text=next(recased)) for word in transcript.words])
@@ -115,9 +119,15 @@ def pieces_of(sentence: Sequence[str]) -> list[tuple[str, str]]:
 
 
 def features(pieces: Sequence[tuple[str, str]], grades: dict[str, str]) -> Iterator[list[str]]:
-    words = [EDGE, EDGE, *("0" * min(len(word), 4) if word.isdigit() else word for word, _ in pieces), EDGE, EDGE]
-    gaps = ["", "", *(gap for _, gap in pieces), EDGE, EDGE]
-    graded = [word if word[0] in "0|" else grades.get(word, UNKNOWN) for word in words]
+    words = [
+        SENTENCE_EDGE,
+        SENTENCE_EDGE,
+        *("0" * min(len(word), 4) if word.isdigit() else word for word, _ in pieces),
+        SENTENCE_EDGE,
+        SENTENCE_EDGE,
+    ]
+    gaps = ["", "", *(gap for _, gap in pieces), SENTENCE_EDGE, SENTENCE_EDGE]
+    graded = [word if word[0] in "0|" else grades.get(word, UNKNOWN_GRADE) for word in words]
     for at in range(2, len(words) - 2):
         word, grade = words[at], graded[at]
         before, after = f"{words[at - 1]}{gaps[at]}", f"{gaps[at + 1]}{words[at + 1]}"
@@ -138,14 +148,14 @@ def features(pieces: Sequence[tuple[str, str]], grades: dict[str, str]) -> Itera
             f"n{grade_before}{grade[0]}{grade_after}",
             f"p{words[at - 2]} {grade_before}",
             f"q{grade_after} {words[at + 2]}",
-            f"s{word[-3:]}{grade == UNKNOWN:d}",
+            f"s{word[-3:]}{grade == UNKNOWN_GRADE:d}",
         ]
 
 
 def _capitals(all_pieces: Sequence[Sequence[tuple[str, str]]]) -> list[list[bool]]:
-    table = _table()
+    model = _model()
     scores = [
-        [sum(table.weights.get(name, 0.0) for name in names) for names in features(pieces, table.grades)]
+        [sum(model.weights.get(name, 0.0) for name in names) for names in features(pieces, model.grades)]
         for pieces in all_pieces
     ]
     # "Bush" after "President" speaks for a "Bush" on its own nearby.
@@ -154,8 +164,8 @@ def _capitals(all_pieces: Sequence[Sequence[tuple[str, str]]]) -> list[list[bool
     for number, (pieces, of_sentence) in enumerate(zip(all_pieces, scores, strict=True)):
         capitals = []
         for (word, _), score in zip(pieces, of_sentence, strict=True):
-            capitals.append(score + RECALL * (number - latest.get(word, -NEARBY) < NEARBY) > 0)
-            if score > SURE and table.grades.get(word, UNKNOWN)[0] not in "01":
+            capitals.append(score + CACHE_BONUS * (number - latest.get(word, -CACHE_SENTENCES) < CACHE_SENTENCES) > 0)
+            if score > CACHE_LOG_ODDS and model.grades.get(word, UNKNOWN_GRADE)[0] not in "01":
                 latest[word] = number
         decided.append(capitals)
     return decided
@@ -163,8 +173,8 @@ def _capitals(all_pieces: Sequence[Sequence[tuple[str, str]]]) -> list[list[bool
 
 def _foreign_capitals(pieces: Sequence[tuple[str, str]]) -> list[bool]:
     """Only the names that English knows well. Short ones, such as "El" and "Los", are other languages' articles."""
-    grades = (_table().grades.get(word, "0") if len(word) > 4 else "0" for word, _ in pieces)
-    return [int(grade[0]) >= SURELY_A_NAME and grade[1:] != "a" for grade in grades]
+    grades = (_model().grades.get(word, "0") if len(word) > 4 else "0" for word, _ in pieces)
+    return [int(grade[0]) >= NAME_GRADE and grade[1:] != "a" for grade in grades]
 
 
 def _recased(sentence: Sequence[str], capitals: Iterator[bool], language: str) -> list[str]:
@@ -174,7 +184,7 @@ def _recased(sentence: Sequence[str], capitals: Iterator[bool], language: str) -
         nonlocal first
         written, opens, capital = found[0], first, next(capitals)
         first = False
-        if not _is_shouted(written):
+        if not _is_upper_case(written):
             return written
         if written == "I" and language in ("en", ""):
             return written
@@ -188,12 +198,12 @@ def _recased(sentence: Sequence[str], capitals: Iterator[bool], language: str) -
 
 def _capital_form(written: str, lower: str) -> str:
     key = key_of(written)
-    if form := _table().forms.get(key):
+    if form := _model().forms.get(key):
         return form.replace("'", "’") if "’" in written else form
-    unsayable = key not in _table().grades and (len(key) <= 3 or not re.search("[aeiouy]", key))
+    is_acronym = key not in _model().grades and (len(key) <= 3 or not re.search("[aeiouy]", key))
     if not written.isupper():  # captioners write "LaQUAN"
         return re.sub(r"[A-Z]{2,}$", lambda end: end[0].capitalize(), written)
-    if unsayable or re.search(r"[\d.&]", key):
+    if is_acronym or re.search(r"[\d.&]", key):
         return written
     return re.sub(r"^(mc|[od]['’])?(.)", lambda start: (start[1] or "").title() + start[2].upper(), lower)
 
@@ -202,13 +212,13 @@ def _has_case(word: str) -> bool:
     return word.lower() != word.upper()
 
 
-def _is_shouted(word: str) -> bool:
+def _is_upper_case(word: str) -> bool:
     """`McCAIN` counts too."""
     return word.isupper() or sum(map(str.isupper, word)) > sum(map(str.islower, word)) + 1
 
 
-def _is_shouted_sentence(sentence: Sequence[str], mostly_shouted: bool) -> bool:
-    shouted = sum(map(_is_shouted, sentence))
-    if mostly_shouted:
-        return shouted >= SHOUTED_WORDS or 2 * shouted > sum(map(_has_case, sentence))
-    return shouted >= max(SHOUTED_WORDS, 0.8 * sum(map(_has_case, sentence)))
+def _is_upper_case_sentence(sentence: Sequence[str], mostly_upper_case: bool) -> bool:
+    upper_case = sum(map(_is_upper_case, sentence))
+    if mostly_upper_case:
+        return upper_case >= MIN_UPPER_CASE_WORDS or 2 * upper_case > sum(map(_has_case, sentence))
+    return upper_case >= max(MIN_UPPER_CASE_WORDS, 0.8 * sum(map(_has_case, sentence)))

@@ -59,20 +59,20 @@ def _iso(written: str, day_first: bool | None) -> str:
     if year := _YEAR.fullmatch(written) or _VAGUE_YEAR.fullmatch(written):
         return year[1]
     if month := _SPREADSHEET_MONTH.fullmatch(written):
-        return _as_precise_as_given(f"{month[1]} {_latest_past(2000 + int(month[2]))}")
+        return _parse_partial(f"{month[1]} {_latest_past(2000 + int(month[2]))}")
     if re.fullmatch(r"\d{5}(\.\d+)?", written):
         moment = _SPREADSHEET_EPOCH + timedelta(seconds=round(float(written) * 86_400))
         return moment.isoformat().removesuffix("T00:00:00")
     if numeric := _DAY_AND_MONTH.search(written):
-        return _as_precise_as_given(written.replace(numeric[0], _in_iso_order(numeric, day_first)))
+        return _parse_partial(written.replace(numeric[0], _in_iso_order(numeric, day_first)))
     if re.fullmatch(r"[A-Za-z]+\.?[-/ ][0-3]\d", written) or not _HAS_YEAR.search(written):
         return ""  # "Jan 16" is a month of 2016 or a day of any year
     if re.fullmatch(r"\d{4}[-/.]\d\d?(-00)?", written):
         return date(int(written[:4]), int(written[5:7]), 1).isoformat()[:7]
     if year_first := re.match(r"(\d{4})[-/.:年](\d\d?)[-/.:月](\d\d?)日?", written):
         day = date(*map(int, year_first.groups()))  # dateutil would read 2016-13-01 as 13 January
-        return _as_precise_as_given(f"{day}{written[year_first.end() :]}")
-    return "" if re.fullmatch(r"\d{6}|\d{4}'?s|\d{4} ?[-/] ?\d{4}", written) else _as_precise_as_given(written)
+        return _parse_partial(f"{day}{written[year_first.end() :]}")
+    return "" if re.fullmatch(r"\d{6}|\d{4}'?s|\d{4} ?[-/] ?\d{4}", written) else _parse_partial(written)
 
 
 def _in_iso_order(numeric: re.Match[str], day_first: bool | None) -> str:
@@ -93,7 +93,7 @@ def _latest_past(year: int) -> int:
     return year - 100 if year > date.today().year else year
 
 
-def _as_precise_as_given(written: str) -> str:
+def _parse_partial(written: str) -> str:
     """Parses with two different defaults: the parts on which the results agree were written."""
     with warnings.catch_warnings(action="ignore"):
         one, other = (

@@ -20,7 +20,7 @@ from analysis.text.wrapping import paragraphs_of
 
 STORY_LIST_SUFFIXES = frozenset({".jsonl", ".ndjson"})
 DOCUMENT_SUFFIXES = STORY_LIST_SUFFIXES | {".txt", ".md", ".markdown", ".html", ".htm"}
-LONGEST_TITLE = 20  # words
+MAX_TITLE_WORDS = 20  # words
 _TEXT_FIELDS = ("text", "body", "article", "content")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n((?:[\w -]+:.*\n|[ \t#-].*\n|\n){1,100}?)---[ \t]*\n")
 _BLOCKS = frozenset({"p", "head", "item", "row", "quote", "code", "lb"})
@@ -39,9 +39,11 @@ def read_documents(path: Path, problems: list[str] | None = None) -> Iterator[Do
     problems = [] if problems is None else problems
     suffix = path.suffix.lower()
     if suffix in STORY_LIST_SUFFIXES:
-        yield from _json_lines(path, problems)
+        yield from _read_json_lines(path, problems)
         return
-    reader = _web_page if suffix in (".html", ".htm") else _markdown if suffix in (".md", ".markdown") else _plain
+    reader = (
+        _read_html if suffix in (".html", ".htm") else _read_markdown if suffix in (".md", ".markdown") else _read_plain
+    )
     text = read_text(path, megabytes=20)
     if len(cells := text.partition("\n")[0].split("\t")) > 1 and any(map(is_path_column, cells)):
         raise UnreadableText(f"{path.name} is a table of files, not a story. To apply it, rename it {path.stem}.tsv.")
@@ -60,14 +62,14 @@ def _document(paragraphs: list[str], metadata: Metadata, identifier: str = "") -
     return Document(readable_text(text, language), identifier, metadata.title, replace(metadata, language=language))
 
 
-def _plain(text: str) -> tuple[list[str], dict[str, str]]:
+def _read_plain(text: str) -> tuple[list[str], dict[str, str]]:
     paragraphs = paragraphs_of(re.sub(r"(?m)^[ \t]*[-=_*]{3,}[ \t]*$", "", text))
-    if len(paragraphs) > 1 and len(paragraphs[0].split()) <= LONGEST_TITLE and paragraphs[0][-1] not in ".,:;!。":
+    if len(paragraphs) > 1 and len(paragraphs[0].split()) <= MAX_TITLE_WORDS and paragraphs[0][-1] not in ".,:;!。":
         return paragraphs[1:], {"title": readable_text(paragraphs[0], language_of(text))}
     return paragraphs, {}
 
 
-def _markdown(text: str) -> tuple[list[str], dict[str, str]]:
+def _read_markdown(text: str) -> tuple[list[str], dict[str, str]]:
     from lxml import html
     from markdown_it import MarkdownIt
 
@@ -90,7 +92,7 @@ def _front_matter(text: str) -> dict[str, str]:
     return {name: " ".join(re.sub(r"\n\s*- ", "; ", value).split()).strip("\"'[]; ") for name, value in stated}
 
 
-def _web_page(text: str) -> tuple[list[str], dict[str, str]]:
+def _read_html(text: str) -> tuple[list[str], dict[str, str]]:
     import trafilatura
 
     if not re.search(r"<(?:html|body)\b", text, re.IGNORECASE):
@@ -120,7 +122,7 @@ def _blocks(tree: Any, tags: frozenset[str]) -> list[str]:
     return list(filter(None, blocks))
 
 
-def _json_lines(path: Path, problems: list[str]) -> Iterator[Document]:
+def _read_json_lines(path: Path, problems: list[str]) -> Iterator[Document]:
     text = without_fence(read_text(path, megabytes=500))
     if text.lstrip().startswith("["):
         with suppress(json.JSONDecodeError):  # one array of stories, saved under the wrong suffix
@@ -132,7 +134,7 @@ def _json_lines(path: Path, problems: list[str]) -> Iterator[Document]:
         if not line.strip():
             continue
         found: list[str] = []
-        document = _story(line, found, day_first)
+        document = _read_json_story(line, found, day_first)
         if document and document.id and lines_of_ids.setdefault(document.id, number) != number:
             found.append(
                 f'the id "{document.id}" is taken by line {lines_of_ids[document.id]}, so this story has none.'
@@ -148,7 +150,7 @@ def _json_lines(path: Path, problems: list[str]) -> Iterator[Document]:
         raise UnreadableText(f"{path.name} holds no stories.{first_problem}")
 
 
-def _story(line: str, problems: list[str], day_first: bool | None) -> Document | None:
+def _read_json_story(line: str, problems: list[str], day_first: bool | None) -> Document | None:
     try:
         record = load_json(line.strip().removesuffix(","))
     except json.JSONDecodeError as error:

@@ -9,23 +9,23 @@ from analysis.text.numbers import NUMBER_WORDS, read_number, spell_out
 from analysis.text.sentences import words_of
 from analysis.text.terms import STOP_WORDS, fold, tokens
 
-LONGEST_FORM = 40
+MAX_FORM_CHARACTERS = 40
 INITIALS = {"us": "u.s", "who": "w.h.o", "it": "i.t", "am": "a.m"}  # which keep their dots, to differ from small words
 _CURRENCIES = {"$": "dollars", "£": "pounds", "€": "euros"}
 _SCALES = {"m": "million", "mn": "million", "b": "billion", "bn": "billion", "tn": "trillion"}
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_SHORT = {
+_ABBREVIATIONS = {
     **{"dr": "doctor", "mr": "mister", "prof": "professor", "lt": "lieutenant", "sgt": "sergeant", "capt": "captain"},
     **{"mt": "mount", "vs": "versus", "ok": "okay", "jr": "junior", "km": "kilometers", "kg": "kilograms"},
 }
-_SHORT_WITH_STOP = {
+_ABBREVIATIONS_WITH_STOP = {
     **{"sen": "senator", "rep": "representative", "gov": "governor", "gen": "general", "col": "colonel"},
     **{"rev": "reverend", "sept": "september"},
     **{month[:3]: month for month in _MONTHS},
 }
 _SYMBOL = re.compile(r"([$£€](?=\d)|%|&)")
 _FIGURE = re.compile(r"(\d+(?:\.\d+)?)(.*)")
-_PAUSE = ""  # stands for punctuation, across which no number or abbreviation runs
+_BARRIER = ""  # stands for punctuation, across which no number or abbreviation runs
 
 
 class Term(NamedTuple):
@@ -35,7 +35,7 @@ class Term(NamedTuple):
     last: int
 
 
-class _Piece(NamedTuple):
+class _Token(NamedTuple):
     form: str
     spoken: str
     joins: bool = False  # it may make one term with its neighbours
@@ -45,14 +45,14 @@ def terms_of(words: Sequence[str], language: str = "en") -> list[Term]:
     language = language or "en"
     if len(words) > 2 and all(word == word.upper() for word in words):
         words = [word.lower() for word in words]  # capitals mark an abbreviation only among small letters
-    pieces = [(piece, place) for place, word in enumerate(words) for piece in _pieces(word, language)]
+    pieces = [(piece, place) for place, word in enumerate(words) for piece in _normalise_word(word, language)]
     forms = [piece.form for piece, _ in pieces]
     terms: list[Term] = []
     done = 0
     for at, ((form, spoken, joins), place) in enumerate(pieces):
-        if at < done or form == _PAUSE:
+        if at < done or form == _BARRIER:
             continue
-        joined = joins and _joined(forms, at, terms[-1].form if terms else "")
+        joined = joins and _join_tokens(forms, at, terms[-1].form if terms else "")
         if joined:
             parts, done = joined
             terms += [Term(part, said or spoken, place, pieces[done - 1][1]) for part, said in parts]
@@ -66,18 +66,18 @@ def terms_in(text: str, language: str = "en") -> list[Term]:
 
 
 @lru_cache(maxsize=300_000)
-def _pieces(word: str, language: str) -> tuple[_Piece, ...]:
+def _normalise_word(word: str, language: str) -> tuple[_Token, ...]:
     if language != "en":
-        plain = [_plain(token) for token in tokens(word) for token in _without_article(token, language)]
-        return tuple(_Piece(form, spell_out(form, language) if form[0].isdigit() else form) for form in plain)
-    pieces: list[_Piece] = []
+        plain = [_bare_form(token) for token in tokens(word) for token in _without_article(token, language)]
+        return tuple(_Token(form, spell_out(form, language) if form[0].isdigit() else form) for form in plain)
+    pieces: list[_Token] = []
     for part in _SYMBOL.split(fold(word)):
         if part in _CURRENCIES:
-            pieces.append(_Piece(part, part, joins=True))
+            pieces.append(_Token(part, part, joins=True))
         for token in tokens({"%": "percent", "&": "and"}.get(part, part)):
-            pieces += _figure(token, pieces) if token[0].isdigit() else [_word(token, word)]
+            pieces += _number_tokens(token, pieces) if token[0].isdigit() else [_word_token(token, word)]
     if pieces and pieces[-1].joins and not word[-1].isalnum() and not re.fullmatch(r"\W*[^\W\d]\.", word):
-        pieces.append(_Piece(_PAUSE, ""))
+        pieces.append(_Token(_BARRIER, ""))
     return tuple(pieces)
 
 
@@ -86,45 +86,45 @@ def _without_article(token: str, language: str) -> list[str]:
     return token.split("'") if language in ("fr", "it", "ca") else [token]
 
 
-def _plain(token: str) -> str:
+def _bare_form(token: str) -> str:
     if token[0].isdigit():
-        return token[:LONGEST_FORM]
+        return token[:MAX_FORM_CHARACTERS]
     bare = token.replace(".", "")
     if bare != token:
-        return INITIALS.get(bare, bare)[:LONGEST_FORM]
-    return token if token in STOP_WORDS else token.removesuffix("'s").replace("'", "")[:LONGEST_FORM]
+        return INITIALS.get(bare, bare)[:MAX_FORM_CHARACTERS]
+    return token if token in STOP_WORDS else token.removesuffix("'s").replace("'", "")[:MAX_FORM_CHARACTERS]
 
 
-def _word(token: str, word: str) -> _Piece:
-    if full := _SHORT.get(token) or (word.endswith(".") and _SHORT_WITH_STOP.get(token)):
-        return _Piece(full, full)
-    form = _plain(token)
+def _word_token(token: str, word: str) -> _Token:
+    if full := _ABBREVIATIONS.get(token) or (word.endswith(".") and _ABBREVIATIONS_WITH_STOP.get(token)):
+        return _Token(full, full)
+    form = _bare_form(token)
     capitals = len(form) > 1 and form.upper() in word
     if "." in token or (capitals and len(form) <= 3):
-        return _Piece(INITIALS.get(form, form), " ".join(form.replace(".", "")))
+        return _Token(INITIALS.get(form, form), " ".join(form.replace(".", "")))
     joins = form in NUMBER_WORDS or form == "per" or (len(form) == 1 and form.isascii())
-    return _Piece(form, "uh" if form == "a" else token[:LONGEST_FORM], joins)
+    return _Token(form, "uh" if form == "a" else token[:MAX_FORM_CHARACTERS], joins)
 
 
-def _figure(token: str, before: Sequence[_Piece]) -> list[_Piece]:
+def _number_tokens(token: str, before: Sequence[_Token]) -> list[_Token]:
     forms: list[str] = []
-    for part in re.split("[,:]", re.sub(r",(?=\d{3}(?!\d))", "", token[:LONGEST_FORM])):
+    for part in re.split("[,:]", re.sub(r",(?=\d{3}(?!\d))", "", token[:MAX_FORM_CHARACTERS])):
         figure = _FIGURE.fullmatch(part)
         digits, ending = figure.groups() if figure else (part, "")
         if ending in _SCALES and (len(ending) > 1 or (before and before[-1].form in _CURRENCIES)):
             forms += [digits, _SCALES[ending]]
         elif ending not in ("", "st", "nd", "rd", "th", "s"):
-            forms += [digits, _SHORT.get(ending) or INITIALS.get(ending, ending.lstrip("."))]
+            forms += [digits, _ABBREVIATIONS.get(ending) or INITIALS.get(ending, ending.lstrip("."))]
         elif re.fullmatch(r"\d{2,4}0{5}", part):
             forms += [f"{int(part) / 1e6:g}", "million"]
         elif part:
             forms.append(part)
-    return [_Piece(form, spell_out(form), joins=form[0].isdigit()) for form in forms]
+    return [_Token(form, spell_out(form), joins=form[0].isdigit()) for form in forms]
 
 
-def _joined(forms: Sequence[str], at: int, previous: str) -> tuple[list[tuple[str, str]], int] | None:
+def _join_tokens(forms: Sequence[str], at: int, previous: str) -> tuple[list[tuple[str, str]], int] | None:
     """The forms and sayings of the terms that start at this piece, and the place after their last piece."""
-    form, following = forms[at], forms[at + 1] if at + 1 < len(forms) else _PAUSE
+    form, following = forms[at], forms[at + 1] if at + 1 < len(forms) else _BARRIER
     if form in _CURRENCIES:
         if not following[:1].isdigit():
             return [], at + 1

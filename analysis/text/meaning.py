@@ -12,8 +12,8 @@ from analysis.pretrained.catalogue import EMBEDDER, RERANKER
 
 DIMENSIONS = 384
 UNKNOWN_WORD = log(60_000)  # the rarity of a word that the model has to spell out in pieces
-_NUMBER = log(1000)
-_FIRST_WORD = 1990  # BERT's vocabulary lists symbols, then words from the commonest down
+_NUMBER_LOG_RANK = log(1000)
+_FIRST_WORD_ID = 1990  # BERT's vocabulary lists symbols, then words from the commonest down
 
 
 @cache
@@ -47,6 +47,6 @@ def relevance(query: str, passages: Sequence[str]) -> list[float]:
 def rarity(word: str) -> float:
     """The log of a folded word's rank by frequency in English."""
     if word[:1].isdigit():
-        return _NUMBER
+        return _NUMBER_LOG_RANK
     place = _embedder().tokenizer.token_to_id(word.partition("'")[0].replace(".", ""))
-    return UNKNOWN_WORD if place is None else log(max(place - _FIRST_WORD, 6))
+    return UNKNOWN_WORD if place is None else log(max(place - _FIRST_WORD_ID, 6))

@@ -23,7 +23,7 @@ _TAGS_OF_FIELD = {
 }
 _PLACEHOLDER = re.compile(r"service ?\d*|untitled.*|unknown.*|track ?\d+|\d{9,}|.*\.\w{3}", re.IGNORECASE)
 _SUFFIXES = re.compile(r"(?:\.(?:cc\d|[a-z]{2}(?:-[A-Za-z]{2})?))*\.[A-Za-z]\w{1,4}$")
-_STAMP = re.compile(
+_TIMESTAMP = re.compile(
     r"(?<![\dA-Za-z])(?P<year>(?:19|20)\d\d)(?P<dash>[-_.]?)(?P<month>[01]\d)(?P=dash)(?P<day>[0-3]\d)"
     r"(?:(?! \d{4}\b)[-_ T]?(?P<hour>[01]\d|2[0-3])[-_.:h]?(?P<minute>[0-5]\d)"
     r"(?:[-_.:]?(?P<second>[0-5]\d))?)?(?![\dA-Za-z])"
@@ -97,7 +97,7 @@ def from_fields(fields: Mapping[str, str], problems: list[str], day_first: bool 
 def from_name(name: str) -> Metadata:
     """Reads `CNNW_20160101_180000_Wolf.mp4`, `2016-01-01 Flood warning.mp3` and their relatives."""
     stem = _SUFFIXES.sub("", name)
-    if stamp := _STAMP.search(stem):
+    if stamp := _TIMESTAMP.search(stem):
         time = f"T{stamp['hour']}:{stamp['minute']}:{stamp['second'] or '00'}" if stamp["hour"] else ""
         found, written = stamp, f"{stamp['year']}-{stamp['month']}-{stamp['day']}{time}"
     elif other := _WORDED_DATE.search(stem) or _LEADING_YEAR.search(stem):

@@ -23,13 +23,13 @@ _NOT_SOUND = re.compile(r"\([a-z-]+\)|[\u0300-\u036f]")  # eSpeak's changes of l
 _IDEOGRAPHS = re.compile("[\u3400-\u9fff]")
 
 # Languages whose spelling Epitran reads well. eSpeak NG takes the others.
-EPITRAN = {
+EPITRAN_CODES = {
     **{"es": "spa-Latn", "de": "deu-Latn", "it": "ita-Latn", "nl": "nld-Latn", "pl": "pol-Latn", "cs": "ces-Latn"},
     **{"hu": "hun-Latn", "ro": "ron-Latn", "hr": "hrv-Latn", "tr": "tur-Latn", "id": "ind-Latn", "ms": "msa-Latn"},
     **{"sw": "swa-Latn", "so": "som-Latn", "ha": "hau-Latn", "tl": "tgl-Latn", "uk": "ukr-Cyrl", "hi": "hin-Deva"},
     **{"ta": "tam-Taml", "te": "tel-Telu", "ml": "mal-Mlym", "am": "amh-Ethi"},
 }
-_VOICES = {"en": "en-us", "zh": "cmn", "no": "nb"}
+_ESPEAK_VOICES = {"en": "en-us", "zh": "cmn", "no": "nb"}
 _CONTINENTAL = {
     **{"sch": "S", "tch": "C", "kh": "k", "gh": "g", "zh": "Z", "sh": "S", "ch": "C", "th": "T", "ph": "f", "ck": "k"},
     **{"qu": "kw", "sz": "S", "cz": "C", "ng": "N", "ce": "sE", "ci": "si", "c": "k", "q": "k", "x": "ks", "j": "J"},
@@ -46,19 +46,23 @@ def pronounce(words: str, language: str = "en") -> str:
     language = language or "en"
     if language != "zh":
         words = _IDEOGRAPHS.sub("", words)  # other voices say "Chinese letter" for each
-    ipa = _epitran(language)(words) if language in EPITRAN else _espeak().ipa(words, _VOICES.get(language, language))
+    ipa = (
+        _epitran(language)(words)
+        if language in EPITRAN_CODES
+        else _espeak().ipa(words, _ESPEAK_VOICES.get(language, language))
+    )
     if language == "en":
         ipa = re.sub("[ɾʔ]", "t", ipa).replace("ɚɹ", "ɚ")
     elif language in ("zh", "vi"):
         ipa = ipa.replace("ɜ", "")  # a tone's number, which eSpeak mistakes for a vowel
     symbols = _SYMBOL.findall(_NOT_SOUND.sub("", unicodedata.normalize("NFD", ipa.replace("ç", "x"))))
-    return _undoubled("".join(_LETTERS[symbol] for symbol in symbols))
+    return _collapse_repeats("".join(_LETTERS[symbol] for symbol in symbols))
 
 
 def as_spelt(name: str) -> str:
     """With continental vowels, which is how newsreaders say many foreign names that English rules would garble."""
     letters = _SPELLING.findall(re.sub(r"(?<=[^aeiou])e\b", "", name))
-    return _undoubled("".join(_CONTINENTAL.get(letter, letter) for letter in letters))
+    return _collapse_repeats("".join(_CONTINENTAL.get(letter, letter) for letter in letters))
 
 
 def hurried(sounds: str) -> str:
@@ -66,7 +70,7 @@ def hurried(sounds: str) -> str:
     return re.sub(f"[{VOWELS}]r[VI]", "R", sounds)
 
 
-def _undoubled(sounds: str) -> str:
+def _collapse_repeats(sounds: str) -> str:
     return re.sub(r"(.)\1+", r"\1", sounds)
 
 
@@ -74,11 +78,15 @@ def _undoubled(sounds: str) -> str:
 def _epitran(language: str) -> Callable[[str], str]:
     from epitran.simple import SimpleEpitran
 
-    return SimpleEpitran(EPITRAN[language]).transliterate
+    return SimpleEpitran(EPITRAN_CODES[language]).transliterate
 
 
 class _Espeak:
-    _RETRIEVAL, _DO_NOT_EXIT, _UTF8, _AS_IPA = 2, 0x8000, 1, 2
+    # These four are constants of the library's C interface.
+    _RETRIEVAL = 2
+    _DO_NOT_EXIT = 0x8000
+    _UTF8 = 1
+    _AS_IPA = 2
     _lock = threading.Lock()  # the library has one state, and threads that share it get wrong answers
 
     def __init__(self) -> None:
@@ -95,7 +103,7 @@ class _Espeak:
         with self._lock:
             if voice != self._voice:
                 if self._library.espeak_SetVoiceByName(voice.encode()):
-                    self._library.espeak_SetVoiceByName(_VOICES["en"].encode())
+                    self._library.espeak_SetVoiceByName(_ESPEAK_VOICES["en"].encode())
                 self._voice = voice
             text = ctypes.c_char_p(word.encode())
             return (self._library.espeak_TextToPhonemes(ctypes.byref(text), self._UTF8, self._AS_IPA) or b"").decode()

@@ -4,7 +4,7 @@ import re
 
 _ITEMS = "(?:news|stor(?:y|ies)|clips?|videos?|reports?|coverage|discussions?|anything|everything|something)"
 _ABOUT = "(?:about|regarding|concerning)"
-_ASKING = re.compile(
+_REQUEST = re.compile(
     rf"""^(?:(?:please|can\ you|could\ you)\ )*
         (?:(?:(?:tell|show|find|give|get)\ me|find|show|search\ for|look\ for|summari[sz]e|(?:is|are)\ there)\ )?
         (?:(?:all|any|some|the)\ )*{_ITEMS}\ (?:{_ABOUT}|on)[ ]
@@ -23,5 +23,5 @@ def is_question(query: str) -> bool:
 
 def subject_of(query: str) -> str:
     """What is asked about. "Show trial" and "talks about peace" are left as they are."""
-    subject = _ASKING.sub("", query)
+    subject = _REQUEST.sub("", query)
     return _SAYING.sub("", subject) if is_question(subject) else subject

@@ -14,8 +14,8 @@ _ABBREVIATION = re.compile(
     re.IGNORECASE,
 )
 _OPENERS = frozenset({"The", "A", "An", "It", "He", "She", "They", "We", "But", "And", "This", "That", "In", "There"})
-LONGEST = 60  # words; a longer run has lost its punctuation
-LONG_PAUSE = 2.5  # seconds
+MAX_SENTENCE_WORDS = 60  # words; a longer run has lost its punctuation
+SENTENCE_PAUSE_SECONDS = 2.5  # seconds
 
 
 def words_of(text: str, origin: Origin = Origin.TEXT) -> list[Word]:
@@ -39,7 +39,7 @@ def sentences(transcript: Transcript) -> list[list[Word]]:
         marked = False
         while marks and marks[-1] <= following.start:
             marked |= marks.pop() > word.start
-        paused = word.origin == Origin.RECOGNISED and following.start - word.end > LONG_PAUSE
+        paused = word.origin == Origin.RECOGNISED and following.start - word.end > SENTENCE_PAUSE_SECONDS
         if marked or paused or _ends_sentence(word.text, following.text):
             found += _cut_at_pauses(words[first:index])
             first = index
@@ -57,9 +57,9 @@ def _ends_sentence(word: str, following: str) -> bool:
 def _cut_at_pauses(words: Sequence[Word]) -> list[list[Word]]:
     pieces: list[list[Word]] = []
     first = 0
-    while len(words) - first > LONGEST:
+    while len(words) - first > MAX_SENTENCE_WORDS:
         cut = max(
-            range(first + 6, min(first + LONGEST * 2 // 3, len(words) - 5)),
+            range(first + 6, min(first + MAX_SENTENCE_WORDS * 2 // 3, len(words) - 5)),
             key=lambda at: (words[at].start - words[at - 1].end + 0.3 * (words[at - 1].text[-1] in ",;:，"), at),
         )
         pieces.append(list(words[first:cut]))

@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 
 from analysis.text.phonemes import ALPHABET
 
-TABLE_FILE = Path(__file__).with_name("confusions.json")  # written by benchmarks.training.confusions
-LONGEST = 30  # phonemes of a word
-INSIDE_WORD = -2.5  # for a match that starts or ends there; chosen with benchmarks.names
+CONFUSIONS_FILE = Path(__file__).with_name("confusions.json")  # written by benchmarks.training.confusions
+MAX_PHONEMES = 30  # phonemes of a word
+INSIDE_WORD_PENALTY = -2.5  # for a match that starts or ends there; chosen with benchmarks.names
 _GAP = len(ALPHABET)
 _CODES = bytes(ALPHABET.index(chr(byte)) if chr(byte) in ALPHABET else _GAP for byte in range(256))
 # An alignment is one integer: tenths of its score, times _SPAN, plus the number of phonemes that it has consumed.
-_SPAN = 128
-_NEVER = -(10**6)
+_SCORE_SCALE = 128
+_IMPOSSIBLE = -(10**6)
 
 
 class Echo(NamedTuple):
@@ -34,19 +34,19 @@ class Echo(NamedTuple):
 
 
 @cache
-def confusions() -> NDArray[np.float64]:
+def confusion_matrix() -> NDArray[np.float64]:
     """Log odds of each phoneme said (rows) being heard as each other. The last row inserts, the last column deletes."""
-    return np.array(list(json.loads(TABLE_FILE.read_bytes()).values()))
+    return np.array(list(json.loads(CONFUSIONS_FILE.read_bytes()).values()))
 
 
 def perfect_score(sounds: str) -> float:
-    codes = list(sounds[:LONGEST].encode().translate(_CODES))
-    return float(confusions()[codes, codes].sum())
+    codes = list(sounds[:MAX_PHONEMES].encode().translate(_CODES))
+    return float(confusion_matrix()[codes, codes].sum())
 
 
 def likely_substrings(sounds: str, length: int, each: int) -> dict[str, float]:
     """For each substring of this length, the likeliest ways to hear it, with their scores."""
-    codes = list(sounds[:LONGEST].encode().translate(_CODES))
+    codes = list(sounds[:MAX_PHONEMES].encode().translate(_CODES))
     likely: dict[str, float] = {}
     for start in range(len(codes) - length + 1):
         ways = [("", 0.0)]
@@ -59,7 +59,7 @@ def likely_substrings(sounds: str, length: int, each: int) -> dict[str, float]:
 
 @cache
 def _confused_with(code: int) -> list[tuple[str, float]]:
-    return sorted(zip(ALPHABET, confusions()[code].tolist(), strict=False), key=lambda pair: -pair[1])[:7]
+    return sorted(zip(ALPHABET, confusion_matrix()[code].tolist(), strict=False), key=lambda pair: -pair[1])[:7]
 
 
 class Soundtrack:
@@ -74,19 +74,21 @@ class Soundtrack:
         self._codes = np.frombuffer(self._letters.translate(_CODES), np.uint8).astype(np.intp)
         self._breaks = np.flatnonzero(self._codes == _GAP)
         self._word_ends = np.append(np.diff(self._words) > 0, True)
-        self._edge_cost = np.where(self._word_ends, 0, round(10 * INSIDE_WORD) * _SPAN).astype(np.int32)
+        self._edge_cost = np.where(self._word_ends, 0, round(10 * INSIDE_WORD_PENALTY) * _SCORE_SCALE).astype(np.int32)
         self._heard_as: dict[int, NDArray[np.int32]] = {}
 
-    def echoes(self, sounds: str, least: float, limit: int, known: Set[tuple[int, int]] = frozenset()) -> list[Echo]:
+    def echoes(
+        self, sounds: str, min_score: float, limit: int, known: Set[tuple[int, int]] = frozenset()
+    ) -> list[Echo]:
         """The best stretches that score at least so much. None overlaps a better one, or a known (text, word)."""
-        ends = self._align(sounds[:LONGEST])
-        good = np.flatnonzero(ends[:-1] >= 10 * least * _SPAN)
-        good = good[(ends[good] >= ends[good - 1]) & (ends[good] > ends[good + 1]) & (ends[good] % _SPAN > 0)]
+        ends = self._align(sounds[:MAX_PHONEMES])
+        good = np.flatnonzero(ends[:-1] >= 10 * min_score * _SCORE_SCALE)
+        good = good[(ends[good] >= ends[good - 1]) & (ends[good] > ends[good + 1]) & (ends[good] % _SCORE_SCALE > 0)]
         good = good[np.argsort(-ends[good], kind="stable")[: 2 * (limit + len(known))]]
-        starts = good - ends[good] % _SPAN + 1
+        starts = good - ends[good] % _SCORE_SCALE + 1
         texts = np.searchsorted(self._breaks, good) - 1
         offsets = self._words[self._breaks[texts]] + 1
-        columns = (texts, self._words[starts] - offsets, self._words[good] - offsets, ends[good] // _SPAN / 10)
+        columns = (texts, self._words[starts] - offsets, self._words[good] - offsets, ends[good] // _SCORE_SCALE / 10)
         edges = self._word_ends[starts - 1].astype(int) + self._word_ends[good]
         found: list[Echo] = []
         taken = set(known)
@@ -105,13 +107,13 @@ class Soundtrack:
         """For each phoneme of the texts, the best alignment that ends on it. One row of the table at a time."""
         row, inserted = self._edge_cost, self._scores(_GAP)[1:]
         for code in sounds.encode().translate(_CODES):
-            above, row = row, row + np.int32(round(10 * confusions()[code, _GAP]) * _SPAN)
+            above, row = row, row + np.int32(round(10 * confusion_matrix()[code, _GAP]) * _SCORE_SCALE)
             np.maximum(row[1:], above[:-1] + self._scores(code)[1:], out=row[1:])
             np.maximum(row[1:], row[:-1] + inserted, out=row[1:])  # one insertion at a place is enough
         return row + self._edge_cost
 
     def _scores(self, said: int) -> NDArray[np.int32]:
         if said not in self._heard_as:
-            scores = np.append(np.round(10 * confusions()[said, :_GAP]) * _SPAN + 1, _NEVER)
+            scores = np.append(np.round(10 * confusion_matrix()[said, :_GAP]) * _SCORE_SCALE + 1, _IMPOSSIBLE)
             self._heard_as[said] = scores.astype(np.int32).take(self._codes)
         return self._heard_as[said]

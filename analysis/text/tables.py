@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from analysis.text.decoding import UnreadableText, printable
 
 DELIMITERS = ",;\t|"
-TITLE_ROWS = 20  # the most rows above the header
+MAX_ROWS_ABOVE_HEADER = 20  # the most rows above the header
 
 
 class Row(NamedTuple):
@@ -54,7 +54,7 @@ def delimited_rows(text: str, is_key: Callable[[str], bool], problems: list[str]
     headers = [
         (-len(cells), number, delimiter)
         for delimiter in DELIMITERS
-        for number, cells in islice(_records(text[:50_000], delimiter, strict=False), TITLE_ROWS)
+        for number, cells in islice(_records(text[:50_000], delimiter, strict=False), MAX_ROWS_ABOVE_HEADER)
         if any(map(is_key, cells))
     ]
     if not headers:

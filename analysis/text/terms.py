@@ -74,8 +74,8 @@ def stem(token: str, language: str = "en") -> str:
 
 def content_terms(text: str, language: str = "en") -> list[str]:
     """The stems of a text's words, in order, without its stop words."""
-    small = stop_words(language)
-    return [stem(token, language) for token in tokens(text) if token not in small]
+    stopped = stop_words(language)
+    return [stem(token, language) for token in tokens(text) if token not in stopped]
 
 
 @cache

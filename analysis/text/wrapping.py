@@ -2,9 +2,9 @@
 
 import re
 
-WIDEST_WRAP = 132  # characters
+MAX_WRAP_CHARACTERS = 132  # characters
 _LIST_ITEM = re.compile(r"\s*(?:[-*•·–]|\d{1,2}[.)])\s")
-_CLOSED = re.compile(r"[.!?:。！？][\"'”’)]*$")
+_SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)]*$")
 
 
 def paragraphs_of(text: str) -> list[str]:
@@ -14,7 +14,7 @@ def paragraphs_of(text: str) -> list[str]:
         return []
     width = lengths[len(lengths) * 9 // 10]  # not the longest line, which may be an address that could not be broken
     full = [line for line in lines if len(line) >= 0.7 * width]
-    wrapped = width <= WIDEST_WRAP and 2 * sum(not _CLOSED.search(line) for line in full) >= len(full)
+    wrapped = width <= MAX_WRAP_CHARACTERS and 2 * sum(not _SENTENCE_END.search(line) for line in full) >= len(full)
     paragraphs: list[list[str]] = []
     for previous, line in zip(["", *lines], lines, strict=False):
         if not line:
@@ -27,10 +27,10 @@ def paragraphs_of(text: str) -> list[str]:
 
 
 def _runs_on(previous: str, line: str, width: int | None) -> bool:
-    if line.lstrip()[0].islower() and not _CLOSED.search(previous):
+    if line.lstrip()[0].islower() and not _SENTENCE_END.search(previous):
         return True
     indented = len(line) - len(line.lstrip()) > len(previous) - len(previous.lstrip())
-    if width is None or (indented and _CLOSED.search(previous)):
+    if width is None or (indented and _SENTENCE_END.search(previous)):
         return False
-    had_room = len(previous) + 1 + len(line.split()[0]) <= (0.95 if _CLOSED.search(previous) else 0.75) * width
+    had_room = len(previous) + 1 + len(line.split()[0]) <= (0.95 if _SENTENCE_END.search(previous) else 0.75) * width
     return not had_room

@@ -22,7 +22,7 @@ from huggingface_hub import hf_hub_download
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from analysis.text.casing import PIECE, WEIGHTS, features, key_of, pieces_of
+from analysis.text.casing import PIECE, WEIGHTS_FILE, features, key_of, pieces_of
 from analysis.text.sentences import sentences, transcript_of
 from benchmarks.casing import articles
 
@@ -144,8 +144,10 @@ def main(data: Path, word_probabilities: Path) -> None:
         "forms": " ".join(forms_of(web, edited)),
         "weights": {name: round(float(weight), 1) for name, weight in learnt if abs(weight) >= 0.05},
     }
-    WEIGHTS.write_bytes(gzip.compress(json.dumps(table, ensure_ascii=False, separators=(",", ":")).encode(), mtime=0))
-    print(f"{len(labels):,} examples, {len(table['weights']):,} weights, {WEIGHTS.stat().st_size:,} bytes")
+    WEIGHTS_FILE.write_bytes(
+        gzip.compress(json.dumps(table, ensure_ascii=False, separators=(",", ":")).encode(), mtime=0)
+    )
+    print(f"{len(labels):,} examples, {len(table['weights']):,} weights, {WEIGHTS_FILE.stat().st_size:,} bytes")
 
 
 if __name__ == "__main__":

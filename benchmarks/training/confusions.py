@@ -15,7 +15,7 @@ from rapidfuzz.distance import Indel
 
 from analysis.text.forms import terms_in
 from analysis.text.phonemes import ALPHABET, VOWELS, pronounce
-from analysis.text.soundalike import TABLE_FILE
+from analysis.text.soundalike import CONFUSIONS_FILE
 from analysis.text.terms import STOP_WORDS
 from benchmarks.search_data import ami_meetings, squad_paragraphs
 
@@ -93,7 +93,7 @@ def main() -> None:
     rows = [
         f'"{letter}": {json.dumps(row.round(1).tolist())}' for letter, row in zip(f"{ALPHABET}-", scores, strict=True)
     ]
-    TABLE_FILE.write_text("{\n" + ",\n".join(rows) + "\n}\n")
+    CONFUSIONS_FILE.write_text("{\n" + ",\n".join(rows) + "\n}\n")
     print(f"{len(pairs)} distinct mishearings")
 
 

@@ -6,13 +6,13 @@ from functools import cached_property
 
 from analysis.stories.formulas import NETWORK, is_formula
 from analysis.text.casing import is_known, is_name, readable_case
-from analysis.text.names.runs import Run, names_in, runs_in
-from analysis.text.names.variants import LEADER_BY_SURNAME, by_alias, merged, spelt_alike
+from analysis.text.names.aliases import LEADER_BY_SURNAME, merge_variants, resolve_alias, spelt_alike
+from analysis.text.names.capitalised_runs import CapitalisedRun, capitalised_runs, count_entities
 from analysis.text.sentences import sentences
 from analysis.timeline import Entity, Evidence, Transcript
 
 # Words to read on each side of a name, which take most of the time. A broadcast's capitals are only guesses.
-CONTEXT_IN_TEXT, CONTEXT_IN_BROADCAST = 1, 3  # benchmarks/entities.py
+CONTEXT_WORDS_IN_TEXT, CONTEXT_WORDS_IN_BROADCAST = 1, 3  # benchmarks/entities.py
 _NETWORK = re.compile(rf"\b(?=[A-Z])(?i:{NETWORK})\b")
 _EMPLOYER = re.compile(
     rf"{_NETWORK.pattern}(?=['’]s? [A-Z]\w+ [A-Z]|(?: \w+){{0,3}} (?:correspondent|reporter|analyst|contributor))"
@@ -24,26 +24,28 @@ class NameFinder:
 
     def __init__(self, recording: Evidence) -> None:
         self._recording = recording
-        self._context = CONTEXT_IN_BROADCAST if recording.timed else CONTEXT_IN_TEXT
+        self._context = CONTEXT_WORDS_IN_BROADCAST if recording.timed else CONTEXT_WORDS_IN_TEXT
         self._people_by_word: dict[str, Counter[str]] = {}
 
     def entities(self, story: Evidence) -> list[Entity]:
         """Each once, under one name, the most mentioned first. The tagger knows English only."""
         if story.transcript.language not in ("en", ""):
             return []
-        runs = runs_in((text for text in _sentences(story.transcript) if not is_formula(text)), self._context)
+        runs = capitalised_runs((text for text in _sentences(story.transcript) if not is_formula(text)), self._context)
         titled = {run.text for run in runs if run.title}
         uses: Counter[Entity] = Counter()
-        for (name, kind), count in merged(names_in([run for run in runs if not self._is_garbled(run)])).items():
+        for (name, kind), count in merge_variants(
+            count_entities([run for run in runs if not self._is_garbled(run)])
+        ).items():
             if kind == "person":
-                name = self._usual_spelling(name) if " " in name else self._bearer(name, name in titled or count > 1)
+                name = self._usual_spelling(name) if " " in name else self._full_name(name, name in titled or count > 1)
             if name and not self._is_incidental(entity := Entity(name, kind)):
                 uses[entity] += count
         return [entity for entity, _ in uses.most_common()]
 
-    def _is_garbled(self, run: Run) -> bool:
+    def _is_garbled(self, run: CapitalisedRun) -> bool:
         """Live captions and recognisers make up words, but seldom the same one twice."""
-        if not self._recording.timed or by_alias(run.text):
+        if not self._recording.timed or resolve_alias(run.text):
             return False
         return not any(
             (len(word) > 2 and is_known(word)) or sum(other.uses for other in self._runs_by_word.get(word, ())) > 1
@@ -58,21 +60,21 @@ class NameFinder:
         }
         return max([name, *spellings], key=lambda spelling: spellings.get(spelling, 1))
 
-    def _bearer(self, word: str, dwelt_on: bool) -> str:
+    def _full_name(self, word: str, prominent: bool) -> str:
         """The full name for a lone word, or else the word. Empty for what, in talk, is a form of address."""
         if word in LEADER_BY_SURNAME:
             return LEADER_BY_SURNAME[word]
         people = self._people_with(word)
-        bearers = [person for person in people if person.endswith(f" {word}")]
+        full_names = [person for person in people if person.endswith(f" {word}")]
         # One passing mention of Bill Clinton does not make him the "Clinton" of another story.
-        if len(bearers) == 1 and people[bearers[0]] > 1:
-            return self._usual_spelling(bearers[0])
+        if len(full_names) == 1 and people[full_names[0]] > 1:
+            return self._usual_spelling(full_names[0])
         given_name = any(person.startswith(f"{word} ") for person in people)
-        return word if not self._recording.timed or (dwelt_on and not given_name) else ""
+        return word if not self._recording.timed or (prominent and not given_name) else ""
 
     def _people_with(self, word: str) -> Counter[str]:
         if word not in self._people_by_word:
-            found = merged(names_in([run for run in self._runs_by_word.get(word, ()) if " " in run.text]))
+            found = merge_variants(count_entities([run for run in self._runs_by_word.get(word, ()) if " " in run.text]))
             self._people_by_word[word] = Counter(
                 {name: uses for (name, kind), uses in found.items() if kind == "person"}
             )
@@ -93,9 +95,9 @@ class NameFinder:
         return _sentences(self._recording.transcript)
 
     @cached_property
-    def _runs_by_word(self) -> dict[str, list[Run]]:
+    def _runs_by_word(self) -> dict[str, list[CapitalisedRun]]:
         runs = defaultdict(list)
-        for run in runs_in(self._sentences, self._context):
+        for run in capitalised_runs(self._sentences, self._context):
             for word in set(run.text.split()):
                 runs[word].append(run)
         return runs

@@ -19,9 +19,9 @@ from analysis.timeline import Entity
 
 Kind = Literal["person", "place", "organisation"]
 KINDS: dict[str, Kind] = {"PER": "person", "LOC": "place", "ORG": "organisation"}
-SURE = 0.7  # the model's mean probability over a name's words
-PACK = 400  # characters read in one run; a token costs half as much there as in a run of ten
-BETWEEN_TEXTS = " ; "
+MIN_PROBABILITY = 0.7  # the model's mean probability over a name's words
+PACK_CHARACTERS = 400  # characters read in one run; a token costs half as much there as in a run of ten
+SEPARATOR = " ; "
 TITLE = re.compile(
     r"^(?:(?:(?:vice |prime )?(?:president|minister)|chancellor|secretary|senator|governor|mayor|justice|judge|general"
     r"|colonel|captain|officer|reverend|professor|coach|sir|mr|mrs|ms|miss|dr)\b\.? ?)+",
@@ -34,7 +34,7 @@ class _Tag(NamedTuple):
     start: int
     end: int
     label: str  # "B-PER" opens a name, "I-PER" goes on with one, and "O" is outside any
-    chance: float
+    probability: float
 
 
 @cache
@@ -47,18 +47,18 @@ def tagged(texts: Sequence[str]) -> list[list[Entity]]:
     if not texts:
         return []  # without loading the model
     packs = list(_packs(texts))
-    encodings = [_model().tokenizer.encode(BETWEEN_TEXTS.join(pack)) for pack in packs]
+    encodings = [_model().tokenizer.encode(SEPARATOR.join(pack)) for pack in packs]
     found = []
     for pack, encoding, logits in zip(packs, encodings, _model().run_encoded(encodings), strict=True):
-        starts = list(accumulate((len(text + BETWEEN_TEXTS) for text in pack), initial=0))
+        starts = list(accumulate((len(text + SEPARATOR) for text in pack), initial=0))
         tags: list[list[_Tag]] = [[] for _ in pack]
         for tag in _tags(encoding, logits):
             tags[bisect_right(starts, tag.start) - 1].append(tag)
-        found += [list(_names(BETWEEN_TEXTS.join(pack), own)) for own in tags]
+        found += [list(_entities_of_tags(SEPARATOR.join(pack), own)) for own in tags]
     return found
 
 
-def trimmed(name: str) -> str:
+def trim_name(name: str) -> str:
     """Without an article, a possessive or punctuation around it."""
     return _AROUND_A_NAME.sub("", name)
 
@@ -66,7 +66,7 @@ def trimmed(name: str) -> str:
 def _packs(texts: Sequence[str]) -> Iterator[list[str]]:
     pack: list[str] = []
     for text in texts:
-        if pack and len(BETWEEN_TEXTS.join([*pack, text])) > PACK:
+        if pack and len(SEPARATOR.join([*pack, text])) > PACK_CHARACTERS:
             yield pack
             pack = []
         pack.append(text)
@@ -85,7 +85,7 @@ def _tags(encoding: Encoding, logits: NDArray[np.float32]) -> Iterator[_Tag]:
             )
 
 
-def _names(text: str, tags: Sequence[_Tag]) -> Iterator[Entity]:
+def _entities_of_tags(text: str, tags: Sequence[_Tag]) -> Iterator[Entity]:
     spans: list[list[_Tag]] = []
     for tag in tags:
         if spans and text[tag.start : tag.end] in "-'’" and spans[-1][-1].end == tag.start:
@@ -96,15 +96,15 @@ def _names(text: str, tags: Sequence[_Tag]) -> Iterator[Entity]:
             spans.append([])
         spans[-1].append(tag)
     for span in spans:
-        kind = KINDS.get(max(span, key=lambda tag: tag.chance).label[2:])
-        name = trimmed(text[span[0].start : span[-1].end])
+        kind = KINDS.get(max(span, key=lambda tag: tag.probability).label[2:])
+        name = trim_name(text[span[0].start : span[-1].end])
         if kind == "person":
             name = re.sub(r"(?<= [A-Z]) ", ". ", TITLE.sub("", name))  # "George W Bush" is British for "George W. Bush"
-        if kind and len(name) > 1 and not name.islower() and fmean(tag.chance for tag in span) >= SURE:
-            yield Entity(_as_listed(name), kind)
+        if kind and len(name) > 1 and not name.islower() and fmean(tag.probability for tag in span) >= MIN_PROBABILITY:
+            yield Entity(_canonical_spelling(name), kind)
 
 
-def _as_listed(name: str) -> str:
+def _canonical_spelling(name: str) -> str:
     """One form for "East coast" and "East Coast", and for "U.N" and "U.N."."""
     words = (
         word.capitalize() if word.islower() and (at == 0 or (len(word) > 3 and word not in STOP_WORDS)) else word

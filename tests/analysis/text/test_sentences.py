@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.text.sentences import LONGEST, sentences, transcript_of
+from analysis.text.sentences import MAX_SENTENCE_WORDS, sentences, transcript_of
 from analysis.timeline import Evidence, Span, Transcript, Word, join_words
 
 
@@ -33,6 +33,6 @@ def test_no_word_is_lost_or_doubled_by_sentences_or_by_adjoining_spans(text, edg
     transcript = transcript_of(text)
     found = sentences(transcript)
     assert [word for sentence in found for word in sentence] == transcript.words
-    assert all(0 < len(sentence) <= LONGEST for sentence in found)
+    assert all(0 < len(sentence) <= MAX_SENTENCE_WORDS for sentence in found)
     whole = Evidence(transcript, Span(0, 601))
     assert whole.during(0, edge).transcript.words + whole.during(edge, 601).transcript.words == transcript.words

@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from analysis.text.names.variants import by_alias, merged
+from analysis.text.names.aliases import merge_variants, resolve_alias
 from analysis.timeline import Entity
 
 
@@ -17,15 +17,15 @@ from analysis.timeline import Entity
     ],
 )
 def test_variants_of_a_name_are_merged(full, variant, kind):
-    assert merged(Counter([Entity(full, kind), Entity(variant, kind)])) == {(full, kind): 2}
+    assert merge_variants(Counter([Entity(full, kind), Entity(variant, kind)])) == {(full, kind): 2}
 
 
 def test_namesakes_stay_apart():
     people = [Entity(name, "person") for name in ("Bill Clinton", "Hillary Clinton", "Clinton")]
     places = [Entity(name, "place") for name in ("New York", "York", "North Korea", "South Korea")]
-    assert set(merged(Counter(people + places))) == {*people[:2], *places}
+    assert set(merge_variants(Counter(people + places))) == {*people[:2], *places}
 
 
 def test_a_well_known_short_form_stands_for_one_name():
-    assert {by_alias(form) for form in ("U.S.", "US", "U.S.A.", "America")} == {("United States", "place")}
-    assert by_alias("Us") is None
+    assert {resolve_alias(form) for form in ("U.S.", "US", "U.S.A.", "America")} == {("United States", "place")}
+    assert resolve_alias("Us") is None

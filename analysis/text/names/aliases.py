@@ -10,7 +10,7 @@ from rapidfuzz.distance import JaroWinkler
 from analysis.text.terms import fold
 from analysis.timeline import Entity
 
-SAME_SPELLING = 0.94
+MIN_SPELLING_SIMILARITY = 0.94
 _PARTICLE = re.compile(r"(?:al|el|bin|d[aeiu]|de[lr]|l[aeo]|v[ao]n) ", re.IGNORECASE)  # opens a surname
 _ALIASES = {
     Entity("United States", "place"): ("US", "USA", "America", "United States of America"),
@@ -49,7 +49,7 @@ def _words(name: str) -> list[str]:
 _BY_ALIAS = {" ".join(_words(alias)): entity for entity, aliases in _ALIASES.items() for alias in aliases}
 
 
-def by_alias(name: str) -> Entity | None:
+def resolve_alias(name: str) -> Entity | None:
     """What a well-known short form, such as "U.S.", stands for. "Us" and "La" are other words."""
     return None if len(name) == 2 and not name.isupper() else _BY_ALIAS.get(" ".join(_words(name)))
 
@@ -68,7 +68,7 @@ class _Group:
         return max(whole, key=lambda each: (self.uses[each], "." in each.name, -each.name.count(" ")))
 
 
-def merged(uses: Counter[Entity]) -> Counter[Entity]:
+def merge_variants(uses: Counter[Entity]) -> Counter[Entity]:
     """Joins the variants of a name: a surname, initials, another spelling."""
     groups: list[_Group] = []
     for entity in sorted(uses, key=lambda entity: (-entity.name.count(" "), -uses[entity])):
@@ -83,7 +83,7 @@ def merged(uses: Counter[Entity]) -> Counter[Entity]:
 def spelt_alike(one: str, other: str) -> bool:
     """Of two people's names, by their first and last words."""
     ours, theirs = (_words(name)[0] + _words(name)[-1] for name in (one, other))
-    return ours[:3] == theirs[:3] and JaroWinkler.similarity(ours, theirs) >= SAME_SPELLING
+    return ours[:3] == theirs[:3] and JaroWinkler.similarity(ours, theirs) >= MIN_SPELLING_SIMILARITY
 
 
 def same_person(one: str, other: str) -> bool:

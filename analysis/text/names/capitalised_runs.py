@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from analysis.text.casing import is_name
-from analysis.text.names.tagger import TITLE, tagged, trimmed
-from analysis.text.names.variants import LEADER_BY_SURNAME, by_alias
+from analysis.text.names.aliases import LEADER_BY_SURNAME, resolve_alias
+from analysis.text.names.tagger import TITLE, tagged, trim_name
 from analysis.text.terms import STOP_WORDS
 from analysis.timeline import Entity
 
-MOST_TAGGED = 400  # runs at a time; a book is listed under its most frequent names
+MAX_TAGGED_RUNS = 400  # runs at a time; a book is listed under its most frequent names
 _CAPITALISED = r"\S*[^\Wa-z\d_]\S*"
 _RUN = re.compile(rf"(?<!\S){_CAPITALISED}(?:(?<![,;:]) (?:(?:of|the|and|for|de|al|&) )*{_CAPITALISED})*")
 _NO_NAME_ALONE = {
@@ -25,7 +25,7 @@ _NO_NAME_ALONE = {
 
 
 @dataclass
-class Run:
+class CapitalisedRun:
     text: str  # without a title
     sentence: str  # the first that it stands in
     first: int  # the words of that sentence that the tagger reads
@@ -34,24 +34,24 @@ class Run:
     title: str = ""
 
 
-def runs_in(sentences: Iterable[str], context: int) -> list[Run]:
+def capitalised_runs(sentences: Iterable[str], context: int) -> list[CapitalisedRun]:
     """Those that may be names, each once, in order. The tagger will read `context` words on each side."""
-    runs: dict[str, Run] = {}
+    runs: dict[str, CapitalisedRun] = {}
     for sentence in sentences:
         for found in _RUN.finditer(sentence):
-            titled = _without_small_words(trimmed(found[0]))
+            titled = _without_leading_stop_words(trim_name(found[0]))
             text = TITLE.sub("", titled)
             opens = not found.start() or not found[0][0].isalnum()  # a sentence or a quotation
             if len(text) < 2 or titled in _NO_NAME_ALONE or (opens and " " not in found[0] and not is_name(text)):
                 continue
             first, last = (sentence.count(" ", 0, at) for at in found.span())
-            run = runs.setdefault(text, Run(text, sentence, max(first - context, 0), last + 1 + context))
+            run = runs.setdefault(text, CapitalisedRun(text, sentence, max(first - context, 0), last + 1 + context))
             run.uses += 1
             run.title = titled.removesuffix(text).strip() or run.title
     return list(runs.values())
 
 
-def _without_small_words(run: str) -> str:
+def _without_leading_stop_words(run: str) -> str:
     """The "On" of "On Monday" has a capital only because it opens a sentence."""
     words = run.split()
     while words and not words[0].isupper() and words[0].lower().replace("’", "'") in STOP_WORDS:
@@ -59,9 +59,9 @@ def _without_small_words(run: str) -> str:
     return " ".join(words)
 
 
-def names_in(runs: Sequence[Run]) -> Counter[Entity]:
+def count_entities(runs: Sequence[CapitalisedRun]) -> Counter[Entity]:
     """How often each name is used. Words that may be surnames wait for the full names, which save tagging them."""
-    frequent = {run.text for run in sorted(runs, key=lambda run: -run.uses)[:MOST_TAGGED]}
+    frequent = {run.text for run in sorted(runs, key=lambda run: -run.uses)[:MAX_TAGGED_RUNS]}
     last_words = {run.text.split()[-1] for run in runs if " " in run.text}
     uses: Counter[Entity] = Counter()
     for may_be_surnames in (False, True):
@@ -76,14 +76,14 @@ def names_in(runs: Sequence[Run]) -> Counter[Entity]:
     return uses
 
 
-def _without_tagging(run: Run, surnames: set[str]) -> Entity | None:
+def _without_tagging(run: CapitalisedRun, surnames: set[str]) -> Entity | None:
     if run.text in LEADER_BY_SURNAME and run.title.endswith(("President", "Minister", "Chancellor")):
         return Entity(LEADER_BY_SURNAME[run.text], "person")
-    return Entity(run.text, "person") if run.text in surnames else by_alias(run.text)
+    return Entity(run.text, "person") if run.text in surnames else resolve_alias(run.text)
 
 
-def _by_tagging(runs: Sequence[Run]) -> Counter[Entity]:
-    neighbours: list[list[Run]] = []
+def _by_tagging(runs: Sequence[CapitalisedRun]) -> Counter[Entity]:
+    neighbours: list[list[CapitalisedRun]] = []
     for run in runs:
         if not neighbours or run.sentence != neighbours[-1][-1].sentence or run.first > neighbours[-1][-1].last:
             neighbours.append([])
@@ -94,8 +94,8 @@ def _by_tagging(runs: Sequence[Run]) -> Counter[Entity]:
         for entity in dict.fromkeys(found):
             # A name at the edge of a stretch may be cut short, and has its own stretch elsewhere.
             own = [run for run in near if _overlap(entity.name, run.text)]
-            if own and entity.name not in _NO_NAME_ALONE and not _is_passing(entity, own, stretch):
-                uses[by_alias(entity.name) or entity] += sum(run.uses for run in own)
+            if own and entity.name not in _NO_NAME_ALONE and not _is_false_alarm(entity, own, stretch):
+                uses[resolve_alias(entity.name) or entity] += sum(run.uses for run in own)
     return uses
 
 
@@ -104,7 +104,7 @@ def _overlap(name: str, run: str) -> bool:
     return name in run or run in name
 
 
-def _is_passing(entity: Entity, runs: Sequence[Run], stretch: str) -> bool:
+def _is_false_alarm(entity: Entity, runs: Sequence[CapitalisedRun], stretch: str) -> bool:
     """Whether a lone word is the person spoken to, or a common word torn from a longer name."""
     if " " in entity.name or entity.name.isupper():
         return False
