@@ -1,4 +1,4 @@
-"""A transcript as JSON values and as subtitles, for exports and for the commands that need no archive."""
+"""Writes a transcript as JSON values and as subtitles, for exports and for the commands that need no archive."""
 
 from collections.abc import Iterable
 from typing import Any

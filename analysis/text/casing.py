@@ -1,4 +1,4 @@
-"""Readable case for text in capitals: sentences and names begin with a capital, and acronyms keep theirs.
+"""Truecases text in capitals: sentences and names begin with a capital, and acronyms keep theirs.
 
 A logistic regression decides which words take a capital, from the word, its neighbours and a table of how often
 each word is written with one. `python -m benchmarks.training.casing` makes both.
@@ -18,15 +18,14 @@ from analysis.timeline import Transcript, Word
 
 WEIGHTS_FILE = Path(__file__).with_name("casing.json.gz")
 PIECE = re.compile(r"[^\W\d_](?:\.[^\W\d_](?![^\W_]))+|[^\W_]+(?:(?:&|(?<=\b[ODod])['’])[^\W_]+)*")
-"""What takes a case of its own: `anti-Trump's` has three pieces; `U.S`, `AT&T` and `O'Reilly` have one."""
+"""A piece takes a case of its own: `anti-Trump's` has three pieces; `U.S`, `AT&T` and `O'Reilly` have one."""
 
 NAME_GRADE = 8  # the lowest grade, of 0 to 9, at which a word is nearly always written with a capital
 MIN_UPPER_CASE_WORDS = 4  # in mixed-case text, a sentence with fewer capitalised words may be all acronyms
-CACHE_SENTENCES, CACHE_LOG_ODDS, CACHE_BONUS = (
-    40,
-    1.0,
-    1.0,
-)  # sentences, and log odds; chosen on the tuning part of benchmarks/casing.py
+# A word that surely has a capital is cached, and speaks for its next uses. Chosen on benchmarks/casing.py's tuning part.
+CACHE_SENTENCES = 40  # sentences for which it stays in the cache
+CACHE_LOG_ODDS = 1.0  # the score above which it enters the cache
+CACHE_BONUS = 1.0  # log odds that a cached word gains
 UNKNOWN_GRADE = "?"
 SENTENCE_EDGE = "|"
 _INITIALS = re.compile(r"\w\.\w\.$")
@@ -49,16 +48,18 @@ def _model() -> CasingModel:
 
 
 def is_name(word: str) -> bool:
+    """Returns whether a word usually has a capital, or is not in the lexicon."""
     grade = _model().grades.get(key_of(word).strip("."), UNKNOWN_GRADE)
     return grade == UNKNOWN_GRADE or int(grade[0]) >= NAME_GRADE - 2
 
 
 def is_known(word: str) -> bool:
+    """Returns whether every piece of a word, numbers aside, is in the lexicon."""
     return all(key_of(piece) in _model().grades for piece in PIECE.findall(word) if not piece.isdigit())
 
 
 def readable_text(text: str, language: str = "") -> str:
-    """Text in which each line is a paragraph. Only sentences in capitals change."""
+    """Truecases a text in which each line is a paragraph. Only sentences in capitals change."""
     if not text.isupper() and not re.search(r"(?:\b[^\Wa-z\d]{2,}\b[^\w\n]{1,3}){3}", text):
         return text
     if text.isupper():
@@ -71,7 +72,7 @@ def readable_text(text: str, language: str = "") -> str:
 
 
 def readable_case(transcript: Transcript) -> Transcript:
-    """Sentences in mixed case, such as the adverts among live captions, stay as they are."""
+    """Truecases a transcript. Sentences in mixed case, such as the adverts among live captions, stay as they are."""
     texts = [[word.text for word in sentence] for sentence in _sentences(transcript)]
     mostly = 2 * sum(_is_upper_case(word.text) for word in transcript.words) > sum(
         _has_case(word.text) for word in transcript.words
@@ -88,7 +89,11 @@ def readable_case(transcript: Transcript) -> Transcript:
 
 
 def _sentences(transcript: Transcript) -> list[list[Word]]:
-    """`sentences` goes by case after an abbreviation, and also cuts a long run in which no capital belongs."""
+    """Splits words in capitals into sentences.
+
+    `sentences` alone will not do: it goes by case after an abbreviation, and cuts a long run in which no capital
+    belongs.
+    """
     hinted = transcript.words[:1]
     for before, word in pairwise(transcript.words):
         runs_on = _INITIALS.search(before.text) and word.text not in _OPENERS
@@ -109,7 +114,7 @@ def key_of(piece: str) -> str:
 
 
 def pieces_of(sentence: Sequence[str]) -> list[tuple[str, str]]:
-    """Each piece in lower case, with the spaces and punctuation before it."""
+    """Returns each piece in lower case, with the spaces and punctuation before it."""
     text, found, done = " ".join(sentence), [], 0
     for piece in PIECE.finditer(text):
         gap = text[done : piece.start()].replace("’", "'").replace("“", '"').replace("”", '"')
@@ -119,6 +124,7 @@ def pieces_of(sentence: Sequence[str]) -> list[tuple[str, str]]:
 
 
 def features(pieces: Sequence[tuple[str, str]], grades: dict[str, str]) -> Iterator[list[str]]:
+    """Yields the names of each piece's features. They are keys of the weights file."""
     words = [
         SENTENCE_EDGE,
         SENTENCE_EDGE,
@@ -172,7 +178,10 @@ def _capitals(all_pieces: Sequence[Sequence[tuple[str, str]]]) -> list[list[bool
 
 
 def _foreign_capitals(pieces: Sequence[tuple[str, str]]) -> list[bool]:
-    """Only the names that English knows well. Short ones, such as "El" and "Los", are other languages' articles."""
+    """Gives capitals only to the names that English knows well.
+
+    Short ones, such as "El" and "Los", are other languages' articles.
+    """
     grades = (_model().grades.get(word, "0") if len(word) > 4 else "0" for word, _ in pieces)
     return [int(grade[0]) >= NAME_GRADE and grade[1:] != "a" for grade in grades]
 
@@ -213,7 +222,7 @@ def _has_case(word: str) -> bool:
 
 
 def _is_upper_case(word: str) -> bool:
-    """`McCAIN` counts too."""
+    """Returns whether a word is in capitals, or nearly so, as `McCAIN` is."""
     return word.isupper() or sum(map(str.isupper, word)) > sum(map(str.islower, word)) + 1
 
 

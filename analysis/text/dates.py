@@ -1,4 +1,4 @@
-"""Broadcast dates as people write them, kept only as precise as they were given."""
+"""Parses broadcast dates as people write them, and keeps them only as precise as they were given."""
 
 import re
 import warnings
@@ -23,11 +23,11 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
 
 class BadDate(NewsreelError):
-    """Not a date, or one that can be read in two ways."""
+    """The text is not a date, or can be read as two dates."""
 
 
 def parse_date(text: str, day_first: bool | None = None) -> str:
-    """`2016`, `2016-01`, `2016-01-01` or `2016-01-01T18:00:00`; empty for an unknown date.
+    """Returns `2016`, `2016-01`, `2016-01-01` or `2016-01-01T18:00:00`, or an empty string for an unknown date.
 
     A time stays as the broadcaster's clock showed it. `day_first` settles dates such as 01/02/2024.
     """
@@ -44,12 +44,12 @@ def parse_date(text: str, day_first: bool | None = None) -> str:
 
 
 def is_vague(text: str) -> bool:
-    """Whether the written form says something that the parsed date cannot, as "c. 1998" does."""
+    """Returns whether the written form says something that the parsed date cannot, as "c. 1998" does."""
     return not text.isdigit() and bool(_VAGUE_YEAR.fullmatch(text) or _SPREADSHEET_MONTH.fullmatch(text))
 
 
 def day_comes_first(dates: Iterable[str]) -> bool | None:
-    """The order that a column of dates proves, by a 31/01/2024 or a 01/31/2024 and nothing against it."""
+    """Returns the order that a column of dates proves, by a 31/01/2024 or a 01/31/2024 and nothing against it."""
     found = filter(None, map(_DAY_AND_MONTH.search, dates))
     orders = {int(each[1]) > 12 for each in found if (int(each[1]) > 12) != (int(each[3]) > 12)}
     return orders.pop() if len(orders) == 1 else None
@@ -94,7 +94,7 @@ def _latest_past(year: int) -> int:
 
 
 def _parse_partial(written: str) -> str:
-    """Parses with two different defaults: the parts on which the results agree were written."""
+    """Returns the parts of a date that were written: those that two parses with different defaults agree on."""
     with warnings.catch_warnings(action="ignore"):
         one, other = (
             parser.parse(written, default=default, ignoretz=True)

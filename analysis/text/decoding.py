@@ -8,14 +8,14 @@ import chardet
 
 from analysis.errors import NewsreelError
 
-MEGABYTE = 1_000_000
+MEGABYTE = 1_000_000  # bytes
 _INVISIBLE = re.compile(
     r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ufffe\uffff]"
 )
 
 
 class UnreadableText(NewsreelError):
-    """A text, caption or manifest file that cannot be read."""
+    """A text, caption or manifest file cannot be read."""
 
 
 def read_bytes(path: Path, megabytes: int = 50) -> bytes:
@@ -38,5 +38,5 @@ def read_text(path: Path, megabytes: int = 50) -> str:
 
 
 def printable(text: str) -> str:
-    """In composed form, with `\\n` between lines, and without control characters or terminal colours."""
+    """Returns the text in composed form, with `\\n` between lines and no control characters or terminal colours."""
     return unicodedata.normalize("NFC", re.sub(r"\r\n?|[\v\f]", "\n", _INVISIBLE.sub("", text)))

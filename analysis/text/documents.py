@@ -20,7 +20,7 @@ from analysis.text.wrapping import paragraphs_of
 
 STORY_LIST_SUFFIXES = frozenset({".jsonl", ".ndjson"})
 DOCUMENT_SUFFIXES = STORY_LIST_SUFFIXES | {".txt", ".md", ".markdown", ".html", ".htm"}
-MAX_TITLE_WORDS = 20  # words
+MAX_TITLE_WORDS = 20
 _TEXT_FIELDS = ("text", "body", "article", "content")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n((?:[\w -]+:.*\n|[ \t#-].*\n|\n){1,100}?)---[ \t]*\n")
 _BLOCKS = frozenset({"p", "head", "item", "row", "quote", "code", "lb"})
@@ -35,7 +35,7 @@ class Document:
 
 
 def read_documents(path: Path, problems: list[str] | None = None) -> Iterator[Document]:
-    """The stories of a file. What is skipped goes into `problems`; a file with no story at all raises."""
+    """Yields the stories of a file. What is skipped goes into `problems`; a file with no story at all raises."""
     problems = [] if problems is None else problems
     suffix = path.suffix.lower()
     if suffix in STORY_LIST_SUFFIXES:
@@ -114,7 +114,7 @@ def _read_html(text: str) -> tuple[list[str], dict[str, str]]:
 
 
 def _blocks(tree: Any, tags: frozenset[str]) -> list[str]:
-    """The text of each block element of an lxml tree."""
+    """Returns the text of each block element of an lxml tree."""
     for element in tree.iter():
         edge = "\u2029" if element.tag in tags else " " if element.tag in ("cell", "br") else ""
         element.text, element.tail = edge + (element.text or ""), edge + (element.tail or "")

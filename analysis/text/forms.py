@@ -1,4 +1,7 @@
-"""One form for a word however it is written or spoken: `$5m` and `five million dollars`, `N.F.L.` and `n f l`."""
+"""Normalises text, so that a word has one form however it is written or spoken.
+
+`$5m` and `five million dollars` give the same terms, and so do `N.F.L.` and `n f l`.
+"""
 
 import re
 from collections.abc import Sequence
@@ -29,6 +32,8 @@ _BARRIER = ""  # stands for punctuation, across which no number or abbreviation 
 
 
 class Term(NamedTuple):
+    """A term is a normalised word, number or abbreviation, as it is indexed and searched for."""
+
     form: str
     spoken: str  # as words, to be pronounced
     first: int  # the places of the first and last of the words that it comes from
@@ -82,7 +87,7 @@ def _normalise_word(word: str, language: str) -> tuple[_Token, ...]:
 
 
 def _without_article(token: str, language: str) -> list[str]:
-    """French and Italian tie small words to the next with an apostrophe."""
+    """Splits off the small words that French and Italian tie to the next with an apostrophe."""
     return token.split("'") if language in ("fr", "it", "ca") else [token]
 
 
@@ -123,7 +128,7 @@ def _number_tokens(token: str, before: Sequence[_Token]) -> list[_Token]:
 
 
 def _join_tokens(forms: Sequence[str], at: int, previous: str) -> tuple[list[tuple[str, str]], int] | None:
-    """The forms and sayings of the terms that start at this piece, and the place after their last piece."""
+    """Returns the written and spoken forms of the terms that start at this token, and the index after their end."""
     form, following = forms[at], forms[at + 1] if at + 1 < len(forms) else _BARRIER
     if form in _CURRENCIES:
         if not following[:1].isdigit():

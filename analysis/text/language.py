@@ -1,11 +1,11 @@
-"""Which language a text is in, and which one a person means."""
+"""Identifies the language of a text, and turns the name of a language into its code."""
 
 import re
 from unicodedata import normalize
 
 import pycld2
 
-SAMPLE_CHARACTERS = 20_000  # characters
+SAMPLE_CHARACTERS = 20_000
 _REFUSED_BY_DETECTOR = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff\U00010000-\U0010ffff]")
 _CODE_OF_NAME = {name.casefold(): code for name, code in pycld2.LANGUAGES if name in pycld2.DETECTED_LANGUAGES}
 _CODE_OF_NAME |= {"mandarin": "zh", "farsi": "fa", "español": "es", "français": "fr", "deutsch": "de"}
@@ -14,7 +14,7 @@ _KNOWN_CODES = {_MODERN_CODES.get(code, code) for code in _CODE_OF_NAME.values()
 
 
 def language_of(text: str) -> str:
-    """The ISO 639-1 code of most of the text; empty when it is too short to tell."""
+    """Returns the ISO 639-1 code of most of the text, or an empty string when it is too short to tell."""
     step = len(text) // SAMPLE_CHARACTERS + 1
     sample = " ".join(text[at : at + 500] for at in range(0, len(text), 500 * step)) if step > 1 else text
     reliable, _, ranked = pycld2.detect(_REFUSED_BY_DETECTOR.sub(" ", sample), isPlainText=True)
@@ -23,7 +23,7 @@ def language_of(text: str) -> str:
 
 
 def language_code(name: str) -> str:
-    """The code for `Spanish`, `spa` or `es-MX`; empty for anything that names no language."""
+    """Returns the code for `Spanish`, `spa` or `es-MX`, or an empty string for anything that names no language."""
     from langcodes import Language
 
     name = re.sub(r"\s*\(.*\)$", "", normalize("NFKC", name).strip(" .")).casefold()

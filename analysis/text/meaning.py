@@ -1,4 +1,4 @@
-"""Vectors that lie close together when texts mean the same, and a closer reading of whether a text answers a query."""
+"""Embeds texts for dense retrieval, and scores passages against a query with a cross-encoder."""
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -11,7 +11,7 @@ from analysis.pretrained.bert import Bert
 from analysis.pretrained.catalogue import EMBEDDER, RERANKER
 
 DIMENSIONS = 384
-UNKNOWN_WORD = log(60_000)  # the rarity of a word that the model has to spell out in pieces
+UNKNOWN_WORD = log(60_000)  # the log rank of a word that the model has to spell out in pieces
 _NUMBER_LOG_RANK = log(1000)
 _FIRST_WORD_ID = 1990  # BERT's vocabulary lists symbols, then words from the commonest down
 
@@ -22,14 +22,17 @@ def _embedder() -> Bert:
 
 
 def embed(texts: Sequence[str]) -> NDArray[np.float32]:
-    """One unit vector for each text."""
+    """Returns a unit vector for each text: the mean of its tokens' vectors."""
     vectors = np.array([tokens.mean(axis=0) for tokens in _embedder().run(texts)], np.float32).reshape(-1, DIMENSIONS)
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
 @lru_cache(maxsize=1000)
 def embed_query(text: str) -> NDArray[np.float32]:
-    """Remembered, since each page, filter and briefing of one search asks again. Do not change the result."""
+    """Returns a query's vector, which the caller must not change.
+
+    It is cached, since each page, filter and briefing of one search asks again.
+    """
     return embed([text])[0]
 
 
@@ -39,13 +42,13 @@ def _reranker() -> Bert:
 
 
 def relevance(query: str, passages: Sequence[str]) -> list[float]:
-    """For each passage, the log odds that it answers the query."""
+    """Returns the cross-encoder's log odds that each passage answers the query."""
     return [logits.item() for logits in _reranker().run([(query, passage) for passage in passages])]
 
 
 @lru_cache(maxsize=100_000)
 def rarity(word: str) -> float:
-    """The log of a folded word's rank by frequency in English."""
+    """Returns the log of a folded word's rank by frequency in English."""
     if word[:1].isdigit():
         return _NUMBER_LOG_RANK
     place = _embedder().tokenizer.token_to_id(word.partition("'")[0].replace(".", ""))

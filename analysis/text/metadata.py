@@ -1,4 +1,4 @@
-"""What is known about a recording from a row of fields, from its file's name and from its container's tags."""
+"""Reads a recording's metadata from a row of fields, from its file's name and from its container's tags."""
 
 import re
 from collections.abc import Mapping
@@ -49,7 +49,7 @@ class Metadata:
 
 
 def merged(*candidates: Metadata) -> Metadata:
-    """Each field from the first candidate that has it."""
+    """Takes each field from the first candidate that has it."""
 
     def first(name: str) -> str:
         return next(filter(None, (getattr(candidate, name) for candidate in candidates)), "")
@@ -59,18 +59,18 @@ def merged(*candidates: Metadata) -> Metadata:
 
 
 def plain_name(column: str) -> str:
-    """`Air_Date (dd/mm/yyyy)` as `airdate`."""
+    """Normalises a column's name: `Air_Date (dd/mm/yyyy)` becomes `airdate`."""
     return re.sub(r"\(.*\)|\[.*\]|[\W_]", "", column).casefold()
 
 
 def column_of(field_name: str, fields: Mapping[str, str]) -> str:
-    """Which of a row's filled columns holds one of our fields; empty if none does."""
+    """Returns the filled column of a row that holds one of our fields, or an empty string if none does."""
     filled = {plain_name(column): column for column, value in fields.items() if value}
     return next((filled[name] for name in _NAMES_OF_FIELD[field_name] if name in filled), "")
 
 
 def from_fields(fields: Mapping[str, str], problems: list[str], day_first: bool | None = None) -> Metadata:
-    """A manifest's row or a story's fields. A date or language that cannot be read is kept, as an extra field."""
+    """Reads a manifest's row or a story's fields. A date or language that cannot be read is kept as an extra field."""
     extra = {column: value for column, value in fields.items() if value}
     columns = {name: column_of(name, extra) for name in _NAMES_OF_FIELD}
     source, programme, title = (extra.pop(columns[name], "") for name in ("source", "programme", "title"))
@@ -116,7 +116,7 @@ def from_name(name: str) -> Metadata:
 
 
 def from_tags(tags: Mapping[str, str]) -> Metadata:
-    """A container's tags. Its language tag is left out: most tools write "eng" whatever is spoken."""
+    """Reads a container's tags. Its language tag is left out: most tools write "eng" whatever is spoken."""
     stated = {name.casefold(): " ".join(value.split()) for name, value in tags.items()}
     source, programme, title, written = (
         next((stated[tag] for tag in names if stated.get(tag) and not _PLACEHOLDER.fullmatch(stated[tag])), "")

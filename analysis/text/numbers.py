@@ -28,7 +28,7 @@ class Number(NamedTuple):
 
 
 def read_number(words: Sequence[str], at: int) -> tuple[str, int] | None:
-    """The digits for the number that starts at this word, such as `2015`, `3.5` or `21st`, and where it ends."""
+    """Returns the digits of the number that starts at this word, such as `2015`, `3.5` or `21st`, and its end."""
     number = _year(words, at) or _scaled(words, at, "thousand")
     if number is None:
         return None
@@ -45,7 +45,10 @@ def read_number(words: Sequence[str], at: int) -> tuple[str, int] | None:
 
 @lru_cache(maxsize=20_000)
 def spell_out(token: str, language: str = "en") -> str:
-    """A token that starts with a digit, as it is most often said; unchanged in a language that we cannot count in."""
+    """Returns a token that starts with a digit as it is most often said.
+
+    In a language that num2words lacks, it is unchanged.
+    """
     from num2words import CONVERTER_CLASSES, num2words
 
     written = _WRITTEN.fullmatch(token)
@@ -81,7 +84,7 @@ def _below_hundred(words: Sequence[str], at: int) -> Number | None:
 
 
 def _scaled(words: Sequence[str], at: int, scale: str) -> Number | None:
-    """So many hundreds or thousands, and the rest."""
+    """Reads a count of hundreds or thousands, and the smaller number that follows it."""
     size = 1000 if scale == "thousand" else 100
 
     def part(start: int) -> Number | None:

@@ -1,4 +1,4 @@
-"""Pronounces words, in one small alphabet for all languages: a letter for each phoneme."""
+"""Converts graphemes to phonemes (G2P), in one small alphabet for all languages: a letter for each phoneme."""
 
 import ctypes
 import re
@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Callable
 from functools import cache, lru_cache
 
-# Each letter, and the IPA that it stands for. Finer differences are lost on recognisers and spellers alike.
+# Each letter stands for these IPA symbols. Finer differences are lost on recognisers and spellers alike.
 _IPA = {
     **{"p": "p", "b": "b β ɓ", "t": "t ʈ", "d": "d ɖ ɗ", "k": "k q c", "g": "g ɡ ɣ ɟ ɢ", "C": "tʃ tɕ ʈʂ", "J": "dʒ dʑ"},
     **{"f": "f ɸ", "v": "v ʋ", "T": "θ", "D": "ð", "s": "s", "z": "z", "S": "ʃ ɕ ʂ", "Z": "ʒ ʑ ʐ", "h": "h ɦ x χ ħ"},
@@ -22,7 +22,7 @@ _SYMBOL = re.compile("|".join(sorted(_LETTERS, key=len, reverse=True)))
 _NOT_SOUND = re.compile(r"\([a-z-]+\)|[\u0300-\u036f]")  # eSpeak's changes of language; ties and diacritics
 _IDEOGRAPHS = re.compile("[\u3400-\u9fff]")
 
-# Languages whose spelling Epitran reads well. eSpeak NG takes the others.
+# Epitran reads the spelling of these languages well. eSpeak NG takes the others.
 EPITRAN_CODES = {
     **{"es": "spa-Latn", "de": "deu-Latn", "it": "ita-Latn", "nl": "nld-Latn", "pl": "pol-Latn", "cs": "ces-Latn"},
     **{"hu": "hun-Latn", "ro": "ron-Latn", "hr": "hrv-Latn", "tr": "tur-Latn", "id": "ind-Latn", "ms": "msa-Latn"},
@@ -40,7 +40,7 @@ _SPELLING = re.compile(f"{'|'.join(_CONTINENTAL)}|[a-z]")
 
 @lru_cache(maxsize=300_000)
 def pronounce(words: str, language: str = "en") -> str:
-    """The phonemes of folded words, run together."""
+    """Returns the phonemes of folded words, run together."""
     if " " in words:
         return "".join(pronounce(word, language) for word in words.split())
     language = language or "en"
@@ -60,13 +60,13 @@ def pronounce(words: str, language: str = "en") -> str:
 
 
 def as_spelt(name: str) -> str:
-    """With continental vowels, which is how newsreaders say many foreign names that English rules would garble."""
+    """Pronounces a name with continental vowels, as newsreaders say foreign names that English rules would garble."""
     letters = _SPELLING.findall(re.sub(r"(?<=[^aeiou])e\b", "", name))
     return _collapse_repeats("".join(_CONTINENTAL.get(letter, letter) for letter in letters))
 
 
 def hurried(sounds: str) -> str:
-    """With an r between two vowels run into them, as when "Warren" is said in one syllable."""
+    """Runs an r between two vowels into them, as when "Warren" is said in one syllable."""
     return re.sub(f"[{VOWELS}]r[VI]", "R", sounds)
 
 

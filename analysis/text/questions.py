@@ -1,4 +1,4 @@
-"""Takes the asking out of a query, as people speak one: "tell me about", "what did she say about"."""
+"""Strips the request from a query as people speak one: "tell me about", "what did she say about"."""
 
 import re
 
@@ -22,6 +22,6 @@ def is_question(query: str) -> bool:
 
 
 def subject_of(query: str) -> str:
-    """What is asked about. "Show trial" and "talks about peace" are left as they are."""
+    """Returns what a query asks about. "Show trial" and "talks about peace" are left as they are."""
     subject = _REQUEST.sub("", query)
     return _SAYING.sub("", subject) if is_question(subject) else subject

@@ -14,17 +14,17 @@ _ABBREVIATION = re.compile(
     re.IGNORECASE,
 )
 _OPENERS = frozenset({"The", "A", "An", "It", "He", "She", "They", "We", "But", "And", "This", "That", "In", "There"})
-MAX_SENTENCE_WORDS = 60  # words; a longer run has lost its punctuation
-SENTENCE_PAUSE_SECONDS = 2.5  # seconds
+MAX_SENTENCE_WORDS = 60  # a longer run has lost its punctuation
+SENTENCE_PAUSE_SECONDS = 2.5  # a longer pause in recognised speech ends a sentence
 
 
 def words_of(text: str, origin: Origin = Origin.TEXT) -> list[Word]:
-    """The words of a written text, placed by character offset."""
+    """Returns the words of a written text, placed by character offset."""
     return [Word(found[0], found.start(), found.end(), 1.0, origin) for found in _WORD.finditer(text)]
 
 
 def transcript_of(text: str, language: str = "") -> Transcript:
-    """A written text, in which each line is a paragraph."""
+    """Returns the transcript of a written text, in which each line is a paragraph."""
     marks = [Mark("paragraph", found.end()) for found in re.finditer(r"\n\s*(?=\S)", text)]
     return Transcript(words_of(text), language, marks=marks)
 

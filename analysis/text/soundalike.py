@@ -13,17 +13,17 @@ from numpy.typing import NDArray
 from analysis.text.phonemes import ALPHABET
 
 CONFUSIONS_FILE = Path(__file__).with_name("confusions.json")  # written by benchmarks.training.confusions
-MAX_PHONEMES = 30  # phonemes of a word
-INSIDE_WORD_PENALTY = -2.5  # for a match that starts or ends there; chosen with benchmarks.names
+MAX_PHONEMES = 30  # of a word
+INSIDE_WORD_PENALTY = -2.5  # log odds, for a match that starts or ends inside a word; chosen with benchmarks.names
 _GAP = len(ALPHABET)
 _CODES = bytes(ALPHABET.index(chr(byte)) if chr(byte) in ALPHABET else _GAP for byte in range(256))
-# An alignment is one integer: tenths of its score, times _SPAN, plus the number of phonemes that it has consumed.
+# An alignment is one integer: tenths of its score, times _SCORE_SCALE, plus the number of phonemes that it has consumed.
 _SCORE_SCALE = 128
 _IMPOSSIBLE = -(10**6)
 
 
 class Echo(NamedTuple):
-    """A stretch that sounds like the word. Its score is log P(heard | word was said) / P(heard)."""
+    """A match is a stretch that sounds like the word. Its score is log P(heard | word was said) / P(heard)."""
 
     text: int  # which of the texts
     first: int  # the places of its first and last words there
@@ -35,17 +35,21 @@ class Echo(NamedTuple):
 
 @cache
 def confusion_matrix() -> NDArray[np.float64]:
-    """Log odds of each phoneme said (rows) being heard as each other. The last row inserts, the last column deletes."""
+    """Returns the log odds of each phoneme said (rows) being heard as each other.
+
+    The last row is for insertions, and the last column for deletions.
+    """
     return np.array(list(json.loads(CONFUSIONS_FILE.read_bytes()).values()))
 
 
 def perfect_score(sounds: str) -> float:
+    """Returns the score of a match in which every phoneme was heard as it was said."""
     codes = list(sounds[:MAX_PHONEMES].encode().translate(_CODES))
     return float(confusion_matrix()[codes, codes].sum())
 
 
 def likely_substrings(sounds: str, length: int, each: int) -> dict[str, float]:
-    """For each substring of this length, the likeliest ways to hear it, with their scores."""
+    """Returns the likeliest ways to hear each phoneme n-gram of this length, with their scores."""
     codes = list(sounds[:MAX_PHONEMES].encode().translate(_CODES))
     likely: dict[str, float] = {}
     for start in range(len(codes) - length + 1):
@@ -63,7 +67,10 @@ def _confused_with(code: int) -> list[tuple[str, float]]:
 
 
 class Soundtrack:
-    """Several texts, each as its words' phonemes with spaces between, laid end to end to be searched in one pass."""
+    """Holds several texts end to end, to be searched in one pass.
+
+    Each is given as its words' phonemes, with spaces between the words.
+    """
 
     def __init__(self, texts: Sequence[str]) -> None:
         joined = np.frombuffer(f"| {' | '.join(texts)} |".encode(), np.uint8)
@@ -80,7 +87,7 @@ class Soundtrack:
     def echoes(
         self, sounds: str, min_score: float, limit: int, known: Set[tuple[int, int]] = frozenset()
     ) -> list[Echo]:
-        """The best stretches that score at least so much. None overlaps a better one, or a known (text, word)."""
+        """Returns the best matches from `min_score` up. None overlaps a better one, or a known (text, word)."""
         ends = self._align(sounds[:MAX_PHONEMES])
         good = np.flatnonzero(ends[:-1] >= 10 * min_score * _SCORE_SCALE)
         good = good[(ends[good] >= ends[good - 1]) & (ends[good] > ends[good + 1]) & (ends[good] % _SCORE_SCALE > 0)]
@@ -104,7 +111,7 @@ class Soundtrack:
         return found
 
     def _align(self, sounds: str) -> NDArray[np.int32]:
-        """For each phoneme of the texts, the best alignment that ends on it. One row of the table at a time."""
+        """Returns the best alignment that ends on each phoneme of the texts, filling the table a row at a time."""
         row, inserted = self._edge_cost, self._scores(_GAP)[1:]
         for code in sounds.encode().translate(_CODES):
             above, row = row, row + np.int32(round(10 * confusion_matrix()[code, _GAP]) * _SCORE_SCALE)

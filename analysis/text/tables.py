@@ -1,4 +1,4 @@
-"""Rows of named text fields, from CSV, TSV and JSON as spreadsheets and scripts save them."""
+"""Reads rows of named text fields from CSV, TSV and JSON, as spreadsheets and scripts save them."""
 
 import csv
 import io
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from analysis.text.decoding import UnreadableText, printable
 
 DELIMITERS = ",;\t|"
-MAX_ROWS_ABOVE_HEADER = 20  # the most rows above the header
+MAX_ROWS_ABOVE_HEADER = 20
 
 
 class Row(NamedTuple):
@@ -34,12 +34,12 @@ def _as_text(value: Any) -> str:
 
 
 def without_fence(text: str) -> str:
-    """Data that was copied from a chat or a wiki comes between lines of backticks."""
+    """Removes the lines of backticks around data that was copied from a chat or a wiki."""
     return re.sub(r"(?m)^```\w*[ \t]*$", "", text)
 
 
 def load_json(text: str) -> Any:
-    """Numbers stay as written, so that an id of 1.10 is not 1.1. Halves of surrogate pairs become `?`."""
+    """Parses JSON with numbers as written, so that an id of 1.10 is not 1.1. Halves of surrogate pairs become `?`."""
     try:
         loaded = json.loads(text, parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
         if "\\ud" in text or "\\uD" in text:
@@ -50,7 +50,7 @@ def load_json(text: str) -> Any:
 
 
 def delimited_rows(text: str, is_key: Callable[[str], bool], problems: list[str]) -> list[Row] | None:
-    """The rows under the first one that names a key column; None if no row does."""
+    """Returns the rows under the first one that names a key column, or None if no row does."""
     headers = [
         (-len(cells), number, delimiter)
         for delimiter in DELIMITERS

@@ -1,4 +1,4 @@
-"""Turns text into the terms that are compared: without case or accents, and stemmed."""
+"""Tokenises text, folds case and accents, drops stop words, and stems."""
 
 import re
 import threading
@@ -47,7 +47,7 @@ _stemming = threading.Lock()  # a Stemmer keeps state between calls
 
 
 def fold(text: str) -> str:
-    """`São Paulo’s` becomes `sao paulo's`."""
+    """Removes case and accents: `São Paulo’s` becomes `sao paulo's`."""
     if text.isascii():
         return text.lower()
     plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_LOOKALIKES)
@@ -55,13 +55,13 @@ def fold(text: str) -> str:
 
 
 def tokens(text: str) -> list[str]:
-    """Folded words without punctuation. In a script without spaces, each character is one."""
+    """Returns folded words without punctuation. In a script without spaces, each character is one."""
     return _TOKEN.findall(fold(text))
 
 
 @cache
 def stop_words(language: str = "en") -> frozenset[str]:
-    """Folded. An unknown language is taken to be English."""
+    """Returns a language's stop words, folded. Where no language is given, it is taken to be English."""
     return STOP_WORDS if language in ("en", "") else frozenset(_OTHER_STOP_WORDS.get(language, "").split())
 
 
@@ -73,7 +73,7 @@ def stem(token: str, language: str = "en") -> str:
 
 
 def content_terms(text: str, language: str = "en") -> list[str]:
-    """The stems of a text's words, in order, without its stop words."""
+    """Returns the stems of a text's words, in order, without its stop words."""
     stopped = stop_words(language)
     return [stem(token, language) for token in tokens(text) if token not in stopped]
 

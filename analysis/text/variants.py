@@ -1,4 +1,4 @@
-"""British and American spellings of one word."""
+"""Converts between the British and American spellings of a word."""
 
 import re
 
@@ -20,5 +20,5 @@ _CHANGES = [
 
 
 def other_spellings(word: str) -> list[str]:
-    """Of a folded word. Many are no words at all, so look them up."""
+    """Returns a folded word's possible other spellings. Many are no words at all, so the caller looks them up."""
     return [word[: found.start()] + new + word[found.end() :] for old, new in _CHANGES for found in old.finditer(word)]

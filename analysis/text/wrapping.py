@@ -2,12 +2,13 @@
 
 import re
 
-MAX_WRAP_CHARACTERS = 132  # characters
+MAX_WRAP_CHARACTERS = 132
 _LIST_ITEM = re.compile(r"\s*(?:[-*•·–]|\d{1,2}[.)])\s")
 _SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)]*$")
 
 
 def paragraphs_of(text: str) -> list[str]:
+    """Returns the paragraphs of plain text, whether or not its lines were wrapped."""
     lines = [line.rstrip() for line in text.split("\n")]
     lengths = sorted(len(line) for line in lines if line)
     if not lengths:

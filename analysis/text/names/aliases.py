@@ -10,7 +10,7 @@ from rapidfuzz.distance import JaroWinkler
 from analysis.text.terms import fold
 from analysis.timeline import Entity
 
-MIN_SPELLING_SIMILARITY = 0.94
+MIN_SPELLING_SIMILARITY = 0.94  # Jaro-Winkler, from 0 to 1
 _PARTICLE = re.compile(r"(?:al|el|bin|d[aeiu]|de[lr]|l[aeo]|v[ao]n) ", re.IGNORECASE)  # opens a surname
 _ALIASES = {
     Entity("United States", "place"): ("US", "USA", "America", "United States of America"),
@@ -50,7 +50,7 @@ _BY_ALIAS = {" ".join(_words(alias)): entity for entity, aliases in _ALIASES.ite
 
 
 def resolve_alias(name: str) -> Entity | None:
-    """What a well-known short form, such as "U.S.", stands for. "Us" and "La" are other words."""
+    """Returns the entity that a well-known short form, such as "U.S.", stands for. "Us" and "La" are other words."""
     return None if len(name) == 2 and not name.isupper() else _BY_ALIAS.get(" ".join(_words(name)))
 
 
@@ -61,7 +61,7 @@ class _Group:
 
     @property
     def shown(self) -> Entity:
-        """The fullest name, unless it is a person's: a word too many there is usually a stray one."""
+        """Returns the fullest name, unless it is a person's: a word too many there is usually a stray one."""
         if self.fullest.kind != "person":
             return self.fullest
         whole = [each for each in self.uses if " " in each.name and not _PARTICLE.match(each.name)] or [self.fullest]
@@ -81,13 +81,13 @@ def merge_variants(uses: Counter[Entity]) -> Counter[Entity]:
 
 
 def spelt_alike(one: str, other: str) -> bool:
-    """Of two people's names, by their first and last words."""
+    """Returns whether two people's names are spelt alike, going by their first and last words."""
     ours, theirs = (_words(name)[0] + _words(name)[-1] for name in (one, other))
     return ours[:3] == theirs[:3] and JaroWinkler.similarity(ours, theirs) >= MIN_SPELLING_SIMILARITY
 
 
 def same_person(one: str, other: str) -> bool:
-    """Of two names in full: one is spelt much like the other, or is the other with a word more."""
+    """Returns whether one full name is spelt much like another, or is the other with a word more."""
     short, long = sorted((one, other), key=len)
     return one == other or (" " in short and _is_variant(Entity(short, "person"), Entity(long, "person")))
 

@@ -1,4 +1,4 @@
-"""Runs of capitalised words, which is where names are. The tagger is slow, so it reads each run only once."""
+"""Finds runs of capitalised words, which is where names are. The NER model is slow, so it reads each run only once."""
 
 import re
 from calendar import day_name, month_name
@@ -35,7 +35,7 @@ class CapitalisedRun:
 
 
 def capitalised_runs(sentences: Iterable[str], context: int) -> list[CapitalisedRun]:
-    """Those that may be names, each once, in order. The tagger will read `context` words on each side."""
+    """Returns the runs that may be names, each once, in order. The tagger will read `context` words on each side."""
     runs: dict[str, CapitalisedRun] = {}
     for sentence in sentences:
         for found in _RUN.finditer(sentence):
@@ -52,7 +52,7 @@ def capitalised_runs(sentences: Iterable[str], context: int) -> list[Capitalised
 
 
 def _without_leading_stop_words(run: str) -> str:
-    """The "On" of "On Monday" has a capital only because it opens a sentence."""
+    """Drops words such as the "On" of "On Monday", which has a capital only because it opens a sentence."""
     words = run.split()
     while words and not words[0].isupper() and words[0].lower().replace("’", "'") in STOP_WORDS:
         del words[0]
@@ -60,7 +60,7 @@ def _without_leading_stop_words(run: str) -> str:
 
 
 def count_entities(runs: Sequence[CapitalisedRun]) -> Counter[Entity]:
-    """How often each name is used. Words that may be surnames wait for the full names, which save tagging them."""
+    """Counts the uses of each name. Words that may be surnames wait for the full names, which save tagging them."""
     frequent = {run.text for run in sorted(runs, key=lambda run: -run.uses)[:MAX_TAGGED_RUNS]}
     last_words = {run.text.split()[-1] for run in runs if " " in run.text}
     uses: Counter[Entity] = Counter()
@@ -105,7 +105,7 @@ def _overlap(name: str, run: str) -> bool:
 
 
 def _is_false_alarm(entity: Entity, runs: Sequence[CapitalisedRun], stretch: str) -> bool:
-    """Whether a lone word is the person spoken to, or a common word torn from a longer name."""
+    """Returns whether a lone word is the person spoken to, or a common word torn from a longer name."""
     if " " in entity.name or entity.name.isupper():
         return False
     word = re.escape(entity.name)

@@ -1,4 +1,4 @@
-"""Finds the people, places and organisations that a story names."""
+"""Finds a story's named entities: its people, places and organisations."""
 
 import re
 from collections import Counter, defaultdict
@@ -11,8 +11,9 @@ from analysis.text.names.capitalised_runs import CapitalisedRun, capitalised_run
 from analysis.text.sentences import sentences
 from analysis.timeline import Entity, Evidence, Transcript
 
-# Words to read on each side of a name, which take most of the time. A broadcast's capitals are only guesses.
-CONTEXT_WORDS_IN_TEXT, CONTEXT_WORDS_IN_BROADCAST = 1, 3  # benchmarks/entities.py
+# The tagger reads so many words on each side of a name, which take most of its time. Chosen with benchmarks/entities.py.
+CONTEXT_WORDS_IN_TEXT = 1
+CONTEXT_WORDS_IN_BROADCAST = 3  # more, since a broadcast's capitals are only guesses
 _NETWORK = re.compile(rf"\b(?=[A-Z])(?i:{NETWORK})\b")
 _EMPLOYER = re.compile(
     rf"{_NETWORK.pattern}(?=['’]s? [A-Z]\w+ [A-Z]|(?: \w+){{0,3}} (?:correspondent|reporter|analyst|contributor))"
@@ -20,7 +21,7 @@ _EMPLOYER = re.compile(
 
 
 class NameFinder:
-    """Serves the stories of one recording, any of which may tell who is meant in another."""
+    """Finds the entities in the stories of one recording, any of which may tell who is meant in another."""
 
     def __init__(self, recording: Evidence) -> None:
         self._recording = recording
@@ -28,7 +29,7 @@ class NameFinder:
         self._people_by_word: dict[str, Counter[str]] = {}
 
     def entities(self, story: Evidence) -> list[Entity]:
-        """Each once, under one name, the most mentioned first. The tagger knows English only."""
+        """Returns each entity once, under one name, the most mentioned first. The tagger knows English only."""
         if story.transcript.language not in ("en", ""):
             return []
         runs = capitalised_runs((text for text in _sentences(story.transcript) if not is_formula(text)), self._context)
@@ -44,7 +45,7 @@ class NameFinder:
         return [entity for entity, _ in uses.most_common()]
 
     def _is_garbled(self, run: CapitalisedRun) -> bool:
-        """Live captions and recognisers make up words, but seldom the same one twice."""
+        """Returns whether a run looks made up. Live captions and recognisers seldom make up the same word twice."""
         if not self._recording.timed or resolve_alias(run.text):
             return False
         return not any(
@@ -61,7 +62,7 @@ class NameFinder:
         return max([name, *spellings], key=lambda spelling: spellings.get(spelling, 1))
 
     def _full_name(self, word: str, prominent: bool) -> str:
-        """The full name for a lone word, or else the word. Empty for what, in talk, is a form of address."""
+        """Returns the full name for a lone word, or else the word. A form of address in talk gives an empty string."""
         if word in LEADER_BY_SURNAME:
             return LEADER_BY_SURNAME[word]
         people = self._people_with(word)
@@ -81,7 +82,10 @@ class NameFinder:
         return self._people_by_word[word]
 
     def _is_incidental(self, entity: Entity) -> bool:
-        """The broadcaster, its staff, and ordinary words that restored case or a recogniser gave a capital."""
+        """Returns whether this is the broadcaster, one of its staff, or an ordinary word.
+
+        Truecasing and recognisers give some ordinary words a capital.
+        """
         if not self._recording.timed:
             return False
         if " " not in entity.name and not entity.name.isupper() and not is_name(entity.name):
@@ -104,7 +108,7 @@ class NameFinder:
 
     @cached_property
     def _broadcasters(self) -> set[str]:
-        """The first words of the networks that keep being named in sign-offs, or as somebody's employer."""
+        """Returns the first words of the networks that keep being named in sign-offs, or as somebody's employer."""
         named = Counter(
             network.split()[0]
             for text in self._sentences
@@ -123,7 +127,7 @@ class NameFinder:
 
 
 def _sentences(transcript: Transcript) -> list[str]:
-    """The tagger leans on capitals, which Vosk does not write and some texts use throughout."""
+    """Returns truecased sentences. The tagger needs capitals, which Vosk omits and some texts use throughout."""
     if all(word.text.lower() == word.text for word in transcript.words):
         transcript = Transcript([word._replace(text=word.text.upper()) for word in transcript.words], "en")
     return [" ".join(word.text for word in sentence) for sentence in sentences(readable_case(transcript))]

@@ -1,4 +1,4 @@
-"""Runs the model that marks people, places and organisations in English text."""
+"""Runs the named-entity recognition (NER) model, which marks people, places and organisations in English text."""
 
 import re
 from bisect import bisect_right
@@ -20,7 +20,7 @@ from analysis.timeline import Entity
 Kind = Literal["person", "place", "organisation"]
 KINDS: dict[str, Kind] = {"PER": "person", "LOC": "place", "ORG": "organisation"}
 MIN_PROBABILITY = 0.7  # the model's mean probability over a name's words
-PACK_CHARACTERS = 400  # characters read in one run; a token costs half as much there as in a run of ten
+PACK_CHARACTERS = 400  # read in one run; a token costs half as much there as in a run of ten
 SEPARATOR = " ; "
 TITLE = re.compile(
     r"^(?:(?:(?:vice |prime )?(?:president|minister)|chancellor|secretary|senator|governor|mayor|justice|judge|general"
@@ -43,7 +43,7 @@ def _model() -> Bert:
 
 
 def tagged(texts: Sequence[str]) -> list[list[Entity]]:
-    """The names in each text, without their titles."""
+    """Returns the names in each text, without their titles."""
     if not texts:
         return []  # without loading the model
     packs = list(_packs(texts))
@@ -59,7 +59,7 @@ def tagged(texts: Sequence[str]) -> list[list[Entity]]:
 
 
 def trim_name(name: str) -> str:
-    """Without an article, a possessive or punctuation around it."""
+    """Returns a name without an article, a possessive or punctuation around it."""
     return _AROUND_A_NAME.sub("", name)
 
 
@@ -74,7 +74,7 @@ def _packs(texts: Sequence[str]) -> Iterator[list[str]]:
 
 
 def _tags(encoding: Encoding, logits: NDArray[np.float32]) -> Iterator[_Tag]:
-    """A word of several tokens takes the label of its first."""
+    """Yields a BIO tag for each word. A word of several tokens takes the label of its first."""
     offsets = encoding.offsets
     for word, group in groupby(range(len(encoding)), encoding.word_ids.__getitem__):
         if word is not None:
@@ -105,7 +105,7 @@ def _entities_of_tags(text: str, tags: Sequence[_Tag]) -> Iterator[Entity]:
 
 
 def _canonical_spelling(name: str) -> str:
-    """One form for "East coast" and "East Coast", and for "U.N" and "U.N."."""
+    """Gives one form to "East coast" and "East Coast", and to "U.N" and "U.N."."""
     words = (
         word.capitalize() if word.islower() and (at == 0 or (len(word) > 3 and word not in STOP_WORDS)) else word
         for at, word in enumerate(name.split())
