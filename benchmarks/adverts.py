@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from analysis.stories.reading import Weights
 from analysis.stories.segment import segment
+from analysis.stories.text_model import Weights
 from analysis.timeline import Evidence, Span, StoryKind, Timed, overlap, starting_in
 from benchmarks.training.stories import examples_of, train
 

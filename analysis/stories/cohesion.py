@@ -7,7 +7,7 @@ from math import fsum, log
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.stories.script import Floats, Script, around_each
+from analysis.stories.sentence_table import Floats, Script, around_each
 from analysis.text.terms import stem, stop_words
 
 REACH = 24  # sentences on each side

@@ -5,7 +5,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from analysis.stories.script import Flags, Floats, Script
+from analysis.stories.sentence_table import Flags, Floats, Script
 from analysis.stories.subjects import subject_of
 from analysis.stories.teasers import LONGEST_TEASED_ITEM, teasers_among
 from analysis.timeline import StoryKind

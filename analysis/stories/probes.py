@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.stories.script import Floats, Script
+from analysis.stories.sentence_table import Floats, Script
 
 PROBES = ("opens", "closes", "second", "last but one", "new speaker", "ends turn", "advert", "lead")
 BUCKETS = 2**14

@@ -7,11 +7,11 @@ from itertools import pairwise
 import numpy as np
 
 from analysis.stories import signs
-from analysis.stories.cuts import SHORTEST, pieces_of
+from analysis.stories.boundaries import SHORTEST, pieces_of
 from analysis.stories.kinds import LONGEST_BREAK, SHORTEST_BREAK, in_adverts, kinds_of
 from analysis.stories.paragraphs import between
-from analysis.stories.reading import Weights, read, shipped_weights
-from analysis.stories.script import Script
+from analysis.stories.sentence_table import Script
+from analysis.stories.text_model import Weights, read, shipped_weights
 from analysis.timeline import Evidence, Seconds, Segment, StoryKind
 
 LONG_SILENCE = 60.0  # seconds; between two stories, a longer one belongs to neither

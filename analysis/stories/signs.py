@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.stories.kinds import LONGEST_BREAK
-from analysis.stories.script import GAP_OF_A_BREAK, SENTENCE_GAP, Flags, Floats, Script, around_each
+from analysis.stories.sentence_table import GAP_OF_A_BREAK, SENTENCE_GAP, Flags, Floats, Script, around_each
 from analysis.text.terms import content_terms
 from analysis.timeline import Evidence, Pictures, ScreenText, Seconds, Voices
 

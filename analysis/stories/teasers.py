@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.stories.cue_phrases import CUES
 from analysis.stories.formulas import NETWORK
-from analysis.stories.script import GAP_OF_A_BREAK, Script
+from analysis.stories.sentence_table import GAP_OF_A_BREAK, Script
 
 # In seconds. The weaker the promise, the shorter a piece must be to count as nothing more.
 LONGEST_TEASER, LONGEST_TEASED_ITEM, SHORTEST_ITEM = 40.0, 20.0, 14.0

@@ -16,9 +16,8 @@ from scipy.sparse import csr_matrix, hstack, vstack
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 
-from analysis.stories import cohesion, probes, reading
-from analysis.stories.script import Floats, Script
-from analysis.stories.trees import NODE
+from analysis.stories import cohesion, probes, text_model
+from analysis.stories.sentence_table import Floats, Script
 from benchmarks.programmes import Programme, bulletins, newscasts, tapes
 
 BULLETINS = 300
@@ -125,7 +124,7 @@ def fit_forest(features: Floats, labels: Floats, trees: int) -> NDArray[Any]:
 
 
 def forest_of(model: HistGradientBoostingClassifier) -> NDArray[Any]:
-    forest = np.zeros((model.n_iter_, 2 * model.max_leaf_nodes - 1), NODE)
+    forest = np.zeros((model.n_iter_, 2 * model.max_leaf_nodes - 1), text_model.TREE_NODE)
     for tree, (predictor,) in zip(forest, model._predictors, strict=True):
         for number, node in enumerate(predictor.nodes):
             children = (number, number) if node["is_leaf"] else (node["left"], node["right"])
@@ -139,16 +138,16 @@ def train(examples: Sequence[Example]) -> dict[str, NDArray[Any]]:
     starts, adverts, anywhere = [], [], []
     for example, probed in zip(examples, probed_out_of_fold(examples), strict=True):
         script, opens = example.script, np.append(np.nan, example.opens[1:])
-        shared = reading.language_free_features(script)
-        of_starts = reading.start_features(script, probed, cohesion.topics_of(script, common))
-        of_adverts = reading.advert_features(script, probed)
+        shared = text_model.language_free_features(script)
+        of_starts = text_model.start_features(script, probed, cohesion.topics_of(script, common))
+        of_adverts = text_model.advert_features(script, probed)
         anywhere.append((shared, opens))
         # Captions are shown twice, once without their timing, so that the same trees serve recognised speech.
         for captions in {False, script.rough_times}:
-            timing = reading.timing_features(script, captions)
+            timing = text_model.timing_features(script, captions)
             starts.append((np.hstack([shared, of_starts, timing]), opens))
             adverts.append(
-                (np.hstack([of_adverts, timing, reading.run_features(script, probed, captions)]), example.advert)
+                (np.hstack([of_adverts, timing, text_model.run_features(script, probed, captions)]), example.advert)
             )
     return {
         "common": common,
@@ -167,4 +166,4 @@ def examples_of(data: Path) -> list[Example]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    np.savez_compressed(reading.WEIGHTS_FILE, **train(examples_of(parser.parse_args().data)))
+    np.savez_compressed(text_model.WEIGHTS_FILE, **train(examples_of(parser.parse_args().data)))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from analysis.stories.trees import log_odds
+from analysis.stories.text_model import boosted_trees_log_odds
 from analysis.timeline import Turn
 from benchmarks.speakers import errors
 from benchmarks.stories import matches
@@ -23,4 +23,6 @@ def test_diarisation_error_ignores_numbering_and_counts_each_kind_of_mistake():
 def test_exported_trees_give_what_scikit_learn_gives():
     features = np.random.default_rng(0).normal(size=(400, 4)).astype(np.float32)
     model = HistGradientBoostingClassifier(max_iter=10, max_leaf_nodes=6).fit(features, features[:, 0] > features[:, 1])
-    assert log_odds(forest_of(model), features) == pytest.approx(model.decision_function(features), abs=1e-4)
+    assert boosted_trees_log_odds(forest_of(model), features) == pytest.approx(
+        model.decision_function(features), abs=1e-4
+    )

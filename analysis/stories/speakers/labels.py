@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from analysis.captions.conventions import ROLE
-from analysis.stories.speakers.names import WRITTEN, Clue, Role
+from analysis.stories.speakers.name_clues import WRITTEN, Clue, Role
 from analysis.stories.speakers.speeches import LONGEST_PAUSE, Speech
 from analysis.timeline import Evidence, Turn
 

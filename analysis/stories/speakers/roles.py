@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
-from analysis.stories.speakers.names import Clue, Role
+from analysis.stories.speakers.name_clues import Clue, Role
 from analysis.stories.speakers.speeches import Speech
 
 VISIT = 60.0  # seconds; a speaker who returns after longer has come back to the programme

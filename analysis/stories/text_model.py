@@ -9,13 +9,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from analysis.stories import cohesion, probes
-from analysis.stories.script import SILENCE, Floats, Script
-from analysis.stories.trees import log_odds
+from analysis.stories.sentence_table import SILENCE, Floats, Script
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")  # written by benchmarks/training/stories.py
 Weights = Mapping[str, NDArray[Any]]
 Probed = Mapping[str, Floats]
 UNKNOWN = -1.0
+TREE_NODE = np.dtype([("feature", "<i2"), ("threshold", "<f4"), ("left", "<i2"), ("right", "<i2"), ("value", "<f4")])
+"""Boosted trees are stored as a table of these, with a row for each tree. A leaf leads to itself."""
+ROWS_AT_ONCE = 2000
 
 
 class Reading(NamedTuple):
@@ -48,7 +50,7 @@ def read(script: Script, weights: Weights) -> Reading:
 def _judged(features: Floats, weights: Weights, question: str) -> Floats:
     """With so few programmes to learn from, trees and a linear model err differently, and their mean beats both."""
     line = weights[f"{question}, line"]
-    return (log_odds(weights[f"{question}, trees"], features) + features @ line[:-1] + line[-1]) / 2
+    return (boosted_trees_log_odds(weights[f"{question}, trees"], features) + features @ line[:-1] + line[-1]) / 2
 
 
 def language_free_features(script: Script) -> Floats:
@@ -159,3 +161,20 @@ def _mean(values: NDArray[Any], script: Script, first: ArrayLike, last: ArrayLik
     edges = np.clip([np.arange(len(script)) + reach for reach in np.array([first, last])], 0, len(script))
     total, weight = (np.diff(np.append(0, column.cumsum())[edges], axis=0)[0] for column in (values * weights, weights))
     return np.where(weight > 0, total / np.maximum(weight, 1), values)
+
+
+def boosted_trees_log_odds(trees: NDArray[Any], features: NDArray[Any]) -> NDArray[np.float64]:
+    parts = np.array_split(features, len(features) // ROWS_AT_ONCE + 1)
+    return np.concatenate([_summed_leaves(trees, part) for part in parts])
+
+
+def _summed_leaves(trees: NDArray[Any], features: NDArray[Any]) -> NDArray[np.float64]:
+    feature, threshold, left, right, value = (trees[name].ravel() for name in TREE_NODE.names or ())
+    roots = np.arange(len(trees)) * trees.shape[1]
+    at = np.tile(roots, (len(features), 1))
+    while True:
+        low = np.take_along_axis(features, feature[at], axis=1) <= threshold[at]
+        following = roots + np.where(low, left[at], right[at])
+        if np.array_equal(following, at):
+            return value[at].sum(axis=1, dtype=float)
+        at = following

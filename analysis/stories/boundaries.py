@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.stories.script import SILENCE, Flags, Floats, Script, around_each
+from analysis.stories.sentence_table import SILENCE, Flags, Floats, Script, around_each
 
 # Chosen on the tuning programmes of benchmarks/stories.py.
 POSSIBLE = 0.2  # the chance of a start near a sentence, from which a cut is tried
