@@ -12,14 +12,14 @@ from pathlib import Path
 import numpy as np
 
 from analysis.stories.segment import segment
-from analysis.stories.text_model import Weights
+from analysis.stories.text_model import SegmenterWeights
 from analysis.timeline import Evidence, Span, StoryKind, Timed, overlap, starting_in
 from benchmarks.training.stories import examples_of, train
 
 FOLDS = (("KABC-2006", "KTLA-2006"), ("CNN-2006", "KCAL-2006", "KCBS-2006", "KCET-2006"))
 
 
-def breaks_in(evidence: Evidence, weights: Weights) -> list[Span]:
+def breaks_in(evidence: Evidence, weights: SegmenterWeights) -> list[Span]:
     """From their first words, as the tags run. Nothing tags a break that has no captions."""
     breaks = [each for each in segment(evidence, weights) if each.kind == StoryKind.COMMERCIAL]
     spoken = [(starting_in(evidence.transcript.words, each.start, each.end), each.end) for each in breaks]

@@ -15,11 +15,11 @@ from analysis.stories.signs import MOST_WORDS_A_MARK
 from analysis.text.sentences import sentences, transcript_of, words_of
 from analysis.timeline import Evidence, Mark, Passage, Seconds, Span, Transcript, Word, join_words
 
-MOST_GARBLED = 0.1  # share of a tape's captions
+MAX_GARBLED_SHARE = 0.1  # share of a tape's captions
 
 
 @dataclass(frozen=True)
-class Programme:
+class LabelledProgramme:
     name: str
     group: str  # a channel's programmes of one year repeat each other, so they stay on one side of any split
     evidence: Evidence  # read from upper case, and without marks
@@ -30,32 +30,32 @@ class Programme:
     as_broadcast: Transcript = field(default_factory=Transcript)  # with its marks, and read in its own case
 
 
-def newscasts(data: Path, year: int) -> Iterator[Programme]:
+def newscasts(data: Path, year: int) -> Iterator[LabelledProgramme]:
     """Cable news, whose live captions are upper case. So their adverts are the stretches in mixed case."""
     for path in sorted(data.glob(f"captions/newscasts/*_{year}*.srt")):
         cues = list(read_cues(path))
         yield _programme(path.stem, f"{path.name.split('_')[0]}-{year}", cues, _mixed_case(cues))
 
 
-def tapes(data: Path) -> Iterator[Programme]:
+def tapes(data: Path) -> Iterator[LabelledProgramme]:
     """The 2006 programmes that can be read."""
     for line in (data / "text/tv-2006/programs.jsonl").read_text().splitlines():
         tape = json.loads(line)
-        if tape["garbled_fraction"] <= MOST_GARBLED:
+        if tape["garbled_fraction"] <= MAX_GARBLED_SHARE:
             signs = {"story": ">>> ", "speaker": ">> ", None: ""}
             cues = [Passage(signs[cue.get("mark")] + cue["text"], cue["start"], cue["end"]) for cue in tape["lines"]]
             adverts = [Span(*span) for span in tape["commercials"]] or None
             yield _programme(tape["id"], f"{tape['id'].split('_')[0]}-2006", cues, adverts)
 
 
-def _programme(name: str, group: str, cues: Sequence[Passage], adverts: list[Span] | None) -> Programme:
+def _programme(name: str, group: str, cues: Sequence[Passage], adverts: list[Span] | None) -> LabelledProgramme:
     transcript = transcript_of_cues(cue._replace(text=cue.text.upper()) for cue in cues)
     starts = [mark.at for mark in transcript.marks if mark.kind == "story"]
     changes = [mark.at for mark in transcript.marks if mark.kind == "speaker"]
     span = Span(0.0, max(cue.end for cue in cues))
     marked = len(starts) >= len(transcript.words) / MOST_WORDS_A_MARK
     evidence = Evidence(replace(transcript, marks=[]), span)
-    return Programme(
+    return LabelledProgramme(
         name, group, evidence, starts if marked else None, changes, adverts, transcript.marks, transcript_of_cues(cues)
     )
 
@@ -83,7 +83,7 @@ def articles(data: Path, split: str) -> list[tuple[str, list[str]]]:
     return [(each["category"], list(map(join_words, sentences(transcript_of(each["body"]))))) for each in kept]
 
 
-def bulletins(data: Path, split: str, count: int) -> Iterator[Programme]:
+def bulletins(data: Path, split: str, count: int) -> Iterator[LabelledProgramme]:
     """Articles read one after another: in turn a round of short items, one of longer reports, and one whole article."""
     chance, source = random.Random(split), iter(articles(data, split))
     for number in range(count):
@@ -92,7 +92,9 @@ def bulletins(data: Path, split: str, count: int) -> Iterator[Programme]:
         ]
         texts = [" ".join(next(source)[1][: chance.randint(shortest, longest)]) + " " for _ in range(items)]
         starts = [at / CHARACTERS_A_SECOND for at in accumulate(map(len, texts[:-1]), initial=0)]
-        yield Programme(f"bulletin-{number}", f"bulletins-{number % 2}", read_aloud("".join(texts)), starts, None, [])
+        yield LabelledProgramme(
+            f"bulletin-{number}", f"bulletins-{number % 2}", read_aloud("".join(texts)), starts, None, []
+        )
 
 
 def read_aloud(text: str) -> Evidence:

@@ -20,11 +20,11 @@ from analysis.stories.speakers.identify import identify_speakers
 from analysis.timeline import Evidence, Pictures, Seconds, Segment, Span, StoryKind, Transcript, Voices, starting_in
 from analysis.vision.watch import watch
 from benchmarks.kept import kept
-from benchmarks.programmes import Programme, articles, bulletins, newscasts, read_aloud, tapes
+from benchmarks.programmes import LabelledProgramme, articles, bulletins, newscasts, read_aloud, tapes
 from benchmarks.speech_material import samples_of
 from benchmarks.training.stories import BULLETINS, Example, train
 
-TOLERANCE = 5.0  # seconds
+TOLERANCE_SECONDS = 5.0  # seconds
 # Model-labelled from the transcripts: the first word of each story, round of teasers and break but the first.
 CLIPS = {
     "ap-news-minute.mp4": [15.1, 31.4, 47.7],
@@ -37,7 +37,7 @@ CLIPS = {
 LOCAL = "local-newscast.mp3", [70.7, 101.0, 137.2, 262.6, 355.4, 390.2, 512.0, 646.1, 681.2, 846.3, 884.7, 1031.5]
 
 
-class Recording(NamedTuple):
+class LabelledRecording(NamedTuple):
     evidence: Evidence
     samples: np.ndarray
     starts: list[Seconds]
@@ -47,8 +47,8 @@ def matches(truth: Sequence[Seconds], found: Sequence[Seconds]) -> int:
     """How many of the times pair off, one to one. Both are in order."""
     count, waiting = 0, list(truth)
     for at in found:
-        waiting = [true for true in waiting if true >= at - TOLERANCE]
-        if waiting and waiting[0] <= at + TOLERANCE:
+        waiting = [true for true in waiting if true >= at - TOLERANCE_SECONDS]
+        if waiting and waiting[0] <= at + TOLERANCE_SECONDS:
             count, waiting = count + 1, waiting[1:]
     return count
 
@@ -68,7 +68,7 @@ def from_text(data: Path) -> Iterator[str]:
     sources = (newscasts(data, 2015), tapes(data), bulletins(data, "training", BULLETINS))
     weights = train([Example(programme) for source in sources for programme in source])
 
-    def true_and_found(programme: Programme) -> tuple[list[Seconds], list[Seconds]]:
+    def true_and_found(programme: LabelledProgramme) -> tuple[list[Seconds], list[Seconds]]:
         evidence = programme.evidence
         # Captioners do not mark where a break begins.
         stories = [each for each in segment(evidence, weights) if each.kind != StoryKind.COMMERCIAL]
@@ -89,17 +89,17 @@ def from_text(data: Path) -> Iterator[str]:
         yield f"Kinds of the {len(kinds)} articles {'in' if sport else 'outside'} the sport section: {counts}"
 
 
-def analysed(path: Path, starts: list[Seconds], cache: Path) -> Recording:
+def analysed(path: Path, starts: list[Seconds], cache: Path) -> LabelledRecording:
     info, samples, name = probe(path), samples_of(path), f"{path.name}.json"
     words = kept(Transcript, cache / "transcripts" / name, lambda: joined([h.transcript for h in recognise([samples])]))
     pictures = Pictures()
     if info.kind == "video":
         with TemporaryDirectory() as scratch:
             pictures = kept(Pictures, cache / "pictures" / name, lambda: watch(path, info, Path(scratch)))
-    return Recording(Evidence(words, Span(0.0, len(samples) / RATE), pictures=pictures), samples, starts)
+    return LabelledRecording(Evidence(words, Span(0.0, len(samples) / RATE), pictures=pictures), samples, starts)
 
 
-def end_to_end(clips: Sequence[Recording]) -> Recording:
+def concatenate_clips(clips: Sequence[LabelledRecording]) -> LabelledRecording:
     """Each clip keeps its own words and pictures, on one clock. Speakers are then found in the joined sound."""
     words, shots, texts, starts, offset = [], [], [], [], 0.0
     for evidence, _, inside in clips:
@@ -109,10 +109,10 @@ def end_to_end(clips: Sequence[Recording]) -> Recording:
             moved += [replace(each, start=each.start + offset, end=each.end + offset) for each in own]
         offset += evidence.span.end
     whole = Evidence(Transcript(words, "en"), Span(0.0, offset), pictures=Pictures(shots, texts))
-    return Recording(whole, np.concatenate([clip.samples for clip in clips]), starts[1:])
+    return LabelledRecording(whole, np.concatenate([clip.samples for clip in clips]), starts[1:])
 
 
-def by_evidence(title: str, recordings: Sequence[Recording]) -> Iterator[str]:
+def ablation_rows(title: str, recordings: Sequence[LabelledRecording]) -> Iterator[str]:
     pairs: dict[str, list] = {}
     for evidence, samples, starts in recordings:
         heard = evidence.transcript
@@ -143,8 +143,8 @@ def from_clips(data: Path, cache: Path) -> Iterator[str]:
         order = chance.sample(list(clips), len(clips))
         if not any(one[:5] == other[:5] for one, other in pairwise(order)):  # the two crash clips are one story
             orders.append(order)
-    yield from by_evidence("joined clips", [end_to_end([clips[name] for name in order]) for order in orders])
-    yield from by_evidence("local newscast", [analysed(data / "news" / LOCAL[0], LOCAL[1], cache)])
+    yield from ablation_rows("joined clips", [concatenate_clips([clips[name] for name in order]) for order in orders])
+    yield from ablation_rows("local newscast", [analysed(data / "news" / LOCAL_NEWSCAST, LOCAL_STARTS, cache)])
 
 
 def main() -> None:

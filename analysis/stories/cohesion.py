@@ -7,52 +7,54 @@ from math import fsum, log
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.stories.sentence_table import Floats, Script, around_each
+from analysis.stories.sentence_table import Floats, SentenceTable, sliding_windows
 from analysis.text.terms import stem, stop_words
 
-REACH = 24  # sentences on each side
+REACH_SENTENCES = 24  # sentences on each side
 WINDOWS = ((1, 1), (2, 2), (3, 3), (5, 5), (10, 10), (24, 24), (4, 1), (12, 1), (1, 4), (1, 12), (10, 3), (3, 10))
 
 
-def topics_of(script: Script, common: NDArray[np.float32]) -> NDArray[np.float32]:
+def topic_vectors(sentences: SentenceTable, mean_embedding: NDArray[np.float32]) -> NDArray[np.float32]:
     """What each sentence is about: its vector less the mean of broadcast sentences, shortened if it says little."""
-    weights = np.sqrt(np.minimum(script.lengths, 16) / 16 * np.where(script.formulas, 0.2, 1))
-    return ((script.vectors - common) * weights[:, None]).astype(np.float32)
+    weights = np.sqrt(np.minimum(sentences.lengths, 16) / 16 * np.where(sentences.formulas, 0.2, 1))
+    return ((sentences.embeddings - mean_embedding) * weights[:, None]).astype(np.float32)
 
 
-def of_meaning(script: Script, vectors: NDArray[np.float32]) -> Iterator[Floats]:
-    return _features([np.einsum("ij,ij->i", vectors[: len(script) - lag], vectors[lag:]) for lag in _lags(script)])
+def semantic_features(sentences: SentenceTable, vectors: NDArray[np.float32]) -> Iterator[Floats]:
+    return _similarity_features(
+        [np.einsum("ij,ij->i", vectors[: len(sentences) - lag], vectors[lag:]) for lag in _lags(sentences)]
+    )
 
 
-def of_words(script: Script) -> Iterator[Floats]:
-    small = stop_words(script.language)
-    terms = [{stem(word, script.language) for word in words if word not in small} for words in script.tokens]
+def lexical_features(sentences: SentenceTable) -> Iterator[Floats]:
+    stopped = stop_words(sentences.language)
+    terms = [{stem(word, sentences.language) for word in words if word not in stopped} for words in sentences.tokens]
     counts = Counter(term for sentence in terms for term in sentence)
     # In a short recording every word is frequent, so rarity is judged as if there were 200 sentences more.
-    weights = {term: log((len(script) + 200) / count) ** 2 for term, count in counts.items()}
+    weights = {term: log((len(sentences) + 200) / count) ** 2 for term, count in counts.items()}
 
     def products(lag: int) -> Floats:
         shared = (one & other for one, other in zip(terms, terms[lag:], strict=False))
         return np.array([fsum(weights[term] for term in both) if both else 0.0 for both in shared])
 
-    return _features(list(map(products, _lags(script))))
+    return _similarity_features(list(map(products, _lags(sentences))))
 
 
-def _lags(script: Script) -> range:
-    return range(min(2 * REACH, len(script)))
+def _lags(sentences: SentenceTable) -> range:
+    return range(min(2 * REACH_SENTENCES, len(sentences)))
 
 
-def _features(products: list[Floats]) -> Iterator[Floats]:
+def _similarity_features(products: list[Floats]) -> Iterator[Floats]:
     """`products[lag][i]` is the product of sentences `i` and `i + lag`. Gap `i` lies before sentence `i`."""
     count = len(products[0])
-    band = np.zeros((2 * REACH, count + 2 * REACH))
+    band = np.zeros((2 * REACH_SENTENCES, count + 2 * REACH_SENTENCES))
     for lag, row in enumerate(products):
-        band[lag, REACH : REACH + len(row)] = row
+        band[lag, REACH_SENTENCES : REACH_SENTENCES + len(row)] = row
     running = np.pad(band.cumsum(axis=1), ((0, 0), (1, 0)))
 
     def total(lag: int, first: int, last: int) -> Floats:
         """Of the products at a lag, over sentences from `first` up to `last`, counted from each gap."""
-        return running[lag, REACH + last :][:count] - running[lag, REACH + first :][:count]
+        return running[lag, REACH_SENTENCES + last :][:count] - running[lag, REACH_SENTENCES + first :][:count]
 
     def squared_length(first: int, last: int) -> Floats:
         return total(0, first, last) + 2 * sum(total(lag, first, last - lag) for lag in range(1, last - first))
@@ -63,16 +65,16 @@ def _features(products: list[Floats]) -> Iterator[Floats]:
         cosine[0] = cosine[min(1, count - 1)]
         yield cosine
         if before == after > 1:
-            yield cosine - around_each(cosine, 7).min(axis=1)
-            yield cosine - around_each(cosine, 11).mean(axis=1)
-            yield cosine - around_each(cosine, 2 * before + 1).max(axis=1)
+            yield cosine - sliding_windows(cosine, 7).min(axis=1)
+            yield cosine - sliding_windows(cosine, 11).mean(axis=1)
+            yield cosine - sliding_windows(cosine, 2 * before + 1).max(axis=1)
 
     # The closest tie that a sentence near the gap has to the other side, and to its own.
     norms = np.sqrt(np.maximum(band[0], 1e-6))
     cosines = np.array([band[lag] / (norms * np.roll(norms, -lag)) for lag in range(13)])
 
     def closest(pairs: Iterator[tuple[int, int]]) -> Floats:
-        return np.max([cosines[second - first, REACH + first :][:count] for first, second in pairs], axis=0)
+        return np.max([cosines[second - first, REACH_SENTENCES + first :][:count] for first, second in pairs], axis=0)
 
     for sentence in (0, 1):
         back = closest((other, sentence) for other in range(-8, 0))

@@ -10,10 +10,10 @@ from analysis.timeline import Evidence, Seconds, Span
 
 IDEAL_SECONDS = 20.0
 IDEAL_CHARACTERS = 500.0
-CUT_REACH = 0.6  # seconds: editors cut a little before or after the breath between two sentences
+CUT_REACH_SECONDS = 0.6  # seconds: editors cut a little before or after the breath between two sentences
 # What a break gains, against a cost of one for a paragraph of half or twice the ideal length.
-AT_CUT, AT_NEW_SPEAKER, AT_WRITTEN_BREAK, FOR_EACH_SECOND_OF_PAUSE = 0.8, 0.8, 1.5, 0.3
-FOR_ANY_BREAK = -0.6
+GAIN_AT_CUT, GAIN_AT_NEW_SPEAKER, GAIN_AT_WRITTEN_BREAK, GAIN_A_SECOND_OF_PAUSE = 0.8, 0.8, 1.5, 0.3
+BASE_GAIN = -0.6
 
 
 def paragraphs(story: Evidence) -> list[Span]:
@@ -47,15 +47,15 @@ def _possible_breaks(story: Evidence) -> list[tuple[Seconds, float]]:
             continue
         marked = bisect_right(marks, last.start) < bisect_right(marks, first.start)
         if not story.timed:
-            breaks.append((first.start, FOR_ANY_BREAK + AT_WRITTEN_BREAK * marked))
+            breaks.append((first.start, BASE_GAIN + GAIN_AT_WRITTEN_BREAK * marked))
             continue
-        gain = FOR_ANY_BREAK + FOR_EACH_SECOND_OF_PAUSE * min(max(first.start - last.end, 0.0), 3.0)
-        gain += AT_NEW_SPEAKER * (marked or bool(between(changes, last.end - 0.1, first.end)))
-        gain += AT_CUT * bool(between(cuts, last.end - CUT_REACH, first.start + CUT_REACH))
-        in_pause = between(cuts, max(last.end - 0.1, last.start + 0.01), first.start)
+        gain = BASE_GAIN + GAIN_A_SECOND_OF_PAUSE * min(max(first.start - last.end, 0.0), 3.0)
+        gain += GAIN_AT_NEW_SPEAKER * (marked or bool(times_between(changes, last.end - 0.1, first.end)))
+        gain += GAIN_AT_CUT * bool(times_between(cuts, last.end - CUT_REACH_SECONDS, first.start + CUT_REACH_SECONDS))
+        in_pause = times_between(cuts, max(last.end - 0.1, last.start + 0.01), first.start)
         breaks.append((in_pause[-1] if in_pause else first.start, gain))
     return breaks
 
 
-def between(times: Sequence[Seconds], earliest: Seconds, latest: Seconds) -> Sequence[Seconds]:
+def times_between(times: Sequence[Seconds], earliest: Seconds, latest: Seconds) -> Sequence[Seconds]:
     return times[bisect_left(times, earliest) : bisect_right(times, latest)]

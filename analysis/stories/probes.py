@@ -8,14 +8,14 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.stories.sentence_table import Floats, Script
+from analysis.stories.sentence_table import Floats, SentenceTable
 
 PROBES = ("opens", "closes", "second", "last but one", "new speaker", "ends turn", "advert", "lead")
-BUCKETS = 2**14
-MEANING_WEIGHT = 1.5  # of the sentence vector against the phrases, under one penalty; benchmarks/stories.py
+HASH_BUCKETS = 2**14
+EMBEDDING_WEIGHT = 1.5  # of the sentence vector against the phrases, under one penalty; benchmarks/stories.py
 
 
-class Wording(NamedTuple):
+class HashedNgrams(NamedTuple):
     """The hashed phrases of all sentences, as the three arrays of a sparse matrix with a row for each."""
 
     values: NDArray[np.float32]
@@ -23,26 +23,26 @@ class Wording(NamedTuple):
     edges: NDArray[np.intp]
 
 
-def wording(script: Script) -> Wording:
+def hashed_ngrams(sentences: SentenceTable) -> HashedNgrams:
     rows = [
-        sorted({crc32(phrase.encode()) % BUCKETS for phrase in _phrases(words, text)})
-        for words, text in zip(script.tokens, script.texts, strict=True)
+        sorted({crc32(ngram.encode()) % HASH_BUCKETS for ngram in _ngrams(words, text)})
+        for words, text in zip(sentences.tokens, sentences.texts, strict=True)
     ]
     sizes = np.array([len(row) for row in rows])
     values = np.repeat(sizes**-0.25, sizes).astype(np.float32)
-    return Wording(values, np.concatenate(rows), np.append(0, sizes.cumsum()))
+    return HashedNgrams(values, np.concatenate(rows), np.append(0, sizes.cumsum()))
 
 
-def read(script: Script, weights: NDArray[Any]) -> dict[str, Floats]:
+def probe_scores(sentences: SentenceTable, weights: NDArray[Any]) -> dict[str, Floats]:
     """Each probe's log odds for each sentence. `weights` has a column a probe: phrases, meaning, and the bias."""
-    phrases, meaning, bias = np.split(weights.astype(np.float32), [BUCKETS, -1])
-    values, buckets, edges = wording(script)
-    by_phrases = np.add.reduceat(values[:, None] * phrases[buckets], edges[:-1])
-    scores = by_phrases + MEANING_WEIGHT * script.vectors @ meaning + bias
+    ngram_weights, embedding_weights, bias = np.split(weights.astype(np.float32), [HASH_BUCKETS, -1])
+    values, buckets, edges = hashed_ngrams(sentences)
+    by_ngrams = np.add.reduceat(values[:, None] * ngram_weights[buckets], edges[:-1])
+    scores = by_ngrams + EMBEDDING_WEIGHT * sentences.embeddings @ embedding_weights + bias
     return dict(zip(PROBES, scores.T.astype(float), strict=True))
 
 
-def _phrases(words: Sequence[str], text: str) -> Iterator[str]:
+def _ngrams(words: Sequence[str], text: str) -> Iterator[str]:
     words = ["0" if word[0].isdigit() else word for word in words]
     yield from words
     yield from map(" ".join, pairwise(words))

@@ -7,56 +7,61 @@ from itertools import pairwise
 import numpy as np
 
 from analysis.stories import signs
-from analysis.stories.boundaries import SHORTEST, pieces_of
+from analysis.stories.boundaries import MIN_STORY_SECONDS, choose_boundaries
 from analysis.stories.kinds import LONGEST_BREAK, SHORTEST_BREAK, in_adverts, kinds_of
-from analysis.stories.paragraphs import between
-from analysis.stories.sentence_table import Script
-from analysis.stories.text_model import Weights, read, shipped_weights
+from analysis.stories.paragraphs import times_between
+from analysis.stories.sentence_table import SentenceTable
+from analysis.stories.text_model import SegmenterWeights, score_text, shipped_weights
 from analysis.timeline import Evidence, Seconds, Segment, StoryKind
 
-LONG_SILENCE = 60.0  # seconds; between two stories, a longer one belongs to neither
-LEAD_IN, LEAD_OUT = 3.0, 2.0  # seconds by which a story may start before its words, and goes on after them
+LONG_SILENCE_SECONDS = 60.0  # seconds; between two stories, a longer one belongs to neither
+LEAD_IN_SECONDS, LEAD_OUT_SECONDS = (
+    3.0,
+    2.0,
+)  # seconds by which a story may start before its words, and goes on after them
 
 
-def segment(evidence: Evidence, weights: Weights | None = None) -> list[Segment]:
+def segment(evidence: Evidence, weights: SegmenterWeights | None = None) -> list[Segment]:
     """The stories, in order, covering the evidence's span."""
-    script = Script(evidence.during(*evidence.span).transcript, evidence.timed)
-    if len(script) < 2:
-        return _by_banners(evidence)
-    reading = read(script, weights or shipped_weights())
-    stated = signs.marked(script, evidence, "story")
-    adverts = np.zeros(len(script), bool)
+    sentences = SentenceTable(evidence.during(*evidence.span).transcript, evidence.timed)
+    if len(sentences) < 2:
+        return _segment_by_banners(evidence)
+    scores = score_text(sentences, weights or shipped_weights())
+    stated = signs.marked(sentences, evidence, "story")
+    adverts = np.zeros(len(sentences), bool)
     if evidence.timed:
-        case_changes = signs.marked(script, evidence, "mixed case", "capitals")
-        adverts = in_adverts(script, signs.weighed_adverts(reading.advert, script, evidence), case_changes) & ~stated
-    opens = signs.weighed_starts(reading.opens, script, evidence, adverts)
-    pieces = pieces_of(script, opens, reading.topics, stated, adverts)
-    return _with_breaks_whole(_on_the_clock(script, pieces, kinds_of(script, pieces, adverts), evidence))
+        case_changes = signs.marked(sentences, evidence, "mixed case", "capitals")
+        adverts = (
+            in_adverts(sentences, signs.weighed_adverts(scores.advert, sentences, evidence), case_changes) & ~stated
+        )
+    opens = signs.weighed_starts(scores.opens, sentences, evidence, adverts)
+    pieces = choose_boundaries(sentences, opens, scores.topics, stated, adverts)
+    return _merge_adverts(_timed_segments(sentences, pieces, kinds_of(sentences, pieces, adverts), evidence))
 
 
-def _by_banners(evidence: Evidence) -> list[Segment]:
+def _segment_by_banners(evidence: Evidence) -> list[Segment]:
     """For pictures without words."""
     edges = [evidence.span.start]
     for _, banner in signs.new_headlines(evidence.pictures):
-        if edges[-1] + SHORTEST <= banner.start <= evidence.span.end - SHORTEST:
+        if edges[-1] + MIN_STORY_SECONDS <= banner.start <= evidence.span.end - MIN_STORY_SECONDS:
             edges.append(banner.start)
     return [Segment(*span) for span in pairwise([*edges, evidence.span.end])]
 
 
-def _on_the_clock(
-    script: Script, pieces: Sequence[slice], kinds: Sequence[StoryKind], evidence: Evidence
+def _timed_segments(
+    sentences: SentenceTable, pieces: Sequence[slice], kinds: Sequence[StoryKind], evidence: Evidence
 ) -> Iterator[Segment]:
     """A story starts at its first word, or on a cut just before. A long silence after it is a segment of its own."""
     cuts = [shot.start for shot in evidence.pictures.shots]
     # Many adverts have no captions, so where captions show other signs of breaks, a gap in them is one too.
-    gaps_are_breaks = script.rough_times and not {StoryKind.COMMERCIAL, StoryKind.TEASER}.isdisjoint(kinds)
+    gaps_are_breaks = sentences.approximate and not {StoryKind.COMMERCIAL, StoryKind.TEASER}.isdisjoint(kinds)
     start = evidence.span.start
     for piece, kind, next_kind in zip(pieces, kinds, [*kinds[1:], None], strict=True):
-        last = script.sentences[piece.stop - 1][-1]
+        last = sentences.words[piece.stop - 1][-1]
         end = evidence.span.end
         if next_kind:
-            first = script.sentences[piece.stop][0]
-            in_pause = between(cuts, max(last.end, last.start + 0.01, first.start - LEAD_IN), first.start)
+            first = sentences.words[piece.stop][0]
+            in_pause = times_between(cuts, max(last.end, last.start + 0.01, first.start - LEAD_IN_SECONDS), first.start)
             end = in_pause[-1] if in_pause else first.start
         if end <= start:
             continue
@@ -64,21 +69,24 @@ def _on_the_clock(
         if (filler := _kind_of_silence(silence, kind, next_kind, gaps_are_breaks)) == kind:
             yield Segment(start, end, kind)
         else:
-            yield from (Segment(start, last.end + LEAD_OUT, kind), Segment(last.end + LEAD_OUT, end, filler))
+            yield from (
+                Segment(start, last.end + LEAD_OUT_SECONDS, kind),
+                Segment(last.end + LEAD_OUT_SECONDS, end, filler),
+            )
         start = end
 
 
 def _kind_of_silence(seconds: Seconds, before: StoryKind, after: StoryKind | None, gaps_are_breaks: bool) -> StoryKind:
     if before == StoryKind.COMMERCIAL:
         return before if seconds <= LONGEST_BREAK else StoryKind.OTHER
-    shortest = SHORTEST_BREAK if after == StoryKind.COMMERCIAL else LONG_SILENCE
+    shortest = SHORTEST_BREAK if after == StoryKind.COMMERCIAL else LONG_SILENCE_SECONDS
     if gaps_are_breaks and shortest < seconds <= LONGEST_BREAK:
         return StoryKind.COMMERCIAL
     # Pictures often run on after the last word, and belong to the last story.
-    return StoryKind.OTHER if after and seconds > LONG_SILENCE else before
+    return StoryKind.OTHER if after and seconds > LONG_SILENCE_SECONDS else before
 
 
-def _with_breaks_whole(segments: Iterable[Segment]) -> list[Segment]:
+def _merge_adverts(segments: Iterable[Segment]) -> list[Segment]:
     joined: list[Segment] = []
     for each in segments:
         if joined and joined[-1].kind == each.kind == StoryKind.COMMERCIAL:

@@ -19,38 +19,44 @@ Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 CHARACTERS_A_SECOND = 15  # as a text would be read aloud
-BREATH = 0.35  # seconds; in speech without punctuation, a longer pause is taken for a full stop
-STOP = 1.2  # seconds; Whisper sometimes leaves out a full stop, most often after a sign-off
-SENTENCE_GAP = 3.0  # seconds; no sentence goes on across a longer one
-SILENCE = 10.0  # seconds without words, which seldom pass inside a story
-GAP_OF_A_BREAK = 45.0  # seconds without words, most likely for adverts that have no captions
-MOST_WORDS_EMBEDDED = 48
+BREATH_SECONDS = 0.35  # seconds; in speech without punctuation, a longer pause is taken for a full stop
+FULL_STOP_SECONDS = 1.2  # seconds; Whisper sometimes leaves out a full stop, most often after a sign-off
+SENTENCE_GAP_SECONDS = 3.0  # seconds; no sentence goes on across a longer one
+SILENCE_SECONDS = 10.0  # seconds without words, which seldom pass inside a story
+ADVERT_GAP_SECONDS = 45.0  # seconds without words, most likely for adverts that have no captions
+MAX_WORDS_EMBEDDED = 48
 
 
-class Script:
+class SentenceTable:
     def __init__(self, transcript: Transcript, timed: bool = True) -> None:
         self.language = transcript.language or "en"
-        self.sentences = sentences(transcript)
-        self.rough_times = transcript.approximate
+        self.words = sentences(transcript)
+        self.approximate = transcript.approximate
         if timed:
-            pause = SENTENCE_GAP if transcript.approximate else STOP if _is_punctuated(transcript.words) else BREATH
-            self.sentences = [part for sentence in self.sentences for part in _cut_at_pauses(sentence, pause)]
-        self.texts = [join_words(sentence) for sentence in self.sentences]
+            pause = (
+                SENTENCE_GAP_SECONDS
+                if transcript.approximate
+                else FULL_STOP_SECONDS
+                if _is_punctuated(transcript.words)
+                else BREATH_SECONDS
+            )
+            self.words = [part for sentence in self.words for part in _cut_at_pauses(sentence, pause)]
+        self.texts = [join_words(sentence) for sentence in self.words]
         # Without case or punctuation, captions and the words of any recogniser look alike.
         self.tokens = [tokens(text) for text in self.texts]
         self.bare = list(map(" ".join, self.tokens))
-        self.lengths = np.array([len(sentence) for sentence in self.sentences], float)
+        self.lengths = np.array([len(sentence) for sentence in self.words], float)
         self.scale = 1 if timed else CHARACTERS_A_SECOND
-        self.starts = np.array([sentence[0].start for sentence in self.sentences]) / self.scale
-        self.ends = np.array([sentence[-1].end for sentence in self.sentences]) / self.scale
+        self.starts = np.array([sentence[0].start for sentence in self.words]) / self.scale
+        self.ends = np.array([sentence[-1].end for sentence in self.words]) / self.scale
         self.pauses = np.maximum(self.starts - np.append(self.starts[:1], self.ends[:-1]), 0)  # before each
 
     def __len__(self) -> int:
-        return len(self.sentences)
+        return len(self.words)
 
     @cached_property
-    def vectors(self) -> NDArray[np.float32]:
-        bare = [" ".join(words[:MOST_WORDS_EMBEDDED]) for words in self.tokens]
+    def embeddings(self) -> NDArray[np.float32]:
+        bare = [" ".join(words[:MAX_WORDS_EMBEDDED]) for words in self.tokens]
         rows = {text: row for row, text in enumerate(dict.fromkeys(bare))}
         return embed(list(rows))[[rows[text] for text in bare]]
 
@@ -71,7 +77,7 @@ class Script:
         return slice(np.searchsorted(self.starts, earliest), np.searchsorted(self.starts, latest, "right"))
 
 
-def around_each(values: Floats, size: int) -> Floats:
+def sliding_windows(values: Floats, size: int) -> Floats:
     """A row for each value, with its neighbours to an odd `size`. The ends are mirrored."""
     return sliding_window_view(np.pad(values, size // 2, "symmetric"), size)
 
@@ -83,8 +89,8 @@ def _is_punctuated(words: Sequence[Word]) -> bool:
 def _cut_at_pauses(words: list[Word], pause: float) -> Iterator[list[Word]]:
     first = 0
     for index, (before, word) in enumerate(pairwise(words), 1):
-        may_open = index - first >= 4 and (pause == BREATH or not word.text[:1].islower())
-        if word.start - before.end > (pause if may_open else SENTENCE_GAP):
+        may_open = index - first >= 4 and (pause == BREATH_SECONDS or not word.text[:1].islower())
+        if word.start - before.end > (pause if may_open else SENTENCE_GAP_SECONDS):
             yield words[first:index]
             first = index
     yield words[first:]

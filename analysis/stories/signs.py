@@ -12,7 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.stories.kinds import LONGEST_BREAK
-from analysis.stories.sentence_table import GAP_OF_A_BREAK, SENTENCE_GAP, Flags, Floats, Script, around_each
+from analysis.stories.sentence_table import (
+    ADVERT_GAP_SECONDS,
+    SENTENCE_GAP_SECONDS,
+    Flags,
+    Floats,
+    SentenceTable,
+    sliding_windows,
+)
 from analysis.text.terms import content_terms
 from analysis.timeline import Evidence, Pictures, ScreenText, Seconds, Voices
 
@@ -41,66 +48,66 @@ class Sign(NamedTuple):
     weight: float
 
 
-def marked(script: Script, evidence: Evidence, *kinds: str) -> Flags:
-    flags = np.zeros(len(script) + 1, bool)
-    times = [mark.at / script.scale for mark in evidence.transcript.marks if mark.kind in kinds]
-    flags[np.searchsorted(script.starts, times)] = True
+def marked(sentences: SentenceTable, evidence: Evidence, *kinds: str) -> Flags:
+    flags = np.zeros(len(sentences) + 1, bool)
+    times = [mark.at / sentences.scale for mark in evidence.transcript.marks if mark.kind in kinds]
+    flags[np.searchsorted(sentences.starts, times)] = True
     return flags[:-1]
 
 
-def weighed_starts(opens: Floats, script: Script, evidence: Evidence, adverts: Flags) -> Floats:
+def weighed_starts(opens: Floats, sentences: SentenceTable, evidence: Evidence, adverts: Flags) -> Floats:
     """`opens`, which is what the words say, with all the other evidence added."""
-    opens = opens + _of_marks(script, evidence)
+    opens = opens + _of_marks(sentences, evidence)
     if not evidence.timed:
         return opens
-    opens += _of_breaks(script, opens, adverts) if script.rough_times else _of_pauses(script)
-    if evidence.voices.turns and not script.rough_times:
-        opens += _of_voices(script, evidence.voices)
-    opens += _of_steady_pictures(script, evidence.pictures)
+    opens += _of_breaks(sentences, opens, adverts) if sentences.approximate else _of_pauses(sentences)
+    if evidence.voices.turns and not sentences.approximate:
+        opens += _of_voices(sentences, evidence.voices)
+    opens += _of_steady_pictures(sentences, evidence.pictures)
     for earliest, latest, weight in _changes_of_picture(evidence.pictures):
         # Live captions lag behind the pictures.
-        near = script.starting(earliest, latest + 6 * script.rough_times)
+        near = sentences.starting(earliest, latest + 6 * sentences.approximate)
         if near.start < near.stop:
             opens[near.start + opens[near].argmax()] += weight
     return opens
 
 
-def weighed_adverts(advert: Floats, script: Script, evidence: Evidence) -> Floats:
+def weighed_adverts(advert: Floats, sentences: SentenceTable, evidence: Evidence) -> Floats:
     """Anchors announce a break and are not heard in it. A live captioner rests, and adverts have their own text."""
-    advert = advert + MIXED_CASE * _in_mixed_case(script, evidence)
-    changes = marked(script, evidence, "speaker", "story")
+    advert = advert + MIXED_CASE * _in_mixed_case(sentences, evidence)
+    changes = marked(sentences, evidence, "speaker", "story")
     if _is_regular(changes):
         latest = _latest(changes)
-        runs = script.runs(SENTENCE_GAP)
-        live = (runs == runs[latest]) & (script.starts - script.starts[latest] < LIVE_FOR)
-        advert = advert + NOT_LIVE + LIVE * (live.astype(float) + changes) + STRAY * _strays(script, changes)
-    if evidence.voices.turns and not script.rough_times:
-        anchored = np.isin(_speakers(script, evidence.voices), _anchors(evidence.voices))
-        advert = advert + ANCHOR_SELLS * anchored + ANCHOR_HAS_LEFT * _after_leaving(script, anchored)
+        runs = sentences.runs(SENTENCE_GAP_SECONDS)
+        live = (runs == runs[latest]) & (sentences.starts - sentences.starts[latest] < LIVE_FOR)
+        advert = advert + NOT_LIVE + LIVE * (live.astype(float) + changes) + STRAY * _strays(sentences, changes)
+    if evidence.voices.turns and not sentences.approximate:
+        anchored = np.isin(_speakers(sentences, evidence.voices), _anchors(evidence.voices))
+        advert = advert + ANCHOR_SELLS * anchored + ANCHOR_HAS_LEFT * _after_leaving(sentences, anchored)
     return advert
 
 
-def _strays(script: Script, changes: Flags) -> Flags:
+def _strays(sentences: SentenceTable, changes: Flags) -> Flags:
     """A few words with silence on both sides and no mark, which is all that arrives of some adverts' captions."""
-    runs = script.runs(STRAY_APART)
-    words, marks = (np.bincount(runs, values)[runs] for values in (script.lengths, changes))
+    runs = sentences.runs(STRAY_APART)
+    words, marks = (np.bincount(runs, values)[runs] for values in (sentences.lengths, changes))
     return (words <= STRAY_WORDS) & (marks == 0) & (runs > 0)
 
 
-def _in_mixed_case(script: Script, evidence: Evidence) -> Flags:
+def _in_mixed_case(sentences: SentenceTable, evidence: Evidence) -> Flags:
     """The stretches among live capitals that are no longer than a break. Longer ones are recorded programmes."""
-    opens, closes = marked(script, evidence, "mixed case"), marked(script, evidence, "capitals")
-    flags = np.zeros(len(script), bool)
-    for first, last in pairwise([*np.flatnonzero(opens | closes), len(script)]):
-        flags[first:last] = opens[first] and script.ends[last - 1] - script.starts[first] <= LONGEST_BREAK
+    opens, closes = marked(sentences, evidence, "mixed case"), marked(sentences, evidence, "capitals")
+    flags = np.zeros(len(sentences), bool)
+    for first, last in pairwise([*np.flatnonzero(opens | closes), len(sentences)]):
+        flags[first:last] = opens[first] and sentences.ends[last - 1] - sentences.starts[first] <= LONGEST_BREAK
     return flags
 
 
-def _after_leaving(script: Script, anchored: Flags) -> Flags:
+def _after_leaving(sentences: SentenceTable, anchored: Flags) -> Flags:
     """The sentences between the announcement of a break and an anchor's return."""
-    leaves = script.cues["leaves"] | script.cues["teases"]
+    leaves = sentences.cues["leaves"] | sentences.cues["teases"]
     last_anchored, last_left = (_latest(flags) for flags in (anchored, np.append(False, leaves[:-1])))
-    recent = script.starts - script.starts[last_anchored] < LONGEST_BREAK
+    recent = sentences.starts - sentences.starts[last_anchored] < LONGEST_BREAK
     return ~anchored & anchored[last_anchored] & recent & (last_left >= np.maximum(last_anchored, 1))
 
 
@@ -109,23 +116,23 @@ def _latest(flags: Flags) -> NDArray[np.intp]:
     return np.maximum.accumulate(np.arange(len(flags)) * flags)
 
 
-def _of_breaks(script: Script, opens: Floats, adverts: Flags) -> Floats:
+def _of_breaks(sentences: SentenceTable, opens: Floats, adverts: Flags) -> Floats:
     """Most breaks follow a teaser, which captions do not part from the story before it by any pause."""
-    weights = np.zeros(len(script))
-    for last in np.flatnonzero((adverts | (script.pauses > GAP_OF_A_BREAK))[1:] & ~adverts[:-1]):
-        first = script.starting(script.ends[last] - BEFORE_BREAK, np.inf).start
+    weights = np.zeros(len(sentences))
+    for last in np.flatnonzero((adverts | (sentences.pauses > ADVERT_GAP_SECONDS))[1:] & ~adverts[:-1]):
+        first = sentences.starting(sentences.ends[last] - BEFORE_BREAK, np.inf).start
         if first <= last:
-            weights[first + np.flatnonzero(script.cues["teases"][first : last + 1])[:1]] += TEASE_BEFORE_BREAK
+            weights[first + np.flatnonzero(sentences.cues["teases"][first : last + 1])[:1]] += TEASE_BEFORE_BREAK
             weights[first + np.argmax(opens[first : last + 1] + weights[first : last + 1])] += LAST_BEFORE_BREAK
     return weights
 
 
-def _of_marks(script: Script, evidence: Evidence) -> Floats:
-    if not evidence.timed and (breaks := marked(script, evidence, "paragraph")).any():
-        return np.where(breaks, 0.0, -np.inf) + UNMARKED * marked(script, evidence, "story").any()
-    if marked(script, evidence, "story").sum() >= max(2, script.lengths.sum() / MOST_WORDS_A_MARK):
-        return np.full(len(script), UNMARKED)
-    changes = marked(script, evidence, "speaker")
+def _of_marks(sentences: SentenceTable, evidence: Evidence) -> Floats:
+    if not evidence.timed and (breaks := marked(sentences, evidence, "paragraph")).any():
+        return np.where(breaks, 0.0, -np.inf) + UNMARKED * marked(sentences, evidence, "story").any()
+    if marked(sentences, evidence, "story").sum() >= max(2, sentences.lengths.sum() / MOST_WORDS_A_MARK):
+        return np.full(len(sentences), UNMARKED)
+    changes = marked(sentences, evidence, "speaker")
     return np.where(changes, SPEAKER_MARK, NO_SPEAKER_MARK) * _is_regular(changes)
 
 
@@ -133,16 +140,16 @@ def _is_regular(changes: Flags) -> bool:
     return bool(changes.sum() >= max(2, len(changes) / 20))
 
 
-def _of_pauses(script: Script) -> Floats:
+def _of_pauses(sentences: SentenceTable) -> Floats:
     """Against the pauses around it: a newsreader's long pause is an orator's short one."""
-    sizes = np.log2(script.pauses + 0.25)
+    sizes = np.log2(sentences.pauses + 0.25)
     sizes[0] = np.median(sizes)
-    return DOUBLED_PAUSE * np.clip(sizes - np.median(around_each(sizes, 15), axis=1), -1.5, 2)
+    return DOUBLED_PAUSE * np.clip(sizes - np.median(sliding_windows(sizes, 15), axis=1), -1.5, 2)
 
 
-def _speakers(script: Script, voices: Voices) -> NDArray[np.intp]:
+def _speakers(sentences: SentenceTable, voices: Voices) -> NDArray[np.intp]:
     """Who says the middle of each sentence."""
-    turns = np.searchsorted([turn.start for turn in voices.turns], (script.starts + script.ends) / 2, "right") - 1
+    turns = np.searchsorted([turn.start for turn in voices.turns], (sentences.starts + sentences.ends) / 2, "right") - 1
     return np.array([turn.speaker for turn in voices.turns])[np.maximum(turns, 0)]
 
 
@@ -150,18 +157,18 @@ def _anchors(voices: Voices) -> list[int]:
     return [speaker.number for speaker in voices.speakers if speaker.role == "anchor"]
 
 
-def _of_voices(script: Script, voices: Voices) -> Floats:
-    speakers = _speakers(script, voices)
+def _of_voices(sentences: SentenceTable, voices: Voices) -> Floats:
+    speakers = _speakers(sentences, voices)
     anchored = np.isin(speakers, _anchors(voices))
-    away = _after_leaving(script, anchored) | script.cues["teases"]
-    weights = np.zeros(len(script))
-    for index, at in enumerate(script.starts[1:], 1):
-        near = script.starting(min(at - CAST_REACH, script.starts[index - 1]), at + CAST_REACH)
+    away = _after_leaving(sentences, anchored) | sentences.cues["teases"]
+    weights = np.zeros(len(sentences))
+    for index, at in enumerate(sentences.starts[1:], 1):
+        near = sentences.starting(min(at - CAST_REACH, sentences.starts[index - 1]), at + CAST_REACH)
         before, after = set(speakers[near.start : index]), set(speakers[index : near.stop])
         changed = speakers[index] != speakers[index - 1]
         if anchored[index]:
             weights[index] = changed * (OTHER_ANCHOR if anchored[index - 1] else ANCHOR_RETURNS)
-        elif away[index] and changed and (not away[index - 1] or script.cues["teases"][index - 1]):
+        elif away[index] and changed and (not away[index - 1] or sentences.cues["teases"][index - 1]):
             weights[index] = BREAK_BEGINS
         elif anchored[near.start : index].any():
             weights[index] = NOT_AN_ANCHOR
@@ -172,11 +179,11 @@ def _of_voices(script: Script, voices: Voices) -> Floats:
     return weights
 
 
-def _of_steady_pictures(script: Script, pictures: Pictures) -> Floats:
-    weights = np.full(len(script), NO_CUT * bool(pictures.shots))
+def _of_steady_pictures(sentences: SentenceTable, pictures: Pictures) -> Floats:
+    weights = np.full(len(sentences), NO_CUT * bool(pictures.shots))
     for text in pictures.screen_text:
         if text.role == "headline":
-            inside = script.starting(text.start + 2 + 6 * script.rough_times, text.end - 3)
+            inside = sentences.starting(text.start + 2 + 6 * sentences.approximate, text.end - 3)
             weights[inside] = NO_CUT + SAME_HEADLINE
     return weights
 

@@ -11,7 +11,7 @@ from analysis.timeline import StoryKind
 FEWEST_TERMS = 3  # different ones, of which one must be telling
 
 
-class Vocabulary(NamedTuple):
+class SubjectTerms(NamedTuple):
     telling: frozenset[str]  # seldom used of anything else; each counts twice
     common: frozenset[str]
     density: float  # a story's least count for each of its words; benchmarks/stories.py
@@ -22,7 +22,7 @@ def _stems(terms: str) -> frozenset[str]:
 
 
 _VOCABULARIES = {
-    StoryKind.WEATHER: Vocabulary(
+    StoryKind.WEATHER: SubjectTerms(
         _stems(
             """meteorologist cloudy sunny showers drizzle thunderstorms breezy gusty humidity muggy flurries sleet
             overcast precipitation sunshine cold_front warm_front high_pressure low_pressure jet_stream wind_chill
@@ -36,7 +36,7 @@ _VOCABULARIES = {
         ),
         0.08,
     ),
-    StoryKind.SPORT: Vocabulary(
+    StoryKind.SPORT: SubjectTerms(
         _stems(
             """sports football soccer baseball basketball hockey tennis golf cricket rugby nfl nba nhl mlb ncaa fifa
             uefa pga espn quarterback touchdown linebacker cornerback inning homer home_run pitcher playoffs halftime
@@ -55,7 +55,7 @@ _VOCABULARIES = {
 }
 
 
-def subject_of(sentences: Sequence[Sequence[str]]) -> StoryKind:
+def subject_kind(sentences: Sequence[Sequence[str]]) -> StoryKind:
     """Takes a story's sentences as bare, lower-case words."""
     # Forecasters count in tens: "the 70s" and "the 50s" are one term.
     words = [stem(re.sub(r"^\d0s$", "0s", word)) for sentence in sentences for word in sentence]

@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.stories.cue_phrases import CUES
 from analysis.stories.formulas import NETWORK
-from analysis.stories.sentence_table import GAP_OF_A_BREAK, Script
+from analysis.stories.sentence_table import ADVERT_GAP_SECONDS, SentenceTable
 
 # In seconds. The weaker the promise, the shorter a piece must be to count as nothing more.
 LONGEST_TEASER, LONGEST_TEASED_ITEM, SHORTEST_ITEM = 40.0, 20.0, 14.0
@@ -26,9 +26,9 @@ _STARTS_NOW = re.compile(r"\b(?:starts|begins) right now$")
 _BUT_FIRST = re.compile(r"^but first\b")
 
 
-def teasers_among(script: Script, pieces: Sequence[slice], adverts: Sequence[bool]) -> list[int]:
+def teasers_among(sentences: SentenceTable, pieces: Sequence[slice], adverts: Sequence[bool]) -> list[int]:
     """Short pieces that promise a story, and the items of such a list that lie between the promise and a break."""
-    after_gap = [script.pauses[piece.start] > GAP_OF_A_BREAK for piece in pieces]
+    after_gap = [sentences.pauses[piece.start] > ADVERT_GAP_SECONDS for piece in pieces]
     in_break = [advert or gap for advert, gap in zip(adverts, after_gap, strict=True)]
     teasers: list[int] = []
     listed: list[int] | None = None  # the short pieces since a teaser
@@ -38,69 +38,69 @@ def teasers_among(script: Script, pieces: Sequence[slice], adverts: Sequence[boo
             listed = None
         if adverts[number]:
             listed = None
-        elif _promises(script, piece, near_break=any(in_break[number + 1 : number + 3])) or (
-            in_break[number : number + 2] == [False, True] and _hints(script, piece)
+        elif _promises(sentences, piece, near_break=any(in_break[number + 1 : number + 3])) or (
+            in_break[number : number + 2] == [False, True] and _hints(sentences, piece)
         ):
             teasers += [*(listed or []), number]
             listed = []
-        elif listed is not None and len(listed) < 2 and _is_brief(script, piece) and not _goes_on(script, piece):
+        elif listed is not None and len(listed) < 2 and _is_brief(sentences, piece) and not _goes_on(sentences, piece):
             listed.append(number)
         else:
             listed = None
-    return teasers + _opening_headlines(script, pieces, adverts)
+    return teasers + _opening_headlines(sentences, pieces, adverts)
 
 
-def _opening_headlines(script: Script, pieces: Sequence[slice], adverts: Sequence[bool]) -> list[int]:
+def _opening_headlines(sentences: SentenceTable, pieces: Sequence[slice], adverts: Sequence[bool]) -> list[int]:
     """The brief pieces that lead up to "... starts right now"."""
     found: list[int] = []
     brief: list[int] = []
     for number, piece in enumerate(pieces):
         longest = LONGEST_TEASED_ITEM if brief else SHORTEST_ITEM
-        if not adverts[number] and _seconds(script, piece) <= longest and _says(script, piece, _STARTS_NOW):
+        if not adverts[number] and _seconds(sentences, piece) <= longest and _says(sentences, piece, _STARTS_NOW):
             found += [*brief[-MOST_HEADLINES:], number]
-        brief = [*brief, number] if _is_brief(script, piece) and not adverts[number] else []
+        brief = [*brief, number] if _is_brief(sentences, piece) and not adverts[number] else []
     return found
 
 
-def _says(script: Script, piece: slice, phrase: re.Pattern[str]) -> bool:
-    return any(map(phrase.search, script.bare[piece]))
+def _says(sentences: SentenceTable, piece: slice, phrase: re.Pattern[str]) -> bool:
+    return any(map(phrase.search, sentences.bare[piece]))
 
 
-def _goes_on(script: Script, piece: slice) -> bool:
-    return _says(script, piece, _BUT_FIRST)
+def _goes_on(sentences: SentenceTable, piece: slice) -> bool:
+    return _says(sentences, piece, _BUT_FIRST)
 
 
-def _is_brief(script: Script, piece: slice) -> bool:
-    return _seconds(script, piece) <= SHORTEST_ITEM
+def _is_brief(sentences: SentenceTable, piece: slice) -> bool:
+    return _seconds(sentences, piece) <= SHORTEST_ITEM
 
 
-def _seconds(script: Script, piece: slice) -> float:
-    return script.ends[piece.stop - 1] - script.starts[piece.start]
+def _seconds(sentences: SentenceTable, piece: slice) -> float:
+    return sentences.ends[piece.stop - 1] - sentences.starts[piece.start]
 
 
-def _promises(script: Script, piece: slice, near_break: bool) -> bool:
-    seconds, teases = _seconds(script, piece), piece.start + np.flatnonzero(script.cues["teases"][piece])
-    if _goes_on(script, piece):
+def _promises(sentences: SentenceTable, piece: slice, near_break: bool) -> bool:
+    seconds, teases = _seconds(sentences, piece), piece.start + np.flatnonzero(sentences.cues["teases"][piece])
+    if _goes_on(sentences, piece):
         return False
-    if _PROMOTES.search(script.bare[piece.start]):
+    if _PROMOTES.search(sentences.bare[piece.start]):
         return seconds <= LONGEST_TEASER
-    if seconds <= LONGEST_TEASED_ITEM and _says(script, piece, _PROMOTES):
+    if seconds <= LONGEST_TEASED_ITEM and _says(sentences, piece, _PROMOTES):
         return True
     if not teases.size:
-        return near_break and script.tokens[piece.start][:1] == ["plus"] and seconds <= LONGEST_TEASED_ITEM
-    if script.formulas[piece.start : teases[0]].all():
+        return near_break and sentences.tokens[piece.start][:1] == ["plus"] and seconds <= LONGEST_TEASED_ITEM
+    if sentences.formulas[piece.start : teases[0]].all():
         return seconds <= LONGEST_TEASER
     # "Coming up, ..." is about what follows it, so what went before was news.
-    follows_news = CUES["teases"].match(script.bare[teases[0]])
+    follows_news = CUES["teases"].match(sentences.bare[teases[0]])
     return seconds <= (LONGEST_TEASED_ITEM if near_break and not follows_news else SHORTEST_ITEM)
 
 
-def _hints(script: Script, piece: slice) -> bool:
+def _hints(sentences: SentenceTable, piece: slice) -> bool:
     """Right before a break, a question or a "we'll ask him" is promise enough, unless news comes first."""
-    said = np.cumsum(script.lengths[piece] * ~script.formulas[piece])
+    said = np.cumsum(sentences.lengths[piece] * ~sentences.formulas[piece])
     hints = [
         text.endswith("?") or bool(_HINT.search(bare))
-        for text, bare in zip(script.texts[piece], script.bare[piece], strict=True)
+        for text, bare in zip(sentences.texts[piece], sentences.bare[piece], strict=True)
     ]
     before = np.append(0, said)[hints.index(True)] if any(hints) else np.inf
     return bool(said[-1] <= MOST_WORDS_BEFORE_A_BREAK and before <= MOST_WORDS_BEFORE_A_HINT)

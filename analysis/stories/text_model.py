@@ -9,18 +9,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from analysis.stories import cohesion, probes
-from analysis.stories.sentence_table import SILENCE, Floats, Script
+from analysis.stories.sentence_table import SILENCE_SECONDS, Floats, SentenceTable
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")  # written by benchmarks/training/stories.py
-Weights = Mapping[str, NDArray[Any]]
-Probed = Mapping[str, Floats]
-UNKNOWN = -1.0
+SegmenterWeights = Mapping[str, NDArray[Any]]
+ProbeScores = Mapping[str, Floats]
+MISSING_FEATURE = -1.0
 TREE_NODE = np.dtype([("feature", "<i2"), ("threshold", "<f4"), ("left", "<i2"), ("right", "<i2"), ("value", "<f4")])
 """Boosted trees are stored as a table of these, with a row for each tree. A leaf leads to itself."""
 ROWS_AT_ONCE = 2000
 
 
-class Reading(NamedTuple):
+class TextScores(NamedTuple):
     """A row for each sentence."""
 
     opens: Floats  # log odds
@@ -29,45 +29,49 @@ class Reading(NamedTuple):
 
 
 @cache
-def shipped_weights() -> Weights:
+def shipped_weights() -> SegmenterWeights:
     with np.load(WEIGHTS_FILE) as file:
         return dict(file)
 
 
-def read(script: Script, weights: Weights) -> Reading:
-    shared = language_free_features(script)
-    if script.language != "en":
-        opens = _judged(shared, weights, "starts in any language")
-        return Reading(opens, np.full(len(script), -np.inf), np.zeros((len(script), 1), np.float32))
-    topics = cohesion.topics_of(script, weights["common"])
-    probed = probes.read(script, weights["probes"])
-    timing = timing_features(script, script.rough_times)
-    of_starts = np.hstack([shared, start_features(script, probed, topics), timing])
-    of_adverts = np.hstack([advert_features(script, probed), timing, run_features(script, probed, script.rough_times)])
-    return Reading(_judged(of_starts, weights, "starts"), _judged(of_adverts, weights, "adverts"), topics)
+def score_text(sentences: SentenceTable, weights: SegmenterWeights) -> TextScores:
+    shared = language_free_features(sentences)
+    if sentences.language != "en":
+        opens = _ensemble_log_odds(shared, weights, "starts in any language")
+        return TextScores(opens, np.full(len(sentences), -np.inf), np.zeros((len(sentences), 1), np.float32))
+    topics = cohesion.topic_vectors(sentences, weights["common"])
+    probed = probes.probe_scores(sentences, weights["probes"])
+    timing = timing_features(sentences, sentences.approximate)
+    of_starts = np.hstack([shared, start_features(sentences, probed, topics), timing])
+    of_adverts = np.hstack(
+        [advert_features(sentences, probed), timing, run_features(sentences, probed, sentences.approximate)]
+    )
+    return TextScores(
+        _ensemble_log_odds(of_starts, weights, "starts"), _ensemble_log_odds(of_adverts, weights, "adverts"), topics
+    )
 
 
-def _judged(features: Floats, weights: Weights, question: str) -> Floats:
+def _ensemble_log_odds(features: Floats, weights: SegmenterWeights, task: str) -> Floats:
     """With so few programmes to learn from, trees and a linear model err differently, and their mean beats both."""
-    line = weights[f"{question}, line"]
-    return (boosted_trees_log_odds(weights[f"{question}, trees"], features) + features @ line[:-1] + line[-1]) / 2
+    linear = weights[f"{task}, line"]
+    return (boosted_trees_log_odds(weights[f"{task}, trees"], features) + features @ linear[:-1] + linear[-1]) / 2
 
 
-def language_free_features(script: Script) -> Floats:
-    lengths = (_shifted(script.lengths, offset, 12) for offset in range(-2, 2))
-    return _table([*cohesion.of_words(script), *lengths])
+def language_free_features(sentences: SentenceTable) -> Floats:
+    lengths = (_shifted(sentences.lengths, offset, 12) for offset in range(-2, 2))
+    return _feature_matrix([*cohesion.lexical_features(sentences), *lengths])
 
 
-def start_features(script: Script, probed: Probed, topics: NDArray[np.float32]) -> Floats:
+def start_features(sentences: SentenceTable, probed: ProbeScores, topics: NDArray[np.float32]) -> Floats:
     def near(probe: str, offsets: Iterable[int]) -> list[Floats]:
         return [_shifted(probed[probe], offset, -4) for offset in offsets]
 
     (opens,), (closes,) = near("opens", [0]), near("closes", [-1])
     both = opens + closes + 0.5 * (near("second", [1])[0] + near("last but one", [-2])[0])
     rivals = [_shifted(both, offset, -12) for offset in (-3, -2, -1, 1, 2, 3)]
-    return _table(
+    return _feature_matrix(
         [
-            *cohesion.of_meaning(script, topics),
+            *cohesion.semantic_features(sentences, topics),
             *(both, opens + closes, both - np.max(rivals, axis=0), *rivals[1:-1]),
             *near("opens", (-2, -1, 0, 1)),
             *near("closes", (-2, -1, 0, 1)),
@@ -77,75 +81,83 @@ def start_features(script: Script, probed: Probed, topics: NDArray[np.float32]) 
             *near("ends turn", (-2, -1, 0)),
             *near("lead", (-1, 0, 1)),
             *near("advert", (-1, 0)),
-            *(_shifted(cued, offset, 0) for cued in script.cues.values() for offset in (-1, 0, 1)),
-            *(_mean(cued, script, *side) for cued in script.cues.values() for side in ((-3, -1), (2, 5))),
-            *(_shifted(script.formulas, offset, 0) for offset in (-2, -1, 0, 1)),
-            *(_mean(probed[probe], script, *side) for probe in ("advert", "lead") for side in ((-5, 0), (0, 5))),
-            *(_mean(probed[probe], script, -12, 12) for probe in ("opens", "lead", "new speaker")),
+            *(_shifted(cued, offset, 0) for cued in sentences.cues.values() for offset in (-1, 0, 1)),
+            *(_window_mean(cued, sentences, *side) for cued in sentences.cues.values() for side in ((-3, -1), (2, 5))),
+            *(_shifted(sentences.formulas, offset, 0) for offset in (-2, -1, 0, 1)),
+            *(
+                _window_mean(probed[probe], sentences, *side)
+                for probe in ("advert", "lead")
+                for side in ((-5, 0), (0, 5))
+            ),
+            *(_window_mean(probed[probe], sentences, -12, 12) for probe in ("opens", "lead", "new speaker")),
         ]
     )
 
 
-def advert_features(script: Script, probed: Probed) -> Floats:
-    selling = probed["advert"]
+def advert_features(sentences: SentenceTable, probed: ProbeScores) -> Floats:
+    advert = probed["advert"]
     windows = [(-2, 0), (1, 3), (-5, 0), (1, 6), (-12, 0), (1, 13), (-2, 3), (-5, 6), (-12, 13)]
-    return _table(
+    return _feature_matrix(
         [
-            *(_shifted(selling, offset, -4) for offset in (-1, 0, 1)),
-            *(_mean(selling, script, *window) for window in windows),
-            *(_mean(np.maximum(selling + 1, 0), script, *window) for window in windows[2:]),
-            *(_mean(probed[probe], script, *side) for probe in ("opens", "closes") for side in ((-3, 0), (0, 1))),
-            *(_mean(script.cues[cue], script, -4, 1) for cue in ("teases", "leaves", "welcomes")),
-            *(_mean(script.cues[cue], script, 1, 5) for cue in ("teases", "leaves", "welcomes")),
-            script.lengths,
+            *(_shifted(advert, offset, -4) for offset in (-1, 0, 1)),
+            *(_window_mean(advert, sentences, *window) for window in windows),
+            *(_window_mean(np.maximum(advert + 1, 0), sentences, *window) for window in windows[2:]),
+            *(
+                _window_mean(probed[probe], sentences, *side)
+                for probe in ("opens", "closes")
+                for side in ((-3, 0), (0, 1))
+            ),
+            *(_window_mean(sentences.cues[cue], sentences, -4, 1) for cue in ("teases", "leaves", "welcomes")),
+            *(_window_mean(sentences.cues[cue], sentences, 1, 5) for cue in ("teases", "leaves", "welcomes")),
+            sentences.lengths,
         ]
     )
 
 
-def timing_features(script: Script, captions: bool) -> Floats:
+def timing_features(sentences: SentenceTable, captions: bool) -> Floats:
     """The rhythm of captions, which stop for most adverts. That of speech is another, and is weighed in `signs`."""
-    silences = np.flatnonzero(script.pauses > SILENCE)
-    place = np.searchsorted(silences, np.arange(len(script)), side="right")
-    since = script.starts - np.append(-1e4, script.starts[silences])[place]
-    until = np.append(script.starts[silences] - script.pauses[silences], np.inf)[place] - script.ends
-    paces = np.clip((script.ends - script.starts) / script.lengths, 0, 2)
-    table = _table(
+    silences = np.flatnonzero(sentences.pauses > SILENCE_SECONDS)
+    place = np.searchsorted(silences, np.arange(len(sentences)), side="right")
+    since = sentences.starts - np.append(-1e4, sentences.starts[silences])[place]
+    until = np.append(sentences.starts[silences] - sentences.pauses[silences], np.inf)[place] - sentences.ends
+    paces = np.clip((sentences.ends - sentences.starts) / sentences.lengths, 0, 2)
+    table = _feature_matrix(
         [
-            *(_shifted(script.pauses, offset, 0) for offset in (-1, 0, 1)),
+            *(_shifted(sentences.pauses, offset, 0) for offset in (-1, 0, 1)),
             *(_shifted(paces, offset, 0.35) for offset in (-1, 0)),
             np.clip(since, 0, 300),
             np.clip(until, 0, 300),
-            _mean(paces, script, -4, 5),
+            _window_mean(paces, sentences, -4, 5),
         ]
     )
-    return np.log1p(table) if captions else np.full_like(table, UNKNOWN)
+    return np.log1p(table) if captions else np.full_like(table, MISSING_FEATURE)
 
 
-def run_features(script: Script, probed: Probed, captions: bool) -> Floats:
+def run_features(sentences: SentenceTable, probed: ProbeScores, captions: bool) -> Floats:
     """Of the run of captions between two silences in which each sentence lies: how it starts, goes on and ends."""
-    runs = script.runs(SILENCE)
+    runs = sentences.runs(SILENCE_SECONDS)
     first, last = np.searchsorted(runs, runs), np.searchsorted(runs, runs, "right")
-    here = np.arange(len(script))
+    here = np.arange(len(sentences))
 
     def mean(values: NDArray[Any], before: NDArray[np.intp], after: NDArray[np.intp]) -> Floats:
-        return _mean(values, script, np.maximum(before, first) - here, np.minimum(after, last) - here)
+        return _window_mean(values, sentences, np.maximum(before, first) - here, np.minimum(after, last) - here)
 
     spans = [(first, last), (here - 8, here + 1), (here, here + 9), (here - 25, here + 26)]
-    table = _table(
+    table = _feature_matrix(
         [
             *(mean(probed["advert"], *span) for span in spans),
-            *(mean(script.cues["teases"] | script.cues["leaves"], *span) for span in spans[1:3]),
+            *(mean(sentences.cues["teases"] | sentences.cues["leaves"], *span) for span in spans[1:3]),
             np.log1p(np.minimum(here - first, 60)),
             np.log1p(np.minimum(last - here, 60)),
             np.log1p(np.minimum(last - first, 60)),
-            np.log1p(script.pauses[first]),
-            np.log1p(np.append(script.pauses, 0)[last]),
+            np.log1p(sentences.pauses[first]),
+            np.log1p(np.append(sentences.pauses, 0)[last]),
         ]
     )
-    return table if captions else np.full_like(table, UNKNOWN)
+    return table if captions else np.full_like(table, MISSING_FEATURE)
 
 
-def _table(columns: Iterable[Floats]) -> NDArray[Any]:
+def _feature_matrix(columns: Iterable[Floats]) -> NDArray[Any]:
     return np.array(list(columns), np.float32).T
 
 
@@ -155,10 +167,10 @@ def _shifted(values: NDArray[Any], offset: int, outside: float) -> Floats:
     return padded[abs(offset) + offset :][: len(values)]
 
 
-def _mean(values: NDArray[Any], script: Script, first: ArrayLike, last: ArrayLike) -> Floats:
+def _window_mean(values: NDArray[Any], sentences: SentenceTable, first: ArrayLike, last: ArrayLike) -> Floats:
     """Over the sentences from `first` up to `last` places on, the short ones counting less."""
-    weights = np.minimum(script.lengths, 12)
-    edges = np.clip([np.arange(len(script)) + reach for reach in np.array([first, last])], 0, len(script))
+    weights = np.minimum(sentences.lengths, 12)
+    edges = np.clip([np.arange(len(sentences)) + reach for reach in np.array([first, last])], 0, len(sentences))
     total, weight = (np.diff(np.append(0, column.cumsum())[edges], axis=0)[0] for column in (values * weights, weights))
     return np.where(weight > 0, total / np.maximum(weight, 1), values)
 

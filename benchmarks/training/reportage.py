@@ -20,7 +20,7 @@ from sklearn.linear_model import LogisticRegression
 from analysis.summaries.scoring.quotability import MODEL, features
 from analysis.text.sentences import sentences, transcript_of
 from analysis.timeline import join_words
-from benchmarks.programmes import Programme, newscasts, tapes
+from benchmarks.programmes import LabelledProgramme, newscasts, tapes
 from benchmarks.search_data import rows
 from benchmarks.summary_data import bbc, meetings, said
 
@@ -31,7 +31,7 @@ FEWEST_WORDS = 7  # so that the model does not learn that talk is short
 FEWEST_USES = 8  # in each year's captions and in the AMI meetings, which share no topic
 
 
-def captioned(programmes: Iterable[Programme]) -> Iterator[tuple[str, bool]]:
+def captioned(programmes: Iterable[LabelledProgramme]) -> Iterator[tuple[str, bool]]:
     """Each sentence with whether it reports."""
     for programme in programmes:
         marked = replace(programme.evidence, transcript=replace(programme.evidence.transcript, marks=programme.marks))

@@ -17,37 +17,37 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 
 from analysis.stories import cohesion, probes, text_model
-from analysis.stories.sentence_table import Floats, Script
-from benchmarks.programmes import Programme, bulletins, newscasts, tapes
+from analysis.stories.sentence_table import Floats, SentenceTable
+from benchmarks.programmes import LabelledProgramme, bulletins, newscasts, tapes
 
 BULLETINS = 300
 FOLDS = 5
-LEAVES = 10
-SLACK = 5.0  # seconds from a mark to the sentence that is taken to bear it
-PENALTIES = {"advert": 4.0}  # scikit-learn's C, where it is not the usual
-USUAL_PENALTY = 0.5
+LEAVES_A_TREE = 10
+MARK_TOLERANCE_SECONDS = 5.0  # seconds from a mark to the sentence that is taken to bear it
+C_BY_PROBE = {"advert": 4.0}  # scikit-learn's C, where it is not the usual
+DEFAULT_C = 0.5
 
 
 class Example:
     """A programme with a label for each sentence and probe: 1, 0, or NaN where it is not known."""
 
-    def __init__(self, programme: Programme) -> None:
+    def __init__(self, programme: LabelledProgramme) -> None:
         self.programme = programme
-        self.script = Script(programme.evidence.transcript)
+        self.sentences = SentenceTable(programme.evidence.transcript)
         self.written = programme.changes is None
-        self.advert = np.full(len(self.script), np.nan)
+        self.advert = np.full(len(self.sentences), np.nan)
         if programme.adverts is not None:
-            middles = (self.script.starts + self.script.ends) / 2
+            middles = (self.sentences.starts + self.sentences.ends) / 2
             self.advert = np.array(
                 [any(start <= at < end for start, end in programme.adverts) for at in middles], float
             )
         self.opens = self._marked(programme.starts)
 
     def _marked(self, times: Sequence[float] | None) -> Floats:
-        labels = np.full(len(self.script), np.nan if times is None else 0.0)
+        labels = np.full(len(self.sentences), np.nan if times is None else 0.0)
         for at in times or ():
-            nearest = np.abs(self.script.starts - at).argmin()
-            if abs(self.script.starts[nearest] - at) <= SLACK:
+            nearest = np.abs(self.sentences.starts - at).argmin()
+            if abs(self.sentences.starts[nearest] - at) <= MARK_TOLERANCE_SECONDS:
                 labels[nearest] = 1
         labels[self.advert == 1] = np.nan  # captioners mark nothing there
         return labels
@@ -56,7 +56,7 @@ class Example:
         if probe == "advert":
             return self.advert
         if (probe == "lead") != self.written:
-            return np.full(len(self.script), np.nan)
+            return np.full(len(self.sentences), np.nan)
         turns = np.fmax(self._marked(self.programme.changes), self.opens)
         source, offset = {
             "opens": (self.opens, 0),
@@ -71,8 +71,8 @@ class Example:
 
     @cached_property
     def inputs(self) -> csr_matrix:
-        phrases = csr_matrix(probes.wording(self.script), (len(self.script), probes.BUCKETS))
-        return hstack([phrases, probes.MEANING_WEIGHT * self.script.vectors], "csr")
+        phrases = csr_matrix(probes.hashed_ngrams(self.sentences), (len(self.sentences), probes.HASH_BUCKETS))
+        return hstack([phrases, probes.EMBEDDING_WEIGHT * self.sentences.embeddings], "csr")
 
 
 def fit_probes(examples: Sequence[Example]) -> NDArray[np.float16]:
@@ -81,7 +81,7 @@ def fit_probes(examples: Sequence[Example]) -> NDArray[np.float16]:
         labels = np.concatenate([example.labels(probe) for example in examples])
         known = ~np.isnan(labels)
         model = LogisticRegression(
-            C=PENALTIES.get(probe, USUAL_PENALTY),
+            C=C_BY_PROBE.get(probe, DEFAULT_C),
             solver="liblinear",
             dual=True,
             tol=0.1,
@@ -99,31 +99,31 @@ def probed_out_of_fold(examples: Sequence[Example]) -> list[dict[str, Floats]]:
     fitted = [
         fit_probes([each for each, own in zip(examples, folds, strict=True) if own != fold]) for fold in range(FOLDS)
     ]
-    return [probes.read(example.script, fitted[fold]) for example, fold in zip(examples, folds, strict=True)]
+    return [probes.probe_scores(example.sentences, fitted[fold]) for example, fold in zip(examples, folds, strict=True)]
 
 
-def fit_judges(question: str, rows: Sequence[tuple[Floats, Floats]], trees: int) -> dict[str, NDArray[Any]]:
+def fit_ensemble(task: str, rows: Sequence[tuple[Floats, Floats]], trees: int) -> dict[str, NDArray[Any]]:
     features, labels = (np.concatenate(column) for column in zip(*rows, strict=True))
     known = features[~np.isnan(labels)], labels[~np.isnan(labels)]
-    return {f"{question}, trees": fit_forest(*known, trees), f"{question}, line": fit_line(*known)}
+    return {f"{task}, trees": fit_boosted_trees(*known, trees), f"{task}, line": fit_logistic_regression(*known)}
 
 
-def fit_line(features: Floats, labels: Floats) -> NDArray[np.float32]:
+def fit_logistic_regression(features: Floats, labels: Floats) -> NDArray[np.float32]:
     mean, spread = features.mean(axis=0), features.std(axis=0) + 1e-3
     model = LogisticRegression(C=0.01, max_iter=300).fit((features - mean) / spread, labels)
     slopes = model.coef_[0] / spread
     return np.append(slopes, model.intercept_ - slopes @ mean).astype(np.float32)
 
 
-def fit_forest(features: Floats, labels: Floats, trees: int) -> NDArray[Any]:
+def fit_boosted_trees(features: Floats, labels: Floats, trees: int) -> NDArray[Any]:
     model = HistGradientBoostingClassifier(
-        learning_rate=0.05, max_iter=trees, max_leaf_nodes=LEAVES, min_samples_leaf=60, l2_regularization=10,
+        learning_rate=0.05, max_iter=trees, max_leaf_nodes=LEAVES_A_TREE, min_samples_leaf=60, l2_regularization=10,
         max_features=0.2, max_bins=48, early_stopping=False, random_state=0,
     ).fit(features, labels)  # fmt: skip
-    return forest_of(model)
+    return export_trees(model)
 
 
-def forest_of(model: HistGradientBoostingClassifier) -> NDArray[Any]:
+def export_trees(model: HistGradientBoostingClassifier) -> NDArray[Any]:
     forest = np.zeros((model.n_iter_, 2 * model.max_leaf_nodes - 1), text_model.TREE_NODE)
     for tree, (predictor,) in zip(forest, model._predictors, strict=True):
         for number, node in enumerate(predictor.nodes):
@@ -134,27 +134,27 @@ def forest_of(model: HistGradientBoostingClassifier) -> NDArray[Any]:
 
 
 def train(examples: Sequence[Example]) -> dict[str, NDArray[Any]]:
-    common = np.concatenate([example.script.vectors for example in examples]).mean(axis=0)
+    mean_embedding = np.concatenate([example.sentences.embeddings for example in examples]).mean(axis=0)
     starts, adverts, anywhere = [], [], []
     for example, probed in zip(examples, probed_out_of_fold(examples), strict=True):
-        script, opens = example.script, np.append(np.nan, example.opens[1:])
-        shared = text_model.language_free_features(script)
-        of_starts = text_model.start_features(script, probed, cohesion.topics_of(script, common))
-        of_adverts = text_model.advert_features(script, probed)
+        sentences, opens = example.sentences, np.append(np.nan, example.opens[1:])
+        shared = text_model.language_free_features(sentences)
+        of_starts = text_model.start_features(sentences, probed, cohesion.topic_vectors(sentences, mean_embedding))
+        of_adverts = text_model.advert_features(sentences, probed)
         anywhere.append((shared, opens))
         # Captions are shown twice, once without their timing, so that the same trees serve recognised speech.
-        for captions in {False, script.rough_times}:
-            timing = text_model.timing_features(script, captions)
+        for captions in {False, sentences.approximate}:
+            timing = text_model.timing_features(sentences, captions)
             starts.append((np.hstack([shared, of_starts, timing]), opens))
             adverts.append(
-                (np.hstack([of_adverts, timing, text_model.run_features(script, probed, captions)]), example.advert)
+                (np.hstack([of_adverts, timing, text_model.run_features(sentences, probed, captions)]), example.advert)
             )
     return {
-        "common": common,
+        "common": mean_embedding,
         "probes": fit_probes(examples),
-        **fit_judges("starts", starts, 250),
-        **fit_judges("starts in any language", anywhere, 80),
-        **fit_judges("adverts", adverts, 120),
+        **fit_ensemble("starts", starts, 250),
+        **fit_ensemble("starts in any language", anywhere, 80),
+        **fit_ensemble("adverts", adverts, 120),
     }
 
 

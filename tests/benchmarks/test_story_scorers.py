@@ -6,7 +6,7 @@ from analysis.stories.text_model import boosted_trees_log_odds
 from analysis.timeline import Turn
 from benchmarks.speakers import errors
 from benchmarks.stories import matches
-from benchmarks.training.stories import forest_of
+from benchmarks.training.stories import export_trees
 
 
 def test_a_true_start_is_matched_once_and_only_within_five_seconds():
@@ -23,6 +23,6 @@ def test_diarisation_error_ignores_numbering_and_counts_each_kind_of_mistake():
 def test_exported_trees_give_what_scikit_learn_gives():
     features = np.random.default_rng(0).normal(size=(400, 4)).astype(np.float32)
     model = HistGradientBoostingClassifier(max_iter=10, max_leaf_nodes=6).fit(features, features[:, 0] > features[:, 1])
-    assert boosted_trees_log_odds(forest_of(model), features) == pytest.approx(
+    assert boosted_trees_log_odds(export_trees(model), features) == pytest.approx(
         model.decision_function(features), abs=1e-4
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from analysis.captions.conventions import ROLE
-from analysis.stories.speakers.name_clues import WRITTEN, Clue, Role
+from analysis.stories.speakers.name_clues import WRITTEN, NameClue, Role
 from analysis.stories.speakers.speeches import LONGEST_PAUSE, Speech
 from analysis.timeline import Evidence, Turn
 
@@ -37,10 +37,10 @@ def marked_turns(evidence: Evidence) -> Iterator[tuple[Turn, str]]:
             yield Turn(numbers.setdefault(identity, len(numbers) + 1), start, words[last - 1].end), label
 
 
-def label_clues(speeches: Sequence[Speech], marked: Sequence[tuple[Turn, str]]) -> Iterator[Clue]:
+def label_clues(speeches: Sequence[Speech], marked: Sequence[tuple[Turn, str]]) -> Iterator[NameClue]:
     starts = [speech.start for speech in speeches]
     for turn, label in marked:
         moment = turn.start + min(turn.end - turn.start, 4) / 2
         if label and (index := bisect_left(starts, moment)) and moment <= speeches[index - 1].end:
             name = "" if ROLE.search(label) or any(map(str.isdigit, label)) else label
-            yield Clue(speeches[index - 1].speaker, name, WRITTEN, _ROLE_LABELS.get(label.lower(), ""))
+            yield NameClue(speeches[index - 1].speaker, name, WRITTEN, _ROLE_LABELS.get(label.lower(), ""))

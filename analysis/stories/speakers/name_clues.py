@@ -37,14 +37,14 @@ _FROM_REPORTER = re.compile(rf"{_NAME},? (?:reporting|(?:live |(?:in|at) [\w ]+ 
 _FROM_GUEST = re.compile(rf"^{_NAME},? (?:thanks|thank you)\b")
 
 
-class Clue(NamedTuple):
+class NameClue(NamedTuple):
     speaker: int
     name: str
     weight: int
     role: Role = ""
 
 
-def spoken_clues(speeches: Sequence[Speech]) -> list[Clue]:
+def spoken_clues(speeches: Sequence[Speech]) -> list[NameClue]:
     candidates = [candidate for index in range(len(speeches)) for candidate in _candidates(speeches, index)]
     clues = []
     for (clue, sentence), found in zip(candidates, tagged([sentence for _, sentence in candidates]), strict=True):
@@ -59,7 +59,7 @@ def _is_one_of_several(sentence: str, found: Sequence[tuple[str, str]]) -> bool:
     return " and " in sentence and sum(kind == "person" for _, kind in found) > 1
 
 
-def _candidates(speeches: Sequence[Speech], index: int) -> Iterator[tuple[Clue, str]]:
+def _candidates(speeches: Sequence[Speech], index: int) -> Iterator[tuple[NameClue, str]]:
     speech = speeches[index]
     before = speeches[index - 1] if index and speech.start - speeches[index - 1].end < 5 else None
     following = _takes_over(speech, speeches[index + 1 : index + 7])
@@ -76,9 +76,9 @@ def _candidates(speeches: Sequence[Speech], index: int) -> Iterator[tuple[Clue, 
         for text in texts:
             if named and (found := pattern.search(text)):
                 if named is speech:
-                    yield Clue(named.speaker, found["name"], OWN_WORDS, role), text
+                    yield NameClue(named.speaker, found["name"], OWN_WORDS, role), text
                 elif named.speaker != speech.speaker and not _mentions(named.sentences[:-2], found["name"]):
-                    yield Clue(named.speaker, found["name"], OTHERS_WORDS, role), text
+                    yield NameClue(named.speaker, found["name"], OTHERS_WORDS, role), text
 
 
 def _takes_over(speech: Speech, following: Sequence[Speech]) -> Speech | None:
@@ -99,7 +99,7 @@ def _mentions(sentences: Sequence[str], name: str) -> bool:
     return any(fuzz.ratio(surname, word) > 80 for text in sentences for word in re.findall(r"\w+", fold(text)))
 
 
-def banner_clues(speeches: Sequence[Speech], screen_text: Sequence[ScreenText]) -> list[Clue]:
+def banner_clues(speeches: Sequence[Speech], screen_text: Sequence[ScreenText]) -> list[NameClue]:
     """A name on the screen belongs to the voice heard all the while, unless that voice talks about the person."""
     candidates = []
     for banner in screen_text:
@@ -112,7 +112,7 @@ def banner_clues(speeches: Sequence[Speech], screen_text: Sequence[ScreenText]) 
     for (speech, _), found in zip(candidates, tagged([f"{line} said so." for _, line in candidates]), strict=True):
         people = [name for name, kind in found if kind == "person" and " " in name]
         if len(people) == 1 and not _mentions(speech.sentences, people[0]):
-            clues.append(Clue(speech.speaker, people[0], WRITTEN))
+            clues.append(NameClue(speech.speaker, people[0], WRITTEN))
     return clues
 
 
@@ -120,7 +120,7 @@ def _in_title_case(line: str) -> str:
     return re.sub(r"\bMc(\w)", lambda found: f"Mc{found[1].upper()}", line.title())
 
 
-def agreed_name(clues: Sequence[Clue]) -> str:
+def agreed_name(clues: Sequence[NameClue]) -> str:
     """The name that has over twice the support of all others together, in its most trusted spelling."""
     support: Counter[str] = Counter()
     uses = Counter(clue.name for clue in clues)

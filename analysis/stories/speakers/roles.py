@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
-from analysis.stories.speakers.name_clues import Clue, Role
+from analysis.stories.speakers.name_clues import NameClue, Role
 from analysis.stories.speakers.speeches import Speech
 
 VISIT = 60.0  # seconds; a speaker who returns after longer has come back to the programme
 LONGEST_SOUNDBITE = 40.0  # seconds
 
 
-def roles_of(speeches: Sequence[Speech], clues: dict[int, list[Clue]]) -> dict[int, Role]:
+def roles_of(speeches: Sequence[Speech], clues: dict[int, list[NameClue]]) -> dict[int, Role]:
     places = defaultdict(list)
     for index, speech in enumerate(speeches):
         places[speech.speaker].append(index)
@@ -39,7 +39,7 @@ def _returns(own: Sequence[Speech]) -> int:
     return sum(later.start - earlier.end > VISIT for earlier, later in pairwise(own))
 
 
-def _own_role(speeches: Sequence[Speech], places: Sequence[int], clues: Sequence[Clue]) -> Role:
+def _own_role(speeches: Sequence[Speech], places: Sequence[int], clues: Sequence[NameClue]) -> Role:
     """What a speaker's own behaviour shows. `places` are the indices of their speeches."""
     own = [speeches[index] for index in places]
     seconds = sum(speech.seconds for speech in own)
