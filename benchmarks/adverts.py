@@ -1,4 +1,4 @@
-"""How well adverts are found in the captions of text/tv-2006: `python -m benchmarks.adverts DATA_FOLDER`.
+"""Measures how well adverts are found in the captions of text/tv-2006: `python -m benchmarks.adverts DATA_FOLDER`.
 
 Each channel is scored with weights that were trained without it.
 """
@@ -20,14 +20,14 @@ FOLDS = (("KABC-2006", "KTLA-2006"), ("CNN-2006", "KCAL-2006", "KCBS-2006", "KCE
 
 
 def breaks_in(evidence: Evidence, weights: SegmenterWeights) -> list[Span]:
-    """From their first words, as the tags run. Nothing tags a break that has no captions."""
+    """Returns the breaks found, each from its first word, as the tags run. Nothing tags a break without captions."""
     breaks = [each for each in segment(evidence, weights) if each.kind == StoryKind.COMMERCIAL]
     spoken = [(starting_in(evidence.transcript.words, each.start, each.end), each.end) for each in breaks]
     return [Span(words[0].start, end) for words, end in spoken if words]
 
 
 def tally(evidence: Evidence, tagged: Sequence[Timed], found: Sequence[Timed]) -> np.ndarray:
-    """Seconds in both, found and tagged; then the same in words."""
+    """Counts the seconds that are in both, found and tagged, and then the same in words."""
     words = [
         {word for span in spans for word in starting_in(evidence.transcript.words, span.start, span.end)}
         for spans in (found, tagged)

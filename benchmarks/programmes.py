@@ -1,4 +1,4 @@
-"""Captioned programmes with their story starts and adverts, for the benchmarks and for training."""
+"""Loads captioned programmes with their story starts and adverts, for the benchmarks and for training."""
 
 import json
 import random
@@ -31,14 +31,14 @@ class LabelledProgramme:
 
 
 def newscasts(data: Path, year: int) -> Iterator[LabelledProgramme]:
-    """Cable news, whose live captions are upper case. So their adverts are the stretches in mixed case."""
+    """Yields cable news, whose live captions are upper case. So its adverts are the stretches in mixed case."""
     for path in sorted(data.glob(f"captions/newscasts/*_{year}*.srt")):
         cues = list(read_cues(path))
         yield _programme(path.stem, f"{path.name.split('_')[0]}-{year}", cues, _mixed_case(cues))
 
 
 def tapes(data: Path) -> Iterator[LabelledProgramme]:
-    """The 2006 programmes that can be read."""
+    """Yields the 2006 programmes that can be read."""
     for line in (data / "text/tv-2006/programs.jsonl").read_text().splitlines():
         tape = json.loads(line)
         if tape["garbled_fraction"] <= MAX_GARBLED_SHARE:
@@ -61,7 +61,10 @@ def _programme(name: str, group: str, cues: Sequence[Passage], adverts: list[Spa
 
 
 def _mixed_case(cues: Sequence[Passage]) -> list[Span]:
-    """Runs of mixed-case cues. Some adverts are upper case, so a run goes on over a minute without a `>>`."""
+    """Returns the runs of mixed-case cues.
+
+    Some adverts are upper case, so a run goes on over a minute without a `>>`.
+    """
     spans: list[Span] = []
     live = True
     for cue in cues:
@@ -76,7 +79,7 @@ def _mixed_case(cues: Sequence[Passage]) -> list[Span]:
 
 
 def articles(data: Path, split: str) -> list[tuple[str, list[str]]]:
-    """The section and the sentences of each BBC article. Every fourth is kept for the report."""
+    """Returns the section and the sentences of each BBC article. Every fourth is kept for the report."""
     lines = (data / "text/bbc/docs.jsonl").read_text().splitlines()
     kept = [json.loads(line) for number, line in enumerate(lines) if (number % 4 == 0) == (split == "report")]
     random.Random(0).shuffle(kept)
@@ -84,7 +87,10 @@ def articles(data: Path, split: str) -> list[tuple[str, list[str]]]:
 
 
 def bulletins(data: Path, split: str, count: int) -> Iterator[LabelledProgramme]:
-    """Articles read one after another: in turn a round of short items, one of longer reports, and one whole article."""
+    """Yields articles read one after another.
+
+    They are in turn a round of short items, a round of longer reports, and one whole article.
+    """
     chance, source = random.Random(split), iter(articles(data, split))
     for number in range(count):
         items, shortest, longest = [(chance.randint(3, 12), 1, 4), (chance.randint(2, 6), 2, 12), (1, 6, 30)][
@@ -98,7 +104,7 @@ def bulletins(data: Path, split: str, count: int) -> Iterator[LabelledProgramme]
 
 
 def read_aloud(text: str) -> Evidence:
-    """A text as if it were spoken at an even pace, without pauses."""
+    """Times a text as if it were spoken at an even pace, without pauses."""
     pace = CHARACTERS_A_SECOND
     words = [Word(word.text, word.start / pace, (word.end + 1) / pace) for word in words_of(text)]
     return Evidence(Transcript(words, "en"), Span(0.0, words[-1].end))

@@ -1,4 +1,4 @@
-"""How well recordings are cut into stories: `python -m benchmarks.stories DATA_FOLDER [--only text|clips]`."""
+"""Measures story segmentation: `python -m benchmarks.stories DATA_FOLDER [--only text|clips]`."""
 
 import argparse
 import random
@@ -24,7 +24,7 @@ from benchmarks.programmes import LabelledProgramme, articles, bulletins, newsca
 from benchmarks.speech_material import samples_of
 from benchmarks.training.stories import BULLETINS, Example, train
 
-TOLERANCE_SECONDS = 5.0  # seconds
+TOLERANCE_SECONDS = 5.0
 # Model-labelled from the transcripts: the first word of each story, round of teasers and break but the first.
 CLIPS = {
     "ap-news-minute.mp4": [15.1, 31.4, 47.7],
@@ -34,7 +34,8 @@ CLIPS = {
     "crash-site-b.m4v": [],
     "cspan-obama.mp4": [],
 }
-LOCAL = "local-newscast.mp3", [70.7, 101.0, 137.2, 262.6, 355.4, 390.2, 512.0, 646.1, 681.2, 846.3, 884.7, 1031.5]
+LOCAL_NEWSCAST = "local-newscast.mp3"
+LOCAL_STARTS = [70.7, 101.0, 137.2, 262.6, 355.4, 390.2, 512.0, 646.1, 681.2, 846.3, 884.7, 1031.5]  # seconds
 
 
 class LabelledRecording(NamedTuple):
@@ -44,7 +45,7 @@ class LabelledRecording(NamedTuple):
 
 
 def matches(truth: Sequence[Seconds], found: Sequence[Seconds]) -> int:
-    """How many of the times pair off, one to one. Both are in order."""
+    """Counts the times that pair off, one to one. Both lists are in order."""
     count, waiting = 0, list(truth)
     for at in found:
         waiting = [true for true in waiting if true >= at - TOLERANCE_SECONDS]
@@ -59,7 +60,7 @@ def row(title: str, pairs: Iterable[tuple[Sequence[Seconds], Sequence[Seconds]]]
 
 
 def first_words(evidence: Evidence, segments: Iterable[Segment]) -> list[Seconds]:
-    """When each segment's words begin, apart from the first's."""
+    """Returns the time at which each segment's words begin, apart from the first segment's."""
     spoken = (starting_in(evidence.transcript.words, each.start, each.end) for each in segments)
     return [words[0].start for words in spoken if words and words[0] != evidence.transcript.words[0]]
 
@@ -100,7 +101,7 @@ def analysed(path: Path, starts: list[Seconds], cache: Path) -> LabelledRecordin
 
 
 def concatenate_clips(clips: Sequence[LabelledRecording]) -> LabelledRecording:
-    """Each clip keeps its own words and pictures, on one clock. Speakers are then found in the joined sound."""
+    """Joins clips on one clock, each with its own words and pictures. Speakers are then found in the joined sound."""
     words, shots, texts, starts, offset = [], [], [], [], 0.0
     for evidence, _, inside in clips:
         starts += [at + offset for at in (evidence.transcript.words[0].start, *inside)]

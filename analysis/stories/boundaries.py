@@ -1,4 +1,4 @@
-"""Turns each sentence's chance of opening a story into a set of cuts."""
+"""Turns each sentence's probability of opening a story into story boundaries."""
 
 from itertools import pairwise
 
@@ -8,15 +8,15 @@ from numpy.typing import NDArray
 from analysis.stories.sentence_table import SILENCE_SECONDS, Flags, Floats, SentenceTable, sliding_windows
 
 # Chosen on the tuning programmes of benchmarks/stories.py.
-MIN_START_PROBABILITY = 0.2  # the chance of a start near a sentence, from which a cut is tried
-POOLING_SECONDS, POOLING_WEIGHT = (
-    4.5,
-    0.6,
-)  # seconds within which sentences pool their chances, and how much the others count
-MIN_STORY_SECONDS = 7.0  # seconds
-MIN_BOUNDARY_LOG_ODDS = -0.9  # log odds
-SIMILARITY_WEIGHT, USUAL_SIMILARITY = -3.0, 0.25  # for the cosine between the pieces on the two sides
-BREVITY_WEIGHT, BRIEF_SECONDS = 0.8, 40.0  # for the logarithm of the seconds that the piece before lasts
+MIN_START_PROBABILITY = 0.2  # of a start near a sentence, from which a boundary is tried
+POOLING_SECONDS = 4.5  # within which sentences pool their probabilities
+POOLING_WEIGHT = 0.6  # the share of its neighbours' probabilities that a sentence gains
+MIN_STORY_SECONDS = 7.0
+MIN_BOUNDARY_LOG_ODDS = -0.9
+SIMILARITY_WEIGHT = -3.0  # log odds for each unit of the cosine between the pieces on the two sides
+USUAL_SIMILARITY = 0.25  # the cosine that counts neither way
+BREVITY_WEIGHT = 0.8  # log odds for each unit of the logarithm of the seconds that the piece before lasts
+BRIEF_SECONDS = 40.0  # no longer piece counts as brief
 
 MIN_SPLIT_PROBABILITY = 0.6  # a recording with no surer start than this is one story
 MIN_STORY_WORDS = 8  # outside set phrases; less is a greeting or a jingle
@@ -25,7 +25,10 @@ MIN_STORY_WORDS = 8  # outside set phrases; less is a greeting or a jingle
 def choose_boundaries(
     sentences: SentenceTable, opens: Floats, topics: NDArray[np.float32], stated: Flags, adverts: Flags
 ) -> list[slice]:
-    """The sentences of each story. Stated starts and the edges of breaks are cut at, whatever `opens` says."""
+    """Returns the sentences of each story.
+
+    Stated starts and the edges of breaks are boundaries, whatever `opens` says.
+    """
     fixed = stated | np.diff(adverts, prepend=adverts[0])
     fixed[0] = True
     free = ~adverts & (sentences.starts < sentences.ends[-1] - MIN_STORY_SECONDS / 2) & np.isfinite(opens)
@@ -46,7 +49,10 @@ def _around(sentences: SentenceTable, index: np.intp) -> slice:
 
 
 def _pool_neighbours(sentences: SentenceTable, probabilities: Floats) -> Floats:
-    """Doubt between "Welcome back." and the sentence after it is no doubt that a story starts there."""
+    """Adds some of its neighbours' probability to each sentence's.
+
+    Doubt between "Welcome back." and the sentence after it is no doubt that a story starts there.
+    """
     running = np.append(0, probabilities.cumsum())
     first, last = (
         np.searchsorted(sentences.starts, sentences.starts + reach) for reach in (-POOLING_SECONDS, POOLING_SECONDS)
@@ -57,7 +63,7 @@ def _pool_neighbours(sentences: SentenceTable, probabilities: Floats) -> Floats:
 def _prune_boundaries(
     sentences: SentenceTable, firsts: NDArray[np.intp], log_odds: Floats, topics: NDArray[np.float32]
 ) -> list[int]:
-    """Drops, weakest first, the doubtful cuts that leave a brief piece or part two pieces on one subject."""
+    """Drops, weakest first, the doubtful boundaries that leave a brief piece or part two pieces on one subject."""
     # In a round of short items, a short one is nothing unusual.
     lengths = np.diff(sentences.starts[firsts], append=sentences.ends[-1])
     usual = np.clip(np.median(sliding_windows(lengths, 7), axis=1), MIN_STORY_SECONDS, BRIEF_SECONDS)
@@ -76,7 +82,7 @@ def _prune_boundaries(
 
 
 def _merge_fragments(sentences: SentenceTable, firsts: list[int], adverts: Flags) -> list[slice]:
-    """A greeting joins the story after it, and any other scrap the one before."""
+    """Joins a greeting to the story after it, and any other fragment to the one before."""
     content = sentences.lengths * ~sentences.formulas
     pieces: list[slice] = []
     waiting = None

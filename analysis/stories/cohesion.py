@@ -1,4 +1,7 @@
-"""How much the sentences on the two sides of each gap have in common, in meaning and in words."""
+"""Measures lexical and semantic cohesion across each gap between sentences, as TextTiling does.
+
+The features are cosines between the windows on the two sides of a gap, and the depth of their dips.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -10,12 +13,13 @@ from numpy.typing import NDArray
 from analysis.stories.sentence_table import Floats, SentenceTable, sliding_windows
 from analysis.text.terms import stem, stop_words
 
-REACH_SENTENCES = 24  # sentences on each side
+REACH_SENTENCES = 24  # on each side of a gap
+# Each window has so many sentences before a gap, and so many after it.
 WINDOWS = ((1, 1), (2, 2), (3, 3), (5, 5), (10, 10), (24, 24), (4, 1), (12, 1), (1, 4), (1, 12), (10, 3), (3, 10))
 
 
 def topic_vectors(sentences: SentenceTable, mean_embedding: NDArray[np.float32]) -> NDArray[np.float32]:
-    """What each sentence is about: its vector less the mean of broadcast sentences, shortened if it says little."""
+    """Returns each sentence's embedding less the mean of broadcast sentences, shortened if it says little."""
     weights = np.sqrt(np.minimum(sentences.lengths, 16) / 16 * np.where(sentences.formulas, 0.2, 1))
     return ((sentences.embeddings - mean_embedding) * weights[:, None]).astype(np.float32)
 
@@ -27,10 +31,11 @@ def semantic_features(sentences: SentenceTable, vectors: NDArray[np.float32]) ->
 
 
 def lexical_features(sentences: SentenceTable) -> Iterator[Floats]:
+    """Yields the similarity features of the sentences' stems, weighted by IDF."""
     stopped = stop_words(sentences.language)
     terms = [{stem(word, sentences.language) for word in words if word not in stopped} for words in sentences.tokens]
     counts = Counter(term for sentence in terms for term in sentence)
-    # In a short recording every word is frequent, so rarity is judged as if there were 200 sentences more.
+    # In a short recording every word is frequent, so IDF is taken as if there were 200 sentences more.
     weights = {term: log((len(sentences) + 200) / count) ** 2 for term, count in counts.items()}
 
     def products(lag: int) -> Floats:
@@ -45,7 +50,10 @@ def _lags(sentences: SentenceTable) -> range:
 
 
 def _similarity_features(products: list[Floats]) -> Iterator[Floats]:
-    """`products[lag][i]` is the product of sentences `i` and `i + lag`. Gap `i` lies before sentence `i`."""
+    """Yields features with a value for each gap. Gap `i` lies before sentence `i`.
+
+    `products[lag][i]` is the dot product of sentences `i` and `i + lag`.
+    """
     count = len(products[0])
     band = np.zeros((2 * REACH_SENTENCES, count + 2 * REACH_SENTENCES))
     for lag, row in enumerate(products):
@@ -53,7 +61,7 @@ def _similarity_features(products: list[Floats]) -> Iterator[Floats]:
     running = np.pad(band.cumsum(axis=1), ((0, 0), (1, 0)))
 
     def total(lag: int, first: int, last: int) -> Floats:
-        """Of the products at a lag, over sentences from `first` up to `last`, counted from each gap."""
+        """Sums the products at a lag over the sentences from `first` up to `last`, counted from each gap."""
         return running[lag, REACH_SENTENCES + last :][:count] - running[lag, REACH_SENTENCES + first :][:count]
 
     def squared_length(first: int, last: int) -> Floats:
@@ -69,7 +77,7 @@ def _similarity_features(products: list[Floats]) -> Iterator[Floats]:
             yield cosine - sliding_windows(cosine, 11).mean(axis=1)
             yield cosine - sliding_windows(cosine, 2 * before + 1).max(axis=1)
 
-    # The closest tie that a sentence near the gap has to the other side, and to its own.
+    # The rest are the closest ties that a sentence near the gap has to the other side, and to its own.
     norms = np.sqrt(np.maximum(band[0], 1e-6))
     cosines = np.array([band[lag] / (norms * np.roll(norms, -lag)) for lag in range(13)])
 

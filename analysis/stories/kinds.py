@@ -13,14 +13,19 @@ from analysis.viterbi import likeliest_path
 
 # Chosen on the tuning programmes of benchmarks/adverts.py.
 ADVERT_FROM = -1.5  # log odds
-CHANGE, CHANGE_AT_CUE, CHANGE_AT_SEAM = 8.0, 4.0, 0.5  # log odds, to go into or out of a break
+CHANGE = 8.0  # log odds, to go into or out of a break
+CHANGE_AT_CUE = 4.0  # log odds, to do so at a cue
+CHANGE_AT_SEAM = 0.5  # log odds, to do so at a seam
 SEAM_SILENCE = 8.0  # seconds
-SHORTEST_BREAK, LONGEST_BREAK = 12.0, 300.0  # seconds
+SHORTEST_BREAK = 12.0  # seconds
+LONGEST_BREAK = 300.0  # seconds
 SURELY_ADVERT = 0.0  # log odds, asked of a run too long for a break: it may hold a cookery or shopping item
 
 
 def in_adverts(sentences: SentenceTable, advert: Floats, case_changes: Flags) -> Flags:
-    """Smooths each sentence's log odds into breaks, which open and close most easily at a seam or a cue.
+    """Smooths each sentence's log odds into breaks by Viterbi decoding.
+
+    Breaks open and close most easily at a seam or a cue.
 
     A seam is a silence, or a sentence at which the captions change case.
     """
@@ -54,7 +59,7 @@ def _runs(flags: Flags) -> list[list[int]]:
 
 
 def kinds_of(sentences: SentenceTable, pieces: Sequence[slice], adverts: Flags) -> list[StoryKind]:
-    """`pieces` are the sentences of each story."""
+    """Returns the kind of each story. `pieces` are the sentences of each."""
     if sentences.language != "en":
         return [StoryKind.NEWS] * len(pieces)
     kinds = [StoryKind.COMMERCIAL if adverts[piece].mean() > 0.5 else _subject(sentences, piece) for piece in pieces]

@@ -10,14 +10,20 @@ from analysis.timeline import Evidence, Seconds, Span
 
 IDEAL_SECONDS = 20.0
 IDEAL_CHARACTERS = 500.0
-CUT_REACH_SECONDS = 0.6  # seconds: editors cut a little before or after the breath between two sentences
-# What a break gains, against a cost of one for a paragraph of half or twice the ideal length.
-GAIN_AT_CUT, GAIN_AT_NEW_SPEAKER, GAIN_AT_WRITTEN_BREAK, GAIN_A_SECOND_OF_PAUSE = 0.8, 0.8, 1.5, 0.3
+CUT_REACH_SECONDS = 0.6  # editors cut a little before or after the breath between two sentences
+# A break gains these, against a cost of one for a paragraph of half or twice the ideal length.
+GAIN_AT_CUT = 0.8
+GAIN_AT_NEW_SPEAKER = 0.8
+GAIN_AT_WRITTEN_BREAK = 1.5
+GAIN_A_SECOND_OF_PAUSE = 0.3
 BASE_GAIN = -0.6
 
 
 def paragraphs(story: Evidence) -> list[Span]:
-    """Spans that cover the story. Each starts at a sentence: on the cut, where one falls in the pause before it."""
+    """Returns spans that cover the story, chosen by dynamic programming.
+
+    Each starts at a sentence: on the cut, where one falls in the pause before it.
+    """
     breaks = [(story.span.start, 0.0), *_possible_breaks(story), (story.span.end, 0.0)]
     ideal = IDEAL_SECONDS if story.timed else IDEAL_CHARACTERS
     best = [(0.0, 0)]  # the highest gain up to each break, and the break before it
@@ -36,7 +42,7 @@ def paragraphs(story: Evidence) -> list[Span]:
 
 
 def _possible_breaks(story: Evidence) -> list[tuple[Seconds, float]]:
-    """The time and the gain of a break before each sentence but the first."""
+    """Returns the time and the gain of a break before each sentence but the first."""
     cuts = [shot.start for shot in story.pictures.shots]
     marks = sorted(mark.at for mark in story.transcript.marks)
     changes = [turn.start for before, turn in pairwise(story.voices.turns) if before.speaker != turn.speaker]

@@ -1,4 +1,4 @@
-"""Linear probes that read single sentences: does this one open a story, close one, or sell something?"""
+"""Scores single sentences with linear probes: does this one open a story, close one, or sell something?"""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -12,11 +12,11 @@ from analysis.stories.sentence_table import Floats, SentenceTable
 
 PROBES = ("opens", "closes", "second", "last but one", "new speaker", "ends turn", "advert", "lead")
 HASH_BUCKETS = 2**14
-EMBEDDING_WEIGHT = 1.5  # of the sentence vector against the phrases, under one penalty; benchmarks/stories.py
+EMBEDDING_WEIGHT = 1.5  # a factor, against the n-grams under one penalty; chosen with benchmarks/stories.py
 
 
 class HashedNgrams(NamedTuple):
-    """The hashed phrases of all sentences, as the three arrays of a sparse matrix with a row for each."""
+    """These are the three arrays of a sparse (CSR) matrix, with a row of hashed n-grams for each sentence."""
 
     values: NDArray[np.float32]
     buckets: NDArray[np.intp]
@@ -34,7 +34,10 @@ def hashed_ngrams(sentences: SentenceTable) -> HashedNgrams:
 
 
 def probe_scores(sentences: SentenceTable, weights: NDArray[Any]) -> dict[str, Floats]:
-    """Each probe's log odds for each sentence. `weights` has a column a probe: phrases, meaning, and the bias."""
+    """Returns each probe's log odds for each sentence.
+
+    `weights` has a column for each probe, with rows for the n-grams, the embedding and the bias.
+    """
     ngram_weights, embedding_weights, bias = np.split(weights.astype(np.float32), [HASH_BUCKETS, -1])
     values, buckets, edges = hashed_ngrams(sentences)
     by_ngrams = np.add.reduceat(values[:, None] * ngram_weights[buckets], edges[:-1])

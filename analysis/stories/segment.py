@@ -14,15 +14,13 @@ from analysis.stories.sentence_table import SentenceTable
 from analysis.stories.text_model import SegmenterWeights, score_text, shipped_weights
 from analysis.timeline import Evidence, Seconds, Segment, StoryKind
 
-LONG_SILENCE_SECONDS = 60.0  # seconds; between two stories, a longer one belongs to neither
-LEAD_IN_SECONDS, LEAD_OUT_SECONDS = (
-    3.0,
-    2.0,
-)  # seconds by which a story may start before its words, and goes on after them
+LONG_SILENCE_SECONDS = 60.0  # between two stories, a longer silence belongs to neither
+LEAD_IN_SECONDS = 3.0  # by which a story may start before its words
+LEAD_OUT_SECONDS = 2.0  # by which a story goes on after its words
 
 
 def segment(evidence: Evidence, weights: SegmenterWeights | None = None) -> list[Segment]:
-    """The stories, in order, covering the evidence's span."""
+    """Returns the stories, in order, covering the evidence's span."""
     sentences = SentenceTable(evidence.during(*evidence.span).transcript, evidence.timed)
     if len(sentences) < 2:
         return _segment_by_banners(evidence)
@@ -40,7 +38,7 @@ def segment(evidence: Evidence, weights: SegmenterWeights | None = None) -> list
 
 
 def _segment_by_banners(evidence: Evidence) -> list[Segment]:
-    """For pictures without words."""
+    """Cuts pictures without words wherever the headline banner changes its subject."""
     edges = [evidence.span.start]
     for _, banner in signs.new_headlines(evidence.pictures):
         if edges[-1] + MIN_STORY_SECONDS <= banner.start <= evidence.span.end - MIN_STORY_SECONDS:
@@ -51,7 +49,10 @@ def _segment_by_banners(evidence: Evidence) -> list[Segment]:
 def _timed_segments(
     sentences: SentenceTable, pieces: Sequence[slice], kinds: Sequence[StoryKind], evidence: Evidence
 ) -> Iterator[Segment]:
-    """A story starts at its first word, or on a cut just before. A long silence after it is a segment of its own."""
+    """Gives the stories their times.
+
+    A story starts at its first word, or on a cut just before. A long silence after it is a segment of its own.
+    """
     cuts = [shot.start for shot in evidence.pictures.shots]
     # Many adverts have no captions, so where captions show other signs of breaks, a gap in them is one too.
     gaps_are_breaks = sentences.approximate and not {StoryKind.COMMERCIAL, StoryKind.TEASER}.isdisjoint(kinds)

@@ -1,4 +1,4 @@
-"""A recording's sentences, in the forms that the segmenter reads."""
+"""Holds a recording's sentences in the forms that the segmenter reads."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -19,15 +19,17 @@ Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 CHARACTERS_A_SECOND = 15  # as a text would be read aloud
-BREATH_SECONDS = 0.35  # seconds; in speech without punctuation, a longer pause is taken for a full stop
-FULL_STOP_SECONDS = 1.2  # seconds; Whisper sometimes leaves out a full stop, most often after a sign-off
-SENTENCE_GAP_SECONDS = 3.0  # seconds; no sentence goes on across a longer one
-SILENCE_SECONDS = 10.0  # seconds without words, which seldom pass inside a story
-ADVERT_GAP_SECONDS = 45.0  # seconds without words, most likely for adverts that have no captions
+BREATH_SECONDS = 0.35  # in speech without punctuation, a longer pause is taken for a full stop
+FULL_STOP_SECONDS = 1.2  # Whisper sometimes leaves out a full stop, most often after a sign-off
+SENTENCE_GAP_SECONDS = 3.0  # no sentence goes on across a longer pause
+SILENCE_SECONDS = 10.0  # so long without words seldom passes inside a story
+ADVERT_GAP_SECONDS = 45.0  # so long without words is most likely adverts that have no captions
 MAX_WORDS_EMBEDDED = 48
 
 
 class SentenceTable:
+    """Each list and array here has an entry for each sentence. Times are in seconds, even in a text."""
+
     def __init__(self, transcript: Transcript, timed: bool = True) -> None:
         self.language = transcript.language or "en"
         self.words = sentences(transcript)
@@ -73,12 +75,12 @@ class SentenceTable:
         return np.cumsum(self.pauses > pause)
 
     def starting(self, earliest: Seconds, latest: Seconds) -> slice:
-        """The sentences that start in a span."""
+        """Returns the sentences that start in a span."""
         return slice(np.searchsorted(self.starts, earliest), np.searchsorted(self.starts, latest, "right"))
 
 
 def sliding_windows(values: Floats, size: int) -> Floats:
-    """A row for each value, with its neighbours to an odd `size`. The ends are mirrored."""
+    """Returns a row for each value, with its neighbours to an odd `size`. The ends are mirrored."""
     return sliding_window_view(np.pad(values, size // 2, "symmetric"), size)
 
 

@@ -23,21 +23,39 @@ from analysis.stories.sentence_table import (
 from analysis.text.terms import content_terms
 from analysis.timeline import Evidence, Pictures, ScreenText, Seconds, Voices
 
+# These are log odds, unless a name or a comment gives another unit.
 UNMARKED = -1.5  # where the captioner marks stories, and did not here; they miss many
 MOST_WORDS_A_MARK = 800  # with fewer marks, the captioner marked only some stories
-SPEAKER_MARK, NO_SPEAKER_MARK = 0.3, -0.5
+SPEAKER_MARK = 0.3
+NO_SPEAKER_MARK = -0.5
 DOUBLED_PAUSE = 0.7
-ANCHOR_RETURNS, OTHER_ANCHOR, NOT_AN_ANCHOR = 0.8, 0.4, -1.5
-BREAK_BEGINS, NEW_CAST, INSIDE_A_REPORT = 1.0, 2.0, -1.0
+ANCHOR_RETURNS = 0.8
+OTHER_ANCHOR = 0.4
+NOT_AN_ANCHOR = -1.5
+BREAK_BEGINS = 1.0
+NEW_CAST = 2.0
+INSIDE_A_REPORT = -1.0
 CAST_REACH = 45.0  # seconds on each side
-CUT, NO_CUT, BLACK, DESK_RETURNS = 0.3, -0.3, 1.5, 1.0
-NEW_HEADLINE, SAME_HEADLINE = 2.5, -2.0
-ANCHOR_SELLS, ANCHOR_HAS_LEFT = -3.0, 2.0
-TEASE_BEFORE_BREAK, LAST_BEFORE_BREAK, BEFORE_BREAK = 1.5, 0.7, 25.0  # within so many seconds; benchmarks/stories.py
+CUT = 0.3
+NO_CUT = -0.3
+BLACK = 1.5
+DESK_RETURNS = 1.0
+NEW_HEADLINE = 2.5
+SAME_HEADLINE = -2.0
+ANCHOR_SELLS = -3.0
+ANCHOR_HAS_LEFT = 2.0
+# Chosen with benchmarks/stories.py.
+TEASE_BEFORE_BREAK = 1.5
+LAST_BEFORE_BREAK = 0.7
+BEFORE_BREAK = 25.0  # seconds before a break within which those two apply
 # Chosen with benchmarks/adverts.py.
-LIVE, NOT_LIVE, LIVE_FOR = -1.25, 1.1, 30.0  # within so many seconds of a mark, or not
+LIVE = -1.25
+NOT_LIVE = 1.1
+LIVE_FOR = 30.0  # seconds after a mark for which captions count as live
 MIXED_CASE = 5.0
-STRAY, STRAY_APART, STRAY_WORDS = 4.0, 15.0, 40  # for so many words at most, between silences of so many seconds
+STRAY = 4.0
+STRAY_APART = 15.0  # seconds of silence on each side of stray words
+STRAY_WORDS = 40  # the most words that count as stray
 
 
 class Sign(NamedTuple):

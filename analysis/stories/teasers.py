@@ -9,9 +9,12 @@ from analysis.stories.cue_phrases import CUES
 from analysis.stories.formulas import NETWORK
 from analysis.stories.sentence_table import ADVERT_GAP_SECONDS, SentenceTable
 
-# In seconds. The weaker the promise, the shorter a piece must be to count as nothing more.
-LONGEST_TEASER, LONGEST_TEASED_ITEM, SHORTEST_ITEM = 40.0, 20.0, 14.0
-MOST_WORDS_BEFORE_A_BREAK, MOST_WORDS_BEFORE_A_HINT = 50, 30  # chosen on the captions of 2015 and June 2006
+# The weaker the promise, the shorter a piece must be to count as nothing more.
+LONGEST_TEASER = 40.0  # seconds
+LONGEST_TEASED_ITEM = 20.0  # seconds
+SHORTEST_ITEM = 14.0  # seconds
+MOST_WORDS_BEFORE_A_BREAK = 50  # chosen on the captions of 2015 and June 2006
+MOST_WORDS_BEFORE_A_HINT = 30  # chosen on the same captions
 MOST_HEADLINES = 6
 _HINT = re.compile(
     r"^(?:(?:and|also|but|well|then) )*(?:next|later|ahead|plus|what|why|how|who|see|hear|find out)\b"

@@ -1,4 +1,7 @@
-"""What the words alone say of each sentence: that a story starts there, or that it belongs to an advert."""
+"""Scores each sentence from the words alone: that a story starts there, and that it belongs to an advert.
+
+Gradient-boosted trees and a logistic regression weigh the probes' scores with cohesion and timing.
+"""
 
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -21,7 +24,7 @@ ROWS_AT_ONCE = 2000
 
 
 class TextScores(NamedTuple):
-    """A row for each sentence."""
+    """Each array has a row for each sentence."""
 
     opens: Floats  # log odds
     advert: Floats  # log odds
@@ -52,7 +55,10 @@ def score_text(sentences: SentenceTable, weights: SegmenterWeights) -> TextScore
 
 
 def _ensemble_log_odds(features: Floats, weights: SegmenterWeights, task: str) -> Floats:
-    """With so few programmes to learn from, trees and a linear model err differently, and their mean beats both."""
+    """Returns the mean log odds of the trees and the linear model.
+
+    With so few programmes to learn from, they err differently, and their mean beats both.
+    """
     linear = weights[f"{task}, line"]
     return (boosted_trees_log_odds(weights[f"{task}, trees"], features) + features @ linear[:-1] + linear[-1]) / 2
 
@@ -115,7 +121,7 @@ def advert_features(sentences: SentenceTable, probed: ProbeScores) -> Floats:
 
 
 def timing_features(sentences: SentenceTable, captions: bool) -> Floats:
-    """The rhythm of captions, which stop for most adverts. That of speech is another, and is weighed in `signs`."""
+    """Describes the rhythm of captions, which stop for most adverts. That of speech is weighed in `signs`."""
     silences = np.flatnonzero(sentences.pauses > SILENCE_SECONDS)
     place = np.searchsorted(silences, np.arange(len(sentences)), side="right")
     since = sentences.starts - np.append(-1e4, sentences.starts[silences])[place]
@@ -134,7 +140,7 @@ def timing_features(sentences: SentenceTable, captions: bool) -> Floats:
 
 
 def run_features(sentences: SentenceTable, probed: ProbeScores, captions: bool) -> Floats:
-    """Of the run of captions between two silences in which each sentence lies: how it starts, goes on and ends."""
+    """Describes how each sentence's run of captions, between two silences, starts, goes on and ends."""
     runs = sentences.runs(SILENCE_SECONDS)
     first, last = np.searchsorted(runs, runs), np.searchsorted(runs, runs, "right")
     here = np.arange(len(sentences))
@@ -162,13 +168,13 @@ def _feature_matrix(columns: Iterable[Floats]) -> NDArray[Any]:
 
 
 def _shifted(values: NDArray[Any], offset: int, outside: float) -> Floats:
-    """For each sentence, the value of the one `offset` places on."""
+    """Returns, for each sentence, the value of the one `offset` places on."""
     padded = np.pad(values.astype(float), abs(offset), constant_values=outside)
     return padded[abs(offset) + offset :][: len(values)]
 
 
 def _window_mean(values: NDArray[Any], sentences: SentenceTable, first: ArrayLike, last: ArrayLike) -> Floats:
-    """Over the sentences from `first` up to `last` places on, the short ones counting less."""
+    """Averages over the sentences from `first` up to `last` places on, the short ones counting less."""
     weights = np.minimum(sentences.lengths, 12)
     edges = np.clip([np.arange(len(sentences)) + reach for reach in np.array([first, last])], 0, len(sentences))
     total, weight = (np.diff(np.append(0, column.cumsum())[edges], axis=0)[0] for column in (values * weights, weights))
@@ -176,6 +182,7 @@ def _window_mean(values: NDArray[Any], sentences: SentenceTable, first: ArrayLik
 
 
 def boosted_trees_log_odds(trees: NDArray[Any], features: NDArray[Any]) -> NDArray[np.float64]:
+    """Evaluates gradient-boosted trees, with NumPy alone, on each row of features."""
     parts = np.array_split(features, len(features) // ROWS_AT_ONCE + 1)
     return np.concatenate([_summed_leaves(trees, part) for part in parts])
 

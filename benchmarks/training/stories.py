@@ -23,13 +23,13 @@ from benchmarks.programmes import LabelledProgramme, bulletins, newscasts, tapes
 BULLETINS = 300
 FOLDS = 5
 LEAVES_A_TREE = 10
-MARK_TOLERANCE_SECONDS = 5.0  # seconds from a mark to the sentence that is taken to bear it
-C_BY_PROBE = {"advert": 4.0}  # scikit-learn's C, where it is not the usual
+MARK_TOLERANCE_SECONDS = 5.0  # from a mark to the sentence that is taken to bear it
+C_BY_PROBE = {"advert": 4.0}  # scikit-learn's C is the inverse of the penalty
 DEFAULT_C = 0.5
 
 
 class Example:
-    """A programme with a label for each sentence and probe: 1, 0, or NaN where it is not known."""
+    """An example is a programme with a label for each sentence and probe: 1, 0, or NaN where it is not known."""
 
     def __init__(self, programme: LabelledProgramme) -> None:
         self.programme = programme

@@ -16,7 +16,9 @@ from analysis.timeline import ScreenText, overlap, overlapping
 Role = Literal["anchor", "reporter", "soundbite", "interviewee", ""]
 
 # How far each kind of clue is trusted: for the name, and above all for its spelling.
-WRITTEN, OWN_WORDS, OTHERS_WORDS = 3, 2, 1
+WRITTEN = 3  # votes
+OWN_WORDS = 2  # votes
+OTHERS_WORDS = 1  # votes
 SAME_NAME = 75  # likeness of two spellings, in per cent
 
 _NAME = r"(?P<name>[A-Z][\w'’-]+(?: (?:[A-Z]\.|(?:van|von|de|del|al|bin)\b))?(?: [A-Z][\w'’-]+){1,5})"
