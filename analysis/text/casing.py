@@ -22,7 +22,7 @@ PIECE = re.compile(r"[^\W\d_](?:\.[^\W\d_](?![^\W_]))+|[^\W_]+(?:(?:&|(?<=\b[ODo
 
 NAME_GRADE = 8  # the lowest grade, of 0 to 9, at which a word is nearly always written with a capital
 MIN_UPPER_CASE_WORDS = 4  # in mixed-case text, a sentence with fewer capitalised words may be all acronyms
-# A word that surely has a capital is cached, and speaks for its next uses. Chosen on benchmarks/casing.py's tuning part.
+# A word that surely has a capital is cached, and speaks for its next uses. Tuned with benchmarks/casing.py.
 CACHE_SENTENCES = 40  # sentences for which it stays in the cache
 CACHE_LOG_ODDS = 1.0  # the score above which it enters the cache
 CACHE_BONUS = 1.0  # log odds that a cached word gains

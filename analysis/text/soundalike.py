@@ -17,7 +17,7 @@ MAX_PHONEMES = 30  # of a word
 INSIDE_WORD_PENALTY = -2.5  # log odds, for a match that starts or ends inside a word; chosen with benchmarks.names
 _GAP = len(ALPHABET)
 _CODES = bytes(ALPHABET.index(chr(byte)) if chr(byte) in ALPHABET else _GAP for byte in range(256))
-# An alignment is one integer: tenths of its score, times _SCORE_SCALE, plus the number of phonemes that it has consumed.
+# An alignment is one integer: tenths of its score, times _SCORE_SCALE, plus the count of phonemes consumed.
 _SCORE_SCALE = 128
 _IMPOSSIBLE = -(10**6)
 

@@ -11,7 +11,7 @@ from analysis.text.names.capitalised_runs import CapitalisedRun, capitalised_run
 from analysis.text.sentences import sentences
 from analysis.timeline import Entity, Evidence, Transcript
 
-# The tagger reads so many words on each side of a name, which take most of its time. Chosen with benchmarks/entities.py.
+# The tagger reads so many words on each side of a name, which take most of its time. Tuned with benchmarks/entities.py.
 CONTEXT_WORDS_IN_TEXT = 1
 CONTEXT_WORDS_IN_BROADCAST = 3  # more, since a broadcast's capitals are only guesses
 _NETWORK = re.compile(rf"\b(?=[A-Z])(?i:{NETWORK})\b")
