@@ -15,7 +15,7 @@ from analysis.summaries.english.claims import is_doubt, is_negation, is_saying
 from analysis.summaries.english.compression import Style, compress, joined
 from analysis.summaries.english.syntax import bare, parse
 from analysis.summaries.subtitles.cues import subtitles
-from analysis.summaries.subtitles.lines import Layout, width
+from analysis.summaries.subtitles.line_breaking import Layout, width
 from benchmarks.search_data import rows
 from benchmarks.summary_data import print_table
 

@@ -12,7 +12,7 @@ from statistics import mean
 from analysis.pretrained.catalogue import ABSTRACT_WRITER
 from analysis.summaries.extracts.summary import plain
 from analysis.summaries.generated.abstract import Brief, written
-from analysis.summaries.scoring.acts import BACKCHANNELS, QUESTIONS, dialogue_acts
+from analysis.summaries.scoring.dialogue_acts import BACKCHANNELS, QUESTIONS, dialogue_acts
 from benchmarks.search_data import rows
 from benchmarks.summary_data import print_table, rouge, text_story
 from benchmarks.training.dialogue_acts import Talk, ami_talks, talk, trained

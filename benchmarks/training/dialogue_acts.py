@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import pycrfsuite
 
-from analysis.summaries.scoring.acts import MODEL, features
+from analysis.summaries.scoring.dialogue_acts import MODEL, features
 from benchmarks.search_data import Row, Split
 from benchmarks.summary_data import meetings, said
 

@@ -20,10 +20,10 @@ from sklearn.linear_model import LogisticRegression, PoissonRegressor
 
 from analysis.captions.formats import read_cues
 from analysis.summaries.scoring.dialogue import Dialogue
-from analysis.summaries.scoring.features import Table, news_features, talk_features
 from analysis.summaries.scoring.reading import Reading
 from analysis.summaries.scoring.scores import MODELS
-from analysis.summaries.scoring.topics import BACKGROUND
+from analysis.summaries.scoring.sentence_features import Table, news_features, talk_features
+from analysis.summaries.scoring.topic_signature import BACKGROUND
 from analysis.text.terms import content_terms
 from benchmarks.search_data import rows
 from benchmarks.summary_data import bbc, meeting_story, meetings, rouge, text_story, utterance_places

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from analysis.summaries.english.claims import is_saying
-from analysis.summaries.english.cuts import cuts
+from analysis.summaries.english.deletions import cuts
 from analysis.summaries.english.disfluency import disfluent
 from analysis.summaries.english.paraphrases import paraphrases
 from analysis.summaries.english.syntax import Parse, bare, parse, split_punctuation

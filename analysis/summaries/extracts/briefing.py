@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from analysis.summaries.description import Description
-from analysis.summaries.extracts.relevance import candidates
-from analysis.summaries.extracts.selection import Candidate, select
+from analysis.summaries.extracts.mmr import Candidate, select
+from analysis.summaries.extracts.query_bias import candidates
 from analysis.summaries.extracts.summary import Line, line_of
 from analysis.summaries.scoring.quotability import quotability
 from analysis.summaries.scoring.reading import is_english, terms_of

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from analysis.summaries.description import Description, Phrase
-from analysis.summaries.extracts.relevance import QUERY, candidates, is_hit
-from analysis.summaries.extracts.selection import Candidate, select
+from analysis.summaries.extracts.mmr import Candidate, select
+from analysis.summaries.extracts.query_bias import QUERY, candidates, is_hit
 from analysis.timeline import Seconds, Span
 
 TOLERANCE = 0.1

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from analysis.summaries.description import Description, Sentence
 from analysis.summaries.english.compression import ELLIPSIS, Piece, capitalised, compress, fluent, with_ellipses
-from analysis.summaries.extracts.relevance import candidates, is_hit
-from analysis.summaries.extracts.selection import Candidate, select
+from analysis.summaries.extracts.mmr import Candidate, select
+from analysis.summaries.extracts.query_bias import candidates, is_hit
 from analysis.summaries.scoring.patter import without_lead_in
 from analysis.summaries.scoring.reading import is_english, terms_of
 from analysis.text.sentences import words_of

@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from analysis.summaries.scoring.acts import BACKCHANNELS, QUESTIONS, dialogue_acts
+from analysis.summaries.scoring.dialogue_acts import BACKCHANNELS, QUESTIONS, dialogue_acts
 from analysis.summaries.scoring.reading import Reading
 from analysis.timeline import Speaker
 

@@ -10,7 +10,7 @@ from itertools import chain, islice, pairwise
 
 from analysis.stories.formulas import is_formula
 from analysis.summaries.scoring.patter import colleagues, is_about_the_programme
-from analysis.summaries.scoring.topics import topic_weights
+from analysis.summaries.scoring.topic_signature import topic_weights
 from analysis.text.casing import PIECE, is_known
 from analysis.text.sentences import sentences
 from analysis.text.terms import content_terms

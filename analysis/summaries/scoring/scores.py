@@ -8,10 +8,10 @@ import numpy as np
 
 from analysis.summaries import WEIGHTS
 from analysis.summaries.scoring.dialogue import Dialogue
-from analysis.summaries.scoring.features import Table, news_features, talk_features
 from analysis.summaries.scoring.patter import is_trailer
 from analysis.summaries.scoring.quotability import quotability
 from analysis.summaries.scoring.reading import Reading
+from analysis.summaries.scoring.sentence_features import Table, news_features, talk_features
 from analysis.timeline import Delivery, Origin, Span, overlap, starting_in
 
 MODELS = WEIGHTS / "scores.json"

@@ -8,7 +8,7 @@ from math import inf
 
 from analysis.summaries.english.compression import compress
 from analysis.summaries.scoring.reading import is_english
-from analysis.summaries.subtitles.lines import Layout, Lines, width
+from analysis.summaries.subtitles.line_breaking import Layout, Lines, width
 from analysis.text.sentences import sentences
 from analysis.timeline import Passage, Seconds, Transcript, Word, join_words, overlapping
 

@@ -2,9 +2,9 @@
 
 import re
 
-from analysis.summaries.extracts.relevance import word_count
+from analysis.summaries.extracts.query_bias import word_count
 from analysis.summaries.scoring.reading import Reading, is_english
-from analysis.summaries.titles.wording import LONGEST, cased_like
+from analysis.summaries.titles.tidying import LONGEST, cased_like
 from analysis.text.casing import is_known
 from analysis.text.terms import content_terms
 from analysis.timeline import overlap

@@ -13,7 +13,7 @@ from analysis.summaries.generated.support import has_the_facts, support
 from analysis.summaries.scoring.patter import without_segue
 from analysis.summaries.scoring.reading import Reading
 from analysis.summaries.titles.merit import merits
-from analysis.summaries.titles.wording import cased_like
+from analysis.summaries.titles.tidying import cased_like
 
 # The figures here were chosen on stories that benchmarks/titles.py does not report on.
 FIRST_PROMPT = "{}\n\nWhat is a short title for this article?"

@@ -11,7 +11,7 @@ from analysis.summaries.english.syntax import bare, parse
 from analysis.summaries.scoring.patter import without_segue
 from analysis.summaries.scoring.quotability import leans_back
 from analysis.summaries.scoring.reading import Reading
-from analysis.summaries.titles.wording import LONGEST, tidy
+from analysis.summaries.titles.tidying import LONGEST, tidy
 from analysis.text.sentences import words_of
 from analysis.timeline import UNSPACED, Word, join_words
 

@@ -12,7 +12,7 @@ from analysis.summaries.generated.sources import Source
 from analysis.summaries.scoring.patter import is_trailer
 from analysis.summaries.scoring.quotability import leans_back
 from analysis.summaries.scoring.reading import Reading, terms_of
-from analysis.summaries.titles.wording import LONGEST
+from analysis.summaries.titles.tidying import LONGEST
 
 # Chosen on the stories that benchmarks/titles.py does not report on.
 TOPIC, AGREEMENT, NAME, VERB = 1.0, 0.7, 0.35, 0.2

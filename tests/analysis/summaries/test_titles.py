@@ -8,7 +8,7 @@ from analysis.summaries.generated.sources import Source
 from analysis.summaries.generated.support import support
 from analysis.summaries.scoring.reading import Reading
 from analysis.summaries.titles.headlines import Contest
-from analysis.summaries.titles.wording import LONGEST
+from analysis.summaries.titles.tidying import LONGEST
 from analysis.timeline import Pictures, ScreenText, StoryKind
 
 STORY = [

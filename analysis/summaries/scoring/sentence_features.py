@@ -8,11 +8,11 @@ from math import log1p, sqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.summaries.scoring.acts import BACKCHANNELS, QUESTIONS
 from analysis.summaries.scoring.dialogue import Dialogue
+from analysis.summaries.scoring.dialogue_acts import BACKCHANNELS, QUESTIONS
 from analysis.summaries.scoring.quotability import leans_back
 from analysis.summaries.scoring.reading import Reading
-from analysis.summaries.scoring.topics import SIGNATURE, rarity, topic_weights
+from analysis.summaries.scoring.topic_signature import SIGNATURE, rarity, topic_weights
 
 Table = NDArray[np.float64]
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]")

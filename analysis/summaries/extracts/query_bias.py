@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from math import log
 
 from analysis.summaries.description import Description
-from analysis.summaries.extracts.selection import Candidate
+from analysis.summaries.extracts.mmr import Candidate
 from analysis.summaries.scoring.reading import terms_of
-from analysis.summaries.scoring.topics import rarity
+from analysis.summaries.scoring.topic_signature import rarity
 from analysis.timeline import Span, Timed
 
 QUERY = 4.0  # what the best answer gains, where the best sentence is worth 1; see benchmarks/summaries.py
