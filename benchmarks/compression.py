@@ -15,7 +15,7 @@ from analysis.summaries.english.claims import is_doubt, is_negation, is_saying
 from analysis.summaries.english.compression import Style, compress, joined
 from analysis.summaries.english.syntax import bare, parse
 from analysis.summaries.subtitles.cues import subtitles
-from analysis.summaries.subtitles.line_breaking import Layout, width
+from analysis.summaries.subtitles.line_breaking import Layout, display_width
 from benchmarks.search_data import rows
 from benchmarks.summary_data import print_table
 
@@ -37,7 +37,7 @@ def styled(style: Style) -> Method:
     return lambda words, most: joined(compress(words, most, style=style))
 
 
-def likeliest(words: list[str], most: int) -> str:
+def by_word_scores(words: list[str], most: int) -> str:
     """The parser's word scores with no grammar, no guards and no target length."""
     return " ".join(word for word, keep in zip(words, parse(words).keep, strict=True) if keep > 0.45)
 
@@ -65,7 +65,7 @@ def compression_table(data: Path) -> None:
     sets = {"Google": google, "Google, sources kept": list(filter(keeps_guarded_words, google)), "broadcast": broadcast}
     methods: dict[str, Method] = {
         "the first words": lambda words, most: " ".join(words[:most]),
-        "word scores alone": likeliest,
+        "word scores alone": by_word_scores,
         "headline style": styled("headline"),
         "subtitle style": styled("subtitle"),
     }
@@ -80,8 +80,10 @@ def subtitle_table(data: Path) -> None:
     spoken, lines = sum(len(transcript.words) for transcript in transcripts), []
     for name, condensed in (("verbatim", False), ("condensed", True)):
         cues = [cue for transcript in transcripts for cue in subtitles(transcript, condensed)]
-        speeds = [width(cue.text) / (cue.end - cue.start) for cue in cues]
-        fit = mean(cue.text.count("\n") < 2 and max(map(width, cue.text.split("\n"))) <= Layout().width for cue in cues)
+        speeds = [display_width(cue.text) / (cue.end - cue.start) for cue in cues]
+        fit = mean(
+            cue.text.count("\n") < 2 and max(map(display_width, cue.text.split("\n"))) <= Layout().width for cue in cues
+        )
         within = [f"{mean(speed <= limit + 0.05 for speed in speeds):.1%}" for limit in (Layout().speed, 20)]
         lines.append(
             [name, len(cues), f"{sum(len(cue.text.split()) for cue in cues) / spoken:.1%}", f"{fit:.1%}", *within]

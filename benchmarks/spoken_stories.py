@@ -15,7 +15,7 @@ from studio.voices import say
 
 SPOKEN = 105  # stories
 OPENING_WORDS = 50
-SIGNAL_TO_NOISE = -1  # decibels
+SNR_DB = -1  # decibels
 
 
 def opening(story: Row) -> str:
@@ -29,13 +29,17 @@ def opening(story: Row) -> str:
 
 def recognised(story: Row, number: int, work: Path) -> Transcript:
     """Each is kept under `work`, since speaking and recognising are what take the time."""
-    return kept(Transcript, work / "spoken" / f"{story['id'].replace('/', '-')}.json", lambda: _heard(story, number))
+    return kept(
+        Transcript,
+        work / "spoken" / f"{story['id'].replace('/', '-')}.json",
+        lambda: _speak_and_recognise(story, number),
+    )
 
 
-def _heard(story: Row, number: int) -> Transcript:
+def _speak_and_recognise(story: Row, number: int) -> Transcript:
     # Piper reads "£10bn" as "pound ten b n".
     text = re.sub(r"[$£€]\d[\w.,]*\b", lambda sum_: " ".join(t.spoken for t in terms_in(sum_[0])), opening(story))
     speech = say.__wrapped__(text, ("linda", "john")[number % 2])
-    noise = np.random.default_rng(number).normal(0, speech.std() / 10 ** (SIGNAL_TO_NOISE / 20), len(speech))
+    noise = np.random.default_rng(number).normal(0, speech.std() / 10 ** (SNR_DB / 20), len(speech))
     heard = recognise(iter([(speech + noise).astype(np.float32)]), model="tiny", language="en")
     return joined([piece.transcript for piece in heard])

@@ -23,7 +23,7 @@ from analysis.stories.segment import segment
 from analysis.stories.speakers.identify import identify_speakers
 from analysis.summaries.describe import describe_all, draft
 from analysis.summaries.extracts.briefing import briefing
-from analysis.summaries.extracts.skim import TOLERANCE, skim
+from analysis.summaries.extracts.skim import LENGTH_TOLERANCE, skim
 from analysis.summaries.extracts.summary import plain, summary
 from analysis.summaries.scoring.prosody import delivery
 from analysis.text.sentences import sentences
@@ -39,9 +39,9 @@ from benchmarks.summary_data import (
     utterance_places,
 )
 
-TUNED_ON = 300  # the first articles of cnndm/val, on which the length was chosen
+TUNING_ARTICLES = 300  # the first articles of cnndm/val, on which the length was chosen
 MEETING_SHARE = 0.23
-HOUR = "captions/newscasts/FOXNEWSW_20160101_100000_Fox_and_Friends_First.cc5.srt"
+HOUR_OF_CAPTIONS = "captions/newscasts/FOXNEWSW_20160101_100000_Fox_and_Friends_First.cc5.srt"
 
 
 def news_table(articles: Sequence[Row]) -> None:
@@ -56,8 +56,8 @@ def news_table(articles: Sequence[Row]) -> None:
     for name, texts in methods.items():
         scores = rouge(texts, [" ".join(row["highlights"]) for row in articles])
         words = round(mean(len(text.split()) for text in texts))
-        lines.append([name, words, *scores[TUNED_ON:].mean(axis=0), *scores.mean(axis=0)])
-    parts = (f"{len(articles) - TUNED_ON} unseen", f"all {len(articles)}")
+        lines.append([name, words, *scores[TUNING_ARTICLES:].mean(axis=0), *scores.mean(axis=0)])
+    parts = (f"{len(articles) - TUNING_ARTICLES} unseen", f"all {len(articles)}")
     print_table(["summary", "words", *(f"ROUGE-{n}, {part}" for part in parts for n in (1, 2))], lines)
 
 
@@ -104,7 +104,7 @@ def query_table(data: Path, split: Split) -> None:
 
 
 def hour_of_news(data: Path) -> tuple[list[Evidence], list[StoryKind]]:
-    transcript = read_captions(data / HOUR)
+    transcript = read_captions(data / HOUR_OF_CAPTIONS)
     whole = Evidence(transcript, Span(0, transcript.words[-1].end))
     segments = segment(whole)
     return [whole.during(one.start, one.end) for one in segments], [one.kind for one in segments]
@@ -122,7 +122,7 @@ def skim_table(data: Path) -> None:
         misses = [
             abs(sum(end - start for start, end in skim(story, seconds)) / seconds - 1) for story, seconds in wanted
         ]
-        table.append([name, len(misses), f"{mean(miss <= TOLERANCE for miss in misses):.0%}"])
+        table.append([name, len(misses), f"{mean(miss <= LENGTH_TOLERANCE for miss in misses):.0%}"])
     print_table(["skim", "stories for which that is 5 s or more", "within 10%"], table)
 
 
@@ -148,7 +148,7 @@ def sound_table(evidence: Evidence) -> None:
     print_table([f"a quarter of {len(stories)} stories, chosen by", "shared with the choice by words alone"], table)
 
 
-def heard(path: Path, transcript: Transcript | None = None) -> Evidence:
+def analyse_sound(path: Path, transcript: Transcript | None = None) -> Evidence:
     info = probe(path)
     transcript = transcript or joined([piece.transcript for piece in recognise(sound(path, info))])
     turns = diarise(sound(path, info), transcript.words, no_progress, gaps=transcript.gaps)
@@ -188,7 +188,7 @@ def main() -> None:
     options = parser.parse_args()
     if options.sound:
         stored = read_transcript(options.transcript) if options.transcript else None
-        sound_table(heard(options.data / "news/local-newscast.mp3", stored))
+        sound_table(analyse_sound(options.data / "news/local-newscast.mp3", stored))
     elif options.speed:
         speed_table(options.data)
     else:

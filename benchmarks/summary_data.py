@@ -31,7 +31,7 @@ def meetings(data: Path, split: Split) -> list[Row]:
     return [meeting for meeting in found if meeting["id"].startswith(TUNING_TEAMS) == (split == "tune")]
 
 
-def said(utterance: Row, version: str) -> str:
+def utterance_text(utterance: Row, version: str) -> str:
     """An AMI utterance without its notes of noises, and with punctuation against the words."""
     return re.sub(r"\s*\{\w+\}| (?=[.,?])", "", utterance[version] or "").strip()
 
@@ -41,7 +41,7 @@ def meeting_story(meeting: Row, version: str = "asr") -> tuple[Evidence, list[Ro
     words: list[Word] = []
     marks, turns, utterances = [], [], []
     for utterance in meeting["utterances"]:
-        if texts := said(utterance, version).split():
+        if texts := utterance_text(utterance, version).split():
             start = 0.3 * len(words)
             words += [Word(text, 0.3 * at, 0.3 * (at + 1)) for at, text in enumerate(texts, len(words))]
             marks.append(Mark("paragraph", start))

@@ -18,7 +18,7 @@ from benchmarks.programmes import newscasts, tapes
 from benchmarks.search_data import Row
 from benchmarks.summary_data import bbc, print_table, rouge, text_story
 
-A_PROGRAMME = 7  # stories
+STORIES_A_PROGRAMME = 7  # stories
 
 
 def compared(name: str, titles: Sequence[str], articles: Sequence[Row]) -> list[object]:
@@ -49,7 +49,7 @@ def print_broadcast(data: Path) -> None:
     for programme in (*newscasts(data, 2016), *tapes(data)):
         whole = replace(programme.evidence, transcript=programme.as_broadcast)
         news = [whole.during(one.start, one.end) for one in segment(whole) if one.kind == StoryKind.NEWS]
-        stories = random.Random(0).sample(news, min(A_PROGRAMME, len(news)))
+        stories = random.Random(0).sample(news, min(STORIES_A_PROGRAMME, len(news)))
         for story, described in zip(stories, describe_all(stories), strict=True):
             opening = join_words(story.transcript.words[:120])
             print(f"{programme.name}: {opening}", described.title, plain(summary(described)), sep="\n  ")

@@ -26,7 +26,7 @@ from analysis.text.casing import PIECE, WEIGHTS_FILE, features, key_of, pieces_o
 from analysis.text.sentences import sentences, transcript_of
 from benchmarks.casing import articles
 
-WORDS = 130_000
+LEXICON_WORDS = 130_000
 FOLDS = 5
 GRADES = (0.01, 0.03, 0.08, 0.17, 0.3, 0.5, 0.68, 0.82, 0.93)  # shares of a word's uses that have a capital
 EASY_SHARE = 0.2  # of the lower-case words of grades 0 to 2, which are most of any text, to train on
@@ -45,7 +45,7 @@ def web_spellings(path: Path) -> dict[str, Counter[str]]:
     for spelling, log_probability in json.loads(gzip.decompress(path.read_bytes())).items():
         if len(spelling) < 20 and PIECE.fullmatch(spelling) and not spelling.isdigit():
             spellings[key_of(spelling)][spelling.replace("’", "'")] += math.exp(log_probability)
-    return dict(sorted(spellings.items(), key=lambda item: -item[1].total())[:WORDS])
+    return dict(sorted(spellings.items(), key=lambda item: -item[1].total())[:LEXICON_WORDS])
 
 
 def token_shares() -> dict[str, float]:

@@ -20,7 +20,7 @@ from analysis.text.terms import STOP_WORDS
 from benchmarks.search_data import ami_meetings, squad_paragraphs
 
 GAP = len(ALPHABET)
-ROUNDS = 4
+EM_ROUNDS = 4
 SMOOTHING = 30  # imaginary observations of each phoneme, spread over its relatives
 
 
@@ -84,7 +84,7 @@ def main() -> None:
     background = np.maximum([running.count(letter) / len(running) for letter in ALPHABET], 0.004)
     coded = [[[ALPHABET.index(letter) for letter in sounds] for sounds in pair] for pair in pairs]
     scores = log_odds(np.zeros((GAP + 1, GAP + 1)), background)
-    for _ in range(ROUNDS):
+    for _ in range(EM_ROUNDS):
         counts, table = np.zeros((GAP + 1, GAP + 1)), scores.tolist()
         for said, heard in coded:
             for pair in aligned(said, heard, table):

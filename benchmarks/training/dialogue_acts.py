@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import pycrfsuite
 
-from analysis.summaries.scoring.dialogue_acts import MODEL, features
+from analysis.summaries.scoring.dialogue_acts import MODEL_FILE, features
 from benchmarks.search_data import Row, Split
-from benchmarks.summary_data import meetings, said
+from benchmarks.summary_data import meetings, utterance_text
 
 
 class Talk(NamedTuple):
@@ -32,8 +32,8 @@ def talk(utterances: Sequence[Row], texts: list[str], label: str) -> Talk:
 
 def ami_talks(data: Path, split: Split, version: str) -> Iterator[Talk]:
     for meeting in meetings(data, split):
-        spoken = [one for one in meeting["utterances"] if said(one, version) and one["act"] != "unset"]
-        yield talk(spoken, [said(one, version) for one in spoken], "act")
+        spoken = [one for one in meeting["utterances"] if utterance_text(one, version) and one["act"] != "unset"]
+        yield talk(spoken, [utterance_text(one, version) for one in spoken], "act")
 
 
 def trained(talks: Iterable[Talk], c1: float, c2: float) -> bytes:
@@ -48,7 +48,7 @@ def trained(talks: Iterable[Talk], c1: float, c2: float) -> bytes:
 
 def main(data: Path) -> None:
     talks = [*ami_talks(data, "tune", "manual"), *ami_talks(data, "tune", "asr")]
-    MODEL.write_bytes(lzma.compress(trained(talks, c1=1.0, c2=2.0)))
+    MODEL_FILE.write_bytes(lzma.compress(trained(talks, c1=1.0, c2=2.0)))
 
 
 if __name__ == "__main__":

@@ -22,10 +22,10 @@ from analysis.text.sentences import sentences, transcript_of
 from analysis.timeline import join_words
 from benchmarks.programmes import LabelledProgramme, newscasts, tapes
 from benchmarks.search_data import rows
-from benchmarks.summary_data import bbc, meetings, said
+from benchmarks.summary_data import bbc, meetings, utterance_text
 
-OPENING = 3  # sentences
-READ_ITEM = range(35, 130)  # words
+OPENING_SENTENCES = 3  # sentences
+READ_ITEM_WORDS = range(35, 130)  # words
 FEWEST_CHANGES = 6  # of speaker, in an item that is talk
 FEWEST_WORDS = 7  # so that the model does not learn that talk is short
 FEWEST_USES = 8  # in each year's captions and in the AMI meetings, which share no topic
@@ -40,15 +40,15 @@ def captioned(programmes: Iterable[LabelledProgramme]) -> Iterator[tuple[str, bo
             texts = list(map(join_words, sentences(item)))
             changes = sum(mark.kind == "speaker" for mark in item.marks)
             if changes >= FEWEST_CHANGES:
-                yield from ((text, False) for text in texts[OPENING:])
-            elif not changes and len(item.words) in READ_ITEM:
+                yield from ((text, False) for text in texts[OPENING_SENTENCES:])
+            elif not changes and len(item.words) in READ_ITEM_WORDS:
                 yield from ((text, True) for text in texts[:2])
 
 
 def written(data: Path) -> Iterator[str]:
     articles = [row["body"] for row in bbc(data, "tune")]
     for article in articles + [row["article"] for row in rows(data / "text/cnndm/train.jsonl")]:
-        opening = map(join_words, sentences(transcript_of(article[:1000]))[:OPENING])
+        opening = map(join_words, sentences(transcript_of(article[:1000]))[:OPENING_SENTENCES])
         yield from (text for text in opening if '"' not in text)
 
 
@@ -59,7 +59,9 @@ def common_features(*corpora: Iterable[str]) -> list[str]:
 
 def main(data: Path) -> None:
     years = [dict(captioned(newscasts(data, 2015))), dict(captioned(tapes(data)))]
-    talk = (said(utterance, "manual") for meeting in meetings(data, "tune") for utterance in meeting["utterances"])
+    talk = (
+        utterance_text(utterance, "manual") for meeting in meetings(data, "tune") for utterance in meeting["utterances"]
+    )
     names = common_features(*years, talk)
     examples = years[0] | years[1] | dict.fromkeys(written(data), True)
     texts = [text for text in examples if len(text.split()) >= FEWEST_WORDS]

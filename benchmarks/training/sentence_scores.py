@@ -21,14 +21,14 @@ from sklearn.linear_model import LogisticRegression, PoissonRegressor
 from analysis.captions.formats import read_cues
 from analysis.summaries.scoring.dialogue import Dialogue
 from analysis.summaries.scoring.reading import Reading
-from analysis.summaries.scoring.scores import MODELS
-from analysis.summaries.scoring.sentence_features import Table, news_features, talk_features
-from analysis.summaries.scoring.topic_signature import BACKGROUND
+from analysis.summaries.scoring.scores import MODELS_FILE
+from analysis.summaries.scoring.sentence_features import FeatureMatrix, news_features, talk_features
+from analysis.summaries.scoring.topic_signature import BACKGROUND_FILE
 from analysis.text.terms import content_terms
 from benchmarks.search_data import rows
 from benchmarks.summary_data import bbc, meeting_story, meetings, rouge, text_story, utterance_places
 
-FEWEST_TEXTS = 6  # that must use a term for it to be in the table
+MIN_DOC_FREQ = 6  # that must use a term for it to be in the table
 _BYLINE = re.compile(r"^By\. .{0,250}?UPDATED:\. [^.]*\. |^By\. [^.]*\. ")
 
 
@@ -39,18 +39,18 @@ def write_background(data: Path) -> None:
     for path in sorted(data.glob("captions/newscasts/*_2015*.srt")):
         cues = [cue.text for cue in read_cues(path)]
         texts += [" ".join(cues[first : first + 100]) for first in range(0, len(cues), 100)]
-    counts, holders = Counter[str](), Counter[str]()
+    counts, doc_freq = Counter[str](), Counter[str]()
     for terms in map(content_terms, texts):
         counts.update(terms)
-        holders.update(set(terms))
+        doc_freq.update(set(terms))
     steps, total = defaultdict(list), counts.total()
-    for term in sorted(term for term, times in holders.items() if times >= FEWEST_TEXTS):
+    for term in sorted(term for term, times in doc_freq.items() if times >= MIN_DOC_FREQ):
         steps[round(-2 * log2(counts[term] / total))].append(term)
     table = {step: " ".join(terms) for step, terms in sorted(steps.items())}
-    BACKGROUND.write_bytes(gzip.compress(json.dumps(table).encode(), mtime=0))
+    BACKGROUND_FILE.write_bytes(gzip.compress(json.dumps(table).encode(), mtime=0))
 
 
-def news_examples(data: Path) -> Iterator[tuple[Table, Sequence[float]]]:
+def news_examples(data: Path) -> Iterator[tuple[FeatureMatrix, Sequence[float]]]:
     """A sentence is worth its ROUGE-2 against the editor's highlights."""
     for row in rows(data / "text/cnndm/train.jsonl"):
         reading = Reading(text_story(_BYLINE.sub("", row["article"])))
@@ -58,7 +58,7 @@ def news_examples(data: Path) -> Iterator[tuple[Table, Sequence[float]]]:
         yield news_features(reading), rouge(reading.texts, highlights, ("rouge2",))[:, 0].tolist()
 
 
-def talk_examples(data: Path) -> Iterator[tuple[Table, Sequence[bool]]]:
+def talk_examples(data: Path) -> Iterator[tuple[FeatureMatrix, Sequence[bool]]]:
     for meeting in meetings(data, "tune"):
         for version in ("asr", "manual"):
             story, utterances = meeting_story(meeting, version)
@@ -69,7 +69,7 @@ def talk_examples(data: Path) -> Iterator[tuple[Table, Sequence[bool]]]:
                 yield table, [utterances[place]["extractive"] for place in places]
 
 
-def fitted(model: Any, examples: Iterator[tuple[Table, Sequence[float]]]) -> list[float]:
+def fitted(model: Any, examples: Iterator[tuple[FeatureMatrix, Sequence[float]]]) -> list[float]:
     tables, labels = zip(*examples, strict=True)
     model.fit(np.vstack(tables), np.concatenate(labels))
     return np.append(model.coef_, model.intercept_).round(3).tolist()
@@ -79,7 +79,7 @@ def main(data: Path) -> None:
     write_background(data)
     news = fitted(PoissonRegressor(alpha=1e-4, max_iter=1000), news_examples(data))
     talk = fitted(LogisticRegression(max_iter=1000), talk_examples(data))
-    MODELS.write_text(json.dumps({"news": news, "talk": talk}) + "\n")
+    MODELS_FILE.write_text(json.dumps({"news": news, "talk": talk}) + "\n")
 
 
 if __name__ == "__main__":

@@ -21,24 +21,32 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy,
 from analysis.summaries.english.syntax import bare, features
 
 EPOCHS = 30
-WIDTH, HIDDEN, ARC, EDITOR = 64, 128, 96, 48
+EMBEDDING_SIZE, HIDDEN_SIZE, ARC_SIZE, EDITOR_SIZE = 64, 128, 96, 48
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-UNKNOWN = -100  # a label that the losses skip
+IGNORED_LABEL = -100  # a label that the losses skip
 Batch = dict[str, torch.Tensor]
 
 
-class Network(nn.Module):
+class ParserNetwork(nn.Module):
     def __init__(self, feature_count: int, tag_count: int, relation_count: int) -> None:
         super().__init__()
-        self.embeddings = nn.Embedding(feature_count, WIDTH, padding_idx=0)
+        self.embeddings = nn.Embedding(feature_count, EMBEDDING_SIZE, padding_idx=0)
         self.embeddings.weight.data *= 0.1
         self.lower, self.upper, self.editor = (
             nn.LSTM(inputs, size, bidirectional=True, batch_first=True)
-            for inputs, size in ((WIDTH, HIDDEN), (2 * HIDDEN, HIDDEN), (2 * HIDDEN, EDITOR))
+            for inputs, size in (
+                (EMBEDDING_SIZE, HIDDEN_SIZE),
+                (2 * HIDDEN_SIZE, HIDDEN_SIZE),
+                (2 * HIDDEN_SIZE, EDITOR_SIZE),
+            )
         )
-        self.child, self.head, self.arc = nn.Linear(2 * HIDDEN, ARC), nn.Linear(2 * HIDDEN, ARC), nn.Linear(ARC, ARC)
-        self.pair, self.relation = nn.Linear(4 * HIDDEN, ARC), nn.Linear(ARC, relation_count)
-        self.tag, self.keep = nn.Linear(2 * HIDDEN, tag_count), nn.Linear(2 * EDITOR, 1)
+        self.child, self.head, self.arc = (
+            nn.Linear(2 * HIDDEN_SIZE, ARC_SIZE),
+            nn.Linear(2 * HIDDEN_SIZE, ARC_SIZE),
+            nn.Linear(ARC_SIZE, ARC_SIZE),
+        )
+        self.pair, self.relation = nn.Linear(4 * HIDDEN_SIZE, ARC_SIZE), nn.Linear(ARC_SIZE, relation_count)
+        self.tag, self.keep = nn.Linear(2 * HIDDEN_SIZE, tag_count), nn.Linear(2 * EDITOR_SIZE, 1)
 
     def forward(self, rows: torch.Tensor, heads: torch.Tensor) -> Batch:
         if self.training:
@@ -58,7 +66,7 @@ class Network(nn.Module):
 
 def kept(row: dict[str, Any]) -> list[int]:
     if not row["compression"]:
-        return [UNKNOWN] * len(row["words"])
+        return [IGNORED_LABEL] * len(row["words"])
     long, short = ([bare(w).removesuffix("'s") for w in words] for words in (row["words"], row["compression"].split()))
     blocks = SequenceMatcher(None, long, short, autojunk=False).get_matching_blocks()
     return [int(any(block.a <= at < block.a + block.size for block in blocks)) for at in range(len(long))]
@@ -86,7 +94,7 @@ def batches(rows: list[dict[str, Any]], names: dict[str, list[str]]) -> list[Bat
     ]
 
 
-def train(network: Network, training: list[Batch], held_out: list[Batch]) -> None:
+def train(network: ParserNetwork, training: list[Batch], held_out: list[Batch]) -> None:
     optimiser = torch.optim.AdamW(network.parameters(), betas=(0.9, 0.95), weight_decay=0.04)
     rates = torch.optim.lr_scheduler.OneCycleLR(optimiser, 5e-3, EPOCHS * len(training), pct_start=0.05)
     for epoch in range(EPOCHS):
@@ -108,17 +116,17 @@ def train(network: Network, training: list[Batch], held_out: list[Batch]) -> Non
 
 
 @torch.no_grad()
-def agreement(network: Network, held_out: list[Batch]) -> dict[str, float]:
+def agreement(network: ParserNetwork, held_out: list[Batch]) -> dict[str, float]:
     network.eval()
     right, known = Counter[str](), Counter[str]()
     for batch in held_out:
         for kind, scores in network(batch["rows"][:, :, 0], batch["heads"]).items():
             right[kind] += int(((scores > 0 if kind == "keep" else scores.argmax(2)) == batch[kind]).sum())
-            known[kind] += int((batch[kind] != UNKNOWN).sum())
+            known[kind] += int((batch[kind] != IGNORED_LABEL).sum())
     return {kind: round(right[kind] / known[kind], 4) for kind in known}
 
 
-def save(network: Network, names: dict[str, list[str]], target: Path) -> None:
+def save(network: ParserNetwork, names: dict[str, list[str]], target: Path) -> None:
     learnt = {name: value.cpu().numpy() for name, value in network.state_dict().items()}
     arrays = {name: value.T for name, value in learnt.items() if name.endswith((".weight", ".bias"))}
     arrays["embeddings"] = arrays.pop("embeddings.weight").T
@@ -147,7 +155,7 @@ def main(parsed: Path, target: Path) -> None:
         counts.update(dict.fromkeys(features(word), times))
     names = {kind: sorted({name for row in rows for name in row[kind]}) for kind in ("tags", "relations")}
     names["features"] = ["", *sorted(name for name, times in counts.items() if times >= 5)]
-    network = Network(len(names["features"]), len(names["tags"]), len(names["relations"])).to(DEVICE)
+    network = ParserNetwork(len(names["features"]), len(names["tags"]), len(names["relations"])).to(DEVICE)
     training = [row for place, row in enumerate(rows) if place % 20]
     train(network, batches(training, names), batches(rows[::20], names))
     save(network, names, target)

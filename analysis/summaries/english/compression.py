@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from analysis.summaries.english.claims import is_saying
-from analysis.summaries.english.deletions import cuts
+from analysis.summaries.english.deletions import deletions
 from analysis.summaries.english.disfluency import disfluent
 from analysis.summaries.english.paraphrases import paraphrases
 from analysis.summaries.english.syntax import Parse, bare, parse, split_punctuation
@@ -36,7 +36,7 @@ _PRICES = {
 ELLIPSIS = "…"
 
 
-class Piece(NamedTuple):
+class OutputWord(NamedTuple):
     """What is shown for the words from `first` to `last`."""
 
     text: str
@@ -46,14 +46,14 @@ class Piece(NamedTuple):
 
 def compress(
     sentence: Sequence[str], most: int, unit: Literal["words", "characters"] = "words", style: Style = "quotation"
-) -> list[Piece]:
+) -> list[OutputWord]:
     """The result runs over only where nothing more can go without harm to grammar or meaning."""
 
-    def size(piece: Piece) -> int:
+    def size(piece: OutputWord) -> int:
         return piece.text.count(" ") + 1 if unit == "words" else min(len(piece.text), 200) + 1
 
     room = most + (unit == "characters")  # the last word has no space after it
-    pieces = [Piece(word, at, at) for at, word in enumerate(sentence)]
+    pieces = [OutputWord(word, at, at) for at, word in enumerate(sentence)]
     if style != "subtitle" and sum(map(size, pieces)) <= room:
         return pieces
     pieces = fluent(sentence)
@@ -65,15 +65,15 @@ def compress(
     return pieces
 
 
-def fluent(sentence: Sequence[str]) -> list[Piece]:
-    return _mended([Piece(word, at, at) for at, word in enumerate(sentence)], disfluent(sentence))
+def fluent(sentence: Sequence[str]) -> list[OutputWord]:
+    return _mended([OutputWord(word, at, at) for at, word in enumerate(sentence)], disfluent(sentence))
 
 
-def joined(pieces: Iterable[Piece]) -> str:
+def joined(pieces: Iterable[OutputWord]) -> str:
     return " ".join(piece.text for piece in pieces)
 
 
-def with_ellipses(pieces: Sequence[Piece], sentence: Sequence[str]) -> str:
+def with_ellipses(pieces: Sequence[OutputWord], sentence: Sequence[str]) -> str:
     """The shortened sentence, showing each place at which words were left out."""
     shown: list[str] = []
     expected = 0
@@ -88,11 +88,11 @@ def with_ellipses(pieces: Sequence[Piece], sentence: Sequence[str]) -> str:
     return f"{text.rstrip('.')} {ELLIPSIS}" if expected < len(sentence) else text
 
 
-def _reworded(pieces: Sequence[Piece], size: Callable[[Piece], int], room: int) -> list[Piece]:
+def _reworded(pieces: Sequence[OutputWord], size: Callable[[OutputWord], int], room: int) -> list[OutputWord]:
     shorter = {at: [piece] for at, piece in enumerate(pieces)}
     excess = sum(map(size, pieces)) - room
     for stretch, text in paraphrases([piece.text for piece in pieces]):
-        new = Piece(text, pieces[stretch[0]].first, pieces[stretch[-1]].last)
+        new = OutputWord(text, pieces[stretch[0]].first, pieces[stretch[-1]].last)
         saved = sum(size(pieces[at]) for at in stretch) - size(new)
         if excess > 0 and saved > 0:
             shorter |= {at: [] for at in stretch} | {stretch[0]: [new]}
@@ -104,8 +104,8 @@ def _least_missed(parsed: Parse, sizes: Sequence[int], room: int, style: Style) 
     """The words of the set of cuts that leaves most worth, by dynamic programming over place and size."""
     bar, overrun, gap = _PRICES[style]
     ending_at = defaultdict(list)
-    for cut in cuts(parsed, style == "headline"):
-        ending_at[cut.words.stop].append(cut)
+    for deletion in deletions(parsed, style == "headline"):
+        ending_at[deletion.words.stop].append(deletion)
     total = sum(sizes)
     worth = np.full((len(sizes) + 1, total + 1), -np.inf)
     worth[0, 0] = 0
@@ -113,9 +113,9 @@ def _least_missed(parsed: Parse, sizes: Sequence[int], room: int, style: Style) 
     for end, size in enumerate(sizes, 1):
         worth[end, size:] = worth[end - 1, :-size] + parsed.keep[end - 1] - bar
         came_from[end] = -1
-        for cut in ending_at[end]:
-            without = worth[cut.words.start] - cut.risk - gap
-            came_from[end, without > worth[end]] = cut.words.start
+        for deletion in ending_at[end]:
+            without = worth[deletion.words.start] - deletion.risk - gap
+            came_from[end, without > worth[end]] = deletion.words.start
             worth[end] = np.maximum(worth[end], without)
     words_over = np.maximum(np.arange(total + 1) - room, 0) * len(sizes) / total
     end, size = len(sizes), int((worth[-1] - overrun * words_over).argmax())
@@ -129,9 +129,9 @@ def _least_missed(parsed: Parse, sizes: Sequence[int], room: int, style: Style) 
     return gone
 
 
-def _mended(pieces: Sequence[Piece], gone: set[int]) -> list[Piece]:
+def _mended(pieces: Sequence[OutputWord], gone: set[int]) -> list[OutputWord]:
     """Closes the gaps: commas that paired with a lost one go, and the capital and full stop move."""
-    kept: list[Piece] = []
+    kept: list[OutputWord] = []
     for at, piece in enumerate(pieces):
         if at in gone:
             if kept and at + 1 not in gone:
@@ -145,7 +145,7 @@ def _mended(pieces: Sequence[Piece], gone: set[int]) -> list[Piece]:
     return _with_right_articles(kept, pieces)
 
 
-def _needs_comma(kept: Sequence[Piece], rest: Sequence[Piece]) -> bool:
+def _needs_comma(kept: Sequence[OutputWord], rest: Sequence[OutputWord]) -> bool:
     """A comma at the end of a lost phrase also ended what held that phrase, unless another one opened it.
 
     The comma before "police said" always stays.
@@ -155,14 +155,14 @@ def _needs_comma(kept: Sequence[Piece], rest: Sequence[Piece]) -> bool:
     return kept[-1].text[-1].isalnum() and bare(kept[-1].text) not in ("and", "but", "so", "that", "or", "because")
 
 
-def _ending_with(kept: list[Piece], closing: str) -> list[Piece]:
+def _ending_with(kept: list[OutputWord], closing: str) -> list[OutputWord]:
     if len(kept) > 1 and not bare(kept[-1].text):  # a dash
         kept = kept[:-1]
     text = re.sub(r"[,;:]+([\"”]?)$", r"\1", kept[-1].text) or kept[-1].text
     return [*kept[:-1], kept[-1]._replace(text=text + closing.removeprefix("." if text.endswith(".") else ""))]
 
 
-def _with_right_articles(kept: list[Piece], before: Sequence[Piece]) -> list[Piece]:
+def _with_right_articles(kept: list[OutputWord], before: Sequence[OutputWord]) -> list[OutputWord]:
     unchanged = set(pairwise(before))
     for at, (piece, following) in enumerate(pairwise(kept)):
         is_article = piece.text in ("a", "an") or (at == 0 and piece.text in ("A", "An"))

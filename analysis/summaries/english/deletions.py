@@ -32,12 +32,12 @@ _THIRD_PERSON = vocabulary("he she his her him he's she's they their")
 _OBJECTS = ("dobj", "attr", "acomp", "ccomp", "xcomp", "oprd")
 
 
-class Cut(NamedTuple):
+class Deletion(NamedTuple):
     words: range
     risk: float  # from 0 to 1: that the words are needed by what they depend on
 
 
-def cuts(parse: Parse, headline: bool = False) -> list[Cut]:
+def deletions(parse: Parse, headline: bool = False) -> list[Deletion]:
     """A claim that stays keeps its negations, doubts and sources and, except in a headline, its names and numbers."""
     found = []
     for top, words, is_claim in _candidates(parse, headline):
@@ -45,7 +45,7 @@ def cuts(parse: Parse, headline: bool = False) -> list[Cut]:
         grammatical = len(stretch) == len(words) and _leaves_grammar(parse, top, stretch, is_claim)
         if grammatical and _leaves_meaning(parse, top, words, is_claim, headline):
             beside_head = min(1.0, parse.keep[top] / max(parse.keep[parse.heads[top]], 0.05))
-            found.append(Cut(stretch, 0.02 + (0.8 if parse.relations[top] == "amod" else 0.2) * beside_head**3))
+            found.append(Deletion(stretch, 0.02 + (0.8 if parse.relations[top] == "amod" else 0.2) * beside_head**3))
     return found
 
 

@@ -4,20 +4,20 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from analysis.summaries.description import Description
-from analysis.summaries.extracts.mmr import Candidate, select
-from analysis.summaries.extracts.query_bias import candidates
+from analysis.summaries.extracts.mmr import MmrCandidate, select_mmr
+from analysis.summaries.extracts.query_bias import sentence_candidates
 from analysis.summaries.extracts.summary import Line, line_of
 from analysis.summaries.scoring.quotability import quotability
 from analysis.summaries.scoring.reading import is_english, terms_of
 
-A_STORY = 4  # sentences that each story puts forward
-FURTHER = 0.55  # what each of them is worth beside the one before, so that many stories are heard
-HALF_RANK = 8  # the result at this rank is worth half of the first
-OFF_TOPIC, UNDER_THE_TITLE = 0.03, 0.3  # a sentence without the query's words, and one whose title has them
-WORTHWHILE = 0.1  # of the best sentence; a shorter briefing is better than one padded with chat
+SENTENCES_A_STORY = 4  # sentences that each story puts forward
+SENTENCE_DECAY = 0.55  # what each of them is worth beside the one before, so that many stories are heard
+HALF_WEIGHT_RANK = 8  # the result at this rank is worth half of the first
+OFF_TOPIC_WEIGHT, TITLE_MATCH_WEIGHT = 0.03, 0.3  # a sentence without the query's words, and one whose title has them
+MIN_SCORE_SHARE = 0.1  # of the best sentence; a shorter briefing is better than one padded with chat
 
 
-class Cited(NamedTuple):
+class CitedLine(NamedTuple):
     story: int  # its place among the stories given
     line: Line
 
@@ -28,19 +28,19 @@ def briefing(
     query: str = "",
     sentences: int = 8,
     recordings: Sequence[Hashable] = (),
-) -> list[Cited]:
+) -> list[CitedLine]:
     """The stories come best first, each with its ISO date and the recording that it is from.
 
     The briefing is in date order, with the undated last, and a recording's sentences are in the order they were said.
     """
-    options: list[Candidate] = []
+    options: list[MmrCandidate] = []
     sources: list[tuple[int, int]] = []
     for rank, story in enumerate(stories):
         placed: dict[int, int] = {}
-        for at, one in _put_forward(story, query).items():
+        for at, one in _story_candidates(story, query).items():
             placed[at] = len(options)
             needs = None if one.needs is None else placed[one.needs]
-            options.append(one._replace(score=one.score / (1 + rank / HALF_RANK), needs=needs))
+            options.append(one._replace(score=one.score / (1 + rank / HALF_WEIGHT_RANK), needs=needs))
             sources.append((rank, at))
 
     def told_at(source: tuple[int, int]) -> tuple[str, int, float]:
@@ -48,26 +48,28 @@ def briefing(
         recording = recordings.index(recordings[rank]) if recordings else rank
         return dates[rank] or "~", recording, stories[rank].sentences[at].start
 
-    least = WORTHWHILE * max((one.score for one in options), default=0)
-    options = [one if one.score >= least else one._replace(score=0) for one in options]
-    chosen = sorted((sources[at] for at in select(options, most=sentences)), key=told_at)
-    return [Cited(rank, line_of(stories[rank], at)) for rank, at in chosen]
+    min_score = MIN_SCORE_SHARE * max((one.score for one in options), default=0)
+    options = [one if one.score >= min_score else one._replace(score=0) for one in options]
+    chosen = sorted((sources[at] for at in select_mmr(options, most=sentences)), key=told_at)
+    return [CitedLine(rank, line_of(stories[rank], at)) for rank, at in chosen]
 
 
-def _put_forward(story: Description, query: str) -> dict[int, Candidate]:
+def _story_candidates(story: Description, query: str) -> dict[int, MmrCandidate]:
     """A story's best sentences by their places, scored so that they compare with another story's."""
-    own, wanted = candidates(story, query), frozenset(terms_of(query, story.language))
+    own, wanted = sentence_candidates(story, query), frozenset(terms_of(query, story.language))
 
     def share(terms: Iterable[str]) -> float:
         return len(wanted.intersection(terms)) / len(wanted) if wanted else 1
 
-    quotable = {at: _quotability(story, at) for at in select(own, most=3 * A_STORY)}
+    quotable = {at: _quotability(story, at) for at in select_mmr(own, most=3 * SENTENCES_A_STORY)}
     own = [one._replace(score=one.score * quotable.get(at, 0)) for at, one in enumerate(own)]
     found = {}
-    for order, at in enumerate(select(own, most=A_STORY)):
+    for order, at in enumerate(select_mmr(own, most=SENTENCES_A_STORY)):
         one = own[at]
-        on_topic = max(OFF_TOPIC, UNDER_THE_TITLE * share(terms_of(story.title, story.language)), share(one.terms))
-        worth = FURTHER**order * on_topic * quotable[at] * story.sentences[at].score ** 0.25
+        on_topic = max(
+            OFF_TOPIC_WEIGHT, TITLE_MATCH_WEIGHT * share(terms_of(story.title, story.language)), share(one.terms)
+        )
+        worth = SENTENCE_DECAY**order * on_topic * quotable[at] * story.sentences[at].score ** 0.25
         # Every story has the query's words, so they make nothing a repeat.
         found[at] = one._replace(score=worth, terms=one.terms - wanted or one.terms)
     return found

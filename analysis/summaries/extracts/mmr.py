@@ -5,18 +5,18 @@ from heapq import heapify, heappop, heappush
 from math import inf
 from typing import NamedTuple
 
-REPEAT = 0.7  # a candidate that shares more of its terms than this with a chosen one repeats it
-LEANING = 0.7  # what a candidate is worth while it would bring another with it
+MAX_REDUNDANCY = 0.7  # a candidate that shares more of its terms than this with a chosen one repeats it
+DEPENDENT_WEIGHT = 0.7  # what a candidate is worth while it would bring another with it
 
 
-class Candidate(NamedTuple):
+class MmrCandidate(NamedTuple):
     score: float
     cost: float  # words or seconds
     terms: frozenset[str]
     needs: int | None = None  # the earlier candidate without which this one makes no sense
 
 
-def select(candidates: Sequence[Candidate], budget: float = inf, most: float = inf) -> list[int]:
+def select_mmr(candidates: Sequence[MmrCandidate], budget: float = inf, most: float = inf) -> list[int]:
     """The places of the chosen candidates, best first. A candidate comes after the one that it needs, or not at all."""
     chosen: dict[int, None] = {}
     holding: dict[str, list[int]] = {}  # for each term, the chosen candidates that have it
@@ -30,20 +30,20 @@ def select(candidates: Sequence[Candidate], budget: float = inf, most: float = i
         shared: dict[int, int] = {}
         for other in (other for term in one.terms for other in holding.get(term, ()) if other != one.needs):
             shared[other] = shared.get(other, 0) + 1
-        repeated = max(shared.values(), default=0) / (len(one.terms) or 1)
-        leaning = LEANING if len(bundle(place)) > 1 else 1
-        return 0.0 if repeated > REPEAT else one.score * (1 - repeated * repeated) * leaning
+        redundancy = max(shared.values(), default=0) / (len(one.terms) or 1)
+        weight = DEPENDENT_WEIGHT if len(bundle(place)) > 1 else 1
+        return 0.0 if redundancy > MAX_REDUNDANCY else one.score * (1 - redundancy * redundancy) * weight
 
     # Each waits with the most that it could gain, and goes back in line if it has lost some of that.
     waiting = [(-one.score, place) for place, one in enumerate(candidates) if one.score > 0]
     heapify(waiting)
     while waiting and len(chosen) < most:
-        hoped, place = heappop(waiting)
+        bound, place = heappop(waiting)
         together = bundle(place)
         cost = sum(candidates[member].cost for member in together)
         if place in chosen or cost > budget or len(chosen) + len(together) > most or (worth := gain(place)) <= 0:
             continue
-        if worth < -hoped:
+        if worth < -bound:
             heappush(waiting, (-worth, place))
             continue
         budget -= cost

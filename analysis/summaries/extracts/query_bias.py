@@ -5,26 +5,26 @@ from collections.abc import Sequence
 from math import log
 
 from analysis.summaries.description import Description
-from analysis.summaries.extracts.mmr import Candidate
+from analysis.summaries.extracts.mmr import MmrCandidate
 from analysis.summaries.scoring.reading import terms_of
-from analysis.summaries.scoring.topic_signature import rarity
+from analysis.summaries.scoring.topic_signature import surprisal
 from analysis.timeline import Span, Timed
 
-QUERY = 4.0  # what the best answer gains, where the best sentence is worth 1; see benchmarks/summaries.py
-HIT = 0.5  # a search hit, which may be by sound or meaning, counts as this share of the query's terms
-NEARBY = 3  # sentences; an answer often follows the words that were asked for
+QUERY_WEIGHT = 4.0  # what the best answer gains, where the best sentence is worth 1; see benchmarks/summaries.py
+HIT_WEIGHT = 0.5  # a search hit, which may be by sound or meaning, counts as this share of the query's terms
+NEARBY_SENTENCES = 3  # sentences; an answer often follows the words that were asked for
 
 
-def candidates(story: Description, query: str = "", hits: Sequence[Span] = ()) -> list[Candidate]:
+def sentence_candidates(story: Description, query: str = "", hits: Sequence[Span] = ()) -> list[MmrCandidate]:
     """One for each sentence, at the cost of its words."""
     terms = [frozenset(terms_of(sentence.text, story.language)) for sentence in story.sentences]
-    matches = _matches(story, terms, set(terms_of(query, story.language)), hits)
+    matches = _query_matches(story, terms, set(terms_of(query, story.language)), hits)
     found = []
     for at, sentence in enumerate(story.sentences):
-        nearby = sum(matches[max(at - NEARBY, 0) : at + NEARBY + 1]) - matches[at]
+        nearby = sum(matches[max(at - NEARBY_SENTENCES, 0) : at + NEARBY_SENTENCES + 1]) - matches[at]
         answers = matches[at] * (0.5 + 0.5 * sentence.score) + 0.1 * min(nearby, 2) * sentence.score
         needs = at - sentence.needs if sentence.needs else None
-        found.append(Candidate(sentence.score + QUERY * answers, word_count(sentence.text), terms[at], needs))
+        found.append(MmrCandidate(sentence.score + QUERY_WEIGHT * answers, word_count(sentence.text), terms[at], needs))
     return found
 
 
@@ -41,13 +41,15 @@ def word_count(text: str) -> int:
     return spaced if len(text.encode()) < 2.5 * len(text) else max(spaced, len(text) // 2)
 
 
-def _matches(story: Description, terms: list[frozenset[str]], wanted: set[str], hits: Sequence[Span]) -> list[float]:
+def _query_matches(
+    story: Description, terms: list[frozenset[str]], wanted: set[str], hits: Sequence[Span]
+) -> list[float]:
     """From 0 to 1. A term that the whole story repeats tells its sentences apart less than a rare one."""
-    holders = Counter(term for own in terms for term in own & wanted)
-    weights = {term: log(1 + len(terms) / count) * rarity(term) for term, count in holders.items()}
+    sentence_freq = Counter(term for own in terms for term in own & wanted)
+    weights = {term: log(1 + len(terms) / count) * surprisal(term) for term, count in sentence_freq.items()}
     total = sum(weights.values()) or 1
     found = [
-        sum(weights[term] for term in own & wanted) / total + HIT * is_hit(sentence, hits)
+        sum(weights[term] for term in own & wanted) / total + HIT_WEIGHT * is_hit(sentence, hits)
         for sentence, own in zip(story.sentences, terms, strict=True)
     ]
     best = max(found, default=0) or 1

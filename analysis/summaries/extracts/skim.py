@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from analysis.summaries.description import Description, Phrase
-from analysis.summaries.extracts.mmr import Candidate, select
-from analysis.summaries.extracts.query_bias import QUERY, candidates, is_hit
+from analysis.summaries.extracts.mmr import MmrCandidate, select_mmr
+from analysis.summaries.extracts.query_bias import QUERY_WEIGHT, is_hit, sentence_candidates
 from analysis.timeline import Seconds, Span
 
-TOLERANCE = 0.1
-STEPS = 400  # into which the time asked for is divided
-UNFINISHED = 0.6  # what part of a sentence is worth, a second, beside the whole
-FURTHER = 0.6  # among several stories, what each further piece of one is worth, so that all are seen
-BRIDGE = 1.0  # seconds; a shorter pause between two pieces is played rather than cut
+LENGTH_TOLERANCE = 0.1
+KNAPSACK_STEPS = 400  # into which the time asked for is divided
+PARTIAL_SENTENCE_WEIGHT = 0.6  # what part of a sentence is worth, a second, beside the whole
+UNIT_DECAY = 0.6  # among several stories, what each further piece of one is worth, so that all are seen
+BRIDGED_PAUSE_SECONDS = 1.0  # seconds; a shorter pause between two pieces is played rather than cut
 
 
 class _Unit(NamedTuple):
@@ -37,25 +37,25 @@ def skim_all(
     """For each story, best first, its part of one skim."""
     units = []
     for rank, story in enumerate(stories):
-        ranked = _ranked(rank, story, seconds, query, hits[rank] if hits else ())
+        ranked = _ranked_units(rank, story, seconds, query, hits[rank] if hits else ())
         if len(stories) > 1:
-            ranked = [one._replace(worth=FURTHER**at / (1 + rank / 8) + 1e-6) for at, one in enumerate(ranked)]
+            ranked = [one._replace(worth=UNIT_DECAY**at / (1 + rank / 8) + 1e-6) for at, one in enumerate(ranked)]
         units += ranked
-    chosen = _fitted(units, seconds) if units and seconds > 0 else []
-    spare = seconds * (1 + TOLERANCE) - sum(phrase.end - phrase.start for _, phrase in chosen)
+    chosen = _knapsack(units, seconds) if units and seconds > 0 else []
+    spare = seconds * (1 + LENGTH_TOLERANCE) - sum(phrase.end - phrase.start for _, phrase in chosen)
     skims: list[list[Span]] = [[] for _ in stories]
     for rank, phrase in sorted(chosen):
         spans = skims[rank]
-        if spans and (pause := phrase.start - spans[-1].end) <= max(min(BRIDGE, spare), 0.011):
+        if spans and (pause := phrase.start - spans[-1].end) <= max(min(BRIDGED_PAUSE_SECONDS, spare), 0.011):
             spans[-1], spare = Span(spans[-1].start, phrase.end), spare - pause
         else:
             spans.append(Span(phrase.start, phrase.end))
     return skims
 
 
-def _ranked(rank: int, story: Description, seconds: Seconds, query: str, hits: Sequence[Span]) -> list[_Unit]:
+def _ranked_units(rank: int, story: Description, seconds: Seconds, query: str, hits: Sequence[Span]) -> list[_Unit]:
     """The story's units that could be wanted, best first."""
-    by_sentence = candidates(story, query, hits)
+    by_sentence = sentence_candidates(story, query, hits)
     numbered = enumerate(story.phrases)
     groups = [
         [phrase for _, phrase in group]
@@ -66,12 +66,12 @@ def _ranked(rank: int, story: Description, seconds: Seconds, query: str, hits: S
     for group in groups:
         score, time = sum(phrase.score for phrase in group) / len(group), _length(group)
         if (place := group[0].sentence) < 0:
-            options.append(Candidate(score + QUERY * is_hit(group[0], hits), time, frozenset()))
+            options.append(MmrCandidate(score + QUERY_WEIGHT * is_hit(group[0], hits), time, frozenset()))
         else:
             one = by_sentence[place]
             needs = None if one.needs is None else places.get(one.needs)
-            options.append(Candidate(score + one.score - story.sentences[place].score, time, one.terms, needs))
-    good = select(options, budget=2 * seconds + 60)
+            options.append(MmrCandidate(score + one.score - story.sentences[place].score, time, one.terms, needs))
+    good = select_mmr(options, budget=2 * seconds + 60)
     # A unit is worth no more than those chosen before it, among which is any that it needs.
     raised = {options[at].needs: options[at].score for at in reversed(good)}
     worths = list(accumulate((max(options[at].score, raised.get(at, 0)) for at in good), min))
@@ -88,11 +88,11 @@ def _length(phrases: Sequence[Phrase]) -> Seconds:
     return sum(phrase.end - phrase.start for phrase in phrases)
 
 
-def _fitted(units: Sequence[_Unit], seconds: Seconds) -> list[tuple[int, Phrase]]:
+def _knapsack(units: Sequence[_Unit], seconds: Seconds) -> list[tuple[int, Phrase]]:
     """A knapsack: for each total length, the best way to fill it. Then the best of those that are near enough."""
     if sum(_length(unit.phrases) for unit in units) <= seconds:
         return [(unit.story, phrase) for unit in units for phrase in unit.phrases]
-    steps = max(STEPS, min(int(seconds), 10 * STEPS))
+    steps = max(KNAPSACK_STEPS, min(int(seconds), 10 * KNAPSACK_STEPS))
     # There is always room for the best sentence's first phrase: a skim that is too long beats none.
     step = max(seconds, _length(max(units, key=lambda unit: unit.worth).phrases[:1])) / steps
 
@@ -106,12 +106,12 @@ def _fitted(units: Sequence[_Unit], seconds: Seconds) -> list[tuple[int, Phrase]
         before = best.copy()
         for count in range(1, min(len(unit.phrases), 255) + 1):
             if (width := size(unit, count)) < len(best):
-                gain = width * unit.worth * (1 if count == len(unit.phrases) else UNFINISHED)
+                gain = width * unit.worth * (1 if count == len(unit.phrases) else PARTIAL_SENTENCE_WEIGHT)
                 better = np.flatnonzero(before[:-width] + gain > best[width:])
                 best[better + width], taken[row, better + width] = before[better] + gain, count
     lengths = np.flatnonzero(best[1:] > -np.inf) + 1
     misses = np.abs(lengths * step / seconds - 1)
-    near = misses <= 0.9 * TOLERANCE  # the rest is for rounding
+    near = misses <= 0.9 * LENGTH_TOLERANCE  # the rest is for rounding
     # Worth a second, so that the longest does not always win. A miss is paid for in worth.
     value = best[lengths] / lengths * np.where(near, 1 - misses, 1 / (1 + 3 * misses))
     length = int(lengths[np.argmax(np.where(near, value, -1) if near.any() else value)])

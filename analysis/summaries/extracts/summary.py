@@ -6,19 +6,19 @@ from math import inf
 from typing import NamedTuple
 
 from analysis.summaries.description import Description, Sentence
-from analysis.summaries.english.compression import ELLIPSIS, Piece, capitalised, compress, fluent, with_ellipses
-from analysis.summaries.extracts.mmr import Candidate, select
-from analysis.summaries.extracts.query_bias import candidates, is_hit
+from analysis.summaries.english.compression import ELLIPSIS, OutputWord, capitalised, compress, fluent, with_ellipses
+from analysis.summaries.extracts.mmr import MmrCandidate, select_mmr
+from analysis.summaries.extracts.query_bias import is_hit, sentence_candidates
 from analysis.summaries.scoring.patter import without_lead_in
 from analysis.summaries.scoring.reading import is_english, terms_of
 from analysis.text.sentences import words_of
 from analysis.timeline import Passage, Seconds, Span, Word, join_words
 
 # The usual summary; chosen on the first 300 articles of benchmarks/summaries.py.
-SENTENCES, WORDS = 3, 55
-WORTHWHILE = 0.35  # of the best sentence's score
-LONG, SHORTENED = 32, 24  # words; a longer sentence is brought down toward the second
-LONG_LEAD_IN = 3  # words; a shorter one reads better than the sign that it was left out
+USUAL_SENTENCES, USUAL_WORDS = 3, 55
+MIN_SCORE_SHARE = 0.35  # of the best sentence's score
+LONG_SENTENCE_WORDS, SHORTENED_WORDS = 32, 24  # words; a longer sentence is brought down toward the second
+MIN_DROPPED_LEAD_IN_WORDS = 3  # words; a shorter one reads better than the sign that it was left out
 _I = re.compile(r"(?<![\w.])(?:I|i|[Mm]y|me)(?:['’](?:m|ve|ll|d))?(?![\w.'’-])(?! mean\b)")
 _YOU = re.compile(r"(?<![Tt]hank )\b[Yy]our?(?:['’](?:re|ve|ll|d))?\b(?! know,| guys| all\b)")
 
@@ -42,20 +42,20 @@ def summary(
 
     It leans toward the sentences that hold the query's words, or the places at which a search matched.
     """
-    options = candidates(story, query, hits)
+    options = sentence_candidates(story, query, hits)
     best = max((option.score for option in options), default=0)
     if not best:  # nothing but greetings is still something
         options, best = [option._replace(score=option.cost) for option in options], 1
     usual = sentences is None and words is None
     if usual:
-        sentences, words = SENTENCES, WORDS
-        options = [one if one.score >= WORTHWHILE * best else one._replace(score=0) for one in options]
+        sentences, words = USUAL_SENTENCES, USUAL_WORDS
+        options = [one if one.score >= MIN_SCORE_SHARE * best else one._replace(score=0) for one in options]
     budget, most = (inf if limit is None else limit for limit in (words, sentences))
     wanted = set(terms_of(query, story.language))
     # The words that were searched for must not be the ones that go.
     whole = {at for at, one in enumerate(options) if one.terms & wanted or is_hit(story.sentences[at], hits)}
     sizes = [
-        min(SHORTENED if usual and one.cost > LONG and at not in whole else one.cost, budget)
+        min(SHORTENED_WORDS if usual and one.cost > LONG_SENTENCE_WORDS and at not in whole else one.cost, budget)
         for at, one in enumerate(options)
     ]
     options = [one._replace(cost=size) for one, size in zip(options, sizes, strict=True)]
@@ -85,10 +85,10 @@ def outline(stories: Sequence[Description]) -> list[Line | None]:
     return [next(iter(summary(story, sentences=1)), None) for story in stories]
 
 
-def _choose(options: Sequence[Candidate], budget: float, most: float, asked_for: set[int]) -> list[int]:
+def _choose(options: Sequence[MmrCandidate], budget: float, most: float, asked_for: set[int]) -> list[int]:
     """Where there is no room for a pair, a sentence that leans on another is better than a poor one or a non-answer."""
-    chosen = select(options, budget, most)
-    alone = select([one._replace(needs=None) for one in options], budget, most)
+    chosen = select_mmr(options, budget, most)
+    alone = select_mmr([one._replace(needs=None) for one in options], budget, most)
     worth = [sum(options[at].score for at in places) for places in (chosen, alone)]
     answers = bool(asked_for.intersection(chosen)) or not asked_for
     return chosen if answers and worth[0] >= 0.35 * worth[1] else alone
@@ -100,12 +100,12 @@ def _shortened(text: str, most: int, language: str, strictly: bool) -> str:
         keep = most * (1 if len(units) <= text.count(" ") + 2 else 2)
         return f"{join_words(units[:keep])} {ELLIPSIS}" if strictly and len(units) > keep + 1 else text
     words = text.split()
-    if len(words) - len((news := without_lead_in(text)).split()) >= LONG_LEAD_IN:
+    if len(words) - len((news := without_lead_in(text)).split()) >= MIN_DROPPED_LEAD_IN_WORDS:
         rest = _shortened(capitalised(news), most, language, strictly)
         return rest if rest.startswith(ELLIPSIS) else f"{ELLIPSIS} {rest}"
     pieces = compress(words, most, style="quotation" if strictly else "excerpt") if len(words) > most else fluent(words)
     if strictly and len(pieces) > most:
-        pieces = [*pieces[: most - 1], Piece(pieces[most - 1].text.rstrip(",;:"), *pieces[most - 1][1:])]
+        pieces = [*pieces[: most - 1], OutputWord(pieces[most - 1].text.rstrip(",;:"), *pieces[most - 1][1:])]
     return with_ellipses(pieces, words) if pieces else text
 
 

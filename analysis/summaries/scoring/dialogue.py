@@ -9,7 +9,7 @@ from analysis.timeline import Speaker
 
 _YES_OR_NO = re.compile(r"\W*(?:yes|yeah|yep|no|nope|sure|of course|absolutely|never|not)\b", re.IGNORECASE)
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|me)\b")
-SHORT = 4  # words; anything longer says something, whatever the tagger thinks
+MAX_BACKCHANNEL_WORDS = 4  # words; anything longer says something, whatever the tagger thinks
 ANSWER_SENTENCES = 2
 
 
@@ -34,7 +34,7 @@ class Dialogue:
         return {
             at
             for at, act in enumerate(self.acts)
-            if (act in BACKCHANNELS or not reading.terms[at]) and len(reading.sentences[at]) <= SHORT
+            if (act in BACKCHANNELS or not reading.terms[at]) and len(reading.sentences[at]) <= MAX_BACKCHANNEL_WORDS
             if not (at and self.questions[at - 1] and _YES_OR_NO.match(reading.texts[at])) and not self.questions[at]
         }
 
@@ -49,7 +49,7 @@ class Dialogue:
             elif left and at not in self.backchannels:
                 if speakers[at] != speakers[question]:
                     found[at] = question
-                left = left - 1 if len(self.reading.sentences[at]) <= SHORT or at not in found else 0
+                left = left - 1 if len(self.reading.sentences[at]) <= MAX_BACKCHANNEL_WORDS or at not in found else 0
         return found
 
     def speaker(self, at: int) -> str:

@@ -11,7 +11,7 @@ import pycrfsuite
 from analysis.summaries import WEIGHTS
 from analysis.summaries.english.disfluency import is_filler
 
-MODEL = WEIGHTS / "acts.crfsuite.xz"
+MODEL_FILE = WEIGHTS / "acts.crfsuite.xz"
 # The AMI corpus's names for them.
 QUESTIONS = frozenset({"el.inf", "el.ass", "el.sug", "el.und"})
 BACKCHANNELS = frozenset({"bck", "stl", "fra", "und"})  # with stalls, fragments and "I see"
@@ -30,7 +30,7 @@ def dialogue_acts(texts: Sequence[str], changes: Sequence[bool], model: bytes | 
 
 @cache
 def _model() -> bytes:
-    return lzma.decompress(MODEL.read_bytes())
+    return lzma.decompress(MODEL_FILE.read_bytes())
 
 
 def features(texts: Sequence[str], changes: Sequence[bool]) -> list[list[str]]:

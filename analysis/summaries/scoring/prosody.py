@@ -10,13 +10,13 @@ from analysis.text.sentences import sentences
 from analysis.timeline import Delivery, Span, Transcript, Voices, overlap, starting_in
 
 Values = NDArray[np.float64]
-FRAME = 0.04  # seconds: more than two periods of the lowest voice
-LOWEST, HIGHEST = 60, 400  # Hz
-VOICED = 0.45  # autocorrelation at the pitch period
-SILENCE = -60.0  # dB
-BREATH = 0.3  # seconds without voice that end a stretch, where there are no words to go by
-FEWEST_VOICED = 5  # frames
-HABIT = 3  # stretches' worth of everybody's spread that is added to a speaker's own, which may rest on few
+FRAME_SECONDS = 0.04  # seconds: more than two periods of the lowest voice
+MIN_PITCH_HZ, MAX_PITCH_HZ = 60, 400  # Hz
+VOICING_THRESHOLD = 0.45  # autocorrelation at the pitch period
+SILENCE_DB = -60.0  # dB
+BREATH_SECONDS = 0.3  # seconds without voice that end a stretch, where there are no words to go by
+MIN_VOICED_FRAMES = 5  # frames
+PRIOR_STRETCHES = 3  # stretches' worth of everybody's spread that is added to a speaker's own, which may rest on few
 
 
 def delivery(chunks: Iterable[NDArray[np.float32]], transcript: Transcript, voices: Voices) -> list[Delivery]:
@@ -36,14 +36,14 @@ def delivery(chunks: Iterable[NDArray[np.float32]], transcript: Transcript, voic
     spans, rows = [], []
     for span in sorted([*paces, *_breath_groups(unexplained)]):
         voiced = ~np.isnan(pitch[_frames_of(span)])
-        if voiced.sum() >= FEWEST_VOICED:
+        if voiced.sum() >= MIN_VOICED_FRAMES:
             pace = np.nan if transcript.approximate else paces.get(span, np.nan)
             rows.append([np.median(pitch[_frames_of(span)][voiced]), level[_frames_of(span)][voiced].mean(), pace])
             spans.append(span)
     if not spans:
         return []
     speakers = np.array([_speaker(voices, span) for span in spans])
-    standard = np.column_stack([_against_habit(column, speakers) for column in np.array(rows).T]).round(2)
+    standard = np.column_stack([_speaker_z_scores(column, speakers) for column in np.array(rows).T]).round(2)
     return [
         Delivery(round(span.start, 2), round(span.end, 2), *row)
         for span, row in zip(spans, standard.tolist(), strict=True)
@@ -51,38 +51,38 @@ def delivery(chunks: Iterable[NDArray[np.float32]], transcript: Transcript, voic
 
 
 def _frames_of(span: Span) -> slice:
-    return slice(max(int(span.start / FRAME), 0), int(span.end / FRAME) + 1)
+    return slice(max(int(span.start / FRAME_SECONDS), 0), int(span.end / FRAME_SECONDS) + 1)
 
 
 def _frames(chunks: Iterable[NDArray[np.float32]]) -> Iterator[Values]:
     """Two rows: pitch in semitones, which is NaN without voice, and level in decibels."""
-    size, left = int(FRAME * RATE), np.zeros(0, np.float32)
+    size, left = int(FRAME_SECONDS * RATE), np.zeros(0, np.float32)
     for chunk in chunks:
         samples = np.concatenate([left, chunk])
         whole = len(samples) // size * size
         left = samples[whole:]
         if whole:
-            yield _measure(samples[:whole].reshape(-1, size // 2, 2).mean(axis=2), RATE // 2)
+            yield _pitch_and_level(samples[:whole].reshape(-1, size // 2, 2).mean(axis=2), RATE // 2)
 
 
-def _measure(frames: NDArray[np.float32], rate: int) -> Values:
+def _pitch_and_level(frames: NDArray[np.float32], rate: int) -> Values:
     frames = frames - frames.mean(axis=1, keepdims=True)
-    size, lags = frames.shape[1], np.arange(rate // HIGHEST, rate // LOWEST)
+    size, lags = frames.shape[1], np.arange(rate // MAX_PITCH_HZ, rate // MIN_PITCH_HZ)
     correlation = np.fft.irfft(np.abs(np.fft.rfft(frames, 512)) ** 2)
     energy = correlation[:, 0] + 1e-9
     # Longer lags overlap less. Making up for only half of that keeps a multiple of the period from winning.
-    likeness = correlation[:, lags] / energy[:, None] / np.sqrt(1 - lags / size)
+    autocorrelation = correlation[:, lags] / energy[:, None] / np.sqrt(1 - lags / size)
     level = 10 * np.log10(energy / size)
-    period = likeness.argmax(axis=1)
-    voiced = (likeness.max(axis=1) > VOICED) & (level > SILENCE) & (period > 0)
+    period = autocorrelation.argmax(axis=1)
+    voiced = (autocorrelation.max(axis=1) > VOICING_THRESHOLD) & (level > SILENCE_DB) & (period > 0)
     return np.array([np.where(voiced, 12 * np.log2(rate / lags[period]), np.nan), level])
 
 
 def _breath_groups(voiced: NDArray[np.bool_]) -> list[Span]:
-    times = np.flatnonzero(voiced) * FRAME
-    groups = np.split(times, np.flatnonzero(np.diff(times) > BREATH + FRAME) + 1)
+    times = np.flatnonzero(voiced) * FRAME_SECONDS
+    groups = np.split(times, np.flatnonzero(np.diff(times) > BREATH_SECONDS + FRAME_SECONDS) + 1)
     # A word may begin with a consonant that has no voice.
-    return [Span(max(float(group[0]) - 0.1, 0), float(group[-1]) + FRAME) for group in groups if len(group)]
+    return [Span(max(float(group[0]) - 0.1, 0), float(group[-1]) + FRAME_SECONDS) for group in groups if len(group)]
 
 
 def _speaker(voices: Voices, span: Span) -> int:
@@ -90,14 +90,17 @@ def _speaker(voices: Voices, span: Span) -> int:
     return max(near, key=lambda turn: (overlap(turn, span), turn.start)).speaker if near else 0
 
 
-def _against_habit(values: Values, speakers: NDArray[np.int_]) -> Values:
+def _speaker_z_scores(values: Values, speakers: NDArray[np.int_]) -> Values:
     """In standard deviations from each speaker's mean; 0 where the value is unknown."""
     known = ~np.isnan(values)
     groups = [known & (speakers == speaker) for speaker in np.unique(speakers[known])]
     offsets = np.zeros(len(values))
     for group in groups:
         offsets[group] = values[group] - values[group].mean()
-    usual = (offsets**2).sum() / max(known.sum(), 1)
+    pooled_variance = (offsets**2).sum() / max(known.sum(), 1)
     for group in groups:
-        offsets[group] /= np.sqrt(((offsets[group] ** 2).sum() + HABIT * usual) / (group.sum() + HABIT)) + 1e-6
+        offsets[group] /= (
+            np.sqrt(((offsets[group] ** 2).sum() + PRIOR_STRETCHES * pooled_variance) / (group.sum() + PRIOR_STRETCHES))
+            + 1e-6
+        )
     return offsets

@@ -24,9 +24,9 @@ _LABEL = re.compile(r"((?:[^\sa-z:][^\s:]* ?){1,3}): (?=\S)")
 _FULL_NAME = re.compile(r"(?:\b[A-Z][a-z][\w'-]*,? )+[A-Z][a-z]\w*")
 _PERSONAL = re.compile(r"\b(?:i|you|we|my|your|me|yeah|okay|um|uh)\b", re.IGNORECASE)
 MAIN_TERMS = 5
-OPENING_TERMS, ANNOUNCED = 30, 2.5  # so many terms count so many times
-FEWEST_CHANGES = 3  # of speaker, in a conversation
-PERSONAL_SHARE = 0.45  # of a conversation's sentences; news reports with soundbites have about a quarter
+OPENING_TERM_COUNT, OPENING_TERM_WEIGHT = 30, 2.5  # so many terms count so many times
+MIN_SPEAKER_CHANGES = 3  # of speaker, in a conversation
+MIN_PERSONAL_SHARE = 0.45  # of a conversation's sentences; news reports with soundbites have about a quarter
 
 
 def terms_of(text: str, language: str) -> list[str]:
@@ -75,8 +75,8 @@ class Reading:
             return topic_weights(chain.from_iterable(self.terms))
         # Speakers repeat themselves, and stray from what the presenter announced.
         weights = topic_weights(chain.from_iterable(map(dict.fromkeys, self.terms)))
-        for term in set(islice(chain.from_iterable(self.terms), OPENING_TERMS)):
-            weights[term] *= ANNOUNCED
+        for term in set(islice(chain.from_iterable(self.terms), OPENING_TERM_COUNT)):
+            weights[term] *= OPENING_TERM_WEIGHT
         return weights | dict.fromkeys(content_terms(" ".join(self.colleagues | self._garbled)), 0.0)
 
     @cached_property
@@ -127,10 +127,10 @@ class Reading:
 
     @cached_property
     def is_conversation(self) -> bool:
-        if not self.english or sum(self.changes) < FEWEST_CHANGES:
+        if not self.english or sum(self.changes) < MIN_SPEAKER_CHANGES:
             return False
         personal = sum(bool(_PERSONAL.search(text)) or text.endswith("?") for text in self.texts)
-        return personal >= PERSONAL_SHARE * len(self.texts)
+        return personal >= MIN_PERSONAL_SHARE * len(self.texts)
 
     def _by_turns(self) -> list[Speaker]:
         turns = self.story.voices.turns

@@ -11,19 +11,19 @@ from analysis.summaries.scoring.dialogue import Dialogue
 from analysis.summaries.scoring.patter import is_trailer
 from analysis.summaries.scoring.quotability import quotability
 from analysis.summaries.scoring.reading import Reading
-from analysis.summaries.scoring.sentence_features import Table, news_features, talk_features
+from analysis.summaries.scoring.sentence_features import FeatureMatrix, news_features, talk_features
 from analysis.timeline import Delivery, Origin, Span, overlap, starting_in
 
-MODELS = WEIGHTS / "scores.json"
+MODELS_FILE = WEIGHTS / "scores.json"
 # No data set has summaries with sound or roles. These follow Maskey and Hirschberg (2005), and are kept modest.
-ROLES = {"anchor": 1.15, "soundbite": 0.6}
-PITCH, LOUDNESS, PACE = 0.15, 0.12, -0.08
-TITLE = 0.5  # what a sentence gains by holding all the terms of a banner or a given title
-SURE = 0.85  # a mean confidence below this holds a recognised sentence back
+ROLE_WEIGHTS = {"anchor": 1.15, "soundbite": 0.6}
+PITCH_WEIGHT, LOUDNESS_WEIGHT, PACE_WEIGHT = 0.15, 0.12, -0.08
+TITLE_BONUS = 0.5  # what a sentence gains by holding all the terms of a banner or a given title
+FULL_CONFIDENCE = 0.85  # a mean confidence below this holds a recognised sentence back
 # Broadcast stories often begin and end with scraps of their neighbours, which share little of their topic.
-OFF_TOPIC = 0.3  # what a sentence with none of it is worth, in a story of ten sentences or more
-ON_TOPIC = 0.5  # the share of it that makes up for everything
-LEAD_MATTERS = 40  # sentences; a conversation this long is scored half as news, which leads with its point
+OFF_TOPIC_WEIGHT = 0.3  # what a sentence with none of it is worth, in a story of ten sentences or more
+FULL_TOPIC_SHARE = 0.5  # the share of it that makes up for everything
+HALF_NEWS_SENTENCES = 40  # sentences; a conversation this long is scored half as news, which leads with its point
 
 
 def scores(reading: Reading, dialogue: Dialogue, title_terms: Sequence[str] = ()) -> list[float]:
@@ -34,34 +34,37 @@ def scores(reading: Reading, dialogue: Dialogue, title_terms: Sequence[str] = ()
     worth = np.exp(_predicted(table, "news"))
     if dialogue.acts:
         chances = 1 / (1 + np.exp(-_predicted(np.hstack([table, talk_features(reading, dialogue)]), "talk")))
-        talk = len(table) / (len(table) + LEAD_MATTERS)
+        talk = len(table) / (len(table) + HALF_NEWS_SENTENCES)
         worth = worth ** (1 - talk) * chances**talk
-    worth *= _for_wording(reading, dialogue, set(title_terms))
+    worth *= _wording_factors(reading, dialogue, set(title_terms))
     if reading.story.timed:
-        worth *= _for_sound(reading)
+        worth *= _sound_factors(reading)
     if reading.is_english_speech:
-        worth *= _for_broadcast(reading)
+        worth *= _broadcast_factors(reading)
     return (worth / (worth.max() or 1)).tolist()
 
 
 def emphasis(delivery: Sequence[Delivery], span: Span) -> float:
     """A factor about 1: what matters is said higher, louder and more slowly than that speaker's habit."""
     near = [(one, overlap(one, span)) for one in starting_in(delivery, span.start - 30, span.end)]
-    stress = sum(time * (PITCH * one.pitch + LOUDNESS * one.loudness + PACE * one.pace) for one, time in near)
+    stress = sum(
+        time * (PITCH_WEIGHT * one.pitch + LOUDNESS_WEIGHT * one.loudness + PACE_WEIGHT * one.pace)
+        for one, time in near
+    )
     return float(np.exp(np.clip(stress / (sum(time for _, time in near) or 1), -0.5, 0.5)))
 
 
 @cache
 def _models() -> dict[str, list[float]]:
-    return json.loads(MODELS.read_bytes())
+    return json.loads(MODELS_FILE.read_bytes())
 
 
-def _predicted(table: Table, model: str) -> Table:
+def _predicted(table: FeatureMatrix, model: str) -> FeatureMatrix:
     *weights, bias = _models()[model]
     return table @ weights + bias
 
 
-def _for_wording(reading: Reading, dialogue: Dialogue, title: set[str]) -> list[float]:
+def _wording_factors(reading: Reading, dialogue: Dialogue, title: set[str]) -> list[float]:
     """This and the next two give a factor for each sentence."""
     factors = []
     for at, text in enumerate(reading.texts):
@@ -69,29 +72,29 @@ def _for_wording(reading: Reading, dialogue: Dialogue, title: set[str]) -> list[
         if not dialogue.acts:
             factor *= min(1, (len(reading.terms[at]) + 0.5) / 4.5)
         if title:
-            factor *= 1 + TITLE * len(title.intersection(reading.terms[at])) / len(title)
+            factor *= 1 + TITLE_BONUS * len(title.intersection(reading.terms[at])) / len(title)
         if reading.is_punctuated and (text.split()[0].islower() or text[-1].isalnum()):  # its start or end is missing
             factor *= 0.4 if text[0].isupper() else 0.15
         factors.append(factor)
     return factors
 
 
-def _for_sound(reading: Reading) -> list[float]:
+def _sound_factors(reading: Reading) -> list[float]:
     delivery, factors = reading.story.delivery, []
     for words, speaker in zip(reading.sentences, reading.speakers, strict=True):
-        sure = sum(word.confidence if word.origin == Origin.RECOGNISED else 1 for word in words) / len(words)
+        confidence = sum(word.confidence if word.origin == Origin.RECOGNISED else 1 for word in words) / len(words)
         stress = emphasis(delivery, Span(words[0].start, words[-1].end)) if delivery else 1
-        factors.append(min(1, sure / SURE) ** 3 * ROLES.get(speaker.role, 1) * stress)
+        factors.append(min(1, confidence / FULL_CONFIDENCE) ** 3 * ROLE_WEIGHTS.get(speaker.role, 1) * stress)
     return factors
 
 
-def _for_broadcast(reading: Reading) -> list[float]:
+def _broadcast_factors(reading: Reading) -> list[float]:
     factors, trailing = [], False
-    off_topic = max(OFF_TOPIC, 1 - len(reading.texts) / 15)
+    off_topic = max(OFF_TOPIC_WEIGHT, 1 - len(reading.texts) / 15)
     for at, text in enumerate(reading.texts):
         # What follows "coming up" near the end is about other stories.
         trailing = is_trailer(text) or (trailing and len(reading.texts) - at <= 5)
         factor = quotability(text) * (0.3 if trailing else 1) * (0.2 if reading.names_a_colleague(text) else 1)
-        topical = min(1, off_topic + reading.topic_share(text) / ON_TOPIC)
+        topical = min(1, off_topic + reading.topic_share(text) / FULL_TOPIC_SHARE)
         factors.append(factor * topical * 0.7 ** reading.garbled_words(text))
     return factors

@@ -12,9 +12,9 @@ from analysis.summaries.scoring.dialogue import Dialogue
 from analysis.summaries.scoring.dialogue_acts import BACKCHANNELS, QUESTIONS
 from analysis.summaries.scoring.quotability import leans_back
 from analysis.summaries.scoring.reading import Reading
-from analysis.summaries.scoring.topic_signature import SIGNATURE, rarity, topic_weights
+from analysis.summaries.scoring.topic_signature import SIGNATURE_THRESHOLD, surprisal, topic_weights
 
-Table = NDArray[np.float64]
+FeatureMatrix = NDArray[np.float64]
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]")
 _NUMBER = re.compile(r"\d+")
 _FIRST_PERSON = re.compile(r"\b(?:[Ii]|[Ww]e|[Yy]ou|[Mm]y|[Oo]ur)\b")
@@ -22,13 +22,13 @@ _PLAN = re.compile(r"\b(?:should|need|want|decid|agree|must|have to|going to|gon
 _CUES = "we i you think maybe know be should can will is was the a of for"
 
 
-def news_features(reading: Reading) -> Table:
+def news_features(reading: Reading) -> FeatureMatrix:
     """A row a sentence: its place, its length, how central and how new its terms are, and its form."""
     counts = Counter(chain.from_iterable(reading.terms))
     topic = topic_weights(counts.elements())
-    signature = {term for term, weight in topic.items() if weight > SIGNATURE and counts[term] > 1}
+    signature = {term for term, weight in topic.items() if weight > SIGNATURE_THRESHOLD and counts[term] > 1}
     # A term's weight in the rest of the story, so that no sentence is central by resembling itself.
-    elsewhere = {term: log1p(count - 1) * rarity(term) for term, count in counts.items()}
+    elsewhere = {term: log1p(count - 1) * surprisal(term) for term, count in counts.items()}
     length = sqrt(sum(weight * weight for weight in elsewhere.values())) or 1
     seen: set[str] = set()
     lead: set[str] = set()
@@ -69,7 +69,7 @@ def news_features(reading: Reading) -> Table:
     return np.array(rows, float)
 
 
-def talk_features(reading: Reading, dialogue: Dialogue) -> Table:
+def talk_features(reading: Reading, dialogue: Dialogue) -> FeatureMatrix:
     """What only a conversation has: acts, replies, and talk that stays on a sentence's subject."""
     sizes = [len(sentence) for sentence in reading.sentences]
     share: Counter[object] = Counter()

@@ -9,28 +9,28 @@ from math import log
 
 from analysis.summaries import WEIGHTS
 
-BACKGROUND = WEIGHTS / "background.json.gz"
-UNSEEN = 2e-6  # the share of all terms that is assumed for one not in the table
-SIGNATURE = 10.83  # the log-likelihood ratio at p = 0.001 (Lin and Hovy, 2000)
+BACKGROUND_FILE = WEIGHTS / "background.json.gz"
+UNSEEN_TERM_SHARE = 2e-6  # the share of all terms that is assumed for one not in the table
+SIGNATURE_THRESHOLD = 10.83  # the log-likelihood ratio at p = 0.001 (Lin and Hovy, 2000)
 
 
 @cache
-def _shares() -> dict[str, float]:
+def _background_shares() -> dict[str, float]:
     """The table groups terms by their share of all terms, in steps of half a bit."""
-    table = json.loads(gzip.decompress(BACKGROUND.read_bytes()))
+    table = json.loads(gzip.decompress(BACKGROUND_FILE.read_bytes()))
     return {term: 2 ** (-int(step) / 2) for step, terms in table.items() for term in terms.split()}
 
 
-def rarity(term: str) -> float:
-    return -log(_shares().get(term, UNSEEN))
+def surprisal(term: str) -> float:
+    return -log(_background_shares().get(term, UNSEEN_TERM_SHARE))
 
 
 def topic_weights(terms: Iterable[str]) -> dict[str, float]:
     """Dunning's log-likelihood ratio for each term, against a background large enough to count as exact."""
-    counts, shares = Counter(terms), _shares()
+    counts, shares = Counter(terms), _background_shares()
     total = counts.total()
     weights = {}
     for term, count in counts.items():
-        expected = total * shares.get(term, UNSEEN)
+        expected = total * shares.get(term, UNSEEN_TERM_SHARE)
         weights[term] = 2 * (count * log(count / expected) - count + expected) if count > expected else 0.0
     return weights

@@ -8,17 +8,17 @@ from math import inf
 
 from analysis.summaries.english.compression import compress
 from analysis.summaries.scoring.reading import is_english
-from analysis.summaries.subtitles.line_breaking import Layout, Lines, width
+from analysis.summaries.subtitles.line_breaking import Layout, LineBreaker, display_width
 from analysis.text.sentences import sentences
 from analysis.timeline import Passage, Seconds, Transcript, Word, join_words, overlapping
 
-SHORTEST, LONGEST = 1.0, 7.0  # seconds on screen
-SILENCE = 1.5  # no cue stays up through a longer pause
-LINGER = 0.4  # after its last word
+MIN_CUE_SECONDS, MAX_CUE_SECONDS = 1.0, 7.0  # seconds on screen
+MAX_PAUSE_SECONDS = 1.5  # no cue stays up through a longer pause
+LINGER_SECONDS = 0.4  # after its last word
 MOST_LAG = {False: 0.3, True: 1.5}  # by which a verbatim or a condensed cue may follow its speech, to be readable
-NEAR_CUT = 0.4  # a cue that would start or end this near a cut does so on the cut
-A_CUE = 0.6  # costs, against a break's weakness
-ACROSS_CUT = 0.6
+SNAP_SECONDS = 0.4  # a cue that would start or end this near a cut does so on the cut
+CUE_COST = 0.6  # costs, against a break's weakness
+CROSSED_CUT_COST = 0.6
 
 
 def subtitles(
@@ -30,8 +30,8 @@ def subtitles(
     if condensed:
         spoken = list(_condensed(spoken, transcript, layout))
     runs = _runs(spoken, {mark.at for mark in transcript.marks if mark.kind in ("story", "speaker")}, layout)
-    cues = [cue for run in runs for cue in _cues(Lines(run, layout, _is_english(run, transcript)), cuts)]
-    return list(_timed(cues, cuts, layout.speed, MOST_LAG[condensed]))
+    cues = [cue for run in runs for cue in _cues(LineBreaker(run, layout, _is_english(run, transcript)), cuts)]
+    return list(_timed(cues, cuts, layout.speed, CONDENSED_LAG_SECONDS if condensed else VERBATIM_LAG_SECONDS))
 
 
 def _is_english(words: Sequence[Word], transcript: Transcript) -> bool:
@@ -44,14 +44,14 @@ def _condensed(spoken: list[list[Word]], transcript: Transcript, layout: Layout)
     read_until = -inf
     for words, following in zip(spoken, [*(words[0].start for words in spoken[1:]), inf], strict=False):
         start, end = words[0].start, words[-1].end
-        begin = min(max(start, read_until), start + MOST_LAG[True])
-        time = min(following, end + SILENCE) + MOST_LAG[True] / 3 - begin
+        begin = min(max(start, read_until), start + CONDENSED_LAG_SECONDS)
+        time = min(following, end + MAX_PAUSE_SECONDS) + CONDENSED_LAG_SECONDS / 3 - begin
         if _is_english(words, transcript):
             pieces = compress([word.text for word in words], int(time * layout.speed), "characters", "subtitle")
             shown = [Word(piece.text, words[piece.first].start, words[piece.last].end) for piece in pieces]
             words = _respaced(shown, start, end) if 0 < len(shown) < len(words) else shown
         if words:
-            read_until = begin + width(join_words(words)) / layout.speed
+            read_until = begin + display_width(join_words(words)) / layout.speed
             yield words
 
 
@@ -61,7 +61,7 @@ def _respaced(words: Sequence[Word], start: Seconds, end: Seconds) -> list[Word]
     for word in words:
         even = start + done * pace
         done += len(word.text) + 1
-        spread.append(min(max(even, word.start - 2 * MOST_LAG[True]), word.start + MOST_LAG[True] / 2))
+        spread.append(min(max(even, word.start - 2 * CONDENSED_LAG_SECONDS), word.start + CONDENSED_LAG_SECONDS / 2))
     return [Word(word.text, *times) for word, times in zip(words, pairwise([*spread, end]), strict=True)]
 
 
@@ -72,9 +72,9 @@ def _runs(spoken: Sequence[list[Word]], new_voices: set[Seconds], layout: Layout
         last = runs[-1] if runs else None
         if (
             last
-            and words[0].start - last[0].start < SHORTEST
+            and words[0].start - last[0].start < MIN_CUE_SECONDS
             and words[0].start not in new_voices
-            and width(join_words(last + words)) <= 0.9 * layout.width * layout.lines
+            and display_width(join_words(last + words)) <= 0.9 * layout.width * layout.lines
         ):
             last += words
         else:
@@ -82,39 +82,39 @@ def _runs(spoken: Sequence[list[Word]], new_voices: set[Seconds], layout: Layout
     return runs
 
 
-def _cues(lines: Lines, cuts: Sequence[Seconds]) -> list[Passage]:
+def _cues(breaker: LineBreaker, cuts: Sequence[Seconds]) -> list[Passage]:
     """The cheapest way to cut a sentence into cues, by dynamic programming."""
-    words = lines.words
+    words = breaker.words
     best: list[tuple[float, int, list[int]]] = [(0.0, 0, [])]  # for each end: cost, the last cue's start, its lines
     for end in range(1, len(words) + 1):
         cheapest: tuple[float, int, list[int]] = (inf, 0, [])
-        for cost, first in sorted((best[first][0] + cost, first) for first, cost in _cues_ending(lines, end, cuts)):
+        for cost, first in sorted((best[first][0] + cost, first) for first, cost in _cues_ending(breaker, end, cuts)):
             if cost > cheapest[0]:  # laying a cue out is slow, and only adds to its cost
                 break
-            if laid_out := lines.best(first, end, lines.layout.lines):
+            if laid_out := breaker.best(first, end, breaker.layout.lines):
                 cheapest = min(cheapest, (cost + laid_out[0], first, laid_out[1]))
         best.append(cheapest)
     cues, end = [], len(words)
     while end:
         _, first, ends = best[end]
-        cues.append(Passage(lines.text(first, ends), words[first].start, words[end - 1].end))
+        cues.append(Passage(breaker.text(first, ends), words[first].start, words[end - 1].end))
         end = first
     return cues[::-1]
 
 
-def _cues_ending(lines: Lines, end: int, cuts: Sequence[Seconds]) -> Iterator[tuple[int, float]]:
+def _cues_ending(breaker: LineBreaker, end: int, cuts: Sequence[Seconds]) -> Iterator[tuple[int, float]]:
     """Where a cue that ends before this word could start, and what it costs apart from its line breaks."""
-    words, layout, until = lines.words, lines.layout, lines.words[end - 1].end
-    ending = A_CUE + 1.5 * (1 - min(lines.breaks[end], 1))
+    words, layout, until = breaker.words, breaker.layout, breaker.words[end - 1].end
+    ending = CUE_COST + 1.5 * (1 - min(breaker.breaks[end], 1))
     for first in reversed(range(end)):
-        time, size = until - words[first].start, lines.width(first, end)
+        time, size = until - words[first].start, breaker.width(first, end)
         if first + 1 < end:
-            paused = words[first + 1].start - words[first].end > SILENCE
-            if paused or time > LONGEST or size > (layout.width + 1) * layout.lines:
+            paused = words[first + 1].start - words[first].end > MAX_PAUSE_SECONDS
+            if paused or time > MAX_CUE_SECONDS or size > (layout.width + 1) * layout.lines:
                 return
-        crossed = len(_cuts_between(cuts, words[first].start + NEAR_CUT, until - NEAR_CUT)) if cuts else 0
-        scrap = max(0.0, 1 - size / (0.5 * layout.width)) + max(0.0, 1 - time / SHORTEST)
-        yield first, ending + 2 * scrap + ACROSS_CUT * crossed
+        crossed = len(_cuts_between(cuts, words[first].start + SNAP_SECONDS, until - SNAP_SECONDS)) if cuts else 0
+        shortfall = max(0.0, 1 - size / (0.5 * layout.width)) + max(0.0, 1 - time / MIN_CUE_SECONDS)
+        yield first, ending + 2 * shortfall + CROSSED_CUT_COST * crossed
 
 
 def _cuts_between(cuts: Sequence[Seconds], start: Seconds, end: Seconds) -> Sequence[Seconds]:
@@ -125,17 +125,17 @@ def _timed(cues: Sequence[Passage], cuts: Sequence[Seconds], speed: float, lag: 
     """Each cue stays up until it can have been read, as far as the next one allows."""
 
     def on_cut(moment: Seconds, earliest: Seconds) -> Seconds:
-        near = _cuts_between(cuts, max(moment - NEAR_CUT, earliest), moment + NEAR_CUT)
+        near = _cuts_between(cuts, max(moment - SNAP_SECONDS, earliest), moment + SNAP_SECONDS)
         return min(near, key=lambda cut: abs(cut - moment), default=moment)
 
     free = 0.0
     for cue, following in zip(cues, [*(cue.start for cue in cues[1:]), inf], strict=False):
         start = max(on_cut(cue.start, free), free)
-        read = start + max(width(cue.text) / speed, SHORTEST)
-        following = on_cut(following, start + SHORTEST / 2) if following < inf else inf
-        end = min(max(read, min(cue.end + LINGER, following, start + LONGEST)), following + lag)
-        if 0 < following - end < NEAR_CUT:  # a gap this short is seen as a flicker
+        read = start + max(display_width(cue.text) / speed, MIN_CUE_SECONDS)
+        following = on_cut(following, start + MIN_CUE_SECONDS / 2) if following < inf else inf
+        end = min(max(read, min(cue.end + LINGER_SECONDS, following, start + MAX_CUE_SECONDS)), following + lag)
+        if 0 < following - end < SNAP_SECONDS:  # a gap this short is seen as a flicker
             end = following
-        snapped = on_cut(end, min(read, end) - (0 if lag > NEAR_CUT else NEAR_CUT))
+        snapped = on_cut(end, min(read, end) - (0 if lag > SNAP_SECONDS else SNAP_SECONDS))
         free = round(max(snapped if snapped <= max(following, end) else end, start + 0.1), 3)
         yield Passage(cue.text, round(start, 3), free)

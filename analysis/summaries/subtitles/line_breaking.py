@@ -28,12 +28,12 @@ class Layout:
             )
 
 
-def width(text: str) -> int:
+def display_width(text: str) -> int:
     """A Chinese character takes the room, and the reading time, of two letters."""
     return len(text) if text.isascii() else sum(2 if east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
-class Lines:
+class LineBreaker:
     """The ways to lay out any stretch of these words."""
 
     def __init__(self, words: Sequence[Word], layout: Layout, english: bool) -> None:
@@ -44,7 +44,7 @@ class Lines:
         for at, word in enumerate(words):
             spaced = at > 0 and " " in join_words(words[at - 1 : at + 1])
             self._starts.append(self._ends[-1] + spaced)
-            self._ends.append(self._starts[-1] + width(word.text))
+            self._ends.append(self._starts[-1] + display_width(word.text))
 
         self.best = cache(self._best)
         if english and self._ends[-1] > layout.width:

@@ -12,8 +12,8 @@ from analysis.text.sentences import sentences
 from analysis.timeline import Mark, Passage, Seconds, Transcript, Word, join_words
 
 LANGUAGES = {"fr": "French", "de": "German"}
-BATCH = 32  # sentences
-TOKENS = 200
+BATCH_SENTENCES = 32  # sentences
+MAX_OUTPUT_TOKENS = 200
 
 
 class CannotTranslate(NewsreelError):
@@ -38,10 +38,10 @@ def translated(
     spoken = [(words, text) for words, text in spoken if text]
     writer = Seq2Seq(TRANSLATOR)
     words: list[Word] = []
-    for first in range(0, len(spoken), BATCH):
-        batch = spoken[first : first + BATCH]
+    for first in range(0, len(spoken), BATCH_SENTENCES):
+        batch = spoken[first : first + BATCH_SENTENCES]
         prompts = [f"translate English to {LANGUAGES[language]}: {text}" for _, text in batch]
-        for (sentence, text), (best, *_) in zip(batch, writer.write(prompts, TOKENS, beams=2), strict=True):
+        for (sentence, text), (best, *_) in zip(batch, writer.write(prompts, MAX_OUTPUT_TOKENS, beams=2), strict=True):
             # A model that loops or falls silent leaves the English in place.
             words += _spread(best.text if best.finished and best.text else text, sentence)
     starts = [Mark("paragraph", sentence[0].start) for sentence, _ in spoken]

@@ -36,26 +36,26 @@ def headlines(drafts: Sequence[tuple[Reading, Description]]) -> list[str]:
 
     The model first reads the story's best sentences. If that gives nothing good, it tries again from the opening.
     """
-    contests = [Contest(*each) for each in drafts]
-    proposed = _proposals([FIRST_PROMPT.format(contest.gist) for contest in contests], beams=6)
-    found = _winners(contests, proposed, GOOD)
+    rankers = [HeadlineRanker(*each) for each in drafts]
+    proposed = _proposals([FIRST_PROMPT.format(ranker.gist) for ranker in rankers], beams=6)
+    found = _winners(rankers, proposed, GOOD)
     again = [at for at, title in enumerate(found) if not title]
     proposed = _proposals([SECOND_PROMPT.format(_opening(drafts[at][0])) for at in again], beams=4)
-    for at, title in zip(again, _winners([contests[at] for at in again], proposed, POOR), strict=True):
+    for at, title in zip(again, _winners([rankers[at] for at in again], proposed, POOR), strict=True):
         found[at] = title or drafts[at][1].title
     return found
 
 
-def _winners(contests: Sequence["Contest"], proposed: Sequence[list[Written]], enough: float) -> list[str]:
+def _winners(rankers: Sequence["HeadlineRanker"], proposed: Sequence[list[Written]], enough: float) -> list[str]:
     with ThreadPoolExecutor(_writer().lanes) as pool:  # each may put questions to the model
-        return list(pool.map(lambda contest, titles: contest.winner(titles, enough), contests, proposed))
+        return list(pool.map(lambda ranker, titles: ranker.winner(titles, enough), rankers, proposed))
 
 
 def _proposals(prompts: Sequence[str], beams: int) -> list[list[Written]]:
     return _writer().write(prompts, TOKENS, beams, no_repeat_ngram_size=2)
 
 
-class Contest:
+class HeadlineRanker:
     """All the titles that were proposed for one story, beginning with its draft's."""
 
     def __init__(self, reading: Reading, drafted: Description) -> None:

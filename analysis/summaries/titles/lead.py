@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from analysis.summaries.english.breaks import LEANS_FORWARD, break_strength
 from analysis.summaries.english.claims import is_saying
-from analysis.summaries.english.compression import ELLIPSIS, Piece, compress, fluent, joined
+from analysis.summaries.english.compression import ELLIPSIS, OutputWord, compress, fluent, joined
 from analysis.summaries.english.syntax import bare, parse
 from analysis.summaries.scoring.patter import without_segue
 from analysis.summaries.scoring.quotability import leans_back
@@ -91,7 +91,7 @@ def _has_verb(title: str) -> bool:
     return bool(title) and any(tag[0] in "VM" for tag in parse(title.split()).tags)
 
 
-def _is_broken(short: Sequence[Piece], sentence: Sequence[str]) -> bool:
+def _is_broken(short: Sequence[OutputWord], sentence: Sequence[str]) -> bool:
     """Whether a wrong parse has cost a sentence its subject or its end."""
     last = bare(short[-1].text)
     beheaded = short[0].first > 0 and parse(sentence).tags[short[0].first] in ("VB", "VBP", "VBZ", "VBD")
