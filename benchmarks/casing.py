@@ -1,4 +1,4 @@
-"""How well case is restored to news that was put in capitals: python -m benchmarks.casing DATA_FOLDER [tuning]"""
+"""Measures the truecasing of news that was put in capitals: python -m benchmarks.casing DATA_FOLDER [tuning]"""
 
 import json
 import re
@@ -22,7 +22,10 @@ def _records(data: Path, name: str) -> list[dict[str, Any]]:
 
 
 def articles(data: Path, part: str) -> Iterator[tuple[str, str]]:
-    """Of the news articles, one in twenty is for tuning and one for testing. No transcript is trained on."""
+    """Yields a part's texts.
+
+    One news article in twenty is for tuning and one for testing. No transcript is trained on.
+    """
     for name, field in SETS.items():
         for record in _records(data, name):
             text = record[field].replace("(CNN)", "")

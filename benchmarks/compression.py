@@ -1,4 +1,4 @@
-"""Sentence compression against Google's test set and people's compressions of broadcast news; and subtitles.
+"""Measures subtitles, and sentence compression against Google's test set and people's compressions of broadcasts.
 
 python -m benchmarks.compression DATA_FOLDER
 """
@@ -38,7 +38,7 @@ def styled(style: Style) -> Method:
 
 
 def by_word_scores(words: list[str], most: int) -> str:
-    """The parser's word scores with no grammar, no guards and no target length."""
+    """Compresses by the parser's word scores, with no grammar, no guards and no target length."""
     return " ".join(word for word, keep in zip(words, parse(words).keep, strict=True) if keep > 0.45)
 
 
@@ -49,7 +49,7 @@ def keeps_guarded_words(example: Example) -> bool:
 
 
 def measured(method: Method, examples: Sequence[Example]) -> str:
-    """Token F1, and the share of the words that was kept, when asked for the references' mean length."""
+    """Returns token F1, and the share of the words that was kept, when asked for the references' mean length."""
     texts = [method(words, round(mean(len(one.split()) for one in references))) for words, references in examples]
     f1 = mean(mean(token_f1(text, one) for one in example[1]) for text, example in zip(texts, examples, strict=True))
     return f"{f1:.3f} ({sum(len(text.split()) for text in texts) / sum(len(words) for words, _ in examples):.0%})"

@@ -1,4 +1,4 @@
-"""Dialogue acts on Switchboard and AMI, and generated summaries of DialogSum with and without the dialogue steps.
+"""Measures dialogue acts on Switchboard and AMI, and abstracts of DialogSum with and without the dialogue steps.
 
 python -m benchmarks.dialogue DATA_FOLDER [acts | abstracts]
 """
@@ -27,7 +27,7 @@ def switchboard(data: Path, split: str) -> list[Talk]:
 
 
 def pairs(talks: Iterable[Talk], model: bytes | None = None) -> list[tuple[str, str]]:
-    """Each utterance's guessed and true act."""
+    """Returns each utterance's guessed and true act."""
     return [pair for one in talks for pair in zip(dialogue_acts(one.texts, one.changes, model), one.acts, strict=True)]
 
 

@@ -1,4 +1,4 @@
-"""What reading only around capitals costs the name tagger: `python -m benchmarks.entities DATA_FOLDER`.
+"""Measures what reading only around capitals costs the NER model: `python -m benchmarks.entities DATA_FOLDER`.
 
 The reference is the same model reading every sentence of an article whole, one at a time.
 """

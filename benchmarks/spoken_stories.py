@@ -1,4 +1,4 @@
-"""The openings of BBC stories, read by Piper over noise and written down by our recogniser."""
+"""Has Piper read the openings of BBC stories over noise, and our recogniser write them down."""
 
 import re
 from pathlib import Path
@@ -15,11 +15,11 @@ from studio.voices import say
 
 SPOKEN = 105  # stories
 OPENING_WORDS = 50
-SNR_DB = -1  # decibels
+SNR_DB = -1
 
 
 def opening(story: Row) -> str:
-    """Whole sentences, until there are enough words."""
+    """Returns a story's first whole sentences, until there are enough words."""
     words = []
     for sentence in sentences(transcript_of(story["body"])):
         if len(words) < OPENING_WORDS:
@@ -28,7 +28,7 @@ def opening(story: Row) -> str:
 
 
 def recognised(story: Row, number: int, work: Path) -> Transcript:
-    """Each is kept under `work`, since speaking and recognising are what take the time."""
+    """Returns the transcript of a story's opening. It is kept under `work`, since speaking and recognising are slow."""
     return kept(
         Transcript,
         work / "spoken" / f"{story['id'].replace('/', '-')}.json",

@@ -1,4 +1,4 @@
-"""Summaries of news and of meetings, summaries that answer a query, and skims.
+"""Measures summaries of news and of meetings, summaries that answer a query, and skims.
 
 python -m benchmarks.summaries DATA_FOLDER           accuracy on text
 python -m benchmarks.summaries DATA_FOLDER --sound   what sound changes, on the local newscast
@@ -40,7 +40,7 @@ from benchmarks.summary_data import (
 )
 
 TUNING_ARTICLES = 300  # the first articles of cnndm/val, on which the length was chosen
-MEETING_SHARE = 0.23
+MEETING_SHARE = 0.23  # of a meeting's words, that its summary may have
 HOUR_OF_CAPTIONS = "captions/newscasts/FOXNEWSW_20160101_100000_Fox_and_Friends_First.cc5.srt"
 
 
@@ -62,7 +62,7 @@ def news_table(articles: Sequence[Row]) -> None:
 
 
 def f_measures(utterances: Sequence[Row], chosen: Iterable[int]) -> list[float]:
-    """Counting utterances, and counting their words."""
+    """Returns the F-measure counted in utterances, and counted in their words."""
     taken = np.isin(range(len(utterances)), list(chosen))
     wanted, words = (np.array([utterance[key] for utterance in utterances]) for key in ("extractive", "words"))
     return [2 * (taken & wanted) @ size / (taken @ size + wanted @ size) for size in (np.ones_like(words), words)]
@@ -127,7 +127,7 @@ def skim_table(data: Path) -> None:
 
 
 def sound_table(evidence: Evidence) -> None:
-    """No set has both sound and reference summaries, so this measures how far each choice agrees with words alone."""
+    """Measures how far each choice agrees with words alone, since no set has both sound and reference summaries."""
     stories = [evidence.during(one.start, one.end) for one in segment(evidence) if one.kind != StoryKind.COMMERCIAL]
     stories = [story for story in stories if story.span.end - story.span.start >= 20 and story.transcript.words]
     changes: dict[str, Callable[[Evidence], Evidence]] = {

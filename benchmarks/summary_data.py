@@ -1,4 +1,4 @@
-"""The data and the measures that the benchmarks of titles, summaries and dialogue share."""
+"""Holds the data and the measures that the benchmarks of titles, summaries and dialogue share."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -21,7 +21,7 @@ def text_story(text: str) -> Evidence:
 
 
 def bbc(data: Path, split: Split) -> list[Row]:
-    """Every tenth article is reported on, and nothing was trained on those."""
+    """Returns a split's BBC articles. Every tenth is reported on, and nothing was trained on those."""
     articles = rows(data / "text/bbc/docs.jsonl")
     return articles[::10][:200] if split == "report" else [row for at, row in enumerate(articles) if at % 10]
 
@@ -32,12 +32,12 @@ def meetings(data: Path, split: Split) -> list[Row]:
 
 
 def utterance_text(utterance: Row, version: str) -> str:
-    """An AMI utterance without its notes of noises, and with punctuation against the words."""
+    """Returns an AMI utterance without its notes of noises, and with punctuation against the words."""
     return re.sub(r"\s*\{\w+\}| (?=[.,?])", "", utterance[version] or "").strip()
 
 
 def meeting_story(meeting: Row, version: str = "asr") -> tuple[Evidence, list[Row]]:
-    """The utterances one after another, a word every 0.3 s, and each of those that has words with its new `at`."""
+    """Returns a meeting as a story, a word every 0.3 s, and each utterance that has words with its new `at`."""
     words: list[Word] = []
     marks, turns, utterances = [], [], []
     for utterance in meeting["utterances"]:
@@ -72,7 +72,7 @@ def _scorer(kinds: tuple[str, ...]) -> RougeScorer:
 def rouge(
     written: Iterable[str], references: Iterable[str], kinds: tuple[str, ...] = ("rouge1", "rouge2")
 ) -> np.ndarray:
-    """F1 with stemming: a row a text, a column a kind."""
+    """Returns ROUGE F1 with stemming, with a row for each text and a column for each kind."""
     scores = (_scorer(kinds).score(reference, text) for text, reference in zip(written, references, strict=True))
     return np.array([[score[kind].fmeasure for kind in kinds] for score in scores])
 

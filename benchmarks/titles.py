@@ -1,4 +1,4 @@
-"""Titles against the editors' headlines of 200 BBC stories.
+"""Measures titles against the editors' headlines of 200 BBC stories.
 
 python -m benchmarks.titles DATA_FOLDER
 python -m benchmarks.titles DATA_FOLDER --broadcast   prints titles and summaries of television, which has no references
@@ -18,11 +18,11 @@ from benchmarks.programmes import newscasts, tapes
 from benchmarks.search_data import Row
 from benchmarks.summary_data import bbc, print_table, rouge, text_story
 
-STORIES_A_PROGRAMME = 7  # stories
+STORIES_A_PROGRAMME = 7
 
 
 def compared(name: str, titles: Sequence[str], articles: Sequence[Row]) -> list[object]:
-    """Beside the start of each story, cut to the length of its title."""
+    """Returns a row that sets the titles beside the start of each story, cut to the length of its title."""
     leads = [" ".join(row["body"].split()[: len(title.split())]) for row, title in zip(articles, titles, strict=True)]
     ours, lead = (rouge(texts, [row["headline"] for row in articles]).mean(axis=0) for texts in (titles, leads))
     words = sum(len(title.split()) for title in titles) / len(titles)

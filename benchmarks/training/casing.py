@@ -49,7 +49,10 @@ def web_spellings(path: Path) -> dict[str, Counter[str]]:
 
 
 def token_shares() -> dict[str, float]:
-    """RoBERTa's vocabulary is in order of frequency in news, books and the web, so a rank stands for a count."""
+    """Estimates each word's share of capitals from RoBERTa's vocabulary.
+
+    That is in order of frequency in news, books and the web, so a rank stands for a count.
+    """
     ranks = json.loads(Path(hf_hub_download("FacebookAI/roberta-base", "vocab.json")).read_bytes())
     shares = {}
     for word in {token[1:].lower() for token in ranks if token.startswith("Ġ") and len(token) > 3}:
@@ -60,7 +63,7 @@ def token_shares() -> dict[str, float]:
 
 
 def grade_of(word: str, web: dict[str, Counter[str]], tokens: dict[str, float], news: tuple[int, int]) -> str:
-    """A digit for the share of capitals, and a letter for how many articles bear it out: `news` counts them."""
+    """Returns a digit for the share of capitals, and a letter for how many articles (in `news`) bear it out."""
     share = 1 - web[word][word] / web[word].total() if word in web else 0.7
     share = (share + tokens.get(word, share)) / 2
     capitals, uses = news
@@ -68,7 +71,7 @@ def grade_of(word: str, web: dict[str, Counter[str]], tokens: dict[str, float], 
 
 
 def labelled(text: str) -> Iterator[tuple[list[tuple[str, str]], dict[int, str]]]:
-    """Each sentence's pieces, and the spelling of those whose capital is not the sentence's."""
+    """Yields each sentence's pieces, and the spelling of those whose capital is not the sentence's."""
     for sentence in sentences(transcript_of(text)):
         words = [word.text for word in sentence]
         written, pieces = PIECE.findall(" ".join(words)), pieces_of(words)
@@ -78,7 +81,10 @@ def labelled(text: str) -> Iterator[tuple[list[tuple[str, str]], dict[int, str]]
 
 
 def forms_of(web: dict[str, Counter[str]], edited: dict[str, Counter[str]]) -> list[str]:
-    """Edited text settles a word's form where it has the word. On the web, capitals may be shouting."""
+    """Returns the irregular capital forms.
+
+    Edited text settles a word's form where it has the word, since on the web capitals may be shouting.
+    """
     forms = []
     for word in sorted(web.keys() | edited.keys()):
         if word in edited and (edited[word].total() > 0.5 or word not in web):
@@ -113,7 +119,7 @@ def main(data: Path, word_probabilities: Path) -> None:
     all_uses, all_capitals = sum(uses, Counter()), sum(capitals, Counter())
 
     def graded(left_out: int | None) -> dict[str, str]:
-        """Training sees grades that its own articles had no part in, as new text will."""
+        """Grades the words without one fold, so that training sees grades as new text will: from other articles."""
         used = all_uses if left_out is None else all_uses - uses[left_out]
         capital = all_capitals if left_out is None else all_capitals - capitals[left_out]
         known = web.keys() | {word for word, count in used.items() if count > 1}

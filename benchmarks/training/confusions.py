@@ -1,7 +1,7 @@
 """Learns which phonemes recognisers confuse: `python -m benchmarks.training.confusions DATA_FOLDER`.
 
-From the places where clean and recognised text differ, in the odd-numbered Spoken-SQuAD articles and the AMI
-meetings kept for tuning. Writes analysis/text/confusions.json.
+It learns from the places where clean and recognised text differ, in the odd-numbered Spoken-SQuAD articles and the AMI
+meetings kept for tuning. It writes analysis/text/confusions.json.
 """
 
 import argparse
@@ -33,7 +33,7 @@ def text_pairs(data: Path) -> Iterator[tuple[str, str]]:
 
 
 def mishearings(clean: str, recognised: str) -> Iterator[tuple[str, str]]:
-    """The phonemes of each short run of wrong words, as said and as heard."""
+    """Yields the phonemes of each short run of wrong words, as said and as heard."""
     said, heard = terms_in(clean), terms_in(recognised)
     blocks = Indel.opcodes([term.form for term in said], [term.form for term in heard]).as_matching_blocks()
     said_at = heard_at = 0
@@ -64,7 +64,7 @@ def aligned(said: list[int], heard: list[int], scores: list[list[float]]) -> lis
 
 
 def log_odds(counts: NDArray[np.float64], background: NDArray[np.float64]) -> NDArray[np.float64]:
-    """log P(heard | said) / P(heard). The last row is for insertions and the last column for deletions."""
+    """Returns log P(heard | said) / P(heard). The last row is for insertions and the last column for deletions."""
     is_vowel = np.array([letter in VOWELS for letter in ALPHABET])
     prior = np.where(is_vowel[:, None] == is_vowel, 0.5, 0.05) * background + 0.6 * np.eye(GAP)
     prior = np.column_stack([prior, np.full(GAP, 0.07)])

@@ -37,7 +37,7 @@ def ami_talks(data: Path, split: Split, version: str) -> Iterator[Talk]:
 
 
 def trained(talks: Iterable[Talk], c1: float, c2: float) -> bytes:
-    """`c1` and `c2` are the L1 and L2 penalties."""
+    """Returns the file of a CRF trained on the talks. `c1` and `c2` are the L1 and L2 penalties."""
     trainer = pycrfsuite.Trainer("lbfgs", {"c1": c1, "c2": c2, "max_iterations": 120}, verbose=False)
     for one in talks:
         trainer.append(features(one.texts, one.changes), one.acts)

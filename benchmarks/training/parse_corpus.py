@@ -23,7 +23,7 @@ def rows(path: Path) -> list[Any]:
 
 
 def corpus(data: Path) -> Iterator[tuple[str, str]]:
-    """Sentences, each with its compression if it has one. No benchmark reports on any of them."""
+    """Yields sentences, each with its compression if it has one. No benchmark reports on any of them."""
     for row in rows(data / "text/compression/google-train.jsonl"):
         yield row["sentence"], row["compression"]
     articles = [row["body"] for number, row in enumerate(rows(data / "text/bbc/docs.jsonl")) if number % 10]
@@ -37,7 +37,10 @@ def corpus(data: Path) -> Iterator[tuple[str, str]]:
 
 
 def by_word(parsed: Any) -> dict[str, list[Any]]:
-    """spaCy splits off punctuation and clitics. Our word takes the place of its token nearest the root."""
+    """Maps spaCy's parse to our words, which keep their punctuation and clitics.
+
+    Each takes the place of its token nearest the root.
+    """
     groups: list[list[Any]] = [[]]
     for token in parsed:
         groups[-1].append(token)

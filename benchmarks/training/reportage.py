@@ -24,15 +24,15 @@ from benchmarks.programmes import LabelledProgramme, newscasts, tapes
 from benchmarks.search_data import rows
 from benchmarks.summary_data import bbc, meetings, utterance_text
 
-OPENING_SENTENCES = 3  # sentences
-READ_ITEM_WORDS = range(35, 130)  # words
+OPENING_SENTENCES = 3
+READ_ITEM_WORDS = range(35, 130)
 FEWEST_CHANGES = 6  # of speaker, in an item that is talk
 FEWEST_WORDS = 7  # so that the model does not learn that talk is short
 FEWEST_USES = 8  # in each year's captions and in the AMI meetings, which share no topic
 
 
 def captioned(programmes: Iterable[LabelledProgramme]) -> Iterator[tuple[str, bool]]:
-    """Each sentence with whether it reports."""
+    """Yields each sentence with whether it reports."""
     for programme in programmes:
         marked = replace(programme.evidence, transcript=replace(programme.evidence.transcript, marks=programme.marks))
         for start, end in pairwise(programme.starts or ()):

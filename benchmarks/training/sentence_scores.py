@@ -28,7 +28,7 @@ from analysis.text.terms import content_terms
 from benchmarks.search_data import rows
 from benchmarks.summary_data import bbc, meeting_story, meetings, rouge, text_story, utterance_places
 
-MIN_DOC_FREQ = 6  # that must use a term for it to be in the table
+MIN_DOC_FREQ = 6  # texts that must use a term for it to be in the table
 _BYLINE = re.compile(r"^By\. .{0,250}?UPDATED:\. [^.]*\. |^By\. [^.]*\. ")
 
 
@@ -51,7 +51,7 @@ def write_background(data: Path) -> None:
 
 
 def news_examples(data: Path) -> Iterator[tuple[FeatureMatrix, Sequence[float]]]:
-    """A sentence is worth its ROUGE-2 against the editor's highlights."""
+    """Yields each article's features, and each sentence's ROUGE-2 against the editor's highlights."""
     for row in rows(data / "text/cnndm/train.jsonl"):
         reading = Reading(text_story(_BYLINE.sub("", row["article"])))
         highlights = [" ".join(row["highlights"])] * len(reading.texts)

@@ -21,7 +21,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy,
 from analysis.summaries.english.syntax import bare, features
 
 EPOCHS = 30
-EMBEDDING_SIZE, HIDDEN_SIZE, ARC_SIZE, EDITOR_SIZE = 64, 128, 96, 48
+EMBEDDING_SIZE = 64  # dimensions
+HIDDEN_SIZE = 128  # units in each direction of the parser's LSTMs
+ARC_SIZE = 96  # dimensions
+EDITOR_SIZE = 48  # units in each direction of the LSTM that says which words a headline keeps
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 IGNORED_LABEL = -100  # a label that the losses skip
 Batch = dict[str, torch.Tensor]
@@ -73,7 +76,7 @@ def kept(row: dict[str, Any]) -> list[int]:
 
 
 def batches(rows: list[dict[str, Any]], names: dict[str, list[str]]) -> list[Batch]:
-    """Sentences of one length go together, so nothing is padded. Each comes as written, in lower case, and bare."""
+    """Batches sentences of one length, so that nothing is padded. Each comes as written, in lower case, and bare."""
     number = {kind: {name: place for place, name in enumerate(names[kind])} for kind in names}
     spellings = {
         word: [

@@ -101,7 +101,7 @@ def _reworded(pieces: Sequence[OutputWord], size: Callable[[OutputWord], int], r
 
 
 def _least_missed(parsed: Parse, sizes: Sequence[int], room: int, style: Style) -> set[int]:
-    """The words of the set of cuts that leaves most worth, by dynamic programming over place and size."""
+    """The words of the set of deletions that leaves most worth, by dynamic programming over place and size."""
     bar, overrun, gap = _PRICES[style]
     ending_at = defaultdict(list)
     for deletion in deletions(parsed, style == "headline"):
@@ -109,7 +109,7 @@ def _least_missed(parsed: Parse, sizes: Sequence[int], room: int, style: Style) 
     total = sum(sizes)
     worth = np.full((len(sizes) + 1, total + 1), -np.inf)
     worth[0, 0] = 0
-    came_from = np.zeros(worth.shape, int)  # where the cut that ends here starts, or -1 after a kept word
+    came_from = np.zeros(worth.shape, int)  # where the deletion that ends here starts, or -1 after a kept word
     for end, size in enumerate(sizes, 1):
         worth[end, size:] = worth[end - 1, :-size] + parsed.keep[end - 1] - bar
         came_from[end] = -1

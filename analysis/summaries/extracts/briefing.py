@@ -1,4 +1,4 @@
-"""One account drawn from several stories."""
+"""Makes a briefing: a multi-document summary, drawn from several stories."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
@@ -10,11 +10,12 @@ from analysis.summaries.extracts.summary import Line, line_of
 from analysis.summaries.scoring.quotability import quotability
 from analysis.summaries.scoring.reading import is_english, terms_of
 
-SENTENCES_A_STORY = 4  # sentences that each story puts forward
-SENTENCE_DECAY = 0.55  # what each of them is worth beside the one before, so that many stories are heard
+SENTENCES_A_STORY = 4  # that each story puts forward
+SENTENCE_DECAY = 0.55  # a factor for each of them beside the one before, so that many stories are heard
 HALF_WEIGHT_RANK = 8  # the result at this rank is worth half of the first
-OFF_TOPIC_WEIGHT, TITLE_MATCH_WEIGHT = 0.03, 0.3  # a sentence without the query's words, and one whose title has them
-MIN_SCORE_SHARE = 0.1  # of the best sentence; a shorter briefing is better than one padded with chat
+OFF_TOPIC_WEIGHT = 0.03  # a factor for a sentence without the query's words
+TITLE_MATCH_WEIGHT = 0.3  # a factor for one whose story's title has them
+MIN_SCORE_SHARE = 0.1  # of the best sentence's score; a shorter briefing is better than one padded with chat
 
 
 class CitedLine(NamedTuple):
@@ -29,7 +30,7 @@ def briefing(
     sentences: int = 8,
     recordings: Sequence[Hashable] = (),
 ) -> list[CitedLine]:
-    """The stories come best first, each with its ISO date and the recording that it is from.
+    """Returns a briefing of the stories, which come best first, each with its ISO date and its recording.
 
     The briefing is in date order, with the undated last, and a recording's sentences are in the order they were said.
     """
@@ -55,7 +56,7 @@ def briefing(
 
 
 def _story_candidates(story: Description, query: str) -> dict[int, MmrCandidate]:
-    """A story's best sentences by their places, scored so that they compare with another story's."""
+    """Returns a story's best sentences by their places, scored so that they compare with another story's."""
     own, wanted = sentence_candidates(story, query), frozenset(terms_of(query, story.language))
 
     def share(terms: Iterable[str]) -> float:

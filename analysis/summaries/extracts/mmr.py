@@ -1,4 +1,4 @@
-"""Chooses the best of some candidates under a budget, without repeats (maximal marginal relevance)."""
+"""Selects candidates under a budget, without repeats, by maximal marginal relevance (MMR)."""
 
 from collections.abc import Sequence
 from heapq import heapify, heappop, heappush
@@ -6,7 +6,7 @@ from math import inf
 from typing import NamedTuple
 
 MAX_REDUNDANCY = 0.7  # a candidate that shares more of its terms than this with a chosen one repeats it
-DEPENDENT_WEIGHT = 0.7  # what a candidate is worth while it would bring another with it
+DEPENDENT_WEIGHT = 0.7  # a factor for a candidate's score while it would bring another with it
 
 
 class MmrCandidate(NamedTuple):
@@ -17,7 +17,10 @@ class MmrCandidate(NamedTuple):
 
 
 def select_mmr(candidates: Sequence[MmrCandidate], budget: float = inf, most: float = inf) -> list[int]:
-    """The places of the chosen candidates, best first. A candidate comes after the one that it needs, or not at all."""
+    """Returns the places of the chosen candidates, best first.
+
+    A candidate comes after the one that it needs, or not at all.
+    """
     chosen: dict[int, None] = {}
     holding: dict[str, list[int]] = {}  # for each term, the chosen candidates that have it
 
@@ -34,7 +37,7 @@ def select_mmr(candidates: Sequence[MmrCandidate], budget: float = inf, most: fl
         weight = DEPENDENT_WEIGHT if len(bundle(place)) > 1 else 1
         return 0.0 if redundancy > MAX_REDUNDANCY else one.score * (1 - redundancy * redundancy) * weight
 
-    # Each waits with the most that it could gain, and goes back in line if it has lost some of that.
+    # Lazy greedy selection: each waits with the most that it could gain, and goes back in line if it has lost some.
     waiting = [(-one.score, place) for place, one in enumerate(candidates) if one.score > 0]
     heapify(waiting)
     while waiting and len(chosen) < most:

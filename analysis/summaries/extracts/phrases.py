@@ -12,15 +12,14 @@ from analysis.summaries.scoring.reading import Reading
 from analysis.summaries.scoring.scores import ROLE_WEIGHTS, emphasis
 from analysis.timeline import Evidence, Seconds, Shot, Span, Word, overlap, overlapping
 
-MIN_PHRASE_SECONDS = 2.0  # seconds; a shorter piece only flashes by
+MIN_PHRASE_SECONDS = 2.0  # a shorter piece only flashes by
 LONG_PHRASE_SECONDS = 12.0  # beyond this, a weaker break will do
 WORDLESS_PHRASE_SECONDS = 5.0  # the length of a piece that has no words to go by
-PAD_BEFORE_SECONDS, PAD_AFTER_SECONDS = 0.2, 0.35  # of the pause around a phrase, so that no word is clipped
-FOOTAGE_BONUS = 0.35  # what a phrase gains when its pictures leave the studio
-UNRECOGNISED_SCORE, SILENCE_SCORE = (
-    0.4,
-    0.02,
-)  # the worth of speech that was not recognised, and of no speech, beside the best sentence
+PAD_BEFORE_SECONDS = 0.2  # of the pause before a phrase, so that no word is clipped
+PAD_AFTER_SECONDS = 0.35  # of the pause after it
+FOOTAGE_BONUS = 0.35  # the share of its score that a phrase gains when its pictures leave the studio
+UNRECOGNISED_SCORE = 0.4  # of speech that was not recognised, where the best sentence has 1
+SILENCE_SCORE = 0.02  # of no speech, on the same scale
 
 
 def phrases(reading: Reading, scores: Sequence[float]) -> list[Phrase]:
@@ -43,7 +42,10 @@ def phrases(reading: Reading, scores: Sequence[float]) -> list[Phrase]:
 
 
 def _clauses(words: Sequence[Word]) -> list[Sequence[Word]]:
-    """A skim may stop after any of these, so none starts with what would change the sense of those before it."""
+    """Cuts a sentence into clauses.
+
+    A skim may stop after any of them, so none starts with what would change the sense of those before it.
+    """
     start, end = words[0].start, words[-1].end
     places = [
         (break_strength(words, at), at)
@@ -60,7 +62,7 @@ def _clauses(words: Sequence[Word]) -> list[Sequence[Word]]:
 
 
 def _wordless_phrases(story: Evidence, stretch: Span) -> Iterator[Phrase]:
-    """Here sound and structure alone must choose: breath groups, turns, shots and nearness to the start."""
+    """Cuts and scores a stretch without words, by breath groups, turns, shots and nearness to the start."""
     stretch = (
         Span(stretch.start + PAD_AFTER_SECONDS, stretch.end - PAD_BEFORE_SECONDS) if story.transcript.words else stretch
     )
@@ -91,7 +93,7 @@ def _wordless_phrases(story: Evidence, stretch: Span) -> Iterator[Phrase]:
 
 
 def _padded(story: Evidence, found: Sequence[Phrase]) -> Iterator[tuple[Seconds, Seconds]]:
-    """Each takes some of the pauses around it, but not across a cut, which would show a flash of another shot."""
+    """Pads each phrase with some of its pauses, but not across a cut, which would flash another shot."""
     middles = [story.span.start, *((one.end + other.start) / 2 for one, other in pairwise(found)), story.span.end]
     for phrase, (earliest, latest) in zip(found, pairwise(middles), strict=False):
         start, end = max(phrase.start - PAD_BEFORE_SECONDS, earliest), min(phrase.end + PAD_AFTER_SECONDS, latest)
@@ -109,7 +111,10 @@ def _shots_during(story: Evidence, start: Seconds, end: Seconds) -> list[Shot]:
 
 
 def _footage_factor(story: Evidence, phrase: Phrase) -> float:
-    """Footage shows the subject; a recurring set-up, such as the anchor's desk, or a black screen does not."""
+    """Favours footage, which shows the subject.
+
+    A black screen or a recurring camera set-up, such as the anchor's desk, does not.
+    """
     shots = _shots_during(story, phrase.start, phrase.end)
     footage = sum(overlap(shot, phrase) for shot in shots if shot.setting is None and shot.keyframe is not None)
     return 1 + FOOTAGE_BONUS * footage / (phrase.end - phrase.start) if shots and footage else 1

@@ -12,11 +12,11 @@ from analysis.timeline import Span, Timed
 
 QUERY_WEIGHT = 4.0  # what the best answer gains, where the best sentence is worth 1; see benchmarks/summaries.py
 HIT_WEIGHT = 0.5  # a search hit, which may be by sound or meaning, counts as this share of the query's terms
-NEARBY_SENTENCES = 3  # sentences; an answer often follows the words that were asked for
+NEARBY_SENTENCES = 3  # an answer often follows the words that were asked for
 
 
 def sentence_candidates(story: Description, query: str = "", hits: Sequence[Span] = ()) -> list[MmrCandidate]:
-    """One for each sentence, at the cost of its words."""
+    """Returns a candidate for each sentence, whose cost is its count of words."""
     terms = [frozenset(terms_of(sentence.text, story.language)) for sentence in story.sentences]
     matches = _query_matches(story, terms, set(terms_of(query, story.language)), hits)
     found = []
@@ -36,7 +36,7 @@ def is_hit(stretch: Timed, hits: Sequence[Span]) -> bool:
 
 
 def word_count(text: str) -> int:
-    """In a script without spaces, a word is about two characters."""
+    """Counts a text's words. In a script without spaces, a word is about two characters."""
     spaced = text.count(" ") + 1
     return spaced if len(text.encode()) < 2.5 * len(text) else max(spaced, len(text) // 2)
 
@@ -44,7 +44,11 @@ def word_count(text: str) -> int:
 def _query_matches(
     story: Description, terms: list[frozenset[str]], wanted: set[str], hits: Sequence[Span]
 ) -> list[float]:
-    """From 0 to 1. A term that the whole story repeats tells its sentences apart less than a rare one."""
+    """Returns how well each sentence matches, from 0 to 1.
+
+    Terms are weighted by IDF over the sentences, since one that the whole story repeats tells them apart less than a
+    rare one.
+    """
     sentence_freq = Counter(term for own in terms for term in own & wanted)
     weights = {term: log(1 + len(terms) / count) * surprisal(term) for term, count in sentence_freq.items()}
     total = sum(weights.values()) or 1

@@ -11,15 +11,15 @@ from analysis.summaries.extracts.mmr import MmrCandidate, select_mmr
 from analysis.summaries.extracts.query_bias import QUERY_WEIGHT, is_hit, sentence_candidates
 from analysis.timeline import Seconds, Span
 
-LENGTH_TOLERANCE = 0.1
+LENGTH_TOLERANCE = 0.1  # a share of the time asked for
 KNAPSACK_STEPS = 400  # into which the time asked for is divided
-PARTIAL_SENTENCE_WEIGHT = 0.6  # what part of a sentence is worth, a second, beside the whole
-UNIT_DECAY = 0.6  # among several stories, what each further piece of one is worth, so that all are seen
-BRIDGED_PAUSE_SECONDS = 1.0  # seconds; a shorter pause between two pieces is played rather than cut
+PARTIAL_SENTENCE_WEIGHT = 0.6  # a factor for each second of part of a sentence, beside the whole
+UNIT_DECAY = 0.6  # among several stories, a factor for each further unit of one, so that all are seen
+BRIDGED_PAUSE_SECONDS = 1.0  # a shorter pause between two pieces is played rather than cut
 
 
 class _Unit(NamedTuple):
-    """A sentence's phrases. A skim plays all of them, or the first few, and never starts in the middle."""
+    """A unit is a sentence's phrases. A skim plays all of them, or the first few, and never starts in the middle."""
 
     story: int
     phrases: Sequence[Phrase]
@@ -27,14 +27,14 @@ class _Unit(NamedTuple):
 
 
 def skim(story: Description, seconds: Seconds, query: str = "", hits: Sequence[Span] = ()) -> list[Span]:
-    """Whole phrases, in order, that last within a tenth of `seconds` wherever that can be done."""
+    """Returns whole phrases, in order, that last within a tenth of `seconds` wherever that can be done."""
     return skim_all([story], seconds, query, [hits])[0]
 
 
 def skim_all(
     stories: Sequence[Description], seconds: Seconds, query: str = "", hits: Sequence[Sequence[Span]] = ()
 ) -> list[list[Span]]:
-    """For each story, best first, its part of one skim."""
+    """Returns each story's part of one skim. The stories come best first."""
     units = []
     for rank, story in enumerate(stories):
         ranked = _ranked_units(rank, story, seconds, query, hits[rank] if hits else ())
@@ -54,7 +54,7 @@ def skim_all(
 
 
 def _ranked_units(rank: int, story: Description, seconds: Seconds, query: str, hits: Sequence[Span]) -> list[_Unit]:
-    """The story's units that could be wanted, best first."""
+    """Returns the story's units that could be wanted, best first."""
     by_sentence = sentence_candidates(story, query, hits)
     numbered = enumerate(story.phrases)
     groups = [
@@ -89,7 +89,7 @@ def _length(phrases: Sequence[Phrase]) -> Seconds:
 
 
 def _knapsack(units: Sequence[_Unit], seconds: Seconds) -> list[tuple[int, Phrase]]:
-    """A knapsack: for each total length, the best way to fill it. Then the best of those that are near enough."""
+    """Finds the best way to fill each total length, and returns the best of those that are near enough."""
     if sum(_length(unit.phrases) for unit in units) <= seconds:
         return [(unit.story, phrase) for unit in units for phrase in unit.phrases]
     steps = max(KNAPSACK_STEPS, min(int(seconds), 10 * KNAPSACK_STEPS))

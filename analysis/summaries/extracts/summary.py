@@ -1,4 +1,4 @@
-"""Summaries in the speakers' own words, from stored descriptions."""
+"""Makes extractive summaries, in the speakers' own words, from stored descriptions."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -14,17 +14,19 @@ from analysis.summaries.scoring.reading import is_english, terms_of
 from analysis.text.sentences import words_of
 from analysis.timeline import Passage, Seconds, Span, Word, join_words
 
-# The usual summary; chosen on the first 300 articles of benchmarks/summaries.py.
-USUAL_SENTENCES, USUAL_WORDS = 3, 55
+# These shape the usual summary. They were chosen on the first 300 articles of benchmarks/summaries.py.
+USUAL_SENTENCES = 3
+USUAL_WORDS = 55
 MIN_SCORE_SHARE = 0.35  # of the best sentence's score
-LONG_SENTENCE_WORDS, SHORTENED_WORDS = 32, 24  # words; a longer sentence is brought down toward the second
-MIN_DROPPED_LEAD_IN_WORDS = 3  # words; a shorter one reads better than the sign that it was left out
+LONG_SENTENCE_WORDS = 32  # a longer sentence is compressed
+SHORTENED_WORDS = 24  # the length toward which it is compressed
+MIN_DROPPED_LEAD_IN_WORDS = 3  # a shorter lead-in reads better than the sign that it was left out
 _I = re.compile(r"(?<![\w.])(?:I|i|[Mm]y|me)(?:['’](?:m|ve|ll|d))?(?![\w.'’-])(?! mean\b)")
 _YOU = re.compile(r"(?<![Tt]hank )\b[Yy]our?(?:['’](?:re|ve|ll|d))?\b(?! know,| guys| all\b)")
 
 
 class Line(NamedTuple):
-    """A sentence of a summary. `…` stands where words were left out, and square brackets hold words that we added."""
+    """This is a sentence of a summary. `…` stands where words were left out, and square brackets hold our words."""
 
     text: str
     start: Seconds
@@ -38,8 +40,9 @@ def summary(
     query: str = "",
     hits: Sequence[Span] = (),
 ) -> list[Line]:
-    """At most so many sentences and words, in the story's order. With neither, up to three, as the story deserves.
+    """Returns at most so many sentences and words, in the story's order.
 
+    With neither limit, it has up to three sentences, as the story deserves.
     It leans toward the sentences that hold the query's words, or the places at which a search matched.
     """
     options = sentence_candidates(story, query, hits)
@@ -69,7 +72,7 @@ def summary(
 def line_of(
     story: Description, place: int, most: int | None = None, strictly: bool = False, speaker_before: str = ""
 ) -> Line:
-    """A sentence, shortened toward so many words. If `strictly`, it is broken off where that cannot be done."""
+    """Returns a sentence, shortened toward `most` words. If `strictly`, it is broken off where that cannot be done."""
     sentence = story.sentences[place]
     text = _shortened(sentence.text, most or len(sentence.text), story.language, strictly)
     return Line(_with_names(text, sentence, speaker_before), sentence.start, sentence.end)
@@ -81,12 +84,15 @@ def plain(lines: Iterable[Line | Passage]) -> str:
 
 
 def outline(stories: Sequence[Description]) -> list[Line | None]:
-    """A programme at a glance: for each story, the one sentence to put under its title."""
+    """Returns, for each story of a programme, the one sentence to put under its title."""
     return [next(iter(summary(story, sentences=1)), None) for story in stories]
 
 
 def _choose(options: Sequence[MmrCandidate], budget: float, most: float, asked_for: set[int]) -> list[int]:
-    """Where there is no room for a pair, a sentence that leans on another is better than a poor one or a non-answer."""
+    """Selects the sentences, each with the one that it needs if there is room.
+
+    Where there is no room for a pair, a sentence that leans on another is better than a poor one or a non-answer.
+    """
     chosen = select_mmr(options, budget, most)
     alone = select_mmr([one._replace(needs=None) for one in options], budget, most)
     worth = [sum(options[at].score for at in places) for places in (chosen, alone)]
@@ -110,7 +116,7 @@ def _shortened(text: str, most: int, language: str, strictly: bool) -> str:
 
 
 def _with_names(text: str, sentence: Sentence, speaker_before: str) -> str:
-    """Outside a question, "you" is as often anybody as it is the listener."""
+    """Adds the names of speaker and listener. Outside a question, "you" is as often anybody as the listener."""
     if sentence.listener and (text.endswith("?") or text[-1].isalnum()):
         text = _YOU.sub(lambda you: f"{you[0]} [{sentence.listener}]", text, count=1)
     if not sentence.speaker:

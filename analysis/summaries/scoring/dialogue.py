@@ -1,4 +1,4 @@
-"""What a conversation needs before it is summarised: its questions, their answers, and who "I" and "you" are."""
+"""Finds what a conversation's summary needs: its questions, their answers, and who "I" and "you" are."""
 
 import re
 from functools import cached_property
@@ -9,12 +9,12 @@ from analysis.timeline import Speaker
 
 _YES_OR_NO = re.compile(r"\W*(?:yes|yeah|yep|no|nope|sure|of course|absolutely|never|not)\b", re.IGNORECASE)
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|me)\b")
-MAX_BACKCHANNEL_WORDS = 4  # words; anything longer says something, whatever the tagger thinks
+MAX_BACKCHANNEL_WORDS = 4  # anything longer says something, whatever the tagger thinks
 ANSWER_SENTENCES = 2
 
 
 class Dialogue:
-    """Outside a conversation it knows only question marks, and the speakers who have names."""
+    """Holds who asks and who answers. Outside a conversation it knows only question marks and named speakers."""
 
     def __init__(self, reading: Reading) -> None:
         self.reading = reading
@@ -29,7 +29,7 @@ class Dialogue:
 
     @cached_property
     def backchannels(self) -> set[int]:
-        """A "yeah" that answers a question is none."""
+        """Returns the places of the backchannels. A "yeah" that answers a question is not one."""
         reading = self.reading
         return {
             at
@@ -40,7 +40,7 @@ class Dialogue:
 
     @cached_property
     def answers(self) -> dict[int, int]:
-        """For each sentence that opens an answer, the question."""
+        """Maps each sentence that opens an answer to its question."""
         speakers, found = self.reading.speakers, {}
         question, left = 0, 0
         for at in range(len(speakers)):
@@ -53,7 +53,10 @@ class Dialogue:
         return found
 
     def speaker(self, at: int) -> str:
-        """Nobody needs telling that the news is read by its anchor."""
+        """Returns the name to show for a sentence's speaker, if any.
+
+        Nobody needs telling that the anchor reads the news.
+        """
         who = self.reading.speakers[at]
         narrates = who.role in ("anchor", "reporter") or who.name.lower() in ("reporter", "announcer", "narrator")
         if narrates or self.reading.names_a_colleague(who.name):
@@ -61,7 +64,7 @@ class Dialogue:
         return self._name(who)
 
     def listener(self, at: int) -> str:
-        """The other of two speakers or, among more, whoever answers."""
+        """Returns the name of the other of two speakers or, among more, of whoever answers."""
         if not self.acts:
             return ""
         if len(self._cast) == 2:

@@ -1,4 +1,4 @@
-"""Says what each utterance of a conversation does, with a CRF that `benchmarks.training.dialogue_acts` taught."""
+"""Tags each utterance with its dialogue act, by a CRF that `benchmarks.training.dialogue_acts` trains."""
 
 import lzma
 import re
@@ -12,14 +12,14 @@ from analysis.summaries import WEIGHTS
 from analysis.summaries.english.disfluency import is_filler
 
 MODEL_FILE = WEIGHTS / "acts.crfsuite.xz"
-# The AMI corpus's names for them.
+# These are the AMI corpus's names for the acts.
 QUESTIONS = frozenset({"el.inf", "el.ass", "el.sug", "el.und"})
 BACKCHANNELS = frozenset({"bck", "stl", "fra", "und"})  # with stalls, fragments and "I see"
 _TOKEN = re.compile(r"[\w'-]+|[?!.,]")
 
 
 def dialogue_acts(texts: Sequence[str], changes: Sequence[bool], model: bytes | None = None) -> list[str]:
-    """`changes` says whether each utterance has another speaker than the one before."""
+    """Returns each utterance's act. `changes` says whether each has another speaker than the one before."""
     tagger = pycrfsuite.Tagger()  # one for each call, since it keeps state
     with tagger.open_inmemory(model or _model()):
         tagger.set(features(texts, changes))

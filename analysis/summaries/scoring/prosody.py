@@ -1,4 +1,4 @@
-"""Measures how each stretch of speech was delivered: its pitch, loudness and pace, for that speaker."""
+"""Measures the prosody of each stretch of speech: its pitch, loudness and pace, for that speaker."""
 
 from collections.abc import Iterable, Iterator
 
@@ -10,17 +10,18 @@ from analysis.text.sentences import sentences
 from analysis.timeline import Delivery, Span, Transcript, Voices, overlap, starting_in
 
 Values = NDArray[np.float64]
-FRAME_SECONDS = 0.04  # seconds: more than two periods of the lowest voice
-MIN_PITCH_HZ, MAX_PITCH_HZ = 60, 400  # Hz
-VOICING_THRESHOLD = 0.45  # autocorrelation at the pitch period
-SILENCE_DB = -60.0  # dB
-BREATH_SECONDS = 0.3  # seconds without voice that end a stretch, where there are no words to go by
-MIN_VOICED_FRAMES = 5  # frames
-PRIOR_STRETCHES = 3  # stretches' worth of everybody's spread that is added to a speaker's own, which may rest on few
+FRAME_SECONDS = 0.04  # more than two periods of the lowest voice
+MIN_PITCH_HZ = 60
+MAX_PITCH_HZ = 400
+VOICING_THRESHOLD = 0.45  # normalised autocorrelation at the pitch period
+SILENCE_DB = -60.0
+BREATH_SECONDS = 0.3  # so long without voice ends a stretch, where there are no words to go by
+MIN_VOICED_FRAMES = 5
+PRIOR_STRETCHES = 3  # the weight of everybody's variance in a speaker's own, which may rest on few stretches
 
 
 def delivery(chunks: Iterable[NDArray[np.float32]], transcript: Transcript, voices: Voices) -> list[Delivery]:
-    """One for each sentence and, where no words were recognised, for each breath group."""
+    """Measures each sentence and, where no words were recognised, each breath group."""
     frames = list(_frames(chunks))
     if not frames:
         return []
@@ -55,7 +56,7 @@ def _frames_of(span: Span) -> slice:
 
 
 def _frames(chunks: Iterable[NDArray[np.float32]]) -> Iterator[Values]:
-    """Two rows: pitch in semitones, which is NaN without voice, and level in decibels."""
+    """Yields two rows for each chunk: pitch in semitones, which is NaN without voice, and level in decibels."""
     size, left = int(FRAME_SECONDS * RATE), np.zeros(0, np.float32)
     for chunk in chunks:
         samples = np.concatenate([left, chunk])
@@ -91,7 +92,7 @@ def _speaker(voices: Voices, span: Span) -> int:
 
 
 def _speaker_z_scores(values: Values, speakers: NDArray[np.int_]) -> Values:
-    """In standard deviations from each speaker's mean; 0 where the value is unknown."""
+    """Returns the values in standard deviations from each speaker's mean, and 0 where a value is unknown."""
     known = ~np.isnan(values)
     groups = [known & (speakers == speaker) for speaker in np.unique(speakers[known])]
     offsets = np.zeros(len(values))

@@ -1,4 +1,4 @@
-"""A story cut into sentences, with who says each: what scoring, titles and abstracts all start from."""
+"""Cuts a story into sentences, and finds who says each. Scoring, titles and abstracts all start from this."""
 
 import re
 from bisect import bisect_right
@@ -24,24 +24,28 @@ _LABEL = re.compile(r"((?:[^\sa-z:][^\s:]* ?){1,3}): (?=\S)")
 _FULL_NAME = re.compile(r"(?:\b[A-Z][a-z][\w'-]*,? )+[A-Z][a-z]\w*")
 _PERSONAL = re.compile(r"\b(?:i|you|we|my|your|me|yeah|okay|um|uh)\b", re.IGNORECASE)
 MAIN_TERMS = 5
-OPENING_TERM_COUNT, OPENING_TERM_WEIGHT = 30, 2.5  # so many terms count so many times
-MIN_SPEAKER_CHANGES = 3  # of speaker, in a conversation
+OPENING_TERM_COUNT = 30
+OPENING_TERM_WEIGHT = 2.5  # a factor for the topic weights of those opening terms
+MIN_SPEAKER_CHANGES = 3  # in a conversation
 MIN_PERSONAL_SHARE = 0.45  # of a conversation's sentences; news reports with soundbites have about a quarter
 
 
 def terms_of(text: str, language: str) -> list[str]:
-    """One character says little in a script without spaces, so there the terms are pairs."""
+    """Returns a text's content terms.
+
+    One character says little in a script without spaces, so there they are bigrams.
+    """
     terms = content_terms(text, language)
     return [one + other for one, other in pairwise(terms)] or terms if _UNSPACED_RUN.search(text) else terms
 
 
 def is_english(language: str, text: str) -> bool:
-    """An unknown language is taken for English if it is written like it."""
+    """Returns whether a text is English. An unknown language is taken for English if it is written like it."""
     return language == "en" or (not language and len(text.encode()) <= 1.1 * len(text))
 
 
 def _without_dateline(sentence: list[Word]) -> list[Word]:
-    """Such as `BEIRUT (AP) —`, which may run into the first word."""
+    """Removes a dateline such as `BEIRUT (AP) —`, which may run into the first word."""
     dateline = _DATELINE.match(" ".join(word.text for word in sentence))
     if not dateline:
         return sentence
@@ -84,7 +88,7 @@ class Reading:
         return sum(nlargest(MAIN_TERMS, self._topic.values())) or 1
 
     def topic_share(self, text: str) -> float:
-        """From 0 to 1, for a text that names as much as the story's main terms do."""
+        """Returns a share from 0 to 1, where 1 is for a text that names as much as the story's main terms do."""
         terms = dict.fromkeys(terms_of(text, self.language))
         return min(1, sum(self._topic.get(term, 0) for term in terms) / self._main_weight)
 
@@ -94,7 +98,7 @@ class Reading:
 
     @cached_property
     def is_english_speech(self) -> bool:
-        """Whether what is known of the language of broadcasts applies."""
+        """Returns whether what is known of the language of broadcasts applies."""
         return self.english and self.story.timed and self.is_punctuated
 
     @cached_property
@@ -105,24 +109,24 @@ class Reading:
         return any(name in text and name in PIECE.findall(text) for name in self.colleagues)
 
     def is_patter(self, text: str) -> bool:
-        """Whether a text is about the programme or its people."""
+        """Returns whether a text is about the programme or its people."""
         return self.is_english_speech and (is_about_the_programme(text) or self.names_a_colleague(text))
 
     @cached_property
     def _garbled(self) -> set[str]:
-        """A word that no dictionary has may be a name, but then it stands beside another, or is said again."""
+        """Returns the words that no dictionary has, except likely names: those beside another name, or said again."""
         text = " ".join(self.texts) if self.is_english_speech else ""
         uses = Counter(PIECE.findall(text.lower()))
         named = {piece.lower() for name in _FULL_NAME.findall(text) for piece in PIECE.findall(name)}
         return {word for word, count in uses.items() if count == 1 and word.isalpha() and not is_known(word)} - named
 
     def garbled_words(self, text: str) -> int:
-        """How many of a text's words look like slips of the captioner or the recogniser."""
+        """Counts the words of a text that look like slips of the captioner or the recogniser."""
         return len(self._garbled.intersection(PIECE.findall(text.lower()))) if self._garbled else 0
 
     @cached_property
     def changes(self) -> list[bool]:
-        """Whether each sentence has another speaker than the one before."""
+        """Says whether each sentence has another speaker than the one before."""
         return [one != other for one, other in pairwise(self.speakers[:1] + self.speakers)]
 
     @cached_property
@@ -139,7 +143,7 @@ class Reading:
 
         def speaker(sentence: Sequence[Word]) -> Speaker:
             begun = bisect_right(starts, (sentence[0].start + sentence[-1].end) / 2)
-            # Of turns that overlap, the one that holds most of the sentence.
+            # Of turns that overlap, the one that holds most of the sentence counts.
             number = max(
                 turns[max(begun - 3, 0) : begun + 1],
                 key=lambda turn: min(turn.end, sentence[-1].end) - max(turn.start, sentence[0].start),
@@ -149,7 +153,7 @@ class Reading:
         return [speaker(sentence) for sentence in self.sentences] if turns else []
 
     def _by_labels(self) -> list[Speaker]:
-        """A written dialogue has `Name:` before each turn. The labels are taken out of its sentences."""
+        """Finds the speakers by the `Name:` before each turn of a written dialogue, and takes those labels out."""
         if self.story.timed:
             return []
         labels = [found[1] if (found := _LABEL.match(text[:60])) else "" for text in self.texts]
@@ -166,7 +170,7 @@ class Reading:
         return found_speakers
 
     def _by_marks(self) -> list[Speaker]:
-        """A captioner says that the speaker changed, and seldom to whom. Such a speaker's number is negative."""
+        """Finds the speakers by a captioner's marks, which seldom give a name. A nameless one's number is negative."""
         marks = [mark for mark in self.story.transcript.marks if mark.kind in ("story", "speaker")]
         times = [mark.at for mark in marks]
         cast = [Speaker(0), *(Speaker(0 if mark.name else -at, mark.name) for at, mark in enumerate(marks, 1))]

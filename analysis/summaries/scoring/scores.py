@@ -1,4 +1,4 @@
-"""How much each sentence of a story is worth, from its words, its place, its speaker and its sound."""
+"""Scores each sentence of a story for salience, from its words, its place, its speaker and its sound."""
 
 import json
 from collections.abc import Sequence
@@ -16,18 +16,20 @@ from analysis.timeline import Delivery, Origin, Span, overlap, starting_in
 
 MODELS_FILE = WEIGHTS / "scores.json"
 # No data set has summaries with sound or roles. These follow Maskey and Hirschberg (2005), and are kept modest.
-ROLE_WEIGHTS = {"anchor": 1.15, "soundbite": 0.6}
-PITCH_WEIGHT, LOUDNESS_WEIGHT, PACE_WEIGHT = 0.15, 0.12, -0.08
-TITLE_BONUS = 0.5  # what a sentence gains by holding all the terms of a banner or a given title
+ROLE_WEIGHTS = {"anchor": 1.15, "soundbite": 0.6}  # factors
+PITCH_WEIGHT = 0.15  # the log of a factor, for each standard deviation
+LOUDNESS_WEIGHT = 0.12  # in the same unit
+PACE_WEIGHT = -0.08  # in the same unit
+TITLE_BONUS = 0.5  # the share of its score that a sentence gains by holding all the terms of a banner or a given title
 FULL_CONFIDENCE = 0.85  # a mean confidence below this holds a recognised sentence back
 # Broadcast stories often begin and end with scraps of their neighbours, which share little of their topic.
-OFF_TOPIC_WEIGHT = 0.3  # what a sentence with none of it is worth, in a story of ten sentences or more
+OFF_TOPIC_WEIGHT = 0.3  # a factor for a sentence with none of it, in a story of ten sentences or more
 FULL_TOPIC_SHARE = 0.5  # the share of it that makes up for everything
-HALF_NEWS_SENTENCES = 40  # sentences; a conversation this long is scored half as news, which leads with its point
+HALF_NEWS_SENTENCES = 40  # a conversation this long is scored half as news, which leads with its point
 
 
 def scores(reading: Reading, dialogue: Dialogue, title_terms: Sequence[str] = ()) -> list[float]:
-    """From 0 to 1, at which the best sentence stands."""
+    """Returns each sentence's score from 0 to 1, where the best sentence has 1."""
     if not reading.texts:
         return []
     table = news_features(reading)
@@ -45,7 +47,7 @@ def scores(reading: Reading, dialogue: Dialogue, title_terms: Sequence[str] = ()
 
 
 def emphasis(delivery: Sequence[Delivery], span: Span) -> float:
-    """A factor about 1: what matters is said higher, louder and more slowly than that speaker's habit."""
+    """Returns a factor about 1. What matters is said higher, louder and more slowly than is usual for its speaker."""
     near = [(one, overlap(one, span)) for one in starting_in(delivery, span.start - 30, span.end)]
     stress = sum(
         time * (PITCH_WEIGHT * one.pitch + LOUDNESS_WEIGHT * one.loudness + PACE_WEIGHT * one.pace)
@@ -65,7 +67,6 @@ def _predicted(table: FeatureMatrix, model: str) -> FeatureMatrix:
 
 
 def _wording_factors(reading: Reading, dialogue: Dialogue, title: set[str]) -> list[float]:
-    """This and the next two give a factor for each sentence."""
     factors = []
     for at, text in enumerate(reading.texts):
         factor = 0.0 if reading.formulas[at] or at in dialogue.backchannels else 1.0

@@ -1,4 +1,4 @@
-"""What the two models that score sentences see. `benchmarks.training.sentence_scores` fits them."""
+"""Computes the features of the two models that score sentences. `benchmarks.training.sentence_scores` fits them."""
 
 import re
 from collections import Counter
@@ -23,7 +23,7 @@ _CUES = "we i you think maybe know be should can will is was the a of for"
 
 
 def news_features(reading: Reading) -> FeatureMatrix:
-    """A row a sentence: its place, its length, how central and how new its terms are, and its form."""
+    """Returns a row for each sentence: its place, its length, how central and new its terms are, and its form."""
     counts = Counter(chain.from_iterable(reading.terms))
     topic = topic_weights(counts.elements())
     signature = {term for term, weight in topic.items() if weight > SIGNATURE_THRESHOLD and counts[term] > 1}
@@ -70,7 +70,7 @@ def news_features(reading: Reading) -> FeatureMatrix:
 
 
 def talk_features(reading: Reading, dialogue: Dialogue) -> FeatureMatrix:
-    """What only a conversation has: acts, replies, and talk that stays on a sentence's subject."""
+    """Returns the features that only a conversation has: acts, replies, and talk that stays on a subject."""
     sizes = [len(sentence) for sentence in reading.sentences]
     share: Counter[object] = Counter()
     for speaker, size in zip(reading.speakers, sizes, strict=True):

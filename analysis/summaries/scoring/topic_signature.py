@@ -1,4 +1,4 @@
-"""Which terms a story is about: those that it uses far more than news in general does."""
+"""Finds a story's topic signature: the terms that it uses far more than news in general does."""
 
 import gzip
 import json
@@ -16,7 +16,7 @@ SIGNATURE_THRESHOLD = 10.83  # the log-likelihood ratio at p = 0.001 (Lin and Ho
 
 @cache
 def _background_shares() -> dict[str, float]:
-    """The table groups terms by their share of all terms, in steps of half a bit."""
+    """Returns each term's share of all terms in news. The file groups terms by it, in steps of half a bit."""
     table = json.loads(gzip.decompress(BACKGROUND_FILE.read_bytes()))
     return {term: 2 ** (-int(step) / 2) for step, terms in table.items() for term in terms.split()}
 
@@ -26,7 +26,7 @@ def surprisal(term: str) -> float:
 
 
 def topic_weights(terms: Iterable[str]) -> dict[str, float]:
-    """Dunning's log-likelihood ratio for each term, against a background large enough to count as exact."""
+    """Returns Dunning's log-likelihood ratio for each term, against a background large enough to count as exact."""
     counts, shares = Counter(terms), _background_shares()
     total = counts.total()
     weights = {}

@@ -12,19 +12,21 @@ from analysis.summaries.subtitles.line_breaking import Layout, LineBreaker, disp
 from analysis.text.sentences import sentences
 from analysis.timeline import Passage, Seconds, Transcript, Word, join_words, overlapping
 
-MIN_CUE_SECONDS, MAX_CUE_SECONDS = 1.0, 7.0  # seconds on screen
+MIN_CUE_SECONDS = 1.0
+MAX_CUE_SECONDS = 7.0
 MAX_PAUSE_SECONDS = 1.5  # no cue stays up through a longer pause
-LINGER_SECONDS = 0.4  # after its last word
-MOST_LAG = {False: 0.3, True: 1.5}  # by which a verbatim or a condensed cue may follow its speech, to be readable
+LINGER_SECONDS = 0.4  # for which a cue stays after its last word
+VERBATIM_LAG_SECONDS = 0.3  # by which a verbatim cue may follow its speech, to be readable
+CONDENSED_LAG_SECONDS = 1.5  # by which a condensed cue may
 SNAP_SECONDS = 0.4  # a cue that would start or end this near a cut does so on the cut
-CUE_COST = 0.6  # costs, against a break's weakness
-CROSSED_CUT_COST = 0.6
+CUE_COST = 0.6  # for each cue, on the scale of a break's weakness
+CROSSED_CUT_COST = 0.6  # for each cut that a cue crosses, on the same scale
 
 
 def subtitles(
     transcript: Transcript, condensed: bool = False, cuts: Sequence[Seconds] = (), layout: Layout | None = None
 ) -> list[Passage]:
-    """Cues in order, never overlapping, with "\\n" between lines. Only English is condensed."""
+    """Returns cues in order, never overlapping, with "\\n" between lines. Only English is condensed."""
     layout, cuts = layout or Layout(), sorted(cuts)
     spoken = sentences(replace(transcript, words=[word for word in transcript.words if word.text]))
     if condensed:
@@ -40,7 +42,7 @@ def _is_english(words: Sequence[Word], transcript: Transcript) -> bool:
 
 
 def _condensed(spoken: list[list[Word]], transcript: Transcript, layout: Layout) -> Iterator[list[Word]]:
-    """Each sentence has until the next begins. It is cut only if it would otherwise leave the reader behind."""
+    """Compresses the sentences that would otherwise leave the reader behind. Each has until the next begins."""
     read_until = -inf
     for words, following in zip(spoken, [*(words[0].start for words in spoken[1:]), inf], strict=False):
         start, end = words[0].start, words[-1].end
@@ -66,7 +68,7 @@ def _respaced(words: Sequence[Word], start: Seconds, end: Seconds) -> list[Word]
 
 
 def _runs(spoken: Sequence[list[Word]], new_voices: set[Seconds], layout: Layout) -> list[list[Word]]:
-    """A sentence that would only flash by shares a cue with the next, if the same voice goes on."""
+    """Joins a sentence that would only flash by to the next, if the same voice goes on."""
     runs: list[list[Word]] = []
     for words in spoken:
         last = runs[-1] if runs else None
@@ -83,7 +85,7 @@ def _runs(spoken: Sequence[list[Word]], new_voices: set[Seconds], layout: Layout
 
 
 def _cues(breaker: LineBreaker, cuts: Sequence[Seconds]) -> list[Passage]:
-    """The cheapest way to cut a sentence into cues, by dynamic programming."""
+    """Finds the cheapest way to cut a sentence into cues, by dynamic programming."""
     words = breaker.words
     best: list[tuple[float, int, list[int]]] = [(0.0, 0, [])]  # for each end: cost, the last cue's start, its lines
     for end in range(1, len(words) + 1):
@@ -103,7 +105,7 @@ def _cues(breaker: LineBreaker, cuts: Sequence[Seconds]) -> list[Passage]:
 
 
 def _cues_ending(breaker: LineBreaker, end: int, cuts: Sequence[Seconds]) -> Iterator[tuple[int, float]]:
-    """Where a cue that ends before this word could start, and what it costs apart from its line breaks."""
+    """Yields each start for a cue that ends before this word, with its cost apart from line breaks."""
     words, layout, until = breaker.words, breaker.layout, breaker.words[end - 1].end
     ending = CUE_COST + 1.5 * (1 - min(breaker.breaks[end], 1))
     for first in reversed(range(end)):
@@ -122,7 +124,7 @@ def _cuts_between(cuts: Sequence[Seconds], start: Seconds, end: Seconds) -> Sequ
 
 
 def _timed(cues: Sequence[Passage], cuts: Sequence[Seconds], speed: float, lag: Seconds) -> Iterator[Passage]:
-    """Each cue stays up until it can have been read, as far as the next one allows."""
+    """Times the cues, so that each stays up until it can have been read, as far as the next one allows."""
 
     def on_cut(moment: Seconds, earliest: Seconds) -> Seconds:
         near = _cuts_between(cuts, max(moment - SNAP_SECONDS, earliest), moment + SNAP_SECONDS)

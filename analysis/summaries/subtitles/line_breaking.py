@@ -29,12 +29,12 @@ class Layout:
 
 
 def display_width(text: str) -> int:
-    """A Chinese character takes the room, and the reading time, of two letters."""
+    """Returns a text's width in letters. A Chinese character takes the room, and the reading time, of two."""
     return len(text) if text.isascii() else sum(2 if east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
 class LineBreaker:
-    """The ways to lay out any stretch of these words."""
+    """Finds the best line breaks for any stretch of these words."""
 
     def __init__(self, words: Sequence[Word], layout: Layout, english: bool) -> None:
         self.words, self.layout = words, layout
@@ -55,7 +55,7 @@ class LineBreaker:
         return self._ends[end] - self._starts[first]
 
     def _best(self, first: int, end: int, lines: int) -> tuple[float, list[int]] | None:
-        """The cost of the best layout in at most so many lines, and where its lines end. None if there is none."""
+        """Returns the cost of the best layout in at most so many lines and where its lines end, or None if none fits."""
         whole, most = self.width(first, end), self.layout.width
         if whole <= most or end - first == 1:
             return 0.0, [end]

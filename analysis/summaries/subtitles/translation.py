@@ -1,4 +1,4 @@
-"""English subtitles in another language, by a local model. They must be shown as machine translation."""
+"""Translates English subtitles with a local model. They must be shown as machine translation."""
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
@@ -12,7 +12,7 @@ from analysis.text.sentences import sentences
 from analysis.timeline import Mark, Passage, Seconds, Transcript, Word, join_words
 
 LANGUAGES = {"fr": "French", "de": "German"}
-BATCH_SENTENCES = 32  # sentences
+BATCH_SENTENCES = 32
 MAX_OUTPUT_TOKENS = 200
 
 
@@ -26,7 +26,7 @@ def translated(
     cuts: Sequence[Seconds] = (),
     layout: Layout | None = None,
 ) -> list[Passage]:
-    """Whole sentences are translated, and then cut into cues."""
+    """Translates whole sentences, and then cuts them into cues."""
     from analysis.pretrained.seq2seq import Seq2Seq  # the web process needs only LANGUAGES
 
     if language not in LANGUAGES:
@@ -49,7 +49,7 @@ def translated(
 
 
 def _spread(text: str, sentence: Sequence[Word]) -> Iterator[Word]:
-    """The translation's words over the sentence's time, each by its length."""
+    """Spreads the translation's words over the sentence's time, each by its length."""
     # French spaces its question marks, which must not start a line.
     for mark in "?!:;»":
         text = text.replace(f" {mark}", f"\u00a0{mark}")

@@ -18,11 +18,15 @@ from analysis.summaries.titles.tidying import cased_like
 # The figures here were chosen on stories that benchmarks/titles.py does not report on.
 FIRST_PROMPT = "{}\n\nWhat is a short title for this article?"
 SECOND_PROMPT = "Write a headline for this news story:\n\n{}"
-GIST_WORDS, OPENING_WORDS, TOKENS = 90, 55, 24
-GOOD, POOR = 0.5, -0.8  # merits: of a title that needs no second try, and of one that loses to any lead
+GIST_WORDS = 90
+OPENING_WORDS = 55
+TOKENS = 24  # in a headline, at most
+GOOD = 0.5  # the merit of a title that needs no second try
+POOR = -0.8  # the merit of a title that loses to any lead
 LEAD = -1.2  # the confidence in a title cut from the lead, beside the model's mean log-probabilities
 QUESTION = '{}\n\nDoes this imply that "{}"?\n\nOPTIONS:\n- yes\n- no'
-MOST_QUESTIONS, SURE = 2, 0.9
+MOST_QUESTIONS = 2
+SURE = 0.9  # the probability of a "yes" from which a title passes
 LANES = 4
 
 

@@ -14,10 +14,16 @@ from analysis.summaries.scoring.quotability import leans_back
 from analysis.summaries.scoring.reading import Reading, terms_of
 from analysis.summaries.titles.tidying import LONGEST
 
-# Chosen on the stories that benchmarks/titles.py does not report on.
-TOPIC, AGREEMENT, NAME, VERB = 1.0, 0.7, 0.35, 0.2
-PRONOUN, GARBLED, LATE = 0.4, 0.3, 0.2
-A_WORD, MOST_WORDS = 0.05, 8  # what a title loses for each word more
+# The weights add to a mean log-probability. They were chosen on stories that benchmarks/titles.py does not report on.
+TOPIC = 1.0
+AGREEMENT = 0.7
+NAME = 0.35
+VERB = 0.2
+PRONOUN = 0.4
+GARBLED = 0.3
+LATE = 0.2
+A_WORD = 0.05  # what a title loses for each word over MOST_WORDS
+MOST_WORDS = 8
 _PERSONAL = re.compile(r"\b(?:I|[Ww]e|[Yy]our?|[Mm]y|[Oo]ur|me|[Ll]et's|[Hh]ere)\b")
 _ABOUT_THE_NEWS = re.compile(
     r"^(?:watch|video|photos?|live|news|update|breaking news|tonight|an? (?:video|look))\b|\s[|–—-]\s|[(\[®™]|\.com\b",
