@@ -1,4 +1,4 @@
-"""Titles, summaries, skims and subtitles. `describe.py` is the way in, and `description.py` is what it stores.
+"""Makes titles, summaries, skims and subtitles. `describe.py` is the way in, and `description.py` is what it stores.
 
 scoring/    what each sentence of a story is worth
 titles/     a title from the banner, the lead or a language model

@@ -55,6 +55,8 @@ def _without_dateline(sentence: list[Word]) -> list[Word]:
 
 
 class Reading:
+    """Each list here has an entry for each of the story's sentences."""
+
     def __init__(self, story: Evidence) -> None:
         self.story = story
         self.language = story.transcript.language

@@ -55,7 +55,7 @@ class LineBreaker:
         return self._ends[end] - self._starts[first]
 
     def _best(self, first: int, end: int, lines: int) -> tuple[float, list[int]] | None:
-        """Returns the cost of the best layout in at most so many lines and where its lines end, or None if none fits."""
+        """Returns the cost and the line ends of the best layout in at most so many lines, or None if none fits."""
         whole, most = self.width(first, end), self.layout.width
         if whole <= most or end - first == 1:
             return 0.0, [end]
