@@ -187,10 +187,14 @@ def test_a_reporter_is_not_the_news(spoken):
 
 
 def test_a_captioners_slip_counts_against_a_headline(spoken):
-    story = spoken("Police arrested ten protesters at the Stashn on Monday. The station has reopened.")
-    assert "Stashn" not in chosen(
-        story, "Police arrested ten protesters at the Stashn", "Police arrested ten protesters on Monday"
-    )
+    def headline(place):
+        story = spoken(f"Police arrested ten protesters at the {place} on Monday. The station has reopened.")
+        return chosen(
+            story, f"Police arrested ten protesters at the {place}", "Police arrested ten protesters on Monday"
+        )
+
+    assert headline("station") == "Police arrested ten protesters at the station"
+    assert headline("Stashn") == "Police arrested ten protesters on Monday"
 
 
 def test_a_title_in_the_first_person_is_a_quotation(spoken):
