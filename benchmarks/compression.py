@@ -1,4 +1,4 @@
-"""Sentence compression against Google's test set and people's compressions of broadcast news; and subtitles.
+"""Measures subtitles, and sentence compression against Google's test set and people's compressions of broadcasts.
 
 python -m benchmarks.compression DATA_FOLDER
 """
@@ -15,7 +15,7 @@ from analysis.summaries.english.claims import is_doubt, is_negation, is_saying
 from analysis.summaries.english.compression import Style, compress, joined
 from analysis.summaries.english.syntax import bare, parse
 from analysis.summaries.subtitles.cues import subtitles
-from analysis.summaries.subtitles.lines import Layout, width
+from analysis.summaries.subtitles.line_breaking import Layout, display_width
 from benchmarks.search_data import rows
 from benchmarks.summary_data import print_table
 
@@ -37,8 +37,8 @@ def styled(style: Style) -> Method:
     return lambda words, most: joined(compress(words, most, style=style))
 
 
-def likeliest(words: list[str], most: int) -> str:
-    """The parser's word scores with no grammar, no guards and no target length."""
+def by_word_scores(words: list[str], most: int) -> str:
+    """Compresses by the parser's word scores, with no grammar, no guards and no target length."""
     return " ".join(word for word, keep in zip(words, parse(words).keep, strict=True) if keep > 0.45)
 
 
@@ -49,7 +49,7 @@ def keeps_guarded_words(example: Example) -> bool:
 
 
 def measured(method: Method, examples: Sequence[Example]) -> str:
-    """Token F1, and the share of the words that was kept, when asked for the references' mean length."""
+    """Returns token F1, and the share of the words that was kept, when asked for the references' mean length."""
     texts = [method(words, round(mean(len(one.split()) for one in references))) for words, references in examples]
     f1 = mean(mean(token_f1(text, one) for one in example[1]) for text, example in zip(texts, examples, strict=True))
     return f"{f1:.3f} ({sum(len(text.split()) for text in texts) / sum(len(words) for words, _ in examples):.0%})"
@@ -65,7 +65,7 @@ def compression_table(data: Path) -> None:
     sets = {"Google": google, "Google, sources kept": list(filter(keeps_guarded_words, google)), "broadcast": broadcast}
     methods: dict[str, Method] = {
         "the first words": lambda words, most: " ".join(words[:most]),
-        "word scores alone": likeliest,
+        "word scores alone": by_word_scores,
         "headline style": styled("headline"),
         "subtitle style": styled("subtitle"),
     }
@@ -80,8 +80,10 @@ def subtitle_table(data: Path) -> None:
     spoken, lines = sum(len(transcript.words) for transcript in transcripts), []
     for name, condensed in (("verbatim", False), ("condensed", True)):
         cues = [cue for transcript in transcripts for cue in subtitles(transcript, condensed)]
-        speeds = [width(cue.text) / (cue.end - cue.start) for cue in cues]
-        fit = mean(cue.text.count("\n") < 2 and max(map(width, cue.text.split("\n"))) <= Layout().width for cue in cues)
+        speeds = [display_width(cue.text) / (cue.end - cue.start) for cue in cues]
+        fit = mean(
+            cue.text.count("\n") < 2 and max(map(display_width, cue.text.split("\n"))) <= Layout().width for cue in cues
+        )
         within = [f"{mean(speed <= limit + 0.05 for speed in speeds):.1%}" for limit in (Layout().speed, 20)]
         lines.append(
             [name, len(cues), f"{sum(len(cue.text.split()) for cue in cues) / spoken:.1%}", f"{fit:.1%}", *within]

@@ -1,4 +1,4 @@
-"""Captioned programmes with their story starts and adverts, for the benchmarks and for training."""
+"""Loads captioned programmes with their story starts and adverts, for the benchmarks and for training."""
 
 import json
 import random
@@ -10,16 +10,16 @@ from pathlib import Path
 
 from analysis.captions.formats import read_cues
 from analysis.captions.read import transcript_of_cues
-from analysis.stories.script import CHARACTERS_A_SECOND
+from analysis.stories.sentence_table import CHARACTERS_A_SECOND
 from analysis.stories.signs import MOST_WORDS_A_MARK
 from analysis.text.sentences import sentences, transcript_of, words_of
 from analysis.timeline import Evidence, Mark, Passage, Seconds, Span, Transcript, Word, join_words
 
-MOST_GARBLED = 0.1  # share of a tape's captions
+MAX_GARBLED_SHARE = 0.1  # share of a tape's captions
 
 
 @dataclass(frozen=True)
-class Programme:
+class LabelledProgramme:
     name: str
     group: str  # a channel's programmes of one year repeat each other, so they stay on one side of any split
     evidence: Evidence  # read from upper case, and without marks
@@ -30,38 +30,41 @@ class Programme:
     as_broadcast: Transcript = field(default_factory=Transcript)  # with its marks, and read in its own case
 
 
-def newscasts(data: Path, year: int) -> Iterator[Programme]:
-    """Cable news, whose live captions are upper case. So their adverts are the stretches in mixed case."""
+def newscasts(data: Path, year: int) -> Iterator[LabelledProgramme]:
+    """Yields cable news, whose live captions are upper case. So its adverts are the stretches in mixed case."""
     for path in sorted(data.glob(f"captions/newscasts/*_{year}*.srt")):
         cues = list(read_cues(path))
         yield _programme(path.stem, f"{path.name.split('_')[0]}-{year}", cues, _mixed_case(cues))
 
 
-def tapes(data: Path) -> Iterator[Programme]:
-    """The 2006 programmes that can be read."""
+def tapes(data: Path) -> Iterator[LabelledProgramme]:
+    """Yields the 2006 programmes that can be read."""
     for line in (data / "text/tv-2006/programs.jsonl").read_text().splitlines():
         tape = json.loads(line)
-        if tape["garbled_fraction"] <= MOST_GARBLED:
+        if tape["garbled_fraction"] <= MAX_GARBLED_SHARE:
             signs = {"story": ">>> ", "speaker": ">> ", None: ""}
             cues = [Passage(signs[cue.get("mark")] + cue["text"], cue["start"], cue["end"]) for cue in tape["lines"]]
             adverts = [Span(*span) for span in tape["commercials"]] or None
             yield _programme(tape["id"], f"{tape['id'].split('_')[0]}-2006", cues, adverts)
 
 
-def _programme(name: str, group: str, cues: Sequence[Passage], adverts: list[Span] | None) -> Programme:
+def _programme(name: str, group: str, cues: Sequence[Passage], adverts: list[Span] | None) -> LabelledProgramme:
     transcript = transcript_of_cues(cue._replace(text=cue.text.upper()) for cue in cues)
     starts = [mark.at for mark in transcript.marks if mark.kind == "story"]
     changes = [mark.at for mark in transcript.marks if mark.kind == "speaker"]
     span = Span(0.0, max(cue.end for cue in cues))
     marked = len(starts) >= len(transcript.words) / MOST_WORDS_A_MARK
     evidence = Evidence(replace(transcript, marks=[]), span)
-    return Programme(
+    return LabelledProgramme(
         name, group, evidence, starts if marked else None, changes, adverts, transcript.marks, transcript_of_cues(cues)
     )
 
 
 def _mixed_case(cues: Sequence[Passage]) -> list[Span]:
-    """Runs of mixed-case cues. Some adverts are upper case, so a run goes on over a minute without a `>>`."""
+    """Returns the runs of mixed-case cues.
+
+    Some adverts are upper case, so a run goes on over a minute without a `>>`.
+    """
     spans: list[Span] = []
     live = True
     for cue in cues:
@@ -76,15 +79,18 @@ def _mixed_case(cues: Sequence[Passage]) -> list[Span]:
 
 
 def articles(data: Path, split: str) -> list[tuple[str, list[str]]]:
-    """The section and the sentences of each BBC article. Every fourth is kept for the report."""
+    """Returns the section and the sentences of each BBC article. Every fourth is kept for the report."""
     lines = (data / "text/bbc/docs.jsonl").read_text().splitlines()
     kept = [json.loads(line) for number, line in enumerate(lines) if (number % 4 == 0) == (split == "report")]
     random.Random(0).shuffle(kept)
     return [(each["category"], list(map(join_words, sentences(transcript_of(each["body"]))))) for each in kept]
 
 
-def bulletins(data: Path, split: str, count: int) -> Iterator[Programme]:
-    """Articles read one after another: in turn a round of short items, one of longer reports, and one whole article."""
+def bulletins(data: Path, split: str, count: int) -> Iterator[LabelledProgramme]:
+    """Yields articles read one after another.
+
+    They are in turn a round of short items, a round of longer reports, and one whole article.
+    """
     chance, source = random.Random(split), iter(articles(data, split))
     for number in range(count):
         items, shortest, longest = [(chance.randint(3, 12), 1, 4), (chance.randint(2, 6), 2, 12), (1, 6, 30)][
@@ -92,11 +98,13 @@ def bulletins(data: Path, split: str, count: int) -> Iterator[Programme]:
         ]
         texts = [" ".join(next(source)[1][: chance.randint(shortest, longest)]) + " " for _ in range(items)]
         starts = [at / CHARACTERS_A_SECOND for at in accumulate(map(len, texts[:-1]), initial=0)]
-        yield Programme(f"bulletin-{number}", f"bulletins-{number % 2}", read_aloud("".join(texts)), starts, None, [])
+        yield LabelledProgramme(
+            f"bulletin-{number}", f"bulletins-{number % 2}", read_aloud("".join(texts)), starts, None, []
+        )
 
 
 def read_aloud(text: str) -> Evidence:
-    """A text as if it were spoken at an even pace, without pauses."""
+    """Times a text as if it were spoken at an even pace, without pauses."""
     pace = CHARACTERS_A_SECOND
     words = [Word(word.text, word.start / pace, (word.end + 1) / pace) for word in words_of(text)]
     return Evidence(Transcript(words, "en"), Span(0.0, words[-1].end))

@@ -1,4 +1,4 @@
-"""Summaries of news and of meetings, summaries that answer a query, and skims.
+"""Measures summaries of news and of meetings, summaries that answer a query, and skims.
 
 python -m benchmarks.summaries DATA_FOLDER           accuracy on text
 python -m benchmarks.summaries DATA_FOLDER --sound   what sound changes, on the local newscast
@@ -23,7 +23,7 @@ from analysis.stories.segment import segment
 from analysis.stories.speakers.identify import identify_speakers
 from analysis.summaries.describe import describe_all, draft
 from analysis.summaries.extracts.briefing import briefing
-from analysis.summaries.extracts.skim import TOLERANCE, skim
+from analysis.summaries.extracts.skim import LENGTH_TOLERANCE, skim
 from analysis.summaries.extracts.summary import plain, summary
 from analysis.summaries.scoring.prosody import delivery
 from analysis.text.sentences import sentences
@@ -39,9 +39,9 @@ from benchmarks.summary_data import (
     utterance_places,
 )
 
-TUNED_ON = 300  # the first articles of cnndm/val, on which the length was chosen
-MEETING_SHARE = 0.23
-HOUR = "captions/newscasts/FOXNEWSW_20160101_100000_Fox_and_Friends_First.cc5.srt"
+TUNING_ARTICLES = 300  # the first articles of cnndm/val, on which the length was chosen
+MEETING_SHARE = 0.23  # of a meeting's words, that its summary may have
+HOUR_OF_CAPTIONS = "captions/newscasts/FOXNEWSW_20160101_100000_Fox_and_Friends_First.cc5.srt"
 
 
 def news_table(articles: Sequence[Row]) -> None:
@@ -56,13 +56,13 @@ def news_table(articles: Sequence[Row]) -> None:
     for name, texts in methods.items():
         scores = rouge(texts, [" ".join(row["highlights"]) for row in articles])
         words = round(mean(len(text.split()) for text in texts))
-        lines.append([name, words, *scores[TUNED_ON:].mean(axis=0), *scores.mean(axis=0)])
-    parts = (f"{len(articles) - TUNED_ON} unseen", f"all {len(articles)}")
+        lines.append([name, words, *scores[TUNING_ARTICLES:].mean(axis=0), *scores.mean(axis=0)])
+    parts = (f"{len(articles) - TUNING_ARTICLES} unseen", f"all {len(articles)}")
     print_table(["summary", "words", *(f"ROUGE-{n}, {part}" for part in parts for n in (1, 2))], lines)
 
 
 def f_measures(utterances: Sequence[Row], chosen: Iterable[int]) -> list[float]:
-    """Counting utterances, and counting their words."""
+    """Returns the F-measure counted in utterances, and counted in their words."""
     taken = np.isin(range(len(utterances)), list(chosen))
     wanted, words = (np.array([utterance[key] for utterance in utterances]) for key in ("extractive", "words"))
     return [2 * (taken & wanted) @ size / (taken @ size + wanted @ size) for size in (np.ones_like(words), words)]
@@ -104,7 +104,7 @@ def query_table(data: Path, split: Split) -> None:
 
 
 def hour_of_news(data: Path) -> tuple[list[Evidence], list[StoryKind]]:
-    transcript = read_captions(data / HOUR)
+    transcript = read_captions(data / HOUR_OF_CAPTIONS)
     whole = Evidence(transcript, Span(0, transcript.words[-1].end))
     segments = segment(whole)
     return [whole.during(one.start, one.end) for one in segments], [one.kind for one in segments]
@@ -122,12 +122,12 @@ def skim_table(data: Path) -> None:
         misses = [
             abs(sum(end - start for start, end in skim(story, seconds)) / seconds - 1) for story, seconds in wanted
         ]
-        table.append([name, len(misses), f"{mean(miss <= TOLERANCE for miss in misses):.0%}"])
+        table.append([name, len(misses), f"{mean(miss <= LENGTH_TOLERANCE for miss in misses):.0%}"])
     print_table(["skim", "stories for which that is 5 s or more", "within 10%"], table)
 
 
 def sound_table(evidence: Evidence) -> None:
-    """No set has both sound and reference summaries, so this measures how far each choice agrees with words alone."""
+    """Measures how far each choice agrees with words alone, since no set has both sound and reference summaries."""
     stories = [evidence.during(one.start, one.end) for one in segment(evidence) if one.kind != StoryKind.COMMERCIAL]
     stories = [story for story in stories if story.span.end - story.span.start >= 20 and story.transcript.words]
     changes: dict[str, Callable[[Evidence], Evidence]] = {
@@ -148,7 +148,7 @@ def sound_table(evidence: Evidence) -> None:
     print_table([f"a quarter of {len(stories)} stories, chosen by", "shared with the choice by words alone"], table)
 
 
-def heard(path: Path, transcript: Transcript | None = None) -> Evidence:
+def analyse_sound(path: Path, transcript: Transcript | None = None) -> Evidence:
     info = probe(path)
     transcript = transcript or joined([piece.transcript for piece in recognise(sound(path, info))])
     turns = diarise(sound(path, info), transcript.words, no_progress, gaps=transcript.gaps)
@@ -188,7 +188,7 @@ def main() -> None:
     options = parser.parse_args()
     if options.sound:
         stored = read_transcript(options.transcript) if options.transcript else None
-        sound_table(heard(options.data / "news/local-newscast.mp3", stored))
+        sound_table(analyse_sound(options.data / "news/local-newscast.mp3", stored))
     elif options.speed:
         speed_table(options.data)
     else:

@@ -1,4 +1,4 @@
-"""Broadcast dates as people write them, kept only as precise as they were given."""
+"""Parses broadcast dates as people write them, and keeps them only as precise as they were given."""
 
 import re
 import warnings
@@ -23,11 +23,11 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
 
 class BadDate(NewsreelError):
-    """Not a date, or one that can be read in two ways."""
+    """The text is not a date, or can be read as two dates."""
 
 
 def parse_date(text: str, day_first: bool | None = None) -> str:
-    """`2016`, `2016-01`, `2016-01-01` or `2016-01-01T18:00:00`; empty for an unknown date.
+    """Returns `2016`, `2016-01`, `2016-01-01` or `2016-01-01T18:00:00`, or an empty string for an unknown date.
 
     A time stays as the broadcaster's clock showed it. `day_first` settles dates such as 01/02/2024.
     """
@@ -44,12 +44,12 @@ def parse_date(text: str, day_first: bool | None = None) -> str:
 
 
 def is_vague(text: str) -> bool:
-    """Whether the written form says something that the parsed date cannot, as "c. 1998" does."""
+    """Returns whether the written form says something that the parsed date cannot, as "c. 1998" does."""
     return not text.isdigit() and bool(_VAGUE_YEAR.fullmatch(text) or _SPREADSHEET_MONTH.fullmatch(text))
 
 
 def day_comes_first(dates: Iterable[str]) -> bool | None:
-    """The order that a column of dates proves, by a 31/01/2024 or a 01/31/2024 and nothing against it."""
+    """Returns the order that a column of dates proves, by a 31/01/2024 or a 01/31/2024 and nothing against it."""
     found = filter(None, map(_DAY_AND_MONTH.search, dates))
     orders = {int(each[1]) > 12 for each in found if (int(each[1]) > 12) != (int(each[3]) > 12)}
     return orders.pop() if len(orders) == 1 else None
@@ -59,20 +59,20 @@ def _iso(written: str, day_first: bool | None) -> str:
     if year := _YEAR.fullmatch(written) or _VAGUE_YEAR.fullmatch(written):
         return year[1]
     if month := _SPREADSHEET_MONTH.fullmatch(written):
-        return _as_precise_as_given(f"{month[1]} {_latest_past(2000 + int(month[2]))}")
+        return _parse_partial(f"{month[1]} {_latest_past(2000 + int(month[2]))}")
     if re.fullmatch(r"\d{5}(\.\d+)?", written):
         moment = _SPREADSHEET_EPOCH + timedelta(seconds=round(float(written) * 86_400))
         return moment.isoformat().removesuffix("T00:00:00")
     if numeric := _DAY_AND_MONTH.search(written):
-        return _as_precise_as_given(written.replace(numeric[0], _in_iso_order(numeric, day_first)))
+        return _parse_partial(written.replace(numeric[0], _in_iso_order(numeric, day_first)))
     if re.fullmatch(r"[A-Za-z]+\.?[-/ ][0-3]\d", written) or not _HAS_YEAR.search(written):
         return ""  # "Jan 16" is a month of 2016 or a day of any year
     if re.fullmatch(r"\d{4}[-/.]\d\d?(-00)?", written):
         return date(int(written[:4]), int(written[5:7]), 1).isoformat()[:7]
     if year_first := re.match(r"(\d{4})[-/.:年](\d\d?)[-/.:月](\d\d?)日?", written):
         day = date(*map(int, year_first.groups()))  # dateutil would read 2016-13-01 as 13 January
-        return _as_precise_as_given(f"{day}{written[year_first.end() :]}")
-    return "" if re.fullmatch(r"\d{6}|\d{4}'?s|\d{4} ?[-/] ?\d{4}", written) else _as_precise_as_given(written)
+        return _parse_partial(f"{day}{written[year_first.end() :]}")
+    return "" if re.fullmatch(r"\d{6}|\d{4}'?s|\d{4} ?[-/] ?\d{4}", written) else _parse_partial(written)
 
 
 def _in_iso_order(numeric: re.Match[str], day_first: bool | None) -> str:
@@ -93,8 +93,8 @@ def _latest_past(year: int) -> int:
     return year - 100 if year > date.today().year else year
 
 
-def _as_precise_as_given(written: str) -> str:
-    """Parses with two different defaults: the parts on which the results agree were written."""
+def _parse_partial(written: str) -> str:
+    """Returns the parts of a date that were written: those that two parses with different defaults agree on."""
     with warnings.catch_warnings(action="ignore"):
         one, other = (
             parser.parse(written, default=default, ignoretz=True)

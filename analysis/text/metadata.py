@@ -1,4 +1,4 @@
-"""What is known about a recording from a row of fields, from its file's name and from its container's tags."""
+"""Reads a recording's metadata from a row of fields, from its file's name and from its container's tags."""
 
 import re
 from collections.abc import Mapping
@@ -23,7 +23,7 @@ _TAGS_OF_FIELD = {
 }
 _PLACEHOLDER = re.compile(r"service ?\d*|untitled.*|unknown.*|track ?\d+|\d{9,}|.*\.\w{3}", re.IGNORECASE)
 _SUFFIXES = re.compile(r"(?:\.(?:cc\d|[a-z]{2}(?:-[A-Za-z]{2})?))*\.[A-Za-z]\w{1,4}$")
-_STAMP = re.compile(
+_TIMESTAMP = re.compile(
     r"(?<![\dA-Za-z])(?P<year>(?:19|20)\d\d)(?P<dash>[-_.]?)(?P<month>[01]\d)(?P=dash)(?P<day>[0-3]\d)"
     r"(?:(?! \d{4}\b)[-_ T]?(?P<hour>[01]\d|2[0-3])[-_.:h]?(?P<minute>[0-5]\d)"
     r"(?:[-_.:]?(?P<second>[0-5]\d))?)?(?![\dA-Za-z])"
@@ -49,7 +49,7 @@ class Metadata:
 
 
 def merged(*candidates: Metadata) -> Metadata:
-    """Each field from the first candidate that has it."""
+    """Takes each field from the first candidate that has it."""
 
     def first(name: str) -> str:
         return next(filter(None, (getattr(candidate, name) for candidate in candidates)), "")
@@ -59,18 +59,18 @@ def merged(*candidates: Metadata) -> Metadata:
 
 
 def plain_name(column: str) -> str:
-    """`Air_Date (dd/mm/yyyy)` as `airdate`."""
+    """Normalises a column's name: `Air_Date (dd/mm/yyyy)` becomes `airdate`."""
     return re.sub(r"\(.*\)|\[.*\]|[\W_]", "", column).casefold()
 
 
 def column_of(field_name: str, fields: Mapping[str, str]) -> str:
-    """Which of a row's filled columns holds one of our fields; empty if none does."""
+    """Returns the filled column of a row that holds one of our fields, or an empty string if none does."""
     filled = {plain_name(column): column for column, value in fields.items() if value}
     return next((filled[name] for name in _NAMES_OF_FIELD[field_name] if name in filled), "")
 
 
 def from_fields(fields: Mapping[str, str], problems: list[str], day_first: bool | None = None) -> Metadata:
-    """A manifest's row or a story's fields. A date or language that cannot be read is kept, as an extra field."""
+    """Reads a manifest's row or a story's fields. A date or language that cannot be read is kept as an extra field."""
     extra = {column: value for column, value in fields.items() if value}
     columns = {name: column_of(name, extra) for name in _NAMES_OF_FIELD}
     source, programme, title = (extra.pop(columns[name], "") for name in ("source", "programme", "title"))
@@ -97,7 +97,7 @@ def from_fields(fields: Mapping[str, str], problems: list[str], day_first: bool 
 def from_name(name: str) -> Metadata:
     """Reads `CNNW_20160101_180000_Wolf.mp4`, `2016-01-01 Flood warning.mp3` and their relatives."""
     stem = _SUFFIXES.sub("", name)
-    if stamp := _STAMP.search(stem):
+    if stamp := _TIMESTAMP.search(stem):
         time = f"T{stamp['hour']}:{stamp['minute']}:{stamp['second'] or '00'}" if stamp["hour"] else ""
         found, written = stamp, f"{stamp['year']}-{stamp['month']}-{stamp['day']}{time}"
     elif other := _WORDED_DATE.search(stem) or _LEADING_YEAR.search(stem):
@@ -116,7 +116,7 @@ def from_name(name: str) -> Metadata:
 
 
 def from_tags(tags: Mapping[str, str]) -> Metadata:
-    """A container's tags. Its language tag is left out: most tools write "eng" whatever is spoken."""
+    """Reads a container's tags. Its language tag is left out: most tools write "eng" whatever is spoken."""
     stated = {name.casefold(): " ".join(value.split()) for name, value in tags.items()}
     source, programme, title, written = (
         next((stated[tag] for tag in names if stated.get(tag) and not _PLACEHOLDER.fullmatch(stated[tag])), "")

@@ -13,16 +13,20 @@ from analysis.summaries.generated.support import has_the_facts, support
 from analysis.summaries.scoring.patter import without_segue
 from analysis.summaries.scoring.reading import Reading
 from analysis.summaries.titles.merit import merits
-from analysis.summaries.titles.wording import cased_like
+from analysis.summaries.titles.tidying import cased_like
 
 # The figures here were chosen on stories that benchmarks/titles.py does not report on.
 FIRST_PROMPT = "{}\n\nWhat is a short title for this article?"
 SECOND_PROMPT = "Write a headline for this news story:\n\n{}"
-GIST_WORDS, OPENING_WORDS, TOKENS = 90, 55, 24
-GOOD, POOR = 0.5, -0.8  # merits: of a title that needs no second try, and of one that loses to any lead
+GIST_WORDS = 90
+OPENING_WORDS = 55
+TOKENS = 24  # in a headline, at most
+GOOD = 0.5  # the merit of a title that needs no second try
+POOR = -0.8  # the merit of a title that loses to any lead
 LEAD = -1.2  # the confidence in a title cut from the lead, beside the model's mean log-probabilities
 QUESTION = '{}\n\nDoes this imply that "{}"?\n\nOPTIONS:\n- yes\n- no'
-MOST_QUESTIONS, SURE = 2, 0.9
+MOST_QUESTIONS = 2
+SURE = 0.9  # the probability of a "yes" from which a title passes
 LANES = 4
 
 
@@ -36,26 +40,26 @@ def headlines(drafts: Sequence[tuple[Reading, Description]]) -> list[str]:
 
     The model first reads the story's best sentences. If that gives nothing good, it tries again from the opening.
     """
-    contests = [Contest(*each) for each in drafts]
-    proposed = _proposals([FIRST_PROMPT.format(contest.gist) for contest in contests], beams=6)
-    found = _winners(contests, proposed, GOOD)
+    rankers = [HeadlineRanker(*each) for each in drafts]
+    proposed = _proposals([FIRST_PROMPT.format(ranker.gist) for ranker in rankers], beams=6)
+    found = _winners(rankers, proposed, GOOD)
     again = [at for at, title in enumerate(found) if not title]
     proposed = _proposals([SECOND_PROMPT.format(_opening(drafts[at][0])) for at in again], beams=4)
-    for at, title in zip(again, _winners([contests[at] for at in again], proposed, POOR), strict=True):
+    for at, title in zip(again, _winners([rankers[at] for at in again], proposed, POOR), strict=True):
         found[at] = title or drafts[at][1].title
     return found
 
 
-def _winners(contests: Sequence["Contest"], proposed: Sequence[list[Written]], enough: float) -> list[str]:
+def _winners(rankers: Sequence["HeadlineRanker"], proposed: Sequence[list[Written]], enough: float) -> list[str]:
     with ThreadPoolExecutor(_writer().lanes) as pool:  # each may put questions to the model
-        return list(pool.map(lambda contest, titles: contest.winner(titles, enough), contests, proposed))
+        return list(pool.map(lambda ranker, titles: ranker.winner(titles, enough), rankers, proposed))
 
 
 def _proposals(prompts: Sequence[str], beams: int) -> list[list[Written]]:
     return _writer().write(prompts, TOKENS, beams, no_repeat_ngram_size=2)
 
 
-class Contest:
+class HeadlineRanker:
     """All the titles that were proposed for one story, beginning with its draft's."""
 
     def __init__(self, reading: Reading, drafted: Description) -> None:

@@ -28,13 +28,13 @@ class Layout:
             )
 
 
-def width(text: str) -> int:
-    """A Chinese character takes the room, and the reading time, of two letters."""
+def display_width(text: str) -> int:
+    """Returns a text's width in letters. A Chinese character takes the room, and the reading time, of two."""
     return len(text) if text.isascii() else sum(2 if east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
-class Lines:
-    """The ways to lay out any stretch of these words."""
+class LineBreaker:
+    """Finds the best line breaks for any stretch of these words."""
 
     def __init__(self, words: Sequence[Word], layout: Layout, english: bool) -> None:
         self.words, self.layout = words, layout
@@ -44,7 +44,7 @@ class Lines:
         for at, word in enumerate(words):
             spaced = at > 0 and " " in join_words(words[at - 1 : at + 1])
             self._starts.append(self._ends[-1] + spaced)
-            self._ends.append(self._starts[-1] + width(word.text))
+            self._ends.append(self._starts[-1] + display_width(word.text))
 
         self.best = cache(self._best)
         if english and self._ends[-1] > layout.width:
@@ -55,7 +55,7 @@ class Lines:
         return self._ends[end] - self._starts[first]
 
     def _best(self, first: int, end: int, lines: int) -> tuple[float, list[int]] | None:
-        """The cost of the best layout in at most so many lines, and where its lines end. None if there is none."""
+        """Returns the cost and the line ends of the best layout in at most so many lines, or None if none fits."""
         whole, most = self.width(first, end), self.layout.width
         if whole <= most or end - first == 1:
             return 0.0, [end]

@@ -1,0 +1,102 @@
+"""Turns each sentence's probability of opening a story into story boundaries."""
+
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.stories.sentence_table import SILENCE_SECONDS, Flags, Floats, SentenceTable, sliding_windows
+
+# Chosen on the tuning programmes of benchmarks/stories.py.
+MIN_START_PROBABILITY = 0.2  # of a start near a sentence, from which a boundary is tried
+POOLING_SECONDS = 4.5  # within which sentences pool their probabilities
+POOLING_WEIGHT = 0.6  # the share of its neighbours' probabilities that a sentence gains
+MIN_STORY_SECONDS = 7.0
+MIN_BOUNDARY_LOG_ODDS = -0.9
+SIMILARITY_WEIGHT = -3.0  # log odds for each unit of the cosine between the pieces on the two sides
+USUAL_SIMILARITY = 0.25  # the cosine that counts neither way
+BREVITY_WEIGHT = 0.8  # log odds for each unit of the logarithm of the seconds that the piece before lasts
+BRIEF_SECONDS = 40.0  # no longer piece counts as brief
+
+MIN_SPLIT_PROBABILITY = 0.6  # a recording with no surer start than this is one story
+MIN_STORY_WORDS = 8  # outside set phrases; less is a greeting or a jingle
+
+
+def choose_boundaries(
+    sentences: SentenceTable, opens: Floats, topics: NDArray[np.float32], stated: Flags, adverts: Flags
+) -> list[slice]:
+    """Returns the sentences of each story.
+
+    Stated starts and the edges of breaks are boundaries, whatever `opens` says.
+    """
+    fixed = stated | np.diff(adverts, prepend=adverts[0])
+    fixed[0] = True
+    free = ~adverts & (sentences.starts < sentences.ends[-1] - MIN_STORY_SECONDS / 2) & np.isfinite(opens)
+    for index in np.flatnonzero(fixed):
+        free[_around(sentences, index)] = False
+    probabilities = _pool_neighbours(sentences, free / (1 + np.exp(-opens)))
+    chosen = fixed.copy()
+    if fixed.sum() > 1 or probabilities.max() >= MIN_SPLIT_PROBABILITY:
+        for index in np.argsort(-probabilities)[: np.count_nonzero(probabilities >= MIN_START_PROBABILITY)]:
+            if free[index]:
+                chosen[index], free[_around(sentences, index)] = True, False
+    log_odds = np.where(fixed, np.inf, -np.log(1 / probabilities.clip(0.01, 0.99) - 1))
+    return _merge_fragments(sentences, _prune_boundaries(sentences, np.flatnonzero(chosen), log_odds, topics), adverts)
+
+
+def _around(sentences: SentenceTable, index: np.intp) -> slice:
+    return sentences.starting(sentences.starts[index] - MIN_STORY_SECONDS, sentences.starts[index] + MIN_STORY_SECONDS)
+
+
+def _pool_neighbours(sentences: SentenceTable, probabilities: Floats) -> Floats:
+    """Adds some of its neighbours' probability to each sentence's.
+
+    Doubt between "Welcome back." and the sentence after it is no doubt that a story starts there.
+    """
+    running = np.append(0, probabilities.cumsum())
+    first, last = (
+        np.searchsorted(sentences.starts, sentences.starts + reach) for reach in (-POOLING_SECONDS, POOLING_SECONDS)
+    )
+    return probabilities + POOLING_WEIGHT * (running[last] - running[first] - probabilities)
+
+
+def _prune_boundaries(
+    sentences: SentenceTable, firsts: NDArray[np.intp], log_odds: Floats, topics: NDArray[np.float32]
+) -> list[int]:
+    """Drops, weakest first, the doubtful boundaries that leave a brief piece or part two pieces on one subject."""
+    # In a round of short items, a short one is nothing unusual.
+    lengths = np.diff(sentences.starts[firsts], append=sentences.ends[-1])
+    usual = np.clip(np.median(sliding_windows(lengths, 7), axis=1), MIN_STORY_SECONDS, BRIEF_SECONDS)
+    while len(firsts) > 1:
+        sums = np.add.reduceat(topics, firsts)
+        norms = np.linalg.norm(sums[:-1], axis=1) * np.linalg.norm(sums[1:], axis=1)
+        similarity = np.where(norms > 0, (sums[:-1] * sums[1:]).sum(axis=1) / np.maximum(norms, 1e-9), USUAL_SIMILARITY)
+        brevity = np.log(np.clip(np.diff(sentences.starts[firsts]) / usual[:-1], 0.1, 1))
+        scores = log_odds[firsts[1:]] + SIMILARITY_WEIGHT * (similarity - USUAL_SIMILARITY) + BREVITY_WEIGHT * brevity
+        beside = np.pad(scores, 1, constant_values=np.inf)
+        weak = (scores < MIN_BOUNDARY_LOG_ODDS) & (scores < beside[:-2]) & (scores <= beside[2:])
+        if not weak.any():
+            break
+        firsts, usual = (each[np.append(True, ~weak)] for each in (firsts, usual))
+    return firsts.tolist()
+
+
+def _merge_fragments(sentences: SentenceTable, firsts: list[int], adverts: Flags) -> list[slice]:
+    """Joins a greeting to the story after it, and any other fragment to the one before."""
+    content = sentences.lengths * ~sentences.formulas
+    pieces: list[slice] = []
+    waiting = None
+    for first, last in pairwise([*firsts, len(sentences)]):
+        piece = slice(first if waiting is None else waiting, last)
+        waiting = None
+        opening = (
+            adverts[first - 1] or sentences.pauses[first] > SILENCE_SECONDS or sentences.cues["welcomes"][piece].any()
+        )
+        followed = last < len(sentences) and sentences.pauses[last] <= SILENCE_SECONDS and not adverts[last]
+        if content[piece].sum() >= MIN_STORY_WORDS or (adverts[first] and pieces and not adverts[first - 1]):
+            pieces.append(piece)
+        elif (opening and followed) or (not pieces and last < len(sentences)):
+            waiting = piece.start
+        else:
+            pieces[-1:] = [slice(pieces[-1].start if pieces else 0, last)]
+    return pieces
