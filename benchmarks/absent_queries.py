@@ -1,4 +1,4 @@
-"""What queries for things that an archive lacks bring back: `python -m benchmarks.absent_queries DATA_FOLDER`.
+"""Measures what queries for absent things bring back: `python -m benchmarks.absent_queries DATA_FOLDER`.
 
 The queries come from BBC stories of 2004 and 2005, and the archives are of Spoken-SQuAD's paragraphs at WER 23.
 """

@@ -25,10 +25,12 @@ from benchmarks.spoken_stories import SPOKEN, opening, recognised
 from search.evaluation import mean_measures, table
 from search.results import EVIDENCE
 
-SIZES, USUAL_SIZE = (105, 602, 2000), 602
-ERROR_RATES = (0.0, 0.2, 0.55, 0.78)  # aimed at, beside the recogniser's own
+SIZES = (105, 602, 2000)  # stories
+USUAL_SIZE = 602  # stories
+ERROR_RATES = (0.0, 0.2, 0.55, 0.78)  # word error rates aimed at, beside the recogniser's own
 VOCABULARY = 20_000
-WORDS, SOUNDS = frozenset({"words"}), frozenset({"sounds"})
+WORDS = frozenset({"words"})
+SOUNDS = frozenset({"sounds"})
 
 # Most texts come up again at every error rate and size.
 _embedded = cache(lambda text: meaning.embed([text])[0])
@@ -56,7 +58,10 @@ class Experiment:
         self._collection = Collection("", texts, topics, {topic: {topic: 1} for topic in topics})
 
     def base(self, evidence: frozenset[str] = WORDS) -> float:
-        """Term weights and stop words, with no stems and no allowance for length. Two kinds are added half and half."""
+        """Scores the paper's baseline: term weights and stop words, with no stems and no length normalisation.
+
+        The scores of two retrievers are added half and half.
+        """
         total = {topic: Counter() for topic in self._collection.topics}
         for terms in ({"words": plain_words, "sounds": phoneme_substrings}[kind] for kind in sorted(evidence)):
             for topic, scores in bm25_scores(self._collection, terms, b=0).items():
@@ -89,7 +94,10 @@ def error_rate(perfect: Sequence[Transcript], heard: Sequence[Transcript]) -> fl
 def interpolated(
     perfect: Transcript, heard: Transcript, own_rate: float, rate: float, chance: random.Random
 ) -> Transcript:
-    """As in the paper: below the recogniser's own rate errors are put right, and above it right words are deleted."""
+    """Returns a transcript with the given word error rate, made as in the paper.
+
+    Below the recogniser's own rate errors are put right, and above it right words are deleted.
+    """
     words: list[Word] = []
     for block in Levenshtein.opcodes(
         *([" ".join(tokens(word.text)) for word in each.words] for each in (perfect, heard))
@@ -135,7 +143,7 @@ def transcript_table(data: Path, stories: Sequence[Row], perfect: list[Transcrip
     print(table({"Newsreel, all evidence": whole}, "602 stories"), end="\n\n")
     clean_asked = Experiment(stories, [*heard, *perfect[SPOKEN:USUAL_SIZE]], slice(SPOKEN, 2 * SPOKEN))
     corrected = {"recognised stories": whole["speech"], "clean stories": clean_asked.best()}
-    with patch("search.ranking.scoring.FOR_DOUBT", 0):
+    with patch("search.ranking.scoring.WER_COMPENSATION", 0):
         uncorrected = {"recognised stories": speech.best(), "clean stories": clean_asked.best()}
     print(table({"uncorrected": uncorrected, "corrected": corrected}, "headlines of"), end="\n\n", flush=True)
 

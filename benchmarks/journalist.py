@@ -1,4 +1,4 @@
-"""Half-remembered quotes, misspelt names and questions: `python -m benchmarks.journalist DATA_FOLDER`.
+"""Scores half-remembered quotes, misspelt names and questions: `python -m benchmarks.journalist DATA_FOLDER`.
 
 Each line of journalist.tsv is a kind, a query, and the places that answer it: the start of a file's name and two times.
 Every other line is for tuning. The archive is ingested once, which takes about a quarter of an hour, and kept.
@@ -17,7 +17,7 @@ from search.evaluation import table
 from search.results import Request, Result, Results
 from studio.running import start
 
-EARLY = 10  # seconds before the words at which a link still counts as right
+EARLY = 10  # before the words, at which a link still counts as right
 
 
 class Topic(NamedTuple):

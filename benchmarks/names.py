@@ -1,4 +1,4 @@
-"""Names that the recogniser never spelt right, each as a one-word query: `python -m benchmarks.names DATA_FOLDER`."""
+"""Searches for names that the recogniser never spelt right, one a query: `python -m benchmarks.names DATA_FOLDER`."""
 
 import re
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Ranking against BM25 on Spoken-SQuAD, TIME and AMI: `python -m benchmarks.retrieval DATA_FOLDER`."""
+"""Compares the ranking with BM25 on Spoken-SQuAD, TIME and AMI: `python -m benchmarks.retrieval DATA_FOLDER`."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -35,7 +35,10 @@ def spoken_squad(data: Path, work: Path, split: Split, questions: int, parts: in
 
 
 def mixed(data: Path, work: Path, split: Split, questions: int) -> None:
-    """Whether recognised stories sink beneath clean ones. Before reranking, which is blind to how a text was made."""
+    """Measures whether recognised stories sink beneath clean ones.
+
+    It leaves out reranking, which is blind to how a text was made.
+    """
     both, recognised = mixed_squad(data, split, questions)
     asked = {"recognised answers": recognised, "clean answers": set(both.topics) - recognised}
     unmixed = [squad(data, condition, split, questions) for condition in ("wer44", "clean")]
@@ -52,7 +55,7 @@ def mixed(data: Path, work: Path, split: Split, questions: int) -> None:
         "BM25, mixed": halves(*[bm25(both)] * 2),
         "Newsreel, each among its own kind": halves(*map(ours, unmixed, asked.values())),
     }
-    with patch("search.ranking.scoring.FOR_DOUBT", 0):
+    with patch("search.ranking.scoring.WER_COMPENSATION", 0):
         scores["Newsreel, mixed, uncorrected"] = halves(*[ours(both, both.topics)] * 2)
     scores["Newsreel, mixed"] = halves(*[ours(both, both.topics)] * 2)
     print(table(scores, f"MRR@10, {questions} questions"), end="\n\n", flush=True)

@@ -1,4 +1,4 @@
-"""The test collections of the search benchmarks, each split into a part to tune on and a part to report."""
+"""Loads the test collections of the search benchmarks, each split into a part to tune on and a part to report."""
 
 import argparse
 import json
@@ -15,7 +15,7 @@ from platformdirs import user_cache_path
 Split = Literal["tune", "report"]
 Row = dict[str, Any]
 CONDITIONS = ("clean", "wer23", "wer44", "wer55")
-AMI_PASSAGE = 60  # seconds
+AMI_PASSAGE = 60
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,10 @@ def squad_paragraphs(data: Path) -> list[Row]:
 
 
 def squad(data: Path, condition: str, split: Split, questions: int) -> Collection:
-    """All 2,067 paragraphs. Only even-numbered articles have questions: every other one of those is for tuning."""
+    """Loads all 2,067 paragraphs.
+
+    Only even-numbered articles have questions: every other one of those is for tuning.
+    """
     asked = rows(data / "text/spoken-squad/queries.jsonl")
     asked = sample(
         [row for row in asked if (int(row["doc_id"].split("_")[0]) % 4 == 0) == (split == "tune")], questions
@@ -62,7 +65,7 @@ def squad(data: Path, condition: str, split: Split, questions: int) -> Collectio
 
 
 def mixed_squad(data: Path, split: Split, questions: int) -> tuple[Collection, set[str]]:
-    """Every other paragraph is at WER 44 and the rest are clean. Also gives the questions about recognised ones."""
+    """Mixes paragraphs at WER 44 with clean ones in turn, and also returns the questions about the recognised ones."""
     clean, spoken = (squad(data, condition, split, questions) for condition in ("clean", "wer44"))
     texts = {name: (clean, spoken)[place % 2].texts[name] for place, name in enumerate(clean.texts)}
     recognised = {topic for topic, (name, *_) in clean.qrels.items() if texts[name] != clean.texts[name]}
@@ -70,7 +73,7 @@ def mixed_squad(data: Path, split: Split, questions: int) -> tuple[Collection, s
 
 
 def long_squad(data: Path, questions: int) -> Collection:
-    """For tuning: runs of 1 to 12 paragraphs at WER 23 are joined, since broadcast stories differ so much in length."""
+    """Joins runs of 1 to 12 paragraphs at WER 23 for tuning, since broadcast stories differ so much in length."""
     short, chance = squad(data, "wer23", "tune", questions), random.Random(0)
     names, story_of = list(short.texts), {}
     while len(story_of) < len(names):
@@ -82,7 +85,10 @@ def long_squad(data: Path, questions: int) -> Collection:
 
 
 def misheard_names(data: Path, split: Split) -> Collection:
-    """Names in at most three paragraphs that the WER 23 transcripts never spell. Odd articles are for tuning."""
+    """Collects the names in at most three paragraphs that the WER 23 transcripts never spell.
+
+    Odd articles are for tuning.
+    """
     paragraphs = squad_paragraphs(data)
     known = {word for row in paragraphs for word in re.findall(r"\b[a-z]+\b", f"{row['clean']} {row['wer23'].lower()}")}
     places = defaultdict(dict)
@@ -111,7 +117,7 @@ def time_magazine(data: Path) -> Collection:
 
 
 def ami_meetings(data: Path, split: Split) -> list[Row]:
-    """A team meets four times, and all its meetings fall on one side."""
+    """Returns the split's meetings. A team meets four times, and all its meetings fall on one side."""
     meetings = rows(data / "text/ami/meetings.jsonl")
     teams = sorted({meeting["id"][:-1] for meeting in meetings})
     return [meeting for meeting in meetings if (meeting["id"][:-1] in teams[:2]) == (split == "tune")]
@@ -138,7 +144,7 @@ def ami(data: Path, split: Split) -> Collection:
 
 
 def bbc_stories(data: Path) -> list[Row]:
-    """Shuffled, with one story for each headline and each opening. The last 500 are for tuning."""
+    """Returns the stories shuffled, one for each headline and each opening. The last 500 are for tuning."""
     stories = {row["headline"]: row for row in rows(data / "text/bbc/docs.jsonl")}
     stories = {row["body"][:200]: row for row in stories.values()}
     return sample(list(stories.values()), len(stories))

@@ -1,4 +1,4 @@
-"""Search's speed in large archives: `python -m benchmarks.search_scale DATA_FOLDER`.
+"""Times search in large archives: `python -m benchmarks.search_scale DATA_FOLDER`.
 
 The indexes are built once and kept. Run it with --build first, so that the timed run has nothing else in memory.
 """
@@ -29,7 +29,7 @@ from search.results import EVIDENCE, Request
 
 
 def mixed_queries(data: Path, count: int) -> list[str]:
-    """Two fifths headlines, and a fifth each of questions, rare names, and phrases or Boolean queries."""
+    """Returns two fifths headlines, and a fifth each of questions, rare names, and phrases or Boolean queries."""
     news = bbc_stories(data)[: count * 3 // 5]
     pairs = [story["headline"].replace('"', "").split()[:2] for story in news[count * 2 // 5 :]]
     return [
@@ -41,7 +41,7 @@ def mixed_queries(data: Path, count: int) -> list[str]:
 
 
 def milliseconds(action: Callable[[str], object], queries: Sequence[str]) -> list[float]:
-    """The median and the 95th percentile, after a warm-up on other queries."""
+    """Returns the median and the 95th percentile of the action's time, after a warm-up on other queries."""
     for text in ("storm warning for the coast", "Zelenskyy"):
         action(text)
     times = []
@@ -62,7 +62,7 @@ def page(snapshot: Snapshot, text: str) -> None:
 
 
 def correction(of: Index, text: str) -> None:
-    """From new words for a story until a query finds them."""
+    """Gives a story new words, and checks that the index has them."""
     record = replace(record_of(0, transcript_of(f"{text} " * 12)), version=text)
     with of.writing() as writer:
         writer.replace([0], [record])
@@ -78,7 +78,7 @@ def vector_recall(snapshot: Snapshot, queries: Sequence[str]) -> float:
 
 
 def whoosh_index(data: Path, hours: int, work: Path) -> index.FileIndex:
-    """The same stories, with the two fields that retrieval reads: stems with positions, and phoneme substrings."""
+    """Indexes the same stories with the two fields that retrieval reads: stems with positions, and phoneme n-grams."""
     folder = work / f"whoosh-{hours}-hours"
     if not (folder / "whole").exists():
         folder.mkdir(exist_ok=True)

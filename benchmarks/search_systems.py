@@ -1,4 +1,4 @@
-"""The engines that the search benchmarks compare: ours, with no database, and plain BM25."""
+"""Runs the engines that the search benchmarks compare: ours, with no database, and plain BM25."""
 
 import shutil
 from collections import Counter, defaultdict
@@ -24,7 +24,7 @@ Scores = dict[str, dict[str, float]]
 
 
 def record_of(key: int, transcript: Transcript, timed: bool = False, group: str = "") -> Record:
-    """Cut into paragraphs as the archive would."""
+    """Makes a story's record, cut into paragraphs as the archive would cut it."""
     story = Evidence(transcript, Span(0, transcript.words[-1].end if transcript.words else 0), timed)
     cut = [paragraph_of(starting_in(transcript.words, *span)) for span in paragraphs(story)]
     others = [Aside("alternative", word.text, word.start, word.end) for word in transcript.alternatives]
@@ -32,7 +32,7 @@ def record_of(key: int, transcript: Transcript, timed: bool = False, group: str 
 
 
 def built(folder: Path, records: Iterable[Record], embed: Embed = meaning.embed) -> Snapshot:
-    """An index that is already there is used as it is."""
+    """Builds an index of the records. One that is already in the folder is used as it is."""
     if not folder.exists():
         unfinished = folder.with_name(f"{folder.name}-unfinished")
         shutil.rmtree(unfinished, ignore_errors=True)
@@ -43,7 +43,7 @@ def built(folder: Path, records: Iterable[Record], embed: Embed = meaning.embed)
 
 
 def indexed(collection: Collection, work: Path) -> Snapshot:
-    """A story's key is its place in the collection."""
+    """Indexes the collection. A story's key is its place there."""
     texts = enumerate(collection.texts.items())
     records = (
         record_of(key, transcript_of(text), group=collection.groups.get(name, "")) for key, (name, text) in texts
@@ -77,7 +77,7 @@ def by_score(scores: Scores) -> Ranked:
 def bm25_scores(
     collection: Collection, terms: Callable[[str], Sequence[str]] = content_terms, b: float = 0.75
 ) -> Scores:
-    """Robertson's formula with k1 = 1.2, by default on stems without stop words."""
+    """Scores by Robertson's formula with k1 = 1.2, by default on stems without stop words."""
     counts = {name: Counter(terms(text)) for name, text in collection.texts.items()}
     average = fmean(each.total() for each in counts.values())
     postings: dict[str, dict[str, float]] = defaultdict(dict)
@@ -96,7 +96,7 @@ def bm25_scores(
 
 
 def first_ranks(ranked: Ranked, collection: Collection) -> list[int]:
-    """For each topic, the rank of its first relevant story, or a million."""
+    """Returns for each topic the rank of its first relevant story, or a million."""
     return [
         next((rank for rank, name in enumerate(names, 1) if name in collection.qrels[topic]), 10**6)
         for topic, names in ranked.items()

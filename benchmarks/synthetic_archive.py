@@ -1,4 +1,4 @@
-"""An index of any size: real paragraphs recombined into stories, with vectors drawn like real ones."""
+"""Builds an index of any size from real paragraphs recombined into stories, with vectors drawn like real ones."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,9 @@ from benchmarks.search_data import bbc_stories, rows, sample
 from search.index.records import Aside, Paragraph, Record, paragraph_of
 from search.index.store import Embed, Index
 
-WORDS, SECONDS, PARAGRAPHS = 90, 36, 4  # in a paragraph, and in a story
+WORDS = 90
+SECONDS = 36
+PARAGRAPHS = 4
 STORIES_AN_HOUR = 3600 // SECONDS // PARAGRAPHS
 
 
@@ -53,7 +55,7 @@ def stories(data: Path, count: int) -> Iterator[Record]:
 
 
 def drawn_vectors(data: Path) -> Embed:
-    """From one Gaussian, which has no clusters to make an approximate search easy."""
+    """Returns an embedder that draws from one Gaussian, which has no clusters to make an approximate search easy."""
     real = embed([paragraph.text for paragraph in sample(real_paragraphs(data), 1500)])
     spread = np.linalg.cholesky(np.cov(real.T) + 1e-8 * np.eye(real.shape[1])).T.astype(np.float32)
     chance = np.random.default_rng(0)

@@ -1,4 +1,4 @@
-"""Accounts, their roles and their API tokens."""
+"""Manages accounts, their roles and their API tokens."""
 
 import hashlib
 import secrets
@@ -48,7 +48,7 @@ def save_account(name: str, role: str = "", password: str = "") -> User:
 
 
 def remove_account(name: str) -> None:
-    """Its edits and notes stay, under its name."""
+    """Deletes an account. Its edits and notes stay, under its name."""
     with transaction.atomic():
         account_named(name).delete()
         _keep_an_administrator()

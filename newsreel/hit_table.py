@@ -1,4 +1,4 @@
-"""Hits as a table, the same for the commands and the site: a row each, with its own sentence and speaker."""
+"""Makes a table of hits for the commands and the site: a row for each, with its own sentence and speaker."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -18,20 +18,20 @@ from search import archive
 from search.results import Filters, Hit, Request
 
 Rows = Iterator[Sequence[object]]
-_STORIES_A_QUERY = 200
+_STORIES_A_QUERY = 200  # whose paragraphs one database query loads
 _OF_STORY = ("ref", "title", "kind", "source", "programme", "date", "recording", "catalogue")
 _OF_HIT = ("seconds", "time", "aired", "match", "words", "speaker", "sentence", "link")
 
 
 def result_rows(request: Request, most: int | None = None, absolute: Callable[[str], str] = str) -> Rows:
-    """Of every airing of every result. A story that was listed without a hit has one row."""
+    """Yields the hits of every airing of every result. A story that was listed without a hit has one row."""
     found = islice(archive.every_result(request), most)
     yield "rank", *_OF_STORY, *_OF_HIT
     yield from _rows(((rank, each.story, each.hits) for rank, each in enumerate(found, 1)), absolute)
 
 
 def mention_rows(queries: Sequence[str], filters: Filters, absolute: Callable[[str], str] = str) -> Rows:
-    """Exactly those that a chart counts."""
+    """Yields exactly the mentions that a chart counts."""
     yield "query", *_OF_STORY, *_OF_HIT
     yield from _rows(((query, *each) for query in queries for each in archive.mentioned(query, filters)), absolute)
 
@@ -66,7 +66,10 @@ def _hit_cells(story: Story, hits: Iterable[Hit], absolute: Callable[[str], str]
 
 
 def _times(recording: Recording, at: Seconds) -> tuple[object, str, str]:
-    """Hours are always written, since a spreadsheet takes 15:39 for a time of day."""
+    """Returns a moment as seconds, as a clock time and as the time of airing.
+
+    Hours are always written, since a spreadsheet takes 15:39 for a time of day.
+    """
     if not recording.timed:
         return "", "", ""
     aired = datetime.fromisoformat(recording.date) + timedelta(seconds=int(at)) if "T" in recording.date else None

@@ -1,11 +1,11 @@
-"""Addresses that pages hold by the hundred. Django's `reverse` would take a third of such a page's time."""
+"""Builds the URLs that pages hold by the hundred. Django's `reverse` would take a third of such a page's time."""
 
 from urllib.parse import urlencode
 
 from analysis.timeline import Seconds
 from library.models import Story
 
-LEAD_IN = 1.0  # seconds played before a hit, so that its first word is heard whole
+LEAD_IN = 1.0  # played before a hit, so that its first word is heard whole
 
 
 def number(seconds: Seconds) -> str:

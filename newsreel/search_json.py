@@ -1,4 +1,4 @@
-"""Search results as JSON, the same for `newsreel search --json` and the API."""
+"""Formats search results as JSON, the same for `newsreel search --json` and the API."""
 
 from typing import cast
 

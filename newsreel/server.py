@@ -1,4 +1,7 @@
-"""The HTTP server. Cheroot hands a request's body over as it arrives, so an upload is written to disk just once."""
+"""Runs the HTTP server.
+
+Cheroot hands a request's body over as it arrives, so an upload is written to disk just once.
+"""
 
 import errno
 from typing import Any

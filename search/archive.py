@@ -1,4 +1,4 @@
-"""What the pages, the API and the commands call: search of this archive, with stories as database rows."""
+"""Searches this archive for the pages, the API and the commands, and gives stories as database rows."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -31,7 +31,7 @@ def search(request: Request) -> Results[Story]:
 
 
 def every_result(request: Request) -> Iterator[Result[Story]]:
-    """Those of all pages, with each airing apart."""
+    """Yields the results of all pages, without collapsing duplicate airings."""
     for batch in engine.every_result(snapshot(), request, Preference.read(synonyms.KEY)):
         yield from _with_stories(batch)
 
@@ -53,7 +53,7 @@ def more_like_this(story: Story, limit: int = 6) -> list[Result[Story]]:
 
 
 def similar_pictures(recording: Recording, at: float, limit: int = 12) -> list[Picture[Story]]:
-    """Keyframes of other stories that look like the one at this time."""
+    """Returns keyframes of other stories that look like the one at this time."""
     story = story_at(recording, at)
     signature = related.keyframe_signature(snapshot(), story.id, at) if story else None
     return [] if story is None or signature is None else _pictures(signature, limit, besides=story.id)
@@ -72,7 +72,7 @@ def mentions(
 
 
 def mentioned(query: str, filters: Filters | None = None) -> Iterator[tuple[Story, list[Hit]]]:
-    """Exactly the mentions that a chart counts, oldest first."""
+    """Yields exactly the mentions that a chart counts, oldest first."""
     found = Tallier(snapshot(), query, filters or Filters()).mentions()
     while batch := dict(islice(found, BATCH)):
         stories = _stories(batch)
@@ -80,7 +80,7 @@ def mentioned(query: str, filters: Filters | None = None) -> Iterator[tuple[Stor
 
 
 def run(topics: Mapping[str, str], limit: int = 1000, evidence: frozenset[str] = EVIDENCE) -> evaluation.Run:
-    """The ranking of `search` for each topic."""
+    """Returns a TREC run: the ranking of `search` for each topic."""
     index, listed = snapshot(), Preference.read(synonyms.KEY)
     requests = (Request(query, limit=limit, evidence=evidence) for query in topics.values())
     with ThreadPoolExecutor(threads()) as pool:  # the models and Tantivy run outside Python's lock
@@ -95,7 +95,10 @@ def run(topics: Mapping[str, str], limit: int = 1000, evidence: frozenset[str] =
 
 
 def evaluate(topics: Mapping[str, str], qrels: evaluation.Qrels) -> evaluation.Evaluation:
-    """Each kind of evidence alone, and all together. A judgement of an old ref goes to the story that is there now."""
+    """Scores each retriever alone, and all together.
+
+    A judgement of an old ref goes to the story that is there now.
+    """
     judged, problems = evaluation.judged(topics, qrels)
     current = _current_refs({ref for topic in judged for ref in qrels[topic]})
     grades: dict[str, dict[str, int]] = {topic: {} for topic in judged}
@@ -112,7 +115,7 @@ def evaluate(topics: Mapping[str, str], qrels: evaluation.Qrels) -> evaluation.E
 
 
 def _current_refs(refs: Iterable[str]) -> dict[str, str]:
-    """Empty for one that leads nowhere."""
+    """Maps each ref to its story's present ref, or to an empty string if it leads nowhere."""
     known = {evaluation.one_word(ref) for ref in Story.objects.values_list("ref", flat=True).iterator()}
     return {
         ref: ref if ref in known else evaluation.one_word(story.ref) if (story := story_by_ref(ref)) else ""
@@ -127,7 +130,7 @@ def warm_up() -> None:
 
 
 def _stories(keys: Iterable[int]) -> dict[int, Story]:
-    """A story that was deleted a moment ago may still be in the index."""
+    """Loads the stories that still exist. One that was deleted a moment ago may still be in the index."""
     return Story.objects.select_related("recording").in_bulk(list(keys))
 
 

@@ -1,4 +1,4 @@
-"""The way of a query, from its text to a page of results. It knows stories only by their keys."""
+"""Takes a query from its text to a page of results. Stories are known here only by their keys."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -22,7 +22,7 @@ from search.ranking.scoring import READ, examined
 from search.ranking.soundalikes import find_sounds, with_heard_operands
 from search.results import EVIDENCE, Located, Request, Result, Results
 
-NEAR_MATCHES = 5
+NEAR_MATCHES = 5  # stories offered when a phrase is not found
 
 
 def search(snapshot: Snapshot, request: Request, synonyms: str = "") -> Results[int]:
@@ -45,7 +45,7 @@ def search(snapshot: Snapshot, request: Request, synonyms: str = "") -> Results[
 
 def _ranked(tree: Node, snapshot: Snapshot, request: Request, synonyms: str) -> Listing:
     filters, evidence = filter_queries(request.filters), request.evidence
-    # 1. What to look for, and what a story must satisfy.
+    # 1. Plan what to look for, and what a story must satisfy.
     plan = plan_of(tree, snapshot, synonyms)
     if "sounds" in evidence:
         plan = with_heard_operands(plan, partial(plan_of, tree, snapshot, synonyms), snapshot, filters)
@@ -55,22 +55,22 @@ def _ranked(tree: Node, snapshot: Snapshot, request: Request, synonyms: str) -> 
     # Adverts and teasers are ranked too, to be counted, unless they crowd out the rest.
     if hiding and sum(each.entry.hidden for each in candidates) > READ / 2:
         candidates = examined(snapshot, plan, [*filters, NOT_HIDDEN], evidence)
-    # 3. Read the best few more closely.
+    # 3. Rerank the best few with the cross-encoder.
     if "rerank" in evidence:
         rerank(candidates, plan)
-    # 4. Keep those that deserve to be shown. One kind of evidence alone is only ever measured, so it has no cut-off.
+    # 4. Apply the cut-off. A subset of the retrievers is only ever measured, so it has none.
     kept = admitted(candidates, plan) if evidence == EVIDENCE else [each for each in candidates if each.score > 0]
-    # 5. Add all other stories that have every term; count, fold and explain them.
+    # 5. Add all other stories that have every term; count them, collapse duplicates and make snippets.
     return Listing(snapshot, plan, request, kept, hiding)
 
 
 def every_result(snapshot: Snapshot, request: Request, synonyms: str = "") -> Iterator[list[Result[int]]]:
-    """All that `search` would list on all its pages, with each airing apart, in batches."""
+    """Yields in batches all that `search` would list on all its pages, without collapsing duplicate airings."""
     return _ranked(parse(request.query, snapshot.detail_names), snapshot, request, synonyms).unfolded()
 
 
 def run(snapshot: Snapshot, request: Request, synonyms: str = "") -> list[int]:
-    """The keys that `search` lists, each followed by its repeats; or its near matches, when it lists nothing."""
+    """Returns the keys that `search` lists, each followed by its duplicates, or else those of its near matches."""
     tree = parse(request.query, snapshot.detail_names)
     for each in dict.fromkeys([tree, loosened(tree)]):
         if groups := folded(snapshot, list(_ranked(each, snapshot, request, synonyms).ordered(request.limit))):
@@ -79,7 +79,7 @@ def run(snapshot: Snapshot, request: Request, synonyms: str = "") -> list[int]:
 
 
 def locate(snapshot: Snapshot, query: str, stories: Query, synonyms: str = "") -> Located:
-    """The hits in these stories, whether or not they satisfy the whole query."""
+    """Returns the hits in these stories, whether or not they satisfy the whole query."""
     tree = parse(query, snapshot.detail_names)
     labels: list[str] = []
     for each in dict.fromkeys([tree, loosened(tree)]):

@@ -1,4 +1,4 @@
-"""TREC's files and measures: topics, qrels and runs."""
+"""Reads and writes TREC's topics, qrels and runs, and computes its measures."""
 
 import csv
 import re
@@ -12,9 +12,9 @@ from analysis.errors import NewsreelError
 from analysis.text.decoding import read_text
 from search.results import EVIDENCE
 
-NAMED = 5  # in a sentence about a problem
+NAMED = 5  # topics or refs that a sentence about a problem names
 Run = Mapping[str, Sequence[str]]
-"""For each topic, refs from the best down."""
+"""A run gives each topic's refs, best first."""
 Qrels = Mapping[str, Mapping[str, int]]
 SYSTEMS = {
     **{name: frozenset({name}) for name in ("words", "sounds", "meaning")},
@@ -37,7 +37,7 @@ class Evaluation:
         return {system: _means(list(topics.values())) for system, topics in self.scores.items()}
 
     def lines(self) -> Iterator[str]:
-        """Each system's measures for each topic, with tabs between."""
+        """Yields a tab-separated table of each system's measures for each topic."""
         rows = [(system, *row) for system, topics in self.scores.items() for row in topics.items()]
         yield "\t".join(["evidence", "topic", *rows[0][2]])
         for system, topic, scores in rows:
@@ -45,7 +45,7 @@ class Evaluation:
 
 
 def read_topics(path: Path) -> dict[str, str]:
-    """Lines of an id, a tab and a query; or the same as `.csv`. Further columns are ignored."""
+    """Reads lines of an id, a tab and a query, or the same as `.csv`. Further columns are ignored."""
     comma = path.suffix.lower() == ".csv"
     topics: dict[str, str] = {}
     for number, line in _lines(path):
@@ -60,7 +60,7 @@ def read_topics(path: Path) -> dict[str, str]:
 
 
 def read_qrels(path: Path) -> dict[str, dict[str, int]]:
-    """Lines of a topic's id, a column that is ignored and may be left out, a story's ref and a grade."""
+    """Reads lines of a topic's id, a column that is ignored and may be left out, a story's ref and a grade."""
     qrels: dict[str, dict[str, int]] = {}
     for place, (number, line) in enumerate(_lines(path)):
         columns = [one_word(column) for column in line.strip().split("\t" if line.count("\t") > 1 else None)]
@@ -82,7 +82,7 @@ def trec_lines(run: Run) -> Iterator[str]:
 
 
 def judged(topics: Mapping[str, str], qrels: Qrels) -> tuple[dict[str, str], list[str]]:
-    """The topics for which some story is relevant, and sentences on those that cannot be scored."""
+    """Returns the topics for which some story is relevant, and sentences on those that cannot be scored."""
     found = {topic: query for topic, query in topics.items() if any(g > 0 for g in qrels.get(topic, {}).values())}
     if not found:
         raise BadEvaluationFile("No topic has a relevant story in the qrels. Check that both files use the same ids.")
@@ -97,13 +97,13 @@ def fruitless(run: Run) -> list[str]:
 
 
 def listed(problem: str, names: Sequence[str]) -> list[str]:
-    """One sentence, or none when there are no names."""
+    """Returns one sentence that states the problem and lists the names, or none when there are no names."""
     more = f" and {len(names) - NAMED:,} more" if len(names) > NAMED else ""
     return [f"{problem}: {', '.join(names[:NAMED])}{more}."] if names else []
 
 
 def measures(ranked: Sequence[str], grades: Mapping[str, int]) -> dict[str, float]:
-    """For one topic, as trec_eval defines map, ndcg_cut_10, recip_rank, 11pt_avg, P_10 and set_recall."""
+    """Scores one topic as trec_eval defines map, ndcg_cut_10, recip_rank, 11pt_avg, P_10 and set_recall."""
     relevant = sum(grade > 0 for grade in grades.values())
     ranks = [rank for rank, ref in enumerate(ranked, 1) if grades.get(ref, 0) > 0]
     precisions = [found / rank for found, rank in enumerate(ranks, 1)]
@@ -134,7 +134,7 @@ def _means(topics: Sequence[Mapping[str, float]]) -> dict[str, float]:
 
 
 def table(scores: Mapping[str, Mapping[str, float]], heading: str = "evidence") -> str:
-    """As Markdown."""
+    """Formats the scores as a Markdown table."""
     columns = list(next(iter(scores.values())))
     rows = [[name, *(f"{row[column]:.3f}" for column in columns)] for name, row in scores.items()]
     return "\n".join(f"| {' | '.join(row)} |" for row in ([heading, *columns], ["---"] * (1 + len(columns)), *rows))
@@ -145,7 +145,7 @@ def _gain(grades: Sequence[int]) -> float:
 
 
 def one_word(name: str) -> str:
-    """TREC's columns are parted by spaces."""
+    """Replaces whitespace with underscores, because spaces separate TREC's columns."""
     return "_".join(name.split())
 
 

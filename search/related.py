@@ -1,4 +1,4 @@
-"""Stories like a given one, and keyframes like a given picture."""
+"""Finds stories like a given one, and keyframes like a given picture."""
 
 from collections import Counter
 from dataclasses import replace
@@ -16,13 +16,17 @@ from search.query.plan import Plan
 from search.ranking.candidates import Candidate
 from search.results import Picture, Result
 
-KEY_TERMS, CONSIDERED = 20, 100
-FOR_WORDS = 0.5  # the weight of the share of key terms, beside the cosine
-LEAST_LIKENESS = 0.55
+KEY_TERMS = 20  # stems of a story, the highest by TF-IDF, that make its query
+CONSIDERED = 100  # stories retrieved by those terms, and paragraphs retrieved by embedding
+FOR_WORDS = 0.5  # times the share of key terms, added to the cosine
+LEAST_LIKENESS = 0.55  # the cosine plus the weighted share of key terms
 
 
 def stories_like(snapshot: Snapshot, key: int, limit: int) -> list[Result[int]]:
-    """By their rarer words and their meaning. The story's own repeats, adverts and teasers are left out."""
+    """Returns the stories most similar by rare words and by embedding.
+
+    The story's own duplicates, adverts and teasers are left out.
+    """
     entry = snapshot.entries([key]).get(key)
     if entry is None or not entry.forms:
         return []
@@ -55,7 +59,7 @@ def _centre(snapshot: Snapshot, rows: range) -> NDArray[np.float32]:
 def pictures_like(
     snapshot: Snapshot, signature: NDArray[np.float32], limit: int, besides: int = -1
 ) -> list[Picture[int]]:
-    """The closest keyframe of each story but one."""
+    """Returns the closest keyframe of each story, except the story `besides`."""
     from analysis.vision.similar import LOOKS_ALIKE, SAME_FOOTAGE  # brings OpenCV, which a typed query does not need
 
     rows = [row for row in snapshot.pictures.nearest(signature, 20 * limit) if row[2] >= LOOKS_ALIKE]
@@ -69,7 +73,7 @@ def pictures_like(
 
 
 def keyframe_signature(snapshot: Snapshot, key: int, at: float) -> NDArray[np.float32] | None:
-    """Of the story's keyframe nearest this time."""
+    """Returns the signature of the story's keyframe nearest this time."""
     entry = snapshot.entries([key]).get(key)
     if entry is None or not entry.keyframes:
         return None

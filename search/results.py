@@ -1,4 +1,4 @@
-"""What callers ask of search and what they get back. `S` is a story: its key in the index, or its database row."""
+"""Defines search's requests and results. `S` is a story: its key in the index, or its database row."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ Period = Literal["day", "week", "month", "year", "all"]
 
 FACETS = ("source", "programme", "year", "kind", "medium", "language", "speaker", "person", "place", "tag")
 HIDDEN_KINDS = (StoryKind.COMMERCIAL.value, StoryKind.TEASER.value)
-EVIDENCE = frozenset({"words", "sounds", "meaning", "rerank"})
+EVIDENCE = frozenset({"words", "sounds", "meaning", "rerank"})  # BM25, phonetic, dense, and the reranker
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,11 @@ class Request:
     page: int = 1
     limit: int = 10
     guidance: bool = True  # facets, a spelling and refinements, which only a page shows
-    evidence: frozenset[str] = EVIDENCE  # fewer, to measure what each kind is worth
+    evidence: frozenset[str] = EVIDENCE  # a subset measures what each is worth
 
 
 class Hit(NamedTuple):
-    """One place where a story matches. In a text, `start` and `end` are character offsets."""
+    """A hit is one place where a story matches. In a text, `start` and `end` are character offsets."""
 
     start: Seconds
     end: Seconds
@@ -51,7 +51,7 @@ class Hit(NamedTuple):
 
 
 class Piece(NamedTuple):
-    """Part of a snippet, as plain text with its spaces. A piece with a hit is shown marked."""
+    """A snippet part is plain text with its spaces. A part with a hit is shown marked."""
 
     text: str
     hit: Hit | None = None
@@ -68,7 +68,7 @@ class Result(Generic[S]):
     snippet: list[Piece]
     why: list[str]  # the reasons worth a line: all but plain word hits
     missing: list[str]  # the query's terms that the story lacks
-    repeats: list[S] = field(default_factory=list)  # other airings of the same story, folded into this one
+    repeats: list[S] = field(default_factory=list)  # other airings of the same story, collapsed into this one
 
     @property
     def snippet_text(self) -> str:
@@ -85,11 +85,11 @@ class Results(Generic[S]):
     request: Request
     terms: list[str] = field(default_factory=list)  # the query's words and phrases, as typed
     results: list[Result[S]] = field(default_factory=list)  # of this page
-    total: int = 0  # on all pages, with repeats folded
+    total: int = 0  # on all pages, with repeats collapsed
     stories: int = 0  # with repeats counted, as facets count them
     hidden: int = 0  # adverts and teasers that match too
     near: list[Result[S]] = field(default_factory=list)  # when a phrase is not found: stories that come close
-    weak: bool = False  # there are results, but none is convincing: they are sound-alikes or the closest there is
+    weak: bool = False  # there are results, but none is confident: they are sound-alikes or the closest there is
     absent: list[str] = field(default_factory=list)  # terms that no story has, as they are spelt
     facets: dict[str, list[Count]] = field(default_factory=dict)
     did_you_mean: str = ""  # a whole query
@@ -101,7 +101,7 @@ class Results(Generic[S]):
 
 
 class Located(NamedTuple):
-    """A query's hits in one story or recording."""
+    """Holds a query's terms and its hits in one story or recording."""
 
     terms: list[str]
     hits: list[Hit]
@@ -117,7 +117,7 @@ class Picture(Generic[S]):
 
 @dataclass(frozen=True)
 class Point:
-    """One period of one series. Where nothing was recorded, the counts are None: a gap, not a zero."""
+    """A point is one period of one series. Where nothing was recorded, the counts are None: a gap, not a zero."""
 
     period: str  # "all", "2016", "2016-01", or a day; a week goes by its Monday
     since: str  # with `until`, the Filters that lead to its stories

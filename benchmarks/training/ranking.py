@@ -1,6 +1,6 @@
 """Fits the ranking's weights: `python -m benchmarks.training.ranking DATA_FOLDER [--only MODEL]`.
 
-On the tuning parts of Spoken-SQuAD, of the BBC stories and of AMI. Writes the JSON files of search/ranking/.
+It uses the tuning parts of Spoken-SQuAD, of the BBC stories and of AMI, and writes the JSON files of search/ranking/.
 """
 
 import json
@@ -50,7 +50,7 @@ Judged = list[tuple[Features, bool]]
 
 
 def fit_name_probe(data: Path, work: Path) -> None:
-    """Names are the words that are capitalised inside a sentence and never written small."""
+    """Fits the probe that tells names, the words that are capitalised inside a sentence and never in lower case."""
     texts = [row["clean"] for row in squad_paragraphs(data) if row["number"] % 2]
     text = " ".join([*texts, *(row["body"] for row in bbc_stories(data)[-500:])])
     ordinary = set(re.findall(r"\b[a-z]{3,}\b", text))
@@ -66,7 +66,7 @@ def fit_echo(data: Path, work: Path) -> None:
     snapshot, ids = indexed(names, work), list(names.texts)
     entries = [snapshot.entry(address) for address in snapshot.addresses(Query.all_query())]
     soundtrack = Soundtrack([entry.sounds for entry in entries])
-    WEIGHTS["echo"] = logistic(
+    WEIGHTS["phonetic"] = logistic(
         [
             (echo_features(sought, echo, entries[echo.text]), ids[entries[echo.text].key] in names.qrels[name])
             for name in names.topics
@@ -84,7 +84,7 @@ def logistic(examples: Judged) -> dict[str, float]:
 
 
 def listwise(queries: Sequence[Judged], names: Sequence[str]) -> dict[str, float]:
-    """The weights, none negative, that make a softmax over each query's candidates pick a relevant one."""
+    """Returns the weights, none negative, that make a softmax over each query's candidates pick a relevant one."""
     queries = [query for query in queries if any(right for _, right in query)]
     table = np.zeros((len(queries), max(map(len, queries)), len(names)))
     listed, relevant = np.zeros((2, *table.shape[:2]), bool)
@@ -138,7 +138,10 @@ def fit_rank(data: Path, work: Path) -> None:
 
 
 def fit_rerank(data: Path, work: Path) -> None:
-    """Also the odds of an answer: found ones against the best that a collection on other subjects has to offer."""
+    """Fits the reranker's weight, and the model that says whether a story answers a query.
+
+    That model compares answers that were found with the best that a collection on other subjects has to offer.
+    """
     tuning = tuning_collections(data, 80)
     clean, spoken, _, noisy, *_, news, meetings = tuning
     few = replace(news, name="bbc-tiny", texts=dict(list(news.texts.items())[:25]))
@@ -164,7 +167,7 @@ def fit_rerank(data: Path, work: Path) -> None:
 
 
 def main() -> None:
-    stages = {"probe": fit_name_probe, "echo": fit_echo, "rank": fit_rank, "rerank": fit_rerank}
+    stages = {"probe": fit_name_probe, "phonetic": fit_echo, "rank": fit_rank, "rerank": fit_rerank}
     parser = arguments(__doc__)
     parser.add_argument("--only", choices=stages)
     options = parser.parse_args()

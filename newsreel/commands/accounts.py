@@ -1,4 +1,4 @@
-"""`user` and `token`."""
+"""Implements the commands `user` and `token`."""
 
 import sys
 from argparse import Namespace
@@ -16,7 +16,7 @@ def user(arguments: Namespace) -> None:
 
 
 def _password() -> str:
-    """Never an argument, which other users of the machine could read."""
+    """Reads the password from the terminal or standard input. Other users of the machine could read an argument."""
     password = getpass("Password: ") if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
     if not password:
         raise BadAccount("No password was given.")

@@ -1,4 +1,4 @@
-"""`transcribe`, `summarize` and `subtitle`, which work on one file and need no archive."""
+"""Implements the commands `transcribe`, `summarize` and `subtitle`, which work on one file and need no archive."""
 
 import json
 from argparse import Namespace
@@ -104,7 +104,7 @@ def _summaries(file: Path, arguments: Namespace, problems: list[str]) -> Iterato
 
 
 def _of_broadcast(evidence: Evidence, arguments: Namespace) -> dict[str, Any]:
-    """A programme of several stories goes by its first one's title, and has a sentence on each."""
+    """Summarises a programme. One of several stories goes by its first one's title, and has a sentence on each."""
     from analysis.stories.segment import segment
 
     if not evidence.transcript.words:

@@ -1,4 +1,4 @@
-"""`search`, `mentions` and `evaluate`."""
+"""Implements the commands `search`, `mentions` and `evaluate`."""
 
 import json
 import sys
@@ -19,7 +19,7 @@ from search import archive, evaluation, indexer
 from search.mentions import chart_csv
 from search.results import Filters, Request, Result, Results
 
-NOTICEABLE = 100  # stories, which take some seconds to index
+NOTICEABLE = 100  # more take some seconds to index, so the wait is explained
 
 
 def search(arguments: Namespace) -> None:

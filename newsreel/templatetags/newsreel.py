@@ -1,4 +1,4 @@
-"""How the pages write times, dates, links, icons and marked words."""
+"""Provides the tags and filters with which pages write times, dates, links, icons and marked words."""
 
 from collections.abc import Iterable, Sequence
 from zlib import crc32
@@ -21,8 +21,8 @@ from newsreel.web.parts.languages import language_name
 from newsreel.web.parts.timeline import Timeline
 from search.results import Piece
 
-TINTS = 5
-LABELLED = 0.05  # the share of a timeline from which a story has room for its title
+TINTS = 5  # background colours
+LABELLED = 0.05  # of a timeline, from which a story has room for its title
 register = template.Library()
 register.filter("clock", clock)
 register.filter("number", links.number)
@@ -41,7 +41,10 @@ def kind_name(kind: str) -> str:
 
 @register.filter
 def outlet(recording: Recording) -> str:
-    """The best name that is known for where it comes from. A text's title is its story's, so it would say nothing."""
+    """Returns the best name that is known for where a recording comes from.
+
+    A text's title is its story's, so it would say nothing.
+    """
     return recording.source or recording.programme or (recording.timed and recording.title) or recording.name
 
 
@@ -112,7 +115,7 @@ def snippet(pieces: Iterable[Piece]) -> SafeString:
 
 @register.simple_tag
 def strip(frames: Sequence[cards.Frame], focusable: bool = False) -> SafeString:
-    """In lists the frames are left out of the tab order, since the story's own link comes just before them."""
+    """Renders a filmstrip. In lists its frames are out of the tab order, since the story's link comes just before."""
     frame = (
         '<a href="{}" data-at="{}" tabindex="{}"><img src="{}" alt="{}" loading="lazy">'
         '<span class="marks">{}</span></a>'

@@ -1,4 +1,4 @@
-"""Which recordings a request is about. The list, its inventory and a change to all of them go by the same filter."""
+"""Selects the recordings that a request is about, alike for the list, its inventory and a change to all of them."""
 
 from typing import Literal
 

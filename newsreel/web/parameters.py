@@ -1,4 +1,4 @@
-"""What a request may ask for. Pages and the API read the same models."""
+"""Defines the parameters of requests. Pages and the API read the same models."""
 
 from typing import Annotated, Literal, TypeVar, get_origin
 
@@ -26,6 +26,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 class Filtered(BaseModel):
+    # The lists are written out for the type checker. A test holds them equal to FACETS.
     source: list[Text] = []
     programme: list[Text] = []
     year: list[Text] = []
@@ -117,7 +118,7 @@ class Paged(BaseModel):
 
 
 def asked(request: HttpRequest, model: type[Model]) -> Model:
-    """A page's query string. Forms send empty fields, which mean the default."""
+    """Validates a page's query string against the model. Forms send empty fields, which mean the default."""
     given = {
         name: values if get_origin(field.annotation) is list else values[-1]
         for name, field in model.model_fields.items()

@@ -1,1 +1,1 @@
-"""What is stored about each story, and how it is written and read."""
+"""Defines what the index stores about each story, and writes and reads it."""

@@ -1,4 +1,4 @@
-"""Short names for the Tantivy queries that the rest is made of."""
+"""Builds the Tantivy queries that all others are composed of."""
 
 from collections.abc import Iterable, Sequence
 
@@ -32,5 +32,5 @@ def without(query: Query, unwanted: Query) -> Query:
 
 
 def within(query: Query, filters: Sequence[Query]) -> Query:
-    """Scored as the query alone."""
+    """Restricts the query to the filters, which add nothing to its score."""
     return all_of([query, *(Query.const_score_query(each, 0.0) for each in filters)]) if filters else query

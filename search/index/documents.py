@@ -24,16 +24,17 @@ from search.index.schema import (
 )
 from search.results import FACETS, HIDDEN_KINDS
 
-FEWEST_FOR_SKETCH = 40  # terms; shorter stories are repeats only when they are the same word for word
-# A text came from a recogniser, whose confidence is lost, if it has so many terms and no comma; or the smaller
-# number, and no capital or figure inside a sentence either.
-RAW_TERMS, RAW_SMALL_TERMS, RAW_DOUBT = 80, 25, 0.2
+FEWEST_FOR_SKETCH = 40  # shorter stories are duplicates only when they are the same word for word
+# A text with no comma is taken for a recogniser's raw output, whose confidences are lost, once it is long enough.
+RAW_TERMS = 80
+RAW_SMALL_TERMS = 25  # when it has no capital or figure inside a sentence either
+RAW_DOUBT = 0.2  # the word error rate assumed for such a text
 _NAME_OR_FIGURE = re.compile(r"[^.?!] (?!I\b)[A-Z\d]|[^\x00-\x7f]")
 _COMMA = re.compile("[,，、،]")
 
 
 def document_of(record: Record, first_row: int, first_picture: int) -> Document:
-    """The rows are those at which its vectors start, in the tables of meanings and of pictures."""
+    """Builds a story's document. Its paragraph and keyframe vectors start at the given rows of their tables."""
     paragraphs, places = record.paragraphs, _places(record)
     languages = [paragraph.language for paragraph in paragraphs]
     language = max(languages, key=languages.count, default="en")
@@ -86,7 +87,7 @@ def _numbers(record: Record, said: Layers, terms: int) -> dict[str, int]:
         "key": record.key,
         "hidden": int(_is_hidden(record)),
         "date": date_number(record.date),
-        # To sort by, from the highest down: undated stories come last, and keys settle ties.
+        # These sort from the highest down: undated stories come last, and keys settle ties.
         "newest": _minute(record.date or "0001") << 30 | record.key % 2**30,
         "oldest": -(_minute(record.date or "9999") << 30 | record.key % 2**30),
         "day": date_number(record.date) // 10**6,
@@ -98,7 +99,7 @@ def _numbers(record: Record, said: Layers, terms: int) -> dict[str, int]:
 
 
 def _minute(date: str) -> int:
-    """Rises with the date, and takes 33 bits."""
+    """Returns a number of 33 bits that rises with the date."""
     number, minutes = date_number(date), 0
     for unit, size in ((10**10, 10**4), (10**8, 13), (10**6, 32), (10**4, 24), (100, 60)):
         part, number = divmod(number, unit)
@@ -153,7 +154,7 @@ def _places(record: Record) -> NDArray[np.void]:
 
 
 def _sketch(record: Record, forms: str, terms: int) -> list[int]:
-    """Two stories agree in about as many of these bytes as they share pairs of words."""
+    """Returns the story's MinHash. Two stories agree in about the same share of its bytes as of their word pairs."""
     if terms >= FEWEST_FOR_SKETCH:
         sketch = np.min([paragraph.sketch for paragraph in record.paragraphs], axis=0).astype(np.uint8).tobytes()
     else:

@@ -1,4 +1,4 @@
-"""A story as it is read back from the index."""
+"""Reads a story back from its document in the index."""
 
 import json
 import re
@@ -20,12 +20,15 @@ _EDGE_PUNCTUATION = re.compile(r"^[^\w$£€]+|[^\w%]+$")
 
 
 def unpunctuated(words: str) -> str:
-    """Without the marks before and after them."""
+    """Strips the punctuation before and after the words."""
     return _EDGE_PUNCTUATION.sub("", words)
 
 
 class Layers(NamedTuple):
-    """Terms with a space on each side of each, so that a substring search finds whole terms."""
+    """Holds a text's terms as forms and as stems.
+
+    Each term has a space on both sides, so that a substring search finds whole terms.
+    """
 
     forms: str
     stems: str
@@ -41,7 +44,10 @@ def sounds_of(document: Document) -> str:
 
 
 class Entry:
-    """Each part is decoded when it is first asked for. A position counts the terms of the transcript."""
+    """An entry is a story as the index stores it.
+
+    Each part is decoded when it is first asked for. A position counts the terms of the transcript.
+    """
 
     def __init__(self, document: Document) -> None:
         self._document = document
@@ -69,7 +75,7 @@ class Entry:
 
     @cached_property
     def beside(self) -> Layers:
-        """The terms of all its asides, with a mark between one and the next."""
+        """Returns the terms of all its side fields, with a separator between one field and the next."""
         return Layers(*self._document["beside"][0].decode().split("\n"))
 
     def aside_at(self, position: int) -> Aside:
@@ -99,7 +105,7 @@ class Entry:
         return bisect_right(self.breaks, position) - 1
 
     def extent(self, first: int, last: int) -> tuple[int, int]:
-        """The characters of `text` that these terms take up."""
+        """Returns the range of characters in `text` that these terms take up."""
         return int(self.places["offset"][first]), int(self.places["offset"][last]) + int(self.places["length"][last])
 
     def wording(self, first: int, last: int) -> str:

@@ -1,4 +1,4 @@
-"""The fields of the index."""
+"""Defines the fields of the index."""
 
 import re
 
@@ -8,9 +8,9 @@ from search.results import FACETS
 
 CONTENT_FIELDS = ("title", "screen", "note")
 LABEL_FIELDS = (*(facet for facet in FACETS if facet != "year"), "organisation")
-LONGEST_LABEL = 500  # characters
-GRAM = 4  # phonemes in an indexed substring; 3 to 6 together ranked no better, at four times the size
-SKETCH_BYTES = 32  # of the MinHash by which repeats are known
+LONGEST_LABEL = 500
+GRAM = 4  # in an indexed n-gram; 3 to 6 together ranked no better, at four times the size
+SKETCH_BYTES = 32  # of the signature by which duplicate airings are detected
 SKETCH_FIELDS = [f"sketch{part}" for part in range(SKETCH_BYTES // 8)]
 
 
@@ -19,17 +19,17 @@ def facet_field(facet: str) -> str:
 
 
 def choice(facet: str, value: str) -> str:
-    """What the field `chosen` holds for a filter's value, whatever its case."""
+    """Returns what the field "chosen" holds for a filter's value, whatever its case."""
     return f"{facet}:{value[:LONGEST_LABEL].casefold()}"
 
 
 def detail_name(name: str) -> str:
-    """How one of the user's own fields is typed in a query: `Tape No.` is `tape_no`."""
+    """Returns how one of the user's own fields is typed in a query: `Tape No.` is `tape_no`."""
     return "_".join(re.findall(r"\w+", name.lower()))
 
 
 def date_number(date: str, filler: str = "0") -> int:
-    """`2016-01` is 20160100000000, so that dates of any precision sort and compare as numbers."""
+    """Turns `2016-01` into 20160100000000, so that dates of any precision sort and compare as numbers."""
     parts = re.findall(r"\d+", date)[:6]
     return int("".join(part.zfill(2) for part in parts).ljust(14, filler)[:14]) if parts else 0
 

@@ -1,4 +1,4 @@
-"""The index as it was at one commit: all that a query reads."""
+"""A snapshot is the index as it was at one commit, and is all that a query reads."""
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
@@ -13,10 +13,12 @@ from search.index.entries import Entry
 from search.index.schema import facet_field
 from search.index.vectors import VectorTable
 
-MOST_LANGUAGES = 4  # in which one query is read
+MOST_LANGUAGES = 4  # in which one query is analysed
 
 
 class Length(NamedTuple):
+    """Counts the terms of a set of stories. Its fields have the names of the index fields that they sum."""
+
     terms: float
     heard_terms: float  # those that a recogniser wrote
 
@@ -28,17 +30,17 @@ class Snapshot:
 
     @cached_property
     def languages(self) -> list[str]:
-        """The commonest first."""
+        """Returns the archive's languages, commonest first."""
         counts = self.searcher.terms_with_prefix(facet_field("language"), "", limit=MOST_LANGUAGES)
         return [language for language, _ in counts] or ["en"]
 
     @cached_property
     def detail_names(self) -> tuple[str, ...]:
-        """Of the user's own fields."""
+        """Returns the names of the user's own fields."""
         return tuple(sorted(name for name, _ in self.searcher.terms_with_prefix("detail_name", "") if name))
 
     def length(self, filters: Sequence[Query]) -> Length:
-        """Of the stories that pass the filters."""
+        """Returns the number of terms in the stories that pass the filters."""
         return self._length_of(all_of(filters)) if filters else self._whole_length
 
     @cached_property
@@ -59,9 +61,9 @@ class Snapshot:
     def count(self, query: Query) -> int:
         return self.searcher.search(query, 1).count  # type: ignore[attr-defined]
 
-    def weight(self, stories: int) -> float:
-        """BM25's inverse document frequency."""
-        return log(1 + (max(self.size - stories, 0) + 0.5) / (stories + 0.5))
+    def weight(self, doc_freq: int) -> float:
+        """Returns BM25's inverse document frequency for a term that so many stories have."""
+        return log(1 + (max(self.size - doc_freq, 0) + 0.5) / (doc_freq + 0.5))
 
     def top(self, query: Query, limit: int, order: str | None = None) -> list[tuple[float, DocAddress]]:
         limit = min(limit, self.size)
@@ -71,7 +73,7 @@ class Snapshot:
         return self.searcher.fast_field_values(field, list(addresses))  # type: ignore[return-value]
 
     def scores(self, query: Query, limit: int) -> dict[int, float]:
-        """By key, best first."""
+        """Returns the scores of the top stories by their keys, best first."""
         hits = self.top(query, limit)
         keys = self.numbers("key", [address for _, address in hits])
         return {key: score for key, (score, _) in zip(keys, hits, strict=True)}
@@ -89,6 +91,6 @@ class Snapshot:
         return {entry.key: entry for entry in map(self.entry, self.addresses(one_of("key", keys), len(keys)))}
 
     def versions(self) -> dict[int, int]:
-        """For each story's key, the digest of its record's version."""
+        """Maps each story's key to the digest of its record's version."""
         addresses = self.addresses(Query.all_query())
         return dict(zip(self.numbers("key", addresses), self.numbers("version", addresses), strict=True))

@@ -1,1 +1,1 @@
-"""From ranked stories to a page: order, repeats, snippets and suggestions."""
+"""Turns ranked stories into a page: their order, duplicates, snippets and suggestions."""

@@ -1,4 +1,4 @@
-"""Helps people to word a query, from the archive's own words: completion, spelling and refinements."""
+"""Suggests queries from the archive's own words: completions, spelling corrections and refinements."""
 
 import re
 from collections import Counter
@@ -22,14 +22,18 @@ from search.query.parser import MAX_CHARACTERS
 from search.query.plan import Plan
 from search.ranking.candidates import Candidate
 
-REFINED_FROM, REFINEMENTS = 20, 8
-MOST_RESPELT = 5  # words
+REFINED_FROM = 20  # the top results from which refinements are drawn
+REFINEMENTS = 8  # words
+MOST_RESPELT = 5
 EVERYDAY = log(700)  # the rarity of the commonest words that are worth adding to a query
 _NAMED = ("person", "place", "speaker")
 
 
 def completions(text: str, snapshot: Snapshot, limit: int) -> list[str]:
-    """Whole queries: names that the last words begin, then the archive's commonest words that the last one does."""
+    """Returns whole queries that complete the text.
+
+    Names that its last words begin come first, then the archive's commonest words that its last word begins.
+    """
     text = text.encode(errors="ignore").decode()
     if len(text) > MAX_CHARACTERS:
         return []
@@ -56,7 +60,7 @@ def completions(text: str, snapshot: Snapshot, limit: int) -> list[str]:
 
 
 def respelt(query: str, plan: Plan, snapshot: Snapshot, listed: Sequence[Candidate]) -> str:
-    """The query with the words that no story has put right; empty when there is nothing to offer."""
+    """Returns the query with the words that no story has corrected, or an empty string if there is nothing to offer."""
     best = set(listed[0].entry.forms) if listed else set()
     # Every word of a short query is meant, so some story must have all of the one that is offered.
     company = [each.query for each in plan.wanted.values() if each.stories and plan.short]
@@ -82,7 +86,7 @@ def respelt(query: str, plan: Plan, snapshot: Snapshot, listed: Sequence[Candida
 
 
 def refinements(entries: Sequence[Entry], plan: Plan, snapshot: Snapshot) -> list[str]:
-    """Words that some of the best stories share and that are rare elsewhere."""
+    """Returns words that some of the best stories share and that are rare elsewhere (pseudo-relevance feedback)."""
     entries = entries[:REFINED_FROM]
     if len(entries) < 3:
         return []
@@ -103,14 +107,14 @@ def refinements(entries: Sequence[Entry], plan: Plan, snapshot: Snapshot) -> lis
 
 
 def _as_written(form: str, entries: Sequence[Entry]) -> str:
-    """With its accents, and with a capital if it always has one."""
+    """Returns the word with its accents, and with a capital if it always has one."""
     places = ((entry, entry.forms.index(form)) for entry in entries if form in entry.forms)
     spellings = [entry.passage(at, at).text for entry, at in places]
     return max((spelling for spelling in spellings if fold(spelling) == form), default=form)
 
 
 def _has(snapshot: Snapshot, value: str, field: str = "forms") -> bool:
-    """Tantivy's list of terms still has those of deleted stories."""
+    """Says whether a story has the term. Tantivy's list of terms still has those of deleted stories."""
     return bool(snapshot.top(term(field, value), 1))
 
 

@@ -1,4 +1,4 @@
-"""The stories that a request matches: those that the ranking admits, and all others that have every term."""
+"""Orders, counts and pages the stories that a request matches."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -16,11 +16,13 @@ from search.query.plan import Plan
 from search.ranking.candidates import Candidate, read
 from search.results import EVIDENCE, FACETS, Count, Request, Result, Results
 
-FACET_VALUES = 12
-BATCH = 500  # stories that are read at once
+FACET_VALUES = 12  # that are listed for one facet
+BATCH = 500  # that are read at once
 
 
 class Listing:
+    """A result set is the stories that pass the ranking's cut-off, and all others that have every term."""
+
     def __init__(self, snapshot: Snapshot, plan: Plan, request: Request, ranked: list[Candidate], hiding: bool) -> None:
         self.plan, self._snapshot, self._request, self._hiding = plan, snapshot, request, hiding
         self.head = {each.key: each for each in ranked if not (hiding and each.entry.hidden)}
@@ -53,7 +55,7 @@ class Listing:
         return (self._described(keys[start : start + BATCH], scores) for start in range(0, len(keys), BATCH))
 
     def ordered(self, depth: int) -> dict[int, float]:
-        """Keys and their scores: enough for so many results once the repeats are folded."""
+        """Returns keys in order with their scores, enough for so many results once duplicates are collapsed."""
         snapshot, plan, depth = self._snapshot, self.plan, depth + FOLDED
         scores = {key: each.score + each.bonus for key, each in self.head.items()}
         if self._request.sort != "relevance" or not plan.terms:
@@ -73,7 +75,10 @@ class Listing:
         return [result_of(self.head.get(key) or unread[key], self.plan, scores[key]) for key in keys]
 
     def facets(self) -> dict[str, list[Count]]:
-        """Kinds are counted with the hidden ones, since choosing a kind shows them."""
+        """Counts the stories by facet value.
+
+        Kinds are counted with the hidden ones, since choosing a kind shows them.
+        """
         counted = _counts(self._snapshot, self._shown, [facet for facet in FACETS if facet != "kind"])
         counted |= _counts(self._snapshot, self._matching, ["kind"])
         counted["year"].sort(reverse=True)

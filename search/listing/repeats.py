@@ -1,4 +1,4 @@
-"""Folds the airings of one story into one result."""
+"""Collapses near-duplicates, the airings of one story, into one result by their MinHash signatures."""
 
 from collections.abc import Sequence
 
@@ -9,11 +9,11 @@ from search.index.schema import SKETCH_BYTES, SKETCH_FIELDS
 from search.index.snapshot import Snapshot
 
 FOLDED = 500  # results; those further down are listed one by one
-SHARED = 0.5  # of two stories' pairs of words: what is left when one word in ten of each is misheard
+SHARED = 0.5  # of two stories' word pairs: what is left when one word in ten of each is misheard
 
 
 def folded(snapshot: Snapshot, keys: Sequence[int]) -> dict[int, list[int]]:
-    """The keys in their order, each with the later ones that repeat it."""
+    """Returns the keys in their order, each with the later ones that duplicate it."""
     addresses = snapshot.addresses(one_of("key", keys[:FOLDED]), FOLDED)
     columns = np.array([snapshot.numbers(field, addresses) for field in SKETCH_FIELDS], np.int64)
     sketch_of = dict(zip(snapshot.numbers("key", addresses), columns.T, strict=True))

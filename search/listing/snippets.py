@@ -9,8 +9,10 @@ from search.ranking.candidates import Candidate, Spot
 from search.ranking.nearness import Focus, focus_of
 from search.results import Hit, Match, Piece, Result
 
-SNIPPET_TERMS, LEAD_IN, LONGEST_SENTENCE = 38, 12, 60  # positions
-MOST_REASONS = 3
+SNIPPET_TERMS = 38
+LEAD_IN = 12  # before the match, when its sentence starts too far back
+LONGEST_SENTENCE = 60  # on each side of the best passage
+MOST_REASONS = 3  # lines that say why one story matched
 _ASIDES: dict[str, tuple[Match, str]] = {
     "title": ("word", "in the title"),
     "screen": ("screen", "on screen"),
@@ -92,7 +94,7 @@ def _aside_hit(entry: Entry, number: int, aside: Aside) -> Hit:
 
 
 def _sentences(entry: Entry, focus: Focus) -> range:
-    """The positions of the sentences that the focus lies in."""
+    """Returns the positions of the sentences that the best passage lies in."""
     if not (limits := focus.limits):
         return limits
     first, last = (min(position, limits[-1]) for position in (focus.first, focus.last))
@@ -105,7 +107,7 @@ def _sentences(entry: Entry, focus: Focus) -> range:
 
 
 def _snippet(entry: Entry, focus: Focus, quoted: range, hits: dict[Spot, Hit]) -> list[Piece]:
-    """From the start of the sentence where that is near."""
+    """Returns the text around the best passage, from the start of its sentence where that is near."""
     position = min(focus.first, quoted[-1])
     first = quoted.start if position - quoted.start <= SNIPPET_TERMS // 2 else position - LEAD_IN
     last = min(max(first + SNIPPET_TERMS, position + SNIPPET_TERMS // 2), focus.limits.stop) - 1

@@ -15,9 +15,11 @@ from search.mentions.counting import Tallier, Tally
 from search.mentions.periods import first_day, spans, suitable_period
 from search.results import Chart, Filters, Period, Point, Series
 
-MOST_QUERIES, MOST_SOURCES, MOST_PERIODS = 6, 30, 4000  # a page has a colour for each query
+MOST_QUERIES = 6  # a page has a colour for each query
+MOST_SOURCES = 30
+MOST_PERIODS = 4000  # periods in one series
 Airtime = dict[int, tuple[float, int]]
-"""The seconds and the stories of each day."""
+"""Airtime maps each day to its seconds and its number of stories."""
 
 
 class ChartTooLarge(NewsreelError):
@@ -63,7 +65,7 @@ def chart(
 
 
 def chart_csv(chart: Chart) -> str:
-    """A gap has empty cells. Mentions that cannot be placed in a period get a row of their own."""
+    """Formats the chart as CSV. A gap has empty cells, and mentions that fit no period get a row of their own."""
     from library.exports import csv_text  # brings the subtitle writers, which a query does not need
 
     searched, counted = ("hours_searched", "stories_searched"), ("mentions", "stories", "mentions_per_hour")
@@ -80,7 +82,7 @@ def chart_csv(chart: Chart) -> str:
 
 
 def _sources(snapshot: Snapshot, stories: Query) -> list[tuple[str | None, Query]]:
-    """Those that the stories come from, each with the query for all that is its own."""
+    """Returns the sources that the stories come from, each with the query for all its own stories."""
     field = facet_field("source")
     counted = snapshot.searcher.aggregate(stories, {"all": {"terms": {"field": field, "size": MOST_SOURCES + 1}}})
     names = sorted(bucket["key"] for bucket in counted["all"]["buckets"])

@@ -1,4 +1,4 @@
-"""What counts as a mention of one query, and where the mentions are."""
+"""Decides what counts as a mention of one query, and finds the mentions."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -21,8 +21,8 @@ from search.ranking.candidates import Candidate
 from search.ranking.scoring import examined
 from search.results import Filters, Hit
 
-LIKELY = 0.375  # the least strength of a sound-alike that is counted: about one in two such is right
-MOST_HEARD = 10  # parts of an OR whose sound-alikes are sought
+LIKELY = 0.375  # from 0 to 1, of a phonetic match: about one in two such is right
+MOST_HEARD = 10  # of an OR, whose phonetic matches are counted
 
 
 class Tally(NamedTuple):
@@ -40,14 +40,14 @@ class Tallier:
         self._wording = QueryTerm("", [way for each in self._plan.terms if not each.field for way in each.spellings])
         self.exact_query, self.countable = written(self._tree), bool(self._wording.spellings)
         # Parts such as source:CNN narrow the hours searched, as a filter does.
-        labels = (part for part in parts_of(self._tree, "beside", "and") if not any(_said(part, negated_too=True)))
-        narrowing = plan_of(Group("beside", tuple(labels)), snapshot)
+        labels = (part for part in parts_of(self._tree, "implicit", "and") if not any(_said(part, negated_too=True)))
+        narrowing = plan_of(Group("implicit", tuple(labels)), snapshot)
         self._chosen = all_of([*filter_queries(filters), *narrowing.required])
         self._hiding = filters.hides_adverts and not narrowing.names_kind
         self.searched = all_of([self._chosen, NOT_HIDDEN]) if self._hiding else self._chosen
 
     def mentions(self) -> Iterator[tuple[int, list[Hit]]]:
-        """The key of each story that has any, oldest first."""
+        """Yields the key and the hits of each story that has a mention, oldest first."""
         for entry in self._entries(self.searched):
             passages = (entry.passage(first, last) for first, last in self._places(entry))
             if hits := [Hit(start, end, text, "word", 0, f"word: {text}") for text, start, end in passages]:
@@ -58,7 +58,7 @@ class Tallier:
         return self._dated(exact, dict(self._sound_alikes()))
 
     def hidden_tallies(self) -> list[Tally]:
-        """Of the adverts and teasers that were left out."""
+        """Counts the mentions in the adverts and teasers that were left out."""
         entries = self._entries(all_of([self._chosen, HIDDEN])) if self._hiding else ()
         return self._dated({entry.key: len(self._places(entry)) for entry in entries}, {})
 
@@ -103,14 +103,17 @@ class Tallier:
         ]
 
     def _sound_alikes(self) -> Counter[int]:
-        """By story. What sounds like one part of an AND says nothing about the whole, so it is not sought."""
+        """Counts the phonetic matches in each story.
+
+        What sounds like one part of an AND says nothing about the whole, so it is not searched for.
+        """
         found: Counter[int] = Counter()
         either = isinstance(self._tree, Group) and self._tree.join == "or"
         for text in self._texts[:MOST_HEARD] if len(self._texts) == 1 or either else ():
             loose = replace(plan_of(Text(text.text), self._snapshot), speakers=self._plan.speakers)
             if not loose.wanted or text.manner == "prefix":
                 continue
-            # Apart, or the stories that have the word would crowd out those that have only its sound.
+            # The stories that have the word are scored apart, or they would crowd out those with only its sound.
             for part in (self._plan.complete, without(Query.all_query(), self._plan.complete)):
                 for candidate in examined(self._snapshot, loose, [self.searched, part], {"words", "sounds"}):
                     found[candidate.key] += _heard_together(candidate, len(loose.terms))
@@ -118,14 +121,14 @@ class Tallier:
 
 
 def _exact(node: Node) -> Node:
-    """With plain words as they are typed."""
+    """Returns the tree with its plain words set to match as they are typed."""
     if isinstance(node, Group | Near):
         return replace(node, parts=tuple(map(_exact, node.parts)))
     return replace(node, manner="exact") if isinstance(node, Text) and node.plain else node
 
 
 def _said(node: Node, negated_too: bool = False) -> Iterator[Text]:
-    """The parts that are looked for in the transcript."""
+    """Yields the parts that are looked for in the transcript."""
     if isinstance(node, Text) and not node.field:
         yield node
     elif isinstance(node, Not) and negated_too:
@@ -136,7 +139,7 @@ def _said(node: Node, negated_too: bool = False) -> Iterator[Text]:
 
 
 def _heard_together(candidate: Candidate, terms: int) -> int:
-    """The places where all the terms come together and one at least only by its sound."""
+    """Counts the places where all the terms come together, at least one of them only phonetically."""
     spots = sorted(spot for spot in candidate.spots if spot.strength >= LIKELY)
     runs = (spots[start : start + terms] for start in range(len(spots)))
     return sum(

@@ -5,13 +5,14 @@ from datetime import date, timedelta
 
 from search.results import Period
 
-# A chart that nobody chose a period for has at most so many points, and recordings in at least this share of them.
-COMFORTABLE, FILLED = 120, 1 / 3
+# These two choose the period of a chart for which nobody chose one.
+COMFORTABLE = 120
+FILLED = 1 / 3  # of the points, which must have recordings
 _LONGEST = {"day": 1, "week": 7, "month": 31, "year": 366}
 
 
 def first_day(day: int, period: Period) -> date | None:
-    """Of the period that holds this day; None when too little of the date is known."""
+    """Returns the first day of the period that holds this day, or None when too little of the date is known."""
     if period == "all":
         return date.min
     year, month, number = day // 10_000, day // 100 % 100, day % 100
@@ -23,7 +24,10 @@ def first_day(day: int, period: Period) -> date | None:
 
 
 def suitable_period(stories: Mapping[int, int]) -> Period:
-    """Given the stories of each day: the shortest that places most of the dated ones and is comfortable to read."""
+    """Returns the shortest period that places most of the dated stories and is comfortable to read.
+
+    `stories` has the number of stories of each day.
+    """
     dated = sum(count for day, count in stories.items() if day)
     shorter: tuple[Period, ...] = ("day", "week", "month")
     for period in shorter:
@@ -36,7 +40,7 @@ def suitable_period(stories: Mapping[int, int]) -> Period:
 
 
 def spans(days: Sequence[int], period: Period) -> Iterator[tuple[date, str, str]]:
-    """Each period's first day, and the dates that select it, without a break from the earliest to the latest."""
+    """Yields each period's first day and the dates that select it, without a break from the earliest to the latest."""
     if period == "all":
         yield date.min, "", ""
         return

@@ -1,1 +1,1 @@
-"""From typed text to the terms to look for and the conditions that a story must meet."""
+"""Turns typed text into the terms to look for and the conditions that a story must meet."""

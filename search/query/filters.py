@@ -1,4 +1,4 @@
-"""Tantivy's queries for the filters that stand beside a query."""
+"""Builds Tantivy's queries for the facet and date filters of a request."""
 
 import re
 

@@ -14,8 +14,10 @@ from analysis.text.terms import STOP_WORDS
 from search.index.schema import CONTENT_FIELDS, LABEL_FIELDS
 from search.query.tree import Dates, Group, Near, Node, Not, Text, parts_of
 
-MAX_CHARACTERS, MAX_DEPTH, MAX_OPERATORS = 2000, 20, 100
-NEAR_WORDS = 10
+MAX_CHARACTERS = 2000
+MAX_DEPTH = 20  # levels of brackets
+MAX_OPERATORS = 100
+NEAR_WORDS = 10  # the distance of a NEAR that gives none
 _DATE_FIELDS = ("date", "year", "since", "until")
 _ALIASES = {
     **{"program": "programme", "channel": "source", "organization": "organisation"},
@@ -38,7 +40,7 @@ class AmbiguousDate(NewsreelError):
 
 
 def parse(query: str, own_fields: Sequence[str] = (), as_phrases: bool = False) -> Node:
-    """With `as_phrases`, each run of plain words is a phrase, even beside an operator."""
+    """Returns the query's tree. With `as_phrases`, each run of plain words is a phrase, even beside an operator."""
     if len(query) > MAX_CHARACTERS:
         raise QueryTooLarge(f"The query is longer than {MAX_CHARACTERS:,} characters. Keep the words that matter.")
     text = " ".join(query.encode(errors="ignore").decode().replace("\0", " ").translate(_QUOTES).split())
@@ -49,7 +51,7 @@ def parse(query: str, own_fields: Sequence[str] = (), as_phrases: bool = False) 
         text = _outside_quotes(text, lambda part: _PLAIN_WORDS.sub(r'"\g<0>"', part))
     fields = "|".join([*_FIELDS, *own_fields])
     tree = _convert(_parser(fields).process(_outside_quotes(text, lambda part: _tidy(part, fields))), "")
-    return tree or Group("beside", ())
+    return tree or Group("implicit", ())
 
 
 def _outside_quotes(text: str, change: Callable[[str], str]) -> str:
@@ -67,7 +69,7 @@ def _check_size(syntax_only: str) -> None:
 
 
 def _is_prose_in_capitals(text: str) -> bool:
-    """In `TALKS OF FRANCE AND GERMANY`, the AND is a word like the OF."""
+    """Detects text such as `TALKS OF FRANCE AND GERMANY`, where the AND is a word like the OF."""
     words = _OPERATOR.sub(" ", _PHRASE.sub(" ", text)).lower().split()
     return text.isupper() and (
         any(word in STOP_WORDS and word not in INITIALS and len(word) > 1 for word in words)
@@ -76,7 +78,7 @@ def _is_prose_in_capitals(text: str) -> bool:
 
 
 def _tidy(text: str, fields: str) -> str:
-    """Of the text outside quotes: leaves only spellings of the operators that Whoosh's taggers expect."""
+    """Rewrites text outside quotes so that its operators are spelt as Whoosh's taggers expect."""
     text = re.sub(r"(?<![^\s(])-(?=[^\W\d]|\(|$)(?<!^-$)", "NOT ", text)
     text = re.sub(rf"(?i)\b({fields}):(?=\S|$)", lambda found: f"{found[1].lower()}:", text)
     text = re.sub(rf"(?<![^\s(])({fields}): ", r"\1:", text)
@@ -142,7 +144,7 @@ def _convert(node: Any, field: str) -> Node | None:
     if isinstance(node, _NearGroup):
         return Near(tuple(parts), node.distance)
     return Group(
-        "beside" if isinstance(node, _Beside) else "or" if isinstance(node, syntax.OrGroup) else "and", tuple(parts)
+        "implicit" if isinstance(node, _Beside) else "or" if isinstance(node, syntax.OrGroup) else "and", tuple(parts)
     )
 
 
@@ -176,9 +178,9 @@ def _dates(text: str, field: str) -> Dates | None:
 
 
 def _run_together(parts: list[Node]) -> list[Node]:
-    """Neighbouring plain words are one text, since `twenty fifteen` is one term."""
+    """Joins neighbouring plain words into one node, since `twenty fifteen` is one term."""
     joined: list[Node] = []
-    for part in (part for whole in parts for part in parts_of(whole, "beside")):
+    for part in (part for whole in parts for part in parts_of(whole, "implicit")):
         last = joined[-1] if joined else None
         if isinstance(last, Text) and isinstance(part, Text) and last.plain and part.plain:
             joined[-1] = Text(f"{last.text} {part.text}")

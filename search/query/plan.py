@@ -16,8 +16,8 @@ from search.query.spelling import Speller, without_straddlers
 from search.query.terms import Name, QueryTerm, Spelling, sayings
 from search.query.tree import Dates, Group, Near, Node, Not, Text, parts_of
 
-MOST_SPELLINGS = 32  # of one term inside a phrase or NEAR
-SHORT = 3  # terms; in a query of so few, every one is meant
+MOST_SPELLINGS = 32  # variants of one term inside a phrase or NEAR
+SHORT = 3  # in a query of so few, every term is meant
 _KINDS = {"advert": "commercial", "adverts": "commercial", "ad": "commercial", "ads": "commercial"}
 
 
@@ -33,12 +33,12 @@ class Plan:
 
     @property
     def wanted(self) -> dict[int, QueryTerm]:
-        """By their places in `terms`."""
+        """Returns the terms that a story may lack, by their places in `terms`."""
         return {number: each for number, each in enumerate(self.terms) if each.wanted}
 
     @property
     def shares(self) -> list[float]:
-        """Each term's share of the query's weight."""
+        """Returns each term's share of the query's total IDF."""
         total = sum(each.weight for each in self.terms)
         return [each.weight / total for each in self.terms]
 
@@ -48,16 +48,19 @@ class Plan:
 
     @property
     def complete(self) -> Query:
-        """The stories that have every term."""
+        """Returns the query for the stories that have every term."""
         return all_of([*self.required, *(each.query for each in self.wanted.values())])
 
 
 def plan_of(tree: Node, snapshot: Snapshot, synonyms: str = "", heard: Mapping[str, Query] | None = None) -> Plan:
-    """`heard` has, for some operands of AND and OR by their labels, further stories that count as having them."""
+    """Plans the query.
+
+    `heard` maps the labels of some operands of AND and OR to further stories that count as having them.
+    """
     planner = _Planner(snapshot, synonyms, heard or {})
     plan, small = planner.plan, []
     planner.restrict_to(_speakers(tree))
-    for part in parts_of(tree, "beside"):
+    for part in parts_of(tree, "implicit"):
         if not (isinstance(part, Text) and part.plain):
             planner.require(part)
         elif planner.speller.is_small(subject := subject_of(part.text)):
@@ -65,7 +68,7 @@ def plan_of(tree: Node, snapshot: Snapshot, synonyms: str = "", heard: Mapping[s
         else:
             for each in planner.terms(Text(subject), positive=True):
                 each.wanted = each.audible = True
-    # Small words alone are a phrase, as in "The Who". Beside other terms they are idle.
+    # Stop words alone are a phrase, as in "The Who". Beside other terms they are ignored.
     for part in small if not plan.terms else ():
         planner.require(part)
     plan.terms = without_straddlers(plan.terms)
@@ -73,8 +76,8 @@ def plan_of(tree: Node, snapshot: Snapshot, synonyms: str = "", heard: Mapping[s
 
 
 def _speakers(tree: Node) -> Iterator[Text]:
-    """Those of whom every story that matches has one."""
-    for part in parts_of(tree, "beside", "and"):
+    """Yields the `speaker:` operands that restrict the whole query: every matching story has at least one of them."""
+    for part in parts_of(tree, "implicit", "and"):
         either = parts_of(part, "or")
         named = [each for each in either if isinstance(each, Text) and each.field == "speaker"]
         if len(named) == len(either):
@@ -96,7 +99,7 @@ class _Planner:
             self.plan.required.append(query)
 
     def terms(self, node: Text, positive: bool) -> list[QueryTerm]:
-        """The text's terms. Those that a story should have, and not as a label, join the plan."""
+        """Returns the text's terms, and adds to the plan those that a story should have, other than as a label."""
         if node.field == "kind":
             self.plan.names_kind |= positive
             node = Text(_KINDS.get(node.text.lower(), node.text), node.field, node.manner)
@@ -114,7 +117,7 @@ class _Planner:
         return terms
 
     def _compile(self, node: Node, positive: bool, by_sound: bool) -> Query | None:
-        """None for a part that has nothing to look for."""
+        """Returns Tantivy's query for the node, or None if the node has nothing to look for."""
         if isinstance(node, Dates):
             return between(node)
         if isinstance(node, Not):
@@ -153,7 +156,10 @@ class _Planner:
         return new
 
     def _said_by_speakers(self, each: QueryTerm) -> Query:
-        """The postings do not know who said a word, so the speakers' stories that have it are read."""
+        """Returns the query for the stories in which the named speakers say the term.
+
+        The postings do not know who said a word, so the speakers' stories that have it are read.
+        """
         theirs = any_of(all_of(word.query for word in name) for name in self.plan.speakers)
         entries = map(self._snapshot.entry, self._snapshot.addresses(all_of([each.query, theirs])))
         return one_of("key", [entry.key for entry in entries if sayings(entry, each, self.plan.speakers)])
@@ -177,7 +183,7 @@ class _Planner:
         return [(*way.words[:-1], ending) for ending, _ in endings]
 
     def _near(self, node: Near) -> Iterator[Query]:
-        """Each part lies within the distance of the one before, in either order."""
+        """Yields queries that each part lie within the distance of the one before, in either order."""
         for one, other in pairwise(node.parts):
             field = one.field if isinstance(one, Text) and one.field in (*CONTENT_FIELDS, *LABEL_FIELDS) else "stems"
             pairs = islice(product(self._runs(one, -1), self._runs(other, 0)), 4 * MOST_SPELLINGS)
@@ -186,7 +192,7 @@ class _Planner:
             )
 
     def _runs(self, node: Node, side: int) -> list[tuple[str, ...]]:
-        """The runs of stems that stand for an operand of NEAR, at the end of it that faces the other."""
+        """Returns the runs of stems that stand for an operand of NEAR, at the end of it that faces the other."""
         if isinstance(node, Dates | Not):
             return []
         if not isinstance(node, Text):

@@ -1,4 +1,4 @@
-"""Reads typed words as terms, each with the ways that the archive may have written it."""
+"""Expands typed words into terms, each with its variants: inflections, other spellings, compounds and synonyms."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -17,8 +17,8 @@ from search.query.synonyms import synonym_table
 from search.query.terms import QueryTerm, Spelling
 from search.query.tree import Text
 
-LONGEST_SYNONYM = 6  # words
-SHORTEST_PART = 3  # letters, of the second half of a compound
+LONGEST_SYNONYM = 6
+SHORTEST_PART = 3  # in the second half of a compound
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
@@ -31,7 +31,10 @@ class Speller:
         return all(each.form in stop_words(self.language) for each in terms_in(text, self.language))
 
     def terms(self, node: Text) -> list[QueryTerm]:
-        """Without small words, unless they are all there is. Positions count from the start of this text."""
+        """Returns the text's terms, without stop words unless they are all there is.
+
+        Positions count from the start of this text.
+        """
         words = words_of(node.text)
         said = terms_of([word.text for word in words], self.language)
 
@@ -63,7 +66,7 @@ class Speller:
         return [Spelling("stems", words) for words in dict.fromkeys(runs)]
 
     def _stretches(self, said: Sequence[Term], joins: Sequence[bool]) -> Iterator[tuple[int, int, list[str]]]:
-        """Where each term starts and ends, and its synonyms."""
+        """Yields where each term starts and ends, and its synonyms."""
         stems, small = tuple(stem(each.form, self.language) for each in said), stop_words(self.language)
         done = 0
         for first in range(len(said)):
@@ -75,14 +78,17 @@ class Speller:
                 done = end
 
     def _variants(self, said: Sequence[Term], at: int, label: str) -> list[Spelling]:
-        """For a number or an abbreviation, other languages' readings. For an English word, its other spellings."""
+        """Returns other languages' readings of a number or an abbreviation, or other spellings of an English word."""
         form = said[at].form
         if form[0].isdigit() or form != said[at].spoken:
             return self._spell(label, "stems") if len(self._languages) > 1 else []
         return [Spelling("stems", tuple(map(stem, run))) for run in self.other_ways(said, at)]
 
     def other_ways(self, said: Sequence[Term], at: int) -> list[tuple[str, ...]]:
-        """In which the archive writes an English word: "colour" for "color", "hard-core" for "hardcore", or back."""
+        """Returns the other ways in which the archive writes an English word.
+
+        These are such as "colour" for "color" and "hard-core" for "hardcore", or the reverse.
+        """
         form = said[at].form
         if "en" not in self._languages or not form.isascii():
             return []
@@ -99,7 +105,7 @@ class Speller:
         return known and bool(self._snapshot.top(phrase("forms", forms), 1))
 
     def _spell(self, text: str, layer: Literal["forms", "stems"], prefix: bool = False) -> list[Spelling]:
-        """The text as each of the archive's languages would have indexed it."""
+        """Returns the text as each of the archive's languages would have indexed it."""
         runs: list[tuple[str, ...]] = []
         # Read in a language that knows nothing of capitals, "US" would be the English pronoun.
         english = {each.form for each in terms_in(text)} if "en" in self._languages and not prefix else set()
@@ -118,7 +124,7 @@ def _are_halves(first: str, second: str) -> bool:
 
 
 def without_straddlers(terms: Sequence[QueryTerm]) -> list[QueryTerm]:
-    """Drops pairs of characters that no story has and that are only one word's end and the next one's start."""
+    """Drops character bigrams that no story has and that are only one word's end and the next one's start."""
     straddling = {
         id(middle)
         for before, middle, after in zip(terms, terms[1:], terms[2:], strict=False)

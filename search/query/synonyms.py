@@ -1,4 +1,4 @@
-"""The list of words and phrases that stand for each other: a group on each line, with commas between."""
+"""Reads the archive's synonym list, which has a group on each line with commas between its entries."""
 
 import re
 from functools import lru_cache
@@ -6,12 +6,12 @@ from functools import lru_cache
 from analysis.text.forms import terms_in
 from analysis.text.terms import stem
 
-KEY = "synonyms"  # of the archive's preference that holds the list
+KEY = "synonyms"  # the archive's preference that holds the list
 
 
 @lru_cache(maxsize=8)
 def synonym_table(text: str, language: str) -> dict[tuple[str, ...], list[str]]:
-    """For the stems of each entry, the other entries of its groups."""
+    """Maps the stems of each entry to the other entries of its groups."""
     table: dict[tuple[str, ...], list[str]] = {}
     for line in text.splitlines():
         group = [entry.strip() for entry in re.split(r",(?!\d{3})|[;=，、]", line.partition("#")[0])]

@@ -1,4 +1,4 @@
-"""A query's terms: the ways that each may be written, and where a story has them."""
+"""Defines a query's terms with their variants, and finds their occurrences in a story."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from search.index.entries import Entry, Layers, layers_of
 
 
 class Spelling(NamedTuple):
-    """One run of indexed terms that a query term matches."""
+    """A variant is one run of indexed terms that a query term matches."""
 
     layer: Literal["forms", "stems"]
     words: tuple[str, ...]
@@ -25,20 +25,20 @@ class QueryTerm:
     spellings: list[Spelling]
     field: str = ""
     said: Sequence[Term] = ()
-    position: int = 0  # among the query's words, small ones included
+    position: int = 0  # among the query's words, stop words included
     wanted: bool = False  # a story may lack it
-    audible: bool = False  # its sound will do
+    audible: bool = False  # a phonetic match may stand for it
     query: Query = None  # type: ignore[assignment]
     stories: int = 0
     weight: float = 0.0
 
 
 Name = Sequence[QueryTerm]
-"""The words of one `speaker:`."""
+"""A speaker's name is the terms of one `speaker:` operand."""
 
 
 def turns_of(entry: Entry, speakers: Sequence[Name]) -> list[range]:
-    """The positions at which any of them speaks."""
+    """Returns the ranges of positions in which any of the speakers speaks."""
     return [
         turn
         for name, turn in entry.turns
@@ -47,14 +47,17 @@ def turns_of(entry: Entry, speakers: Sequence[Name]) -> list[range]:
 
 
 def sayings(entry: Entry, term: QueryTerm, speakers: Sequence[Name]) -> list[tuple[int, int, Spelling]]:
-    """Its occurrences in the transcript; if speakers are named, in their words."""
+    """Returns the term's occurrences in the transcript. If speakers are named, only their turns count."""
     found = occurrences(entry.said, term)
     turns = turns_of(entry, speakers) if speakers and found else None
     return found if turns is None else [match for match in found if any(match[0] in turn for turn in turns)]
 
 
 def occurrences(layers: Layers, term: QueryTerm) -> list[tuple[int, int, Spelling]]:
-    """The first and last position of each match. Where spellings overlap, the earlier and then the longer counts."""
+    """Returns the first and last position of each match, and its variant.
+
+    Where variants overlap, the earlier and then the longer counts.
+    """
     if len(term.spellings) == 1:
         return list(_occurrences(layers, term.spellings[0]))
     every = [match for way in term.spellings for match in _occurrences(layers, way)]

@@ -1,4 +1,4 @@
-"""Our own tree for a query, so that nothing but `parser` depends on Whoosh."""
+"""Defines a query's syntax tree, so that nothing but `parser` depends on Whoosh."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -14,7 +14,7 @@ class Text:
 
     @property
     def plain(self) -> bool:
-        """Whether it is only words, with no field or quotes."""
+        """Says whether the node is only words, with no field or quotes."""
         return self.manner == "plain" and not self.field
 
 
@@ -37,9 +37,12 @@ class Near:
 
 @dataclass(frozen=True)
 class Group:
-    """`beside` is parts typed one after another: its plain words are wanted, and all else is required."""
+    """A group joins parts by AND, by OR or implicitly, as when they are typed one after another.
 
-    join: Literal["beside", "and", "or"]
+    In an implicit group the plain words are optional, and all else is required.
+    """
+
+    join: Literal["implicit", "and", "or"]
     parts: tuple["Node", ...]
 
 
@@ -47,21 +50,21 @@ Node = Text | Dates | Not | Near | Group
 
 
 def parts_of(node: Node, *joins: str) -> tuple[Node, ...]:
-    """The parts of a group that is joined in one of these ways; of anything else, just itself."""
+    """Returns the parts of a group that is joined in one of these ways. Any other node is its own only part."""
     return node.parts if isinstance(node, Group) and node.join in joins else (node,)
 
 
 def loosened(node: Node) -> Node:
-    """With the words of its phrases as plain words."""
+    """Returns the tree with the words of its phrases as plain words."""
     if isinstance(node, Text) and node.manner == "exact" and not node.field:
         return Text(node.text)
-    if isinstance(node, Near) or (isinstance(node, Group) and node.join == "beside"):
-        return Group("beside", tuple(part for each in node.parts for part in parts_of(loosened(each), "beside")))
+    if isinstance(node, Near) or (isinstance(node, Group) and node.join == "implicit"):
+        return Group("implicit", tuple(part for each in node.parts for part in parts_of(loosened(each), "implicit")))
     return node
 
 
 def written(node: Node, outermost: bool = True) -> str:
-    """A query that parses to it."""
+    """Returns query text that parses to this tree."""
     if isinstance(node, Dates):
         return f"date:{node.since}..{node.until}"
     if isinstance(node, Not):

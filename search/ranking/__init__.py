@@ -1,1 +1,1 @@
-"""Which stories answer a query, and in what order."""
+"""Decides which stories answer a query, and in what order."""

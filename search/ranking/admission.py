@@ -1,4 +1,4 @@
-"""Decides which candidates are shown, so that a query for something absent finds nothing."""
+"""Cuts off the ranking, so that a query for something absent finds nothing."""
 
 from math import inf, log
 
@@ -11,20 +11,26 @@ from search.ranking.soundalikes import MOST_SOUND_ALIKES
 from search.ranking.weights import weighed
 
 # Chosen with benchmarks.retrieval, absent_queries, informedia and journalist.
-CONVINCING, PLAUSIBLE = 0.0, -2.5  # log odds that a story answers the query; the second, among many candidates
-FOR_DOUBT = 7.0  # times the share of a story's words that were misheard, towards being plausible
-# The share of the best score that comes close: by the number of terms, since some in a long query are idle or
-# misheard; and where there is no shortage of candidates.
-CLOSE_BY_TERMS, CLOSE_AMONG_MANY = {2: 0.4, 3: 0.4, 4: 0.3, 5: 0.2}, 0.6
+CONVINCING = 0.0  # that a story answers the query
+PLAUSIBLE = -2.5  # that the best of many candidates needs for any close match to be shown
+FOR_DOUBT = 7.0  # times a story's estimated word error rate, towards being plausible
+# A close match has this share of the best score. It falls with the number of terms, since some in a long query are
+# idle or misheard.
+CLOSE_BY_TERMS = {2: 0.4, 3: 0.4, 4: 0.3, 5: 0.2}
+CLOSE_AMONG_MANY = 0.6  # of the best score, where there is no shortage of candidates
 AMPLE_SCORE = 0.8  # a best story that scores more makes the others no worse
-RELATED_MEANING = 0.15
-FEWEST_RIVALS = 20  # that the model was fitted on
-UNREAD = -6.0  # the reranker's log odds, for a story that it did not read
-OTHER_LANGUAGE_COVERAGE, TRANSLATED_MEANING = 0.6, 0.3
+RELATED_MEANING = 0.15  # above that of unrelated texts, for a story with none of the terms
+FEWEST_RIVALS = 20  # the fewest that the model was fitted on
+UNREAD = -6.0  # stands for the reranker's output, for a story that it did not read
+OTHER_LANGUAGE_COVERAGE = 0.6  # the share of the query's IDF that a story not in English needs
+TRANSLATED_MEANING = 0.3  # above that of unrelated texts, for a story's translation
 
 
 def admitted(candidates: list[Candidate], plan: Plan) -> list[Candidate]:
-    """In their order: those that convince, which it marks; those that come close; and a few that only sound right."""
+    """Returns the candidates to show, in their order, and marks the confident ones.
+
+    They are the confident matches, the close ones, and a few that match only phonetically.
+    """
     unread = min([UNREAD, *(each.relevance for each in candidates if each.relevance is not None)])
     # What a story is about is no sign that a given person said it.
     candidates = [each for each in candidates if each.exact or each.spots or not plan.speakers]
@@ -59,15 +65,18 @@ def _close_in_meaning(candidate: Candidate) -> bool:
 
 
 def answer_features(candidate: Candidate, plan: Plan, rivals: int, unread: float = UNREAD) -> dict[str, float]:
-    """The best of few stories is less likely to look like an answer by chance."""
+    """Returns the features of the model that says whether a story answers the query.
+
+    The number of candidates is one, because the best of few is less likely to look like an answer by chance.
+    """
     return {
         "bias": 1,
         "score": candidate.score,
         "relevance": unread if candidate.relevance is None else candidate.relevance,
         "meaning": candidate.features["meaning"],
         "terms": log(len(plan.terms)),
-        "rivals": log(min(max(rivals, FEWEST_RIVALS), DEPTH)),
-        "doubt": candidate.entry.doubt,
+        "candidates": log(min(max(rivals, FEWEST_RIVALS), DEPTH)),
+        "estimated_wer": candidate.entry.doubt,
     }
 
 

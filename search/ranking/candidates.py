@@ -1,4 +1,4 @@
-"""A story on its way through the ranking, and the places where it has the query's terms as they are spelt."""
+"""Defines a candidate story, and finds the query's terms in it as they are spelt."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,12 +10,12 @@ from search.index.snapshot import Snapshot
 from search.query.plan import Plan
 from search.query.terms import occurrences, sayings
 
-UNSURE_WORD = 0.8  # the strength of a word in which the recogniser had no confidence at all
-ALTERNATIVE = 0.6  # the strength of another reading of the speech
+UNSURE_WORD = 0.8  # from 0 to 1, of a word in which the recogniser had no confidence at all
+ALTERNATIVE = 0.6  # from 0 to 1, of a word in an alternative hypothesis of the recogniser
 
 
 class Spot(NamedTuple):
-    """Positions in the transcript at which one of the query's terms was found."""
+    """A term match is a run of positions in the transcript at which one of the query's terms was found."""
 
     first: int
     last: int
@@ -31,16 +31,16 @@ class Candidate:
     cosines: Sequence[float] = ()  # of the query's meaning with each paragraph's
     entry: Entry = None  # type: ignore[assignment]  # read only for those that get past retrieval
     spots: list[Spot] = field(default_factory=list)
-    hints: list[Spot] = field(default_factory=list)  # likenesses that are too faint to show, but tell in the ranking
-    asides: list[tuple[int, Aside]] = field(default_factory=list)  # each with the term that it has
+    hints: list[Spot] = field(default_factory=list)  # phonetic; they are ranked but not shown
+    asides: list[tuple[int, Aside]] = field(default_factory=list)  # each with the term found in it
     exact: bool = False  # it satisfies the query with words as they are spelt
     score: float = 0.0
     relevance: float | None = None  # the reranker's log odds
-    bonus: float = 0.0  # what those add to its score
+    bonus: float = 0.0  # what the reranker adds to its score
     convincing: bool = False
 
     def spelt(self) -> set[int]:
-        """The terms that it has as they are spelt."""
+        """Returns the numbers of the terms that the story has as they are spelt."""
         said = {spot.term for spot in self.spots if spot.how != "sound"}
         return said | {term for term, aside in self.asides if aside.kind != "alternative"}
 
@@ -49,7 +49,7 @@ class Candidate:
 
 
 def read(candidates: Sequence[Candidate], plan: Plan, snapshot: Snapshot) -> None:
-    """Fetches each one's story, and finds the terms in it."""
+    """Fetches each candidate's entry from the index, and finds the terms in it."""
     entries = snapshot.entries([candidate.key for candidate in candidates])
     for candidate in candidates:
         candidate.entry = entries[candidate.key]

@@ -1,4 +1,4 @@
-"""The log odds that a query's word was said where the transcript has something like it."""
+"""Scores a phonetic match: the log odds that a query's word was said where the transcript has something like it."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -23,30 +23,39 @@ from search.query.terms import QueryTerm
 from search.ranking.candidates import Candidate
 from search.ranking.weights import NAME_PROBE, weighed
 
-# Chosen with benchmarks.names. All but the first three lines are log odds.
-FEWEST_PHONEMES, NEARBY_POSITIONS = 3, 15
-FAINT, CLOSE = 0.33, 0.7  # shares of a perfect alignment's score
-USUAL_SIZE, USUAL_DOUBT = 250_000, 0.12  # terms in an archive; one minus the confidence in a word
-LEAST_ODDS, HOPELESS = -4.2, -7.0  # in all, and from the sounds and letters alone
-BESIDE_NEIGHBOUR, AMONG_OTHERS = 3.0, 2.0  # for the query's other words around it
-ORDINARY_WORD, PER_LOG_FREQUENCY, SPELT_ELSEWHERE = -4.0, -0.5, -2.0  # recognisers seldom miss such words
-CAPITALISED = 2.0  # that the word is a name
-OTHER_LANGUAGE, TWO_WORDS = -2.0, -1.0
+# Chosen with benchmarks.names.
+FEWEST_PHONEMES = 3  # in a pronunciation that is searched for
+NEARBY_POSITIONS = 15  # within which the query's other terms support a match
+FAINT = 0.33  # of a perfect alignment's score
+CLOSE = 0.7  # of a perfect alignment's score
+USUAL_SIZE = 250_000
+USUAL_DOUBT = 0.12  # one minus the recogniser's confidence in a word
+LEAST_ODDS = -4.2  # of a match that is kept
+HOPELESS = -7.0  # from the phonemes and letters alone
+# The rest are added to the log odds, and were chosen with the same benchmark.
+BESIDE_NEIGHBOUR = 3.0  # when its neighbour in the query is its neighbour in the story too
+AMONG_OTHERS = 2.0  # times the share of the query's other terms that is near it
+ORDINARY_WORD = -4.0  # the lowest prior: recognisers seldom miss ordinary words
+PER_LOG_FREQUENCY = -0.5  # times the logarithm of how common the word is in English
+SPELT_ELSEWHERE = -2.0  # when some story has the word as it is spelt
+CAPITALISED = 2.0  # to the log odds that the word is a name
+OTHER_LANGUAGE = -2.0  # in any language but English
+TWO_WORDS = -1.0  # for two words that were heard as one
 EDITED = -2.3  # for punctuated text and captions, which people wrote
-OTHER_SPELLING = 5.5  # times the share of their letters, for the very same sounds, as in "color" and "colour"
-PER_LOG_SIZE = -0.7  # more terms hold more likenesses by chance
+OTHER_SPELLING = 5.5  # times the share of letters in common, for the same phonemes: "color" and "colour"
+PER_LOG_SIZE = -0.7  # times the logarithm of the corpus's relative size, since more terms hold more chance matches
 _SENTENCE_END = re.compile(r"\w{4}[.?!] ")
 
 
 class Sought(NamedTuple):
-    """One way to say one of the query's terms, or two neighbours that may have been heard as one word."""
+    """A pronunciation is one way to say a query term, or two neighbours that may have been heard as one word."""
 
     terms: tuple[int, ...]
     spelling: str
     sounds: str
     as_spelt: bool
-    perfect: float  # the score of hearing it right
-    prior: float
+    perfect: float  # the alignment score of hearing it right
+    prior: float  # the log odds that it is misheard
 
 
 def sought_in(plan: Plan, language: str) -> Iterator[Sought]:
@@ -82,7 +91,7 @@ def _prior(term: QueryTerm, language: str) -> float:
 
 
 def _namelike(term: QueryTerm) -> float:
-    """The log odds that it is a name."""
+    """Returns the log odds that the term is a name."""
     return _probed(" ".join(word.form for word in term.said)) + CAPITALISED * term.label[:1].isupper()
 
 
@@ -95,7 +104,7 @@ def odds_of(sought: Sought, echo: Echo, candidate: Candidate, plan: Plan, search
     if echo.score < FAINT * sought.perfect:
         return -np.inf
     features = echo_features(sought, echo, candidate.entry)
-    odds = weighed("echo", features)
+    odds = weighed("phonetic", features)
     if odds < HOPELESS or _SENTENCE_END.search(candidate.entry.wording(echo.first, echo.last)):
         return -np.inf
     if echo.heard == sought.sounds and echo.edges == 2 and not plan.terms[sought.terms[0]].stories:
@@ -104,7 +113,7 @@ def odds_of(sought: Sought, echo: Echo, candidate: Candidate, plan: Plan, search
     # A recogniser's few words are not made less likely to be misheard by a mass of text that people wrote.
     rivals = searched.terms if _is_edited(echo, candidate.entry) else searched.heard_terms
     chance = PER_LOG_SIZE * log(max(rivals, 1) / USUAL_SIZE) * (1 - max(beside, share))
-    # A small archive makes a close likeness worth showing, but never a distant one.
+    # A small archive makes a close match worth showing, but never a distant one.
     chance = min(chance, 1.5 if echo.score >= CLOSE * sought.perfect else 0)
     return (
         odds + sought.prior + BESIDE_NEIGHBOUR * beside + AMONG_OTHERS * share + chance + _doubt(echo, candidate.entry)
@@ -138,7 +147,10 @@ def echo_features(sought: Sought, echo: Echo, entry: Entry) -> dict[str, float]:
 
 
 def _company(sought: Sought, echo: Echo, candidate: Candidate, plan: Plan) -> tuple[bool, float]:
-    """Whether a neighbour in the query is its neighbour here too, and the share of the other terms that is near."""
+    """Measures how far the query's other terms support a match.
+
+    Returns whether a neighbour in the query is its neighbour here too, and the share of the others' IDF that is near.
+    """
     first, last = plan.terms[sought.terms[0]], plan.terms[sought.terms[-1]]
     nearby, beside = set(), False
     for spot in candidate.spots:

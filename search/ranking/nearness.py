@@ -1,4 +1,4 @@
-"""Where in a story the query's terms come together."""
+"""Measures term proximity in a story, and chooses its best passage."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -9,14 +9,16 @@ from search.query.terms import turns_of
 from search.ranking.candidates import ALTERNATIVE, Candidate, Spot
 
 # Chosen with benchmarks.retrieval.
-SENTENCE, PARAGRAPH = 16, 70  # positions
-MOST_SPOTS = 400  # of one story
-# When choosing the passage to show, beside its share of the query. Chosen with benchmarks.journalist.
-FOR_MEANING, FOR_PAIRS = 0.1, 0.5
+SENTENCE = 16
+PARAGRAPH = 70
+MOST_SPOTS = 400  # that are considered in one story
+# These are added to a passage's coverage of the query when the best is chosen. Chosen with benchmarks.journalist.
+FOR_MEANING = 0.1  # times its paragraph's cosine with the query
+FOR_PAIRS = 0.5  # times its coverage of the query's bigrams
 
 
 class Focus(NamedTuple):
-    """The stretch of a story that answers the query best."""
+    """The best passage is the run of a story's positions that answers the query best."""
 
     first: int
     last: int
@@ -25,7 +27,7 @@ class Focus(NamedTuple):
 
 
 def nearness(candidate: Candidate, plan: Plan) -> dict[str, float]:
-    """How much of the query's weight the story has: anywhere, close together, side by side, and in its title."""
+    """Returns how much of the query's IDF the story has: anywhere, close together, adjacent, and in its title."""
     shares = plan.shares
     spots = _strongest([*candidate.spots, *candidate.hints], shares)
     elsewhere = _in_asides(candidate)
@@ -43,7 +45,7 @@ def nearness(candidate: Candidate, plan: Plan) -> dict[str, float]:
 
 
 def shown_share(candidate: Candidate, plan: Plan) -> float:
-    """Of the query's weight, leaving out the hints."""
+    """Returns the share of the query's IDF that the story has, leaving out its weak matches."""
     return _covered(candidate.spots, plan.shares, _in_asides(candidate))
 
 
@@ -65,18 +67,18 @@ def focus_of(candidate: Candidate, plan: Plan) -> Focus:
 
 
 def _in_asides(candidate: Candidate) -> dict[int, float]:
-    """The strength of each term."""
+    """Returns the strength of each term that a side field has."""
     certain = {number: 1.0 for number, aside in candidate.asides if aside.kind != "alternative"}
     return {number: ALTERNATIVE for number, _ in candidate.asides} | certain
 
 
 def _strongest(spots: Iterable[Spot], shares: Sequence[float]) -> list[Spot]:
-    """In the story's order."""
+    """Returns the strongest matches, in the story's order."""
     return sorted(sorted(spots, key=lambda spot: -shares[spot.term] * spot.strength)[:MOST_SPOTS])
 
 
 def _stretches(spots: Sequence[Spot], length: int) -> Iterator[Sequence[Spot]]:
-    """The runs of spots that start within so many positions, leaving out any that is part of another."""
+    """Yields the runs of matches that start within so many positions, leaving out any that is part of another."""
     end = 0
     for start, spot in enumerate(spots):
         reached = end

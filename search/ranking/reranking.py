@@ -7,12 +7,16 @@ from search.ranking.nearness import focus_of
 from search.ranking.weights import weighed
 
 # Chosen with benchmarks.retrieval.
-RERANKED, WITHIN_REACH = 10, 0.15  # stories at most, whose score is so close to the best; others never win
-PASSAGE = 80  # positions
+RERANKED = 10  # stories at most
+WITHIN_REACH = 0.15  # below the best score; stories further down never win
+PASSAGE = 80
 
 
 def rerank(candidates: list[Candidate], plan: Plan) -> None:
-    """The model takes half of a query's time, so it reads only what it might reorder or have to vouch for."""
+    """Reorders the best few candidates by a cross-encoder, which reads the query beside each one's best passage.
+
+    The model takes half of a query's time, so it reads only what it might reorder or the cut-off needs it for.
+    """
     rivals = [each for each in candidates[:RERANKED] if each.score > candidates[0].score - WITHIN_REACH]
     legible = [each for each in rivals if each.entry.language == "en" and len(each.entry.places)]
     settled = (len(rivals) == 1 and rivals[0].exact) or (len(plan.terms) == 1 and all(each.found() for each in legible))

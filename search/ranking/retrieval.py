@@ -1,4 +1,4 @@
-"""Gathers candidates by words, by phoneme substrings and by meaning, and gives each all three scores."""
+"""Retrieves candidates by words (BM25), by phoneme n-grams and by embeddings, and fuses the three scores."""
 
 from collections.abc import Iterable, Sequence, Set
 from itertools import accumulate
@@ -17,10 +17,10 @@ from search.ranking.candidates import ALTERNATIVE, Candidate
 from search.ranking.weights import weighed
 
 # Chosen with benchmarks.retrieval and benchmarks.search_scale.
-DEPTH = 100  # stories that each kind of evidence puts forward
-POSTINGS = 400_000  # read for one kind of evidence; a query's commonest terms only score what the others found
-UNRELATED = 0.15  # the cosine of texts that have nothing to do with each other
-FEW = 1000  # stories; when filters leave no more, the meaning of each is compared
+DEPTH = 100  # stories that each retriever puts forward
+POSTINGS = 400_000  # read by one retriever; a query's commonest terms only score what the others found
+UNRELATED = 0.15  # of texts that have nothing to do with each other
+FEW = 1000  # when filters leave no more, the embeddings of each are compared
 
 
 def retrieve(
@@ -31,7 +31,7 @@ def retrieve(
     vector: NDArray[np.float32] | None,
     also: Iterable[int] = (),
 ) -> list[Candidate]:
-    """Best first. `also` are the keys of stories to score whether or not anything here puts them forward."""
+    """Returns the candidates, best first. `also` has the keys of stories to score even if no retriever finds them."""
     clues = {"words": _words(plan, snapshot), "sounds": _sounds(plan, snapshot)}
     clues = {name: found for name, found in clues.items() if name in evidence and found}
     keys = set(also)
@@ -60,7 +60,7 @@ def retrieve(
 
 
 Clue = tuple[Query, int, float]
-"""A query, the number of stories that it matches, and about what it scores in one of them."""
+"""A weighted query is a query, its document frequency, and about what it scores in a story that it matches."""
 
 
 def _words(plan: Plan, snapshot: Snapshot) -> list[Clue]:
@@ -80,7 +80,7 @@ def _sounds(plan: Plan, snapshot: Snapshot) -> list[Clue]:
 
 
 def substrings(plan: Plan, languages: Sequence[str]) -> list[str]:
-    """Of phonemes. They run across word boundaries, and each has a part of a word that is not a small one."""
+    """Returns the query's phoneme n-grams. They cross word boundaries, and each has part of a content word."""
     grams: dict[str, None] = {}
     for language in languages if plan.wanted else ():
         small, words = stop_words(language), [pronounce(word.spoken, language) for word in plan.words]

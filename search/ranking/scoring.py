@@ -1,4 +1,4 @@
-"""Reads the best of what retrieval puts forward for where each has the query's terms, and scores them anew."""
+"""Scores the best of the retrieved stories again with phonetic matches and proximity, and reranks the top few."""
 
 from collections.abc import Sequence, Set
 from itertools import accumulate
@@ -15,13 +15,14 @@ from search.ranking.soundalikes import find_sounds, hunt
 from search.ranking.weights import weighed
 
 # Chosen with benchmarks.retrieval and benchmarks.names.
-READ, HUNTED = 100, 30  # stories
-HEARD_PHONEMES = 60_000  # in which sound-alikes are sought, beside the stories that were hunted for them
-FOR_DOUBT = 1.6
+READ = 100  # retrieved stories that are loaded and scored
+HUNTED = 30  # further stories, from the phonetic search for rare terms
+HEARD_PHONEMES = 60_000  # of the retrieved stories, beside those further ones
+FOR_DOUBT = 1.6  # times a story's estimated word error rate and the share of the query that it lacks
 
 
 def examined(snapshot: Snapshot, plan: Plan, filters: Sequence[Query], evidence: Set[str]) -> list[Candidate]:
-    """Best first."""
+    """Retrieves candidates, finds the terms in each, and returns them scored, best first."""
     filters = [*plan.required, *filters]
     vector = meaning.embed_query(plan.text) if "meaning" in evidence else None
     hunted = {*plan.by_sound, *(hunt(plan, snapshot, filters, HUNTED) if plan.short and "sounds" in evidence else ())}
@@ -42,6 +43,9 @@ def examined(snapshot: Snapshot, plan: Plan, filters: Sequence[Query], evidence:
 
 
 def allowance(candidate: Candidate, plan: Plan) -> float:
-    """What a recognised story lacks may only have been misheard, or it would sink beneath clean text."""
+    """Returns the factor that makes up for terms that a recognised story may lack only because they were misheard.
+
+    Without it, such stories would sink beneath clean text.
+    """
     shares = plan.shares
     return 1 + FOR_DOUBT * candidate.entry.doubt * (1 - sum(shares[number] for number in candidate.spelt()))

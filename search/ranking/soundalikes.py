@@ -1,4 +1,4 @@
-"""Finds the query's words where the recogniser wrote something else that sounds like them."""
+"""Searches phonetically: finds the query's words where the recogniser wrote something that sounds like them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -18,18 +18,24 @@ from search.ranking.candidates import Candidate, Spot, find_words
 from search.ranking.mishearing import LEAST_ODDS, Sought, odds_of, sought_in
 
 # Chosen with benchmarks.retrieval, like the numbers in `_hint`.
-LEAST_HINT, MOST_HINTS = 3.0, 150  # an alignment's score; for one term
+LEAST_HINT = 3.0  # an alignment's log likelihood ratio
+MOST_HINTS = 150  # for one term
 # Chosen with benchmarks.names.
-LEAST_SCORE = 5.0  # of an alignment that is worth a closer look
-SEARCH_STORIES, SEARCH_PHONEMES, SEARCH_SUBSTRINGS = 800, 600_000, 1200  # the most, when hunting for a rare word
-MOST_SOUND_ALIKES = 10  # stories that are listed for the sound of their words alone
-MOST_HUNTS = 8  # for the words of one Boolean query
-WORTH_HUNTING = -4.0  # log odds; an ordinary word is believed only where retrieval finds it anyway
-RARE_STORIES = 30  # a word that more stories have is one that the recogniser can spell
+LEAST_SCORE = 5.0  # the log likelihood ratio from which an alignment is scored in full
+SEARCH_STORIES = 800  # in the search for a rare word
+SEARCH_PHONEMES = 600_000  # of those stories
+SEARCH_SUBSTRINGS = 1200  # by which those stories are retrieved
+MOST_SOUND_ALIKES = 10  # that are listed for the sound of their words alone
+MOST_HUNTS = 8  # words of one Boolean query that are searched for phonetically
+WORTH_HUNTING = -4.0  # an ordinary word is believed only where retrieval finds it anyway
+RARE_STORIES = 30  # a word that so many stories have is one that the recogniser can spell
 
 
 def find_sounds(candidates: Sequence[Candidate], plan: Plan, searched: Length, limit: int) -> None:
-    """Adds sound-alikes and hints to candidates whose words have been found. Each term gets at most `limit` spots."""
+    """Adds phonetic matches, and weak ones, to candidates whose words have been found.
+
+    Each term gets at most `limit` matches.
+    """
     for language in dict.fromkeys(candidate.entry.language for candidate in candidates):
         if not (sayings := list(sought_in(plan, language))):
             continue
@@ -54,7 +60,7 @@ def find_sounds(candidates: Sequence[Candidate], plan: Plan, searched: Length, l
 
 
 def _hint(echo: Echo, sought: Sought, plan: Plan) -> Spot:
-    """Half by how close it is, and half by how unlikely so close a likeness is beside the word's own rarity."""
+    """Returns a match whose strength is half its closeness, and half how unlikely that is beside the word's own IDF."""
     (term,) = sought.terms
     close = (echo.score / sought.perfect - 0.15) / 0.85
     unlikely = (echo.score - LEAST_HINT) / (plan.terms[term].weight + 6)
@@ -66,7 +72,7 @@ def _is_by_speaker(echo: Echo, candidate: Candidate, plan: Plan) -> bool:
 
 
 def _strength_of(odds: float) -> float:
-    """Always below that of a word as it is spelt."""
+    """Turns log odds into a strength, which is always below that of a word as it is spelt."""
     return 0.75 / (1 + exp(-(odds + 2) / 2))
 
 
@@ -75,7 +81,7 @@ def _positions(place: Spot | Echo) -> range:
 
 
 def hunt(plan: Plan, snapshot: Snapshot, filters: Sequence[Query], limit: int) -> list[int]:
-    """The keys of the stories likeliest to hold a rare term misheard, which may share no substring with it."""
+    """Returns the keys of the stories likeliest to hold a rare term misheard, which may share no n-gram with it."""
     rare = {number for number, each in plan.wanted.items() if each.stories < RARE_STORIES}
     sought = [
         each
@@ -113,11 +119,11 @@ def hunt(plan: Plan, snapshot: Snapshot, filters: Sequence[Query], limit: int) -
 def with_heard_operands(
     strict: Plan, replan: Callable[[Mapping[str, Query]], Plan], snapshot: Snapshot, filters: Sequence[Query]
 ) -> Plan:
-    """The plan again, so that a rare word beside an AND or an OR may be satisfied by its sound."""
+    """Plans the query again, so that a phonetic match may satisfy a rare word beside an AND or an OR."""
     rare = [each.label for each in strict.terms if each.audible and not each.wanted and each.stories < RARE_STORIES]
     if not (rare := rare[:MOST_HUNTS]):
         return strict
-    # Each is hunted only among the stories that would match if they had it.
+    # Each is searched for only among the stories that would match if they had it.
     scope = [*replan(dict.fromkeys(rare, Query.all_query())).required, *filters]
     heard = {}
     for label in rare:

@@ -1,4 +1,4 @@
-"""The weights of the ranking's linear models, which `benchmarks.training.ranking` writes."""
+"""Loads the weights of the ranking's linear models, which `benchmarks.training.ranking` writes."""
 
 import json
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ WEIGHTS_FILE = Path(__file__).with_suffix(".json")
 WEIGHTS: dict[str, dict[str, float]] = json.loads(WEIGHTS_FILE.read_bytes())
 NAME_PROBE_FILE = WEIGHTS_FILE.with_name("name_probe.json")
 NAME_PROBE = np.array(json.loads(NAME_PROBE_FILE.read_bytes()))
-"""Times a word's embedding with a one appended, it gives the log odds that the word is a name."""
+"""The probe's dot product with a word's embedding, with a one appended, is the log odds that the word is a name."""
 
 
 def weighed(model: str, features: Mapping[str, float]) -> float:

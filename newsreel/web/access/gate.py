@@ -18,7 +18,7 @@ OPEN_TO_VIEWERS = ("/api/query/", "/account/", "/logout/")  # what is posted her
 
 
 class Gate:
-    """Gives each request `author` and `may_edit`."""
+    """This middleware enforces logins and roles, and gives each request `author` and `may_edit`."""
 
     def __init__(self, get_response: Handler) -> None:
         self._get_response = get_response
@@ -48,7 +48,7 @@ class Gate:
         return refusal(request, 403, "Only editors can change the archive.")
 
     def process_view(self, request: Any, view: Any, args: Any, kwargs: Any) -> HttpResponseBase | None:
-        """The API's views exempt themselves from the CSRF check, which only programs, not browsers, may skip."""
+        """Checks the CSRF token of browsers. The API's views exempt themselves, which suits only other programs."""
         from_browser = "Origin" in request.headers or settings.SESSION_COOKIE_NAME in request.COOKIES
         checked = getattr(view, "csrf_exempt", False) and from_browser and not request.by_token
         if checked and self._csrf.process_view(request, self._get_response, args, kwargs):
@@ -57,7 +57,10 @@ class Gate:
 
 
 def _ask_for_login(request: HttpRequest) -> HttpResponse:
-    """A redirect would hand the login page to a script or a video element as if it were their answer."""
+    """Redirects a page to the login, and answers anything else with 401.
+
+    A redirect would hand the login page to a script or a video element as if it were their answer.
+    """
     if request.method == "GET" and "text/html" in request.headers.get("Accept", ""):
         return redirect_to_login(request.get_full_path())
     response = refusal(request, 401, "Log in, or send an API token as `Authorization: Bearer TOKEN`.")

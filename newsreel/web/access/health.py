@@ -6,7 +6,10 @@ from library.models import Preference
 
 
 def health(request: HttpRequest) -> JsonResponse:
-    """Open to all, so it says nothing of what the archive holds."""
+    """Reports whether the database and the disk work.
+
+    It is open to all, so it says nothing of the archive's content.
+    """
     try:
         Preference.objects.exists()
         check_room()

@@ -16,12 +16,13 @@ from newsreel.models import LoginAttempt
 
 log = logging.getLogger(__name__)
 MINUTES = 15
-# The limit for a name alone is the widest, so that a stranger cannot easily lock its owner out.
-MOST_FOR_BOTH, MOST_FOR_ADDRESS, MOST_FOR_NAME = 5, 30, 100
+MOST_FOR_BOTH = 5
+MOST_FOR_ADDRESS = 30
+MOST_FOR_NAME = 100  # the widest limit, so that a stranger cannot easily lock the owner out
 
 
 def _address(request: HttpRequest) -> str:
-    """Our own proxy appends the last entry; a client can forge the others."""
+    """Returns the client's address. Our own proxy appends the last forwarded entry; a client can forge the others."""
     forwarded = request.headers.get("X-Forwarded-For", "") if settings.HTTPS else ""
     return (forwarded.rpartition(",")[2].strip() or request.META["REMOTE_ADDR"])[:64]
 
@@ -32,7 +33,7 @@ class LimitedForm(AuthenticationForm):
         name, address = self.cleaned_data.get("username", ""), _address(self.request)
         attempts = LoginAttempt.objects
         attempts.filter(at__lt=timezone.now() - timedelta(minutes=MINUTES)).delete()
-        # Counted before the password is checked, so that guesses sent all at once cannot slip through.
+        # The attempt counts before the password is checked, so that guesses sent all at once cannot slip through.
         attempt = attempts.create(name=name, address=address)
         own = attempts.filter(name=name, address=address)
         if (

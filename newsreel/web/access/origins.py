@@ -10,7 +10,7 @@ from django.http.response import HttpResponseBase
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
-LARGEST_FORM = 64_000_000  # bytes; Django would spool a larger one to disk before any view could refuse it
+LARGEST_FORM = 64_000_000  # Django would spool a larger form to disk before any view could refuse it
 _PROXY_HEADERS = ("Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP")
 _POLICY = (
     "default-src 'self'; img-src 'self' data: blob:; media-src 'self' data: blob:; object-src 'none'; "

@@ -1,4 +1,4 @@
-"""What is known about recordings, changed one at a time, many at once, or from a spreadsheet."""
+"""Changes what is known about recordings: one at a time, many at once, or from a spreadsheet."""
 
 from typing import Annotated
 
@@ -37,7 +37,7 @@ class Catalogued(Done):
 
 @router.post("/details", response=Done)
 def set_detail_of_many(request: HttpRequest, wanted: Query[Listing], change: ManyDetails) -> Done:
-    """Of all the recordings that /recordings lists for the same parameters."""
+    """Sets one detail of all the recordings that /recordings lists for the same parameters."""
     given = {recording: {change.field: change.value} for recording in wanted.recordings()}
     return done(*details.set_details(given, author_of(request)))
 

@@ -1,4 +1,4 @@
-"""The API's reference page, made from its OpenAPI schema. Swagger UI would fail the site's accessibility checks."""
+"""Renders the API's reference page from its OpenAPI schema. Swagger UI would fail the site's accessibility checks."""
 
 from typing import Any, NamedTuple
 

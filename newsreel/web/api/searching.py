@@ -1,4 +1,4 @@
-"""Finding stories by text, by voice and by picture."""
+"""Defines the API's operations that find stories by text, by voice and by picture."""
 
 from dataclasses import asdict
 from typing import Any
@@ -63,32 +63,32 @@ def excerpts(pieces: list[summaries.Piece]) -> list[Excerpt]:
 
 @router.get("/search", response=ResultsJson)
 def search(request: HttpRequest, wanted: Query[Search]) -> ResultsJson:
-    """The same ranking as the site and the command line."""
+    """Returns the same ranking as the site and the command line."""
     return results_json(archive.search(wanted.request()))
 
 
 @router.get("/search/completions", response=list[str])
 def complete(request: HttpRequest, q: Text = "") -> list[str]:
-    """Whole queries that begin like this one."""
+    """Returns whole queries that begin like this one."""
     return archive.complete(q) if q.strip() else []
 
 
 @router.get("/search/briefing", response=list[CitedLine])
 def briefing(request: HttpRequest, wanted: Query[Search], length: Query[BriefingLength]) -> list[CitedLine]:
-    """Sentences from the top results, in date order and without repeats."""
+    """Returns sentences from the top results, in date order and without repeats."""
     cited = summaries.results_briefing(wanted, length.sentences)
     return [CitedLine(story=brief_json(story), **line._asdict()) for story, line in cited]
 
 
 @router.get("/search/skim", response=list[Excerpt])
 def skim_results(request: HttpRequest, wanted: Query[Search], length: Query[SkimLength]) -> list[Excerpt]:
-    """The pieces that make a skim of the top results."""
+    """Returns the pieces that make a skim of the top results."""
     return excerpts(summaries.results_skim(wanted, length))
 
 
 @router.get("/search/mentions", response=Chart)
 def mentions(request: HttpRequest, wanted: Query[Mentions]) -> dict[str, Any]:
-    """Mentions over time. Where nothing was recorded, the counts are null."""
+    """Counts mentions over time. Where nothing was recorded, the counts are null."""
     return asdict(wanted.chart())
 
 
@@ -104,7 +104,7 @@ def hear(request: HttpRequest, language: Text = "") -> Heard:
 
 @router.post("/query/picture", response=Likenesses, openapi_extra=RAW_BODY)
 def find_by_picture(request: HttpRequest) -> Likenesses:
-    """Keyframes like this image, reused footage first. Nothing is kept."""
+    """Returns keyframes like this image, reused footage first. Nothing is kept."""
     from analysis.vision.similar import MAX_IMAGE_BYTES
 
     return likenesses(archive.pictures_like(small_body(request, MAX_IMAGE_BYTES, "An image"), ON_A_PAGE))

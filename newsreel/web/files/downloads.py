@@ -43,7 +43,10 @@ def transcript_file(request: HttpRequest, recording_id: str, form: str) -> HttpR
 
 
 def csv_attachment(rows: Iterable[Iterable[object]], stem: str) -> StreamingHttpResponse:
-    """Sent as it is made. A refusal still comes as one, since the first row after the heading is made here."""
+    """Streams the rows as they are made.
+
+    The first row after the heading is made here, so that a refusal still comes as an error response.
+    """
     lines = exports.csv_lines(rows)
     opening = _EXCEL_MARK + "".join(islice(lines, 2))
     blocks = iter(lambda: "".join(islice(lines, 200)), "")

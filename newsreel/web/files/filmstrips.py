@@ -1,4 +1,4 @@
-"""A story's filmstrip as one picture, to put in a script or a slide."""
+"""Draws a story's filmstrip as one picture, to put in a script or a slide."""
 
 from io import BytesIO
 from math import ceil
@@ -15,9 +15,14 @@ from newsreel.web.parameters import At, asked
 from newsreel.web.parts.cards import COLOURS, Frame, filmstrip, shots_of
 from newsreel.web.summaries import located
 
-MOST_FRAMES, COLUMNS = 60, 6
-WIDTH, HEIGHT, MARGIN, LABEL = 320, 180, 10, 30
-_BACKGROUND, _INK = "#17181b", "#ecebe7"
+MOST_FRAMES = 60
+COLUMNS = 6
+WIDTH = 320  # pixels
+HEIGHT = 180  # pixels
+MARGIN = 10  # pixels
+LABEL = 30  # pixels
+_BACKGROUND = "#17181b"
+_INK = "#ecebe7"
 _TERM_COLOURS = ("#f0b429", "#4aa3f0", "#3dbf8a", "#ee77ab", "#a98cf5", "#f28449")  # as the pages have them
 
 

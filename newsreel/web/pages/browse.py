@@ -1,4 +1,4 @@
-"""Browsing by date, source, programme and name, and the page of one person, place or organisation."""
+"""Serves browsing by date, source, programme and name, and the page of one person, place or organisation."""
 
 from calendar import month_abbr
 from collections import Counter
@@ -26,8 +26,10 @@ HEADINGS = {
     "organisation": "Organisations",
 }
 NAME_KINDS = ("person", "place", "organisation")
-OVERVIEW, DIRECTORY_PAGE, STORIES_PAGE = 10, 120, 24
-_RELATED_FROM = 200  # a name's latest stories
+OVERVIEW = 10  # under each heading
+DIRECTORY_PAGE = 120
+STORIES_PAGE = 24
+_RELATED_FROM = 200  # a name's latest stories, from which related names are drawn
 
 
 class Directory(Paged):
@@ -51,7 +53,7 @@ def _unit(facet: str) -> str:
 
 
 def _counted(facet: str, containing: str = "") -> tuple[QuerySet, Callable[[str], str]]:
-    """Each value with its count, commonest first, and where a value leads."""
+    """Returns each value with its count, commonest first, and a function that gives a value's URL."""
     if facet in NAME_KINDS:
         rows: QuerySet = Name.objects.filter(kind=facet)
         field, url = "name", lambda value: name_url(facet, value)

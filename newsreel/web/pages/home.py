@@ -1,4 +1,4 @@
-"""The front page: the latest stories as pictures."""
+"""Serves the front page, which shows the latest stories as pictures."""
 
 from collections import Counter
 
@@ -12,7 +12,9 @@ from newsreel.web.errors import page
 from newsreel.web.parts.cards import Card, listed_stories, news_stories
 from newsreel.web.parts.languages import LANGUAGES
 
-PICTURED, UNPICTURED, NAMES = 17, 8, 14
+PICTURED = 17
+UNPICTURED = 8  # or three times as many in an archive without video
+NAMES = 14
 
 
 @page
@@ -35,7 +37,10 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 def _latest(which: Q, count: int) -> list[Card]:
-    """By broadcast date or, lacking one, the day of arrival. Recordings take turns, so that none fills the page."""
+    """Returns the latest stories by broadcast date or, lacking one, the day of arrival.
+
+    Recordings take turns, so that none fills the page.
+    """
     recordings = Recording.objects.filter(which, length__gt=0).only("date", "added_at")
     found = {*recordings.order_by("-date")[:count], *recordings.filter(date="").order_by("-added_at")[:count]}
     newest = sorted(found, key=lambda each: (each.date or each.added_at.isoformat(), each.added_at), reverse=True)

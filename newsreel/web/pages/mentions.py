@@ -1,4 +1,4 @@
-"""Mentions over time: a page of its own, a panel above results, and CSV."""
+"""Serves mentions over time as a page of their own, as a panel above results, and as CSV."""
 
 from itertools import groupby
 from typing import get_args
@@ -87,7 +87,7 @@ def _answer(wanted: Mentions, chart: Chart, per_hour: bool) -> dict[str, object]
 
 
 def _totals(source: str | None, own: list[Series], queries: list[str], wanted: Mentions) -> dict[str, object]:
-    """One row of the table: a cell for each query, which is None where the source has no such series."""
+    """Returns one row of the table, with a cell for each query that is None where the source has no such series."""
     cells: dict[str, object] = {}
     for series in own:
         points = [point for point in series.points if point.mentions is not None]

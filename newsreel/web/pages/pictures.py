@@ -1,4 +1,4 @@
-"""Pictures like a keyframe, or like an image that someone brings."""
+"""Serves the pictures that are like a keyframe, or like an image that someone brings."""
 
 from typing import Annotated
 
@@ -17,7 +17,8 @@ from newsreel.web.parts.cards import Card, listed_stories, shots_of
 from search import archive
 from search.results import Picture
 
-ON_A_PAGE, IN_A_PANEL = 24, 8
+ON_A_PAGE = 24
+IN_A_PANEL = 8
 Keyframes = Annotated[
     list[Annotated[str, Field(pattern=r"^[0-9a-f]{16}@[0-9]{1,9}(\.[0-9]{1,3})?$")]], Field(max_length=100)
 ]

@@ -1,4 +1,4 @@
-"""The list of recordings, and the same as a spreadsheet."""
+"""Serves the list of recordings, and the same as a spreadsheet."""
 
 from django.db.models import Count, Exists, OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
@@ -15,7 +15,7 @@ from newsreel.web.parameters import asked, may_edit
 from newsreel.web.parts.facets import MEDIUM_NAMES
 from search.results import HIDDEN_KINDS
 
-PAGE_SIZE = 40
+PAGE_SIZE = 40  # recordings
 _ONLY_NAMES = {
     "undated": "Without a date",
     "sourceless": "Without a source",
@@ -46,5 +46,5 @@ def recordings(request: HttpRequest) -> HttpResponse:
 
 @page
 def inventory_file(request: HttpRequest) -> HttpResponseBase:
-    """Only editors see the server's folders."""
+    """Sends the inventory as CSV. Only editors see the server's folders."""
     return csv_attachment(inventory(asked(request, Listing).recordings(), folders=may_edit(request)), "recordings")

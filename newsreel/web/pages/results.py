@@ -1,4 +1,4 @@
-"""The results page, as a list or a wall of keyframes, and what can be made of its results."""
+"""Serves the results page, as a list or a wall of keyframes, and the briefing and the table made of its results."""
 
 from statistics import fmean
 from typing import Literal
@@ -24,9 +24,9 @@ from newsreel.web.parts.facets import chosen_filters, facet_groups
 from search import archive
 from search.results import Located, Result
 
-PAGE_SIZES = {"list": 10, "wall": 24}
+PAGE_SIZES = {"list": 10, "wall": 24}  # results
 STRIP_FRAMES = 8
-ALREADY_SAID = 0.6  # the share of a sentence's words in the snippet from which it would read as a repeat
+ALREADY_SAID = 0.6  # the share of a sentence's words in the snippet from which it reads as a repeat
 
 
 class Layout(BaseModel):
@@ -69,7 +69,7 @@ def _shown(result: Result[Story], shots: list[Shot], query: str, terms: list[str
 
 
 def _answer(result: Result[Story], terms: list[str]) -> list[Line]:
-    """The summary that answers the query, less what the snippet already says."""
+    """Returns the summary that answers the query, less what the snippet already says."""
     said = set(result.snippet_text.split())
     lines = summaries.story_summary(result.story, None, Located(terms, result.hits))
     elsewhere = (line for line in lines if not overlap(line, result.quote))

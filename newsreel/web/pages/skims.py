@@ -1,4 +1,4 @@
-"""Skims of search results and of one story, to play and to download."""
+"""Serves skims of search results and of one story, to play and to download."""
 
 from collections.abc import Sequence
 from itertools import groupby

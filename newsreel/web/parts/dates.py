@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 
 def readable_date(iso: str, with_time: bool = False) -> str:
-    """`1 Jan 2016`, `Jan 2016` or `2016`."""
+    """Formats a date as `1 Jan 2016`, `Jan 2016` or `2016`, as far as it is known."""
     day, _, time = iso.partition("T")
     year, *rest = day.split("-")
     if not all(part.isdecimal() for part in rest) or (rest and not 1 <= int(rest[0]) <= 12):
@@ -15,7 +15,10 @@ def readable_date(iso: str, with_time: bool = False) -> str:
 
 
 def periods_covering(dates: list[str]) -> list[str]:
-    """Every day, month or year from the first date to the last: the finest that all dates have and a chart can hold."""
+    """Returns every day, month or year from the first date to the last.
+
+    The unit is the finest that all dates have and a chart can hold.
+    """
     first, last = min(dates), max(dates)
     precision = min(len(each) for each in dates)
     if precision >= 10 and (days := (date.fromisoformat(last[:10]) - date.fromisoformat(first[:10])).days) <= 62:

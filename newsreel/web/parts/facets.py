@@ -1,4 +1,4 @@
-"""The filters beside a list of results, as links that switch one value on or off."""
+"""Makes the filters beside a list of results, as links that switch one value on or off."""
 
 from typing import NamedTuple
 
@@ -55,7 +55,7 @@ def facet_groups(request: HttpRequest, counts: dict[str, list[Count]]) -> list[t
 
 
 def chosen_filters(request: HttpRequest) -> list[Choice]:
-    """Each leads to the same page without it."""
+    """Returns a link for each active filter, which leads to the same page without it."""
     chosen = [(facet, value, _label(facet, value)) for facet in FACETS for value in request.GET.getlist(facet)]
     for name, word in (("since", "From"), ("until", "To")):
         chosen += [(name, value, f"{word} {readable_date(value)}") for value in request.GET.getlist(name)]

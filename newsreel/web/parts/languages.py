@@ -1,4 +1,4 @@
-"""The languages that people can choose for a recording."""
+"""Names dates and languages as people read them, and lists the languages that they can choose for a recording."""
 
 from django.conf.locale import LANG_INFO
 
@@ -16,7 +16,7 @@ def language_name(code: str) -> str:
 
 
 def chosen_language(name: str) -> str:
-    """A code or an English name. Empty leaves the language to be detected."""
+    """Returns the code for a language's code or English name. An empty one leaves the language to be detected."""
     if not name.strip():
         return ""
     if code := language_code(name):

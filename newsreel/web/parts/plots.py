@@ -39,7 +39,7 @@ class Plot:
 
 
 def round_top(highest: float) -> float:
-    """The next round number whose half is round too."""
+    """Returns the next round number whose half is round too."""
     if highest <= 0:
         return 2
     unit = 10.0 ** floor(log10(highest))

@@ -1,4 +1,4 @@
-"""A story's words as HTML. Built here rather than in a template, which takes ten times as long for each word."""
+"""Renders a story's words as HTML. A template would take ten times as long for each word."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,7 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
 class Block(NamedTuple):
-    """What one speaker says in one paragraph."""
+    """A speech block is what one speaker says in one paragraph."""
 
     start: Seconds
     voice: Voice | None  # None when the same person goes on
@@ -46,7 +46,7 @@ def blocks(paragraphs: Sequence[Paragraph], hits: Sequence[Hit], gaps: Sequence[
 
 
 def _is_open(gap: Span, paragraph: Paragraph) -> bool:
-    """Whether the gap belongs here, and nobody has filled it in."""
+    """Says whether the gap belongs to this paragraph, and nobody has filled it in."""
     filled = any(gap.start <= word.start < gap.end for word in paragraph.words if word.origin == Origin.CORRECTED)
     return paragraph.start <= gap.start < paragraph.end and not filled
 
