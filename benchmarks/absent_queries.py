@@ -9,7 +9,7 @@ from statistics import fmean
 
 from analysis.text.terms import content_terms
 from benchmarks.search_data import arguments, bbc_stories, sample, squad
-from benchmarks.search_systems import indexed
+from benchmarks.search_systems import index_collection
 from search import engine
 from search.evaluation import table
 from search.results import Request
@@ -35,7 +35,7 @@ def main() -> None:
     }
     scores = {}
     for archive in (small, large):
-        snapshot = indexed(archive, options.work)
+        snapshot = index_collection(archive, options.work)
         for kind, queries in kinds.items():
             pages = [
                 engine.search(snapshot, Request(query, guidance=False)) for query in sample(queries, options.queries)

@@ -19,16 +19,16 @@ from analysis.text.sentences import words_of
 from analysis.text.terms import STOP_WORDS, tokens
 from analysis.timeline import Origin, Transcript, Word, join_words
 from benchmarks.line_chart import line_charts
-from benchmarks.search_data import Collection, Row, arguments, bbc_stories, rows
-from benchmarks.search_systems import Ranked, bm25_scores, built, by_score, newsreel, record_of
+from benchmarks.search_data import RetrievalCollection, Row, arguments, bbc_stories, rows
+from benchmarks.search_systems import Ranked, bm25_scores, build_index, by_score, newsreel, record_of
 from benchmarks.spoken_stories import SPOKEN, opening, recognised
 from search.evaluation import mean_measures, table
-from search.results import EVIDENCE
+from search.results import ALL_RETRIEVERS
 
 SIZES = (105, 602, 2000)  # stories
 USUAL_SIZE = 602  # stories
 ERROR_RATES = (0.0, 0.2, 0.55, 0.78)  # word error rates aimed at, beside the recogniser's own
-VOCABULARY = 20_000
+VOCABULARY_WORDS = 20_000
 WORDS = frozenset({"words"})
 SOUNDS = frozenset({"sounds"})
 
@@ -55,34 +55,34 @@ class Experiment:
         self._transcripts = transcripts
         texts = {str(key): join_words(transcript.words) for key, transcript in enumerate(transcripts)}
         topics = dict([(str(key), story["headline"]) for key, story in enumerate(stories)][asked])
-        self._collection = Collection("", texts, topics, {topic: {topic: 1} for topic in topics})
+        self._collection = RetrievalCollection("", texts, topics, {topic: {topic: 1} for topic in topics})
 
-    def base(self, evidence: frozenset[str] = WORDS) -> float:
+    def base(self, retrievers: frozenset[str] = WORDS) -> float:
         """Scores the paper's baseline: term weights and stop words, with no stems and no length normalisation.
 
         The scores of two retrievers are added half and half.
         """
         total = {topic: Counter() for topic in self._collection.topics}
-        for terms in ({"words": plain_words, "sounds": phoneme_substrings}[kind] for kind in sorted(evidence)):
+        for terms in ({"words": plain_words, "sounds": phoneme_substrings}[kind] for kind in sorted(retrievers)):
             for topic, scores in bm25_scores(self._collection, terms, b=0).items():
                 best = max(scores.values(), default=1)
                 total[topic].update({name: score / best for name, score in scores.items()})
         return self._precision(by_score(total))
 
-    def best(self, evidence: frozenset[str] = EVIDENCE) -> float:
+    def best(self, retrievers: frozenset[str] = ALL_RETRIEVERS) -> float:
         records = (record_of(key, transcript, timed=True) for key, transcript in enumerate(self._transcripts))
         with (
             tempfile.TemporaryDirectory() as scratch,
             patch.object(meaning, "relevance", lambda query, passages: [_relevance(query, each) for each in passages]),
         ):
-            snapshot = built(Path(scratch, "index"), records, lambda texts: np.array(list(map(_embedded, texts))))
-            return self._precision(newsreel(self._collection, snapshot, evidence))
+            snapshot = build_index(Path(scratch, "index"), records, lambda texts: np.array(list(map(_embedded, texts))))
+            return self._precision(newsreel(self._collection, snapshot, retrievers))
 
     def _precision(self, ranked: Ranked) -> float:
         return mean_measures(ranked, self._collection.qrels)["11-point precision"]
 
 
-def paced(words: Sequence[Word]) -> Transcript:
+def evenly_timed(words: Sequence[Word]) -> Transcript:
     return Transcript([word._replace(start=at / 3, end=(at + 1) / 3) for at, word in enumerate(words)])
 
 
@@ -109,18 +109,20 @@ def interpolated(
             words += written
         else:
             words += [word._replace(confidence=0.95, origin=Origin.RECOGNISED) for word in right]
-    return paced(words)
+    return evenly_timed(words)
 
 
 def thinned(perfect: Transcript, keeps: Callable[[Word], bool]) -> Transcript:
-    return paced([word for word in perfect.words if keeps(word)])
+    return evenly_timed([word for word in perfect.words if keeps(word)])
 
 
 def transcript_table(data: Path, stories: Sequence[Row], perfect: list[Transcript], heard: list[Transcript]) -> None:
     other_news = Counter(
         word for file in data.glob("text/cnndm/*.jsonl") for row in rows(file) for word in tokens(row["article"])
     )
-    vocabulary = {word for word, _ in sorted(other_news.items(), key=lambda item: (-item[1], item[0]))[:VOCABULARY]}
+    vocabulary = {
+        word for word, _ in sorted(other_news.items(), key=lambda item: (-item[1], item[0]))[:VOCABULARY_WORDS]
+    }
     known = [thinned(each, lambda word: vocabulary.issuperset(tokens(word.text))) for each in perfect[:SPOKEN]]
     text, speech, limited = (
         Experiment(stories, [*first, *perfect[SPOKEN:USUAL_SIZE]]) for first in (perfect[:SPOKEN], heard, known)
@@ -179,7 +181,7 @@ def main() -> None:
     parser.add_argument("--plot", type=Path, help="an SVG file to write")
     options = parser.parse_args()
     stories = bbc_stories(options.data)[: max(SIZES)]
-    perfect = [paced(words_of(opening(story))) for story in stories]
+    perfect = [evenly_timed(words_of(opening(story))) for story in stories]
     heard = [recognised(story, number, options.work) for number, story in enumerate(stories[:SPOKEN])]
     print(f"Word error rate: {error_rate(perfect[:SPOKEN], heard):.1%}\n")
     transcript_table(options.data, stories, perfect, heard)

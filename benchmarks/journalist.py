@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 from benchmarks.search_data import arguments, rows
 from newsreel.archive import open_archive
 from search.evaluation import table
-from search.results import Request, Result, Results
+from search.results import Request, Result, SearchResults
 from studio.running import start
 
-EARLY = 10  # before the words, at which a link still counts as right
+MAX_EARLY_SECONDS = 10  # before the words, at which a link still counts as right
 
 
 class Topic(NamedTuple):
@@ -51,14 +51,14 @@ def places_in(story: Any, topic: Topic) -> list[tuple[float, float]]:
     ]
 
 
-def answered(pages: list[tuple[Topic, Results]]) -> dict[str, float]:
+def answered(pages: list[tuple[Topic, SearchResults]]) -> dict[str, float]:
     ranks, seconds = [], []
     for topic, page in pages:
         listed: list[Result] = page.results or page.near
         right = [each for each in listed if any(places_in(story, topic) for story in (each.story, *each.repeats))]
         ranks.append(listed.index(right[0]) + 1 if right else None)
         if right and (places := places_in(right[0].story, topic)):
-            seconds.append(any(start - EARLY <= right[0].at <= end for start, end in places))
+            seconds.append(any(start - MAX_EARLY_SECONDS <= right[0].at <= end for start, end in places))
     return {
         "first": fmean(rank == 1 for rank in ranks),
         "top ten": fmean(rank is not None for rank in ranks),
@@ -67,7 +67,7 @@ def answered(pages: list[tuple[Topic, Results]]) -> dict[str, float]:
     }
 
 
-def absent(pages: list[Results]) -> dict[str, float]:
+def absent(pages: list[SearchResults]) -> dict[str, float]:
     return {
         "nothing": fmean(not page.total for page in pages),
         "only weak matches, so labelled": fmean(page.weak for page in pages),

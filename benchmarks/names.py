@@ -7,24 +7,24 @@ from statistics import fmean
 
 from analysis.text.terms import fold
 from analysis.timeline import join_words
-from benchmarks.search_data import Collection, arguments, bbc_stories, misheard_names, sample
-from benchmarks.search_systems import Ranked, bm25, built, first_ranks, indexed, newsreel, record_of
+from benchmarks.search_data import RetrievalCollection, arguments, bbc_stories, misheard_names, sample
+from benchmarks.search_systems import Ranked, bm25, build_index, first_ranks, index_collection, newsreel, record_of
 from benchmarks.spoken_stories import SPOKEN, opening, recognised
 from search.evaluation import table
 
 
-def found(ranked: Ranked, names: Collection) -> dict[str, float]:
+def success_rates(ranked: Ranked, names: RetrievalCollection) -> dict[str, float]:
     ranks = first_ranks(ranked, names)
     return {heading: fmean(rank <= depth for rank in ranks) for heading, depth in (("first", 1), ("top ten", 10))}
 
 
-def by_sphinx(names: Collection, work: Path) -> None:
-    snapshot = indexed(names, work)
+def by_sphinx(names: RetrievalCollection, work: Path) -> None:
+    snapshot = index_collection(names, work)
     small = replace(names, topics={name: name.lower() for name in names.topics})
     scores = {
-        "BM25": found(bm25(names), names),
-        "Newsreel": found(newsreel(names, snapshot, limit=10), names),
-        "Newsreel, typed without the capital": found(newsreel(small, snapshot, limit=10), names),
+        "BM25": success_rates(bm25(names), names),
+        "Newsreel": success_rates(newsreel(names, snapshot, limit=10), names),
+        "Newsreel, typed without the capital": success_rates(newsreel(small, snapshot, limit=10), names),
     }
     print(table(scores, f"{len(names.topics)} names, Spoken-SQuAD at WER 23"), end="\n\n", flush=True)
 
@@ -39,12 +39,14 @@ def by_whisper(data: Path, work: Path) -> None:
         for name in re.findall(r"(?<=[a-z,] )[A-Z][a-z]{4,}\b", opening(story)):
             if name.lower() not in known:
                 qrels.setdefault(name, {})[story["id"]] = 1
-    names = Collection("spoken", texts, {name: name for name in qrels}, qrels)
-    scores = {"BM25": found(bm25(names), names)}
+    names = RetrievalCollection("spoken", texts, {name: name for name in qrels}, qrels)
+    scores = {"BM25": success_rates(bm25(names), names)}
     bare = [replace(transcript, alternatives=[]) for transcript in heard]
     for system, transcripts in (("Newsreel without runner-up words", bare), ("Newsreel", heard)):
         records = (record_of(key, transcript, timed=True) for key, transcript in enumerate(transcripts))
-        scores[system] = found(newsreel(names, built(work / f"spoken, {system}", records), limit=10), names)
+        scores[system] = success_rates(
+            newsreel(names, build_index(work / f"spoken, {system}", records), limit=10), names
+        )
     print(table(scores, f"{len(qrels)} names, Piper speech through Whisper tiny"))
 
 

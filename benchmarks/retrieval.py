@@ -7,15 +7,26 @@ from unittest.mock import patch
 
 from scipy.stats import ttest_rel
 
-from benchmarks.search_data import CONDITIONS, Collection, Split, ami, arguments, mixed_squad, squad, time_magazine
-from benchmarks.search_systems import Ranked, bm25, indexed, mrr_at_ten, newsreel
+from benchmarks.search_data import (
+    CONDITIONS,
+    RetrievalCollection,
+    Split,
+    ami,
+    arguments,
+    mixed_squad,
+    squad,
+    time_magazine,
+)
+from benchmarks.search_systems import Ranked, bm25, index_collection, mrr_at_ten, newsreel
 from search.evaluation import SYSTEMS, mean_measures, measures, table
 
 
 def spoken_squad(data: Path, work: Path, split: Split, questions: int, parts: int) -> None:
     collections = {condition: squad(data, condition, split, questions) for condition in CONDITIONS}
     plain = {condition: mrr_at_ten(bm25(each), each) for condition, each in collections.items()}
-    ranked = {condition: newsreel(each, indexed(each, work), limit=10) for condition, each in collections.items()}
+    ranked = {
+        condition: newsreel(each, index_collection(each, work), limit=10) for condition, each in collections.items()
+    }
     ours = {condition: mrr_at_ten(ranked[condition], each) for condition, each in collections.items()}
     scores = {
         "BM25": plain,
@@ -28,8 +39,8 @@ def spoken_squad(data: Path, work: Path, split: Split, questions: int, parts: in
         scores = {name: {} for name in SYSTEMS}
         for condition, whole in collections.items():
             few = replace(whole, topics=dict(list(whole.topics.items())[:parts]))
-            for name, evidence in list(SYSTEMS.items())[:-1]:
-                scores[name][condition] = mrr_at_ten(newsreel(few, indexed(few, work), evidence, 10), few)
+            for name, retrievers in list(SYSTEMS.items())[:-1]:
+                scores[name][condition] = mrr_at_ten(newsreel(few, index_collection(few, work), retrievers, 10), few)
             scores[list(SYSTEMS)[-1]][condition] = mrr_at_ten({t: ranked[condition][t] for t in few.topics}, few)
         print(table(scores, f"MRR@10, {parts} questions"), end="\n\n", flush=True)
 
@@ -46,9 +57,9 @@ def mixed(data: Path, work: Path, split: Split, questions: int) -> None:
     def halves(*runs: Ranked) -> dict[str, float]:
         return {name: mrr_at_ten({t: run[t] for t in asked[name]}, both) for name, run in zip(asked, runs, strict=True)}
 
-    def ours(collection: Collection, among: Iterable[str]) -> Ranked:
+    def ours(collection: RetrievalCollection, among: Iterable[str]) -> Ranked:
         part = replace(collection, topics={topic: both.topics[topic] for topic in among})
-        return newsreel(part, indexed(collection, work), SYSTEMS["fused"], 10)
+        return newsreel(part, index_collection(collection, work), SYSTEMS["fused"], 10)
 
     scores = {
         "BM25, each among its own kind": halves(*map(bm25, unmixed)),
@@ -61,11 +72,11 @@ def mixed(data: Path, work: Path, split: Split, questions: int) -> None:
     print(table(scores, f"MRR@10, {questions} questions"), end="\n\n", flush=True)
 
 
-def topics(collection: Collection, work: Path) -> None:
+def topics(collection: RetrievalCollection, work: Path) -> None:
     def precisions(ranked: Ranked) -> list[float]:
         return [measures(names, collection.qrels[topic])["MAP"] for topic, names in ranked.items()]
 
-    runs = {"BM25": bm25(collection), "Newsreel": newsreel(collection, indexed(collection, work))}
+    runs = {"BM25": bm25(collection), "Newsreel": newsreel(collection, index_collection(collection, work))}
     scores = {system: mean_measures(run, collection.qrels) for system, run in runs.items()}
     print(table(scores, f"{collection.name}, {len(collection.topics)} topics"))
     print(f"\nPaired t-test on average precision: p = {ttest_rel(*map(precisions, runs.values())).pvalue:.3f}\n")

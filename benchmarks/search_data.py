@@ -15,11 +15,11 @@ from platformdirs import user_cache_path
 Split = Literal["tune", "report"]
 Row = dict[str, Any]
 CONDITIONS = ("clean", "wer23", "wer44", "wer55")
-AMI_PASSAGE = 60
+AMI_PASSAGE_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class Collection:
+class RetrievalCollection:
     name: str  # collections of one name have the same texts
     texts: dict[str, str]
     topics: dict[str, str]
@@ -47,7 +47,7 @@ def squad_paragraphs(data: Path) -> list[Row]:
     return [{**row, "number": int(row["id"].split("_")[0])} for row in rows(data / "text/spoken-squad/docs.jsonl")]
 
 
-def squad(data: Path, condition: str, split: Split, questions: int) -> Collection:
+def squad(data: Path, condition: str, split: Split, questions: int) -> RetrievalCollection:
     """Loads all 2,067 paragraphs.
 
     Only even-numbered articles have questions: every other one of those is for tuning.
@@ -56,7 +56,7 @@ def squad(data: Path, condition: str, split: Split, questions: int) -> Collectio
     asked = sample(
         [row for row in asked if (int(row["doc_id"].split("_")[0]) % 4 == 0) == (split == "tune")], questions
     )
-    return Collection(
+    return RetrievalCollection(
         f"squad-{condition}",
         {row["id"]: row[condition] for row in squad_paragraphs(data)},
         {row["id"]: row["question"] for row in asked},
@@ -64,15 +64,15 @@ def squad(data: Path, condition: str, split: Split, questions: int) -> Collectio
     )
 
 
-def mixed_squad(data: Path, split: Split, questions: int) -> tuple[Collection, set[str]]:
+def mixed_squad(data: Path, split: Split, questions: int) -> tuple[RetrievalCollection, set[str]]:
     """Mixes paragraphs at WER 44 with clean ones in turn, and also returns the questions about the recognised ones."""
     clean, spoken = (squad(data, condition, split, questions) for condition in ("clean", "wer44"))
     texts = {name: (clean, spoken)[place % 2].texts[name] for place, name in enumerate(clean.texts)}
     recognised = {topic for topic, (name, *_) in clean.qrels.items() if texts[name] != clean.texts[name]}
-    return Collection("squad-mixed", texts, clean.topics, clean.qrels), recognised
+    return RetrievalCollection("squad-mixed", texts, clean.topics, clean.qrels), recognised
 
 
-def long_squad(data: Path, questions: int) -> Collection:
+def long_squad(data: Path, questions: int) -> RetrievalCollection:
     """Joins runs of 1 to 12 paragraphs at WER 23 for tuning, since broadcast stories differ so much in length."""
     short, chance = squad(data, "wer23", "tune", questions), random.Random(0)
     names, story_of = list(short.texts), {}
@@ -81,10 +81,10 @@ def long_squad(data: Path, questions: int) -> Collection:
         story_of |= dict.fromkeys(run, run[0])
     texts = {story: "\n".join(map(short.texts.__getitem__, run)) for story, run in groupby(names, story_of.__getitem__)}
     qrels = {topic: {story_of[name]: 1 for name in relevant} for topic, relevant in short.qrels.items()}
-    return Collection("squad-long", texts, short.topics, qrels)
+    return RetrievalCollection("squad-long", texts, short.topics, qrels)
 
 
-def misheard_names(data: Path, split: Split) -> Collection:
+def misheard_names(data: Path, split: Split) -> RetrievalCollection:
     """Collects the names in at most three paragraphs that the WER 23 transcripts never spell.
 
     Odd articles are for tuning.
@@ -103,12 +103,14 @@ def misheard_names(data: Path, split: Split) -> Collection:
         if {int(each.split("_")[0]) % 2 for each in ids} == {int(split == "tune")}
     ]
     texts = {row["id"]: row["wer23"] for row in paragraphs}
-    return Collection("squad-wer23", texts, {name: name for name in names}, {name: places[name] for name in names})
+    return RetrievalCollection(
+        "squad-wer23", texts, {name: name for name in names}, {name: places[name] for name in names}
+    )
 
 
-def time_magazine(data: Path) -> Collection:
+def time_magazine(data: Path) -> RetrievalCollection:
     topics = rows(data / "text/time/queries.jsonl")
-    return Collection(
+    return RetrievalCollection(
         "time",
         {row["id"]: row["text"] for row in rows(data / "text/time/docs.jsonl")},
         {row["id"]: row["query"] for row in topics},
@@ -123,24 +125,25 @@ def ami_meetings(data: Path, split: Split) -> list[Row]:
     return [meeting for meeting in meetings if (meeting["id"][:-1] in teams[:2]) == (split == "tune")]
 
 
-def ami(data: Path, split: Split) -> Collection:
+def ami(data: Path, split: Split) -> RetrievalCollection:
     """Each minute of recognised speech is a story, relevant if it has ten seconds, or half, of a marked span."""
     minutes: dict[tuple[str, int], list[str]] = defaultdict(list)
     for meeting in ami_meetings(data, split):
         for utterance in meeting["utterances"]:
-            minutes[meeting["id"], int(utterance["start"] // AMI_PASSAGE)].append(utterance["asr"])
+            minutes[meeting["id"], int(utterance["start"] // AMI_PASSAGE_SECONDS)].append(utterance["asr"])
     topics, qrels, groups = {}, {}, {f"{meeting}:{minute}": meeting for meeting, minute in minutes}
     for row in rows(data / "text/ami/queries.jsonl"):
         relevant = {
             f"{meeting}:{minute}": 1
             for meeting, minute in minutes
             for start, end in (row["times"] if meeting == row["meeting"] else ())
-            if min(end, (minute + 1) * AMI_PASSAGE) - max(start, minute * AMI_PASSAGE) >= min(10, (end - start) / 2)
+            if min(end, (minute + 1) * AMI_PASSAGE_SECONDS) - max(start, minute * AMI_PASSAGE_SECONDS)
+            >= min(10, (end - start) / 2)
         }
         if relevant:
             topics[row["id"]], qrels[row["id"]], groups[row["id"]] = row["query"], relevant, row["meeting"]
     texts = {f"{meeting}:{minute}": "\n".join(said) for (meeting, minute), said in minutes.items()}
-    return Collection(f"ami-{split}", texts, topics, qrels, groups)
+    return RetrievalCollection(f"ami-{split}", texts, topics, qrels, groups)
 
 
 def bbc_stories(data: Path) -> list[Row]:
@@ -150,9 +153,9 @@ def bbc_stories(data: Path) -> list[Row]:
     return sample(list(stories.values()), len(stories))
 
 
-def bbc_for_tuning(data: Path) -> Collection:
+def bbc_for_tuning(data: Path) -> RetrievalCollection:
     stories = bbc_stories(data)[-500:]
-    return Collection(
+    return RetrievalCollection(
         "bbc-tune",
         {row["id"]: row["body"] for row in stories},
         {row["id"]: row["headline"] for row in stories},

@@ -23,9 +23,9 @@ from search.index.schema import GRAM
 from search.index.snapshot import Snapshot
 from search.index.store import Index
 from search.query.parser import parse
-from search.query.plan import plan_of
-from search.ranking.retrieval import DEPTH, retrieve, substrings
-from search.results import EVIDENCE, Request
+from search.query.plan import plan_query
+from search.ranking.retrieval import RETRIEVAL_DEPTH, phoneme_ngrams, retrieve
+from search.results import ALL_RETRIEVERS, Request
 
 
 def mixed_queries(data: Path, count: int) -> list[str]:
@@ -52,9 +52,11 @@ def milliseconds(action: Callable[[str], object], queries: Sequence[str]) -> lis
     return np.percentile(times, [50, 95]).tolist()
 
 
-def retrieval(snapshot: Snapshot, text: str, evidence: frozenset[str] = EVIDENCE) -> None:
-    plan = plan_of(parse(text), snapshot)
-    retrieve(snapshot, plan, plan.required, evidence, meaning.embed([plan.text])[0] if "meaning" in evidence else None)
+def retrieval(snapshot: Snapshot, text: str, retrievers: frozenset[str] = ALL_RETRIEVERS) -> None:
+    plan = plan_query(parse(text), snapshot)
+    retrieve(
+        snapshot, plan, plan.required, retrievers, meaning.embed([plan.text])[0] if "meaning" in retrievers else None
+    )
 
 
 def page(snapshot: Snapshot, text: str) -> None:
@@ -93,16 +95,16 @@ def whoosh_index(data: Path, hours: int, work: Path) -> index.FileIndex:
 
 
 def against_whoosh(theirs: index.FileIndex, ours: Snapshot, queries: Sequence[str]) -> None:
-    plans = {text: plan_of(parse(text), ours) for text in (*queries, "storm warning for the coast", "Zelenskyy")}
+    plans = {text: plan_query(parse(text), ours) for text in (*queries, "storm warning for the coast", "Zelenskyy")}
     with theirs.searcher() as searcher:
 
         def search(text: str) -> None:
-            stems = [word for term in plans[text].terms for word in term.spellings[0].words]
-            for field, terms in (("stems", stems), ("grams", substrings(plans[text], ["en"]))):
-                searcher.search(query.Or([query.Term(field, term) for term in terms]), limit=DEPTH)
+            stems = [word for term in plans[text].terms for word in term.variants[0].words]
+            for field, terms in (("stems", stems), ("grams", phoneme_ngrams(plans[text], ["en"]))):
+                searcher.search(query.Or([query.Term(field, term) for term in terms]), limit=RETRIEVAL_DEPTH)
 
         times = {"Whoosh, words and phonemes": milliseconds(search, queries)}
-    lexical = partial(retrieval, ours, evidence=frozenset({"words", "sounds"}))
+    lexical = partial(retrieval, ours, retrievers=frozenset({"words", "sounds"}))
     times["Newsreel, words and phonemes"] = milliseconds(lexical, queries)
     times["Newsreel, with meaning too"] = milliseconds(partial(retrieval, ours), queries)
     print(f"| retrieval in {ours.size:,} stories | median, ms | p95, ms | times as fast |\n|---|---|---|---|")

@@ -12,12 +12,12 @@ from analysis.text import meaning
 from analysis.text.sentences import transcript_of
 from analysis.text.terms import content_terms
 from analysis.timeline import Evidence, Span, Transcript, starting_in
-from benchmarks.search_data import Collection
+from benchmarks.search_data import RetrievalCollection
 from search import engine
 from search.index.records import Aside, Record, paragraph_of
 from search.index.snapshot import Snapshot
 from search.index.store import Embed, Index
-from search.results import EVIDENCE, Filters, Request
+from search.results import ALL_RETRIEVERS, Filters, Request
 
 Ranked = dict[str, list[str]]
 Scores = dict[str, dict[str, float]]
@@ -31,7 +31,7 @@ def record_of(key: int, transcript: Transcript, timed: bool = False, group: str 
     return Record(key, cut, story.span, timed, labels={"programme": [group]}, asides=others)
 
 
-def built(folder: Path, records: Iterable[Record], embed: Embed = meaning.embed) -> Snapshot:
+def build_index(folder: Path, records: Iterable[Record], embed: Embed = meaning.embed) -> Snapshot:
     """Builds an index of the records. One that is already in the folder is used as it is."""
     if not folder.exists():
         unfinished = folder.with_name(f"{folder.name}-unfinished")
@@ -42,31 +42,31 @@ def built(folder: Path, records: Iterable[Record], embed: Embed = meaning.embed)
     return Index(folder).snapshot()
 
 
-def indexed(collection: Collection, work: Path) -> Snapshot:
+def index_collection(collection: RetrievalCollection, work: Path) -> Snapshot:
     """Indexes the collection. A story's key is its place there."""
     texts = enumerate(collection.texts.items())
     records = (
         record_of(key, transcript_of(text), group=collection.groups.get(name, "")) for key, (name, text) in texts
     )
-    return built(work / collection.name, records)
+    return build_index(work / collection.name, records)
 
 
-def filters_of(collection: Collection, topic: str) -> Filters:
+def filters_of(collection: RetrievalCollection, topic: str) -> Filters:
     return Filters({"programme": [collection.groups[topic]]} if collection.groups else {})
 
 
 def newsreel(
-    collection: Collection, snapshot: Snapshot, evidence: frozenset[str] = EVIDENCE, limit: int = 1000
+    collection: RetrievalCollection, snapshot: Snapshot, retrievers: frozenset[str] = ALL_RETRIEVERS, limit: int = 1000
 ) -> Ranked:
     names = list(collection.texts)
     requests = {
-        topic: Request(query, filters_of(collection, topic), limit=limit, evidence=evidence)
+        topic: Request(query, filters_of(collection, topic), limit=limit, retrievers=retrievers)
         for topic, query in collection.topics.items()
     }
     return {topic: [names[key] for key in engine.run(snapshot, request)] for topic, request in requests.items()}
 
 
-def bm25(collection: Collection) -> Ranked:
+def bm25(collection: RetrievalCollection) -> Ranked:
     return by_score(bm25_scores(collection))
 
 
@@ -75,7 +75,7 @@ def by_score(scores: Scores) -> Ranked:
 
 
 def bm25_scores(
-    collection: Collection, terms: Callable[[str], Sequence[str]] = content_terms, b: float = 0.75
+    collection: RetrievalCollection, terms: Callable[[str], Sequence[str]] = content_terms, b: float = 0.75
 ) -> Scores:
     """Scores by Robertson's formula with k1 = 1.2, by default on stems without stop words."""
     counts = {name: Counter(terms(text)) for name, text in collection.texts.items()}
@@ -95,7 +95,7 @@ def bm25_scores(
     return scores
 
 
-def first_ranks(ranked: Ranked, collection: Collection) -> list[int]:
+def first_ranks(ranked: Ranked, collection: RetrievalCollection) -> list[int]:
     """Returns for each topic the rank of its first relevant story, or a million."""
     return [
         next((rank for rank, name in enumerate(names, 1) if name in collection.qrels[topic]), 10**6)
@@ -103,5 +103,5 @@ def first_ranks(ranked: Ranked, collection: Collection) -> list[int]:
     ]
 
 
-def mrr_at_ten(ranked: Ranked, collection: Collection) -> float:
+def mrr_at_ten(ranked: Ranked, collection: RetrievalCollection) -> float:
     return fmean(1 / rank if rank <= 10 else 0 for rank in first_ranks(ranked, collection))

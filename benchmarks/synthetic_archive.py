@@ -16,10 +16,10 @@ from benchmarks.search_data import bbc_stories, rows, sample
 from search.index.records import Aside, Paragraph, Record, paragraph_of
 from search.index.store import Embed, Index
 
-WORDS = 90
-SECONDS = 36
-PARAGRAPHS = 4
-STORIES_AN_HOUR = 3600 // SECONDS // PARAGRAPHS
+PARAGRAPH_WORDS = 90
+PARAGRAPH_SECONDS = 36
+STORY_PARAGRAPHS = 4
+STORIES_AN_HOUR = 3600 // PARAGRAPH_SECONDS // STORY_PARAGRAPHS
 
 
 @cache
@@ -27,20 +27,25 @@ def real_paragraphs(data: Path) -> list[Paragraph]:
     texts = [row["body"] for row in bbc_stories(data)]
     texts += [row["article"] for file in sorted(data.glob("text/cnndm/*.jsonl")) for row in rows(file)]
     words = [word._replace(origin=Origin.RECOGNISED, confidence=0.9) for text in texts for word in words_of(text)]
-    return [paragraph_of(words[start : start + WORDS]) for start in range(0, len(words) - WORDS, WORDS)]
+    return [
+        paragraph_of(words[start : start + PARAGRAPH_WORDS])
+        for start in range(0, len(words) - PARAGRAPH_WORDS, PARAGRAPH_WORDS)
+    ]
 
 
 def stories(data: Path, count: int) -> Iterator[Record]:
     pool, chance = real_paragraphs(data), random.Random(0)
     for key in range(count):
         # Paragraphs with the same meaning would share one vector.
-        paragraphs = [each._replace(meaning=f"{key} {n}") for n, each in enumerate(chance.sample(pool, PARAGRAPHS))]
+        paragraphs = [
+            each._replace(meaning=f"{key} {n}") for n, each in enumerate(chance.sample(pool, STORY_PARAGRAPHS))
+        ]
         words = paragraphs[0].text.split()
         names = [word for word in words if word.istitle() and word.isalpha()]
         yield Record(
             key,
             paragraphs,
-            Span(0, SECONDS * PARAGRAPHS),
+            Span(0, PARAGRAPH_SECONDS * STORY_PARAGRAPHS),
             recording=str(key // STORIES_AN_HOUR),
             date=str(date(2010, 1, 1) + timedelta(key // 70)),
             labels={

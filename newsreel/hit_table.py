@@ -18,26 +18,26 @@ from search import archive
 from search.results import Filters, Hit, Request
 
 Rows = Iterator[Sequence[object]]
-_STORIES_A_QUERY = 200  # whose paragraphs one database query loads
-_OF_STORY = ("ref", "title", "kind", "source", "programme", "date", "recording", "catalogue")
-_OF_HIT = ("seconds", "time", "aired", "match", "words", "speaker", "sentence", "link")
+_PREFETCH_STORIES = 200  # whose paragraphs one database query loads
+_STORY_COLUMNS = ("ref", "title", "kind", "source", "programme", "date", "recording", "catalogue")
+_HIT_COLUMNS = ("seconds", "time", "aired", "match", "words", "speaker", "sentence", "link")
 
 
 def result_rows(request: Request, most: int | None = None, absolute: Callable[[str], str] = str) -> Rows:
     """Yields the hits of every airing of every result. A story that was listed without a hit has one row."""
     found = islice(archive.every_result(request), most)
-    yield "rank", *_OF_STORY, *_OF_HIT
+    yield "rank", *_STORY_COLUMNS, *_HIT_COLUMNS
     yield from _rows(((rank, each.story, each.hits) for rank, each in enumerate(found, 1)), absolute)
 
 
 def mention_rows(queries: Sequence[str], filters: Filters, absolute: Callable[[str], str] = str) -> Rows:
     """Yields exactly the mentions that a chart counts."""
-    yield "query", *_OF_STORY, *_OF_HIT
+    yield "query", *_STORY_COLUMNS, *_HIT_COLUMNS
     yield from _rows(((query, *each) for query in queries for each in archive.mentioned(query, filters)), absolute)
 
 
 def _rows(found: Iterator[tuple[object, Story, list[Hit]]], absolute: Callable[[str], str]) -> Rows:
-    while batch := list(islice(found, _STORIES_A_QUERY)):
+    while batch := list(islice(found, _PREFETCH_STORIES)):
         prefetch_related_objects([story for _, story, _ in batch], "paragraphs")
         for label, story, hits in batch:
             recording = story.recording

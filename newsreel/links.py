@@ -5,10 +5,10 @@ from urllib.parse import urlencode
 from analysis.timeline import Seconds
 from library.models import Story
 
-LEAD_IN = 1.0  # played before a hit, so that its first word is heard whole
+LEAD_IN_SECONDS = 1.0  # played before a hit, so that its first word is heard whole
 
 
-def number(seconds: Seconds) -> str:
+def format_seconds(seconds: Seconds) -> str:
     return f"{seconds:.3f}".rstrip("0").rstrip(".")
 
 
@@ -18,11 +18,11 @@ def with_query(path: str, **parameters: object) -> str:
 
 
 def moment_url(recording_id: str, at: Seconds, query: str = "", end: Seconds | None = None) -> str:
-    return with_query(f"/r/{recording_id}/", t=number(at), end=end and number(end), q=query)
+    return with_query(f"/r/{recording_id}/", t=format_seconds(at), end=end and format_seconds(end), q=query)
 
 
 def hit_url(story: Story, at: Seconds, query: str = "") -> str:
-    lead_in = LEAD_IN if story.recording.has_media else 0
+    lead_in = LEAD_IN_SECONDS if story.recording.has_media else 0
     return moment_url(story.recording_id, max(story.start, at - lead_in), query)
 
 

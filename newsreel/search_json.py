@@ -8,7 +8,7 @@ from analysis.timeline import Timed
 from analysis.transcript_formats import times
 from library.models import Story
 from newsreel.links import moment_url
-from search.results import Match, Result, Results
+from search.results import MatchKind, Result, SearchResults
 
 
 class SpanJson(TypedDict):
@@ -18,7 +18,7 @@ class SpanJson(TypedDict):
 
 class HitJson(SpanJson):
     text: str
-    match: Match
+    match: MatchKind
     why: str
 
 
@@ -95,7 +95,7 @@ def result_json(result: Result[Story]) -> ResultJson:
     )
 
 
-def results_json(results: Results[Story]) -> ResultsJson:
+def results_json(results: SearchResults[Story]) -> ResultsJson:
     return ResultsJson(
         query=results.request.query,
         total=results.total,

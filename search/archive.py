@@ -17,15 +17,26 @@ from search import engine, evaluation, related
 from search.index.clauses import term
 from search.indexer import snapshot
 from search.listing import guidance
-from search.listing.listing import BATCH
+from search.listing.listing import BATCH_STORIES
 from search.mentions import chart
-from search.mentions.counting import Tallier
+from search.mentions.counting import MentionCounter
 from search.query import synonyms
-from search.results import EVIDENCE, Chart, Filters, Hit, Located, Period, Picture, Request, Result, Results
+from search.results import (
+    ALL_RETRIEVERS,
+    Chart,
+    Filters,
+    Hit,
+    Located,
+    Period,
+    PictureMatch,
+    Request,
+    Result,
+    SearchResults,
+)
 
 
-def search(request: Request) -> Results[Story]:
-    found: Results[Any] = engine.search(snapshot(), request, Preference.read(synonyms.KEY))
+def search(request: Request) -> SearchResults[Story]:
+    found: SearchResults[Any] = engine.search(snapshot(), request, Preference.read(synonyms.KEY))
     # Near matches come only when there are no results, so this is one query of the database.
     return replace(found, results=_with_stories(found.results), near=_with_stories(found.near))
 
@@ -52,14 +63,14 @@ def more_like_this(story: Story, limit: int = 6) -> list[Result[Story]]:
     return _with_stories(related.stories_like(snapshot(), story.id, limit))
 
 
-def similar_pictures(recording: Recording, at: float, limit: int = 12) -> list[Picture[Story]]:
+def similar_pictures(recording: Recording, at: float, limit: int = 12) -> list[PictureMatch[Story]]:
     """Returns keyframes of other stories that look like the one at this time."""
     story = story_at(recording, at)
     signature = related.keyframe_signature(snapshot(), story.id, at) if story else None
     return [] if story is None or signature is None else _pictures(signature, limit, besides=story.id)
 
 
-def pictures_like(image: bytes, limit: int = 12) -> list[Picture[Story]]:
+def pictures_like(image: bytes, limit: int = 12) -> list[PictureMatch[Story]]:
     from analysis.vision.similar import signature_of_image  # brings OpenCV, which a typed query does not need
 
     return _pictures(signature_of_image(image), limit)
@@ -73,21 +84,21 @@ def mentions(
 
 def mentioned(query: str, filters: Filters | None = None) -> Iterator[tuple[Story, list[Hit]]]:
     """Yields exactly the mentions that a chart counts, oldest first."""
-    found = Tallier(snapshot(), query, filters or Filters()).mentions()
-    while batch := dict(islice(found, BATCH)):
+    found = MentionCounter(snapshot(), query, filters or Filters()).mentions()
+    while batch := dict(islice(found, BATCH_STORIES)):
         stories = _stories(batch)
         yield from ((stories[key], hits) for key, hits in batch.items() if key in stories)
 
 
-def run(topics: Mapping[str, str], limit: int = 1000, evidence: frozenset[str] = EVIDENCE) -> evaluation.Run:
+def run(topics: Mapping[str, str], limit: int = 1000, retrievers: frozenset[str] = ALL_RETRIEVERS) -> evaluation.Run:
     """Returns a TREC run: the ranking of `search` for each topic."""
     index, listed = snapshot(), Preference.read(synonyms.KEY)
-    requests = (Request(query, limit=limit, evidence=evidence) for query in topics.values())
+    requests = (Request(query, limit=limit, retrievers=retrievers) for query in topics.values())
     with ThreadPoolExecutor(threads()) as pool:  # the models and Tantivy run outside Python's lock
         ranked = list(pool.map(lambda request: engine.run(index, request, listed), requests))
     keys, refs = list({key for keys in ranked for key in keys}), dict[int, str]()
-    for start in range(0, len(keys), BATCH):
-        refs.update(Story.objects.filter(id__in=keys[start : start + BATCH]).values_list("id", "ref"))
+    for start in range(0, len(keys), BATCH_STORIES):
+        refs.update(Story.objects.filter(id__in=keys[start : start + BATCH_STORIES]).values_list("id", "ref"))
     return {
         topic: list(dict.fromkeys(refs[key] for key in keys if key in refs))
         for topic, keys in zip(topics, ranked, strict=True)
@@ -99,16 +110,16 @@ def evaluate(topics: Mapping[str, str], qrels: evaluation.Qrels) -> evaluation.E
 
     A judgement of an old ref goes to the story that is there now.
     """
-    judged, problems = evaluation.judged(topics, qrels)
+    judged, problems = evaluation.judged_topics(topics, qrels)
     current = _current_refs({ref for topic in judged for ref in qrels[topic]})
     grades: dict[str, dict[str, int]] = {topic: {} for topic in judged}
     for topic, own in grades.items():
         for ref, grade in sorted(qrels[topic].items(), key=lambda judgement: judgement[1]):
             own[current[ref] or ref] = grade
-    runs = {name: run(judged, evidence=evidence) for name, evidence in evaluation.SYSTEMS.items()}
+    runs = {name: run(judged, retrievers=retrievers) for name, retrievers in evaluation.SYSTEMS.items()}
     unknown = sorted(ref for ref, now in current.items() if not now)
-    problems += evaluation.listed("Refs that are not in the archive, and so count as missed", unknown)
-    problems += evaluation.fruitless(runs["fused and reranked"])
+    problems += evaluation.warnings_about("Refs that are not in the archive, and so count as missed", unknown)
+    problems += evaluation.empty_topic_warnings(runs["fused and reranked"])
     return evaluation.Evaluation(
         {name: evaluation.topic_measures(each, grades) for name, each in runs.items()}, problems
     )
@@ -116,9 +127,9 @@ def evaluate(topics: Mapping[str, str], qrels: evaluation.Qrels) -> evaluation.E
 
 def _current_refs(refs: Iterable[str]) -> dict[str, str]:
     """Maps each ref to its story's present ref, or to an empty string if it leads nowhere."""
-    known = {evaluation.one_word(ref) for ref in Story.objects.values_list("ref", flat=True).iterator()}
+    known = {evaluation.trec_id(ref) for ref in Story.objects.values_list("ref", flat=True).iterator()}
     return {
-        ref: ref if ref in known else evaluation.one_word(story.ref) if (story := story_by_ref(ref)) else ""
+        ref: ref if ref in known else evaluation.trec_id(story.ref) if (story := story_by_ref(ref)) else ""
         for ref in refs
     }
 
@@ -143,7 +154,7 @@ def _with_stories(results: Sequence[Result[Any]]) -> list[Result[Story]]:
     ]
 
 
-def _pictures(signature: NDArray[np.float32], limit: int, besides: int = -1) -> list[Picture[Story]]:
-    pictures: list[Picture[Any]] = related.pictures_like(snapshot(), signature, limit, besides)
+def _pictures(signature: NDArray[np.float32], limit: int, besides: int = -1) -> list[PictureMatch[Story]]:
+    pictures: list[PictureMatch[Any]] = related.pictures_like(snapshot(), signature, limit, besides)
     stories = _stories(picture.story for picture in pictures)
     return [replace(picture, story=stories[picture.story]) for picture in pictures if picture.story in stories]

@@ -8,72 +8,78 @@ from tantivy import Query
 
 from search.index.snapshot import Snapshot
 from search.listing import guidance
-from search.listing.listing import Listing
-from search.listing.repeats import folded
+from search.listing.listing import ResultSet
+from search.listing.repeats import collapse_duplicates
 from search.listing.snippets import hits_of
 from search.query.filters import NOT_HIDDEN, filter_queries
 from search.query.parser import parse
-from search.query.plan import plan_of
-from search.query.tree import Node, loosened
-from search.ranking.admission import admitted
-from search.ranking.candidates import Candidate, read
+from search.query.plan import plan_query
+from search.query.tree import Node, relax_phrases
+from search.ranking.admission import apply_cutoff
+from search.ranking.candidates import Candidate, load_candidates
 from search.ranking.reranking import rerank
-from search.ranking.scoring import READ, examined
-from search.ranking.soundalikes import find_sounds, with_heard_operands
-from search.results import EVIDENCE, Located, Request, Result, Results
+from search.ranking.scoring import SCORING_DEPTH, score_candidates
+from search.ranking.soundalikes import find_phonetic_matches, with_phonetic_operands
+from search.results import ALL_RETRIEVERS, Located, Request, Result, SearchResults
 
-NEAR_MATCHES = 5  # stories offered when a phrase is not found
+MAX_NEAR_MATCHES = 5  # stories offered when a phrase is not found
 
 
-def search(snapshot: Snapshot, request: Request, synonyms: str = "") -> Results[int]:
+def search(snapshot: Snapshot, request: Request, synonyms: str = "") -> SearchResults[int]:
     tree = parse(request.query, snapshot.detail_names)
-    listing = _ranked(tree, snapshot, request, synonyms)
-    results = listing.page()
-    if not results.total and (loose := loosened(tree)) != tree:
-        closest = replace(request, sort="relevance", page=1, limit=NEAR_MATCHES)
+    result_set = _ranked(tree, snapshot, request, synonyms)
+    results = result_set.page()
+    if not results.total and (loose := relax_phrases(tree)) != tree:
+        closest = replace(request, sort="relevance", page=1, limit=MAX_NEAR_MATCHES)
         results = replace(results, near=_ranked(loose, snapshot, closest, synonyms).page().results)
     if not request.guidance:
         return results
-    convincing = [each.entry for each in listing.head.values() if each.convincing]
+    confident = [each.entry for each in result_set.head.values() if each.confident]
     return replace(
         results,
-        facets=listing.facets(),
-        did_you_mean=guidance.respelt(request.query, listing.plan, snapshot, list(listing.head.values())),
-        refinements=guidance.refinements(convincing, listing.plan, snapshot),
+        facets=result_set.facets(),
+        did_you_mean=guidance.did_you_mean(request.query, result_set.plan, snapshot, list(result_set.head.values())),
+        refinements=guidance.refinements(confident, result_set.plan, snapshot),
     )
 
 
-def _ranked(tree: Node, snapshot: Snapshot, request: Request, synonyms: str) -> Listing:
-    filters, evidence = filter_queries(request.filters), request.evidence
+def _ranked(tree: Node, snapshot: Snapshot, request: Request, synonyms: str) -> ResultSet:
+    filters, retrievers = filter_queries(request.filters), request.retrievers
     # 1. Plan what to look for, and what a story must satisfy.
-    plan = plan_of(tree, snapshot, synonyms)
-    if "sounds" in evidence:
-        plan = with_heard_operands(plan, partial(plan_of, tree, snapshot, synonyms), snapshot, filters)
+    plan = plan_query(tree, snapshot, synonyms)
+    if "sounds" in retrievers:
+        plan = with_phonetic_operands(plan, partial(plan_query, tree, snapshot, synonyms), snapshot, filters)
     hiding = request.filters.hides_adverts and not plan.names_kind
     # 2. Retrieve by words, sounds and meaning; find the terms and their sound-alikes in each story; score it.
-    candidates = examined(snapshot, plan, filters, evidence) if plan.terms else []
+    candidates = score_candidates(snapshot, plan, filters, retrievers) if plan.terms else []
     # Adverts and teasers are ranked too, to be counted, unless they crowd out the rest.
-    if hiding and sum(each.entry.hidden for each in candidates) > READ / 2:
-        candidates = examined(snapshot, plan, [*filters, NOT_HIDDEN], evidence)
+    if hiding and sum(each.entry.hidden for each in candidates) > SCORING_DEPTH / 2:
+        candidates = score_candidates(snapshot, plan, [*filters, NOT_HIDDEN], retrievers)
     # 3. Rerank the best few with the cross-encoder.
-    if "rerank" in evidence:
+    if "rerank" in retrievers:
         rerank(candidates, plan)
     # 4. Apply the cut-off. A subset of the retrievers is only ever measured, so it has none.
-    kept = admitted(candidates, plan) if evidence == EVIDENCE else [each for each in candidates if each.score > 0]
+    kept = (
+        apply_cutoff(candidates, plan)
+        if retrievers == ALL_RETRIEVERS
+        else [each for each in candidates if each.score > 0]
+    )
     # 5. Add all other stories that have every term; count them, collapse duplicates and make snippets.
-    return Listing(snapshot, plan, request, kept, hiding)
+    return ResultSet(snapshot, plan, request, kept, hiding)
 
 
 def every_result(snapshot: Snapshot, request: Request, synonyms: str = "") -> Iterator[list[Result[int]]]:
     """Yields in batches all that `search` would list on all its pages, without collapsing duplicate airings."""
-    return _ranked(parse(request.query, snapshot.detail_names), snapshot, request, synonyms).unfolded()
+    return _ranked(parse(request.query, snapshot.detail_names), snapshot, request, synonyms).all_results()
 
 
 def run(snapshot: Snapshot, request: Request, synonyms: str = "") -> list[int]:
     """Returns the keys that `search` lists, each followed by its duplicates, or else those of its near matches."""
     tree = parse(request.query, snapshot.detail_names)
-    for each in dict.fromkeys([tree, loosened(tree)]):
-        if groups := folded(snapshot, list(_ranked(each, snapshot, request, synonyms).ordered(request.limit))):
+    for each in dict.fromkeys([tree, relax_phrases(tree)]):
+        if groups := collapse_duplicates(
+            snapshot, list(_ranked(each, snapshot, request, synonyms).ordered(request.limit))
+        ):
             return [key for leader, repeats in groups.items() for key in (leader, *repeats)][: request.limit]
     return []
 
@@ -82,10 +88,10 @@ def locate(snapshot: Snapshot, query: str, stories: Query, synonyms: str = "") -
     """Returns the hits in these stories, whether or not they satisfy the whole query."""
     tree = parse(query, snapshot.detail_names)
     labels: list[str] = []
-    for each in dict.fromkeys([tree, loosened(tree)]):
-        plan, candidates = plan_of(each, snapshot, synonyms), [Candidate(key) for key in snapshot.keys(stories)]
-        read(candidates, plan, snapshot)
-        find_sounds(candidates, plan, snapshot.length([stories]), limit=500)
+    for each in dict.fromkeys([tree, relax_phrases(tree)]):
+        plan, candidates = plan_query(each, snapshot, synonyms), [Candidate(key) for key in snapshot.keys(stories)]
+        load_candidates(candidates, plan, snapshot)
+        find_phonetic_matches(candidates, plan, snapshot.corpus_size([stories]), limit=500)
         hits = sorted((hit for candidate in candidates for hit in hits_of(candidate)), key=lambda hit: hit.start)
         if hits:
             return Located([term.label for term in plan.terms], hits)

@@ -10,16 +10,16 @@ from statistics import fmean
 
 from analysis.errors import NewsreelError
 from analysis.text.decoding import read_text
-from search.results import EVIDENCE
+from search.results import ALL_RETRIEVERS
 
-NAMED = 5  # topics or refs that a sentence about a problem names
+MAX_NAMES_SHOWN = 5  # topics or refs that a sentence about a problem names
 Run = Mapping[str, Sequence[str]]
 """A run gives each topic's refs, best first."""
 Qrels = Mapping[str, Mapping[str, int]]
 SYSTEMS = {
     **{name: frozenset({name}) for name in ("words", "sounds", "meaning")},
-    "fused": EVIDENCE - {"rerank"},
-    "fused and reranked": EVIDENCE,
+    "fused": ALL_RETRIEVERS - {"rerank"},
+    "fused and reranked": ALL_RETRIEVERS,
 }
 
 
@@ -53,9 +53,9 @@ def read_topics(path: Path) -> dict[str, str]:
         if not rest or not topic:
             between = "a comma" if comma else "a tab"
             raise BadEvaluationFile(f"Line {number} of {path.name} should be a topic's id, {between} and its query.")
-        if one_word(topic) in topics:
+        if trec_id(topic) in topics:
             raise BadEvaluationFile(f"Line {number} of {path.name} uses the id {topic} for a second time.")
-        topics[one_word(topic)] = rest[0]
+        topics[trec_id(topic)] = rest[0]
     return topics
 
 
@@ -63,7 +63,7 @@ def read_qrels(path: Path) -> dict[str, dict[str, int]]:
     """Reads lines of a topic's id, a column that is ignored and may be left out, a story's ref and a grade."""
     qrels: dict[str, dict[str, int]] = {}
     for place, (number, line) in enumerate(_lines(path)):
-        columns = [one_word(column) for column in line.strip().split("\t" if line.count("\t") > 1 else None)]
+        columns = [trec_id(column) for column in line.strip().split("\t" if line.count("\t") > 1 else None)]
         grade = re.fullmatch(r"(-?[0-9]{1,9})(\.0*)?", columns[-1])
         header = place == 0 and columns[-1][:1].isalpha()
         if len(columns) not in (3, 4) or not (grade or header):
@@ -78,28 +78,30 @@ def read_qrels(path: Path) -> dict[str, dict[str, int]]:
 def trec_lines(run: Run) -> Iterator[str]:
     for topic, ranked in run.items():
         for rank, ref in enumerate(ranked, 1):
-            yield f"{topic} Q0 {one_word(ref)} {rank} {len(ranked) + 1 - rank} newsreel"
+            yield f"{topic} Q0 {trec_id(ref)} {rank} {len(ranked) + 1 - rank} newsreel"
 
 
-def judged(topics: Mapping[str, str], qrels: Qrels) -> tuple[dict[str, str], list[str]]:
+def judged_topics(topics: Mapping[str, str], qrels: Qrels) -> tuple[dict[str, str], list[str]]:
     """Returns the topics for which some story is relevant, and sentences on those that cannot be scored."""
     found = {topic: query for topic, query in topics.items() if any(g > 0 for g in qrels.get(topic, {}).values())}
     if not found:
         raise BadEvaluationFile("No topic has a relevant story in the qrels. Check that both files use the same ids.")
     return found, [
-        *listed("Topics left out because no story is judged relevant", [each for each in topics if each not in found]),
-        *listed("Topics that are judged but have no query", [each for each in qrels if each not in topics]),
+        *warnings_about(
+            "Topics left out because no story is judged relevant", [each for each in topics if each not in found]
+        ),
+        *warnings_about("Topics that are judged but have no query", [each for each in qrels if each not in topics]),
     ]
 
 
-def fruitless(run: Run) -> list[str]:
-    return listed("Topics that found nothing", [topic for topic, ranked in run.items() if not ranked])
+def empty_topic_warnings(run: Run) -> list[str]:
+    return warnings_about("Topics that found nothing", [topic for topic, ranked in run.items() if not ranked])
 
 
-def listed(problem: str, names: Sequence[str]) -> list[str]:
+def warnings_about(problem: str, names: Sequence[str]) -> list[str]:
     """Returns one sentence that states the problem and lists the names, or none when there are no names."""
-    more = f" and {len(names) - NAMED:,} more" if len(names) > NAMED else ""
-    return [f"{problem}: {', '.join(names[:NAMED])}{more}."] if names else []
+    more = f" and {len(names) - MAX_NAMES_SHOWN:,} more" if len(names) > MAX_NAMES_SHOWN else ""
+    return [f"{problem}: {', '.join(names[:MAX_NAMES_SHOWN])}{more}."] if names else []
 
 
 def measures(ranked: Sequence[str], grades: Mapping[str, int]) -> dict[str, float]:
@@ -113,7 +115,8 @@ def measures(ranked: Sequence[str], grades: Mapping[str, int]) -> dict[str, floa
     )
     return {
         "MAP": sum(precisions) / relevant,
-        "nDCG@10": _gain([grades.get(ref, 0) for ref in ranked]) / _gain(sorted(grades.values(), reverse=True)),
+        "nDCG@10": _dcg_at_ten([grades.get(ref, 0) for ref in ranked])
+        / _dcg_at_ten(sorted(grades.values(), reverse=True)),
         "MRR": 1 / ranks[0] if ranks else 0.0,
         "11-point precision": fmean(interpolated),
         "P@10": sum(rank <= 10 for rank in ranks) / 10,
@@ -122,7 +125,7 @@ def measures(ranked: Sequence[str], grades: Mapping[str, int]) -> dict[str, floa
 
 
 def topic_measures(run: Run, qrels: Qrels) -> dict[str, dict[str, float]]:
-    return {topic: measures(list(map(one_word, ranked)), qrels[topic]) for topic, ranked in run.items()}
+    return {topic: measures(list(map(trec_id, ranked)), qrels[topic]) for topic, ranked in run.items()}
 
 
 def mean_measures(run: Run, qrels: Qrels) -> dict[str, float]:
@@ -140,11 +143,11 @@ def table(scores: Mapping[str, Mapping[str, float]], heading: str = "evidence") 
     return "\n".join(f"| {' | '.join(row)} |" for row in ([heading, *columns], ["---"] * (1 + len(columns)), *rows))
 
 
-def _gain(grades: Sequence[int]) -> float:
+def _dcg_at_ten(grades: Sequence[int]) -> float:
     return sum(max(grade, 0) / log2(rank + 1) for rank, grade in enumerate(grades[:10], 1))
 
 
-def one_word(name: str) -> str:
+def trec_id(name: str) -> str:
     """Replaces whitespace with underscores, because spaces separate TREC's columns."""
     return "_".join(name.split())
 

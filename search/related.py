@@ -10,16 +10,16 @@ from numpy.typing import NDArray
 from analysis.text.terms import stem, stop_words
 from search.index.clauses import any_of, one_of, term, within
 from search.index.snapshot import Snapshot
-from search.listing.repeats import folded
+from search.listing.repeats import collapse_duplicates
 from search.listing.snippets import result_of
-from search.query.plan import Plan
+from search.query.plan import QueryPlan
 from search.ranking.candidates import Candidate
-from search.results import Picture, Result
+from search.results import PictureMatch, Result
 
 KEY_TERMS = 20  # stems of a story, the highest by TF-IDF, that make its query
-CONSIDERED = 100  # stories retrieved by those terms, and paragraphs retrieved by embedding
-FOR_WORDS = 0.5  # times the share of key terms, added to the cosine
-LEAST_LIKENESS = 0.55  # the cosine plus the weighted share of key terms
+CANDIDATE_DEPTH = 100  # stories retrieved by those terms, and paragraphs retrieved by embedding
+KEY_TERM_WEIGHT = 0.5  # times the share of key terms, added to the cosine
+MIN_SIMILARITY = 0.55  # the cosine plus the weighted share of key terms
 
 
 def stories_like(snapshot: Snapshot, key: int, limit: int) -> list[Result[int]]:
@@ -30,45 +30,48 @@ def stories_like(snapshot: Snapshot, key: int, limit: int) -> list[Result[int]]:
     entry = snapshot.entries([key]).get(key)
     if entry is None or not entry.forms:
         return []
-    small = stop_words(entry.language)
-    counts = Counter(stem(form, entry.language) for form in entry.forms if form not in small)
-    weights = {word: snapshot.weight(snapshot.searcher.doc_freq("stems", word)) for word in counts}
+    stops = stop_words(entry.language)
+    counts = Counter(stem(form, entry.language) for form in entry.forms if form not in stops)
+    weights = {word: snapshot.idf(snapshot.searcher.doc_freq("stems", word)) for word in counts}
     key_terms = sorted(counts, key=lambda word: -weights[word] * (1 + log(counts[word])))[:KEY_TERMS]
     words, ideal = any_of(term("stems", word) for word in key_terms), sum(weights[word] for word in key_terms) or 1
-    centre = _centre(snapshot, entry.rows)
-    keys = {*snapshot.scores(words, CONSIDERED), *(key for key, _, _ in snapshot.meanings.nearest(centre, CONSIDERED))}
+    centroid = _centroid(snapshot, entry.rows)
+    keys = {
+        *snapshot.scores(words, CANDIDATE_DEPTH),
+        *(key for key, _, _ in snapshot.meanings.nearest(centroid, CANDIDATE_DEPTH)),
+    }
     shared = snapshot.scores(within(words, [one_of("key", keys)]), len(keys))
     others = {other: each for other, each in snapshot.entries(keys - {key}).items() if not each.hidden and each.forms}
     scores = {}
     for other, each in others.items():
-        cosine = float(_centre(snapshot, each.rows) @ centre)
+        cosine = float(_centroid(snapshot, each.rows) @ centroid)
         # To a model of English, any two texts in another language are alike.
-        cosine = cosine if "en" in (entry.language, each.language) else min(cosine, LEAST_LIKENESS - 0.1)
-        scores[other] = cosine + FOR_WORDS * shared.get(other, 0) / ideal
-    alike = sorted((other for other in scores if scores[other] >= LEAST_LIKENESS), key=lambda other: -scores[other])
-    groups = list(folded(snapshot, [key, *alike]).items())[1 : limit + 1]
-    results = (result_of(Candidate(other, entry=others[other]), Plan(), scores[other]) for other, _ in groups)
+        cosine = cosine if "en" in (entry.language, each.language) else min(cosine, MIN_SIMILARITY - 0.1)
+        scores[other] = cosine + KEY_TERM_WEIGHT * shared.get(other, 0) / ideal
+    alike = sorted((other for other in scores if scores[other] >= MIN_SIMILARITY), key=lambda other: -scores[other])
+    groups = list(collapse_duplicates(snapshot, [key, *alike]).items())[1 : limit + 1]
+    results = (result_of(Candidate(other, entry=others[other]), QueryPlan(), scores[other]) for other, _ in groups)
     return [replace(result, repeats=same) for result, (_, same) in zip(results, groups, strict=True)]
 
 
-def _centre(snapshot: Snapshot, rows: range) -> NDArray[np.float32]:
+def _centroid(snapshot: Snapshot, rows: range) -> NDArray[np.float32]:
     total = snapshot.meanings.vectors(slice(rows.start, rows.stop)).sum(axis=0)
     return total / max(float(np.linalg.norm(total)), 1e-6)
 
 
 def pictures_like(
     snapshot: Snapshot, signature: NDArray[np.float32], limit: int, besides: int = -1
-) -> list[Picture[int]]:
+) -> list[PictureMatch[int]]:
     """Returns the closest keyframe of each story, except the story `besides`."""
     from analysis.vision.similar import LOOKS_ALIKE, SAME_FOOTAGE  # brings OpenCV, which a typed query does not need
 
     rows = [row for row in snapshot.pictures.nearest(signature, 20 * limit) if row[2] >= LOOKS_ALIKE]
     entries = snapshot.entries({key for key, _, _ in rows} - {besides})
-    best: dict[int, Picture[int]] = {}
-    for key, row, likeness in rows:
+    best: dict[int, PictureMatch[int]] = {}
+    for key, row, similarity in rows:
         if key in entries and key not in best and row in entries[key].picture_rows:
             at = entries[key].keyframes[row - entries[key].picture_rows.start]
-            best[key] = Picture(key, at, min(likeness, 1.0), likeness >= SAME_FOOTAGE)
+            best[key] = PictureMatch(key, at, min(similarity, 1.0), similarity >= SAME_FOOTAGE)
     return list(best.values())[:limit]
 
 

@@ -7,13 +7,13 @@ from typing import Generic, Literal, NamedTuple, TypeVar
 from analysis.timeline import Seconds, Span, StoryKind
 
 S = TypeVar("S")
-Match = Literal["word", "sound", "meaning", "screen", "note"]
+MatchKind = Literal["word", "sound", "meaning", "screen", "note"]
 Sort = Literal["relevance", "newest", "oldest"]
 Period = Literal["day", "week", "month", "year", "all"]
 
 FACETS = ("source", "programme", "year", "kind", "medium", "language", "speaker", "person", "place", "tag")
 HIDDEN_KINDS = (StoryKind.COMMERCIAL.value, StoryKind.TEASER.value)
-EVIDENCE = frozenset({"words", "sounds", "meaning", "rerank"})  # BM25, phonetic, dense, and the reranker
+ALL_RETRIEVERS = frozenset({"words", "sounds", "meaning", "rerank"})  # BM25, phonetic, dense, and the reranker
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Request:
     page: int = 1
     limit: int = 10
     guidance: bool = True  # facets, a spelling and refinements, which only a page shows
-    evidence: frozenset[str] = EVIDENCE  # a subset measures what each is worth
+    retrievers: frozenset[str] = ALL_RETRIEVERS  # a subset measures what each is worth
 
 
 class Hit(NamedTuple):
@@ -45,12 +45,12 @@ class Hit(NamedTuple):
     start: Seconds
     end: Seconds
     text: str  # what the transcript, screen or note has there
-    match: Match
-    term: int | None  # its place in `Results.terms`; None for a hit on the meaning of the whole query
+    match: MatchKind
+    term: int | None  # its place in `SearchResults.terms`; None for a hit on the meaning of the whole query
     why: str  # such as "sounds like: permit the frog"
 
 
-class Piece(NamedTuple):
+class SnippetPart(NamedTuple):
     """A snippet part is plain text with its spaces. A part with a hit is shown marked."""
 
     text: str
@@ -65,7 +65,7 @@ class Result(Generic[S]):
     quote: Span  # the sentence or two around it
     speaker: str  # who says it, if they have a name
     hits: list[Hit]  # in order of time
-    snippet: list[Piece]
+    snippet: list[SnippetPart]
     why: list[str]  # the reasons worth a line: all but plain word hits
     missing: list[str]  # the query's terms that the story lacks
     repeats: list[S] = field(default_factory=list)  # other airings of the same story, collapsed into this one
@@ -75,13 +75,13 @@ class Result(Generic[S]):
         return "".join(piece.text for piece in self.snippet)
 
 
-class Count(NamedTuple):
+class FacetCount(NamedTuple):
     value: str
     stories: int
 
 
 @dataclass(frozen=True)
-class Results(Generic[S]):
+class SearchResults(Generic[S]):
     request: Request
     terms: list[str] = field(default_factory=list)  # the query's words and phrases, as typed
     results: list[Result[S]] = field(default_factory=list)  # of this page
@@ -91,7 +91,7 @@ class Results(Generic[S]):
     near: list[Result[S]] = field(default_factory=list)  # when a phrase is not found: stories that come close
     weak: bool = False  # there are results, but none is confident: they are sound-alikes or the closest there is
     absent: list[str] = field(default_factory=list)  # terms that no story has, as they are spelt
-    facets: dict[str, list[Count]] = field(default_factory=dict)
+    facets: dict[str, list[FacetCount]] = field(default_factory=dict)
     did_you_mean: str = ""  # a whole query
     refinements: list[str] = field(default_factory=list)  # each ready to add to the query
 
@@ -108,7 +108,7 @@ class Located(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Picture(Generic[S]):
+class PictureMatch(Generic[S]):
     story: S
     at: Seconds  # the keyframe's time
     likeness: float

@@ -19,7 +19,7 @@ from analysis.text.meaning import embed
 from analysis.text.soundalike import Soundtrack
 from benchmarks.search_data import (
     CONDITIONS,
-    Collection,
+    RetrievalCollection,
     ami,
     arguments,
     bbc_for_tuning,
@@ -31,19 +31,19 @@ from benchmarks.search_data import (
     squad,
     squad_paragraphs,
 )
-from benchmarks.search_systems import filters_of, indexed
+from benchmarks.search_systems import filters_of, index_collection
 from benchmarks.spoken_stories import opening
 from search.query.filters import filter_queries
 from search.query.parser import parse
-from search.query.plan import Plan, plan_of
+from search.query.plan import QueryPlan, plan_query
 from search.ranking.admission import answer_features
 from search.ranking.candidates import Candidate
-from search.ranking.mishearing import echo_features, sought_in
-from search.ranking.reranking import RERANKED, rerank
-from search.ranking.scoring import allowance, examined
-from search.ranking.soundalikes import LEAST_SCORE
+from search.ranking.mishearing import phonetic_features, query_pronunciations
+from search.ranking.reranking import RERANK_DEPTH, rerank
+from search.ranking.scoring import score_candidates, wer_boost
+from search.ranking.soundalikes import MIN_ALIGNMENT_SCORE
 from search.ranking.weights import NAME_PROBE, NAME_PROBE_FILE, WEIGHTS, WEIGHTS_FILE
-from search.results import EVIDENCE
+from search.results import ALL_RETRIEVERS
 
 Features = Mapping[str, float]
 Judged = list[tuple[Features, bool]]
@@ -61,17 +61,20 @@ def fit_name_probe(data: Path, work: Path) -> None:
     NAME_PROBE_FILE.write_text(json.dumps(NAME_PROBE.tolist()) + "\n")
 
 
-def fit_echo(data: Path, work: Path) -> None:
+def fit_phonetic(data: Path, work: Path) -> None:
     names = misheard_names(data, "tune")
-    snapshot, ids = indexed(names, work), list(names.texts)
+    snapshot, ids = index_collection(names, work), list(names.texts)
     entries = [snapshot.entry(address) for address in snapshot.addresses(Query.all_query())]
-    soundtrack = Soundtrack([entry.sounds for entry in entries])
+    phoneme_text = Soundtrack([entry.sounds for entry in entries])
     WEIGHTS["phonetic"] = logistic(
         [
-            (echo_features(sought, echo, entries[echo.text]), ids[entries[echo.text].key] in names.qrels[name])
+            (
+                phonetic_features(pronunciation, alignment, entries[alignment.text]),
+                ids[entries[alignment.text].key] in names.qrels[name],
+            )
             for name in names.topics
-            for sought in sought_in(plan_of(parse(name), snapshot), "en")
-            for echo in soundtrack.echoes(sought.sounds, LEAST_SCORE, 60)
+            for pronunciation in query_pronunciations(plan_query(parse(name), snapshot), "en")
+            for alignment in phoneme_text.echoes(pronunciation.sounds, MIN_ALIGNMENT_SCORE, 60)
         ]
     )
 
@@ -104,7 +107,7 @@ def listwise(queries: Sequence[Judged], names: Sequence[str]) -> dict[str, float
     return dict(zip(names, minimize(loss, np.full(len(names), 3.0), bounds=bounds).x.tolist(), strict=True))
 
 
-def tuning_collections(data: Path, questions: int) -> list[Collection]:
+def tuning_collections(data: Path, questions: int) -> list[RetrievalCollection]:
     headlines = bbc_for_tuning(data)
     headlines = replace(headlines, topics=dict(sample(list(headlines.topics.items()), questions)))
     # Each condition gets questions of its own.
@@ -114,20 +117,24 @@ def tuning_collections(data: Path, questions: int) -> list[Collection]:
     return [*spoken, *uneven, headlines, ami(data, "tune")]
 
 
-def candidates_of(collections: Sequence[Collection], work: Path) -> Iterator[tuple[Plan, list[Candidate], set[int]]]:
+def candidates_of(
+    collections: Sequence[RetrievalCollection], work: Path
+) -> Iterator[tuple[QueryPlan, list[Candidate], set[int]]]:
     for collection in collections:
-        snapshot, keys = indexed(collection, work), {name: key for key, name in enumerate(collection.texts)}
+        snapshot, keys = index_collection(collection, work), {name: key for key, name in enumerate(collection.texts)}
         for topic, query in collection.topics.items():
-            plan = plan_of(parse(query), snapshot)
+            plan = plan_query(parse(query), snapshot)
             if plan.terms and not plan.required:
-                candidates = examined(snapshot, plan, filter_queries(filters_of(collection, topic)), EVIDENCE)
+                candidates = score_candidates(
+                    snapshot, plan, filter_queries(filters_of(collection, topic)), ALL_RETRIEVERS
+                )
                 yield plan, candidates, {keys[name] for name in collection.qrels.get(topic, ())}
 
 
 def fit_rank(data: Path, work: Path) -> None:
     queries = [
         [
-            ({name: value * allowance(each, plan) for name, value in each.features.items()}, each.key in relevant)
+            ({name: value * wer_boost(each, plan) for name, value in each.features.items()}, each.key in relevant)
             for each in candidates[:25]
         ]
         for plan, candidates, relevant in candidates_of(tuning_collections(data, 400), work)
@@ -150,16 +157,18 @@ def fit_rerank(data: Path, work: Path) -> None:
     for size in (25, 100, 300):
         texts = {story["id"]: opening(story) for story in stories[:size]}
         headlines = {story["id"]: story["headline"] for story in stories[:size][-150:]}
-        tuning.append(Collection(f"bbc-{size}-openings", texts, headlines, news.qrels))
+        tuning.append(RetrievalCollection(f"bbc-{size}-openings", texts, headlines, news.qrels))
     crossed = [(news, spoken, 90), (few, clean, 60), (meetings, news, 45)]
     crossed += [(clean, news, 90), (spoken, news, 90), (noisy, news, 60)]
-    absent = [Collection(of.name, of.texts, dict(list(by.topics.items())[:count]), {}) for of, by, count in crossed]
+    absent = [
+        RetrievalCollection(of.name, of.texts, dict(list(by.topics.items())[:count]), {}) for of, by, count in crossed
+    ]
     queries, answers = [], []
     for plan, candidates, relevant in candidates_of([*tuning, *absent], work):
         rerank(candidates, plan)
         read = [each for each in candidates if each.relevance is not None]
         queries.append([({"score": c.score, "relevance": c.relevance / 50}, c.key in relevant) for c in read])
-        if read and (not relevant or any(each.key in relevant for each in candidates[:RERANKED])):
+        if read and (not relevant or any(each.key in relevant for each in candidates[:RERANK_DEPTH])):
             answers.append((answer_features(read[0], plan, len(candidates)), bool(relevant)))
     fitted = listwise(queries, ["score", "relevance"])
     WEIGHTS["rerank"] = {"relevance": round(fitted["relevance"] / 50 / fitted["score"], 4)}
@@ -167,7 +176,7 @@ def fit_rerank(data: Path, work: Path) -> None:
 
 
 def main() -> None:
-    stages = {"probe": fit_name_probe, "phonetic": fit_echo, "rank": fit_rank, "rerank": fit_rerank}
+    stages = {"probe": fit_name_probe, "phonetic": fit_phonetic, "rank": fit_rank, "rerank": fit_rerank}
     parser = arguments(__doc__)
     parser.add_argument("--only", choices=stages)
     options = parser.parse_args()

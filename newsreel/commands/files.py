@@ -16,7 +16,7 @@ from newsreel.commands.progress import bar, say
 from newsreel.options import option
 
 
-def _recognised(arguments: Namespace, terms: Sequence[str] = ()) -> Evidence:
+def _recognise_file(arguments: Namespace, terms: Sequence[str] = ()) -> Evidence:
     from analysis.media.probe import probe
     from analysis.media.sound import sound
     from analysis.speech.recognise import joined, recognise
@@ -34,22 +34,22 @@ def _recognised(arguments: Namespace, terms: Sequence[str] = ()) -> Evidence:
     return Evidence(transcript, Span(0, info.duration))
 
 
-def _timed(arguments: Namespace) -> Evidence:
+def _read_or_recognise(arguments: Namespace) -> Evidence:
     from analysis.captions.formats import is_captions
 
     if not is_captions(existing(arguments.file)):
-        return _recognised(arguments)
+        return _recognise_file(arguments)
     from analysis.captions.read import read_captions
 
-    return _whole(read_captions(arguments.file), timed=True)
+    return _evidence_of(read_captions(arguments.file), timed=True)
 
 
-def _whole(transcript: Transcript, timed: bool) -> Evidence:
+def _evidence_of(transcript: Transcript, timed: bool) -> Evidence:
     return Evidence(transcript, Span(0, transcript.words[-1].end if transcript.words else 0), timed)
 
 
 def transcribe(arguments: Namespace) -> None:
-    evidence = _recognised(arguments, [term for part in arguments.terms.split(",") if (term := part.strip())])
+    evidence = _recognise_file(arguments, [term for part in arguments.terms.split(",") if (term := part.strip())])
     if arguments.format == "json":
         print(json.dumps({"duration": evidence.span.end, **transcript_json(evidence.transcript)}, ensure_ascii=False))
     elif arguments.format == "txt":
@@ -64,7 +64,7 @@ def transcribe(arguments: Namespace) -> None:
 def subtitle(arguments: Namespace) -> None:
     from analysis.summaries.subtitles.cues import Layout, subtitles
 
-    transcript, layout = _timed(arguments).transcript, Layout(width=arguments.width, speed=arguments.speed)
+    transcript, layout = _read_or_recognise(arguments).transcript, Layout(width=arguments.width, speed=arguments.speed)
     if arguments.translate:
         from analysis.summaries.subtitles.translation import translated
 
@@ -92,18 +92,18 @@ def _summaries(file: Path, arguments: Namespace, problems: list[str]) -> Iterato
     from analysis.text.documents import DOCUMENT_SUFFIXES, STORY_LIST_SUFFIXES, read_documents
 
     if file.suffix.lower() not in DOCUMENT_SUFFIXES:
-        yield {"id": file.name, **_of_broadcast(_timed(arguments), arguments)}
+        yield {"id": file.name, **_summarise_broadcast(_read_or_recognise(arguments), arguments)}
         return
     numbered = enumerate(read_documents(file, problems), 1)
     while batch := list(islice(numbered, STORIES_A_BATCH)):
-        stories = [_whole(transcript_of(one.text, one.metadata.language), timed=False) for _, one in batch]
-        entries = _of_stories(stories, arguments, arguments.sentences, [one.title for _, one in batch])
+        stories = [_evidence_of(transcript_of(one.text, one.metadata.language), timed=False) for _, one in batch]
+        entries = _summarise_stories(stories, arguments, arguments.sentences, [one.title for _, one in batch])
         for (number, document), entry in zip(batch, entries, strict=True):
             name = str(number) if file.suffix.lower() in STORY_LIST_SUFFIXES else file.name
             yield {"id": document.id or name, **entry}
 
 
-def _of_broadcast(evidence: Evidence, arguments: Namespace) -> dict[str, Any]:
+def _summarise_broadcast(evidence: Evidence, arguments: Namespace) -> dict[str, Any]:
     """Summarises a programme. One of several stories goes by its first one's title, and has a sentence on each."""
     from analysis.stories.segment import segment
 
@@ -112,14 +112,14 @@ def _of_broadcast(evidence: Evidence, arguments: Namespace) -> dict[str, Any]:
     parts = [part for part in segment(evidence) if part.kind in EDITORIAL_KINDS]
     if len(parts) < 2:
         story = evidence.during(parts[0].start, parts[0].end) if parts else evidence
-        return next(_of_stories([story], arguments, arguments.sentences))
-    entries = _of_stories([evidence.during(part.start, part.end) for part in parts], arguments, 1)
+        return next(_summarise_stories([story], arguments, arguments.sentences))
+    entries = _summarise_stories([evidence.during(part.start, part.end) for part in parts], arguments, 1)
     stories = [{"start": part.start, "end": part.end, **entry} for part, entry in zip(parts, entries, strict=True)]
     text = " ".join(story["summary"] for story in stories)
     return {"title": stories[0]["title"], "summary": text, "generated": arguments.generated, "stories": stories}
 
 
-def _of_stories(
+def _summarise_stories(
     stories: Sequence[Evidence], arguments: Namespace, length: int, titles: Sequence[str] = ()
 ) -> Iterator[dict[str, Any]]:
     from analysis.summaries.describe import describe_all

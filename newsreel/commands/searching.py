@@ -17,25 +17,25 @@ from newsreel.hit_table import mention_rows, result_rows
 from newsreel.search_json import results_json
 from search import archive, evaluation, indexer
 from search.mentions import chart_csv
-from search.results import Filters, Request, Result, Results
+from search.results import Filters, Request, Result, SearchResults
 
-NOTICEABLE = 100  # more take some seconds to index, so the wait is explained
+ANNOUNCED_BACKLOG_STORIES = 100  # more take some seconds to index, so the wait is explained
 
 
 def search(arguments: Namespace) -> None:
     if sum(map(bool, (arguments.query, arguments.audio, arguments.topics))) != 1:
         raise NewsreelError("Give one of: a query, --audio FILE, or --topics FILE.")
     if arguments.topics:
-        _run(arguments.topics, arguments.limit or 1000)
+        _print_trec_run(arguments.topics, arguments.limit or 1000)
         return
-    query = _heard(arguments.audio) if arguments.audio else _readable(" ".join(arguments.query))
+    query = _transcribe_query(arguments.audio) if arguments.audio else _readable(" ".join(arguments.query))
     guidance = not (arguments.json or arguments.csv)
     request = Request(query, Filters(adverts=arguments.adverts), limit=arguments.limit or 10, guidance=guidance)
-    _catch_up()
+    _update_index()
     if arguments.csv:
         sys.stdout.writelines(csv_lines(result_rows(request, arguments.limit if query.strip() else 0)))
         return
-    results = archive.search(request) if query.strip() else Results[Story](request)
+    results = archive.search(request) if query.strip() else SearchResults[Story](request)
     if arguments.json:
         print(json.dumps(results_json(results), ensure_ascii=False))
     else:
@@ -46,23 +46,23 @@ def _readable(argument: str) -> str:
     return argument.encode(errors="replace").decode()
 
 
-def _catch_up() -> None:
-    if (waiting := Outbox.objects.count()) > NOTICEABLE:
+def _update_index() -> None:
+    if (waiting := Outbox.objects.count()) > ANNOUNCED_BACKLOG_STORIES:
         say(f"Indexing {waiting:,} changed stories first.")
     with bar("Indexing") as progress:
         indexer.drain(wait=True, progress=progress)
 
 
-def _run(file: Path, limit: int) -> None:
+def _print_trec_run(file: Path, limit: int) -> None:
     topics = evaluation.read_topics(existing(file))
-    _catch_up()
+    _update_index()
     run = archive.run(topics, limit)
     sys.stdout.writelines(f"{line}\n" for line in evaluation.trec_lines(run))
-    for problem in evaluation.fruitless(run):
+    for problem in evaluation.empty_topic_warnings(run):
         say(problem)
 
 
-def _heard(file: Path) -> str:
+def _transcribe_query(file: Path) -> str:
     from analysis.media.sound import decode_query
     from analysis.speech.query import hear_query
     from ingest.recognition import terms
@@ -72,20 +72,20 @@ def _heard(file: Path) -> str:
     return query
 
 
-def _show(results: Results[Story]) -> None:
+def _show(results: SearchResults[Story]) -> None:
     if results.near:
         say("That phrase is not in the archive. These come close:")
     if results.weak:
         say("Nothing matches well. These only sound like it or come closest:")
     for number, result in enumerate(results.results or results.near, 1):
-        print(_entry(number, result))
+        print(_format_result(number, result))
     found = f"{results.total} {'story' if results.total == 1 else 'stories'}" if results.total else "Nothing"
     say(f"{found} found." + (f" Did you mean: {results.did_you_mean}" if results.did_you_mean else ""))
     if results.hidden:
         say(f"Adverts and teasers left out: {results.hidden}. Add --adverts to see them.")
 
 
-def _entry(number: int, result: Result[Story]) -> str:
+def _format_result(number: int, result: Result[Story]) -> str:
     story, recording = result.story, result.story.recording
     place = f"{recording.name}, {clock(result.at)} in" if recording.timed else recording.name
     speaker = result.speaker and f"said by {result.speaker}"
@@ -101,7 +101,7 @@ def _entry(number: int, result: Result[Story]) -> str:
 
 def mentions(arguments: Namespace) -> None:
     queries, filters = [_readable(query) for query in arguments.queries], Filters(adverts=arguments.adverts)
-    _catch_up()
+    _update_index()
     if arguments.each:
         sys.stdout.writelines(csv_lines(mention_rows(queries, filters)))
         return
@@ -115,7 +115,7 @@ def mentions(arguments: Namespace) -> None:
 
 def evaluate(arguments: Namespace) -> None:
     topics, qrels = evaluation.read_topics(existing(arguments.topics)), evaluation.read_qrels(existing(arguments.qrels))
-    _catch_up()
+    _update_index()
     scored = archive.evaluate(topics, qrels)
     print("\n".join(scored.lines()) if arguments.per_topic else evaluation.table(scored.means))
     say(f"{len(scored.scores['fused']):,} of {len(topics):,} topics scored.")

@@ -19,13 +19,13 @@ from newsreel.web.parts import cards, facets
 from newsreel.web.parts.dates import readable_date
 from newsreel.web.parts.languages import language_name
 from newsreel.web.parts.timeline import Timeline
-from search.results import Piece
+from search.results import SnippetPart
 
 TINTS = 5  # background colours
-LABELLED = 0.05  # of a timeline, from which a story has room for its title
+MIN_LABELLED_SHARE = 0.05  # of a timeline, from which a story has room for its title
 register = template.Library()
 register.filter("clock", clock)
-register.filter("number", links.number)
+register.filter("number", links.format_seconds)
 register.filter("day", readable_date)
 register.filter("language_name", language_name)
 register.filter("colour", cards.colour_of)
@@ -101,7 +101,7 @@ def icon(name: str) -> SafeString:
 
 
 @register.simple_tag
-def snippet(pieces: Iterable[Piece]) -> SafeString:
+def snippet(pieces: Iterable[SnippetPart]) -> SafeString:
     marked = '<mark class="hit {} {}" title="{}">{}</mark>'
     return format_html_join(
         "",
@@ -122,7 +122,7 @@ def strip(frames: Sequence[cards.Frame], focusable: bool = False) -> SafeString:
     )
     rows = (
         (
-            *(url, links.number(at), 0 if focusable else -1, picture),
+            *(url, links.format_seconds(at), 0 if focusable else -1, picture),
             ", ".join([f"Play from {clock(at)}", *dict.fromkeys(hit.text[:40] for hit in hits)]),
             format_html_join("", '<i class="{}"></i>', zip(dict.fromkeys(map(cards.colour_of, hits)))),
         )
@@ -139,9 +139,9 @@ def chapters(recording_id: str, timeline: Timeline, query: str) -> SafeString:
     )
     rows = (
         (
-            *(links.moment_url(recording_id, start, query), links.number(start), kind, clock(start), title),
+            *(links.moment_url(recording_id, start, query), links.format_seconds(start), kind, clock(start), title),
             *(percent(start, timeline.length), percent(end - start, timeline.length)),
-            title if end - start > LABELLED * timeline.length else "",
+            title if end - start > MIN_LABELLED_SHARE * timeline.length else "",
         )
         for start, end, kind, title in timeline.chapters
     )

@@ -13,7 +13,7 @@ from library.models import Recording
 from newsreel.web.parameters import Paged, Text
 
 ORDERS = {"added": ("-added_at", "id"), "newest": ("-date", "id"), "oldest": ("date", "id"), "name": ("name", "id")}
-_SEARCHED = ("name", "title", "source", "programme")
+_SEARCHED_FIELDS = ("name", "title", "source", "programme")
 
 
 class Listing(Paged):
@@ -30,7 +30,10 @@ class Listing(Paged):
         exact = {"source": self.source, "programme": self.programme, "kind": self.medium}
         found = Recording.objects.filter(self._only(), **{field: value for field, value in exact.items() if value})
         if words := self.name.split()[:10]:
-            fields = [*map(F, _SEARCHED), *(KeyTextTransform(name, "extra") for name in own_columns(found)[:100])]
+            fields = [
+                *map(F, _SEARCHED_FIELDS),
+                *(KeyTextTransform(name, "extra") for name in own_columns(found)[:100]),
+            ]
             found = found.filter(*(Q(*(IContains(field, word) for field in fields), _connector=Q.OR) for word in words))
         return found.order_by(*ORDERS[self.sort])
 

@@ -11,7 +11,7 @@ from analysis.timeline import Span
 from library.changes import MAX_TEXT
 from newsreel.web.errors import BadRequest
 from search import archive
-from search.mentions.charts import MOST_QUERIES
+from search.mentions.charts import MAX_CHART_QUERIES
 from search.results import FACETS, Chart, Filters, Period, Request, Sort
 
 MAX_RESULTS = 1000
@@ -25,7 +25,7 @@ RowId = Annotated[int, Field(ge=1, lt=2**31)]
 Model = TypeVar("Model", bound=BaseModel)
 
 
-class Filtered(BaseModel):
+class FilterParameters(BaseModel):
     # The lists are written out for the type checker. A test holds them equal to FACETS.
     source: list[Text] = []
     programme: list[Text] = []
@@ -46,7 +46,7 @@ class Filtered(BaseModel):
         return Filters(facets, self.since.strip(), self.until.strip(), self.adverts)
 
 
-class Search(Filtered):
+class Search(FilterParameters):
     q: str = Field("", description="The query. Without one, the stories that pass the filters are listed")
     sort: Sort = "relevance"
     page: PageNumber = 1
@@ -56,15 +56,15 @@ class Search(Filtered):
         return Request(self.q, self.filters(), self.sort, self.page, self.limit, guidance)
 
 
-class Mentions(Filtered):
-    q: list[str] = Field([], max_length=100, description=f"One for each series, {MOST_QUERIES} at most")
+class MentionParameters(FilterParameters):
+    q: list[str] = Field([], max_length=100, description=f"One for each series, {MAX_CHART_QUERIES} at most")
     period: Period | None = Field(None, description="Chosen to suit the dates, unless given")
     by_source: bool = False
 
     def queries(self) -> list[str]:
         queries = list(dict.fromkeys(query.strip() for query in self.q if query.strip()))
-        if len(queries) > MOST_QUERIES:
-            raise BadRequest(f"A chart compares {MOST_QUERIES} queries at most.")
+        if len(queries) > MAX_CHART_QUERIES:
+            raise BadRequest(f"A chart compares {MAX_CHART_QUERIES} queries at most.")
         return queries
 
     def chart(self) -> Chart:

@@ -10,25 +10,25 @@ import numpy as np
 from numpy.typing import NDArray
 from tantivy import Document
 
-from search.index.entries import BETWEEN_ASIDES, Layers, layers_of
+from search.index.entries import SIDE_FIELD_SEPARATOR, TermLayers, term_layers
 from search.index.records import PLACE, WRITTEN, Record
 from search.index.schema import (
     LABEL_FIELDS,
-    LONGEST_LABEL,
+    MAX_LABEL_CHARACTERS,
+    MINHASH_FIELDS,
     SKETCH_BYTES,
-    SKETCH_FIELDS,
-    choice,
     date_number,
     detail_name,
     facet_field,
+    filter_token,
 )
 from search.results import FACETS, HIDDEN_KINDS
 
-FEWEST_FOR_SKETCH = 40  # shorter stories are duplicates only when they are the same word for word
+MIN_MINHASH_TERMS = 40  # shorter stories are duplicates only when they are the same word for word
 # A text with no comma is taken for a recogniser's raw output, whose confidences are lost, once it is long enough.
-RAW_TERMS = 80
-RAW_SMALL_TERMS = 25  # when it has no capital or figure inside a sentence either
-RAW_DOUBT = 0.2  # the word error rate assumed for such a text
+MIN_RAW_TERMS = 80
+MIN_RAW_LOWER_CASE_TERMS = 25  # when it has no capital or figure inside a sentence either
+RAW_TEXT_WER = 0.2  # the word error rate assumed for such a text
 _NAME_OR_FIGURE = re.compile(r"[^.?!] (?!I\b)[A-Z\d]|[^\x00-\x7f]")
 _COMMA = re.compile("[,，、،]")
 
@@ -40,22 +40,26 @@ def document_of(record: Record, first_row: int, first_picture: int) -> Document:
     language = max(languages, key=languages.count, default="en")
     text = " ".join(paragraph.text for paragraph in paragraphs)
     punctuated = bool(_COMMA.search(text))
-    said = Layers(*(" " + "".join(getattr(each, layer) for each in paragraphs) for layer in Layers._fields))
+    transcript_terms = TermLayers(
+        *(" " + "".join(getattr(each, layer) for each in paragraphs) for layer in TermLayers._fields)
+    )
     sounds = "".join(paragraph.sounds for paragraph in paragraphs)
-    beside = [layers_of(aside.text, "en" if aside.kind == "translation" else language) for aside in record.asides]
+    side_terms = [term_layers(aside.text, "en" if aside.kind == "translation" else language) for aside in record.asides]
 
     document = Document()
     document.add_text("recording", record.recording)
     document.add_text("grams", sounds.replace(" ", ""))
-    _add_layers(document, said)
-    for aside, layers in zip(record.asides, beside, strict=True):
+    _add_layers(document, transcript_terms)
+    for aside, layers in zip(record.asides, side_terms, strict=True):
         if aside.kind not in ("alternative", "lead"):
             _add_layers(document, layers)
         if aside.kind not in ("translation", "detail"):
             _add_layers(document, layers, aside.field)
     _add_labels(document, record, languages, language)
     heard = int((places["confidence"] != WRITTEN).sum()) if punctuated else len(places)
-    for name, number in (_numbers(record, said, len(places)) | {"first_row": first_row, "heard_terms": heard}).items():
+    for name, number in (
+        _numbers(record, transcript_terms, len(places)) | {"first_row": first_row, "heard_terms": heard}
+    ).items():
         document.add_integer(name, number)
     document.add_float("seconds", float(record.span.end - record.span.start) if record.timed else 0.0)
 
@@ -63,10 +67,12 @@ def document_of(record: Record, first_row: int, first_picture: int) -> Document:
     stored = {
         "about": json.dumps(about),
         "text": text,
-        "said": "\n".join(said),
+        "said": "\n".join(transcript_terms),
         "sounds": sounds,
         "asides": json.dumps(list(record.asides), ensure_ascii=False),
-        "beside": "\n".join(BETWEEN_ASIDES.join(getattr(each, layer) for each in beside) for layer in Layers._fields),
+        "beside": "\n".join(
+            SIDE_FIELD_SEPARATOR.join(getattr(each, layer) for each in side_terms) for layer in TermLayers._fields
+        ),
     }
     for name, value in stored.items():
         document.add_bytes(name, value.encode())
@@ -82,23 +88,23 @@ def _is_hidden(record: Record) -> bool:
     return any(kind in HIDDEN_KINDS for kind in record.labels.get("kind", ()))
 
 
-def _numbers(record: Record, said: Layers, terms: int) -> dict[str, int]:
+def _numbers(record: Record, transcript_terms: TermLayers, terms: int) -> dict[str, int]:
     return {
         "key": record.key,
         "hidden": int(_is_hidden(record)),
         "date": date_number(record.date),
         # These sort from the highest down: undated stories come last, and keys settle ties.
-        "newest": _minute(record.date or "0001") << 30 | record.key % 2**30,
-        "oldest": -(_minute(record.date or "9999") << 30 | record.key % 2**30),
+        "newest": _sortable_minute(record.date or "0001") << 30 | record.key % 2**30,
+        "oldest": -(_sortable_minute(record.date or "9999") << 30 | record.key % 2**30),
         "day": date_number(record.date) // 10**6,
         "version": digest(record.version),
         "terms": terms,
         "rows": len(record.paragraphs),
-        **dict(zip(SKETCH_FIELDS, _sketch(record, said.forms, terms), strict=True)),
+        **dict(zip(MINHASH_FIELDS, _minhash(record, transcript_terms.forms, terms), strict=True)),
     }
 
 
-def _minute(date: str) -> int:
+def _sortable_minute(date: str) -> int:
     """Returns a number of 33 bits that rises with the date."""
     number, minutes = date_number(date), 0
     for unit, size in ((10**10, 10**4), (10**8, 13), (10**6, 32), (10**4, 24), (100, 60)):
@@ -108,15 +114,17 @@ def _minute(date: str) -> int:
 
 
 def _about(record: Record, text: str, places: NDArray[np.void], punctuated: bool) -> dict[str, object]:
-    doubt = sum(paragraph.doubt for paragraph in record.paragraphs) / max(len(places), 1)
-    raw = not punctuated and len(places) >= (RAW_TERMS if _NAME_OR_FIGURE.search(text) else RAW_SMALL_TERMS)
+    estimated_wer = sum(paragraph.doubt for paragraph in record.paragraphs) / max(len(places), 1)
+    raw = not punctuated and len(places) >= (
+        MIN_RAW_TERMS if _NAME_OR_FIGURE.search(text) else MIN_RAW_LOWER_CASE_TERMS
+    )
     middles = (places["start"] + places["end"]) / 2
     return {
         "key": record.key,
         "hidden": _is_hidden(record),
         "span": record.span,
         "punctuated": punctuated,
-        "doubt": doubt or RAW_DOUBT * raw,
+        "doubt": estimated_wer or RAW_TEXT_WER * raw,
         "breaks": list(accumulate((len(paragraph.places) for paragraph in record.paragraphs), initial=0)),
         "turns": [(name, *middles.searchsorted([start, end]).tolist()) for name, start, end in record.turns],
         "keyframes": list(record.keyframes),
@@ -128,18 +136,18 @@ def _add_labels(document: Document, record: Record, languages: Sequence[str], la
     for facet, values in labels.items():
         for value in filter(None, values):
             if facet in FACETS:
-                document.add_text(facet_field(facet), value[:LONGEST_LABEL])
-                document.add_text("chosen", choice(facet, value))
+                document.add_text(facet_field(facet), value[:MAX_LABEL_CHARACTERS])
+                document.add_text("chosen", filter_token(facet, value))
             if facet in LABEL_FIELDS:
-                _add_layers(document, layers_of(value, language), facet)
+                _add_layers(document, term_layers(value, language), facet)
     # The user's own fields share one of Tantivy's, so each word carries its field's name.
     for name, value in ((detail_name(name), value) for name, value in record.details.items()):
         document.add_text("detail_name", name)
-        for words in layers_of(value, language):
+        for words in term_layers(value, language):
             document.add_text("detail", " ".join(f"{name}:{word}" for word in words.split()))
 
 
-def _add_layers(document: Document, layers: Layers, field: str = "") -> None:
+def _add_layers(document: Document, layers: TermLayers, field: str = "") -> None:
     for name, terms in layers._asdict().items():
         document.add_text(field or name, terms)
 
@@ -153,9 +161,9 @@ def _places(record: Record) -> NDArray[np.void]:
     return places
 
 
-def _sketch(record: Record, forms: str, terms: int) -> list[int]:
+def _minhash(record: Record, forms: str, terms: int) -> list[int]:
     """Returns the story's MinHash. Two stories agree in about the same share of its bytes as of their word pairs."""
-    if terms >= FEWEST_FOR_SKETCH:
+    if terms >= MIN_MINHASH_TERMS:
         sketch = np.min([paragraph.sketch for paragraph in record.paragraphs], axis=0).astype(np.uint8).tobytes()
     else:
         sketch = hashlib.blake2b((forms.strip() or str(record.key)).encode(), digest_size=SKETCH_BYTES).digest()

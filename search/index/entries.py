@@ -15,7 +15,7 @@ from analysis.text.terms import stem
 from analysis.timeline import Passage, Span
 from search.index.records import PLACE, Aside
 
-BETWEEN_ASIDES = "|"
+SIDE_FIELD_SEPARATOR = "|"
 _EDGE_PUNCTUATION = re.compile(r"^[^\w$£€]+|[^\w%]+$")
 
 
@@ -24,7 +24,7 @@ def unpunctuated(words: str) -> str:
     return _EDGE_PUNCTUATION.sub("", words)
 
 
-class Layers(NamedTuple):
+class TermLayers(NamedTuple):
     """Holds a text's terms as forms and as stems.
 
     Each term has a space on both sides, so that a substring search finds whole terms.
@@ -34,12 +34,12 @@ class Layers(NamedTuple):
     stems: str
 
 
-def layers_of(text: str, language: str) -> Layers:
+def term_layers(text: str, language: str) -> TermLayers:
     forms = [term.form for term in terms_in(text, language)]
-    return Layers(f" {' '.join(forms)} ", f" {' '.join(stem(form, language) for form in forms)} ")
+    return TermLayers(f" {' '.join(forms)} ", f" {' '.join(stem(form, language) for form in forms)} ")
 
 
-def sounds_of(document: Document) -> str:
+def stored_phonemes(document: Document) -> str:
     return document["sounds"][0].decode()
 
 
@@ -56,7 +56,7 @@ class Entry:
         self.hidden: bool = about["hidden"]  # an advert or a teaser
         self.span = Span(*about["span"])
         self.language: str = about["language"]
-        self.doubt: float = about["doubt"]  # the share of its words that were probably misheard
+        self.estimated_wer: float = about["doubt"]  # the share of its words that were probably misheard
         self.punctuated: bool = about["punctuated"]
         self.breaks: list[int] = about["breaks"]  # the position of each paragraph, and the number of terms
         self.turns = [(name, range(first, end)) for name, first, end in about["turns"]]  # of named speakers
@@ -66,32 +66,36 @@ class Entry:
         self.picture_rows = range(first_picture, first_picture + len(self.keyframes))
 
     @cached_property
-    def said(self) -> Layers:
-        return Layers(*self._document["said"][0].decode().split("\n"))
+    def transcript_terms(self) -> TermLayers:
+        return TermLayers(*self._document["said"][0].decode().split("\n"))
 
     @cached_property
     def asides(self) -> list[Aside]:
         return [Aside(*row) for row in json.loads(self._document["asides"][0])]
 
     @cached_property
-    def beside(self) -> Layers:
+    def side_terms(self) -> TermLayers:
         """Returns the terms of all its side fields, with a separator between one field and the next."""
-        return Layers(*self._document["beside"][0].decode().split("\n"))
+        return TermLayers(*self._document["beside"][0].decode().split("\n"))
 
     def aside_at(self, position: int) -> Aside:
         return self.asides[bisect_left(self._aside_ends, position)]
 
     @cached_property
     def _aside_ends(self) -> list[int]:
-        return [position for position, form in enumerate(self.beside.forms.split(" ")[1:]) if form == BETWEEN_ASIDES]
+        return [
+            position
+            for position, form in enumerate(self.side_terms.forms.split(" ")[1:])
+            if form == SIDE_FIELD_SEPARATOR
+        ]
 
     @cached_property
     def forms(self) -> list[str]:
-        return self.said.forms.split(" ")[1:-1]
+        return self.transcript_terms.forms.split(" ")[1:-1]
 
     @cached_property
     def sounds(self) -> str:
-        return sounds_of(self._document)
+        return stored_phonemes(self._document)
 
     @cached_property
     def text(self) -> str:

@@ -8,19 +8,19 @@ from search.results import FACETS
 
 CONTENT_FIELDS = ("title", "screen", "note")
 LABEL_FIELDS = (*(facet for facet in FACETS if facet != "year"), "organisation")
-LONGEST_LABEL = 500
+MAX_LABEL_CHARACTERS = 500
 GRAM = 4  # in an indexed n-gram; 3 to 6 together ranked no better, at four times the size
 SKETCH_BYTES = 32  # of the signature by which duplicate airings are detected
-SKETCH_FIELDS = [f"sketch{part}" for part in range(SKETCH_BYTES // 8)]
+MINHASH_FIELDS = [f"sketch{part}" for part in range(SKETCH_BYTES // 8)]
 
 
 def facet_field(facet: str) -> str:
     return f"{facet}_value"
 
 
-def choice(facet: str, value: str) -> str:
+def filter_token(facet: str, value: str) -> str:
     """Returns what the field "chosen" holds for a filter's value, whatever its case."""
-    return f"{facet}:{value[:LONGEST_LABEL].casefold()}"
+    return f"{facet}:{value[:MAX_LABEL_CHARACTERS].casefold()}"
 
 
 def detail_name(name: str) -> str:
@@ -45,7 +45,7 @@ def _schema() -> Schema:
         builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
     for name in ("key", "hidden", "date"):
         builder.add_integer_field(name, indexed=True, fast=True)
-    for name in ("newest", "oldest", "version", "day", "terms", "heard_terms", "first_row", "rows", *SKETCH_FIELDS):
+    for name in ("newest", "oldest", "version", "day", "terms", "heard_terms", "first_row", "rows", *MINHASH_FIELDS):
         builder.add_integer_field(name, fast=True)
     builder.add_float_field("seconds", fast=True)
     for name in ("about", "text", "said", "sounds", "asides", "beside", "places"):

@@ -13,10 +13,10 @@ from search.index.entries import Entry
 from search.index.schema import facet_field
 from search.index.vectors import VectorTable
 
-MOST_LANGUAGES = 4  # in which one query is analysed
+MAX_QUERY_LANGUAGES = 4  # in which one query is analysed
 
 
-class Length(NamedTuple):
+class CorpusSize(NamedTuple):
     """Counts the terms of a set of stories. Its fields have the names of the index fields that they sum."""
 
     terms: float
@@ -31,7 +31,7 @@ class Snapshot:
     @cached_property
     def languages(self) -> list[str]:
         """Returns the archive's languages, commonest first."""
-        counts = self.searcher.terms_with_prefix(facet_field("language"), "", limit=MOST_LANGUAGES)
+        counts = self.searcher.terms_with_prefix(facet_field("language"), "", limit=MAX_QUERY_LANGUAGES)
         return [language for language, _ in counts] or ["en"]
 
     @cached_property
@@ -39,17 +39,17 @@ class Snapshot:
         """Returns the names of the user's own fields."""
         return tuple(sorted(name for name, _ in self.searcher.terms_with_prefix("detail_name", "") if name))
 
-    def length(self, filters: Sequence[Query]) -> Length:
+    def corpus_size(self, filters: Sequence[Query]) -> CorpusSize:
         """Returns the number of terms in the stories that pass the filters."""
-        return self._length_of(all_of(filters)) if filters else self._whole_length
+        return self._size_of(all_of(filters)) if filters else self._whole_size
 
     @cached_property
-    def _whole_length(self) -> Length:
-        return self._length_of(Query.all_query())
+    def _whole_size(self) -> CorpusSize:
+        return self._size_of(Query.all_query())
 
-    def _length_of(self, stories: Query) -> Length:
-        sums = self.searcher.aggregate(stories, {name: {"sum": {"field": name}} for name in Length._fields})
-        return Length(*(sums[name]["value"] or 0 for name in Length._fields))
+    def _size_of(self, stories: Query) -> CorpusSize:
+        sums = self.searcher.aggregate(stories, {name: {"sum": {"field": name}} for name in CorpusSize._fields})
+        return CorpusSize(*(sums[name]["value"] or 0 for name in CorpusSize._fields))
 
     @cached_property
     def has_its_vectors(self) -> bool:
@@ -61,7 +61,7 @@ class Snapshot:
     def count(self, query: Query) -> int:
         return self.searcher.search(query, 1).count  # type: ignore[attr-defined]
 
-    def weight(self, doc_freq: int) -> float:
+    def idf(self, doc_freq: int) -> float:
         """Returns BM25's inverse document frequency for a term that so many stories have."""
         return log(1 + (max(self.size - doc_freq, 0) + 0.5) / (doc_freq + 0.5))
 

@@ -19,14 +19,14 @@ from search.index.entries import Entry
 from search.index.schema import LABEL_FIELDS, facet_field
 from search.index.snapshot import Snapshot
 from search.query.parser import MAX_CHARACTERS
-from search.query.plan import Plan
+from search.query.plan import QueryPlan
 from search.ranking.candidates import Candidate
 
-REFINED_FROM = 20  # the top results from which refinements are drawn
-REFINEMENTS = 8  # words
-MOST_RESPELT = 5
-EVERYDAY = log(700)  # the rarity of the commonest words that are worth adding to a query
-_NAMED = ("person", "place", "speaker")
+FEEDBACK_STORIES = 20  # the top results from which refinements are drawn
+MAX_REFINEMENTS = 8  # words
+MAX_CORRECTED_WORDS = 5
+MIN_REFINEMENT_RARITY = log(700)  # the rarity of the commonest words that are worth adding to a query
+_NAME_FACETS = ("person", "place", "speaker")
 
 
 def completions(text: str, snapshot: Snapshot, limit: int) -> list[str]:
@@ -38,7 +38,7 @@ def completions(text: str, snapshot: Snapshot, limit: int) -> list[str]:
     if len(text) > MAX_CHARACTERS:
         return []
     if label := re.search(rf"\b({'|'.join(LABEL_FIELDS)}):\"?([^\":]*)$", text):
-        values = _values(snapshot, label[1], label[2], limit)
+        values = _facet_values(snapshot, label[1], label[2], limit)
         if values:
             return [f"{text[: label.end(1)]}:{_quoted(value)}" for value in values]
     words = list(re.finditer(rf"[^\W{UNSPACED}]+", text))[-3:]
@@ -47,27 +47,29 @@ def completions(text: str, snapshot: Snapshot, limit: int) -> list[str]:
     names = [
         text[: word.start()] + name
         for word in words
-        for facet in _NAMED
-        for name in _values(snapshot, facet, text[word.start() :], 3)
+        for facet in _NAME_FACETS
+        for name in _facet_values(snapshot, facet, text[word.start() :], 3)
     ]
-    small = stop_words(snapshot.languages[0])
+    stops = stop_words(snapshot.languages[0])
     forms = snapshot.searcher.terms_with_prefix("forms", fold(words[-1][0]), limit=3 * limit)
-    ends = [text[: words[-1].start()] + form for form, _ in forms if form not in small and _has(snapshot, form)]
+    ends = [
+        text[: words[-1].start()] + form for form, _ in forms if form not in stops and _is_live_term(snapshot, form)
+    ]
     distinct: dict[str, str] = {}
     for query in (*names[: limit // 2 + 1], *ends):
         distinct.setdefault(fold(query), query)
     return list(distinct.values())[:limit]
 
 
-def respelt(query: str, plan: Plan, snapshot: Snapshot, listed: Sequence[Candidate]) -> str:
+def did_you_mean(query: str, plan: QueryPlan, snapshot: Snapshot, listed: Sequence[Candidate]) -> str:
     """Returns the query with the words that no story has corrected, or an empty string if there is nothing to offer."""
     best = set(listed[0].entry.forms) if listed else set()
     # Every word of a short query is meant, so some story must have all of the one that is offered.
-    company = [each.query for each in plan.wanted.values() if each.stories and plan.short]
-    lacking = (each for each in plan.terms if not each.stories and not each.spellings[0].prefix)
-    unknown = [word.form for each in lacking for word in each.said if not _has(snapshot, word.form)]
+    other_terms = [each.query for each in plan.optional.values() if each.doc_freq and plan.is_short]
+    lacking = (each for each in plan.terms if not each.doc_freq and not each.variants[0].prefix)
+    unknown = [word.form for each in lacking for word in each.words if not _is_live_term(snapshot, word.form)]
     better = query
-    for word in [word for word in unknown if len(word) > 3 and word.isalpha()][:MOST_RESPELT]:
+    for word in [word for word in unknown if len(word) > 3 and word.isalpha()][:MAX_CORRECTED_WORDS]:
         spellings = (
             other
             for other in _nearest_words(word, snapshot, best)
@@ -75,19 +77,19 @@ def respelt(query: str, plan: Plan, snapshot: Snapshot, listed: Sequence[Candida
             if other[0] == word[0] or not listed
             # Somebody who typed a real word meant it, though the archive may spell it another way.
             if rarity(word) == UNKNOWN_WORD or pronounce(word) == pronounce(other)
-            if snapshot.top(all_of([term("forms", other), *company]), 1)
+            if snapshot.top(all_of([term("forms", other), *other_terms]), 1)
         )
         if spelling := next(spellings, ""):
             better = _replaced(better, word, spelling)
-            company += [term("forms", spelling)] if plan.short else []
-        elif plan.short and plan.wanted:
+            other_terms += [term("forms", spelling)] if plan.is_short else []
+        elif plan.is_short and plan.optional:
             return ""
     return better if better != query else ""
 
 
-def refinements(entries: Sequence[Entry], plan: Plan, snapshot: Snapshot) -> list[str]:
+def refinements(entries: Sequence[Entry], plan: QueryPlan, snapshot: Snapshot) -> list[str]:
     """Returns words that some of the best stories share and that are rare elsewhere (pseudo-relevance feedback)."""
-    entries = entries[:REFINED_FROM]
+    entries = entries[:FEEDBACK_STORIES]
     if len(entries) < 3:
         return []
     counts = Counter(form for entry in entries for form in set(entry.forms[:2000]) - stop_words(entry.language))
@@ -95,12 +97,12 @@ def refinements(entries: Sequence[Entry], plan: Plan, snapshot: Snapshot) -> lis
     seen = {stem(word.form, language) for word in plan.words}
     scores = {}
     for form, count in sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:400]:
-        if 1 < count < len(entries) and len(form) > 3 and form.isalpha() and rarity(form) > EVERYDAY:
+        if 1 < count < len(entries) and len(form) > 3 and form.isalpha() and rarity(form) > MIN_REFINEMENT_RARITY:
             everywhere = snapshot.searcher.doc_freq("stems", stem(form, language)) / snapshot.size
             scores[form] = count * log(count / len(entries) / max(2 * everywhere, 1e-9))
     chosen: list[str] = []
     for form in sorted(scores, key=lambda form: -scores[form]):
-        if scores[form] > 0 and len(chosen) < REFINEMENTS and stem(form, language) not in seen:
+        if scores[form] > 0 and len(chosen) < MAX_REFINEMENTS and stem(form, language) not in seen:
             seen.add(stem(form, language))
             chosen.append(_as_written(form, entries))
     return chosen
@@ -113,16 +115,16 @@ def _as_written(form: str, entries: Sequence[Entry]) -> str:
     return max((spelling for spelling in spellings if fold(spelling) == form), default=form)
 
 
-def _has(snapshot: Snapshot, value: str, field: str = "forms") -> bool:
+def _is_live_term(snapshot: Snapshot, value: str, field: str = "forms") -> bool:
     """Says whether a story has the term. Tantivy's list of terms still has those of deleted stories."""
     return bool(snapshot.top(term(field, value), 1))
 
 
-def _values(snapshot: Snapshot, facet: str, start: str, limit: int) -> list[str]:
+def _facet_values(snapshot: Snapshot, facet: str, start: str, limit: int) -> list[str]:
     counts: dict[str, int] = {}
     for cased in dict.fromkeys([start, start.title(), start.upper(), start.lower()]):
         counts |= dict(snapshot.searcher.terms_with_prefix(facet_field(facet), cased, limit=2 * limit))
-    live = [value for value in counts if _has(snapshot, value, facet_field(facet))]
+    live = [value for value in counts if _is_live_term(snapshot, value, facet_field(facet))]
     return sorted(live, key=lambda value: -counts[value])[:limit]
 
 

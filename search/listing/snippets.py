@@ -4,16 +4,16 @@ from analysis.text.sentences import sentences, words_of
 from analysis.timeline import Span, Transcript
 from search.index.entries import Entry
 from search.index.records import Aside
-from search.query.plan import Plan
-from search.ranking.candidates import Candidate, Spot
-from search.ranking.nearness import Focus, focus_of
-from search.results import Hit, Match, Piece, Result
+from search.query.plan import QueryPlan
+from search.ranking.candidates import Candidate, TermMatch
+from search.ranking.nearness import BestPassage, best_passage
+from search.results import Hit, MatchKind, Result, SnippetPart
 
-SNIPPET_TERMS = 38
-LEAD_IN = 12  # before the match, when its sentence starts too far back
-LONGEST_SENTENCE = 60  # on each side of the best passage
-MOST_REASONS = 3  # lines that say why one story matched
-_ASIDES: dict[str, tuple[Match, str]] = {
+SNIPPET_POSITIONS = 38
+LEAD_IN_POSITIONS = 12  # before the match, when its sentence starts too far back
+MAX_SENTENCE_POSITIONS = 60  # on each side of the best passage
+MAX_REASONS = 3  # lines that say why one story matched
+_SIDE_FIELD_LABELS: dict[str, tuple[MatchKind, str]] = {
     "title": ("word", "in the title"),
     "screen": ("screen", "on screen"),
     "note": ("note", "in a note"),
@@ -22,35 +22,35 @@ _ASIDES: dict[str, tuple[Match, str]] = {
 }
 
 
-def result_of(candidate: Candidate, plan: Plan, score: float) -> Result[int]:
+def result_of(candidate: Candidate, plan: QueryPlan, score: float) -> Result[int]:
     entry, said, hits = candidate.entry, _spoken_hits(candidate), hits_of(candidate)
-    focus = focus_of(candidate, plan)
-    if focus.spot:
-        at = said[focus.spot].start
+    best = best_passage(candidate, plan)
+    if best.match:
+        at = said[best.match].start
     elif hits:  # all are in a title, a note or on the screen
         at = max(hits[0].start, entry.span.start)
         position = int(entry.places["start"].searchsorted(at - 0.001))
-        focus = focus._replace(first=position, last=position)
-    elif focus.limits and (plan.speakers or candidate.cosines):
-        end = min(entry.breaks[entry.paragraph_at(focus.first) + 1], focus.limits.stop)
-        text, at, until = entry.passage(focus.first, end - 1)
+        best = best._replace(first=position, last=position)
+    elif best.limits and (plan.speakers or candidate.cosines):
+        end = min(entry.breaks[entry.paragraph_at(best.first) + 1], best.limits.stop)
+        text, at, until = entry.passage(best.first, end - 1)
         hits = [] if plan.speakers else [Hit(at, until, text, "meaning", None, "close in meaning")]
     else:
         at = entry.span.start
     # A word that the story also has as it is spelt needs no explaining.
-    plain = {hit.term for spot, hit in said.items() if spot.how == "word"}
+    plain = {hit.term for match, hit in said.items() if match.how == "word"}
     nearest_first = sorted(hits, key=lambda hit: abs(hit.start - at))
-    quoted, found = _sentences(entry, focus), candidate.found()
+    quoted, found = _sentences(entry, best), candidate.found_terms()
     return Result(
         candidate.key,
         score,
         at,
         quote=Span(*entry.passage(quoted[0], quoted[-1])[1:]) if quoted else Span(at, at),
-        speaker=next((name for name, turn in entry.turns if focus.first in turn), "") if hits or plan.speakers else "",
+        speaker=next((name for name, turn in entry.turns if best.first in turn), "") if hits or plan.speakers else "",
         hits=hits,
-        snippet=_snippet(entry, focus, quoted, said) if quoted else [],
-        why=list(dict.fromkeys(hit.why for hit in nearest_first if hit.term not in plain))[:MOST_REASONS],
-        missing=[each.label for number, each in plan.wanted.items() if number not in found],
+        snippet=_snippet(entry, best, quoted, said) if quoted else [],
+        why=list(dict.fromkeys(hit.why for hit in nearest_first if hit.term not in plain))[:MAX_REASONS],
+        missing=[each.label for number, each in plan.optional.items() if number not in found],
     )
 
 
@@ -59,32 +59,32 @@ def hits_of(candidate: Candidate) -> list[Hit]:
     elsewhere = {hit.term for hit in hits}
     for number, aside in candidate.asides:
         if aside.kind not in ("title", "detail") or number not in elsewhere:
-            hits.append(_aside_hit(candidate.entry, number, aside))
+            hits.append(_side_field_hit(candidate.entry, number, aside))
     return sorted(hits, key=lambda hit: hit.start)
 
 
-def _spoken_hits(candidate: Candidate) -> dict[Spot, Hit]:
-    runs: list[list[Spot]] = []
-    for spot in sorted(candidate.spots):
-        if runs and spot.term == runs[-1][-1].term + 1 and spot.first - runs[-1][-1].last <= 2:
-            runs[-1].append(spot)
+def _spoken_hits(candidate: Candidate) -> dict[TermMatch, Hit]:
+    runs: list[list[TermMatch]] = []
+    for match in sorted(candidate.matches):
+        if runs and match.term == runs[-1][-1].term + 1 and match.first - runs[-1][-1].last <= 2:
+            runs[-1].append(match)
         else:
-            runs.append([spot])
+            runs.append([match])
     hits = {}
     for run in runs:
-        for spot in run:
-            text, start, end = candidate.entry.passage(spot.first, spot.last)
-            if spot.how == "sound":
+        for match in run:
+            text, start, end = candidate.entry.passage(match.first, match.last)
+            if match.how == "sound":
                 heard = candidate.entry.passage(run[0].first, run[-1].last).text
-                hits[spot] = Hit(start, end, text, "sound", spot.term, f"sounds like: {heard}")
+                hits[match] = Hit(start, end, text, "sound", match.term, f"sounds like: {heard}")
             else:
-                hits[spot] = Hit(start, end, text, "word", spot.term, f"{spot.how}: {text}")
+                hits[match] = Hit(start, end, text, "word", match.term, f"{match.how}: {text}")
     return hits
 
 
-def _aside_hit(entry: Entry, number: int, aside: Aside) -> Hit:
+def _side_field_hit(entry: Entry, number: int, aside: Aside) -> Hit:
     if aside.kind != "alternative":
-        match, where = _ASIDES[aside.field]
+        match, where = _SIDE_FIELD_LABELS[aside.field]
         return Hit(aside.start, aside.end, aside.text, match, number, f"{where}: {aside.text}")
     starts, ends = entry.places["start"], entry.places["end"]
     first, last = int(ends.searchsorted(aside.start + 0.01)), int(starts.searchsorted(aside.end - 0.01)) - 1
@@ -93,12 +93,12 @@ def _aside_hit(entry: Entry, number: int, aside: Aside) -> Hit:
     return Hit(aside.start, aside.end, written, "sound", number, why)
 
 
-def _sentences(entry: Entry, focus: Focus) -> range:
+def _sentences(entry: Entry, best: BestPassage) -> range:
     """Returns the positions of the sentences that the best passage lies in."""
-    if not (limits := focus.limits):
+    if not (limits := best.limits):
         return limits
-    first, last = (min(position, limits[-1]) for position in (focus.first, focus.last))
-    around = range(max(first - LONGEST_SENTENCE, limits.start), min(last + LONGEST_SENTENCE, limits.stop))
+    first, last = (min(position, limits[-1]) for position in (best.first, best.last))
+    around = range(max(first - MAX_SENTENCE_POSITIONS, limits.start), min(last + MAX_SENTENCE_POSITIONS, limits.stop))
     offsets = entry.places["offset"][around.start : around.stop]
     words = words_of(entry.wording(around[0], around[-1]))
     starts = [sentence[0].start + int(offsets[0]) for sentence in sentences(Transcript(words))]
@@ -106,19 +106,19 @@ def _sentences(entry: Entry, focus: Focus) -> range:
     return range(max(cut for cut in cuts if cut <= first), min(cut for cut in cuts if cut > last))
 
 
-def _snippet(entry: Entry, focus: Focus, quoted: range, hits: dict[Spot, Hit]) -> list[Piece]:
+def _snippet(entry: Entry, best: BestPassage, quoted: range, hits: dict[TermMatch, Hit]) -> list[SnippetPart]:
     """Returns the text around the best passage, from the start of its sentence where that is near."""
-    position = min(focus.first, quoted[-1])
-    first = quoted.start if position - quoted.start <= SNIPPET_TERMS // 2 else position - LEAD_IN
-    last = min(max(first + SNIPPET_TERMS, position + SNIPPET_TERMS // 2), focus.limits.stop) - 1
-    last = max([last, *(spot.last for spot in hits if spot.first <= last)])
+    position = min(best.first, quoted[-1])
+    first = quoted.start if position - quoted.start <= SNIPPET_POSITIONS // 2 else position - LEAD_IN_POSITIONS
+    last = min(max(first + SNIPPET_POSITIONS, position + SNIPPET_POSITIONS // 2), best.limits.stop) - 1
+    last = max([last, *(match.last for match in hits if match.first <= last)])
     reached, end = entry.extent(first, last)
-    pieces = [Piece("… ")] if first > quoted.start else []
-    for spot, hit in hits.items():
-        start, stop = entry.extent(spot.first, spot.last)
+    pieces = [SnippetPart("… ")] if first > quoted.start else []
+    for match, hit in hits.items():
+        start, stop = entry.extent(match.first, match.last)
         start = entry.text.find(hit.text, start, stop)
         if reached <= start and stop <= end:
-            pieces += [Piece(entry.text[reached:start]), Piece(hit.text, hit)]
+            pieces += [SnippetPart(entry.text[reached:start]), SnippetPart(hit.text, hit)]
             reached = start + len(hit.text)
-    pieces.append(Piece(entry.text[reached:end] + (" …" if last < len(entry.places) - 1 else "")))
+    pieces.append(SnippetPart(entry.text[reached:end] + (" …" if last < len(entry.places) - 1 else "")))
     return [piece for piece in pieces if piece.text]

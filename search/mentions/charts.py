@@ -11,13 +11,13 @@ from analysis.errors import NewsreelError
 from search.index.clauses import all_of, any_of, term, without
 from search.index.schema import facet_field
 from search.index.snapshot import Snapshot
-from search.mentions.counting import Tallier, Tally
-from search.mentions.periods import first_day, spans, suitable_period
+from search.mentions.counting import MentionCounter, StoryCount
+from search.mentions.periods import first_day, period_ranges, suitable_period
 from search.results import Chart, Filters, Period, Point, Series
 
-MOST_QUERIES = 6  # a page has a colour for each query
-MOST_SOURCES = 30
-MOST_PERIODS = 4000  # periods in one series
+MAX_CHART_QUERIES = 6  # a page has a colour for each query
+MAX_CHART_SOURCES = 30
+MAX_CHART_POINTS = 4000  # periods in one series
 Airtime = dict[int, tuple[float, int]]
 """Airtime maps each day to its seconds and its number of stories."""
 
@@ -30,31 +30,31 @@ def chart(
     snapshot: Snapshot, queries: Sequence[str], filters: Filters, period: Period | None, by_source: bool
 ) -> Chart:
     queries = [query for query in dict.fromkeys(query.strip() for query in queries) if query]
-    if len(queries) > MOST_QUERIES:
-        raise ChartTooLarge(f"A chart compares at most {MOST_QUERIES} queries.")
-    talliers = {query: Tallier(snapshot, query, filters) for query in queries}
-    days = _airtime(snapshot, searched := any_of(each.searched for each in talliers.values()))
+    if len(queries) > MAX_CHART_QUERIES:
+        raise ChartTooLarge(f"A chart compares at most {MAX_CHART_QUERIES} queries.")
+    counters = {query: MentionCounter(snapshot, query, filters) for query in queries}
+    days = _airtime(snapshot, searched := any_of(each.searched for each in counters.values()))
     period = period or suitable_period({day: stories for day, (_, stories) in days.items()})
-    if len(periods := list(islice(spans(list(days), period), MOST_PERIODS + 1))) > MOST_PERIODS:
+    if len(periods := list(islice(period_ranges(list(days), period), MAX_CHART_POINTS + 1))) > MAX_CHART_POINTS:
         raise ChartTooLarge(
-            f"The chart would have over {MOST_PERIODS:,} points. Choose a longer period or fewer dates."
+            f"The chart would have over {MAX_CHART_POINTS:,} points. Choose a longer period or fewer dates."
         )
-    tallies = {query: (each.tallies(), each.hidden_tallies()) for query, each in talliers.items()}
+    counts = {query: (each.counts(), each.hidden_counts()) for query, each in counters.items()}
     series: list[Series] = []
     for source, stories in _sources(snapshot, searched) if by_source else [(None, Query.all_query())]:
         keys = set(snapshot.keys(stories)) if by_source else None
         dated = any(first_day(day, period) for day in _airtime(snapshot, all_of([stories, searched])))
         own = []
-        for query, tallier in talliers.items():
-            shown, hidden = ([each for each in part if keys is None or each.key in keys] for part in tallies[query])
-            sums = _sums(_airtime(snapshot, all_of([stories, tallier.searched])), shown, period)
+        for query, counter in counters.items():
+            shown, hidden = ([each for each in part if keys is None or each.key in keys] for part in counts[query])
+            sums = _sums(_airtime(snapshot, all_of([stories, counter.searched])), shown, period)
             own.append(
                 Series(
                     query,
-                    tallier.exact_query,
-                    tallier.description(),
+                    counter.exact_query,
+                    counter.description(),
                     source,
-                    [_point(since, until, sums[first], tallier.countable) for first, since, until in periods if dated],
+                    [_point(since, until, sums[first], counter.countable) for first, since, until in periods if dated],
                     undated=sums[None]["mentions"],
                     hidden=sum(each.mentions for each in hidden),
                 )
@@ -84,10 +84,12 @@ def chart_csv(chart: Chart) -> str:
 def _sources(snapshot: Snapshot, stories: Query) -> list[tuple[str | None, Query]]:
     """Returns the sources that the stories come from, each with the query for all its own stories."""
     field = facet_field("source")
-    counted = snapshot.searcher.aggregate(stories, {"all": {"terms": {"field": field, "size": MOST_SOURCES + 1}}})
+    counted = snapshot.searcher.aggregate(stories, {"all": {"terms": {"field": field, "size": MAX_CHART_SOURCES + 1}}})
     names = sorted(bucket["key"] for bucket in counted["all"]["buckets"])
-    if len(names) > MOST_SOURCES:
-        raise ChartTooLarge(f"A chart shows at most {MOST_SOURCES} sources apart. Choose some with the source filter.")
+    if len(names) > MAX_CHART_SOURCES:
+        raise ChartTooLarge(
+            f"A chart shows at most {MAX_CHART_SOURCES} sources apart. Choose some with the source filter."
+        )
     unknown = without(Query.all_query(), Query.exists_query(field))
     found: list[tuple[str | None, Query]] = [(name, term(field, name)) for name in names]
     return [*found, ("", unknown)] if snapshot.count(all_of([stories, unknown])) else found
@@ -99,11 +101,11 @@ def _airtime(snapshot: Snapshot, stories: Query) -> Airtime:
     return {int(bucket["key"]): (bucket["seconds"]["value"] or 0.0, bucket["doc_count"]) for bucket in buckets}
 
 
-def _sums(airtime: Airtime, tallies: Sequence[Tally], period: Period) -> dict[date | None, Counter[str]]:
+def _sums(airtime: Airtime, counts: Sequence[StoryCount], period: Period) -> dict[date | None, Counter[str]]:
     sums: dict[date | None, Counter[str]] = defaultdict(Counter)
     for day, (seconds, stories) in airtime.items():
         sums[first_day(day, period)].update(milliseconds=round(seconds * 1000), searched=stories)
-    for _, day, aired, mentions, alike in tallies:
+    for _, day, aired, mentions, alike in counts:
         in_texts = 0 if aired else mentions
         sums[first_day(day, period)].update(
             mentions=mentions, stories=int(mentions > 0), sound_alikes=alike, in_texts=in_texts

@@ -6,9 +6,9 @@ from datetime import date, timedelta
 from search.results import Period
 
 # These two choose the period of a chart for which nobody chose one.
-COMFORTABLE = 120
-FILLED = 1 / 3  # of the points, which must have recordings
-_LONGEST = {"day": 1, "week": 7, "month": 31, "year": 366}
+MAX_DEFAULT_POINTS = 120
+MIN_FILLED_SHARE = 1 / 3  # of the points, which must have recordings
+_MAX_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
 
 
 def first_day(day: int, period: Period) -> date | None:
@@ -33,13 +33,13 @@ def suitable_period(stories: Mapping[int, int]) -> Period:
     for period in shorter:
         placed = {day: first for day in stories if (first := first_day(day, period))}
         if 2 * sum(stories[day] for day in placed) > dated:
-            points = (max(placed.values()) - min(placed.values())).days / _LONGEST[period] + 1
-            if points <= min(COMFORTABLE, len(set(placed.values())) / FILLED):
+            points = (max(placed.values()) - min(placed.values())).days / _MAX_DAYS[period] + 1
+            if points <= min(MAX_DEFAULT_POINTS, len(set(placed.values())) / MIN_FILLED_SHARE):
                 return period
     return "year" if dated else "all"
 
 
-def spans(days: Sequence[int], period: Period) -> Iterator[tuple[date, str, str]]:
+def period_ranges(days: Sequence[int], period: Period) -> Iterator[tuple[date, str, str]]:
     """Yields each period's first day and the dates that select it, without a break from the earliest to the latest."""
     if period == "all":
         yield date.min, "", ""
@@ -48,7 +48,7 @@ def spans(days: Sequence[int], period: Period) -> Iterator[tuple[date, str, str]
     first, latest = min(firsts, default=None), max(firsts, default=date.min)
     digits = {"year": 4, "month": 7}.get(period, 10)
     while first and first <= latest and first.year < date.max.year:
-        beyond = first + timedelta(_LONGEST[period])
+        beyond = first + timedelta(_MAX_DAYS[period])
         following = first_day(beyond.year * 10_000 + beyond.month * 100 + beyond.day, period) or beyond
         yield first, first.isoformat()[:digits], (following - timedelta(1)).isoformat()[:digits]
         first = following

@@ -12,12 +12,12 @@ from analysis.errors import NewsreelError
 from analysis.text.forms import INITIALS
 from analysis.text.terms import STOP_WORDS
 from search.index.schema import CONTENT_FIELDS, LABEL_FIELDS
-from search.query.tree import Dates, Group, Near, Node, Not, Text, parts_of
+from search.query.tree import DateRange, Group, Keywords, Near, Node, Not, parts_of
 
 MAX_CHARACTERS = 2000
 MAX_DEPTH = 20  # levels of brackets
 MAX_OPERATORS = 100
-NEAR_WORDS = 10  # the distance of a NEAR that gives none
+DEFAULT_NEAR_WORDS = 10  # the distance of a NEAR that gives none
 _DATE_FIELDS = ("date", "year", "since", "until")
 _ALIASES = {
     **{"program": "programme", "channel": "source", "organization": "organisation"},
@@ -50,7 +50,7 @@ def parse(query: str, own_fields: Sequence[str] = (), as_phrases: bool = False) 
     if as_phrases:
         text = _outside_quotes(text, lambda part: _PLAIN_WORDS.sub(r'"\g<0>"', part))
     fields = "|".join([*_FIELDS, *own_fields])
-    tree = _convert(_parser(fields).process(_outside_quotes(text, lambda part: _tidy(part, fields))), "")
+    tree = _convert(_parser(fields).process(_outside_quotes(text, lambda part: _normalise_operators(part, fields))), "")
     return tree or Group("implicit", ())
 
 
@@ -77,7 +77,7 @@ def _is_prose_in_capitals(text: str) -> bool:
     )
 
 
-def _tidy(text: str, fields: str) -> str:
+def _normalise_operators(text: str, fields: str) -> str:
     """Rewrites text outside quotes so that its operators are spelt as Whoosh's taggers expect."""
     text = re.sub(r"(?<![^\s(])-(?=[^\W\d]|\(|$)(?<!^-$)", "NOT ", text)
     text = re.sub(rf"(?i)\b({fields}):(?=\S|$)", lambda found: f"{found[1].lower()}:", text)
@@ -86,13 +86,13 @@ def _tidy(text: str, fields: str) -> str:
     return _OPERATOR.sub(r" \g<0> ", text)
 
 
-class _Beside(syntax.GroupNode):
+class _ImplicitGroup(syntax.GroupNode):
     merging = False
 
 
 class _NearGroup(syntax.GroupNode):
     merging = False
-    distance = NEAR_WORDS
+    distance = DEFAULT_NEAR_WORDS
 
 
 class _Infix(syntax.InfixOperator):
@@ -124,7 +124,7 @@ def _parser(fields: str) -> QueryParser:
         plugins.GroupPlugin(),
         plugins.OperatorsPlugin(operators, clean=True),
     ]
-    return QueryParser(None, None, chosen, group=_Beside)
+    return QueryParser(None, None, chosen, group=_ImplicitGroup)
 
 
 def _convert(node: Any, field: str) -> Node | None:
@@ -137,14 +137,15 @@ def _convert(node: Any, field: str) -> Node | None:
         return None
     if isinstance(node, syntax.NotGroup):
         return Not(parts[0])
-    if isinstance(node, _Beside):
-        parts = _run_together(parts)
+    if isinstance(node, _ImplicitGroup):
+        parts = _merge_plain_words(parts)
     if len(parts) == 1:
         return parts[0]
     if isinstance(node, _NearGroup):
         return Near(tuple(parts), node.distance)
     return Group(
-        "implicit" if isinstance(node, _Beside) else "or" if isinstance(node, syntax.OrGroup) else "and", tuple(parts)
+        "implicit" if isinstance(node, _ImplicitGroup) else "or" if isinstance(node, syntax.OrGroup) else "and",
+        tuple(parts),
     )
 
 
@@ -157,14 +158,14 @@ def _leaf(node: Any, field: str) -> Node | None:
     exact, field = field == "exact" or text.startswith("="), "" if field == "exact" else field
     if isinstance(node, plugins.PhrasePlugin.PhraseNode):
         if node.slop > 1 and len(words := text.split()) > 1:
-            return Near(tuple(Text(word, field, "exact") for word in words), node.slop)
+            return Near(tuple(Keywords(word, field, "exact") for word in words), node.slop)
         exact = True
     if text.endswith("*") and not text.startswith("*"):  # *stars* round a word are emphasis
-        return Text(text.strip("=*"), field, "prefix")
-    return Text(text.lstrip("="), field, "exact" if exact else "plain")
+        return Keywords(text.strip("=*"), field, "prefix")
+    return Keywords(text.lstrip("="), field, "exact" if exact else "plain")
 
 
-def _dates(text: str, field: str) -> Dates | None:
+def _dates(text: str, field: str) -> DateRange | None:
     if re.search(r"(?<!\d)\d\d?[-/.]\d\d?[-/.]\d{4}", text):
         raise AmbiguousDate(f"Write the date {text[:40]} with its year first, as in {field}:2016-01-31.")
     day = r"(\d{4}(?:-\d\d?(?:-\d\d?)?)?)"
@@ -173,17 +174,17 @@ def _dates(text: str, field: str) -> Dates | None:
         return None
     sign, first, dots, last = found.groups("")
     if dots or last:
-        return Dates(first, last)
-    return Dates("" if field == "until" or "<" in sign else first, "" if field == "since" or ">" in sign else first)
+        return DateRange(first, last)
+    return DateRange("" if field == "until" or "<" in sign else first, "" if field == "since" or ">" in sign else first)
 
 
-def _run_together(parts: list[Node]) -> list[Node]:
+def _merge_plain_words(parts: list[Node]) -> list[Node]:
     """Joins neighbouring plain words into one node, since `twenty fifteen` is one term."""
     joined: list[Node] = []
     for part in (part for whole in parts for part in parts_of(whole, "implicit")):
         last = joined[-1] if joined else None
-        if isinstance(last, Text) and isinstance(part, Text) and last.plain and part.plain:
-            joined[-1] = Text(f"{last.text} {part.text}")
+        if isinstance(last, Keywords) and isinstance(part, Keywords) and last.plain and part.plain:
+            joined[-1] = Keywords(f"{last.text} {part.text}")
         else:
             joined.append(part)
     return joined

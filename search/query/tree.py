@@ -5,21 +5,21 @@ from typing import Literal
 
 
 @dataclass(frozen=True)
-class Text:
+class Keywords:
     """Plain words match any inflection; exact ones match as typed and in order; a prefix ends with part of a word."""
 
     text: str
     field: str = ""
-    manner: Literal["plain", "exact", "prefix"] = "plain"
+    mode: Literal["plain", "exact", "prefix"] = "plain"
 
     @property
     def plain(self) -> bool:
         """Says whether the node is only words, with no field or quotes."""
-        return self.manner == "plain" and not self.field
+        return self.mode == "plain" and not self.field
 
 
 @dataclass(frozen=True)
-class Dates:
+class DateRange:
     since: str
     until: str
 
@@ -46,7 +46,7 @@ class Group:
     parts: tuple["Node", ...]
 
 
-Node = Text | Dates | Not | Near | Group
+Node = Keywords | DateRange | Not | Near | Group
 
 
 def parts_of(node: Node, *joins: str) -> tuple[Node, ...]:
@@ -54,24 +54,26 @@ def parts_of(node: Node, *joins: str) -> tuple[Node, ...]:
     return node.parts if isinstance(node, Group) and node.join in joins else (node,)
 
 
-def loosened(node: Node) -> Node:
+def relax_phrases(node: Node) -> Node:
     """Returns the tree with the words of its phrases as plain words."""
-    if isinstance(node, Text) and node.manner == "exact" and not node.field:
-        return Text(node.text)
+    if isinstance(node, Keywords) and node.mode == "exact" and not node.field:
+        return Keywords(node.text)
     if isinstance(node, Near) or (isinstance(node, Group) and node.join == "implicit"):
-        return Group("implicit", tuple(part for each in node.parts for part in parts_of(loosened(each), "implicit")))
+        return Group(
+            "implicit", tuple(part for each in node.parts for part in parts_of(relax_phrases(each), "implicit"))
+        )
     return node
 
 
-def written(node: Node, outermost: bool = True) -> str:
+def unparse(node: Node, outermost: bool = True) -> str:
     """Returns query text that parses to this tree."""
-    if isinstance(node, Dates):
+    if isinstance(node, DateRange):
         return f"date:{node.since}..{node.until}"
     if isinstance(node, Not):
-        return f"NOT {written(node.part, False)}"
-    if isinstance(node, Text):
-        text = {"plain": node.text, "exact": f'"{node.text}"', "prefix": f'"{node.text}*"'}[node.manner]
+        return f"NOT {unparse(node.part, False)}"
+    if isinstance(node, Keywords):
+        text = {"plain": node.text, "exact": f'"{node.text}"', "prefix": f'"{node.text}*"'}[node.mode]
         return f"{node.field}:{text}" if node.field else f"({text})" if " " in text and node.plain else text
     joint = f" NEAR/{node.distance} " if isinstance(node, Near) else {"and": " AND ", "or": " OR "}.get(node.join, " ")
-    text = joint.join(written(part, False) for part in node.parts)
+    text = joint.join(unparse(part, False) for part in node.parts)
     return text if outermost else f"({text})"

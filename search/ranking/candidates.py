@@ -7,14 +7,14 @@ from typing import Literal, NamedTuple
 from search.index.entries import Entry
 from search.index.records import WRITTEN, Aside
 from search.index.snapshot import Snapshot
-from search.query.plan import Plan
-from search.query.terms import occurrences, sayings
+from search.query.plan import QueryPlan
+from search.query.terms import occurrences, spoken_occurrences
 
-UNSURE_WORD = 0.8  # from 0 to 1, of a word in which the recogniser had no confidence at all
-ALTERNATIVE = 0.6  # from 0 to 1, of a word in an alternative hypothesis of the recogniser
+MIN_WORD_STRENGTH = 0.8  # from 0 to 1, of a word in which the recogniser had no confidence at all
+ALTERNATIVE_STRENGTH = 0.6  # from 0 to 1, of a word in an alternative hypothesis of the recogniser
 
 
-class Spot(NamedTuple):
+class TermMatch(NamedTuple):
     """A term match is a run of positions in the transcript at which one of the query's terms was found."""
 
     first: int
@@ -30,44 +30,44 @@ class Candidate:
     features: dict[str, float] = field(default_factory=dict)
     cosines: Sequence[float] = ()  # of the query's meaning with each paragraph's
     entry: Entry = None  # type: ignore[assignment]  # read only for those that get past retrieval
-    spots: list[Spot] = field(default_factory=list)
-    hints: list[Spot] = field(default_factory=list)  # phonetic; they are ranked but not shown
+    matches: list[TermMatch] = field(default_factory=list)
+    weak_matches: list[TermMatch] = field(default_factory=list)  # phonetic; they are ranked but not shown
     asides: list[tuple[int, Aside]] = field(default_factory=list)  # each with the term found in it
     exact: bool = False  # it satisfies the query with words as they are spelt
     score: float = 0.0
     relevance: float | None = None  # the reranker's log odds
-    bonus: float = 0.0  # what the reranker adds to its score
-    convincing: bool = False
+    rerank_bonus: float = 0.0  # what the reranker adds to its score
+    confident: bool = False
 
-    def spelt(self) -> set[int]:
+    def spelt_terms(self) -> set[int]:
         """Returns the numbers of the terms that the story has as they are spelt."""
-        said = {spot.term for spot in self.spots if spot.how != "sound"}
+        said = {match.term for match in self.matches if match.how != "sound"}
         return said | {term for term, aside in self.asides if aside.kind != "alternative"}
 
-    def found(self) -> set[int]:
-        return {spot.term for spot in self.spots} | {term for term, _ in self.asides}
+    def found_terms(self) -> set[int]:
+        return {match.term for match in self.matches} | {term for term, _ in self.asides}
 
 
-def read(candidates: Sequence[Candidate], plan: Plan, snapshot: Snapshot) -> None:
+def load_candidates(candidates: Sequence[Candidate], plan: QueryPlan, snapshot: Snapshot) -> None:
     """Fetches each candidate's entry from the index, and finds the terms in it."""
     entries = snapshot.entries([candidate.key for candidate in candidates])
     for candidate in candidates:
         candidate.entry = entries[candidate.key]
-        find_words(candidate, plan)
+        find_word_matches(candidate, plan)
 
 
-def find_words(candidate: Candidate, plan: Plan) -> None:
+def find_word_matches(candidate: Candidate, plan: QueryPlan) -> None:
     entry = candidate.entry
     confidence = entry.places["confidence"]
     for number, term in enumerate(plan.terms):
-        for first, last, way in sayings(entry, term, plan.speakers) if not term.field else ():
-            strength = UNSURE_WORD + (1 - UNSURE_WORD) * int(confidence[first]) / WRITTEN
-            candidate.spots.append(Spot(first, last, number, strength, "synonym" if way.synonym else "word"))
-        for aside in dict.fromkeys(entry.aside_at(first) for first, _, _ in occurrences(entry.beside, term)):
+        for first, last, variant in spoken_occurrences(entry, term, plan.speakers) if not term.field else ():
+            strength = MIN_WORD_STRENGTH + (1 - MIN_WORD_STRENGTH) * int(confidence[first]) / WRITTEN
+            candidate.matches.append(TermMatch(first, last, number, strength, "synonym" if variant.synonym else "word"))
+        for aside in dict.fromkeys(entry.aside_at(first) for first, _, _ in occurrences(entry.side_terms, term)):
             if term.field:
                 counts = term.field == aside.field
             else:
-                counts = not plan.speakers and aside.kind != "lead" and (term.wanted or aside.kind != "alternative")
+                counts = not plan.speakers and aside.kind != "lead" and (term.optional or aside.kind != "alternative")
             if counts:
                 candidate.asides.append((number, aside))
-    candidate.exact = candidate.spelt().issuperset(plan.wanted) and candidate.key not in plan.by_sound
+    candidate.exact = candidate.spelt_terms().issuperset(plan.optional) and candidate.key not in plan.phonetic_only

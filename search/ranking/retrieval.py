@@ -12,93 +12,95 @@ from analysis.text.terms import stop_words
 from search.index.clauses import all_of, any_of, one_of, term, within
 from search.index.schema import GRAM
 from search.index.snapshot import Snapshot
-from search.query.plan import Plan
-from search.ranking.candidates import ALTERNATIVE, Candidate
-from search.ranking.weights import weighed
+from search.query.plan import QueryPlan
+from search.ranking.candidates import ALTERNATIVE_STRENGTH, Candidate
+from search.ranking.weights import linear_score
 
 # Chosen with benchmarks.retrieval and benchmarks.search_scale.
-DEPTH = 100  # stories that each retriever puts forward
-POSTINGS = 400_000  # read by one retriever; a query's commonest terms only score what the others found
-UNRELATED = 0.15  # of texts that have nothing to do with each other
-FEW = 1000  # when filters leave no more, the embeddings of each are compared
+RETRIEVAL_DEPTH = 100  # stories that each retriever puts forward
+MAX_POSTINGS = 400_000  # read by one retriever; a query's commonest terms only score what the others found
+UNRELATED_COSINE = 0.15  # of texts that have nothing to do with each other
+EXHAUSTIVE_STORIES = 1000  # when filters leave no more, the embeddings of each are compared
 
 
 def retrieve(
     snapshot: Snapshot,
-    plan: Plan,
+    plan: QueryPlan,
     filters: Sequence[Query],
-    evidence: Set[str],
+    retrievers: Set[str],
     vector: NDArray[np.float32] | None,
     also: Iterable[int] = (),
 ) -> list[Candidate]:
     """Returns the candidates, best first. `also` has the keys of stories to score even if no retriever finds them."""
-    clues = {"words": _words(plan, snapshot), "sounds": _sounds(plan, snapshot)}
-    clues = {name: found for name, found in clues.items() if name in evidence and found}
+    queries = {"words": _word_queries(plan, snapshot), "sounds": _ngram_queries(plan, snapshot)}
+    queries = {name: found for name, found in queries.items() if name in retrievers and found}
     keys = set(also)
-    for found in clues.values():
-        rarest = sorted(found, key=lambda clue: clue[1])
-        read = accumulate(stories for _, stories, _ in rarest)
-        leading = [query for (query, stories, _), total in zip(rarest, read, strict=True) if total - stories < POSTINGS]
-        keys.update(snapshot.scores(within(any_of(leading), filters), DEPTH))
-    if vector is not None and plan.wanted:
-        keys.update(_nearest(snapshot, vector, filters))
+    for found in queries.values():
+        rarest = sorted(found, key=lambda weighted: weighted[1])
+        read = accumulate(doc_freq for _, doc_freq, _ in rarest)
+        leading = [
+            query for (query, doc_freq, _), total in zip(rarest, read, strict=True) if total - doc_freq < MAX_POSTINGS
+        ]
+        keys.update(snapshot.scores(within(any_of(leading), filters), RETRIEVAL_DEPTH))
+    if vector is not None and plan.optional:
+        keys.update(_dense_candidates(snapshot, vector, filters))
 
     chosen = one_of("key", keys)
     addresses = snapshot.addresses(all_of([chosen, *filters]), len(keys))
     candidates = [Candidate(key) for key in snapshot.numbers("key", addresses)]
-    for name, found in clues.items():
+    for name, found in queries.items():
         scores = snapshot.scores(within(any_of(query for query, _, _ in found), [chosen]), len(keys))
-        ideal = sum(weight for _, _, weight in found)
+        ideal = sum(idf for _, _, idf in found)
         for candidate in candidates:
             candidate.features[name] = scores.get(candidate.key, 0.0) / ideal
     if vector is not None and candidates:
         first_rows, counts = (np.array(snapshot.numbers(name, addresses)) for name in ("first_row", "rows"))
-        _compare_meanings(candidates, snapshot, first_rows, counts, vector)
+        _add_dense_features(candidates, snapshot, first_rows, counts, vector)
     for candidate in candidates:
-        candidate.score = weighed("fusion", candidate.features)
+        candidate.score = linear_score("fusion", candidate.features)
     return sorted(candidates, key=lambda candidate: (-candidate.score, candidate.key))
 
 
-Clue = tuple[Query, int, float]
+WeightedQuery = tuple[Query, int, float]
 """A weighted query is a query, its document frequency, and about what it scores in a story that it matches."""
 
 
-def _words(plan: Plan, snapshot: Snapshot) -> list[Clue]:
-    clues = [(each.query, each.stories, each.weight) for each in plan.terms]
-    for each in plan.wanted.values():
-        word = each.spellings[0].words[0]
-        if stories := snapshot.searcher.doc_freq("alternative", word):
+def _word_queries(plan: QueryPlan, snapshot: Snapshot) -> list[WeightedQuery]:
+    queries = [(each.query, each.doc_freq, each.idf) for each in plan.terms]
+    for each in plan.optional.values():
+        word = each.variants[0].words[0]
+        if doc_freq := snapshot.searcher.doc_freq("alternative", word):
             # Few stories have any one alternative, which must not make it look like a rare word.
-            boost = ALTERNATIVE * min(each.weight / snapshot.weight(stories), 1)
-            clues.append((Query.boost_query(term("alternative", word), boost), stories, 0.0))
-    return clues
+            boost = ALTERNATIVE_STRENGTH * min(each.idf / snapshot.idf(doc_freq), 1)
+            queries.append((Query.boost_query(term("alternative", word), boost), doc_freq, 0.0))
+    return queries
 
 
-def _sounds(plan: Plan, snapshot: Snapshot) -> list[Clue]:
-    counts = {gram: snapshot.searcher.doc_freq("grams", gram) for gram in substrings(plan, snapshot.languages)}
-    return [(term("grams", gram), stories, snapshot.weight(stories)) for gram, stories in counts.items()]
+def _ngram_queries(plan: QueryPlan, snapshot: Snapshot) -> list[WeightedQuery]:
+    counts = {gram: snapshot.searcher.doc_freq("grams", gram) for gram in phoneme_ngrams(plan, snapshot.languages)}
+    return [(term("grams", gram), doc_freq, snapshot.idf(doc_freq)) for gram, doc_freq in counts.items()]
 
 
-def substrings(plan: Plan, languages: Sequence[str]) -> list[str]:
+def phoneme_ngrams(plan: QueryPlan, languages: Sequence[str]) -> list[str]:
     """Returns the query's phoneme n-grams. They cross word boundaries, and each has part of a content word."""
     grams: dict[str, None] = {}
-    for language in languages if plan.wanted else ():
-        small, words = stop_words(language), [pronounce(word.spoken, language) for word in plan.words]
+    for language in languages if plan.optional else ():
+        stops, words = stop_words(language), [pronounce(word.spoken, language) for word in plan.words]
         sounds = "".join(words)
-        content = [word.form not in small for word, said in zip(plan.words, words, strict=True) for _ in said]
+        content = [word.form not in stops for word, said in zip(plan.words, words, strict=True) for _ in said]
         starts = [at for at in range(len(sounds) - GRAM + 1) if sum(content[at : at + GRAM]) >= 2]
         grams |= dict.fromkeys(sounds[at : at + GRAM] for at in starts)
     return list(grams)
 
 
-def _nearest(snapshot: Snapshot, vector: NDArray[np.float32], filters: Sequence[Query]) -> list[int]:
-    if filters and len(few := snapshot.keys(all_of(filters), FEW + 1)) <= FEW:
+def _dense_candidates(snapshot: Snapshot, vector: NDArray[np.float32], filters: Sequence[Query]) -> list[int]:
+    if filters and len(few := snapshot.keys(all_of(filters), EXHAUSTIVE_STORIES + 1)) <= EXHAUSTIVE_STORIES:
         return few
-    rows = snapshot.meanings.nearest(vector, FEW if filters else 2 * DEPTH)
-    return list(dict.fromkeys(key for key, _, _ in rows))[: FEW if filters else DEPTH]
+    rows = snapshot.meanings.nearest(vector, EXHAUSTIVE_STORIES if filters else 2 * RETRIEVAL_DEPTH)
+    return list(dict.fromkeys(key for key, _, _ in rows))[: EXHAUSTIVE_STORIES if filters else RETRIEVAL_DEPTH]
 
 
-def _compare_meanings(
+def _add_dense_features(
     candidates: list[Candidate],
     snapshot: Snapshot,
     first_rows: NDArray[np.int64],
@@ -110,5 +112,5 @@ def _compare_meanings(
     cosines = (snapshot.meanings.vectors(rows) @ vector).tolist()
     for candidate, start, count in zip(candidates, starts.tolist(), counts.tolist(), strict=True):
         candidate.cosines = own = cosines[start : start + count] or [0.0]
-        candidate.features["meaning"] = max(max(own) - UNRELATED, 0.0)
-        candidate.features["story_meaning"] = max(sum(own) / len(own) - UNRELATED, 0.0)
+        candidate.features["meaning"] = max(max(own) - UNRELATED_COSINE, 0.0)
+        candidate.features["story_meaning"] = max(sum(own) / len(own) - UNRELATED_COSINE, 0.0)

@@ -13,6 +13,6 @@ NAME_PROBE = np.array(json.loads(NAME_PROBE_FILE.read_bytes()))
 """The probe's dot product with a word's embedding, with a one appended, is the log odds that the word is a name."""
 
 
-def weighed(model: str, features: Mapping[str, float]) -> float:
+def linear_score(model: str, features: Mapping[str, float]) -> float:
     weights = WEIGHTS[model]
     return sum(weights[name] * value for name, value in features.items())

@@ -8,7 +8,7 @@ from search.index.clauses import term
 from search.index.records import Aside, paragraph_of
 from search.mentions import chart
 from search.query.filters import BadFilter
-from search.results import Count, Filters, Request
+from search.results import FacetCount, Filters, Request
 
 FLOOD = (
     "Rescue crews in boats pulled dozens of families from their roofs overnight, after the river burst its banks and "
@@ -188,7 +188,7 @@ def test_a_name_is_found_when_a_syllable_was_swallowed(indexed):
 def test_adverts_are_left_out_and_counted(news):
     results = engine.search(news, Request("jury"))
     assert (set(names(results.results)), results.hidden) == ({"trial", "verdict"}, 1)
-    assert results.facets["kind"] == [Count("news", 2), Count("commercial", 1)]
+    assert results.facets["kind"] == [FacetCount("news", 2), FacetCount("commercial", 1)]
     assert "advert" in found(news, "jury", filters=Filters(adverts=True))
 
 
@@ -196,7 +196,7 @@ def test_repeats_fold_into_one_result(news):
     results = engine.search(news, Request("rescue boats"))
     (result,) = results.results
     assert {NAMES[key] for key in (result.story, *result.repeats)} == {"flood", "flood again"}
-    assert (results.total, results.stories, results.facets["source"]) == (1, 2, [Count("CNN", 2)])
+    assert (results.total, results.stories, results.facets["source"]) == (1, 2, [FacetCount("CNN", 2)])
     assert sorted(names(*engine.every_result(news, Request("rescue boats")))) == ["flood", "flood again"]
 
 
@@ -246,6 +246,6 @@ SYNTAX += [
 @settings(derandomize=True, deadline=None, max_examples=150)
 @given(st.lists(st.sampled_from(SYNTAX) | st.text(max_size=3), max_size=10).map("".join))
 def test_no_typed_text_causes_an_error(news, query):
-    results = engine.search(news, Request(query, evidence=frozenset({"words", "sounds"})))
+    results = engine.search(news, Request(query, retrievers=frozenset({"words", "sounds"})))
     assert len(results.results) == results.total
     assert all(each.counted for each in chart(news, [query], Filters(), None, False).series)

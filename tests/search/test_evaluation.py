@@ -1,6 +1,6 @@
 import pytest
 
-from search.evaluation import BadEvaluationFile, judged, measures, read_qrels, read_topics, trec_lines
+from search.evaluation import BadEvaluationFile, judged_topics, measures, read_qrels, read_topics, trec_lines
 
 
 def test_measures_agree_with_a_worked_example():
@@ -43,10 +43,10 @@ def test_a_bad_line_is_named(tmp_path, read, text):
 
 
 def test_topics_that_cannot_be_scored_are_named():
-    scored, problems = judged({"1": "strike", "42": "floods"}, {"1": {"a": 1}, "042": {"b": 1}})
+    scored, problems = judged_topics({"1": "strike", "42": "floods"}, {"1": {"a": 1}, "042": {"b": 1}})
     assert (list(scored), [each.split(": ")[1] for each in problems]) == (["1"], ["42.", "042."])
 
 
 def test_qrels_for_other_topics_are_refused():
     with pytest.raises(BadEvaluationFile, match="same ids"):
-        judged({"1": "strike"}, {"q1": {"a": 1}})
+        judged_topics({"1": "strike"}, {"q1": {"a": 1}})

@@ -4,7 +4,7 @@ import pytest
 
 from search import engine
 from search.mentions import ChartTooLarge, chart, chart_csv
-from search.mentions.counting import Tallier
+from search.mentions.counting import MentionCounter
 from search.mentions.periods import suitable_period
 from search.results import Filters, Request
 
@@ -75,7 +75,7 @@ def whole(snapshot, query):
 def test_one_point_can_hold_everything_and_adverts_are_given_apart(news):
     series = whole(news, "climate change")
     assert (counts(series), series.undated, series.hidden) == ([6], 0, 1)
-    mentions = Tallier(news, "climate change", Filters()).mentions()
+    mentions = MentionCounter(news, "climate change", Filters()).mentions()
     assert [(key, [hit.start for hit in hits]) for key, hits in mentions] == [
         (6, [2]),
         (1, [0, 2.5]),

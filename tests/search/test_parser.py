@@ -1,37 +1,37 @@
 import pytest
 
 from search.query.parser import MAX_CHARACTERS, MAX_DEPTH, MAX_OPERATORS, AmbiguousDate, QueryTooLarge, parse
-from search.query.tree import Dates, Group, Near, Not, Text
+from search.query.tree import DateRange, Group, Keywords, Near, Not
 
-A, B, C = Text("oil"), Text("gas"), Text("coal")
+A, B, C = Keywords("oil"), Keywords("gas"), Keywords("coal")
 
 
 @pytest.mark.parametrize(
     ("query", "tree"),
     [
-        ("oil  and gas", Text("oil and gas")),
+        ("oil  and gas", Keywords("oil and gas")),
         ("oil AND gas OR coal", Group("or", (Group("and", (A, B)), C))),
         ("oil AND(gas OR coal)", Group("and", (A, Group("or", (B, C))))),
         ("oil NOT gas", Group("implicit", (A, Not(B)))),
         ("oil -gas", Group("implicit", (A, Not(B)))),
-        ('oil -"north sea"', Group("implicit", (A, Not(Text("north sea", manner="exact"))))),
+        ('oil -"north sea"', Group("implicit", (A, Not(Keywords("north sea", mode="exact"))))),
         ("oil AND NOT gas", Group("and", (A, Not(B)))),
         ("oil NEAR gas", Near((A, B), 10)),
         ("oil NEAR/3 gas", Near((A, B), 3)),
-        ("“not guilty”", Text("not guilty", manner="exact")),
-        ("=oil", Text("oil", manner="exact")),
-        ("exact:oil", Text("oil", manner="exact")),
-        ("immigr*", Text("immigr", manner="prefix")),
-        ('Source:"Fox News"', Text("Fox News", "source", "exact")),
-        ("source: CNN", Text("CNN", "source")),
-        ("title:(oil OR gas)", Group("or", (Text("oil", "title"), Text("gas", "title")))),
-        ("date:2016-01", Dates("2016-01", "2016-01")),
-        ("date:2015..2016-03", Dates("2015", "2016-03")),
-        ("date:[2015 TO 2016]", Dates("2015", "2016")),
-        ("date:[2015-01-02 to]", Dates("2015-01-02", "")),
-        ("since:2016", Dates("2016", "")),
-        ("until:2016", Dates("", "2016")),
-        ("NATO AND UN", Group("and", (Text("NATO"), Text("UN")))),
+        ("“not guilty”", Keywords("not guilty", mode="exact")),
+        ("=oil", Keywords("oil", mode="exact")),
+        ("exact:oil", Keywords("oil", mode="exact")),
+        ("immigr*", Keywords("immigr", mode="prefix")),
+        ('Source:"Fox News"', Keywords("Fox News", "source", "exact")),
+        ("source: CNN", Keywords("CNN", "source")),
+        ("title:(oil OR gas)", Group("or", (Keywords("oil", "title"), Keywords("gas", "title")))),
+        ("date:2016-01", DateRange("2016-01", "2016-01")),
+        ("date:2015..2016-03", DateRange("2015", "2016-03")),
+        ("date:[2015 TO 2016]", DateRange("2015", "2016")),
+        ("date:[2015-01-02 to]", DateRange("2015-01-02", "")),
+        ("since:2016", DateRange("2016", "")),
+        ("until:2016", DateRange("", "2016")),
+        ("NATO AND UN", Group("and", (Keywords("NATO"), Keywords("UN")))),
     ],
 )
 def test_the_syntax_is_read(query, tree):
@@ -52,7 +52,7 @@ def test_the_syntax_is_read(query, tree):
     ],
 )
 def test_prose_and_broken_syntax_are_plain_words(query, words):
-    assert parse(query) == Text(words)
+    assert parse(query) == Keywords(words)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from django.utils.regex_helper import normalize
 
 from library.models import Note
 from newsreel import accounts
-from newsreel.web.access.login import MOST_FOR_BOTH
+from newsreel.web.access.login import MAX_ATTEMPTS_BY_NAME_AND_ADDRESS
 from tests.bulletins import analysed, bare_recording, timed_words
 
 PASSWORD = "harbour at dawn"
@@ -77,7 +77,9 @@ def test_guessing_passwords_is_cut_off_without_locking_the_owner_out(cast):
     def attempt(password, address):
         return browser(REMOTE_ADDR=address).post("/login/", {"username": "editor", "password": password}).status_code
 
-    assert [attempt("guess", "127.0.0.2") for _ in range(MOST_FOR_BOTH)] == [200] * MOST_FOR_BOTH
+    assert [attempt("guess", "127.0.0.2") for _ in range(MAX_ATTEMPTS_BY_NAME_AND_ADDRESS)] == [
+        200
+    ] * MAX_ATTEMPTS_BY_NAME_AND_ADDRESS
     assert attempt(PASSWORD, "127.0.0.2") == 429
     assert attempt(PASSWORD, "127.0.0.3") == 302
 

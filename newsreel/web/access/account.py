@@ -27,7 +27,7 @@ def account(request: Any) -> HttpResponse:
         if action == "token":
             new_token = accounts.make_token(request.user, request.POST.get("label", "").replace("\0", ""))
         elif action:
-            messages.success(request, _change(request, action))
+            messages.success(request, _apply_action(request, action))
             return redirect("account")
     except accounts.BadAccount as problem:
         error = str(problem)
@@ -42,7 +42,7 @@ def account(request: Any) -> HttpResponse:
     return render(request, "access/account.html", context, status=400 if error else 200)
 
 
-def _change(request: Any, action: str) -> str:
+def _apply_action(request: Any, action: str) -> str:
     name, password = request.POST.get("name", "").replace("\0", "").strip(), request.POST.get("password", "")
     if action == "password":
         if not password or not request.user.check_password(request.POST.get("current", "")):

@@ -13,7 +13,7 @@ from django.utils.cache import patch_cache_control
 from newsreel.accounts import owner_of_token
 from newsreel.web.access.origins import SAFE_METHODS, Handler, refusal
 
-PUBLIC = ("/login/", "/health")
+PUBLIC_PATHS = ("/login/", "/health")
 OPEN_TO_VIEWERS = ("/api/query/", "/account/", "/logout/")  # what is posted here changes nothing in the archive
 
 
@@ -39,7 +39,7 @@ class Gate:
         return response
 
     def _refused(self, request: Any) -> HttpResponse | None:
-        if not settings.LOGIN_REQUIRED or request.path in PUBLIC:
+        if not settings.LOGIN_REQUIRED or request.path in PUBLIC_PATHS:
             return None
         if not request.user.is_authenticated:
             return _ask_for_login(request)

@@ -10,9 +10,9 @@ from django.http.response import HttpResponseBase
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
-LARGEST_FORM = 64_000_000  # Django would spool a larger form to disk before any view could refuse it
+MAX_FORM_BYTES = 64_000_000  # Django would spool a larger form to disk before any view could refuse it
 _PROXY_HEADERS = ("Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP")
-_POLICY = (
+_CONTENT_SECURITY_POLICY = (
     "default-src 'self'; img-src 'self' data: blob:; media-src 'self' data: blob:; object-src 'none'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
@@ -27,7 +27,7 @@ def refusal(request: HttpRequest, status: int, reason: str) -> HttpResponse:
 def same_site_only(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponseBase:
         response = _refused(request) or get_response(request)
-        response.setdefault("Content-Security-Policy", _POLICY)
+        response.setdefault("Content-Security-Policy", _CONTENT_SECURITY_POLICY)
         response.setdefault("Cross-Origin-Resource-Policy", "same-origin")
         return response
 
@@ -50,8 +50,10 @@ def _refused(request: HttpRequest) -> HttpResponse | None:
     if foreign:
         return refusal(request, 403, "Other web sites may not use this archive.")
     length = headers.get("Content-Length", "")
-    if request.content_type == "multipart/form-data" and length.isdecimal() and int(length) > LARGEST_FORM:
-        return refusal(request, 413, f"A form is limited to {LARGEST_FORM // 10**6} MB. Send a file as the whole body.")
+    if request.content_type == "multipart/form-data" and length.isdecimal() and int(length) > MAX_FORM_BYTES:
+        return refusal(
+            request, 413, f"A form is limited to {MAX_FORM_BYTES // 10**6} MB. Send a file as the whole body."
+        )
     return None
 
 

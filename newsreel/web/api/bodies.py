@@ -12,7 +12,7 @@ RAW_BODY = {
         "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
     }
 }
-_CHUNK = 1 << 20
+_CHUNK_BYTES = 1 << 20
 
 
 def stated_size(request: HttpRequest) -> int:
@@ -23,7 +23,7 @@ def stated_size(request: HttpRequest) -> int:
 
 
 def chunks(request: HttpRequest) -> Iterator[bytes]:
-    while chunk := request.read(_CHUNK):
+    while chunk := request.read(_CHUNK_BYTES):
         yield chunk
 
 

@@ -12,7 +12,7 @@ from search.results import FACETS
 Json = dict[str, Any]
 
 
-class Field(NamedTuple):
+class FieldRow(NamedTuple):
     name: str
     shape: str
     required: bool
@@ -55,17 +55,17 @@ def _resolved(schema: Json, shapes: Json) -> Json:
     return shapes[schema["$ref"].rpartition("/")[2]] if "$ref" in schema else schema
 
 
-def _fields(schema: Json, shapes: Json) -> list[Field]:
+def _fields(schema: Json, shapes: Json) -> list[FieldRow]:
     schema = _resolved(schema, shapes)
     required = schema.get("required", ())
     return [_field(name, each, name in required, shapes) for name, each in schema.get("properties", {}).items()]
 
 
-def _field(name: str, schema: Json, required: bool, shapes: Json) -> Field:
+def _field(name: str, schema: Json, required: bool, shapes: Json) -> FieldRow:
     inner = ", ".join(field.name for field in _fields(schema.get("items", schema), shapes))
     default = f"By default {schema['default']}" if schema.get("default") else ""
     about = ". ".join(filter(None, (schema.get("description"), default, inner and f"With {inner}")))
-    return Field(name, _shape(schema, shapes), required, about)
+    return FieldRow(name, _shape(schema, shapes), required, about)
 
 
 def _shape(schema: Json, shapes: Json) -> str:

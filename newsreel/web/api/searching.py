@@ -13,17 +13,17 @@ from library.models import Story
 from newsreel.search_json import ResultsJson, StoryJson, brief_json, results_json
 from newsreel.web import summaries
 from newsreel.web.api.bodies import RAW_BODY, small_body
-from newsreel.web.pages.pictures import ON_A_PAGE, results_url
-from newsreel.web.parameters import BriefingLength, Mentions, Search, SkimLength, Text
+from newsreel.web.pages.pictures import PAGE_PICTURES, results_url
+from newsreel.web.parameters import BriefingLength, MentionParameters, Search, SkimLength, Text
 from newsreel.web.parts.languages import chosen_language
 from search import archive
-from search.results import Chart, Picture
+from search.results import Chart, PictureMatch
 
 MAX_SPOKEN_BYTES = 25_000_000  # a minute of uncompressed stereo
 router = Router(tags=["Search"])
 
 
-class Heard(BaseModel):
+class SpokenQuery(BaseModel):
     text: str = Field(description="Empty when nothing was heard")
 
 
@@ -37,7 +37,7 @@ class CitedLine(Excerpt):
     text: str
 
 
-class Likeness(BaseModel):
+class SimilarPicture(BaseModel):
     story: StoryJson
     at: float
     likeness: float
@@ -45,13 +45,13 @@ class Likeness(BaseModel):
 
 
 class Likenesses(BaseModel):
-    pictures: list[Likeness]
+    pictures: list[SimilarPicture]
     page: str = Field(description="Where the site shows them")
 
 
-def likenesses(pictures: list[Picture[Story]]) -> Likenesses:
+def likenesses(pictures: list[PictureMatch[Story]]) -> Likenesses:
     shown = [
-        Likeness(story=brief_json(each.story), at=each.at, likeness=each.likeness, same_footage=each.same_footage)
+        SimilarPicture(story=brief_json(each.story), at=each.at, likeness=each.likeness, same_footage=each.same_footage)
         for each in pictures
     ]
     return Likenesses(pictures=shown, page=results_url(pictures))
@@ -87,19 +87,19 @@ def skim_results(request: HttpRequest, wanted: Query[Search], length: Query[Skim
 
 
 @router.get("/search/mentions", response=Chart)
-def mentions(request: HttpRequest, wanted: Query[Mentions]) -> dict[str, Any]:
+def mentions(request: HttpRequest, wanted: Query[MentionParameters]) -> dict[str, Any]:
     """Counts mentions over time. Where nothing was recorded, the counts are null."""
     return asdict(wanted.chart())
 
 
-@router.post("/query/speech", response=Heard, openapi_extra=RAW_BODY)
-def hear(request: HttpRequest, language: Text = "") -> Heard:
+@router.post("/query/speech", response=SpokenQuery, openapi_extra=RAW_BODY)
+def hear(request: HttpRequest, language: Text = "") -> SpokenQuery:
     """Turns a spoken query of up to a minute, in any sound format, into text. Nothing is kept."""
     from analysis.media.sound import decode_query
     from analysis.speech.query import hear_query
 
     samples = decode_query(small_body(request, MAX_SPOKEN_BYTES, "A spoken query"))
-    return Heard(text=hear_query(samples, settings.QUERY_MODEL, chosen_language(language), terms()))
+    return SpokenQuery(text=hear_query(samples, settings.QUERY_MODEL, chosen_language(language), terms()))
 
 
 @router.post("/query/picture", response=Likenesses, openapi_extra=RAW_BODY)
@@ -107,4 +107,4 @@ def find_by_picture(request: HttpRequest) -> Likenesses:
     """Returns keyframes like this image, reused footage first. Nothing is kept."""
     from analysis.vision.similar import MAX_IMAGE_BYTES
 
-    return likenesses(archive.pictures_like(small_body(request, MAX_IMAGE_BYTES, "An image"), ON_A_PAGE))
+    return likenesses(archive.pictures_like(small_body(request, MAX_IMAGE_BYTES, "An image"), PAGE_PICTURES))

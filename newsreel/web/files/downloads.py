@@ -13,7 +13,7 @@ from library.models import Recording
 from newsreel.web.errors import page
 from newsreel.web.lookups import find_recording
 
-_EXCEL_MARK = "\ufeff"  # without it, Excel misreads UTF-8
+_BYTE_ORDER_MARK = "\ufeff"  # without it, Excel misreads UTF-8
 
 
 def file_name(stem: str, suffix: str) -> str:
@@ -32,7 +32,7 @@ def _headers(stem: str, suffix: str, content_type: str = "") -> dict[str, str]:
 
 
 def attachment(content: str | bytes, stem: str, suffix: str, content_type: str = "") -> HttpResponse:
-    marked = f"{_EXCEL_MARK}{content!s}" if suffix == "csv" else content
+    marked = f"{_BYTE_ORDER_MARK}{content!s}" if suffix == "csv" else content
     return HttpResponse(marked, headers=_headers(stem, suffix, content_type))
 
 
@@ -48,6 +48,6 @@ def csv_attachment(rows: Iterable[Iterable[object]], stem: str) -> StreamingHttp
     The first row after the heading is made here, so that a refusal still comes as an error response.
     """
     lines = exports.csv_lines(rows)
-    opening = _EXCEL_MARK + "".join(islice(lines, 2))
+    opening = _BYTE_ORDER_MARK + "".join(islice(lines, 2))
     blocks = iter(lambda: "".join(islice(lines, 200)), "")
     return StreamingHttpResponse(chain([opening], blocks), headers=_headers(stem, "csv"))

@@ -26,17 +26,17 @@ HEADINGS = {
     "organisation": "Organisations",
 }
 NAME_KINDS = ("person", "place", "organisation")
-OVERVIEW = 10  # under each heading
-DIRECTORY_PAGE = 120
-STORIES_PAGE = 24
-_RELATED_FROM = 200  # a name's latest stories, from which related names are drawn
+OVERVIEW_VALUES = 10  # under each heading
+DIRECTORY_PAGE_VALUES = 120
+NAME_PAGE_STORIES = 24
+_RELATED_NAME_STORIES = 200  # a name's latest stories, from which related names are drawn
 
 
-class Directory(Paged):
+class DirectoryParameters(Paged):
     name: Text = ""
 
 
-class Named(Directory):
+class NameParameters(DirectoryParameters):
     when: Text = ""
 
 
@@ -52,7 +52,7 @@ def _unit(facet: str) -> str:
     return "stories" if facet in NAME_KINDS else "recordings"
 
 
-def _counted(facet: str, containing: str = "") -> tuple[QuerySet, Callable[[str], str]]:
+def _value_counts(facet: str, containing: str = "") -> tuple[QuerySet, Callable[[str], str]]:
     """Returns each value with its count, commonest first, and a function that gives a value's URL."""
     if facet in NAME_KINDS:
         rows: QuerySet = Name.objects.filter(kind=facet)
@@ -69,9 +69,9 @@ def _counted(facet: str, containing: str = "") -> tuple[QuerySet, Callable[[str]
 def browse(request: HttpRequest) -> HttpResponse:
     groups = []
     for facet, heading in HEADINGS.items():
-        rows, url = _counted(facet)
-        if entries := [(value, count, url(value)) for value, count in rows[:OVERVIEW]]:
-            more = len(entries) == OVERVIEW
+        rows, url = _value_counts(facet)
+        if entries := [(value, count, url(value)) for value, count in rows[:OVERVIEW_VALUES]]:
+            more = len(entries) == OVERVIEW_VALUES
             groups.append({"facet": facet, "heading": heading, "unit": _unit(facet), "entries": entries, "more": more})
     counts = dict(Recording.objects.values_list(Substr("date", 1, 7)).annotate(count=Count("*")).order_by())
     undated = counts.pop("", 0)
@@ -92,9 +92,9 @@ def _year(year: str, counts: dict[str, int]) -> dict[str, object]:
 
 @page
 def directory(request: HttpRequest, facet: str) -> HttpResponse:
-    wanted = asked(request, Directory)
-    rows, url = _counted(facet, wanted.name.strip())
-    found = wanted.of(rows, DIRECTORY_PAGE)
+    wanted = asked(request, DirectoryParameters)
+    rows, url = _value_counts(facet, wanted.name.strip())
+    found = wanted.of(rows, DIRECTORY_PAGE_VALUES)
     context = {
         "heading": HEADINGS[facet],
         "unit": _unit(facet),
@@ -107,16 +107,18 @@ def directory(request: HttpRequest, facet: str) -> HttpResponse:
 
 @page
 def named(request: HttpRequest, kind: str) -> HttpResponse:
-    wanted = asked(request, Named)
+    wanted = asked(request, NameParameters)
     mentions = Name.objects.filter(kind=kind, name=wanted.name).values("story")
     dated = list(
         Story.objects.filter(id__in=mentions).order_by("-recording__date", "id").values_list("id", "recording__date")
     )
     if not dated:
         raise NotFound(f"No story names “{wanted.name}”.")
-    found = wanted.of([story for story, date in dated if date.startswith(wanted.when)], STORIES_PAGE)
+    found = wanted.of([story for story, date in dated if date.startswith(wanted.when)], NAME_PAGE_STORIES)
     stories = listed_stories().filter(id__in=list(found)).order_by("-recording__date", "id")
-    others = Name.objects.filter(story__in=[story for story, _ in dated[:_RELATED_FROM]]).exclude(name=wanted.name)
+    others = Name.objects.filter(story__in=[story for story, _ in dated[:_RELATED_NAME_STORIES]]).exclude(
+        name=wanted.name
+    )
     dates = [date for _, date in dated if date]
     context = {
         "kind": kind,
@@ -145,4 +147,4 @@ def _over_time(kind: str, name: str, dates: list[str]) -> plots.Plot | None:
         title = f"{label}: {count} {'story' if count == 1 else 'stories'}"
         bar = plots.Bar(count, name_url(kind, name, period), title, colour=1)
         columns.append(plots.Column(label, [bar], gap=period not in recorded))
-    return plots.plot(columns, plots.round_top(max(2, plots.highest(columns))))
+    return plots.plot(columns, plots.axis_maximum(max(2, plots.highest(columns))))

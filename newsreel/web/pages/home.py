@@ -12,17 +12,17 @@ from newsreel.web.errors import page
 from newsreel.web.parts.cards import Card, listed_stories, news_stories
 from newsreel.web.parts.languages import LANGUAGES
 
-PICTURED = 17
-UNPICTURED = 8  # or three times as many in an archive without video
-NAMES = 14
+VIDEO_STORIES = 17
+OTHER_STORIES = 8  # or three times as many in an archive without video
+MAX_NAMES = 14
 
 
 @page
 def home(request: HttpRequest) -> HttpResponse:
     if not Story.objects.exists():
         return render(request, "welcome.html", {"backlog": backlog(), "languages": LANGUAGES})
-    pictured = _latest(Q(kind=Recording.Kind.VIDEO), PICTURED)
-    others = _latest(~Q(kind=Recording.Kind.VIDEO), UNPICTURED if pictured else 3 * UNPICTURED)
+    pictured = _latest(Q(kind=Recording.Kind.VIDEO), VIDEO_STORIES)
+    others = _latest(~Q(kind=Recording.Kind.VIDEO), OTHER_STORIES if pictured else 3 * OTHER_STORIES)
     names = Name.objects.filter(story__in=[card.story.id for card in pictured + others]).values_list("kind", "name")
     totals = Recording.objects.aggregate(
         recordings=Count("id"), seconds=Sum("length", filter=~Q(kind=Recording.Kind.TEXT), default=0.0)
@@ -30,7 +30,7 @@ def home(request: HttpRequest) -> HttpResponse:
     context = {
         "pictured": pictured,
         "others": others,
-        "names": [name for name, _ in Counter(names).most_common(NAMES)],
+        "names": [name for name, _ in Counter(names).most_common(MAX_NAMES)],
         "totals": totals | {"stories": Story.objects.count()},
     }
     return render(request, "home.html", context)

@@ -14,16 +14,16 @@ from newsreel.hit_table import mention_rows
 from newsreel.links import with_query
 from newsreel.web.errors import page
 from newsreel.web.files.downloads import attachment, csv_attachment
-from newsreel.web.parameters import Filtered, Mentions, asked
+from newsreel.web.parameters import FilterParameters, MentionParameters, asked
 from newsreel.web.parts import plots
 from newsreel.web.parts.dates import readable_date
 from newsreel.web.parts.facets import chosen_filters
 from search.mentions import chart_csv
-from search.mentions.charts import MOST_QUERIES
+from search.mentions.charts import MAX_CHART_QUERIES
 from search.results import Chart, Period, Point, Series
 
 
-class Measure(BaseModel):
+class RateParameters(BaseModel):
     per_hour: bool = False
 
 
@@ -39,37 +39,37 @@ def mentions_panel(request: HttpRequest) -> HttpResponse:
 
 @page
 def mentions_csv(request: HttpRequest) -> HttpResponse:
-    return attachment(chart_csv(asked(request, Mentions).chart()), "mentions", "csv")
+    return attachment(chart_csv(asked(request, MentionParameters).chart()), "mentions", "csv")
 
 
 @page
 def each_mention_csv(request: HttpRequest) -> HttpResponseBase:
-    wanted = asked(request, Mentions)
+    wanted = asked(request, MentionParameters)
     return csv_attachment(mention_rows(wanted.queries(), wanted.filters(), request.build_absolute_uri), "each mention")
 
 
 def _context(request: HttpRequest) -> dict[str, object]:
-    wanted, per_hour = asked(request, Mentions), asked(request, Measure).per_hour
+    wanted, per_hour = asked(request, MentionParameters), asked(request, RateParameters).per_hour
     typed = [query for query in wanted.q if query.strip()]
     form = {
         "wanted": wanted,
         "per_hour": per_hour,
-        "fields": [*typed, ""][: max(len(typed), MOST_QUERIES)] if typed else ["", ""],
+        "fields": [*typed, ""][: max(len(typed), MAX_CHART_QUERIES)] if typed else ["", ""],
         "periods": get_args(Period),
         "chosen": chosen_filters(request),
     }
     try:
-        return form | _answer(wanted, wanted.chart(), per_hour)
+        return form | _chart_context(wanted, wanted.chart(), per_hour)
     except NewsreelError as error:  # shown under the form, so that what was typed is not lost
         return form | {"problem": str(error)}
 
 
-def _answer(wanted: Mentions, chart: Chart, per_hour: bool) -> dict[str, object]:
+def _chart_context(wanted: MentionParameters, chart: Chart, per_hour: bool) -> dict[str, object]:
     queries = wanted.queries()
     ordered = sorted(chart.series, key=lambda series: series.source or "")
     sources = [(source, list(series)) for source, series in groupby(ordered, key=lambda series: series.source)]
     columns = [_columns(series, chart.period, wanted, per_hour) for _, series in sources]
-    top = plots.round_top(max([0 if per_hour else 2, *map(plots.highest, columns)]))
+    top = plots.axis_maximum(max([0 if per_hour else 2, *map(plots.highest, columns)]))
     panels = [
         {"source": source, "series": series, "plot": plots.plot(drawn, top), "rows": _rows(series, wanted)}
         for (source, series), drawn in zip(sources, columns, strict=True)
@@ -86,7 +86,7 @@ def _answer(wanted: Mentions, chart: Chart, per_hour: bool) -> dict[str, object]
     }
 
 
-def _totals(source: str | None, own: list[Series], queries: list[str], wanted: Mentions) -> dict[str, object]:
+def _totals(source: str | None, own: list[Series], queries: list[str], wanted: MentionParameters) -> dict[str, object]:
     """Returns one row of the table, with a cell for each query that is None where the source has no such series."""
     cells: dict[str, object] = {}
     for series in own:
@@ -102,8 +102,8 @@ def _totals(source: str | None, own: list[Series], queries: list[str], wanted: M
     return {"source": source, "hours": hours, "cells": [cells.get(query) for query in queries]}
 
 
-def _stories_url(series: Series, wanted: Mentions, point: Point | None = None) -> str:
-    filters = wanted.model_dump(include=set(Filtered.model_fields))
+def _stories_url(series: Series, wanted: MentionParameters, point: Point | None = None) -> str:
+    filters = wanted.model_dump(include=set(FilterParameters.model_fields))
     if point and point.since:
         filters |= {"since": point.since, "until": point.until}
     if series.source:
@@ -113,7 +113,7 @@ def _stories_url(series: Series, wanted: Mentions, point: Point | None = None) -
     )
 
 
-def _columns(source: list[Series], period: Period, wanted: Mentions, per_hour: bool) -> list[plots.Column]:
+def _columns(source: list[Series], period: Period, wanted: MentionParameters, per_hour: bool) -> list[plots.Column]:
     columns, charted = [], [series for series in source if series.points]
     for points in zip(*(series.points for series in charted), strict=True):
         label, bars = readable_date(points[0].period), []
@@ -130,7 +130,7 @@ def _columns(source: list[Series], period: Period, wanted: Mentions, per_hour: b
     return columns
 
 
-def _rows(source: list[Series], wanted: Mentions) -> list[tuple[Point, list[tuple[Point, str]]]]:
+def _rows(source: list[Series], wanted: MentionParameters) -> list[tuple[Point, list[tuple[Point, str]]]]:
     charted = [series for series in source if series.points]
     return [
         (points[0], [(point, _stories_url(each, wanted, point)) for each, point in zip(charted, points, strict=True)])

@@ -9,22 +9,22 @@ from pydantic import BaseModel, Field
 
 from analysis.vision.keyframes import nearest
 from library.models import Story
-from newsreel.links import keyframe_url, number, with_query
+from newsreel.links import format_seconds, keyframe_url, with_query
 from newsreel.web.errors import page
 from newsreel.web.lookups import find_recording, find_story
 from newsreel.web.parameters import At, asked
 from newsreel.web.parts.cards import Card, listed_stories, shots_of
 from search import archive
-from search.results import Picture
+from search.results import PictureMatch
 
-ON_A_PAGE = 24
-IN_A_PANEL = 8
+PAGE_PICTURES = 24
+PANEL_PICTURES = 8
 Keyframes = Annotated[
     list[Annotated[str, Field(pattern=r"^[0-9a-f]{16}@[0-9]{1,9}(\.[0-9]{1,3})?$")]], Field(max_length=100)
 ]
 
 
-class Found(BaseModel):
+class FoundKeyframes(BaseModel):
     """The image is not kept, so the address of its results names the keyframes that were found."""
 
     searched: bool = False
@@ -32,16 +32,18 @@ class Found(BaseModel):
     alike: Keyframes = []
 
 
-def results_url(pictures: list[Picture[Story]]) -> str:
+def results_url(pictures: list[PictureMatch[Story]]) -> str:
     def named(same: bool) -> list[str]:
-        return [f"{each.story.recording_id}@{number(each.at)}" for each in pictures if each.same_footage == same]
+        return [
+            f"{each.story.recording_id}@{format_seconds(each.at)}" for each in pictures if each.same_footage == same
+        ]
 
     return with_query(reverse("pictures"), searched=1, same=named(True), alike=named(False))
 
 
 @page
 def by_image(request: HttpRequest) -> HttpResponse:
-    found = asked(request, Found)
+    found = asked(request, FoundKeyframes)
     same, alike = ([(name[:16], float(name[17:])) for name in keyframes] for keyframes in (found.same, found.alike))
     stories = list(listed_stories().filter(recording__in={recording_id for recording_id, _ in same + alike}))
 
@@ -56,7 +58,7 @@ def by_image(request: HttpRequest) -> HttpResponse:
     return render(request, "pictures.html", {"searched": found.searched, "same": cards(same), "alike": cards(alike)})
 
 
-def _like(recording_id: str, at: float, count: int) -> dict[str, object]:
+def _similar_cards(recording_id: str, at: float, count: int) -> dict[str, object]:
     pictures = archive.similar_pictures(find_recording(recording_id), at, count)
     cards = [(each.same_footage, Card(each.story, each.at, keyframe=each.at)) for each in pictures]
     return {"same": [card for same, card in cards if same], "alike": [card for same, card in cards if not same]}
@@ -69,7 +71,10 @@ def by_keyframe(request: HttpRequest, recording_id: str) -> HttpResponse:
     keyframe = nearest(shots_of([story])[story.id], at)
     context: dict[str, object] = {"searched": True, "story": story}
     if keyframe is not None:
-        context |= {"picture": keyframe_url(story.recording_id, keyframe), **_like(recording_id, keyframe, ON_A_PAGE)}
+        context |= {
+            "picture": keyframe_url(story.recording_id, keyframe),
+            **_similar_cards(recording_id, keyframe, PAGE_PICTURES),
+        }
     return render(request, "pictures.html", context)
 
 
@@ -81,5 +86,5 @@ def related(request: HttpRequest, recording_id: str) -> HttpResponse:
         "related": [Card(each.story) for each in archive.more_like_this(story)],
     }
     if story.icon is not None:
-        context |= _like(recording_id, story.icon, IN_A_PANEL)
+        context |= _similar_cards(recording_id, story.icon, PANEL_PICTURES)
     return render(request, "parts/related.html", context)

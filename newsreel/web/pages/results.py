@@ -26,22 +26,22 @@ from search.results import Located, Result
 
 PAGE_SIZES = {"list": 10, "wall": 24}  # results
 STRIP_FRAMES = 8
-ALREADY_SAID = 0.6  # the share of a sentence's words in the snippet from which it reads as a repeat
+MAX_SNIPPET_OVERLAP = 0.6  # the share of a sentence's words in the snippet from which it reads as a repeat
 
 
-class Layout(BaseModel):
+class ViewParameters(BaseModel):
     view: Literal["list", "wall"] = "list"
     panel: Literal["", "briefing", "mentions"] = ""
 
 
 @page
 def results(request: HttpRequest) -> HttpResponse:
-    layout, search = asked(request, Layout), asked(request, Search)
+    layout, search = asked(request, ViewParameters), asked(request, Search)
     search.limit = PAGE_SIZES[layout.view]
     found = archive.search(search.request())
     listed = found.results or found.near
     shots = shots_of([result.story for result in listed])
-    shown = [_shown(result, shots[result.story.id], search.q, found.terms, layout.view) for result in listed]
+    shown = [_result_context(result, shots[result.story.id], search.q, found.terms, layout.view) for result in listed]
     context = {
         "q": search.q,
         "search": search,
@@ -56,24 +56,26 @@ def results(request: HttpRequest) -> HttpResponse:
     return render(request, "results.html", context)
 
 
-def _shown(result: Result[Story], shots: list[Shot], query: str, terms: list[str], view: str) -> dict[str, object]:
+def _result_context(
+    result: Result[Story], shots: list[Shot], query: str, terms: list[str], view: str
+) -> dict[str, object]:
     at, keyframe = (result.at, nearest(shots, result.at)) if result.hits else (None, None)
     shown = {"result": result, "card": Card(result.story, at, query, keyframe)}
     if view == "wall":
         return shown
     return shown | {
         "frames": filmstrip(result.story, shots, STRIP_FRAMES, result.hits, query),
-        "summary": _answer(result, terms),
+        "summary": _query_summary(result, terms),
         "repeats": [Card(story, query=query) for story in result.repeats],
     }
 
 
-def _answer(result: Result[Story], terms: list[str]) -> list[Line]:
+def _query_summary(result: Result[Story], terms: list[str]) -> list[Line]:
     """Returns the summary that answers the query, less what the snippet already says."""
     said = set(result.snippet_text.split())
     lines = summaries.story_summary(result.story, None, Located(terms, result.hits))
     elsewhere = (line for line in lines if not overlap(line, result.quote))
-    return [line for line in elsewhere if fmean(word in said for word in line.text.split()) < ALREADY_SAID]
+    return [line for line in elsewhere if fmean(word in said for word in line.text.split()) < MAX_SNIPPET_OVERLAP]
 
 
 @page

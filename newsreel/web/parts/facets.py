@@ -6,7 +6,7 @@ from django.http import HttpRequest
 
 from newsreel.web.parts.dates import readable_date
 from newsreel.web.parts.languages import language_name
-from search.results import FACETS, Count
+from search.results import FACETS, FacetCount
 
 KIND_NAMES = {
     "news": "News",
@@ -19,7 +19,7 @@ KIND_NAMES = {
 MEDIUM_NAMES = {"video": "Video", "audio": "Radio", "captions": "Captions", "text": "Text"}
 
 
-class Choice(NamedTuple):
+class FacetLink(NamedTuple):
     label: str
     url: str
     stories: int | None = None
@@ -40,12 +40,12 @@ def _toggled(request: HttpRequest, name: str, value: str) -> str:
     return f"?{query.urlencode()}"
 
 
-def facet_groups(request: HttpRequest, counts: dict[str, list[Count]]) -> list[tuple[str, list[Choice]]]:
+def facet_groups(request: HttpRequest, counts: dict[str, list[FacetCount]]) -> list[tuple[str, list[FacetLink]]]:
     groups = []
     for facet in FACETS:
         chosen = request.GET.getlist(facet)
         choices = [
-            Choice(_label(facet, value), _toggled(request, facet, value), stories, value in chosen)
+            FacetLink(_label(facet, value), _toggled(request, facet, value), stories, value in chosen)
             for value, stories in counts.get(facet, [])
         ]
         # All stories have a kind, a medium and a language, so a single one narrows nothing.
@@ -54,10 +54,10 @@ def facet_groups(request: HttpRequest, counts: dict[str, list[Count]]) -> list[t
     return groups
 
 
-def chosen_filters(request: HttpRequest) -> list[Choice]:
+def chosen_filters(request: HttpRequest) -> list[FacetLink]:
     """Returns a link for each active filter, which leads to the same page without it."""
     chosen = [(facet, value, _label(facet, value)) for facet in FACETS for value in request.GET.getlist(facet)]
     for name, word in (("since", "From"), ("until", "To")):
         chosen += [(name, value, f"{word} {readable_date(value)}") for value in request.GET.getlist(name)]
     chosen += [("adverts", value, "With adverts and teasers") for value in request.GET.getlist("adverts")]
-    return [Choice(label, _toggled(request, name, value)) for name, value, label in chosen if value]
+    return [FacetLink(label, _toggled(request, name, value)) for name, value, label in chosen if value]

@@ -6,13 +6,15 @@ from analysis.text.language import language_code
 from newsreel.web.errors import BadRequest
 
 _UNKNOWN_TO_WHISPER = ("eo", "fy", "ga", "gd", "ia", "ig", "io", "ky", "nb", "os", "ug")
-_NAMES = {code: str(info["name"]) for code, info in LANG_INFO.items() if len(code) == 2 and "name" in info}
-_NAMES |= {"zh": "Chinese", "ha": "Hausa", "so": "Somali", "am": "Amharic", "ps": "Pashto", "tl": "Tagalog"}
-LANGUAGES = dict(sorted((item for item in _NAMES.items() if item[0] not in _UNKNOWN_TO_WHISPER), key=lambda x: x[1]))
+_LANGUAGE_NAMES = {code: str(info["name"]) for code, info in LANG_INFO.items() if len(code) == 2 and "name" in info}
+_LANGUAGE_NAMES |= {"zh": "Chinese", "ha": "Hausa", "so": "Somali", "am": "Amharic", "ps": "Pashto", "tl": "Tagalog"}
+LANGUAGES = dict(
+    sorted((item for item in _LANGUAGE_NAMES.items() if item[0] not in _UNKNOWN_TO_WHISPER), key=lambda x: x[1])
+)
 
 
 def language_name(code: str) -> str:
-    return _NAMES.get(code, code)
+    return _LANGUAGE_NAMES.get(code, code)
 
 
 def chosen_language(name: str) -> str:

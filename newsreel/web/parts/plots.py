@@ -6,8 +6,8 @@ from math import ceil, floor, log10
 from typing import NamedTuple
 
 HEIGHT = 200  # pixels, as in templates/parts/plot.html
-_LABELS = 12
-_WIDEST = 6.0  # percent
+_MAX_AXIS_LABELS = 12
+_MAX_BAR_WIDTH = 6.0  # percent
 
 
 class Bar(NamedTuple):
@@ -38,7 +38,7 @@ class Plot:
         return self.top / 2
 
 
-def round_top(highest: float) -> float:
+def axis_maximum(highest: float) -> float:
     """Returns the next round number whose half is round too."""
     if highest <= 0:
         return 2
@@ -53,11 +53,11 @@ def highest(columns: Sequence[Column]) -> float:
 def plot(columns: Sequence[Column], top: float) -> Plot:
     slot = 100 / max(1, len(columns))
     most_hours = max((column.hours for column in columns), default=0)
-    every = ceil(len(columns) / _LABELS)
+    every = ceil(len(columns) / _MAX_AXIS_LABELS)
     drawn = Plot(top, [], [], [], [])
     for place, column in enumerate(columns):
         left = place * slot
-        width = min(_WIDEST, 0.8 * slot / max(1, len(column.bars)))
+        width = min(_MAX_BAR_WIDTH, 0.8 * slot / max(1, len(column.bars)))
         inset = (slot - width * len(column.bars)) / 2
         if column.gap:
             drawn.gaps.append({"x": left, "width": slot, "title": f"{column.label}: nothing was recorded"})

@@ -11,14 +11,14 @@ from analysis.timeline import UNSPACED, Origin, Seconds, Span, Word, clock
 from library.models import Paragraph
 from library.quotations import disagreements, is_doubtful
 from library.utterances import Voice, utterances
-from newsreel.links import number
+from newsreel.links import format_seconds
 from newsreel.web.parts.cards import colour_of
 from search.results import Hit
 
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
-class Block(NamedTuple):
+class SpeechBlock(NamedTuple):
     """A speech block is what one speaker says in one paragraph."""
 
     start: Seconds
@@ -28,30 +28,32 @@ class Block(NamedTuple):
     translation: str
 
 
-def blocks(paragraphs: Sequence[Paragraph], hits: Sequence[Hit], gaps: Sequence[Span]) -> Iterator[Block]:
+def blocks(paragraphs: Sequence[Paragraph], hits: Sequence[Hit], gaps: Sequence[Span]) -> Iterator[SpeechBlock]:
     spoken_hits = [hit for hit in hits if hit.match in ("word", "sound")]
     before = Voice()
     for paragraph in paragraphs:
         own_hits = [hit for hit in spoken_hits if hit.start < paragraph.end and hit.end > paragraph.start]
-        own_gaps = [Word("", *gap) for gap in gaps if _is_open(gap, paragraph)]
-        writer = _Writer(paragraph, own_hits)
+        own_gaps = [Word("", *gap) for gap in gaps if _is_unfilled_gap(gap, paragraph)]
+        writer = _WordRenderer(paragraph, own_hits)
         words = sorted([*paragraph.words, *own_gaps], key=lambda word: word.start)
         runs = list(utterances([(paragraph, words)]))
         for place, (voice, run) in enumerate(runs, 1):
             translation = " ".join(text for text, *_ in paragraph.translation) if place == len(runs) else ""
             # An unknown speaker's turn is marked only in the paragraph where it starts.
             changed = voice != before and (voice != Voice() or bool(before.label))
-            yield Block(run[0].start, voice if changed else None, paragraph.language, writer.html(run), translation)
+            yield SpeechBlock(
+                run[0].start, voice if changed else None, paragraph.language, writer.html(run), translation
+            )
             before = voice
 
 
-def _is_open(gap: Span, paragraph: Paragraph) -> bool:
+def _is_unfilled_gap(gap: Span, paragraph: Paragraph) -> bool:
     """Says whether the gap belongs to this paragraph, and nobody has filled it in."""
     filled = any(gap.start <= word.start < gap.end for word in paragraph.words if word.origin == Origin.CORRECTED)
     return paragraph.start <= gap.start < paragraph.end and not filled
 
 
-class _Writer:
+class _WordRenderer:
     def __init__(self, paragraph: Paragraph, hits: list[Hit]) -> None:
         disputes = disagreements(paragraph.words, paragraph.alternatives)
         self._disputed = {word: dispute for dispute in disputes for word in dispute.shown}
@@ -86,7 +88,7 @@ class _Writer:
 
 
 def _times(word: Word) -> str:
-    return f'data-s="{number(word.start)}" data-e="{number(word.end)}"'
+    return f'data-s="{format_seconds(word.start)}" data-e="{format_seconds(word.end)}"'
 
 
 def _gap(gap: Word) -> str:
