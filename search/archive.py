@@ -16,8 +16,8 @@ from library.refs import story_at, story_by_ref
 from search import engine, evaluation, related
 from search.index.clauses import term
 from search.indexer import snapshot
-from search.listing import guidance
-from search.listing.listing import BATCH_STORIES
+from search.listing import suggestions
+from search.listing.result_set import BATCH_STORIES
 from search.mentions import chart
 from search.mentions.counting import MentionCounter
 from search.query import synonyms
@@ -56,7 +56,7 @@ def hits_in_recording(query: str, recording: Recording) -> Located:
 
 
 def complete(text: str, limit: int = 8) -> list[str]:
-    return guidance.completions(text, snapshot(), limit)
+    return suggestions.completions(text, snapshot(), limit)
 
 
 def more_like_this(story: Story, limit: int = 6) -> list[Result[Story]]:

@@ -7,19 +7,19 @@ from functools import partial
 from tantivy import Query
 
 from search.index.snapshot import Snapshot
-from search.listing import guidance
-from search.listing.listing import ResultSet
-from search.listing.repeats import collapse_duplicates
+from search.listing import suggestions
+from search.listing.duplicates import collapse_duplicates
+from search.listing.result_set import ResultSet
 from search.listing.snippets import hits_of
 from search.query.filters import NOT_HIDDEN, filter_queries
 from search.query.parser import parse
 from search.query.plan import plan_query
 from search.query.tree import Node, relax_phrases
-from search.ranking.admission import apply_cutoff
 from search.ranking.candidates import Candidate, load_candidates
+from search.ranking.cutoff import apply_cutoff
+from search.ranking.phonetic_search import find_phonetic_matches, with_phonetic_operands
 from search.ranking.reranking import rerank
 from search.ranking.scoring import SCORING_DEPTH, score_candidates
-from search.ranking.soundalikes import find_phonetic_matches, with_phonetic_operands
 from search.results import ALL_RETRIEVERS, Located, Request, Result, SearchResults
 
 MAX_NEAR_MATCHES = 5  # stories offered when a phrase is not found
@@ -38,8 +38,8 @@ def search(snapshot: Snapshot, request: Request, synonyms: str = "") -> SearchRe
     return replace(
         results,
         facets=result_set.facets(),
-        did_you_mean=guidance.did_you_mean(request.query, result_set.plan, snapshot, list(result_set.head.values())),
-        refinements=guidance.refinements(confident, result_set.plan, snapshot),
+        did_you_mean=suggestions.did_you_mean(request.query, result_set.plan, snapshot, list(result_set.head.values())),
+        refinements=suggestions.refinements(confident, result_set.plan, snapshot),
     )
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from analysis.text.terms import stem, stop_words
 from search.index.clauses import any_of, one_of, term, within
 from search.index.snapshot import Snapshot
-from search.listing.repeats import collapse_duplicates
+from search.listing.duplicates import collapse_duplicates
 from search.listing.snippets import result_of
 from search.query.plan import QueryPlan
 from search.ranking.candidates import Candidate

@@ -6,7 +6,7 @@ from search.index.entries import Entry
 from search.index.records import Aside
 from search.query.plan import QueryPlan
 from search.ranking.candidates import Candidate, TermMatch
-from search.ranking.nearness import BestPassage, best_passage
+from search.ranking.proximity import BestPassage, best_passage
 from search.results import Hit, MatchKind, Result, SnippetPart
 
 SNIPPET_POSITIONS = 38

@@ -11,11 +11,11 @@ from analysis.text.forms import terms_in
 from search.index.clauses import all_of, one_of, without
 from search.index.entries import Entry
 from search.index.snapshot import Snapshot
+from search.query.expansion import QueryExpander
 from search.query.filters import HIDDEN, NOT_HIDDEN, filter_queries
+from search.query.matching import QueryTerm, spoken_occurrences
 from search.query.parser import parse
 from search.query.plan import plan_query
-from search.query.spelling import QueryExpander
-from search.query.terms import QueryTerm, spoken_occurrences
 from search.query.tree import Group, Keywords, Near, Node, Not, parts_of, unparse
 from search.ranking.candidates import Candidate
 from search.ranking.scoring import score_candidates

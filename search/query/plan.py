@@ -11,9 +11,9 @@ from analysis.text.questions import subject_of
 from search.index.clauses import all_of, any_of, one_of, phrase, within, without
 from search.index.schema import CONTENT_FIELDS, LABEL_FIELDS, SCHEMA
 from search.index.snapshot import Snapshot
+from search.query.expansion import QueryExpander, drop_cross_word_bigrams
 from search.query.filters import date_range_query
-from search.query.spelling import QueryExpander, drop_cross_word_bigrams
-from search.query.terms import QueryTerm, SpeakerName, TermVariant, spoken_occurrences
+from search.query.matching import QueryTerm, SpeakerName, TermVariant, spoken_occurrences
 from search.query.tree import DateRange, Group, Keywords, Near, Node, Not, parts_of
 
 MAX_EXPANSIONS = 32  # variants of one term inside a phrase or NEAR

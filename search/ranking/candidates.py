@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 from search.index.entries import Entry
 from search.index.records import WRITTEN, Aside
 from search.index.snapshot import Snapshot
+from search.query.matching import occurrences, spoken_occurrences
 from search.query.plan import QueryPlan
-from search.query.terms import occurrences, spoken_occurrences
 
 MIN_WORD_STRENGTH = 0.8  # from 0 to 1, of a word in which the recogniser had no confidence at all
 ALTERNATIVE_STRENGTH = 0.6  # from 0 to 1, of a word in an alternative hypothesis of the recogniser

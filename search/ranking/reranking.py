@@ -3,7 +3,7 @@
 from analysis.text import meaning
 from search.query.plan import QueryPlan
 from search.ranking.candidates import Candidate
-from search.ranking.nearness import best_passage
+from search.ranking.proximity import best_passage
 from search.ranking.weights import linear_score
 
 # Chosen with benchmarks.retrieval.

@@ -9,9 +9,9 @@ from analysis.text import meaning
 from search.index.snapshot import Snapshot
 from search.query.plan import QueryPlan
 from search.ranking.candidates import Candidate, load_candidates
-from search.ranking.nearness import proximity_features
+from search.ranking.phonetic_search import find_phonetic_matches, phonetic_candidates
+from search.ranking.proximity import proximity_features
 from search.ranking.retrieval import retrieve
-from search.ranking.soundalikes import find_phonetic_matches, phonetic_candidates
 from search.ranking.weights import linear_score
 
 # Chosen with benchmarks.retrieval and benchmarks.names.

@@ -11,11 +11,11 @@ from search.index.clauses import all_of, any_of, one_of, term, within, without
 from search.index.entries import Entry, stored_phonemes
 from search.index.schema import GRAM
 from search.index.snapshot import CorpusSize, Snapshot
+from search.query.matching import speaker_turns
 from search.query.plan import QueryPlan, plan_query
-from search.query.terms import speaker_turns
 from search.query.tree import Keywords
 from search.ranking.candidates import Candidate, TermMatch, find_word_matches
-from search.ranking.mishearing import MIN_LOG_ODDS, Pronunciation, match_log_odds, query_pronunciations
+from search.ranking.phonetic_score import MIN_LOG_ODDS, Pronunciation, match_log_odds, query_pronunciations
 
 # Chosen with benchmarks.retrieval, like the numbers in `_weak_match`.
 MIN_WEAK_MATCH_SCORE = 3.0  # an alignment's log likelihood ratio

@@ -5,9 +5,9 @@ from math import inf, log
 from analysis.text.questions import is_question
 from search.query.plan import QueryPlan
 from search.ranking.candidates import Candidate
-from search.ranking.nearness import visible_coverage
+from search.ranking.phonetic_search import MAX_PHONETIC_ONLY_STORIES
+from search.ranking.proximity import visible_coverage
 from search.ranking.retrieval import RETRIEVAL_DEPTH
-from search.ranking.soundalikes import MAX_PHONETIC_ONLY_STORIES
 from search.ranking.weights import linear_score
 
 # Chosen with benchmarks.retrieval, absent_queries, informedia and journalist.

@@ -18,8 +18,8 @@ from analysis.text.soundalike import Echo, perfect_score
 from search.index.entries import Entry
 from search.index.records import WRITTEN
 from search.index.snapshot import CorpusSize
+from search.query.matching import QueryTerm
 from search.query.plan import QueryPlan
-from search.query.terms import QueryTerm
 from search.ranking.candidates import Candidate
 from search.ranking.weights import NAME_PROBE, linear_score
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from search.query.matching import speaker_turns
 from search.query.plan import QueryPlan
-from search.query.terms import speaker_turns
 from search.ranking.candidates import ALTERNATIVE_STRENGTH, Candidate, TermMatch
 
 # Chosen with benchmarks.retrieval.

@@ -13,8 +13,8 @@ from analysis.timeline import UNSPACED
 from search.index.clauses import phrase
 from search.index.entries import unpunctuated
 from search.index.snapshot import Snapshot
+from search.query.matching import QueryTerm, TermVariant
 from search.query.synonyms import synonym_table
-from search.query.terms import QueryTerm, TermVariant
 from search.query.tree import Keywords
 
 MAX_SYNONYM_WORDS = 6
@@ -41,8 +41,7 @@ class QueryExpander:
         def made(first: int, end: int, variants: list[TermVariant]) -> QueryTerm:
             typed = node.text[int(words[tokens[first].first].start) : int(words[tokens[end - 1].last].end)]
             shares_word = any(
-                0 <= at < len(tokens) and tokens[at].first == tokens[first].first
-                for at in (first - 1, end)
+                0 <= at < len(tokens) and tokens[at].first == tokens[first].first for at in (first - 1, end)
             )
             label = tokens[first].form if shares_word else unpunctuated(typed)
             return QueryTerm(label, variants, node.field, tokens[first:end], first)

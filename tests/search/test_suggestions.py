@@ -1,7 +1,7 @@
 import pytest
 
 from search import engine
-from search.listing.guidance import completions
+from search.listing.suggestions import completions
 from search.related import stories_like
 from search.results import Request
 

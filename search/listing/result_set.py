@@ -9,7 +9,7 @@ from tantivy import Query
 from search.index.clauses import all_of, any_of, one_of, within, without
 from search.index.schema import facet_field
 from search.index.snapshot import Snapshot
-from search.listing.repeats import COLLAPSE_DEPTH, collapse_duplicates
+from search.listing.duplicates import COLLAPSE_DEPTH, collapse_duplicates
 from search.listing.snippets import result_of
 from search.query.filters import HIDDEN, filter_queries
 from search.query.plan import QueryPlan
