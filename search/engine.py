@@ -18,8 +18,7 @@ from search.query.tree import Node, relax_phrases
 from search.ranking.candidates import Candidate, load_candidates
 from search.ranking.cutoff import apply_cutoff
 from search.ranking.phonetic_search import find_phonetic_matches, with_phonetic_operands
-from search.ranking.reranking import rerank
-from search.ranking.scoring import SCORING_DEPTH, score_candidates
+from search.ranking.scoring import SCORING_DEPTH, rerank, score_candidates
 from search.results import ALL_RETRIEVERS, Located, Request, Result, SearchResults
 
 MAX_NEAR_MATCHES = 5  # stories offered when a phrase is not found

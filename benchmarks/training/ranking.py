@@ -40,8 +40,7 @@ from search.ranking.candidates import Candidate
 from search.ranking.cutoff import answer_features
 from search.ranking.phonetic_score import phonetic_features, query_pronunciations
 from search.ranking.phonetic_search import MIN_ALIGNMENT_SCORE
-from search.ranking.reranking import RERANK_DEPTH, rerank
-from search.ranking.scoring import score_candidates, wer_boost
+from search.ranking.scoring import RERANK_DEPTH, rerank, score_candidates, wer_boost
 from search.ranking.weights import NAME_PROBE, NAME_PROBE_FILE, WEIGHTS, WEIGHTS_FILE
 from search.results import ALL_RETRIEVERS
 

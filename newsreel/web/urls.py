@@ -1,5 +1,7 @@
+from django.contrib.auth.views import LogoutView
 from django.urls import include, path, re_path
 
+from newsreel.web.access.views import Login, account, health
 from newsreel.web.api.root import api
 from newsreel.web.files import downloads, filmstrips, media, renders, subtitles
 from newsreel.web.pages import (
@@ -69,7 +71,10 @@ urlpatterns = [
     path("activity/", activity.activity, name="activity"),
     path("activity/backlog/", activity.backlog_panel, name="backlog"),
     path("api/", api.urls),
-    path("", include("newsreel.web.access.urls")),
+    path("login/", Login.as_view(), name="login"),
+    path("logout/", LogoutView.as_view(), name="logout"),
+    path("account/", account, name="account"),
+    path("health", health, name="health"),
 ]
 
 handler404 = "newsreel.web.errors.not_found"

@@ -7,7 +7,7 @@ from django.utils.regex_helper import normalize
 
 from library.models import Note
 from newsreel import accounts
-from newsreel.web.access.login import MAX_ATTEMPTS_BY_NAME_AND_ADDRESS
+from newsreel.web.access.views import MAX_ATTEMPTS_BY_NAME_AND_ADDRESS
 from tests.bulletins import analysed, bare_recording, timed_words
 
 PASSWORD = "harbour at dawn"

@@ -3,6 +3,7 @@
 from calendar import month_abbr
 from collections import Counter
 from collections.abc import Callable
+from datetime import date, timedelta
 
 from django.db.models import Count, QuerySet
 from django.db.models.functions import Substr
@@ -16,7 +17,7 @@ from newsreel.web.errors import NotFound, page
 from newsreel.web.parameters import Paged, Text, asked
 from newsreel.web.parts import plots
 from newsreel.web.parts.cards import Card, listed_stories
-from newsreel.web.parts.dates import periods_covering, readable_date
+from newsreel.web.parts.languages import readable_date
 
 HEADINGS = {
     "source": "Sources",
@@ -114,12 +115,12 @@ def named(request: HttpRequest, kind: str) -> HttpResponse:
     )
     if not dated:
         raise NotFound(f"No story names “{wanted.name}”.")
-    found = wanted.of([story for story, date in dated if date.startswith(wanted.when)], NAME_PAGE_STORIES)
+    found = wanted.of([story for story, day in dated if day.startswith(wanted.when)], NAME_PAGE_STORIES)
     stories = listed_stories().filter(id__in=list(found)).order_by("-recording__date", "id")
     others = Name.objects.filter(story__in=[story for story, _ in dated[:_RELATED_NAME_STORIES]]).exclude(
         name=wanted.name
     )
-    dates = [date for _, date in dated if date]
+    dates = [day for _, day in dated if day]
     context = {
         "kind": kind,
         "name": wanted.name,
@@ -136,10 +137,10 @@ def named(request: HttpRequest, kind: str) -> HttpResponse:
 
 
 def _over_time(kind: str, name: str, dates: list[str]) -> plots.Plot | None:
-    periods = periods_covering(dates) if dates else []
+    periods = _periods_covering(dates) if dates else []
     if len(periods) < 2:
         return None
-    counts = Counter(date[: len(periods[0])] for date in dates)
+    counts = Counter(day[: len(periods[0])] for day in dates)
     recorded = set(Recording.objects.values_list(Substr("date", 1, len(periods[0])), flat=True).distinct())
     columns = []
     for period in periods:
@@ -148,3 +149,19 @@ def _over_time(kind: str, name: str, dates: list[str]) -> plots.Plot | None:
         bar = plots.Bar(count, name_url(kind, name, period), title, colour=1)
         columns.append(plots.Column(label, [bar], gap=period not in recorded))
     return plots.plot(columns, plots.axis_maximum(max(2, plots.highest(columns))))
+
+
+def _periods_covering(dates: list[str]) -> list[str]:
+    """Returns every day, month or year from the first date to the last.
+
+    The unit is the finest that all dates have and a chart can hold.
+    """
+    first, last = min(dates), max(dates)
+    precision = min(len(each) for each in dates)
+    if precision >= 10 and (days := (date.fromisoformat(last[:10]) - date.fromisoformat(first[:10])).days) <= 62:
+        return [str(date.fromisoformat(first[:10]) + timedelta(number)) for number in range(days + 1)]
+    years = range(int(first[:4]), int(last[:4]) + 1)
+    if precision >= 7 and len(years) <= 8:
+        months = (f"{year:04}-{month:02}" for year in years for month in range(1, 13))
+        return [month for month in months if first[:7] <= month <= last[:7]]
+    return [f"{year:04}" for year in years]

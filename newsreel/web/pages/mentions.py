@@ -16,8 +16,8 @@ from newsreel.web.errors import page
 from newsreel.web.files.downloads import attachment, csv_attachment
 from newsreel.web.parameters import FilterParameters, MentionParameters, asked
 from newsreel.web.parts import plots
-from newsreel.web.parts.dates import readable_date
 from newsreel.web.parts.facets import chosen_filters
+from newsreel.web.parts.languages import readable_date
 from search.mentions import chart_csv
 from search.mentions.charts import MAX_CHART_QUERIES
 from search.results import Chart, Period, Point, Series

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from django.http import HttpRequest
 
-from newsreel.web.parts.dates import readable_date
-from newsreel.web.parts.languages import language_name
+from newsreel.web.parts.languages import language_name, readable_date
 from search.results import FACETS, FacetCount
 
 KIND_NAMES = {

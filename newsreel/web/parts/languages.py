@@ -1,5 +1,7 @@
 """Names dates and languages as people read them, and lists the languages that they can choose for a recording."""
 
+from calendar import month_abbr
+
 from django.conf.locale import LANG_INFO
 
 from analysis.text.language import language_code
@@ -24,3 +26,13 @@ def chosen_language(name: str) -> str:
     if code := language_code(name):
         return code
     raise BadRequest(f"“{name}” is not a language that Newsreel knows. Give a code such as “es”.")
+
+
+def readable_date(iso: str, with_time: bool = False) -> str:
+    """Formats a date as `1 Jan 2016`, `Jan 2016` or `2016`, as far as it is known."""
+    day, _, time = iso.partition("T")
+    year, *rest = day.split("-")
+    if not all(part.isdecimal() for part in rest) or (rest and not 1 <= int(rest[0]) <= 12):
+        return iso
+    words = [*(str(int(part)) for part in rest[1:]), *(month_abbr[int(part)] for part in rest[:1]), year]
+    return " ".join(words) + (f", {time[:5]}" if with_time and time else "")
