@@ -50,6 +50,15 @@ def test_an_offline_original_is_refused_unless_it_has_a_playable_copy(bulletin, 
 
 
 @settings(derandomize=True, deadline=None)
-@given(st.text() | st.from_regex(r"bytes=\d{0,3}-\d{0,3}", fullmatch=True), st.integers(0, 500))
-def test_no_header_reaches_outside_the_file(header, size):
-    assert all(0 <= offset < size for offset in byte_range(header, size) or ())
+@given(st.integers(0, 600), st.integers(0, 600), st.integers(0, 500))
+def test_no_header_reaches_outside_the_file(first, length, size):
+    offsets, last = range(size), first + length
+    assert byte_range(f"bytes={first}-{last}", size) == offsets[first : last + 1]
+    assert byte_range(f"bytes={first}-", size) == offsets[first:]
+    assert byte_range(f"bytes=-{length}", size) == offsets[::-1][:length][::-1]
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text(st.characters(exclude_characters="-")), st.sampled_from(["", "bytes="]))
+def test_a_header_that_is_no_range_asks_for_the_whole_file(text, prefix):
+    assert byte_range(prefix + text, 100) is None
