@@ -86,7 +86,7 @@ def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--split", choices=("tune", "report"), default="report")
     parser.add_argument("--questions", type=int, default=500)
-    parser.add_argument("--parts", type=int, default=100, help="questions for each kind of evidence alone")
+    parser.add_argument("--parts", type=int, default=100, help="questions for each retriever alone")
     options = parser.parse_args()
     topics(time_magazine(options.data), options.work)
     topics(ami(options.data, options.split), options.work)

@@ -58,11 +58,10 @@ def _ranked(tree: Node, snapshot: Snapshot, request: Request, synonyms: str) -> 
     if "rerank" in retrievers:
         rerank(candidates, plan)
     # 4. Apply the cut-off. A subset of the retrievers is only ever measured, so it has none.
-    kept = (
-        apply_cutoff(candidates, plan)
-        if retrievers == ALL_RETRIEVERS
-        else [each for each in candidates if each.score > 0]
-    )
+    if retrievers == ALL_RETRIEVERS:
+        kept = apply_cutoff(candidates, plan)
+    else:
+        kept = [each for each in candidates if each.score > 0]
     # 5. Add all other stories that have every term; count them, collapse duplicates and make snippets.
     return ResultSet(snapshot, plan, request, kept, hiding)
 
@@ -76,9 +75,8 @@ def run(snapshot: Snapshot, request: Request, synonyms: str = "") -> list[int]:
     """Returns the keys that `search` lists, each followed by its duplicates, or else those of its near matches."""
     tree = parse(request.query, snapshot.detail_names)
     for each in dict.fromkeys([tree, relax_phrases(tree)]):
-        if groups := collapse_duplicates(
-            snapshot, list(_ranked(each, snapshot, request, synonyms).ordered(request.limit))
-        ):
+        keys = list(_ranked(each, snapshot, request, synonyms).ordered(request.limit))
+        if groups := collapse_duplicates(snapshot, keys):
             return [key for leader, repeats in groups.items() for key in (leader, *repeats)][: request.limit]
     return []
 

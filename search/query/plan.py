@@ -29,9 +29,7 @@ class QueryPlan:
     text: str = ""  # the same, for the models
     speakers: list[SpeakerName] = field(default_factory=list)  # if there are any, only their words count
     names_kind: bool = False
-    phonetic_only: list[int] = field(
-        default_factory=list
-    )  # stories that satisfy an AND or an OR only with a sound-alike
+    phonetic_only: list[int] = field(default_factory=list)  # stories that satisfy an AND or an OR only phonetically
 
     @property
     def optional(self) -> dict[int, QueryTerm]:
@@ -177,10 +175,8 @@ class _Planner:
         for variant in each.variants:
             field = each.field or variant.layer
             if each.field not in ("", *CONTENT_FIELDS, *LABEL_FIELDS):
-                field, variant = (
-                    "detail",
-                    variant._replace(words=tuple(f"{each.field}:{word}" for word in variant.words)),
-                )
+                field = "detail"
+                variant = variant._replace(words=tuple(f"{each.field}:{word}" for word in variant.words))
             if variant.prefix and len(variant.words) == 1:
                 queries.append(Query.regex_query(SCHEMA, field, f"{variant.words[0].replace('.', '[.]')}.*"))
             else:

@@ -31,9 +31,8 @@ def apply_cutoff(candidates: list[Candidate], plan: QueryPlan) -> list[Candidate
 
     They are the confident matches, the close ones, and a few that match only phonetically.
     """
-    default_relevance = min(
-        [UNRERANKED_LOG_ODDS, *(each.relevance for each in candidates if each.relevance is not None)]
-    )
+    relevances = [each.relevance for each in candidates if each.relevance is not None]
+    default_relevance = min([UNRERANKED_LOG_ODDS, *relevances])
     # What a story is about is no sign that a given person said it.
     candidates = [each for each in candidates if each.exact or each.matches or not plan.speakers]
     odds = [_answer_log_odds(each, plan, len(candidates), default_relevance) for each in candidates]
@@ -73,7 +72,7 @@ def answer_features(
 ) -> dict[str, float]:
     """Returns the features of the model that says whether a story answers the query.
 
-    The number of candidates is one, because the best of few is less likely to look like an answer by chance.
+    The number of candidates is among them, because the best of few is less likely to look like an answer by chance.
     """
     return {
         "bias": 1,
@@ -92,8 +91,5 @@ def _answer_log_odds(candidate: Candidate, plan: QueryPlan, candidate_count: int
     # The models know only English, and to them any two texts in another language are alike.
     translated = any(aside.kind == "translation" for aside in candidate.entry.asides) and plan.text.isascii()
     enough = visible_coverage(candidate, plan) >= MIN_FOREIGN_COVERAGE - (0 if plan.is_short else 0.2)
-    return (
-        CONFIDENT_LOG_ODDS
-        if enough or (translated and candidate.features["meaning"] >= MIN_TRANSLATED_COSINE)
-        else -inf
-    )
+    close = translated and candidate.features["meaning"] >= MIN_TRANSLATED_COSINE
+    return CONFIDENT_LOG_ODDS if enough or close else -inf

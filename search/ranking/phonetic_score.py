@@ -64,9 +64,8 @@ def query_pronunciations(plan: QueryPlan, language: str) -> Iterator[Pronunciati
         # Alone, fifteen sounds like fifty and means nothing like it.
         if len(phonetic) > 1 or language != "en" or not each.words[0].form[0].isdigit():
             prior = _prior(each, language) + IN_VOCABULARY_PENALTY * bool(each.doc_freq)
-            yield from _pronunciations(
-                (number,), each.words, language, prior, language == "en" and _name_log_odds(each) > 0
-            )
+            is_name = language == "en" and _name_log_odds(each) > 0
+            yield from _pronunciations((number,), each.words, language, prior, is_name)
     for (first, one), (second, other) in pairwise(plan.optional.items()) if plan.is_short else ():
         if 0 < other.position - one.position <= 3:
             words = plan.words[one.position : other.position + len(other.words)]
@@ -113,11 +112,8 @@ def match_log_odds(
     odds = linear_score("phonetic", features)
     if odds < MIN_SIMILARITY_LOG_ODDS or _SENTENCE_END.search(candidate.entry.wording(alignment.first, alignment.last)):
         return -np.inf
-    if (
-        alignment.heard == pronunciation.sounds
-        and alignment.edges == 2
-        and not plan.terms[pronunciation.terms[0]].doc_freq
-    ):
+    homophone = alignment.heard == pronunciation.sounds and alignment.edges == 2
+    if homophone and not plan.terms[pronunciation.terms[0]].doc_freq:
         odds += HOMOPHONE_BONUS * features["letters"]
     adjacent, share = _context_support(pronunciation, alignment, candidate, plan)
     # A recogniser's few words are not made less likely to be misheard by a mass of text that people wrote.

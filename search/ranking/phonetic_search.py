@@ -47,16 +47,14 @@ def find_phonetic_matches(candidates: Sequence[Candidate], plan: QueryPlan, corp
             alignments = phoneme_text.echoes(
                 pronunciation.sounds, MIN_WEAK_MATCH_SCORE, max(limit, MAX_WEAK_MATCHES), taken
             )
-            for place, alignment in enumerate(
-                each for each in alignments if _is_by_speaker(each, group[each.text], plan)
-            ):
+            spoken = (each for each in alignments if _is_by_speaker(each, group[each.text], plan))
+            for place, alignment in enumerate(spoken):
                 candidate = group[alignment.text]
                 if len(pronunciation.terms) == 1:
                     candidate.weak_matches.append(_weak_match(alignment, pronunciation, plan))
                 if place < limit and alignment.score >= MIN_ALIGNMENT_SCORE:
-                    likely.append(
-                        (match_log_odds(pronunciation, alignment, candidate, plan, corpus), alignment, pronunciation)
-                    )
+                    odds = match_log_odds(pronunciation, alignment, candidate, plan, corpus)
+                    likely.append((odds, alignment, pronunciation))
         for odds, alignment, pronunciation in sorted(likely, key=lambda each: -each[0]):
             positions = {(alignment.text, at) for at in _positions(alignment)}
             if odds >= MIN_LOG_ODDS and taken.isdisjoint(positions):
@@ -91,16 +89,16 @@ def _positions(place: TermMatch | Echo) -> range:
 def phonetic_candidates(plan: QueryPlan, snapshot: Snapshot, filters: Sequence[Query], limit: int) -> list[int]:
     """Returns the keys of the stories likeliest to hold a rare term misheard, which may share no n-gram with it."""
     rare = {number for number, each in plan.optional.items() if each.doc_freq < RARE_DOC_FREQ}
-    pronunciation = [
+    pronunciations = [
         each
         for language in snapshot.languages
         for each in query_pronunciations(plan, language)
         if rare.issuperset(each.terms) and each.prior > MIN_PRIOR_LOG_ODDS
     ]
-    if not pronunciation:
+    if not pronunciations:
         return []
     substrings: dict[str, float] = {}
-    for each in pronunciation:
+    for each in pronunciations:
         substrings |= likely_substrings(each.sounds, GRAM, MAX_QUERY_NGRAMS // 8)
     likeliest = sorted(substrings, key=lambda gram: -substrings[gram])[:MAX_QUERY_NGRAMS]
     queries = [Query.boost_query(term("grams", gram), exp(substrings[gram] / 4) / 10) for gram in likeliest]
@@ -116,7 +114,7 @@ def phonetic_candidates(plan: QueryPlan, snapshot: Snapshot, filters: Sequence[Q
     phoneme_text = Soundtrack(sounds)
     alignments = [
         alignment
-        for each in pronunciation
+        for each in pronunciations
         for alignment in phoneme_text.echoes(each.sounds, MIN_ALIGNMENT_SCORE, 2 * limit)
     ]
     entries = [Entry(documents[text]) for text in sorted({alignment.text for alignment in alignments})]

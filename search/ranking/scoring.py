@@ -31,14 +31,9 @@ def score_candidates(
     """Retrieves candidates, finds the terms in each, and returns them scored, best first."""
     filters = [*plan.required, *filters]
     vector = meaning.embed_query(plan.text) if "meaning" in retrievers else None
-    phonetic_keys = {
-        *plan.phonetic_only,
-        *(
-            phonetic_candidates(plan, snapshot, filters, PHONETIC_DEPTH)
-            if plan.is_short and "sounds" in retrievers
-            else ()
-        ),
-    }
+    phonetic_keys = set(plan.phonetic_only)
+    if plan.is_short and "sounds" in retrievers:
+        phonetic_keys.update(phonetic_candidates(plan, snapshot, filters, PHONETIC_DEPTH))
     retrieved = retrieve(snapshot, plan, filters, retrievers, vector, phonetic_keys)
     first = [each for each in retrieved if each.key in phonetic_keys]
     rest = [each for each in retrieved if each.key not in phonetic_keys][:SCORING_DEPTH]
@@ -61,9 +56,8 @@ def wer_boost(candidate: Candidate, plan: QueryPlan) -> float:
     Without it, such stories would sink beneath clean text.
     """
     shares = plan.idf_shares
-    return 1 + WER_COMPENSATION * candidate.entry.estimated_wer * (
-        1 - sum(shares[number] for number in candidate.spelt_terms())
-    )
+    lacking = 1 - sum(shares[number] for number in candidate.spelt_terms())
+    return 1 + WER_COMPENSATION * candidate.entry.estimated_wer * lacking
 
 
 def rerank(candidates: list[Candidate], plan: QueryPlan) -> None:
@@ -94,9 +88,5 @@ def _reranker_input(candidate: Candidate, plan: QueryPlan) -> str:
     first = best.first - RERANK_PASSAGE_POSITIONS // 3 if best.match else best.first
     first = max(min(first, best.limits.stop - RERANK_PASSAGE_POSITIONS), best.limits.start)
     headings = dict.fromkeys(aside.text[:200] for _, aside in candidate.asides if aside.kind != "alternative")
-    return ". ".join(
-        [
-            *list(headings)[:2],
-            candidate.entry.wording(first, min(first + RERANK_PASSAGE_POSITIONS, best.limits.stop) - 1),
-        ]
-    )
+    last = min(first + RERANK_PASSAGE_POSITIONS, best.limits.stop) - 1
+    return ". ".join([*list(headings)[:2], candidate.entry.wording(first, last)])
