@@ -1,4 +1,5 @@
-"""Search. Other packages use `archive`, `results`, `indexer`, `mentions` and `evaluation`; the rest is private.
+"""Indexes and searches the archive's stories.
 
-Start reading at `engine`, which has the whole way of a query.
+Other packages use `archive`, `results`, `indexer`, `mentions` and `evaluation`; the rest is private. Start reading at
+`engine`, which has the whole way of a query.
 """
