@@ -1,6 +1,6 @@
 """Defines the parameters of requests. Pages and the API read the same models."""
 
-from typing import Annotated, Literal, TypeVar, get_origin
+from typing import Annotated, Literal, Self, TypeVar, get_origin
 
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
@@ -83,7 +83,7 @@ class Stretch(BaseModel):
     end: Moment
 
     @model_validator(mode="after")
-    def _in_order(self) -> "Stretch":
+    def _in_order(self) -> Self:
         if self.end < self.start:
             raise ValueError("the end comes before the start")
         return self
