@@ -1,4 +1,4 @@
-"""What queries for things that an archive lacks bring back: `python -m benchmarks.absent_queries DATA_FOLDER`.
+"""Measures what queries for absent things bring back: `python -m benchmarks.absent_queries DATA_FOLDER`.
 
 The queries come from BBC stories of 2004 and 2005, and the archives are of Spoken-SQuAD's paragraphs at WER 23.
 """
@@ -9,7 +9,7 @@ from statistics import fmean
 
 from analysis.text.terms import content_terms
 from benchmarks.search_data import arguments, bbc_stories, sample, squad
-from benchmarks.search_systems import indexed
+from benchmarks.search_systems import index_collection
 from search import engine
 from search.evaluation import table
 from search.results import Request
@@ -35,7 +35,7 @@ def main() -> None:
     }
     scores = {}
     for archive in (small, large):
-        snapshot = indexed(archive, options.work)
+        snapshot = index_collection(archive, options.work)
         for kind, queries in kinds.items():
             pages = [
                 engine.search(snapshot, Request(query, guidance=False)) for query in sample(queries, options.queries)

@@ -1,4 +1,4 @@
-"""The engines that the search benchmarks compare: ours, with no database, and plain BM25."""
+"""Runs the engines that the search benchmarks compare: ours, with no database, and plain BM25."""
 
 import shutil
 from collections import Counter, defaultdict
@@ -12,27 +12,27 @@ from analysis.text import meaning
 from analysis.text.sentences import transcript_of
 from analysis.text.terms import content_terms
 from analysis.timeline import Evidence, Span, Transcript, starting_in
-from benchmarks.search_data import Collection
+from benchmarks.search_data import RetrievalCollection
 from search import engine
 from search.index.records import Aside, Record, paragraph_of
 from search.index.snapshot import Snapshot
 from search.index.store import Embed, Index
-from search.results import EVIDENCE, Filters, Request
+from search.results import ALL_RETRIEVERS, Filters, Request
 
 Ranked = dict[str, list[str]]
 Scores = dict[str, dict[str, float]]
 
 
 def record_of(key: int, transcript: Transcript, timed: bool = False, group: str = "") -> Record:
-    """Cut into paragraphs as the archive would."""
+    """Makes a story's record, cut into paragraphs as the archive would cut it."""
     story = Evidence(transcript, Span(0, transcript.words[-1].end if transcript.words else 0), timed)
     cut = [paragraph_of(starting_in(transcript.words, *span)) for span in paragraphs(story)]
     others = [Aside("alternative", word.text, word.start, word.end) for word in transcript.alternatives]
     return Record(key, cut, story.span, timed, labels={"programme": [group]}, asides=others)
 
 
-def built(folder: Path, records: Iterable[Record], embed: Embed = meaning.embed) -> Snapshot:
-    """An index that is already there is used as it is."""
+def build_index(folder: Path, records: Iterable[Record], embed: Embed = meaning.embed) -> Snapshot:
+    """Builds an index of the records. One that is already in the folder is used as it is."""
     if not folder.exists():
         unfinished = folder.with_name(f"{folder.name}-unfinished")
         shutil.rmtree(unfinished, ignore_errors=True)
@@ -42,31 +42,31 @@ def built(folder: Path, records: Iterable[Record], embed: Embed = meaning.embed)
     return Index(folder).snapshot()
 
 
-def indexed(collection: Collection, work: Path) -> Snapshot:
-    """A story's key is its place in the collection."""
+def index_collection(collection: RetrievalCollection, work: Path) -> Snapshot:
+    """Indexes the collection. A story's key is its place there."""
     texts = enumerate(collection.texts.items())
     records = (
         record_of(key, transcript_of(text), group=collection.groups.get(name, "")) for key, (name, text) in texts
     )
-    return built(work / collection.name, records)
+    return build_index(work / collection.name, records)
 
 
-def filters_of(collection: Collection, topic: str) -> Filters:
+def filters_of(collection: RetrievalCollection, topic: str) -> Filters:
     return Filters({"programme": [collection.groups[topic]]} if collection.groups else {})
 
 
 def newsreel(
-    collection: Collection, snapshot: Snapshot, evidence: frozenset[str] = EVIDENCE, limit: int = 1000
+    collection: RetrievalCollection, snapshot: Snapshot, retrievers: frozenset[str] = ALL_RETRIEVERS, limit: int = 1000
 ) -> Ranked:
     names = list(collection.texts)
     requests = {
-        topic: Request(query, filters_of(collection, topic), limit=limit, evidence=evidence)
+        topic: Request(query, filters_of(collection, topic), limit=limit, retrievers=retrievers)
         for topic, query in collection.topics.items()
     }
     return {topic: [names[key] for key in engine.run(snapshot, request)] for topic, request in requests.items()}
 
 
-def bm25(collection: Collection) -> Ranked:
+def bm25(collection: RetrievalCollection) -> Ranked:
     return by_score(bm25_scores(collection))
 
 
@@ -75,9 +75,9 @@ def by_score(scores: Scores) -> Ranked:
 
 
 def bm25_scores(
-    collection: Collection, terms: Callable[[str], Sequence[str]] = content_terms, b: float = 0.75
+    collection: RetrievalCollection, terms: Callable[[str], Sequence[str]] = content_terms, b: float = 0.75
 ) -> Scores:
-    """Robertson's formula with k1 = 1.2, by default on stems without stop words."""
+    """Scores by Robertson's formula with k1 = 1.2, by default on stems without stop words."""
     counts = {name: Counter(terms(text)) for name, text in collection.texts.items()}
     average = fmean(each.total() for each in counts.values())
     postings: dict[str, dict[str, float]] = defaultdict(dict)
@@ -95,13 +95,13 @@ def bm25_scores(
     return scores
 
 
-def first_ranks(ranked: Ranked, collection: Collection) -> list[int]:
-    """For each topic, the rank of its first relevant story, or a million."""
+def first_ranks(ranked: Ranked, collection: RetrievalCollection) -> list[int]:
+    """Returns for each topic the rank of its first relevant story, or a million."""
     return [
         next((rank for rank, name in enumerate(names, 1) if name in collection.qrels[topic]), 10**6)
         for topic, names in ranked.items()
     ]
 
 
-def mrr_at_ten(ranked: Ranked, collection: Collection) -> float:
+def mrr_at_ten(ranked: Ranked, collection: RetrievalCollection) -> float:
     return fmean(1 / rank if rank <= 10 else 0 for rank in first_ranks(ranked, collection))

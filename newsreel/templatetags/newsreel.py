@@ -1,4 +1,4 @@
-"""How the pages write times, dates, links, icons and marked words."""
+"""Provides the tags and filters with which pages write times, dates, links, icons and marked words."""
 
 from collections.abc import Iterable, Sequence
 from zlib import crc32
@@ -16,16 +16,15 @@ from library.models import Original, Recording
 from newsreel import links
 from newsreel.web.pages import browse
 from newsreel.web.parts import cards, facets
-from newsreel.web.parts.dates import readable_date
-from newsreel.web.parts.languages import language_name
+from newsreel.web.parts.languages import language_name, readable_date
 from newsreel.web.parts.timeline import Timeline
-from search.results import Piece
+from search.results import SnippetPart
 
-TINTS = 5
-LABELLED = 0.05  # the share of a timeline from which a story has room for its title
+TINTS = 5  # background colours
+MIN_LABELLED_SHARE = 0.05  # of a timeline, from which a story has room for its title
 register = template.Library()
 register.filter("clock", clock)
-register.filter("number", links.number)
+register.filter("number", links.format_seconds)
 register.filter("day", readable_date)
 register.filter("language_name", language_name)
 register.filter("colour", cards.colour_of)
@@ -41,7 +40,10 @@ def kind_name(kind: str) -> str:
 
 @register.filter
 def outlet(recording: Recording) -> str:
-    """The best name that is known for where it comes from. A text's title is its story's, so it would say nothing."""
+    """Returns the best name that is known for where a recording comes from.
+
+    A text's title is its story's, so it would say nothing.
+    """
     return recording.source or recording.programme or (recording.timed and recording.title) or recording.name
 
 
@@ -98,7 +100,7 @@ def icon(name: str) -> SafeString:
 
 
 @register.simple_tag
-def snippet(pieces: Iterable[Piece]) -> SafeString:
+def snippet(pieces: Iterable[SnippetPart]) -> SafeString:
     marked = '<mark class="hit {} {}" title="{}">{}</mark>'
     return format_html_join(
         "",
@@ -112,14 +114,14 @@ def snippet(pieces: Iterable[Piece]) -> SafeString:
 
 @register.simple_tag
 def strip(frames: Sequence[cards.Frame], focusable: bool = False) -> SafeString:
-    """In lists the frames are left out of the tab order, since the story's own link comes just before them."""
+    """Renders a filmstrip. In lists its frames are out of the tab order, since the story's link comes just before."""
     frame = (
         '<a href="{}" data-at="{}" tabindex="{}"><img src="{}" alt="{}" loading="lazy">'
         '<span class="marks">{}</span></a>'
     )
     rows = (
         (
-            *(url, links.number(at), 0 if focusable else -1, picture),
+            *(url, links.format_seconds(at), 0 if focusable else -1, picture),
             ", ".join([f"Play from {clock(at)}", *dict.fromkeys(hit.text[:40] for hit in hits)]),
             format_html_join("", '<i class="{}"></i>', zip(dict.fromkeys(map(cards.colour_of, hits)))),
         )
@@ -136,9 +138,9 @@ def chapters(recording_id: str, timeline: Timeline, query: str) -> SafeString:
     )
     rows = (
         (
-            *(links.moment_url(recording_id, start, query), links.number(start), kind, clock(start), title),
+            *(links.moment_url(recording_id, start, query), links.format_seconds(start), kind, clock(start), title),
             *(percent(start, timeline.length), percent(end - start, timeline.length)),
-            title if end - start > LABELLED * timeline.length else "",
+            title if end - start > MIN_LABELLED_SHARE * timeline.length else "",
         )
         for start, end, kind, title in timeline.chapters
     )

@@ -1,25 +1,25 @@
-"""Our own tree for a query, so that nothing but `parser` depends on Whoosh."""
+"""Defines a query's syntax tree, so that nothing but `parser` depends on Whoosh."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 
 @dataclass(frozen=True)
-class Text:
+class Keywords:
     """Plain words match any inflection; exact ones match as typed and in order; a prefix ends with part of a word."""
 
     text: str
     field: str = ""
-    manner: Literal["plain", "exact", "prefix"] = "plain"
+    mode: Literal["plain", "exact", "prefix"] = "plain"
 
     @property
     def plain(self) -> bool:
-        """Whether it is only words, with no field or quotes."""
-        return self.manner == "plain" and not self.field
+        """Says whether the node is only words, with no field or quotes."""
+        return self.mode == "plain" and not self.field
 
 
 @dataclass(frozen=True)
-class Dates:
+class DateRange:
     since: str
     until: str
 
@@ -37,38 +37,43 @@ class Near:
 
 @dataclass(frozen=True)
 class Group:
-    """`beside` is parts typed one after another: its plain words are wanted, and all else is required."""
+    """A group joins parts by AND, by OR or implicitly, as when they are typed one after another.
 
-    join: Literal["beside", "and", "or"]
+    In an implicit group the plain words are optional, and all else is required.
+    """
+
+    join: Literal["implicit", "and", "or"]
     parts: tuple["Node", ...]
 
 
-Node = Text | Dates | Not | Near | Group
+Node = Keywords | DateRange | Not | Near | Group
 
 
 def parts_of(node: Node, *joins: str) -> tuple[Node, ...]:
-    """The parts of a group that is joined in one of these ways; of anything else, just itself."""
+    """Returns the parts of a group that is joined in one of these ways. Any other node is its own only part."""
     return node.parts if isinstance(node, Group) and node.join in joins else (node,)
 
 
-def loosened(node: Node) -> Node:
-    """With the words of its phrases as plain words."""
-    if isinstance(node, Text) and node.manner == "exact" and not node.field:
-        return Text(node.text)
-    if isinstance(node, Near) or (isinstance(node, Group) and node.join == "beside"):
-        return Group("beside", tuple(part for each in node.parts for part in parts_of(loosened(each), "beside")))
+def relax_phrases(node: Node) -> Node:
+    """Returns the tree with the words of its phrases as plain words."""
+    if isinstance(node, Keywords) and node.mode == "exact" and not node.field:
+        return Keywords(node.text)
+    if isinstance(node, Near) or (isinstance(node, Group) and node.join == "implicit"):
+        return Group(
+            "implicit", tuple(part for each in node.parts for part in parts_of(relax_phrases(each), "implicit"))
+        )
     return node
 
 
-def written(node: Node, outermost: bool = True) -> str:
-    """A query that parses to it."""
-    if isinstance(node, Dates):
+def unparse(node: Node, outermost: bool = True) -> str:
+    """Returns query text that parses to this tree."""
+    if isinstance(node, DateRange):
         return f"date:{node.since}..{node.until}"
     if isinstance(node, Not):
-        return f"NOT {written(node.part, False)}"
-    if isinstance(node, Text):
-        text = {"plain": node.text, "exact": f'"{node.text}"', "prefix": f'"{node.text}*"'}[node.manner]
+        return f"NOT {unparse(node.part, False)}"
+    if isinstance(node, Keywords):
+        text = {"plain": node.text, "exact": f'"{node.text}"', "prefix": f'"{node.text}*"'}[node.mode]
         return f"{node.field}:{text}" if node.field else f"({text})" if " " in text and node.plain else text
     joint = f" NEAR/{node.distance} " if isinstance(node, Near) else {"and": " AND ", "or": " OR "}.get(node.join, " ")
-    text = joint.join(written(part, False) for part in node.parts)
+    text = joint.join(unparse(part, False) for part in node.parts)
     return text if outermost else f"({text})"

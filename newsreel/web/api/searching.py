@@ -1,4 +1,4 @@
-"""Finding stories by text, by voice and by picture."""
+"""Defines the API's operations that find stories by text, by voice and by picture."""
 
 from dataclasses import asdict
 from typing import Any
@@ -13,17 +13,17 @@ from library.models import Story
 from newsreel.search_json import ResultsJson, StoryJson, brief_json, results_json
 from newsreel.web import summaries
 from newsreel.web.api.bodies import RAW_BODY, small_body
-from newsreel.web.pages.pictures import ON_A_PAGE, results_url
-from newsreel.web.parameters import BriefingLength, Mentions, Search, SkimLength, Text
+from newsreel.web.pages.pictures import PAGE_PICTURES, results_url
+from newsreel.web.parameters import BriefingLength, MentionParameters, Search, SkimLength, Text
 from newsreel.web.parts.languages import chosen_language
 from search import archive
-from search.results import Chart, Picture
+from search.results import Chart, PictureMatch
 
 MAX_SPOKEN_BYTES = 25_000_000  # a minute of uncompressed stereo
 router = Router(tags=["Search"])
 
 
-class Heard(BaseModel):
+class SpokenQuery(BaseModel):
     text: str = Field(description="Empty when nothing was heard")
 
 
@@ -37,7 +37,7 @@ class CitedLine(Excerpt):
     text: str
 
 
-class Likeness(BaseModel):
+class SimilarPicture(BaseModel):
     story: StoryJson
     at: float
     likeness: float
@@ -45,13 +45,13 @@ class Likeness(BaseModel):
 
 
 class Likenesses(BaseModel):
-    pictures: list[Likeness]
+    pictures: list[SimilarPicture]
     page: str = Field(description="Where the site shows them")
 
 
-def likenesses(pictures: list[Picture[Story]]) -> Likenesses:
+def likenesses(pictures: list[PictureMatch[Story]]) -> Likenesses:
     shown = [
-        Likeness(story=brief_json(each.story), at=each.at, likeness=each.likeness, same_footage=each.same_footage)
+        SimilarPicture(story=brief_json(each.story), at=each.at, likeness=each.likeness, same_footage=each.same_footage)
         for each in pictures
     ]
     return Likenesses(pictures=shown, page=results_url(pictures))
@@ -63,48 +63,48 @@ def excerpts(pieces: list[summaries.Piece]) -> list[Excerpt]:
 
 @router.get("/search", response=ResultsJson)
 def search(request: HttpRequest, wanted: Query[Search]) -> ResultsJson:
-    """The same ranking as the site and the command line."""
+    """Returns the same ranking as the site and the command line."""
     return results_json(archive.search(wanted.request()))
 
 
 @router.get("/search/completions", response=list[str])
 def complete(request: HttpRequest, q: Text = "") -> list[str]:
-    """Whole queries that begin like this one."""
+    """Returns whole queries that begin like this one."""
     return archive.complete(q) if q.strip() else []
 
 
 @router.get("/search/briefing", response=list[CitedLine])
 def briefing(request: HttpRequest, wanted: Query[Search], length: Query[BriefingLength]) -> list[CitedLine]:
-    """Sentences from the top results, in date order and without repeats."""
+    """Returns sentences from the top results, in date order and without repeats."""
     cited = summaries.results_briefing(wanted, length.sentences)
     return [CitedLine(story=brief_json(story), **line._asdict()) for story, line in cited]
 
 
 @router.get("/search/skim", response=list[Excerpt])
 def skim_results(request: HttpRequest, wanted: Query[Search], length: Query[SkimLength]) -> list[Excerpt]:
-    """The pieces that make a skim of the top results."""
+    """Returns the pieces that make a skim of the top results."""
     return excerpts(summaries.results_skim(wanted, length))
 
 
 @router.get("/search/mentions", response=Chart)
-def mentions(request: HttpRequest, wanted: Query[Mentions]) -> dict[str, Any]:
-    """Mentions over time. Where nothing was recorded, the counts are null."""
+def mentions(request: HttpRequest, wanted: Query[MentionParameters]) -> dict[str, Any]:
+    """Counts mentions over time. Where nothing was recorded, the counts are null."""
     return asdict(wanted.chart())
 
 
-@router.post("/query/speech", response=Heard, openapi_extra=RAW_BODY)
-def hear(request: HttpRequest, language: Text = "") -> Heard:
+@router.post("/query/speech", response=SpokenQuery, openapi_extra=RAW_BODY)
+def hear(request: HttpRequest, language: Text = "") -> SpokenQuery:
     """Turns a spoken query of up to a minute, in any sound format, into text. Nothing is kept."""
     from analysis.media.sound import decode_query
     from analysis.speech.query import hear_query
 
     samples = decode_query(small_body(request, MAX_SPOKEN_BYTES, "A spoken query"))
-    return Heard(text=hear_query(samples, settings.QUERY_MODEL, chosen_language(language), hotwords()))
+    return SpokenQuery(text=hear_query(samples, settings.QUERY_MODEL, chosen_language(language), hotwords()))
 
 
 @router.post("/query/picture", response=Likenesses, openapi_extra=RAW_BODY)
 def find_by_picture(request: HttpRequest) -> Likenesses:
-    """Keyframes like this image, reused footage first. Nothing is kept."""
+    """Returns keyframes like this image, reused footage first. Nothing is kept."""
     from analysis.vision.similar import MAX_IMAGE_BYTES
 
-    return likenesses(archive.pictures_like(small_body(request, MAX_IMAGE_BYTES, "An image"), ON_A_PAGE))
+    return likenesses(archive.pictures_like(small_body(request, MAX_IMAGE_BYTES, "An image"), PAGE_PICTURES))

@@ -1,8 +1,9 @@
-"""Browsing by date, source, programme and name, and the page of one person, place or organisation."""
+"""Serves browsing by date, source, programme and name, and the page of one person, place or organisation."""
 
 from calendar import month_abbr
 from collections import Counter
 from collections.abc import Callable
+from datetime import date, timedelta
 
 from django.db.models import Count, QuerySet
 from django.db.models.functions import Substr
@@ -16,7 +17,7 @@ from newsreel.web.errors import NotFound, page
 from newsreel.web.parameters import Paged, Text, asked
 from newsreel.web.parts import plots
 from newsreel.web.parts.cards import Card, listed_stories
-from newsreel.web.parts.dates import periods_covering, readable_date
+from newsreel.web.parts.languages import readable_date
 
 HEADINGS = {
     "source": "Sources",
@@ -26,15 +27,17 @@ HEADINGS = {
     "organisation": "Organisations",
 }
 NAME_KINDS = ("person", "place", "organisation")
-OVERVIEW, DIRECTORY_PAGE, STORIES_PAGE = 10, 120, 24
-_RELATED_FROM = 200  # a name's latest stories
+OVERVIEW_VALUES = 10  # under each heading
+DIRECTORY_PAGE_VALUES = 120
+NAME_PAGE_STORIES = 24
+_RELATED_NAME_STORIES = 200  # a name's latest stories, from which related names are drawn
 
 
-class Directory(Paged):
+class DirectoryParameters(Paged):
     name: Text = ""
 
 
-class Named(Directory):
+class NameParameters(DirectoryParameters):
     when: Text = ""
 
 
@@ -50,8 +53,8 @@ def _unit(facet: str) -> str:
     return "stories" if facet in NAME_KINDS else "recordings"
 
 
-def _counted(facet: str, containing: str = "") -> tuple[QuerySet, Callable[[str], str]]:
-    """Each value with its count, commonest first, and where a value leads."""
+def _value_counts(facet: str, containing: str = "") -> tuple[QuerySet, Callable[[str], str]]:
+    """Returns each value with its count, commonest first, and a function that gives a value's URL."""
     if facet in NAME_KINDS:
         rows: QuerySet = Name.objects.filter(kind=facet)
         field, url = "name", lambda value: name_url(facet, value)
@@ -67,9 +70,9 @@ def _counted(facet: str, containing: str = "") -> tuple[QuerySet, Callable[[str]
 def browse(request: HttpRequest) -> HttpResponse:
     groups = []
     for facet, heading in HEADINGS.items():
-        rows, url = _counted(facet)
-        if entries := [(value, count, url(value)) for value, count in rows[:OVERVIEW]]:
-            more = len(entries) == OVERVIEW
+        rows, url = _value_counts(facet)
+        if entries := [(value, count, url(value)) for value, count in rows[:OVERVIEW_VALUES]]:
+            more = len(entries) == OVERVIEW_VALUES
             groups.append({"facet": facet, "heading": heading, "unit": _unit(facet), "entries": entries, "more": more})
     counts = dict(Recording.objects.values_list(Substr("date", 1, 7)).annotate(count=Count("*")).order_by())
     undated = counts.pop("", 0)
@@ -90,9 +93,9 @@ def _year(year: str, counts: dict[str, int]) -> dict[str, object]:
 
 @page
 def directory(request: HttpRequest, facet: str) -> HttpResponse:
-    wanted = asked(request, Directory)
-    rows, url = _counted(facet, wanted.name.strip())
-    found = wanted.of(rows, DIRECTORY_PAGE)
+    wanted = asked(request, DirectoryParameters)
+    rows, url = _value_counts(facet, wanted.name.strip())
+    found = wanted.of(rows, DIRECTORY_PAGE_VALUES)
     context = {
         "heading": HEADINGS[facet],
         "unit": _unit(facet),
@@ -105,17 +108,19 @@ def directory(request: HttpRequest, facet: str) -> HttpResponse:
 
 @page
 def named(request: HttpRequest, kind: str) -> HttpResponse:
-    wanted = asked(request, Named)
+    wanted = asked(request, NameParameters)
     mentions = Name.objects.filter(kind=kind, name=wanted.name).values("story")
     dated = list(
         Story.objects.filter(id__in=mentions).order_by("-recording__date", "id").values_list("id", "recording__date")
     )
     if not dated:
         raise NotFound(f"No story names “{wanted.name}”.")
-    found = wanted.of([story for story, date in dated if date.startswith(wanted.when)], STORIES_PAGE)
+    found = wanted.of([story for story, day in dated if day.startswith(wanted.when)], NAME_PAGE_STORIES)
     stories = listed_stories().filter(id__in=list(found)).order_by("-recording__date", "id")
-    others = Name.objects.filter(story__in=[story for story, _ in dated[:_RELATED_FROM]]).exclude(name=wanted.name)
-    dates = [date for _, date in dated if date]
+    others = Name.objects.filter(story__in=[story for story, _ in dated[:_RELATED_NAME_STORIES]]).exclude(
+        name=wanted.name
+    )
+    dates = [day for _, day in dated if day]
     context = {
         "kind": kind,
         "name": wanted.name,
@@ -132,10 +137,10 @@ def named(request: HttpRequest, kind: str) -> HttpResponse:
 
 
 def _over_time(kind: str, name: str, dates: list[str]) -> plots.Plot | None:
-    periods = periods_covering(dates) if dates else []
+    periods = _periods_covering(dates) if dates else []
     if len(periods) < 2:
         return None
-    counts = Counter(date[: len(periods[0])] for date in dates)
+    counts = Counter(day[: len(periods[0])] for day in dates)
     recorded = set(Recording.objects.values_list(Substr("date", 1, len(periods[0])), flat=True).distinct())
     columns = []
     for period in periods:
@@ -143,4 +148,20 @@ def _over_time(kind: str, name: str, dates: list[str]) -> plots.Plot | None:
         title = f"{label}: {count} {'story' if count == 1 else 'stories'}"
         bar = plots.Bar(count, name_url(kind, name, period), title, colour=1)
         columns.append(plots.Column(label, [bar], gap=period not in recorded))
-    return plots.plot(columns, plots.round_top(max(2, plots.highest(columns))))
+    return plots.plot(columns, plots.axis_maximum(max(2, plots.highest(columns))))
+
+
+def _periods_covering(dates: list[str]) -> list[str]:
+    """Returns every day, month or year from the first date to the last.
+
+    The unit is the finest that all dates have and a chart can hold.
+    """
+    first, last = min(dates), max(dates)
+    precision = min(len(each) for each in dates)
+    if precision >= 10 and (days := (date.fromisoformat(last[:10]) - date.fromisoformat(first[:10])).days) <= 62:
+        return [str(date.fromisoformat(first[:10]) + timedelta(number)) for number in range(days + 1)]
+    years = range(int(first[:4]), int(last[:4]) + 1)
+    if precision >= 7 and len(years) <= 8:
+        months = (f"{year:04}-{month:02}" for year in years for month in range(1, 13))
+        return [month for month in months if first[:7] <= month <= last[:7]]
+    return [f"{year:04}" for year in years]

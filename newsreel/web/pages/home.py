@@ -1,4 +1,4 @@
-"""The front page: the latest stories as pictures."""
+"""Serves the front page, which shows the latest stories as pictures."""
 
 from collections import Counter
 
@@ -12,15 +12,17 @@ from newsreel.web.errors import page
 from newsreel.web.parts.cards import Card, listed_stories, news_stories
 from newsreel.web.parts.languages import LANGUAGES
 
-PICTURED, UNPICTURED, NAMES = 17, 8, 14
+VIDEO_STORIES = 17
+OTHER_STORIES = 8  # or three times as many in an archive without video
+MAX_NAMES = 14
 
 
 @page
 def home(request: HttpRequest) -> HttpResponse:
     if not Story.objects.exists():
         return render(request, "welcome.html", {"backlog": backlog(), "languages": LANGUAGES})
-    pictured = _latest(Q(kind=Recording.Kind.VIDEO), PICTURED)
-    others = _latest(~Q(kind=Recording.Kind.VIDEO), UNPICTURED if pictured else 3 * UNPICTURED)
+    pictured = _latest(Q(kind=Recording.Kind.VIDEO), VIDEO_STORIES)
+    others = _latest(~Q(kind=Recording.Kind.VIDEO), OTHER_STORIES if pictured else 3 * OTHER_STORIES)
     names = Name.objects.filter(story__in=[card.story.id for card in pictured + others]).values_list("kind", "name")
     totals = Recording.objects.aggregate(
         recordings=Count("id"), seconds=Sum("length", filter=~Q(kind=Recording.Kind.TEXT), default=0.0)
@@ -28,14 +30,17 @@ def home(request: HttpRequest) -> HttpResponse:
     context = {
         "pictured": pictured,
         "others": others,
-        "names": [name for name, _ in Counter(names).most_common(NAMES)],
+        "names": [name for name, _ in Counter(names).most_common(MAX_NAMES)],
         "totals": totals | {"stories": Story.objects.count()},
     }
     return render(request, "home.html", context)
 
 
 def _latest(which: Q, count: int) -> list[Card]:
-    """By broadcast date or, lacking one, the day of arrival. Recordings take turns, so that none fills the page."""
+    """Returns the latest stories by broadcast date or, lacking one, the day of arrival.
+
+    Recordings take turns, so that none fills the page.
+    """
     recordings = Recording.objects.filter(which, length__gt=0).only("date", "added_at")
     found = {*recordings.order_by("-date")[:count], *recordings.filter(date="").order_by("-added_at")[:count]}
     newest = sorted(found, key=lambda each: (each.date or each.added_at.isoformat(), each.added_at), reverse=True)
