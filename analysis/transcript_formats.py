@@ -9,13 +9,13 @@ from analysis.timeline import Timed, Transcript, Word
 SUBTITLE_WRITERS = {"srt": to_srt, "vtt": to_vtt}
 
 
-def times(span: Timed, timed: bool = True) -> dict[str, float | None]:
+def span_json(span: Timed, timed: bool = True) -> dict[str, float | None]:
     return {"start": round(span.start, 3), "end": round(span.end, 3)} if timed else {"start": None, "end": None}
 
 
 def words_json(words: Iterable[Word], timed: bool = True) -> list[dict[str, Any]]:
     return [
-        {"text": word.text, **times(word, timed), "confidence": round(word.confidence, 3), "origin": word.origin}
+        {"text": word.text, **span_json(word, timed), "confidence": round(word.confidence, 3), "origin": word.origin}
         for word in words
     ]
 
@@ -24,7 +24,7 @@ def transcript_json(transcript: Transcript, timed: bool = True) -> dict[str, Any
     return {
         "language": transcript.language or None,
         "words": words_json(transcript.words, timed),
-        "gaps": [times(gap) for gap in transcript.gaps],
-        "languages": [{"language": stretch.text, **times(stretch)} for stretch in transcript.languages],
-        "machine_translation": [{"text": passage.text, **times(passage)} for passage in transcript.translation],
+        "gaps": [span_json(gap) for gap in transcript.gaps],
+        "languages": [{"language": stretch.text, **span_json(stretch)} for stretch in transcript.languages],
+        "machine_translation": [{"text": passage.text, **span_json(passage)} for passage in transcript.translation],
     }

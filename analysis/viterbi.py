@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-def likeliest_path(scores: NDArray[Any], costs: NDArray[Any]) -> NDArray[np.intp]:
+def viterbi_path(scores: NDArray[Any], costs: NDArray[Any]) -> NDArray[np.intp]:
     """Returns the labels with the highest sum of `scores[step, label]`, less `costs[step]` at each change of label."""
     totals = scores[0].astype(float)
     leaders = np.zeros(len(scores), np.intp)

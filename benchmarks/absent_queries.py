@@ -7,12 +7,12 @@ import re
 from dataclasses import replace
 from statistics import fmean
 
-from analysis.text.terms import content_terms
+from analysis.text.tokenisation import content_terms
 from benchmarks.search_data import arguments, bbc_stories, sample, squad
 from benchmarks.search_systems import index_collection
 from search import engine
 from search.evaluation import table
-from search.results import Request
+from search.results import SearchRequest
 
 
 def main() -> None:
@@ -38,7 +38,8 @@ def main() -> None:
         snapshot = index_collection(archive, options.work)
         for kind, queries in kinds.items():
             pages = [
-                engine.search(snapshot, Request(query, guidance=False)) for query in sample(queries, options.queries)
+                engine.search(snapshot, SearchRequest(query, suggestions=False))
+                for query in sample(queries, options.queries)
             ]
             scores[f"{kind}, in {len(archive.texts):,} stories"] = {
                 "nothing": fmean(not page.total for page in pages),

@@ -18,9 +18,9 @@ from rapidfuzz.distance import LCSseq, Levenshtein
 from analysis.captions.align import MIN_SHARED_FRACTION, align_words, best_transcript, shared_fraction
 from analysis.captions.merging import match_key
 from analysis.captions.read import read_captions, transcript_of_cues
+from analysis.media.audio import SAMPLE_RATE, decode_audio
 from analysis.media.probe import probe
-from analysis.media.sound import RATE, sound
-from analysis.speech.recognise import joined, recognise
+from analysis.speech.recognise import join_transcripts, recognise
 from analysis.text.sentences import words_of
 from analysis.timeline import Origin, Passage, Transcript, Word, join_words
 from benchmarks.kept import kept
@@ -41,7 +41,7 @@ def chapters(data: Path, cache: Path | None) -> list[Chapter]:
 
 def _recognised(audio: Path, cache: Path | None) -> Transcript:
     def transcribe() -> Transcript:
-        return joined([piece.transcript for piece in recognise(sound(audio, probe(audio)))])
+        return join_transcripts([piece.transcript for piece in recognise(decode_audio(audio, probe(audio)))])
 
     return kept(Transcript, cache / f"{audio.name}.json", transcribe) if cache else transcribe()
 
@@ -91,9 +91,13 @@ def onset_errors(chapter: Chapter) -> list[float]:
     An utterance's stated start includes silence, so its onset is where the sound first stays loud for 50 ms.
     """
     audio, utterances, speech = chapter
-    samples = np.concatenate(list(sound(audio, probe(audio))))
+    samples = np.concatenate(list(decode_audio(audio, probe(audio))))
     levels = np.sqrt(np.square(samples[: len(samples) // 160 * 160].reshape(-1, 160)).mean(axis=1))
-    loud = np.flatnonzero(np.convolve(levels > 0.1 * np.percentile(levels, 95), np.ones(5), "valid") == 5) * 160 / RATE
+    loud = (
+        np.flatnonzero(np.convolve(levels > 0.1 * np.percentile(levels, 95), np.ones(5), "valid") == 5)
+        * 160
+        / SAMPLE_RATE
+    )
     captions = transcript_of_cues(utterances)
     times = times_of(captions.words, best_transcript(speech, captions))
     firsts = np.cumsum([0, *(len(utterance.text.split()) for utterance in utterances)])

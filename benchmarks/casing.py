@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from analysis.text.casing import readable_case
 from analysis.text.sentences import sentences, transcript_of
+from analysis.text.truecasing import truecase
 
 SETS = {"cnndm/val": "article", "cnndm/train": "article", "bbc/docs": "body", "spoken-squad/docs": "clean"}
 TITLES = {"cnndm/val": "CNN articles", "bbc": "BBC articles", "broadcast": "Broadcast news transcripts"}
@@ -50,7 +50,7 @@ def sentence_case(text: str) -> list[str]:
 
 
 def newsreel_case(text: str) -> list[str]:
-    return [word.text for word in readable_case(transcript_of(text, "en")).words]
+    return [word.text for word in truecase(transcript_of(text, "en")).words]
 
 
 def scores(texts: list[str], restore: Callable[[str], list[str]]) -> str:

@@ -15,7 +15,7 @@ from analysis.summaries.english.claims import is_doubt, is_negation, is_saying
 from analysis.summaries.english.compression import Style, compress, joined
 from analysis.summaries.english.syntax import bare, parse
 from analysis.summaries.subtitles.cues import subtitles
-from analysis.summaries.subtitles.line_breaking import Layout, display_width
+from analysis.summaries.subtitles.line_breaking import SubtitleLayout, display_width
 from benchmarks.search_data import rows
 from benchmarks.summary_data import print_table
 
@@ -82,9 +82,10 @@ def subtitle_table(data: Path) -> None:
         cues = [cue for transcript in transcripts for cue in subtitles(transcript, condensed)]
         speeds = [display_width(cue.text) / (cue.end - cue.start) for cue in cues]
         fit = mean(
-            cue.text.count("\n") < 2 and max(map(display_width, cue.text.split("\n"))) <= Layout().width for cue in cues
+            cue.text.count("\n") < 2 and max(map(display_width, cue.text.split("\n"))) <= SubtitleLayout().width
+            for cue in cues
         )
-        within = [f"{mean(speed <= limit + 0.05 for speed in speeds):.1%}" for limit in (Layout().speed, 20)]
+        within = [f"{mean(speed <= limit + 0.05 for speed in speeds):.1%}" for limit in (SubtitleLayout().speed, 20)]
         lines.append(
             [name, len(cues), f"{sum(len(cue.text.split()) for cue in cues) / spoken:.1%}", f"{fit:.1%}", *within]
         )

@@ -10,8 +10,8 @@ from pathlib import Path
 from statistics import mean
 
 from analysis.pretrained.catalogue import ABSTRACT_WRITER
-from analysis.summaries.extracts.summary import plain
-from analysis.summaries.generated.abstract import Brief, written
+from analysis.summaries.abstractive.abstract import Brief, written
+from analysis.summaries.extractive.summary import summary_text
 from analysis.summaries.scoring.dialogue_acts import BACKCHANNELS, QUESTIONS, dialogue_acts
 from benchmarks.search_data import rows
 from benchmarks.summary_data import print_table, rouge, text_story
@@ -72,7 +72,7 @@ def abstracts_table(data: Path) -> None:
     methods = {
         "the dialogue as it is": [written([text], [1], ABSTRACT_WRITER.source) for text in texts],
         "with the dialogue steps": stepped,
-        "with the steps, unsupported sentences dropped": list(map(plain, kept)),
+        "with the steps, unsupported sentences dropped": list(map(summary_text, kept)),
     }
     print_table(
         [f"{len(texts)} dialogues", "ROUGE-1", "ROUGE-2", "ROUGE-L"],

@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from analysis.text.names.aliases import merge_variants, resolve_alias
-from analysis.text.names.finder import NameFinder
-from analysis.text.names.tagger import tagged
+from analysis.text.entities.aliases import merge_variants, resolve_alias
+from analysis.text.entities.finder import EntityFinder
+from analysis.text.entities.ner import tag_entities
 from analysis.text.sentences import transcript_of
 from analysis.timeline import Entity, Evidence, Span
 from benchmarks.programmes import articles
@@ -21,14 +21,16 @@ ARTICLES = 60
 
 def by_sentence(sentences: list[str]) -> list[Entity]:
     return list(
-        merge_variants(Counter(resolve_alias(each.name) or each for text in sentences for each in tagged([text])[0]))
+        merge_variants(
+            Counter(resolve_alias(each.name) or each for text in sentences for each in tag_entities([text])[0])
+        )
     )
 
 
 def as_shipped(sentences: list[str]) -> list[Entity]:
     text = " ".join(sentences)
     story = Evidence(transcript_of(text, "en"), Span(0, len(text)), timed=False)
-    return NameFinder(story).entities(story)
+    return EntityFinder(story).entities(story)
 
 
 def timed(method: Callable[[list[str]], list[Entity]], texts: list[list[str]]) -> tuple[set[tuple[int, Entity]], float]:

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from urllib.request import urlopen
 
-from studio.running import eventually, free_port, is_listening
+from studio.processes import eventually, free_port, is_listening
 
 
 def megabytes(folder: Path) -> int:

@@ -12,16 +12,16 @@ import jiwer
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from analysis.text import meaning
-from analysis.text.forms import terms_in
+from analysis.text import embeddings
+from analysis.text.normalisation import terms_in
 from analysis.text.phonemes import pronounce
 from analysis.text.sentences import words_of
-from analysis.text.terms import STOP_WORDS, tokens
+from analysis.text.tokenisation import STOP_WORDS, tokens
 from analysis.timeline import Origin, Transcript, Word, join_words
 from benchmarks.line_chart import line_charts
 from benchmarks.search_data import RetrievalCollection, Row, arguments, bbc_stories, rows
 from benchmarks.search_systems import Ranked, bm25_scores, build_index, by_score, newsreel, record_of
-from benchmarks.spoken_stories import SPOKEN, opening, recognised
+from benchmarks.spoken_stories import SPOKEN_STORIES, opening, recognised
 from search.evaluation import mean_measures, table
 from search.results import ALL_RETRIEVERS
 
@@ -33,8 +33,8 @@ WORDS = frozenset({"words"})
 SOUNDS = frozenset({"sounds"})
 
 # Most texts come up again at every error rate and size.
-_embedded = cache(lambda text: meaning.embed([text])[0])
-_relevance = cache(lambda query, passage, model=meaning.relevance: model(query, [passage])[0])
+_embedded = cache(lambda text: embeddings.embed([text])[0])
+_relevance = cache(lambda query, passage, model=embeddings.cross_encoder_scores: model(query, [passage])[0])
 
 
 @cache
@@ -51,7 +51,9 @@ def phoneme_substrings(text: str) -> list[str]:
 class Experiment:
     """The first 105 stories are the spoken ones, and their headlines are the queries."""
 
-    def __init__(self, stories: Sequence[Row], transcripts: Sequence[Transcript], asked: slice = slice(SPOKEN)) -> None:
+    def __init__(
+        self, stories: Sequence[Row], transcripts: Sequence[Transcript], asked: slice = slice(SPOKEN_STORIES)
+    ) -> None:
         self._transcripts = transcripts
         texts = {str(key): join_words(transcript.words) for key, transcript in enumerate(transcripts)}
         topics = dict([(str(key), story["headline"]) for key, story in enumerate(stories)][asked])
@@ -73,7 +75,11 @@ class Experiment:
         records = (record_of(key, transcript, timed=True) for key, transcript in enumerate(self._transcripts))
         with (
             tempfile.TemporaryDirectory() as scratch,
-            patch.object(meaning, "relevance", lambda query, passages: [_relevance(query, each) for each in passages]),
+            patch.object(
+                embeddings,
+                "cross_encoder_scores",
+                lambda query, passages: [_relevance(query, each) for each in passages],
+            ),
         ):
             snapshot = build_index(Path(scratch, "index"), records, lambda texts: np.array(list(map(_embedded, texts))))
             return self._precision(newsreel(self._collection, snapshot, retrievers))
@@ -123,9 +129,10 @@ def transcript_table(data: Path, stories: Sequence[Row], perfect: list[Transcrip
     vocabulary = {
         word for word, _ in sorted(other_news.items(), key=lambda item: (-item[1], item[0]))[:VOCABULARY_WORDS]
     }
-    known = [thinned(each, lambda word: vocabulary.issuperset(tokens(word.text))) for each in perfect[:SPOKEN]]
+    known = [thinned(each, lambda word: vocabulary.issuperset(tokens(word.text))) for each in perfect[:SPOKEN_STORIES]]
     text, speech, limited = (
-        Experiment(stories, [*first, *perfect[SPOKEN:USUAL_SIZE]]) for first in (perfect[:SPOKEN], heard, known)
+        Experiment(stories, [*first, *perfect[SPOKEN_STORIES:USUAL_SIZE]])
+        for first in (perfect[:SPOKEN_STORIES], heard, known)
     )
     conditions = {
         "words from text": (text, WORDS),
@@ -143,7 +150,9 @@ def transcript_table(data: Path, stories: Sequence[Row], perfect: list[Transcrip
     whole = {"text": text.best(), "speech": speech.best()}
     whole |= {"speech / text": whole["speech"] / whole["text"], "speech / base on text": whole["speech"] / text.base()}
     print(table({"Newsreel, all evidence": whole}, "602 stories"), end="\n\n")
-    clean_asked = Experiment(stories, [*heard, *perfect[SPOKEN:USUAL_SIZE]], slice(SPOKEN, 2 * SPOKEN))
+    clean_asked = Experiment(
+        stories, [*heard, *perfect[SPOKEN_STORIES:USUAL_SIZE]], slice(SPOKEN_STORIES, 2 * SPOKEN_STORIES)
+    )
     corrected = {"recognised stories": whole["speech"], "clean stories": clean_asked.best()}
     with patch("search.ranking.scoring.WER_COMPENSATION", 0):
         uncorrected = {"recognised stories": speech.best(), "clean stories": clean_asked.best()}
@@ -151,13 +160,15 @@ def transcript_table(data: Path, stories: Sequence[Row], perfect: list[Transcrip
 
 
 def sweep(stories: Sequence[Row], perfect: list[Transcript], heard: list[Transcript], plot: Path | None) -> None:
-    own_rate, chance = error_rate(perfect[:SPOKEN], heard), random.Random(0)
+    own_rate, chance = error_rate(perfect[:SPOKEN_STORIES], heard), random.Random(0)
     scores: dict[float, dict[str, float]] = {}
     for aim in sorted([*ERROR_RATES, own_rate]):
         spoken = [interpolated(*pair, own_rate, aim, chance) for pair in zip(perfect, heard, strict=False)]
-        rate = error_rate(perfect[:SPOKEN], spoken)
-        thin = [thinned(each, lambda _, rate=rate: chance.random() >= rate) for each in perfect[SPOKEN:USUAL_SIZE]]
-        collections = {str(size): [*spoken, *perfect[SPOKEN:size]] for size in SIZES} | {
+        rate = error_rate(perfect[:SPOKEN_STORIES], spoken)
+        thin = [
+            thinned(each, lambda _, rate=rate: chance.random() >= rate) for each in perfect[SPOKEN_STORIES:USUAL_SIZE]
+        ]
+        collections = {str(size): [*spoken, *perfect[SPOKEN_STORIES:size]] for size in SIZES} | {
             "602 all damaged": spoken + thin
         }
         experiments = {name: Experiment(stories, transcripts) for name, transcripts in collections.items()}
@@ -182,8 +193,8 @@ def main() -> None:
     options = parser.parse_args()
     stories = bbc_stories(options.data)[: max(SIZES)]
     perfect = [evenly_timed(words_of(opening(story))) for story in stories]
-    heard = [recognised(story, number, options.work) for number, story in enumerate(stories[:SPOKEN])]
-    print(f"Word error rate: {error_rate(perfect[:SPOKEN], heard):.1%}\n")
+    heard = [recognised(story, number, options.work) for number, story in enumerate(stories[:SPOKEN_STORIES])]
+    print(f"Word error rate: {error_rate(perfect[:SPOKEN_STORIES], heard):.1%}\n")
     transcript_table(options.data, stories, perfect, heard)
     sweep(stories, perfect, heard, options.plot)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from analysis.cores import threads
 from analysis.media.probe import probe
 from analysis.pretrained.catalogue import WHISPER
-from analysis.pretrained.whisper.forms import for_ctranslate
+from analysis.pretrained.whisper.conversion import for_ctranslate
 from benchmarks.timing import command, seconds
 
 

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 from benchmarks.search_data import arguments, rows
 from newsreel.archive import open_archive
 from search.evaluation import table
-from search.results import Request, Result, SearchResults
-from studio.running import start
+from search.results import SearchRequest, SearchResult, SearchResults
+from studio.processes import start
 
 MAX_EARLY_SECONDS = 10  # before the words, at which a link still counts as right
 
@@ -54,7 +54,7 @@ def places_in(story: Any, topic: Topic) -> list[tuple[float, float]]:
 def answered(pages: list[tuple[Topic, SearchResults]]) -> dict[str, float]:
     ranks, seconds = [], []
     for topic, page in pages:
-        listed: list[Result] = page.results or page.near
+        listed: list[SearchResult] = page.results or page.near
         right = [each for each in listed if any(places_in(story, topic) for story in (each.story, *each.repeats))]
         ranks.append(listed.index(right[0]) + 1 if right else None)
         if right and (places := places_in(right[0].story, topic)):
@@ -83,11 +83,11 @@ def main() -> None:
         ingest(options.data, home)
     os.environ["NEWSREEL_HOME"] = str(home)
     open_archive()
-    from search import archive
+    from search import service
 
-    archive.warm_up()
+    service.warm_up()
     started = time.process_time()
-    pages = [(topic, archive.search(Request(topic.query))) for topic in topics(options.split)]
+    pages = [(topic, service.search(SearchRequest(topic.query))) for topic in topics(options.split)]
     print(f"Processor time for a query: {1000 * (time.process_time() - started) / len(pages):.0f} ms\n")
     present, lacking = [each for each in pages if each[0].places], [page for topic, page in pages if not topic.places]
     print(table({"Newsreel": answered(present)}, f"{len(present)} queries"), end="\n\n")

@@ -15,8 +15,8 @@ from pathlib import Path
 
 import psutil
 
-from studio.running import eventually, free_port, newsreel, start
-from studio.sample.script import SAMPLE
+from studio.processes import eventually, free_port, newsreel, start
+from studio.sample.running_order import SAMPLE
 
 TINY = {"NEWSREEL_SPEECH_MODEL": "tiny", "NEWSREEL_QUERY_MODEL": "tiny"}
 QUERIES = ("bridge", "Zibberly", "Kermit the Frog")

@@ -11,8 +11,8 @@ import numpy as np
 import psutil
 from PIL import Image
 
-from studio.media import Audio, write_media
-from studio.running import eventually, free_port, is_listening, newsreel, start, stopped_after
+from studio.processes import eventually, free_port, is_listening, newsreel, start, stopped_after
+from studio.synthetic_media import Audio, write_media
 
 HEADROOM = 500_000_000  # bytes of data that the warm server may add
 

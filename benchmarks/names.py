@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
-from analysis.text.terms import fold
+from analysis.text.tokenisation import fold
 from analysis.timeline import join_words
 from benchmarks.search_data import RetrievalCollection, arguments, bbc_stories, misheard_names, sample
 from benchmarks.search_systems import Ranked, bm25, build_index, first_ranks, index_collection, newsreel, record_of
-from benchmarks.spoken_stories import SPOKEN, opening, recognised
+from benchmarks.spoken_stories import SPOKEN_STORIES, opening, recognised
 from search.evaluation import table
 
 
@@ -30,7 +30,7 @@ def by_sphinx(names: RetrievalCollection, work: Path) -> None:
 
 
 def by_whisper(data: Path, work: Path) -> None:
-    stories = bbc_stories(data)[:SPOKEN]
+    stories = bbc_stories(data)[:SPOKEN_STORIES]
     heard = [recognised(story, number, work) for number, story in enumerate(stories)]
     texts = {story["id"]: join_words(transcript.words) for story, transcript in zip(stories, heard, strict=True)}
     known = set(re.findall(r"\b[a-z]+\b", " ".join([*map(fold, texts.values()), *(row["body"] for row in stories)])))

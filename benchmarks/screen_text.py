@@ -15,8 +15,8 @@ import cv2
 from analysis.cores import threads
 from analysis.media.probe import probe
 from analysis.timeline import overlapping
-from analysis.vision.watch import watch
-from studio.media import Video, write_media
+from analysis.vision.analyse import analyse_pictures
+from studio.synthetic_media import Video, write_media
 
 SECONDS_PER_STILL = 8
 FRAMES_PER_SECOND = 2
@@ -31,7 +31,7 @@ def words(texts: Iterable[str]) -> Counter[str]:
 def newsreel(stills: list, folder: Path) -> list[list[tuple[str, str]]]:
     pictures = [still[..., ::-1] for still in stills for _ in range(SECONDS_PER_STILL * FRAMES_PER_SECOND)]
     path = write_media(folder / "frames.mp4", Video(pictures, rate=FRAMES_PER_SECOND))
-    texts = watch(path, probe(path), folder).screen_text
+    texts = analyse_pictures(path, probe(path), folder).screen_text
     middles = [(number + 0.5) * SECONDS_PER_STILL for number in range(len(stills))]
     return [[(text.role, text.text) for text in overlapping(texts, at, at + 0.1)] for at in middles]
 

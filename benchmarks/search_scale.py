@@ -13,19 +13,19 @@ import numpy as np
 import psutil
 from whoosh import analysis, fields, index, query
 
-from analysis.text import meaning
+from analysis.text import embeddings
 from analysis.text.sentences import transcript_of
 from benchmarks.search_data import arguments, bbc_stories, misheard_names, sample, squad
 from benchmarks.search_systems import record_of
 from benchmarks.synthetic_archive import STORIES_AN_HOUR, stories, synthetic_index
 from search import engine
-from search.index.schema import GRAM
+from search.index.schema import NGRAM_PHONEMES
 from search.index.snapshot import Snapshot
 from search.index.store import Index
 from search.query.parser import parse
 from search.query.plan import plan_query
 from search.ranking.retrieval import RETRIEVAL_DEPTH, phoneme_ngrams, retrieve
-from search.results import ALL_RETRIEVERS, Request
+from search.results import ALL_RETRIEVERS, SearchRequest
 
 
 def mixed_queries(data: Path, count: int) -> list[str]:
@@ -55,12 +55,12 @@ def milliseconds(action: Callable[[str], object], queries: Sequence[str]) -> lis
 def retrieval(snapshot: Snapshot, text: str, retrievers: frozenset[str] = ALL_RETRIEVERS) -> None:
     plan = plan_query(parse(text), snapshot)
     retrieve(
-        snapshot, plan, plan.required, retrievers, meaning.embed([plan.text])[0] if "meaning" in retrievers else None
+        snapshot, plan, plan.required, retrievers, embeddings.embed([plan.text])[0] if "meaning" in retrievers else None
     )
 
 
 def page(snapshot: Snapshot, text: str) -> None:
-    engine.search(snapshot, Request(text))
+    engine.search(snapshot, SearchRequest(text))
 
 
 def correction(of: Index, text: str) -> None:
@@ -72,7 +72,7 @@ def correction(of: Index, text: str) -> None:
 
 
 def vector_recall(snapshot: Snapshot, queries: Sequence[str]) -> float:
-    table, vectors = snapshot.meanings, meaning.embed(queries)
+    table, vectors = snapshot.embeddings, embeddings.embed(queries)
     exact = np.hstack([vectors @ table.vectors(slice(at, at + 20_000)).T for at in range(0, table.size, 20_000)])
     best = (set(np.argpartition(-row, 100)[:100].tolist()) for row in exact)
     found = ({row for _, row, _ in table.nearest(vector, 100)} for vector in vectors)
@@ -84,11 +84,11 @@ def whoosh_index(data: Path, hours: int, work: Path) -> index.FileIndex:
     folder = work / f"whoosh-{hours}-hours"
     if not (folder / "whole").exists():
         folder.mkdir(exist_ok=True)
-        grams = fields.TEXT(analysis.NgramTokenizer(GRAM, GRAM), phrase=False)
+        grams = fields.TEXT(analysis.NgramTokenizer(NGRAM_PHONEMES, NGRAM_PHONEMES), phrase=False)
         schema = fields.Schema(stems=fields.TEXT(analysis.SpaceSeparatedTokenizer()), grams=grams)
         with index.create_in(folder, schema).writer(limitmb=1024) as writer:
             for story in stories(data, hours * STORIES_AN_HOUR):
-                sounds = "".join(paragraph.sounds for paragraph in story.paragraphs).replace(" ", "")
+                sounds = "".join(paragraph.phonemes for paragraph in story.paragraphs).replace(" ", "")
                 writer.add_document(stems="".join(paragraph.stems for paragraph in story.paragraphs), grams=sounds)
         (folder / "whole").touch()
     return index.open_dir(folder)

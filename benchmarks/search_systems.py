@@ -8,16 +8,16 @@ from pathlib import Path
 from statistics import fmean
 
 from analysis.stories.paragraphs import paragraphs
-from analysis.text import meaning
+from analysis.text import embeddings
 from analysis.text.sentences import transcript_of
-from analysis.text.terms import content_terms
+from analysis.text.tokenisation import content_terms
 from analysis.timeline import Evidence, Span, Transcript, starting_in
 from benchmarks.search_data import RetrievalCollection
 from search import engine
-from search.index.records import Aside, Record, paragraph_of
+from search.index.records import Record, SideField, paragraph_of
 from search.index.snapshot import Snapshot
 from search.index.store import Embed, Index
-from search.results import ALL_RETRIEVERS, Filters, Request
+from search.results import ALL_RETRIEVERS, Filters, SearchRequest
 
 Ranked = dict[str, list[str]]
 Scores = dict[str, dict[str, float]]
@@ -27,11 +27,11 @@ def record_of(key: int, transcript: Transcript, timed: bool = False, group: str 
     """Makes a story's record, cut into paragraphs as the archive would cut it."""
     story = Evidence(transcript, Span(0, transcript.words[-1].end if transcript.words else 0), timed)
     cut = [paragraph_of(starting_in(transcript.words, *span)) for span in paragraphs(story)]
-    others = [Aside("alternative", word.text, word.start, word.end) for word in transcript.alternatives]
-    return Record(key, cut, story.span, timed, labels={"programme": [group]}, asides=others)
+    others = [SideField("alternative", word.text, word.start, word.end) for word in transcript.alternatives]
+    return Record(key, cut, story.span, timed, labels={"programme": [group]}, side_fields=others)
 
 
-def build_index(folder: Path, records: Iterable[Record], embed: Embed = meaning.embed) -> Snapshot:
+def build_index(folder: Path, records: Iterable[Record], embed: Embed = embeddings.embed) -> Snapshot:
     """Builds an index of the records. One that is already in the folder is used as it is."""
     if not folder.exists():
         unfinished = folder.with_name(f"{folder.name}-unfinished")
@@ -60,7 +60,7 @@ def newsreel(
 ) -> Ranked:
     names = list(collection.texts)
     requests = {
-        topic: Request(query, filters_of(collection, topic), limit=limit, retrievers=retrievers)
+        topic: SearchRequest(query, filters_of(collection, topic), limit=limit, retrievers=retrievers)
         for topic, query in collection.topics.items()
     }
     return {topic: [names[key] for key in engine.run(snapshot, request)] for topic, request in requests.items()}

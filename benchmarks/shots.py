@@ -8,11 +8,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from analysis.media.probe import probe
+from analysis.vision.analyse import analyse_pictures, frames_to_analyse
 from analysis.vision.shots.thumbnails import thumbnail
 from analysis.vision.shots.transitions import TransitionDetector
-from analysis.vision.watch import frames_to_analyse, watch
 from benchmarks.synthetic_video import ShotBoundary, SyntheticVideo, course_boundaries, footage, news_boundaries
-from studio.media import Video, write_media
+from studio.synthetic_media import Video, write_media
 
 TOLERANCE_SECONDS = 3.01 / 30  # three frames
 TIMED_RUNS = 2
@@ -80,7 +80,7 @@ def speed(data: Path, folder: Path) -> None:
     jobs = {
         "PySceneDetect": pyscenedetect,
         "Newsreel, shots": newsreel,
-        "Newsreel, all of `watch`": lambda path: watch(path, probe(path), folder),
+        "Newsreel, all of `analyse_pictures`": lambda path: analyse_pictures(path, probe(path), folder),
     }
     sets = {"`shots/`": list(course_boundaries(data))}
     sets["720p clips of `news/`"] = [path for path in news_boundaries(data) if probe(path).height == 720]

@@ -12,11 +12,17 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from analysis.media.frames import Picture, frames, picture
+from analysis.media.frames import Picture, decode_frames, to_picture
 from analysis.media.probe import probe
+from analysis.vision.analyse import analyse_pictures
 from analysis.vision.keyframes import keyframe_file
-from analysis.vision.similar import LOOKS_ALIKE, SAME_FOOTAGE, crop_to_scene, signature, signatures
-from analysis.vision.watch import watch
+from analysis.vision.signatures import (
+    LOOK_ALIKE_SIMILARITY,
+    SAME_FOOTAGE_SIMILARITY,
+    crop_to_scene,
+    load_signatures,
+    signature,
+)
 from benchmarks.synthetic_video import ShotBoundary, course_boundaries, news_boundaries
 
 # These are model-labelled, as a second within each shot or a frame's number.
@@ -55,8 +61,8 @@ def shot_at(changes: list[ShotBoundary], time: float) -> int:
 def archive(data: Path, clips: dict[Path, list[ShotBoundary]]) -> Iterator[Still]:
     for path, changes in clips.items():
         with tempfile.TemporaryDirectory() as scratch:
-            watch(path, probe(path), Path(scratch))
-            for time in signatures(Path(scratch))[0]:
+            analyse_pictures(path, probe(path), Path(scratch))
+            for time in load_signatures(Path(scratch))[0]:
                 yield Still(path.stem, shot_at(changes, time), cv2.imread(keyframe_file(Path(scratch), time)))
     for path in sorted((data / "frames").glob("fox_*.jpg")):
         yield Still("fox", int(path.stem[4:]), cv2.imread(path))
@@ -67,10 +73,10 @@ def rebroadcasts(clips: dict[Path, list[ShotBoundary]]) -> Iterator[Still]:
     random = np.random.default_rng(1)
     for path, changes in clips.items():
         info, due = probe(path), 0.4
-        for time, frame in frames(path, info):
+        for time, frame in decode_frames(path, info):
             if time >= due and not any(change.start - 0.2 < time < change.end + 0.2 for change in changes):
                 due = time + 2
-                yield Still(path.stem, shot_at(changes, time), _altered(picture(frame, info, 640), random))
+                yield Still(path.stem, shot_at(changes, time), _altered(to_picture(frame, info, 640), random))
 
 
 def _altered(still: Picture, random: np.random.Generator) -> Picture:
@@ -148,15 +154,15 @@ def main(data: Path) -> None:
         print(f"| {name} | {np.mean(own > rest):.1%} | {first} | {mean_average_precision(scores, alike):.2f} |")
     print("\n| threshold | passed by | wrongly passed by |\n|---|---|---|")
     print(
-        f"| same footage, {SAME_FOOTAGE} | {np.mean(own >= SAME_FOOTAGE):.0%} of altered frames, "
-        f"{sum(right and score >= SAME_FOOTAGE for right, score in shared)}/{len(shared)} "
+        f"| same footage, {SAME_FOOTAGE_SIMILARITY} | {np.mean(own >= SAME_FOOTAGE_SIMILARITY):.0%} of altered frames, "
+        f"{sum(right and score >= SAME_FOOTAGE_SIMILARITY for right, score in shared)}/{len(shared)} "
         "of the crash site's | "
-        f"other footage, for {np.mean(rest >= SAME_FOOTAGE):.0%} of altered frames |"
+        f"other footage, for {np.mean(rest >= SAME_FOOTAGE_SIMILARITY):.0%} of altered frames |"
     )
     print(
-        f"| looks alike, {LOOKS_ALIKE} | "
-        f"{np.mean(scores[alike] >= LOOKS_ALIKE):.0%} of pairs with one subject | "
-        f"{np.mean(scores[~alike] >= LOOKS_ALIKE):.1%} of other pairs |"
+        f"| looks alike, {LOOK_ALIKE_SIMILARITY} | "
+        f"{np.mean(scores[alike] >= LOOK_ALIKE_SIMILARITY):.0%} of pairs with one subject | "
+        f"{np.mean(scores[~alike] >= LOOK_ALIKE_SIMILARITY):.1%} of other pairs |"
     )
 
 

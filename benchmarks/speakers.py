@@ -15,11 +15,11 @@ from numpy.typing import NDArray
 from pydantic import TypeAdapter
 from scipy.optimize import linear_sum_assignment
 
-from analysis.media.sound import RATE
-from analysis.speech.recognise import joined, recognise
-from analysis.speech.speakers.diarise import diarise
+from analysis.media.audio import SAMPLE_RATE
+from analysis.speech.diarisation import diarise
+from analysis.speech.recognise import join_transcripts, recognise
 from analysis.timeline import Transcript, Turn
-from benchmarks.speech_material import samples_of
+from benchmarks.speech_data import samples_of
 
 SPEAKER_COUNTS = (1, 2, 2, 2, 3, 3, 4, 4, 5, 6, 8, 12)  # in each conversation
 FRAMES_PER_SECOND = 100
@@ -34,7 +34,7 @@ class Conversation(NamedTuple):
 
 def trim_silence(samples: NDArray[np.float32]) -> NDArray[np.float32]:
     """Trims the silence at each end, which is whatever lies 30 dB under the peak."""
-    step = RATE // FRAMES_PER_SECOND
+    step = SAMPLE_RATE // FRAMES_PER_SECOND
     power = np.square(samples[: len(samples) // step * step]).reshape(-1, step).mean(axis=1)
     loud = np.flatnonzero(power > power.max() / 1000)
     return samples[loud[0] * step : (loud[-1] + 1) * step]
@@ -53,9 +53,9 @@ def joined_conversations(data: Path, split: str) -> Iterator[Conversation]:
         parts: list[NDArray[np.float32]] = []
         turns = []
         for speaker, path in script:
-            parts += [np.zeros(round(rng.uniform(0.1, 0.7) * RATE), np.float32), trim_silence(samples_of(path))]
-            end = sum(map(len, parts)) / RATE
-            turns.append(Turn(speaker, end - len(parts[-1]) / RATE, end))
+            parts += [np.zeros(round(rng.uniform(0.1, 0.7) * SAMPLE_RATE), np.float32), trim_silence(samples_of(path))]
+            end = sum(map(len, parts)) / SAMPLE_RATE
+            turns.append(Turn(speaker, end - len(parts[-1]) / SAMPLE_RATE, end))
         yield Conversation(f"{split}-{number}", np.concatenate(parts), turns)
 
 
@@ -76,7 +76,7 @@ def recognised_transcript(conversation: Conversation, cache: Path | None) -> Tra
     kept = cache / f"{conversation.name}.json" if cache else None
     if kept and kept.exists():
         return form.validate_json(kept.read_bytes())
-    transcript = joined([piece.transcript for piece in recognise([conversation.samples], "tiny", "en")])
+    transcript = join_transcripts([piece.transcript for piece in recognise([conversation.samples], "tiny", "en")])
     if kept:
         kept.write_bytes(form.dump_json(transcript))
     return transcript

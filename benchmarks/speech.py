@@ -11,9 +11,9 @@ from pathlib import Path
 from statistics import median
 
 from analysis.cores import threads
-from analysis.media.mix import Samples
-from analysis.speech.query import hear_query
-from benchmarks.speech_material import (
+from analysis.media.downmix import Samples
+from analysis.speech.spoken_query import recognise_query
+from benchmarks.speech_data import (
     LabelledAudio,
     chapters,
     end_to_end,
@@ -44,7 +44,7 @@ def recording_rows(model: str, kinds: dict[str, LabelledAudio]) -> None:
 
 def query_row(model: str, queries: list[LabelledAudio]) -> None:
     medians = []
-    for system in (lambda samples: hear_query(samples, model), systems(model, word_times=False)["faster-whisper"]):
+    for system in (lambda samples: recognise_query(samples, model), systems(model, word_times=False)["faster-whisper"]):
         timed(system, queries[0])
         medians.append(median(timed(system, query)[0] for query in queries))
     ours, theirs = medians

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from analysis.media.sound import RATE
-from analysis.speech.query import hear_query
+from analysis.media.audio import SAMPLE_RATE
+from analysis.speech.spoken_query import recognise_query
 from analysis.timeline import Passage, Transcript, join_words, overlap, starting_in
-from benchmarks.speech_material import (
+from benchmarks.speech_data import (
     LabelledAudio,
     chapters,
     clips,
@@ -31,7 +31,7 @@ Row = tuple[str, str]
 
 def onset(recording: LabelledAudio, utterance: Passage) -> float:
     """Returns when an utterance's sound first stays within 20 dB of its loud parts for 30 ms."""
-    samples = recording.samples[round(utterance.start * RATE) : round(utterance.end * RATE)]
+    samples = recording.samples[round(utterance.start * SAMPLE_RATE) : round(utterance.end * SAMPLE_RATE)]
     frames = samples[: len(samples) // 160 * 160].reshape(-1, 160)
     power = np.square(np.diff(frames, axis=1)).mean(axis=1) * 10 + frames.var(axis=1)  # hiss is speech too
     loud = power > np.percentile(power, 95) / 100
@@ -124,7 +124,7 @@ def queries(data: Path, model: str, split: str) -> Iterator[Row]:
     short = [clip for clip in speaker_clips(data, split) if clip.duration < 5]
     yield (
         f"{len(short)} clips under 5 s as queries, WER",
-        _wer_summary(short, [hear_query(c.samples, model) for c in short]),
+        _wer_summary(short, [recognise_query(c.samples, model) for c in short]),
     )
 
 

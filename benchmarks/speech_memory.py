@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from analysis.cores import threads
-from analysis.media.mix import Samples
+from analysis.media.audio import SAMPLE_RATE, decode_audio
+from analysis.media.downmix import Samples
 from analysis.media.probe import probe
-from analysis.media.sound import RATE, sound
 from analysis.speech.recognise import recognise
 
 EARLY_SECONDS = 600
@@ -23,12 +23,12 @@ EARLY_SECONDS = 600
 def broadcast(path: Path, seconds: float, speech: float) -> Iterator[Samples]:
     """Yields the newscast again and again, with silence after each showing so that it takes this share of the time."""
     info, given = probe(path), 0.0
-    quiet = [np.zeros(RATE, np.float32)] * round(info.duration * (1 / speech - 1))
-    for chunks in cycle((lambda: sound(path, info), lambda: iter(quiet))):
+    quiet = [np.zeros(SAMPLE_RATE, np.float32)] * round(info.duration * (1 / speech - 1))
+    for chunks in cycle((lambda: decode_audio(path, info), lambda: iter(quiet))):
         for chunk in chunks():
             if given >= seconds:
                 return
-            given += len(chunk) / RATE
+            given += len(chunk) / SAMPLE_RATE
             yield chunk
 
 

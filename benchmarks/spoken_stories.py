@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from analysis.speech.recognise import joined, recognise
-from analysis.text.forms import terms_in
+from analysis.speech.recognise import join_transcripts, recognise
+from analysis.text.normalisation import terms_in
 from analysis.text.sentences import sentences, transcript_of
 from analysis.timeline import Transcript, join_words
 from benchmarks.kept import kept
 from benchmarks.search_data import Row
 from studio.voices import say
 
-SPOKEN = 105  # stories
+SPOKEN_STORIES = 105  # stories
 OPENING_WORDS = 50
 SNR_DB = -1
 
@@ -42,4 +42,4 @@ def _speak_and_recognise(story: Row, number: int) -> Transcript:
     speech = say.__wrapped__(text, ("linda", "john")[number % 2])
     noise = np.random.default_rng(number).normal(0, speech.std() / 10 ** (SNR_DB / 20), len(speech))
     heard = recognise(iter([(speech + noise).astype(np.float32)]), model="tiny", language="en")
-    return joined([piece.transcript for piece in heard])
+    return join_transcripts([piece.transcript for piece in heard])

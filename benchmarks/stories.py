@@ -11,17 +11,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analysis.media.audio import SAMPLE_RATE
 from analysis.media.probe import probe
-from analysis.media.sound import RATE
-from analysis.speech.recognise import joined, recognise
-from analysis.speech.speakers.diarise import diarise
+from analysis.speech.diarisation import diarise
+from analysis.speech.recognise import join_transcripts, recognise
 from analysis.stories.segment import segment
 from analysis.stories.speakers.identify import identify_speakers
 from analysis.timeline import Evidence, Pictures, Seconds, Segment, Span, StoryKind, Transcript, Voices, starting_in
-from analysis.vision.watch import watch
+from analysis.vision.analyse import analyse_pictures
 from benchmarks.kept import kept
 from benchmarks.programmes import LabelledProgramme, articles, bulletins, newscasts, read_aloud, tapes
-from benchmarks.speech_material import samples_of
+from benchmarks.speech_data import samples_of
 from benchmarks.training.stories import BULLETINS, Example, train
 
 TOLERANCE_SECONDS = 5.0
@@ -92,12 +92,14 @@ def from_text(data: Path) -> Iterator[str]:
 
 def analysed(path: Path, starts: list[Seconds], cache: Path) -> LabelledRecording:
     info, samples, name = probe(path), samples_of(path), f"{path.name}.json"
-    words = kept(Transcript, cache / "transcripts" / name, lambda: joined([h.transcript for h in recognise([samples])]))
+    words = kept(
+        Transcript, cache / "transcripts" / name, lambda: join_transcripts([h.transcript for h in recognise([samples])])
+    )
     pictures = Pictures()
     if info.kind == "video":
         with TemporaryDirectory() as scratch:
-            pictures = kept(Pictures, cache / "pictures" / name, lambda: watch(path, info, Path(scratch)))
-    return LabelledRecording(Evidence(words, Span(0.0, len(samples) / RATE), pictures=pictures), samples, starts)
+            pictures = kept(Pictures, cache / "pictures" / name, lambda: analyse_pictures(path, info, Path(scratch)))
+    return LabelledRecording(Evidence(words, Span(0.0, len(samples) / SAMPLE_RATE), pictures=pictures), samples, starts)
 
 
 def concatenate_clips(clips: Sequence[LabelledRecording]) -> LabelledRecording:

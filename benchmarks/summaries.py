@@ -15,17 +15,17 @@ from statistics import mean, median
 import numpy as np
 
 from analysis.captions.read import read_captions
+from analysis.media.audio import decode_audio
 from analysis.media.probe import probe
-from analysis.media.sound import sound
-from analysis.speech.recognise import joined, recognise
-from analysis.speech.speakers.diarise import diarise
+from analysis.speech.diarisation import diarise
+from analysis.speech.recognise import join_transcripts, recognise
 from analysis.stories.segment import segment
 from analysis.stories.speakers.identify import identify_speakers
 from analysis.summaries.describe import describe_all, draft
-from analysis.summaries.extracts.briefing import briefing
-from analysis.summaries.extracts.skim import LENGTH_TOLERANCE, skim
-from analysis.summaries.extracts.summary import plain, summary
-from analysis.summaries.scoring.prosody import delivery
+from analysis.summaries.extractive.briefing import briefing
+from analysis.summaries.extractive.skim import LENGTH_TOLERANCE, skim
+from analysis.summaries.extractive.summary import summary, summary_text
+from analysis.summaries.scoring.prosody import measure_prosody
 from analysis.text.sentences import sentences
 from analysis.timeline import Evidence, Span, StoryKind, Transcript, Voices, join_words, no_progress, overlap
 from benchmarks.search_data import Row, Split, rows
@@ -49,8 +49,8 @@ def news_table(articles: Sequence[Row]) -> None:
     described = [draft(story, title="-") for story in stories]
     methods = {
         "first three sentences": [" ".join(map(join_words, sentences(story.transcript)[:3])) for story in stories],
-        "the usual summary": [plain(summary(story)) for story in described],
-        "three whole sentences": [plain(summary(story, sentences=3)) for story in described],
+        "the usual summary": [summary_text(summary(story)) for story in described],
+        "three whole sentences": [summary_text(summary(story, sentences=3)) for story in described],
     }
     lines = []
     for name, texts in methods.items():
@@ -96,7 +96,7 @@ def query_table(data: Path, split: Split) -> None:
         for row in queries:
             lines = summary(described[row["meeting"]], sentences=3, query=row["query"] if uses_query else "")
             utterances = stories[row["meeting"]][1]
-            texts.append(plain(lines))
+            texts.append(summary_text(lines))
             for place in utterance_places(utterances, (line.start for line in lines)):
                 inside.append(any(start <= utterances[place]["start"] <= end for start, end in row["times"]))
         table.append([name, *rouge(texts, [row["answer"] for row in queries]).mean(axis=0), f"{mean(inside):.0%}"])
@@ -150,11 +150,11 @@ def sound_table(evidence: Evidence) -> None:
 
 def analyse_sound(path: Path, transcript: Transcript | None = None) -> Evidence:
     info = probe(path)
-    transcript = transcript or joined([piece.transcript for piece in recognise(sound(path, info))])
-    turns = diarise(sound(path, info), transcript.words, no_progress, gaps=transcript.gaps)
+    transcript = transcript or join_transcripts([piece.transcript for piece in recognise(decode_audio(path, info))])
+    turns = diarise(decode_audio(path, info), transcript.words, no_progress, gaps=transcript.gaps)
     evidence = Evidence(transcript, Span(0, info.duration), voices=Voices(turns))
     voices = identify_speakers(evidence)
-    return replace(evidence, voices=voices, delivery=delivery(sound(path, info), transcript, voices))
+    return replace(evidence, voices=voices, delivery=measure_prosody(decode_audio(path, info), transcript, voices))
 
 
 def speed_table(data: Path) -> None:

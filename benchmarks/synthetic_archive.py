@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from analysis.text.meaning import embed
+from analysis.text.embeddings import embed
 from analysis.text.sentences import words_of
 from analysis.timeline import Origin, Span
 from benchmarks.search_data import bbc_stories, rows, sample
-from search.index.records import Aside, Paragraph, Record, paragraph_of
+from search.index.records import IndexedParagraph, Record, SideField, paragraph_of
 from search.index.store import Embed, Index
 
 PARAGRAPH_WORDS = 90
@@ -23,7 +23,7 @@ STORIES_AN_HOUR = 3600 // PARAGRAPH_SECONDS // STORY_PARAGRAPHS
 
 
 @cache
-def real_paragraphs(data: Path) -> list[Paragraph]:
+def real_paragraphs(data: Path) -> list[IndexedParagraph]:
     texts = [row["body"] for row in bbc_stories(data)]
     texts += [row["article"] for file in sorted(data.glob("text/cnndm/*.jsonl")) for row in rows(file)]
     words = [word._replace(origin=Origin.RECOGNISED, confidence=0.9) for text in texts for word in words_of(text)]
@@ -38,7 +38,7 @@ def stories(data: Path, count: int) -> Iterator[Record]:
     for key in range(count):
         # Paragraphs with the same meaning would share one vector.
         paragraphs = [
-            each._replace(meaning=f"{key} {n}") for n, each in enumerate(chance.sample(pool, STORY_PARAGRAPHS))
+            each._replace(embedded_text=f"{key} {n}") for n, each in enumerate(chance.sample(pool, STORY_PARAGRAPHS))
         ]
         words = paragraphs[0].text.split()
         names = [word for word in words if word.istitle() and word.isalpha()]
@@ -55,7 +55,10 @@ def stories(data: Path, count: int) -> Iterator[Record]:
                 "person": names[:3],
                 "place": names[3:5],
             },
-            asides=[Aside("title", " ".join(words[:8]), 0, 0), Aside("screen", " ".join(words[20:26]).upper(), 5, 9)],
+            side_fields=[
+                SideField("title", " ".join(words[:8]), 0, 0),
+                SideField("screen", " ".join(words[20:26]).upper(), 5, 9),
+            ],
         )
 
 

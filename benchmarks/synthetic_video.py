@@ -8,7 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from analysis.media.frames import Picture, frames, picture
+from analysis.media.frames import Picture, decode_frames, to_picture
 from analysis.media.probe import probe
 
 # These times are in seconds, and were model-labelled from contact sheets.
@@ -52,11 +52,11 @@ def footage(clips: dict[Path, list[ShotBoundary]], width: int) -> list[list[Pict
     shots: dict[tuple[Path, int], list[Picture]] = {}
     for path, changes in clips.items():
         info = probe(path)
-        for time, frame in frames(path, info):
+        for time, frame in decode_frames(path, info):
             if not any(change.start - 0.15 < time < change.end + 0.15 for change in changes):
                 shot = shots.setdefault((path, sum(change.end < time for change in changes)), [])
                 if len(shot) < 15 * FOOTAGE_RATE:
-                    shot += [picture(frame, info, width)] * max(1, round(FOOTAGE_RATE / info.frame_rate))
+                    shot += [to_picture(frame, info, width)] * max(1, round(FOOTAGE_RATE / info.frame_rate))
     return [shot for shot in shots.values() if len(shot) > FOOTAGE_RATE and shot[0].mean() > 20]
 
 

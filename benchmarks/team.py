@@ -15,10 +15,10 @@ import numpy as np
 import psutil
 import psycopg
 
-from benchmarks.speech_material import newscast
+from benchmarks.speech_data import newscast
 from benchmarks.timing import seconds
-from studio.running import eventually, newsreel, serving, start, stopped_after, team_servers
-from studio.voices import RATE, say, write_wav
+from studio.processes import eventually, newsreel, serving, start, stopped_after, team_servers
+from studio.voices import SAMPLE_RATE, say, write_wav
 
 PEOPLE, THINKING, SEARCHING_FOR = 20, 5.0, 40  # each person pauses up to twice THINKING seconds between searches
 
@@ -27,7 +27,9 @@ def pieces(data: Path, folder: Path, count: int, length: int) -> Path:
     folder.mkdir()
     samples = newscast(data).samples
     for number in range(count):
-        write_wav(folder / f"{number}.wav", samples[number * length * RATE : (number + 1) * length * RATE])
+        write_wav(
+            folder / f"{number}.wav", samples[number * length * SAMPLE_RATE : (number + 1) * length * SAMPLE_RATE]
+        )
     return folder
 
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from studio.running import newsreel
+from studio.processes import newsreel
 
 
 def seconds(run: Callable[..., object], *arguments: object, **named: object) -> float:

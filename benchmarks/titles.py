@@ -12,7 +12,7 @@ from pathlib import Path
 
 from analysis.stories.segment import segment
 from analysis.summaries.describe import describe_all, draft
-from analysis.summaries.extracts.summary import plain, summary
+from analysis.summaries.extractive.summary import summary, summary_text
 from analysis.timeline import StoryKind, join_words
 from benchmarks.programmes import newscasts, tapes
 from benchmarks.search_data import Row
@@ -52,7 +52,7 @@ def print_broadcast(data: Path) -> None:
         stories = random.Random(0).sample(news, min(STORIES_A_PROGRAMME, len(news)))
         for story, described in zip(stories, describe_all(stories), strict=True):
             opening = join_words(story.transcript.words[:120])
-            print(f"{programme.name}: {opening}", described.title, plain(summary(described)), sep="\n  ")
+            print(f"{programme.name}: {opening}", described.title, summary_text(summary(described)), sep="\n  ")
 
 
 def main() -> None:

@@ -2,8 +2,8 @@
 
 from itertools import islice
 
-from analysis.text.documents import Document, read_documents
-from analysis.text.metadata import Metadata
+from analysis.documents.metadata import Metadata
+from analysis.documents.readers import Document, read_documents
 from analysis.text.sentences import transcript_of
 from ingest.leases import Lease
 from ingest.provenance import catalogued, forget_unrelated_predecessor, is_version_of, with_earlier

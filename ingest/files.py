@@ -8,8 +8,8 @@ from pathlib import Path
 from django.conf import settings
 
 from analysis.captions.formats import is_captions
+from analysis.documents.readers import DOCUMENT_SUFFIXES
 from analysis.media.probe import MEDIA_SUFFIXES
-from analysis.text.documents import DOCUMENT_SUFFIXES
 from library.models import Original
 
 _HINTS = {

@@ -2,8 +2,8 @@
 
 from dataclasses import asdict, replace
 
-from analysis.text.manifests import metadata_for
-from analysis.text.metadata import Metadata, column_of, merged
+from analysis.documents.manifests import metadata_for
+from analysis.documents.metadata import Metadata, column_of, merge_metadata
 from analysis.timeline import Transcript
 from library import results
 from library.edited import EditedRecording
@@ -17,11 +17,15 @@ SHARED_PHRASES = 0.4  # of three words, between two versions of one programme or
 def catalogued(original: Original) -> Metadata:
     """Returns what manifests say of it and, where they are silent, what they once said: it may have been moved."""
     copies = original.copies.order_by("id")
-    now = merged(*(stated(metadata_for(copy.path, Copy.path_of(copy.root))) for copy in copies if copy.is_intact()))
+    now = merge_metadata(
+        *(stated(metadata_for(copy.path, Copy.path_of(copy.root))) for copy in copies if copy.is_intact())
+    )
     before = Metadata(**original.catalogued)
     # An unreadable date or language is kept as an extra field, until it has been mended.
     mended = {column_of(name, before.extra) for name in ("date", "language") if getattr(now, name)}
-    known = merged(now, replace(before, extra={key: value for key, value in before.extra.items() if key not in mended}))
+    known = merge_metadata(
+        now, replace(before, extra={key: value for key, value in before.extra.items() if key not in mended})
+    )
     if known != before:
         original.catalogued = asdict(known)
         original.save(update_fields=["catalogued"])
@@ -43,7 +47,7 @@ def is_version_of(earlier: Recording, transcript: Transcript) -> bool:
 
 def with_earlier(metadata: Metadata, recording: Recording) -> Metadata:
     """A new name that says less than the old one takes nothing away."""
-    return merged(metadata, replace(results.METADATA.of(recording) or Metadata(), extra={}))
+    return merge_metadata(metadata, replace(results.METADATA.of(recording) or Metadata(), extra={}))
 
 
 def _phrases(transcript: Transcript) -> set[tuple[str, ...]]:

@@ -19,7 +19,7 @@ from library.models import Original, Recording, StageResult
 from library.results import RecordingResultType, ResultType, StoryResultType
 
 if TYPE_CHECKING:
-    from analysis.media.sound import Samples
+    from analysis.media.audio import Samples
 
 T = TypeVar("T")
 Kind = Recording.Kind
@@ -153,12 +153,12 @@ class RecordingContext:
 
     def audio(self) -> Iterator["Samples"]:
         """Decodes the sound, and reports the share that has been taken as the stage's progress."""
-        from analysis.media.sound import RATE, sound
+        from analysis.media.audio import SAMPLE_RATE, decode_audio
 
         info, taken = self.info, 0
-        for chunk in sound(self.path, info):
+        for chunk in decode_audio(self.path, info):
             taken += len(chunk)
-            self.lease.progress(taken / RATE / info.duration)
+            self.lease.progress(taken / SAMPLE_RATE / info.duration)
             yield chunk
 
 

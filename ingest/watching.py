@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
+from analysis.documents.manifests import is_manifest, manifest_problems
 from analysis.errors import NewsreelError
-from analysis.text.manifests import is_manifest, manifest_problems
 from ingest import jobs
 from ingest.files import files_in, kind_of, readable, skipped_files
 from ingest.intake import take_in

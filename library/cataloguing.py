@@ -7,8 +7,8 @@ from math import isclose
 from pathlib import Path, PurePosixPath
 from unicodedata import normalize
 
-from analysis.text.manifests import read_manifest
-from analysis.text.metadata import Metadata
+from analysis.documents.manifests import read_manifest
+from analysis.documents.metadata import Metadata
 from library.details import detail_of, set_details
 from library.exports import as_cell
 from library.inventory import identity_in, stated

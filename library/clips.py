@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from analysis.errors import NewsreelError
-from analysis.media.browsers import mime_type
+from analysis.media.browser_support import mime_type
 from analysis.media.info import MediaInfo
 from analysis.timeline import Span
 from library import results

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Q
 
-from analysis.text.metadata import Metadata
+from analysis.documents.metadata import Metadata
 from analysis.timeline import Evidence, Pictures, Seconds, Segment, Span, Transcript, Voices
 from library import overlay, results
 from library.edits.placement import place

@@ -10,7 +10,7 @@ from typing import Any
 from analysis.errors import NewsreelError
 from analysis.summaries.subtitles.cues import subtitles
 from analysis.timeline import clock, join_words
-from analysis.transcript_formats import SUBTITLE_WRITERS, times, transcript_json
+from analysis.transcript_formats import SUBTITLE_WRITERS, span_json, transcript_json
 from library.edited import EditedRecording
 from library.models import DETAILS, Paragraph, Recording, Story
 from library.overlay import is_named, speaker_label
@@ -56,14 +56,14 @@ def recording_json(recording: Recording) -> dict[str, Any]:
         "approximate": recording.approximate,
         "notices": recording.notices,
         **transcript_json(evidence.transcript, timed),
-        "shots": [times(shot) for shot in evidence.pictures.shots],
+        "shots": [span_json(shot) for shot in evidence.pictures.shots],
         "screen_text": [
-            {"text": text.text, **times(text), "role": text.role} for text in evidence.pictures.screen_text
+            {"text": text.text, **span_json(text), "role": text.role} for text in evidence.pictures.screen_text
         ],
         "turns": [
             {
                 "speaker": speaker_label(speakers[turn.speaker]),
-                **times(turn, timed),
+                **span_json(turn, timed),
                 "role": speakers[turn.speaker].role,
             }
             for turn in evidence.voices.turns
@@ -80,12 +80,12 @@ def story_json(story: Story, timed: bool) -> dict[str, Any]:
     return {
         "ref": story.ref,
         "kind": story.kind,
-        **times(story, timed),
+        **span_json(story, timed),
         "title": story.title,
         "title_origin": story.title_origin,
         "summary": story.summary,
         "names": [{"name": name.name, "kind": name.kind} for name in story.names.all()],
-        "paragraphs": [{**times(paragraph, timed), "text": paragraph.text} for paragraph in story.paragraphs.all()],
+        "paragraphs": [{**span_json(paragraph, timed), "text": paragraph.text} for paragraph in story.paragraphs.all()],
     }
 
 
@@ -115,7 +115,7 @@ def paragraph_table(recordings: Iterable[Recording]) -> Iterator[Iterable[object
         origin = recording.source, recording.programme, recording.date, recording.name
         paragraphs = Paragraph.objects.filter(story__recording=recording).select_related("story").order_by("start")
         for paragraph in paragraphs.defer("word_rows"):
-            story, span = paragraph.story, times(paragraph, recording.timed).values()
+            story, span = paragraph.story, span_json(paragraph, recording.timed).values()
             speakers = "; ".join(dict.fromkeys(name for name, *_ in paragraph.speakers if name))
             yield story.ref, story.kind, story.title, *span, speakers, paragraph.text, *origin
 

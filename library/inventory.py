@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from django.db.models import Count, Max, QuerySet
 
-from analysis.text.metadata import Metadata
+from analysis.documents.metadata import Metadata
 from library.models import DETAILS, Edit, Original, Recording
 
 ID_COLUMN = "recording id"

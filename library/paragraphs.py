@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from analysis.stories.paragraphs import paragraphs
 from analysis.timeline import Evidence, join_words, overlap, starting_in
-from analysis.vision.keyframes import icon
+from analysis.vision.keyframes import story_keyframe
 from library.models import Paragraph, Story
 from library.overlay import speaker_label
 from library.results import StoryLayout
@@ -14,7 +14,7 @@ from library.results import StoryLayout
 
 def layout_of(story: Evidence) -> StoryLayout:
     keyframes = _keyframes(story)
-    return StoryLayout(paragraphs(story) or [story.span], keyframes, icon(story) if keyframes else None)
+    return StoryLayout(paragraphs(story) or [story.span], keyframes, story_keyframe(story) if keyframes else None)
 
 
 def parts_of(story: Evidence, layout: StoryLayout) -> Iterator[Evidence]:

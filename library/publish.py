@@ -11,7 +11,7 @@ from django.db.models import F
 
 from analysis.summaries.describe import draft, with_headline
 from analysis.summaries.description import Description
-from analysis.summaries.extracts.summary import plain, summary
+from analysis.summaries.extractive.summary import summary, summary_text
 from analysis.timeline import Evidence, Span, join_words, overlap
 from library import results
 from library.edited import CORRECTIONS, EditedRecording, EditedStory, is_shown
@@ -160,7 +160,7 @@ class Publication:
         described = with_headline(results.SUMMARY.among(rows) or Description(), results.HEADLINE.among(rows) or "")
         story.title = segment.title or described.title
         story.title_origin = "edited" if segment.title else described.title_origin
-        story.summary = plain(summary(described))
+        story.summary = summary_text(summary(described))
         if (entities := results.ENTITIES.among(new)) is not None:
             self.names.append((story, [Name(story=story, name=name, kind=kind) for name, kind in entities]))
         self.stories.append(story)

@@ -11,11 +11,11 @@ from django.db import transaction
 from django.db.models import Prefetch, prefetch_related_objects
 from pydantic import TypeAdapter
 
+from analysis.documents.metadata import Metadata
 from analysis.media.info import MediaInfo
 from analysis.pretrained.catalogue import Model
 from analysis.pretrained.store import revision_of
 from analysis.summaries.description import Description
-from analysis.text.metadata import Metadata
 from analysis.timeline import Delivery, Entity, Passage, Pictures, Seconds, Segment, Span, Transcript, Turn, Voices
 from library.hashing import canonical_json, checksum
 from library.models import Recording, RecordingResult, StageResult, Story, StoryResult, WordBlock
@@ -160,7 +160,7 @@ SEGMENTS = RecordingResultType[list[Segment]]("segments", list[Segment])
 
 GENERATED_TEXT: set[str] = set()
 LAYOUT = StoryResultType[StoryLayout]("layout", StoryLayout)
-EMBEDDINGS = StoryResultType[dict[str, str]]("embeddings", dict[str, str])  # see `library.embeddings`
+EMBEDDINGS = StoryResultType[dict[str, str]]("embeddings", dict[str, str])  # see `library.vector_storage`
 SUMMARY = StoryResultType[Description]("summary", Description)
 HEADLINE = StoryResultType[str]("headline", str, is_generated_text=True)  # empty when the summary's title stands
 ENTITIES = StoryResultType[list[Entity]]("entities", list[Entity])

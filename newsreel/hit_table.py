@@ -14,8 +14,8 @@ from library.models import Recording, Story
 from library.overlay import is_named
 from library.utterances import voice_of
 from newsreel.links import moment_url
-from search import archive
-from search.results import Filters, Hit, Request
+from search import service
+from search.results import Filters, Hit, SearchRequest
 
 Rows = Iterator[Sequence[object]]
 _PREFETCH_STORIES = 200  # whose paragraphs one database query loads
@@ -23,9 +23,9 @@ _STORY_COLUMNS = ("ref", "title", "kind", "source", "programme", "date", "record
 _HIT_COLUMNS = ("seconds", "time", "aired", "match", "words", "speaker", "sentence", "link")
 
 
-def result_rows(request: Request, most: int | None = None, absolute: Callable[[str], str] = str) -> Rows:
+def result_rows(request: SearchRequest, most: int | None = None, absolute: Callable[[str], str] = str) -> Rows:
     """Yields the hits of every airing of every result. A story that was listed without a hit has one row."""
-    found = islice(archive.every_result(request), most)
+    found = islice(service.every_result(request), most)
     yield "rank", *_STORY_COLUMNS, *_HIT_COLUMNS
     yield from _rows(((rank, each.story, each.hits) for rank, each in enumerate(found, 1)), absolute)
 
@@ -33,7 +33,7 @@ def result_rows(request: Request, most: int | None = None, absolute: Callable[[s
 def mention_rows(queries: Sequence[str], filters: Filters, absolute: Callable[[str], str] = str) -> Rows:
     """Yields exactly the mentions that a chart counts."""
     yield "query", *_STORY_COLUMNS, *_HIT_COLUMNS
-    yield from _rows(((query, *each) for query in queries for each in archive.mentioned(query, filters)), absolute)
+    yield from _rows(((query, *each) for query in queries for each in service.each_mention(query, filters)), absolute)
 
 
 def _rows(found: Iterator[tuple[object, Story, list[Hit]]], absolute: Callable[[str], str]) -> Rows:

@@ -5,10 +5,10 @@ from typing import cast
 from typing_extensions import TypedDict  # pydantic, which documents the API from these, needs this one on Python 3.11
 
 from analysis.timeline import Timed
-from analysis.transcript_formats import times
+from analysis.transcript_formats import span_json
 from library.models import Story
 from newsreel.links import moment_url
-from search.results import MatchKind, Result, SearchResults
+from search.results import MatchKind, SearchResult, SearchResults
 
 
 class SpanJson(TypedDict):
@@ -61,7 +61,7 @@ class ResultsJson(TypedDict):
 
 
 def _span(span: Timed, story: Story) -> SpanJson:
-    return cast(SpanJson, times(span, story.recording.timed))
+    return cast(SpanJson, span_json(span, story.recording.timed))
 
 
 def brief_json(story: Story) -> StoryJson:
@@ -79,7 +79,7 @@ def brief_json(story: Story) -> StoryJson:
     )
 
 
-def result_json(result: Result[Story]) -> ResultJson:
+def result_json(result: SearchResult[Story]) -> ResultJson:
     story = result.story
     return ResultJson(
         **brief_json(story),

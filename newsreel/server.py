@@ -27,7 +27,7 @@ class _Gateway(wsgi.Gateway_10):
         return super().start_response(status, headers, exc_info)
 
 
-def listening(port: int) -> wsgi.Server:
+def bind_server(port: int) -> wsgi.Server:
     server = wsgi.Server(
         (settings.BIND, port), get_wsgi_application(), THREADS, request_queue_size=128, timeout=60, shutdown_timeout=1
     )

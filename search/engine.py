@@ -19,19 +19,19 @@ from search.ranking.candidates import Candidate, load_candidates
 from search.ranking.cutoff import apply_cutoff
 from search.ranking.phonetic_search import find_phonetic_matches, with_phonetic_operands
 from search.ranking.scoring import SCORING_DEPTH, rerank, score_candidates
-from search.results import ALL_RETRIEVERS, Located, Request, Result, SearchResults
+from search.results import ALL_RETRIEVERS, QueryHits, SearchRequest, SearchResult, SearchResults
 
 MAX_NEAR_MATCHES = 5  # stories offered when a phrase is not found
 
 
-def search(snapshot: Snapshot, request: Request, synonyms: str = "") -> SearchResults[int]:
+def search(snapshot: Snapshot, request: SearchRequest, synonyms: str = "") -> SearchResults[int]:
     tree = parse(request.query, snapshot.detail_names)
     result_set = _ranked(tree, snapshot, request, synonyms)
     results = result_set.page()
     if not results.total and (loose := relax_phrases(tree)) != tree:
         closest = replace(request, sort="relevance", page=1, limit=MAX_NEAR_MATCHES)
         results = replace(results, near=_ranked(loose, snapshot, closest, synonyms).page().results)
-    if not request.guidance:
+    if not request.suggestions:
         return results
     confident = [each.entry for each in result_set.head.values() if each.confident]
     return replace(
@@ -42,7 +42,7 @@ def search(snapshot: Snapshot, request: Request, synonyms: str = "") -> SearchRe
     )
 
 
-def _ranked(tree: Node, snapshot: Snapshot, request: Request, synonyms: str) -> ResultSet:
+def _ranked(tree: Node, snapshot: Snapshot, request: SearchRequest, synonyms: str) -> ResultSet:
     filters, retrievers = filter_queries(request.filters), request.retrievers
     # 1. Plan what to look for, and what a story must satisfy.
     plan = plan_query(tree, snapshot, synonyms)
@@ -66,12 +66,12 @@ def _ranked(tree: Node, snapshot: Snapshot, request: Request, synonyms: str) -> 
     return ResultSet(snapshot, plan, request, kept, hiding)
 
 
-def every_result(snapshot: Snapshot, request: Request, synonyms: str = "") -> Iterator[list[Result[int]]]:
+def every_result(snapshot: Snapshot, request: SearchRequest, synonyms: str = "") -> Iterator[list[SearchResult[int]]]:
     """Yields in batches all that `search` would list on all its pages, without collapsing duplicate airings."""
     return _ranked(parse(request.query, snapshot.detail_names), snapshot, request, synonyms).all_results()
 
 
-def run(snapshot: Snapshot, request: Request, synonyms: str = "") -> list[int]:
+def run(snapshot: Snapshot, request: SearchRequest, synonyms: str = "") -> list[int]:
     """Returns the keys that `search` lists, each followed by its duplicates, or else those of its near matches."""
     tree = parse(request.query, snapshot.detail_names)
     for each in dict.fromkeys([tree, relax_phrases(tree)]):
@@ -81,7 +81,7 @@ def run(snapshot: Snapshot, request: Request, synonyms: str = "") -> list[int]:
     return []
 
 
-def locate(snapshot: Snapshot, query: str, stories: Query, synonyms: str = "") -> Located:
+def locate(snapshot: Snapshot, query: str, stories: Query, synonyms: str = "") -> QueryHits:
     """Returns the hits in these stories, whether or not they satisfy the whole query."""
     tree = parse(query, snapshot.detail_names)
     labels: list[str] = []
@@ -91,6 +91,6 @@ def locate(snapshot: Snapshot, query: str, stories: Query, synonyms: str = "") -
         find_phonetic_matches(candidates, plan, snapshot.corpus_size([stories]), limit=500)
         hits = sorted((hit for candidate in candidates for hit in hits_of(candidate)), key=lambda hit: hit.start)
         if hits:
-            return Located([term.label for term in plan.terms], hits)
+            return QueryHits([term.label for term in plan.terms], hits)
         labels = labels or [term.label for term in plan.terms]
-    return Located(labels, [])
+    return QueryHits(labels, [])

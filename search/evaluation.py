@@ -8,8 +8,8 @@ from math import log2
 from pathlib import Path
 from statistics import fmean
 
+from analysis.documents.plain_text import read_text
 from analysis.errors import NewsreelError
-from analysis.text.decoding import read_text
 from search.results import ALL_RETRIEVERS
 
 MAX_NAMES_SHOWN = 5  # topics or refs that a sentence about a problem names

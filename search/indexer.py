@@ -19,15 +19,15 @@ from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
 from analysis.errors import NewsreelError
-from analysis.text import meaning
+from analysis.text import embeddings
 from analysis.timeline import Progress, no_progress
-from library import embeddings
+from library import vector_storage
 from library.hashing import checksum
 from library.models import Outbox, Story
-from search.index.documents import digest
+from search.index.encoding import digest
 from search.index.snapshot import Snapshot
 from search.index.sources import records
-from search.index.store import Index, Writer, remembered
+from search.index.store import Index, Writer, cached_embedder
 
 FORMAT = 4  # raise it with any change to what is indexed, or to how words are analysed
 # An index of this format or a later one answers while its successor is built, so new fields go last in the schema.
@@ -176,17 +176,17 @@ def _copy(index: Index, keys: Collection[int], progress: Progress) -> None:
 
 def _replace(writer: Writer, keys: Collection[int], predecessor: Index | None = None) -> None:
     """A paragraph with no stored vector keeps the one that it had, or is found by its words until it has one."""
-    found, vectors = records(keys), embeddings.stored_for(keys)
+    found, vectors = records(keys), vector_storage.stored_for(keys)
     # Release 0.1.0 kept vectors in the index alone, so its stories are embedded here until they are upgraded.
     old = set(Story.objects.filter(id__in=keys, hashes={}).values_list("id", flat=True))
-    unstored = {paragraph.meaning for record in found if record.key in old for paragraph in record.paragraphs}
+    unstored = {paragraph.embedded_text for record in found if record.key in old for paragraph in record.paragraphs}
 
     def look_up(texts: Sequence[str]) -> NDArray[np.float32]:
         if wanted := [text for text in texts if text in unstored]:
-            vectors.update(zip(map(checksum, wanted), meaning.embed(wanted), strict=True))
-        return np.array([vectors.get(checksum(text), np.zeros(meaning.DIMENSIONS)) for text in texts], np.float32)
+            vectors.update(zip(map(checksum, wanted), embeddings.embed(wanted), strict=True))
+        return np.array([vectors.get(checksum(text), np.zeros(embeddings.DIMENSIONS)) for text in texts], np.float32)
 
-    writer.replace(keys, found, remembered(predecessor.snapshot().meanings, look_up) if predecessor else look_up)
+    writer.replace(keys, found, cached_embedder(predecessor.snapshot().embeddings, look_up) if predecessor else look_up)
 
 
 def _batches(keys: Collection[int]) -> list[list[int]]:

@@ -7,14 +7,14 @@ from math import log
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.text.terms import stem, stop_words
+from analysis.text.tokenisation import stem, stop_words
 from search.index.clauses import any_of, one_of, term, within
 from search.index.snapshot import Snapshot
 from search.listing.duplicates import collapse_duplicates
 from search.listing.snippets import result_of
 from search.query.plan import QueryPlan
 from search.ranking.candidates import Candidate
-from search.results import PictureMatch, Result
+from search.results import PictureMatch, SearchResult
 
 KEY_TERMS = 20  # stems of a story, the highest by TF-IDF, that make its query
 CANDIDATE_DEPTH = 100  # stories retrieved by those terms, and paragraphs retrieved by embedding
@@ -22,7 +22,7 @@ KEY_TERM_WEIGHT = 0.5  # times the share of key terms, added to the cosine
 MIN_SIMILARITY = 0.55  # the cosine plus the weighted share of key terms
 
 
-def stories_like(snapshot: Snapshot, key: int, limit: int) -> list[Result[int]]:
+def stories_like(snapshot: Snapshot, key: int, limit: int) -> list[SearchResult[int]]:
     """Returns the stories most similar by rare words and by embedding.
 
     The story's own duplicates, adverts and teasers are left out.
@@ -38,7 +38,7 @@ def stories_like(snapshot: Snapshot, key: int, limit: int) -> list[Result[int]]:
     centroid = _centroid(snapshot, entry.rows)
     keys = {
         *snapshot.scores(words, CANDIDATE_DEPTH),
-        *(key for key, _, _ in snapshot.meanings.nearest(centroid, CANDIDATE_DEPTH)),
+        *(key for key, _, _ in snapshot.embeddings.nearest(centroid, CANDIDATE_DEPTH)),
     }
     shared = snapshot.scores(within(words, [one_of("key", keys)]), len(keys))
     others = {other: each for other, each in snapshot.entries(keys - {key}).items() if not each.hidden and each.forms}
@@ -55,7 +55,7 @@ def stories_like(snapshot: Snapshot, key: int, limit: int) -> list[Result[int]]:
 
 
 def _centroid(snapshot: Snapshot, rows: range) -> NDArray[np.float32]:
-    total = snapshot.meanings.vectors(slice(rows.start, rows.stop)).sum(axis=0)
+    total = snapshot.embeddings.vectors(slice(rows.start, rows.stop)).sum(axis=0)
     return total / max(float(np.linalg.norm(total)), 1e-6)
 
 
@@ -63,15 +63,18 @@ def pictures_like(
     snapshot: Snapshot, signature: NDArray[np.float32], limit: int, besides: int = -1
 ) -> list[PictureMatch[int]]:
     """Returns the closest keyframe of each story, except the story `besides`."""
-    from analysis.vision.similar import LOOKS_ALIKE, SAME_FOOTAGE  # brings OpenCV, which a typed query does not need
+    from analysis.vision.signatures import (  # brings OpenCV, which a typed query does not need
+        LOOK_ALIKE_SIMILARITY,
+        SAME_FOOTAGE_SIMILARITY,
+    )
 
-    rows = [row for row in snapshot.pictures.nearest(signature, 20 * limit) if row[2] >= LOOKS_ALIKE]
+    rows = [row for row in snapshot.pictures.nearest(signature, 20 * limit) if row[2] >= LOOK_ALIKE_SIMILARITY]
     entries = snapshot.entries({key for key, _, _ in rows} - {besides})
     best: dict[int, PictureMatch[int]] = {}
     for key, row, similarity in rows:
         if key in entries and key not in best and row in entries[key].picture_rows:
             at = entries[key].keyframes[row - entries[key].picture_rows.start]
-            best[key] = PictureMatch(key, at, min(similarity, 1.0), similarity >= SAME_FOOTAGE)
+            best[key] = PictureMatch(key, at, min(similarity, 1.0), similarity >= SAME_FOOTAGE_SIMILARITY)
     return list(best.values())[:limit]
 
 

@@ -29,13 +29,13 @@ class Filters:
 
 
 @dataclass(frozen=True)
-class Request:
+class SearchRequest:
     query: str
     filters: Filters = field(default_factory=Filters)
     sort: Sort = "relevance"
     page: int = 1
     limit: int = 10
-    guidance: bool = True  # facets, a spelling and refinements, which only a page shows
+    suggestions: bool = True  # facets, a spelling and refinements, which only a page shows
     retrievers: frozenset[str] = ALL_RETRIEVERS  # a subset measures what each is worth
 
 
@@ -58,7 +58,7 @@ class SnippetPart(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Result(Generic[S]):
+class SearchResult(Generic[S]):
     story: S
     score: float  # falls down a list sorted by relevance
     at: Seconds  # where to play from: the best hit
@@ -82,13 +82,13 @@ class FacetCount(NamedTuple):
 
 @dataclass(frozen=True)
 class SearchResults(Generic[S]):
-    request: Request
+    request: SearchRequest
     terms: list[str] = field(default_factory=list)  # the query's words and phrases, as typed
-    results: list[Result[S]] = field(default_factory=list)  # of this page
+    results: list[SearchResult[S]] = field(default_factory=list)  # of this page
     total: int = 0  # on all pages, with repeats collapsed
     stories: int = 0  # with repeats counted, as facets count them
     hidden: int = 0  # adverts and teasers that match too
-    near: list[Result[S]] = field(default_factory=list)  # when a phrase is not found: stories that come close
+    near: list[SearchResult[S]] = field(default_factory=list)  # when a phrase is not found: stories that come close
     weak: bool = False  # there are results, but none is confident: they are sound-alikes or the closest there is
     absent: list[str] = field(default_factory=list)  # terms that no story has, as they are spelt
     facets: dict[str, list[FacetCount]] = field(default_factory=dict)
@@ -100,7 +100,7 @@ class SearchResults(Generic[S]):
         return -(-self.total // self.request.limit)
 
 
-class Located(NamedTuple):
+class QueryHits(NamedTuple):
     """Holds a query's terms and its hits in one story or recording."""
 
     terms: list[str]

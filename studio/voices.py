@@ -14,7 +14,7 @@ from analysis.pretrained.catalogue import Model
 from analysis.pretrained.runtime import open_session
 from analysis.pretrained.store import converted
 
-RATE = 16_000  # Hz
+SAMPLE_RATE = 16_000  # Hz
 VOICES = {
     "linda": "en/en_US/ljspeech/medium/en_US-ljspeech-medium",
     "john": "en/en_US/john/medium/en_US-john-medium",
@@ -41,15 +41,15 @@ def say(text: str, voice: str = "linda") -> NDArray[np.float32]:
     pause = np.zeros(piper.config.sample_rate // 4, np.float32)
     chunks = piper.synthesize(text, SynthesisConfig(noise_scale=0.0, noise_w_scale=0.0))
     samples = np.concatenate([part for chunk in chunks for part in (chunk.audio_float_array, pause)])
-    return (0.8 * resample_poly(samples, RATE, piper.config.sample_rate)).astype(np.float32)
+    return (0.8 * resample_poly(samples, SAMPLE_RATE, piper.config.sample_rate)).astype(np.float32)
 
 
 def silence(seconds: float) -> NDArray[np.float32]:
-    return np.zeros(round(seconds * RATE), np.float32)
+    return np.zeros(round(seconds * SAMPLE_RATE), np.float32)
 
 
 def write_wav(path: Path, *parts: NDArray[Any]) -> Path:
     with wave.open(str(path), "wb") as file:
-        file.setparams((1, 2, RATE, 0, "NONE", ""))
+        file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
         file.writeframes((np.clip(np.concatenate(parts), -1, 1) * 32767).astype("<i2").tobytes())
     return path

@@ -15,7 +15,7 @@ from ingest.working import work_once
 from library import results
 from library.models import Original, Recording
 from library.publish import publish
-from studio.media import Audio, Video, cards, write_media
+from studio.synthetic_media import Audio, Video, cards, write_media
 from studio.voices import say
 
 FERRY = "The ferry left the harbour at dawn. Police say that nobody was hurt in the storm."

@@ -14,7 +14,7 @@ from pysubs2.formats.subrip import SubripFormat
 
 from analysis.captions.cea608 import scc_cues
 from analysis.captions.timed_text import stl_cues, ttml_cues
-from analysis.text.decoding import UnreadableText, read_bytes, read_text
+from analysis.documents.plain_text import UnreadableText, read_bytes, read_text
 from analysis.timeline import Passage
 
 CAPTION_SUFFIXES = frozenset(

@@ -11,9 +11,9 @@ from statistics import fmean
 from rapidfuzz.distance import Indel
 
 from analysis.captions.word_matching import MAX_GAP_WORDS, WordMatch
-from analysis.text.casing import is_known
 from analysis.text.numbers import spell_out
-from analysis.text.terms import fold, tokens
+from analysis.text.tokenisation import fold, tokens
+from analysis.text.truecasing import in_lexicon
 from analysis.timeline import Mark, Origin, Seconds, Span, Transcript, Word, join_words, overlap
 
 # These were set by judgement, and checked by the word error rates of benchmarks/alignment.py.
@@ -92,7 +92,7 @@ class Arbiter:
         if len(spoken) >= MIN_REPLACED_WORDS:
             return True
         ours, theirs = ("".join(map(match_key, words)) for words in (written, spoken))
-        unknown = [word for word in written if self.uses[match_key(word)] == 1 and not is_known(word.text)]
+        unknown = [word for word in written if self.uses[match_key(word)] == 1 and not in_lexicon(word.text)]
         if self.language == "en" and unknown and len(theirs) > 2 and theirs in ours and ours[: len(theirs)] != theirs:
             return True  # noise on the line, in front of a word
         alike = Indel.normalized_similarity(ours, theirs) >= MIN_LETTER_SIMILARITY

@@ -6,14 +6,13 @@ from dataclasses import replace
 from itertools import accumulate, groupby
 from pathlib import Path
 
-from analysis.captions.conventions import strip_annotations
+from analysis.captions.annotations import strip_annotations
 from analysis.captions.formats import has_timings, read_cues
 from analysis.captions.roll_up import deduplicate_cues
-from analysis.text.casing import readable_case
-from analysis.text.decoding import UnreadableText, read_text
+from analysis.documents.plain_text import UnreadableText, paragraphs_of, read_text
 from analysis.text.language import language_of
 from analysis.text.sentences import words_of
-from analysis.text.wrapping import paragraphs_of
+from analysis.text.truecasing import truecase
 from analysis.timeline import Mark, Origin, Passage, Seconds, Span, Transcript, Word
 
 CAPTION_WORD_SECONDS = 0.35  # in a cue that has no length
@@ -50,7 +49,7 @@ def transcript_of_cues(cues: Iterable[Passage]) -> Transcript:
     )
 
 
-def fitted(captions: Transcript, duration: Seconds, timecode: Seconds = 0.0) -> Transcript:
+def shift_to_recording(captions: Transcript, duration: Seconds, timecode: Seconds = 0.0) -> Transcript:
     """Puts captions on their recording's clock.
 
     Broadcast files count from the tape's timecode, usually 1 or 10 hours.
@@ -80,7 +79,7 @@ def _transcript(text: str, origin: Origin) -> Transcript:
         index = bisect_left(starts, mark.at)
         if index < len(words) and (mark.name or (index, mark.kind) not in marks):
             marks[index, mark.kind] = mark._replace(at=starts[index])
-    return readable_case(Transcript(words, language_of(spoken), marks=list(marks.values())))
+    return truecase(Transcript(words, language_of(spoken), marks=list(marks.values())))
 
 
 def _with_punctuation_attached(words: Sequence[Word]) -> list[Word]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from analysis.captions.formats import parse_timestamp
-from analysis.text.decoding import printable
+from analysis.documents.plain_text import printable
 from analysis.timeline import Passage, Seconds
 
 VOICE_MARKER = "\x02{}\x03"

@@ -9,9 +9,9 @@ from pathlib import Path
 from unicodedata import normalize
 
 from analysis.captions.formats import is_captions
+from analysis.documents.stamps import folder_stamp
 from analysis.media.probe import MEDIA_SUFFIXES
 from analysis.text.language import language_code
-from analysis.text.stamps import folder_stamp
 
 SCRIPT_SUFFIX = ".txt"
 _QUALIFIER = re.compile(

@@ -10,6 +10,8 @@ import av
 import numpy as np
 
 from analysis.errors import NewsreelError
+from analysis.media.audio import SAMPLE_RATE, decode_audio, decode_mixed_audio
+from analysis.media.downmix import Samples, to_stereo
 from analysis.media.encoding import (
     PLAYBACK_SAMPLE_RATE,
     VideoFormat,
@@ -21,12 +23,10 @@ from analysis.media.encoding import (
     open_output,
     output_format,
 )
-from analysis.media.frames import frames
+from analysis.media.frames import decode_frames
 from analysis.media.info import MediaInfo
 from analysis.media.limits import MAX_RENDER_HOURS, OverLimit
-from analysis.media.mix import Samples, to_stereo
 from analysis.media.probe import probe
-from analysis.media.sound import RATE, decode_mixed_audio, sound
 from analysis.media.waveform import waveform
 from analysis.timeline import Progress, Seconds, Span, no_progress
 
@@ -112,7 +112,7 @@ def _sound(piece: _Clip, count: int) -> Iterator[Samples]:
 
 
 def _pictures(piece: _Clip, count: int, video_format: VideoFormat) -> Iterator[av.VideoFrame]:
-    steady = at_constant_rate(frames(piece.path, piece.info, start=piece.start), video_format.rate, piece.start)
+    steady = at_constant_rate(decode_frames(piece.path, piece.info, start=piece.start), video_format.rate, piece.start)
     source, frame = fit_to_format(islice(steady, count), piece.info, video_format), None
     for _ in range(count):  # the last picture is held if the sound outlasts it
         frame = next(source, frame) or _waveform_card(piece, video_format)
@@ -121,8 +121,8 @@ def _pictures(piece: _Clip, count: int, video_format: VideoFormat) -> Iterator[a
 
 def _waveform_card(piece: _Clip, video_format: VideoFormat) -> av.VideoFrame:
     def audio() -> Iterator[Samples]:
-        left = round(piece.length * RATE)
-        for chunk in sound(piece.path, piece.info, piece.start):
+        left = round(piece.length * SAMPLE_RATE)
+        for chunk in decode_audio(piece.path, piece.info, piece.start):
             yield chunk[:left]
             if (left := left - len(chunk)) <= 0:
                 return

@@ -17,9 +17,9 @@ from av.container import OutputContainer
 from av.video.frame import PictureType
 
 from analysis.cores import threads
+from analysis.media.downmix import Samples
 from analysis.media.frames import display_size, filter_graph
 from analysis.media.info import MediaInfo
-from analysis.media.mix import Samples
 from analysis.timeline import Progress, Seconds
 
 _MAX_FRAMES_PER_SECOND = 30.5

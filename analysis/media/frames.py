@@ -17,7 +17,7 @@ from analysis.timeline import Seconds
 Picture = NDArray[np.uint8]
 
 
-def frames(
+def decode_frames(
     path: Path, info: MediaInfo, problems: list[str] | None = None, *, start: Seconds = 0.0, sparse: bool = False
 ) -> Iterator[tuple[Seconds, av.VideoFrame]]:
     """Yields frames in rising order of time, from the one on screen at `start`. Their size may change on the way.
@@ -63,7 +63,7 @@ def _decoded(
                 yield at, frame
 
 
-def picture(frame: av.VideoFrame, info: MediaInfo, width: int) -> Picture:
+def to_picture(frame: av.VideoFrame, info: MediaInfo, width: int) -> Picture:
     """Returns an upright BGR picture in square pixels, without combing, at most `width` wide."""
     shown_width, shown_height = display_size(frame, info)
     width = min(width, shown_width)

@@ -7,7 +7,9 @@ from pathlib import Path
 import av
 from av.container import OutputContainer
 
-from analysis.media.browsers import copyable_codecs, is_directly_playable, plays_in_container
+from analysis.media.audio import decode_mixed_audio
+from analysis.media.browser_support import copyable_codecs, is_directly_playable, plays_in_container
+from analysis.media.downmix import to_mono, to_stereo
 from analysis.media.encoding import (
     PLAYBACK_SAMPLE_RATE,
     at_constant_rate,
@@ -18,11 +20,9 @@ from analysis.media.encoding import (
     open_output,
     output_format,
 )
-from analysis.media.frames import frames
+from analysis.media.frames import decode_frames
 from analysis.media.info import MediaInfo
-from analysis.media.mix import to_mono, to_stereo
 from analysis.media.remux import CannotCopy, copy_stream
-from analysis.media.sound import decode_mixed_audio
 from analysis.timeline import Progress, no_progress
 
 _MAX_SIZE = 960, 540  # pixels; one field of 1080i, so the commonest broadcast format needs no deinterlacer
@@ -69,7 +69,7 @@ def _write(path: Path, info: MediaInfo, target: Path, copies: list[int], progres
 
 def _transcode_video(output: OutputContainer, path: Path, info: MediaInfo) -> Iterator[av.Packet]:
     video_format = output_format(info, *_MAX_SIZE)
-    steady = at_constant_rate(frames(path, info), video_format.rate)
+    steady = at_constant_rate(decode_frames(path, info), video_format.rate)
     return encode_video(output, fit_to_format(steady, info, video_format), video_format, **_X264_OPTIONS)
 
 

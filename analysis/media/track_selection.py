@@ -9,11 +9,11 @@ import numpy as np
 from av.container import InputContainer
 from av.stream import Disposition, Stream
 
+from analysis.media.audio import SAMPLE_RATE, resampled_blocks
 from analysis.media.container import open_media
+from analysis.media.downmix import Samples, to_mono
 from analysis.media.info import MediaInfo
-from analysis.media.mix import Samples, to_mono
 from analysis.media.packets import DamageLog, decode, demux
-from analysis.media.sound import RATE, resampled_blocks
 
 _EXCERPT_COUNT = 8
 _EXCERPT_SECONDS = 4
@@ -53,7 +53,7 @@ def _excerpts(container: InputContainer, streams: list[Stream], info: MediaInfo)
         for stream in streams:
             stream.codec_context.flush_buffers()
             frames = decode(stream, read[stream.index], DamageLog("sound", None))
-            parts[stream.index] += [block for _, block in resampled_blocks(frames, RATE, to_mono)]
+            parts[stream.index] += [block for _, block in resampled_blocks(frames, SAMPLE_RATE, to_mono)]
     return {index: np.concatenate(found) for index, found in parts.items()}
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from analysis.media.mix import Samples
-from analysis.media.sound import RATE
+from analysis.media.audio import SAMPLE_RATE
+from analysis.media.downmix import Samples
 
-_FRAME_SAMPLES = RATE // 50
+_FRAME_SAMPLES = SAMPLE_RATE // 50
 _MIN_FULL_SCALE = 0.01  # RMS level, so that hiss is not blown up to look like a programme
 
 

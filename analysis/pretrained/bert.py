@@ -48,7 +48,7 @@ class Bert:
 def _convert(published: Path, target: Path) -> None:
     from safetensors.numpy import load_file
 
-    from analysis.pretrained.graph import Graph
+    from analysis.pretrained.onnx_graph import Graph
 
     config = json.loads((published / "config.json").read_bytes())
     weights = {name.removeprefix("bert."): value for name, value in load_file(published / "model.safetensors").items()}

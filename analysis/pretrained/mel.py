@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from analysis.media.sound import RATE
+from analysis.media.audio import SAMPLE_RATE
 
 FFT_SAMPLES = 400
 HOP_SAMPLES = 160
@@ -23,8 +23,8 @@ def mel_power(padded: NDArray[np.float32], bands: int) -> NDArray[np.float32]:
 def _mel_filterbank(bands: int) -> NDArray[np.float32]:
     """Returns triangles of equal area on Slaney's scale, which is linear below 1 kHz and logarithmic above."""
     growth = np.log(6.4) / 27
-    mels = np.linspace(0, 15 + np.log(RATE / 2000) / growth, bands + 2)
+    mels = np.linspace(0, 15 + np.log(SAMPLE_RATE / 2000) / growth, bands + 2)
     edges = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp(growth * (mels - 15)))
-    hertz = np.fft.rfftfreq(FFT_SAMPLES, 1 / RATE)
+    hertz = np.fft.rfftfreq(FFT_SAMPLES, 1 / SAMPLE_RATE)
     triangles = [np.interp(hertz, at, [0, 2 / (at[2] - at[0]), 0]) for at in sliding_window_view(edges, 3)]
     return np.array(triangles, np.float32)

@@ -90,7 +90,7 @@ def read_weights(file: BinaryIO) -> dict[str, NDArray[np.float32]]:
 
 
 def _convert(published: Path, target: Path) -> None:
-    from analysis.pretrained.graph import Graph
+    from analysis.pretrained.onnx_graph import Graph
 
     with (published / "pretrained.pt").open("rb") as file:
         weights = read_weights(file)

@@ -10,9 +10,9 @@ from typing import Literal
 
 from analysis.errors import NewsreelError
 from analysis.pretrained.catalogue import WHISPER_SIZE, speech_model
-from analysis.pretrained.whisper.forms import for_ctranslate, for_onnx
+from analysis.pretrained.whisper.conversion import for_ctranslate, for_onnx
+from analysis.speech.asr_engine import Engine, Hints
 from analysis.speech.cuda import cuda_works
-from analysis.speech.engine import Engine, Hints
 from analysis.text.language import language_code
 
 Runtime = Literal["onnx", "ctranslate", "vosk"]
@@ -69,15 +69,15 @@ def load_engine(name: str, thread_count: int) -> Engine:
 @lru_cache(maxsize=2)
 def _engine(runtime: Runtime, folder: Path, thread_count: int) -> Engine:
     if runtime == "vosk":
-        from analysis.speech.vosk import Vosk
+        from analysis.speech.vosk_engine import Vosk
 
         return Vosk(folder)
-    from analysis.speech.whisper.engine import Whisper
+    from analysis.speech.whisper.whisper_engine import Whisper
 
     if runtime == "ctranslate":
-        from analysis.speech.whisper.on_ctranslate import CTranslateNetwork
+        from analysis.speech.whisper.ctranslate_network import CTranslateNetwork
 
         return Whisper(CTranslateNetwork(folder, thread_count))
-    from analysis.speech.whisper.on_onnx import OnnxNetwork
+    from analysis.speech.whisper.onnx_network import OnnxNetwork
 
     return Whisper(OnnxNetwork(folder, thread_count))

@@ -7,28 +7,35 @@ from dataclasses import dataclass, replace
 from itertools import dropwhile
 
 from analysis.cores import threads
-from analysis.media.mix import Samples
+from analysis.media.downmix import Samples
+from analysis.speech.asr_engine import Engine, Hints
 from analysis.speech.coverage import unrecognised_gaps
-from analysis.speech.engine import Engine, Hints
 from analysis.speech.models import hints_for, load_engine, model_folder
-from analysis.speech.stitching import count_before, joined, map_times, replace_words, shift_times, stitch_words
+from analysis.speech.stitching import (
+    count_before,
+    join_transcripts,
+    map_times,
+    replace_words,
+    shift_times,
+    stitch_words,
+)
 from analysis.speech.windows import SpeechWindow, speech_windows
 from analysis.speech.word_timing import make_monotonic
 from analysis.timeline import Seconds, Transcript, Word
 
-__all__ = ["Heard", "joined", "prepare", "recognise"]
+__all__ = ["RecognisedPiece", "join_transcripts", "prepare_model", "recognise"]
 
 # Each worker holds a window. More would take the small model past 2 GB (benchmarks/speech_memory.py).
 _MAX_WORKERS = 6
 
 
 @dataclass(frozen=True)
-class Heard:
+class RecognisedPiece:
     transcript: Transcript  # of this piece alone
     until: Seconds  # all sound before this is final, so a caller can resume from here
 
 
-def prepare(model: str = "small") -> None:
+def prepare_model(model: str = "small") -> None:
     """Fetches and converts the model, unless that has been done."""
     model_folder(model)
 
@@ -39,8 +46,8 @@ def recognise(
     language: str = "",
     terms: Sequence[str] = (),
     start: Seconds = 0.0,
-    done: Sequence[Heard] = (),
-) -> Iterator[Heard]:
+    done: Sequence[RecognisedPiece] = (),
+) -> Iterator[RecognisedPiece]:
     """Yields the transcript piece by piece. `chunks` is mono sound at 16 kHz, whose first sample lies at `start`.
 
     Given the same sound again, and the pieces that an interrupted run had `done`, it yields just the pieces that that
@@ -58,11 +65,13 @@ def recognise(
         words = make_monotonic(words[: count_before(words, own.duration)], own)
         piece = replace(replace_words(transcript, words, own.duration), gaps=unrecognised_gaps(words, own))
         if not done or window.until > done[-1].until:
-            yield Heard(map_times(piece, own.to_recording_time), window.until)
+            yield RecognisedPiece(map_times(piece, own.to_recording_time), window.until)
         previous = shift_times(-own.duration, transcript).words if window.overlap else []
 
 
-def _remaining_windows(stream: Iterator[SpeechWindow], done: Sequence[Heard]) -> tuple[Iterator[SpeechWindow], str]:
+def _remaining_windows(
+    stream: Iterator[SpeechWindow], done: Sequence[RecognisedPiece]
+) -> tuple[Iterator[SpeechWindow], str]:
     """Returns the windows from the last that was done, and the language spoken before them.
 
     That window is recognised again because its overlap corrects the next.

@@ -54,7 +54,7 @@ def monolingual_transcript(words: list[Word], language: str) -> Transcript:
     return Transcript(words, language, [Passage(language, words[0].start, words[-1].end)]) if words else Transcript()
 
 
-def joined(pieces: Sequence[Transcript]) -> Transcript:
+def join_transcripts(pieces: Sequence[Transcript]) -> Transcript:
     """Joins pieces, which are in order, into one transcript."""
     words = [word for piece in pieces for word in piece.words]
     stretches = (stretch for piece in pieces for stretch in piece.languages)

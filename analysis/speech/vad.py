@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from onnxruntime import InferenceSession
 
-from analysis.media.mix import Samples
-from analysis.media.sound import RATE
+from analysis.media.audio import SAMPLE_RATE
+from analysis.media.downmix import Samples
 from analysis.pretrained.runtime import open_session
 from analysis.timeline import Seconds
 
 FRAME_SAMPLES = 512
-FRAME_SECONDS = FRAME_SAMPLES / RATE
+FRAME_SECONDS = FRAME_SAMPLES / SAMPLE_RATE
 MIN_SPEECH_PROBABILITY = 0.1  # a bad telephone line gets little more than this, and music less
 # Both thresholds are below Silero's advice, since speech under music must not be lost.
 _ONSET_PROBABILITY = 0.4

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.media.mix import Samples
-from analysis.media.sound import RATE
+from analysis.media.audio import SAMPLE_RATE
+from analysis.media.downmix import Samples
 from analysis.speech.vad import (
     FRAME_SAMPLES,
     FRAME_SECONDS,
@@ -127,7 +127,7 @@ def speech_windows(chunks: Iterable[Samples], start: Seconds = 0.0) -> Iterator[
     held: list[VadFrame] = []
     skipped, end = 0, start
     for frame, wanted in _near_speech(detect_speech(chunks, start)):
-        end = frame.time + len(frame.samples) / RATE
+        end = frame.time + len(frame.samples) / SAMPLE_RATE
         skipped = 0 if wanted else skipped + 1
         if wanted:
             held.append(frame)

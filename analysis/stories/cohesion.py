@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.stories.sentence_table import Floats, SentenceTable, sliding_windows
-from analysis.text.terms import stem, stop_words
+from analysis.text.tokenisation import stem, stop_words
 
 REACH_SENTENCES = 24  # on each side of a gap
 # Each window has so many sentences before a gap, and so many after it.

@@ -9,7 +9,7 @@ from analysis.stories.sentence_table import Flags, Floats, SentenceTable
 from analysis.stories.subjects import subject_kind
 from analysis.stories.teasers import LONGEST_TEASED_ITEM, teasers_among
 from analysis.timeline import StoryKind
-from analysis.viterbi import likeliest_path
+from analysis.viterbi import viterbi_path
 
 # Chosen on the tuning programmes of benchmarks/adverts.py.
 ADVERT_FROM = -1.5  # log odds
@@ -36,7 +36,7 @@ def in_adverts(sentences: SentenceTable, advert: Floats, case_changes: Flags) ->
 
     def smoothed(part: slice, threshold: float) -> Flags:
         gains = np.clip(advert[part] - threshold, -4, 3) * np.clip(sentences.lengths[part] / 10, 0.4, 1)
-        return likeliest_path(np.column_stack([np.zeros_like(gains), gains]), costs[part]).astype(bool)
+        return viterbi_path(np.column_stack([np.zeros_like(gains), gains]), costs[part]).astype(bool)
 
     flags = smoothed(slice(None), ADVERT_FROM)
     for first, last in _runs(flags):

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from analysis.stories.cue_phrases import CUES
 from analysis.stories.formulas import is_formula
-from analysis.text.meaning import embed
+from analysis.text.embeddings import embed
 from analysis.text.sentences import sentences
-from analysis.text.terms import tokens
+from analysis.text.tokenisation import tokens
 from analysis.timeline import Seconds, Transcript, Word, join_words
 
 Floats = NDArray[np.float64]

@@ -20,7 +20,7 @@ from analysis.stories.sentence_table import (
     SentenceTable,
     sliding_windows,
 )
-from analysis.text.terms import content_terms
+from analysis.text.tokenisation import content_terms
 from analysis.timeline import Evidence, Pictures, ScreenText, Seconds, Voices
 
 # These are log odds, unless a name or a comment gives another unit.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from analysis.text.terms import stem
+from analysis.text.tokenisation import stem
 from analysis.timeline import StoryKind
 
 FEWEST_TERMS = 3  # different ones, of which one must be telling

@@ -1,11 +1,11 @@
 """Makes titles, summaries, skims and subtitles. `describe.py` is the way in, and `description.py` is what it stores.
 
-scoring/    what each sentence of a story is worth
-titles/     a title from the banner, the lead or a language model
-extracts/   summaries, briefings and skims, chosen from a stored description
-generated/  summaries in a model's words, and the check that all generated text must pass
-subtitles/  cues: verbatim, condensed or translated
-english/    parsing and shortening one sentence, for all of the above
+scoring/      what each sentence of a story is worth
+titles/       a title from the banner, the lead or a language model
+extractive/   summaries, briefings and skims, chosen from a stored description
+abstractive/  summaries in a model's words, and the check that all generated text must pass
+subtitles/    cues: verbatim, condensed or translated
+english/      parsing and shortening one sentence, for all of the above
 """
 
 from pathlib import Path

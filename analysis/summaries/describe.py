@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from analysis.summaries.description import Description, Sentence, TitleOrigin
-from analysis.summaries.extracts.phrases import phrases
+from analysis.summaries.extractive.skim_phrases import skim_phrases
+from analysis.summaries.scoring.analysed_story import AnalysedStory, scoring_terms
 from analysis.summaries.scoring.dialogue import Dialogue
 from analysis.summaries.scoring.quotability import leans_back
-from analysis.summaries.scoring.reading import Reading, terms_of
-from analysis.summaries.scoring.scores import scores
+from analysis.summaries.scoring.scores import sentence_scores
 from analysis.summaries.titles.banners import banner_title
 from analysis.summaries.titles.lead import lead_title
 from analysis.timeline import Evidence, StoryKind
@@ -21,7 +21,7 @@ _NO_NEWS = (StoryKind.COMMERCIAL, StoryKind.TEASER)
 
 def draft(story: Evidence, title: str = "") -> Description:
     """Describes a story in milliseconds, with no language model. The title is the one given, the banner or the lead."""
-    return _draft(Reading(story), title)
+    return _draft(AnalysedStory(story), title)
 
 
 def write_headlines(
@@ -32,12 +32,12 @@ def write_headlines(
     Adverts, teasers and stories with a banner or a given title get none.
     """
     untitled = [at for at, each in enumerate(drafts) if each.title_origin == "lead"]
-    readings = {at: Reading(stories[at]) for at in untitled if not (kinds and kinds[at] in _NO_NEWS)}
-    wanting, found = [at for at, reading in readings.items() if _can_headline(reading)], [""] * len(stories)
+    analysed_stories = {at: AnalysedStory(stories[at]) for at in untitled if not (kinds and kinds[at] in _NO_NEWS)}
+    wanting, found = [at for at, analysed in analysed_stories.items() if _can_headline(analysed)], [""] * len(stories)
     if wanting:
         from analysis.summaries.titles.headlines import headlines  # only workers load the model's runtime
 
-        for at, title in zip(wanting, headlines([(readings[at], drafts[at]) for at in wanting]), strict=True):
+        for at, title in zip(wanting, headlines([(analysed_stories[at], drafts[at]) for at in wanting]), strict=True):
             found[at] = "" if title == drafts[at].title else title
     return found
 
@@ -56,16 +56,16 @@ def describe_all(
     return list(map(with_headline, drafts, write_headlines(stories, drafts, kinds)))
 
 
-def _draft(reading: Reading, title: str) -> Description:
+def _draft(analysed: AnalysedStory, title: str) -> Description:
     origin: TitleOrigin = "given" if title else "banner"
-    title = title or banner_title(reading)
-    dialogue = Dialogue(reading)
-    worth = scores(reading, dialogue, terms_of(title, reading.language))
+    title = title or banner_title(analysed)
+    dialogue = Dialogue(analysed)
+    worth = sentence_scores(analysed, dialogue, scoring_terms(title, analysed.language))
     if not title:
-        title, origin = lead_title(reading, worth), "lead"
+        title, origin = lead_title(analysed, worth), "lead"
     sentences = [
         Sentence(
-            reading.texts[at],
+            analysed.texts[at],
             round(words[0].start, 2),
             round(words[-1].end, 2),
             round(worth[at], 3),
@@ -73,27 +73,27 @@ def _draft(reading: Reading, title: str) -> Description:
             dialogue.speaker(at),
             dialogue.listener(at),
         )
-        for at, (words, needs) in enumerate(zip(reading.sentences, _needs(reading, dialogue, worth), strict=True))
+        for at, (words, needs) in enumerate(zip(analysed.sentences, _needs(analysed, dialogue, worth), strict=True))
     ]
     return Description(
-        title, origin, sentences, phrases(reading, worth) if reading.story.timed else [], reading.language
+        title, origin, sentences, skim_phrases(analysed, worth) if analysed.story.timed else [], analysed.language
     )
 
 
-def _needs(reading: Reading, dialogue: Dialogue, worth: Sequence[float]) -> list[int]:
+def _needs(analysed: AnalysedStory, dialogue: Dialogue, worth: Sequence[float]) -> list[int]:
     """Returns how far back each sentence leans: an answer to its question, "He said" to the last that stands alone."""
     needs, standing = [], -MAX_ANTECEDENT_DISTANCE - 1
-    for at, text in enumerate(reading.texts):
-        leaning = reading.english and not dialogue.acts and leans_back(text)
+    for at, text in enumerate(analysed.texts):
+        leaning = analysed.english and not dialogue.acts and leans_back(text)
         if at in dialogue.answers:
             needs.append(at - dialogue.answers[at])
         else:
             needs.append(at - standing if leaning and at - standing <= MAX_ANTECEDENT_DISTANCE else 0)
-        if not leaning and worth[at] and len(reading.terms[at]) >= 2:
+        if not leaning and worth[at] and len(analysed.terms[at]) >= 2:
             standing = at
     return needs
 
 
-def _can_headline(reading: Reading) -> bool:
-    news = [len(words) for words, formula in zip(reading.sentences, reading.formulas, strict=True) if not formula]
-    return reading.english and sum(news) >= MIN_HEADLINE_WORDS
+def _can_headline(analysed: AnalysedStory) -> bool:
+    news = [len(words) for words, formula in zip(analysed.sentences, analysed.formulas, strict=True) if not formula]
+    return analysed.english and sum(news) >= MIN_HEADLINE_WORDS

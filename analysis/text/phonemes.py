@@ -59,13 +59,13 @@ def pronounce(words: str, language: str = "en") -> str:
     return _collapse_repeats("".join(_LETTERS[symbol] for symbol in symbols))
 
 
-def as_spelt(name: str) -> str:
+def continental_pronunciation(name: str) -> str:
     """Pronounces a name with continental vowels, as newsreaders say foreign names that English rules would garble."""
     letters = _SPELLING.findall(re.sub(r"(?<=[^aeiou])e\b", "", name))
     return _collapse_repeats("".join(_CONTINENTAL.get(letter, letter) for letter in letters))
 
 
-def hurried(sounds: str) -> str:
+def fast_speech_variant(sounds: str) -> str:
     """Runs an r between two vowels into them, as when "Warren" is said in one syllable."""
     return re.sub(f"[{VOWELS}]r[VI]", "R", sounds)
 

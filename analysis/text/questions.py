@@ -21,7 +21,7 @@ def is_question(query: str) -> bool:
     return bool(_QUESTION.match(query))
 
 
-def subject_of(query: str) -> str:
+def query_topic(query: str) -> str:
     """Returns what a query asks about. "Show trial" and "talks about peace" are left as they are."""
     subject = _REQUEST.sub("", query)
     return _SAYING.sub("", subject) if is_question(subject) else subject

@@ -12,7 +12,7 @@ def keyframe_file(folder: Path, seconds: Seconds) -> Path:
     return folder / f"{round(seconds * 1000):09}.jpg"
 
 
-def nearest(shots: Iterable[Shot], moment: Seconds) -> Seconds | None:
+def nearest_keyframe(shots: Iterable[Shot], moment: Seconds) -> Seconds | None:
     """Returns a hit's keyframe: that of the shot on screen then or, failing that, of the closest shot with one."""
     pictured = [shot for shot in shots if shot.keyframe is not None]
     if not pictured:
@@ -20,7 +20,7 @@ def nearest(shots: Iterable[Shot], moment: Seconds) -> Seconds | None:
     return min(pictured, key=lambda shot: (max(shot.start - moment, moment - shot.end, 0), -shot.start)).keyframe
 
 
-def icon(evidence: Evidence) -> Seconds | None:
+def story_keyframe(evidence: Evidence) -> Seconds | None:
     """Returns the keyframe that shows a story's subject: footage before talking heads, and those before the anchor."""
     pictured = [shot for shot in evidence.pictures.shots if shot.keyframe is not None]
     return max(pictured, key=lambda shot: _keyframe_score(shot, evidence)).keyframe if pictured else None

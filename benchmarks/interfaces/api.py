@@ -11,7 +11,7 @@ from urllib.request import Request, urlopen
 from benchmarks.interfaces import features as f
 from benchmarks.interfaces.material import Material
 from benchmarks.timing import seconds
-from studio.running import eventually, serving
+from studio.processes import eventually, serving
 
 
 class Site:

@@ -11,7 +11,7 @@ from benchmarks.interfaces import features as f
 from benchmarks.interfaces.api import Site
 from benchmarks.interfaces.material import Material
 from benchmarks.timing import seconds
-from studio.running import serving
+from studio.processes import serving
 
 
 def timings(inputs: Material, home: Path) -> Iterator[tuple[str, float]]:

@@ -22,8 +22,8 @@ from huggingface_hub import hf_hub_download
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from analysis.text.casing import PIECE, WEIGHTS_FILE, features, key_of, pieces_of
 from analysis.text.sentences import sentences, transcript_of
+from analysis.text.truecasing import PIECE, WEIGHTS_FILE, features, key_of, pieces_of
 from benchmarks.casing import articles
 
 LEXICON_WORDS = 130_000

@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Indel
 
-from analysis.text.forms import terms_in
+from analysis.text.normalisation import terms_in
 from analysis.text.phonemes import ALPHABET, VOWELS, pronounce
-from analysis.text.soundalike import CONFUSIONS_FILE
-from analysis.text.terms import STOP_WORDS
+from analysis.text.phonetic_match import CONFUSIONS_FILE
+from analysis.text.tokenisation import STOP_WORDS
 from benchmarks.search_data import ami_meetings, squad_paragraphs
 
 GAP = len(ALPHABET)

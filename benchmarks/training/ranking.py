@@ -15,8 +15,8 @@ from scipy.special import logsumexp
 from sklearn.linear_model import LogisticRegression
 from tantivy import Query
 
-from analysis.text.meaning import embed
-from analysis.text.soundalike import Soundtrack
+from analysis.text.embeddings import embed
+from analysis.text.phonetic_match import PhonemeText
 from benchmarks.search_data import (
     CONDITIONS,
     RetrievalCollection,
@@ -64,7 +64,7 @@ def fit_phonetic(data: Path, work: Path) -> None:
     names = misheard_names(data, "tune")
     snapshot, ids = index_collection(names, work), list(names.texts)
     entries = [snapshot.entry(address) for address in snapshot.addresses(Query.all_query())]
-    phoneme_text = Soundtrack([entry.sounds for entry in entries])
+    phoneme_text = PhonemeText([entry.phonemes for entry in entries])
     WEIGHTS["phonetic"] = logistic(
         [
             (
@@ -73,7 +73,7 @@ def fit_phonetic(data: Path, work: Path) -> None:
             )
             for name in names.topics
             for pronunciation in query_pronunciations(plan_query(parse(name), snapshot), "en")
-            for alignment in phoneme_text.echoes(pronunciation.sounds, MIN_ALIGNMENT_SCORE, 60)
+            for alignment in phoneme_text.matches(pronunciation.phonemes, MIN_ALIGNMENT_SCORE, 60)
         ]
     )
 

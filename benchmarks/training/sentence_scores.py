@@ -19,12 +19,12 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression, PoissonRegressor
 
 from analysis.captions.formats import read_cues
+from analysis.summaries.scoring.analysed_story import AnalysedStory
 from analysis.summaries.scoring.dialogue import Dialogue
-from analysis.summaries.scoring.reading import Reading
 from analysis.summaries.scoring.scores import MODELS_FILE
 from analysis.summaries.scoring.sentence_features import FeatureMatrix, news_features, talk_features
 from analysis.summaries.scoring.topic_signature import BACKGROUND_FILE
-from analysis.text.terms import content_terms
+from analysis.text.tokenisation import content_terms
 from benchmarks.search_data import rows
 from benchmarks.summary_data import bbc, meeting_story, meetings, rouge, text_story, utterance_places
 
@@ -53,19 +53,19 @@ def write_background(data: Path) -> None:
 def news_examples(data: Path) -> Iterator[tuple[FeatureMatrix, Sequence[float]]]:
     """Yields each article's features, and each sentence's ROUGE-2 against the editor's highlights."""
     for row in rows(data / "text/cnndm/train.jsonl"):
-        reading = Reading(text_story(_BYLINE.sub("", row["article"])))
-        highlights = [" ".join(row["highlights"])] * len(reading.texts)
-        yield news_features(reading), rouge(reading.texts, highlights, ("rouge2",))[:, 0].tolist()
+        analysed = AnalysedStory(text_story(_BYLINE.sub("", row["article"])))
+        highlights = [" ".join(row["highlights"])] * len(analysed.texts)
+        yield news_features(analysed), rouge(analysed.texts, highlights, ("rouge2",))[:, 0].tolist()
 
 
 def talk_examples(data: Path) -> Iterator[tuple[FeatureMatrix, Sequence[bool]]]:
     for meeting in meetings(data, "tune"):
         for version in ("asr", "manual"):
             story, utterances = meeting_story(meeting, version)
-            reading = Reading(story)
-            if reading.is_conversation:
-                places = utterance_places(utterances, (sentence[0].start for sentence in reading.sentences))
-                table = np.hstack([news_features(reading), talk_features(reading, Dialogue(reading))])
+            analysed = AnalysedStory(story)
+            if analysed.is_conversation:
+                places = utterance_places(utterances, (sentence[0].start for sentence in analysed.sentences))
+                table = np.hstack([news_features(analysed), talk_features(analysed, Dialogue(analysed))])
                 yield table, [utterances[place]["extractive"] for place in places]
 
 

@@ -44,7 +44,7 @@ def captions_of(original: Original) -> Transcript:
 
 def _read(context: RecordingContext) -> list[Transcript]:
     from analysis.captions.embedded import embedded_captions
-    from analysis.captions.read import fitted, read_captions, read_script
+    from analysis.captions.read import read_captions, read_script, shift_to_recording
 
     if not context.recording.has_media:
         return [captions_of(context.recording.original)]
@@ -59,7 +59,9 @@ def _read(context: RecordingContext) -> list[Transcript]:
     found += [embedded_captions(context.path, info) or Transcript()]
     timecode = Timecode.of(info)
     tape_start = timecode.first_frame / timecode.rate
-    return [fitted(each, info.duration, tape_start) if _is_timed(each) else each for each in found if each.words]
+    return [
+        shift_to_recording(each, info.duration, tape_start) if _is_timed(each) else each for each in found if each.words
+    ]
 
 
 def _is_timed(written: Transcript) -> bool:

@@ -8,14 +8,14 @@ from analysis.pretrained import catalogue
 from analysis.timeline import Evidence, join_words
 from ingest.models import Phase
 from ingest.stage import ModelUse, StoryContext, StoryStage
-from library import embeddings, results
+from library import results, vector_storage
 from library.paragraphs import parts_of
 
 
 def _embed(texts: Sequence[str]) -> np.ndarray:
-    from analysis.text import meaning
+    from analysis.text import embeddings
 
-    return meaning.embed(texts)
+    return embeddings.embed(texts)
 
 
 def _texts(story: StoryContext) -> list[str]:
@@ -30,12 +30,12 @@ def _english(paragraph: Evidence) -> str:
 def _embeddings(batch: Sequence[StoryContext]) -> list[dict[str, str]]:
     texts = list(map(_texts, batch))
     vectors = _embed([text for own in texts for text in own])
-    return list(map(embeddings.encoded, texts, np.split(vectors, np.cumsum(list(map(len, texts)))[:-1])))
+    return list(map(vector_storage.encoded, texts, np.split(vectors, np.cumsum(list(map(len, texts)))[:-1])))
 
 
 EMBEDDINGS = StoryStage(
     result=results.EMBEDDINGS,
-    version=embeddings.VERSION,
+    version=vector_storage.VERSION,
     label="Embedding paragraphs",
     subject="embeddings",
     cost=0.0002,

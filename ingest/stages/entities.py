@@ -9,10 +9,10 @@ from library import results
 
 
 def _entities(batch: Sequence[StoryContext]) -> list[list[Entity]]:
-    from analysis.text.names.finder import NameFinder
+    from analysis.text.entities.finder import EntityFinder
 
     return [
-        [] if story.kind == StoryKind.COMMERCIAL else story.from_whole_recording(NameFinder).entities(story.evidence)
+        [] if story.kind == StoryKind.COMMERCIAL else story.from_whole_recording(EntityFinder).entities(story.evidence)
         for story in batch
     ]
 

@@ -3,9 +3,9 @@
 from dataclasses import asdict
 from functools import lru_cache
 
+from analysis.documents.metadata import Metadata, from_name, from_tags, merge_metadata
 from analysis.media.info import MediaInfo
 from analysis.media.probe import probe
-from analysis.text.metadata import Metadata, from_name, from_tags, merged
 from ingest.models import Phase
 from ingest.provenance import catalogued, with_earlier
 from ingest.stage import MEDIA_KINDS, TIMED_KINDS, Kind, RecordingContext, RecordingStage, path_of
@@ -28,7 +28,7 @@ def _media(context: RecordingContext) -> MediaInfo:
 def _metadata(context: RecordingContext) -> Metadata:
     name, listed = context.config
     info = context.get(results.MEDIA)
-    stated = merged(Metadata(**listed), from_name(name), from_tags(info.tags) if info else Metadata())
+    stated = merge_metadata(Metadata(**listed), from_name(name), from_tags(info.tags) if info else Metadata())
     return with_earlier(stated, context.recording)
 
 

@@ -13,21 +13,21 @@ from library import results
 
 
 def _pictures(context: RecordingContext) -> Pictures:
-    from analysis.vision.watch import watch
+    from analysis.vision.analyse import analyse_pictures
 
-    return watch(context.path, context.info, context.folder, context.lease.progress, context.notices)
+    return analyse_pictures(context.path, context.info, context.folder, context.lease.progress, context.notices)
 
 
 def _files(folder: Path, pictures: Pictures) -> Iterator[Path]:
-    from analysis.vision.similar import _FILE, signatures
+    from analysis.vision.signatures import _FILE, load_signatures
 
     if times := {shot.keyframe for shot in pictures.shots if shot.keyframe is not None}:
         yield folder / _FILE  # first, since the rest of the list cannot be read without it
-        yield from (keyframe_file(folder, at) for at in times.union(signatures(folder)[0]))
+        yield from (keyframe_file(folder, at) for at in times.union(load_signatures(folder)[0]))
 
 
 def _fetch() -> None:
-    from analysis.pretrained.image import embed_image
+    from analysis.pretrained.image_encoder import embed_image
 
     embed_image(np.zeros((8, 8, 3), np.uint8))
 

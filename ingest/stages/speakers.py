@@ -7,7 +7,7 @@ from library import results
 
 
 def _turns(context: RecordingContext) -> list[Turn]:
-    from analysis.speech.speakers.diarise import diarise
+    from analysis.speech.diarisation import diarise
 
     transcript = context.evidence.transcript
     return [] if context.config is None else diarise(context.audio(), transcript.words, gaps=transcript.gaps)
@@ -20,10 +20,10 @@ def _voices(context: RecordingContext) -> Voices:
 
 
 def _prosody(context: RecordingContext) -> list[Delivery]:
-    from analysis.summaries.scoring.prosody import delivery
+    from analysis.summaries.scoring.prosody import measure_prosody
 
     evidence = context.evidence
-    return [] if context.config is None else delivery(context.audio(), evidence.transcript, evidence.voices)
+    return [] if context.config is None else measure_prosody(context.audio(), evidence.transcript, evidence.voices)
 
 
 def _fetch() -> None:

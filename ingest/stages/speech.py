@@ -22,19 +22,19 @@ def hotwords() -> list[str]:
 
 
 def _recognise(context: RecordingContext) -> Transcript:
-    from analysis.media.sound import sound
-    from analysis.speech.recognise import Heard, joined, recognise
+    from analysis.media.audio import decode_audio
+    from analysis.speech.recognise import RecognisedPiece, join_transcripts, recognise
 
     recording, info, lease, stamp = context.recording, context.info, context.lease, context.stamp._asdict()
     if info.sound_track is None:
         return Transcript()
     # The pipeline deletes results that are named after a stage's own when it saves that.
-    checkpoint = RecordingResultType[Heard](f"{results.SPEECH.name} piece ", Heard)
+    checkpoint = RecordingResultType[RecognisedPiece](f"{results.SPEECH.name} piece ", RecognisedPiece)
     prefix, saved = checkpoint.name, recording.results.filter(name__startswith=checkpoint.name)
     saved.exclude(**stamp).delete()
     done = [checkpoint.decoded(row) for row in saved.order_by("id")]
     lease.begin(SPEECH.label, done[-1].until / info.duration if done else 0.0)
-    chunks, (language, _) = sound(context.path, info, problems=context.notices), context.config
+    chunks, (language, _) = decode_audio(context.path, info, problems=context.notices), context.config
     for piece in recognise(chunks, settings.SPEECH_MODEL, language, hotwords(), done=list(done)):
         done.append(piece)
         checkpoint.name = f"{prefix}{len(done)}"
@@ -42,13 +42,13 @@ def _recognise(context: RecordingContext) -> Transcript:
             checkpoint.save(recording, piece, **stamp)
         lease.progress(piece.until / info.duration)
         lease.make_way()
-    return joined([piece.transcript for piece in done])
+    return join_transcripts([piece.transcript for piece in done])
 
 
 def _fetch() -> None:
-    from analysis.speech.recognise import prepare
+    from analysis.speech.recognise import prepare_model
 
-    prepare(settings.SPEECH_MODEL)
+    prepare_model(settings.SPEECH_MODEL)
 
 
 SPEECH = RecordingStage(

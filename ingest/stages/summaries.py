@@ -22,7 +22,7 @@ def _headlines(batch: Sequence[StoryContext]) -> list[str]:
 
 
 def _abstracts(batch: Sequence[StoryContext]) -> list[list[Passage]]:
-    from analysis.summaries.generated.abstract import abstract
+    from analysis.summaries.abstractive.abstract import abstract
 
     return [[Passage(*line) for line in abstract(each.evidence, settings.ABSTRACT_MODEL).lines] for each in batch]
 

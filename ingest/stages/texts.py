@@ -4,8 +4,8 @@ import hashlib
 from dataclasses import replace
 from functools import lru_cache
 
-from analysis.text.documents import STORY_LIST_SUFFIXES, Document, read_documents
-from analysis.text.metadata import Metadata, from_name, merged
+from analysis.documents.metadata import Metadata, from_name, merge_metadata
+from analysis.documents.readers import STORY_LIST_SUFFIXES, Document, read_documents
 from analysis.text.sentences import transcript_of
 from analysis.timeline import Transcript
 from ingest.models import Phase
@@ -28,7 +28,7 @@ def is_story_list(original: Original) -> bool:
 def text_metadata(document: Document, name: str, listed: Metadata, in_list: bool) -> Metadata:
     """A manifest's row outranks a lone text, but only fills in for the stories of a list."""
     own = replace(document.metadata, title=document.title)
-    return merged(own, replace(listed, title="")) if in_list else merged(listed, own, from_name(name))
+    return merge_metadata(own, replace(listed, title="")) if in_list else merge_metadata(listed, own, from_name(name))
 
 
 def text_transcript(document: Document, original: Original, metadata: Metadata) -> Transcript:

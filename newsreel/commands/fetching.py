@@ -10,7 +10,7 @@ from analysis.pretrained import catalogue
 from analysis.pretrained.bert import Bert
 from analysis.pretrained.seq2seq import Seq2Seq
 from analysis.pretrained.store import models_folder
-from analysis.speech.recognise import prepare
+from analysis.speech.recognise import prepare_model
 from newsreel.commands.progress import say
 from newsreel.options import option
 
@@ -27,6 +27,6 @@ def models(arguments: Namespace) -> None:
                 use.fetch()
     # These answer people's requests, and store nothing.
     Bert(catalogue.RERANKER)
-    prepare(option("NEWSREEL_QUERY_MODEL"))
+    prepare_model(option("NEWSREEL_QUERY_MODEL"))
     Seq2Seq(catalogue.TRANSLATOR)
     say(f"All models are in {models_folder()}")

@@ -106,20 +106,20 @@ def parser() -> ArgumentParser:
     form.add_argument("--whole-file", action="store_true", help="with all the other stories of the same file")
     form.add_argument("--force", action="store_true", help="even if it has corrections, notes or clips")
 
-    form = command("transcribe", "speech to text, with no archive", "files", archive=False)
+    form = command("transcribe", "speech to text, with no archive", "standalone", archive=False)
     form.add_argument("file", type=_path, metavar="FILE")
     form.add_argument("--format", choices=("json", "srt", "vtt", "txt"), default="txt")
     form.add_argument("--terms", default="", help="names and terms to expect, with commas")
     model(form)
 
-    form = command("summarize", "title and summary of a text, caption or media file", "files", archive=False)
+    form = command("summarize", "title and summary of a text, caption or media file", "standalone", archive=False)
     form.add_argument("file", type=_path, metavar="FILE")
     form.add_argument("--json", action="store_true")
     form.add_argument("--sentences", type=_positive, default=3, metavar="N", help="at most this many (default 3)")
     form.add_argument("--generated", action="store_true", help="let a model write the summary in its own words")
     model(form)
 
-    form = command("subtitle", "subtitles condensed to a reading speed", "files", archive=False)
+    form = command("subtitle", "subtitles condensed to a reading speed", "standalone", archive=False)
     form.add_argument("file", type=_path, metavar="FILE")
     form.add_argument("--format", choices=("srt", "vtt"), default="srt")
     form.add_argument("--verbatim", action="store_true", help="keep every word")

@@ -8,9 +8,9 @@ from pathlib import Path
 from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
 
+from analysis.documents.manifests import is_manifest, manifest_problems
 from analysis.errors import NewsreelError
 from analysis.media.probe import probe
-from analysis.text.manifests import is_manifest, manifest_problems
 from analysis.timeline import clock
 from ingest import estimates
 from ingest.entering import media_beside

@@ -15,9 +15,9 @@ from newsreel.commands.arguments import existing
 from newsreel.commands.progress import bar, printable, say
 from newsreel.hit_table import mention_rows, result_rows
 from newsreel.search_json import results_json
-from search import archive, evaluation, indexer
+from search import evaluation, indexer, service
 from search.mentions import chart_csv
-from search.results import Filters, Request, Result, SearchResults
+from search.results import Filters, SearchRequest, SearchResult, SearchResults
 
 ANNOUNCED_BACKLOG_STORIES = 100  # more take some seconds to index, so the wait is explained
 
@@ -29,13 +29,15 @@ def search(arguments: Namespace) -> None:
         _print_trec_run(arguments.topics, arguments.limit or 1000)
         return
     query = _transcribe_query(arguments.audio) if arguments.audio else _readable(" ".join(arguments.query))
-    guidance = not (arguments.json or arguments.csv)
-    request = Request(query, Filters(adverts=arguments.adverts), limit=arguments.limit or 10, guidance=guidance)
+    suggestions = not (arguments.json or arguments.csv)
+    request = SearchRequest(
+        query, Filters(adverts=arguments.adverts), limit=arguments.limit or 10, suggestions=suggestions
+    )
     _update_index()
     if arguments.csv:
         sys.stdout.writelines(csv_lines(result_rows(request, arguments.limit if query.strip() else 0)))
         return
-    results = archive.search(request) if query.strip() else SearchResults[Story](request)
+    results = service.search(request) if query.strip() else SearchResults[Story](request)
     if arguments.json:
         print(json.dumps(results_json(results), ensure_ascii=False))
     else:
@@ -56,18 +58,18 @@ def _update_index() -> None:
 def _print_trec_run(file: Path, limit: int) -> None:
     topics = evaluation.read_topics(existing(file))
     _update_index()
-    run = archive.run(topics, limit)
+    run = service.run(topics, limit)
     sys.stdout.writelines(f"{line}\n" for line in evaluation.trec_lines(run))
     for problem in evaluation.empty_topic_warnings(run):
         say(problem)
 
 
 def _transcribe_query(file: Path) -> str:
-    from analysis.media.sound import decode_query
-    from analysis.speech.query import hear_query
+    from analysis.media.audio import decode_query
+    from analysis.speech.spoken_query import recognise_query
     from ingest.stages.speech import hotwords
 
-    query = hear_query(decode_query(existing(file).read_bytes()), settings.QUERY_MODEL, terms=hotwords())
+    query = recognise_query(decode_query(existing(file).read_bytes()), settings.QUERY_MODEL, terms=hotwords())
     say(f"Heard: {query}" if query else "Nothing heard.")
     return query
 
@@ -85,7 +87,7 @@ def _show(results: SearchResults[Story]) -> None:
         say(f"Adverts and teasers left out: {results.hidden}. Add --adverts to see them.")
 
 
-def _format_result(number: int, result: Result[Story]) -> str:
+def _format_result(number: int, result: SearchResult[Story]) -> str:
     story, recording = result.story, result.story.recording
     place = f"{recording.name}, {clock(result.at)} in" if recording.timed else recording.name
     speaker = result.speaker and f"said by {result.speaker}"
@@ -105,7 +107,7 @@ def mentions(arguments: Namespace) -> None:
     if arguments.each:
         sys.stdout.writelines(csv_lines(mention_rows(queries, filters)))
         return
-    chart = archive.mentions(queries, filters, arguments.period, arguments.by_source)
+    chart = service.mentions(queries, filters, arguments.period, arguments.by_source)
     sys.stdout.write(chart_csv(chart))
     for sentence in dict.fromkeys(series.counted for series in chart.series if series.counted):
         say(sentence)
@@ -116,7 +118,7 @@ def mentions(arguments: Namespace) -> None:
 def evaluate(arguments: Namespace) -> None:
     topics, qrels = evaluation.read_topics(existing(arguments.topics)), evaluation.read_qrels(existing(arguments.qrels))
     _update_index()
-    scored = archive.evaluate(topics, qrels)
+    scored = service.evaluate(topics, qrels)
     print("\n".join(scored.lines()) if arguments.per_topic else evaluation.table(scored.means))
     say(f"{len(scored.scores['fused']):,} of {len(topics):,} topics scored.")
     for problem in scored.problems:

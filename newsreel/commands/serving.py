@@ -12,16 +12,16 @@ from django.conf import settings
 from django.contrib.auth.models import User
 
 from analysis.errors import NewsreelError
-from analysis.speech.query import warm_up
+from analysis.speech.spoken_query import warm_up
 from ingest import upgrades
 from ingest.queues import QUEUES
 from ingest.uploads import ABANDONED_AFTER, clear_abandoned_uploads
 from ingest.watching import Watcher, scan_all
 from newsreel.chores import repeat
 from newsreel.commands.arguments import language_in
-from newsreel.server import listening
+from newsreel.server import bind_server
 from newsreel.supervisor import working
-from search import archive, indexer
+from search import indexer, service
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ def serve(arguments: Namespace) -> None:
         if not folder.is_dir():
             raise NewsreelError(f"{folder} is not a folder.")
     watchers = [Watcher(folder, language_in(arguments)) for folder in arguments.folders]
-    server = listening(arguments.port)
+    server = bind_server(arguments.port)
     host = "localhost" if settings.BIND in ("0.0.0.0", "::", "127.0.0.1", "::1") else settings.BIND
     print(f"Newsreel is at http://{host}:{arguments.port}/ with its archive in {settings.HOME}", file=sys.stderr)
     if settings.LOGIN_REQUIRED and not User.objects.exists():
@@ -52,7 +52,7 @@ def _warm_up() -> None:
     """The site is up at once; the first search and the first spoken query then need not wait for their models."""
     import_module(settings.ROOT_URLCONF)
     try:
-        archive.warm_up()
+        service.warm_up()
         warm_up(settings.QUERY_MODEL)
     except NewsreelError as error:
         log.error("%s", error)

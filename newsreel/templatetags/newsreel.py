@@ -16,7 +16,7 @@ from library.models import Original, Recording
 from newsreel import links
 from newsreel.web.pages import browse
 from newsreel.web.parts import cards, facets
-from newsreel.web.parts.languages import language_name, readable_date
+from newsreel.web.parts.labels import language_name, readable_date
 from newsreel.web.parts.timeline import Timeline
 from search.results import SnippetPart
 

@@ -10,9 +10,9 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 from analysis.timeline import Span
 from library.changes import MAX_TEXT
 from newsreel.web.errors import BadRequest
-from search import archive
+from search import service
 from search.mentions.charts import MAX_CHART_QUERIES
-from search.results import FACETS, Chart, Filters, Period, Request, Sort
+from search.results import FACETS, Chart, Filters, Period, SearchRequest, Sort
 
 MAX_RESULTS = 1000
 _NO_NUL = r"^[^\x00]*$"  # PostgreSQL cannot hold that character
@@ -46,14 +46,14 @@ class FilterParameters(BaseModel):
         return Filters(facets, self.since.strip(), self.until.strip(), self.adverts)
 
 
-class Search(FilterParameters):
+class SearchParameters(FilterParameters):
     q: str = Field("", description="The query. Without one, the stories that pass the filters are listed")
     sort: Sort = "relevance"
     page: PageNumber = 1
     limit: int = Field(10, ge=1, le=MAX_RESULTS)
 
-    def request(self, guidance: bool = True) -> Request:
-        return Request(self.q, self.filters(), self.sort, self.page, self.limit, guidance)
+    def request(self, suggestions: bool = True) -> SearchRequest:
+        return SearchRequest(self.q, self.filters(), self.sort, self.page, self.limit, suggestions)
 
 
 class MentionParameters(FilterParameters):
@@ -70,15 +70,15 @@ class MentionParameters(FilterParameters):
     def chart(self) -> Chart:
         if not self.queries():
             return Chart(self.period or "month", [])
-        return archive.mentions(self.queries(), self.filters(), self.period, self.by_source)
+        return service.mentions(self.queries(), self.filters(), self.period, self.by_source)
 
 
-class At(BaseModel):
+class MomentParameters(BaseModel):
     t: Moment = 0
     q: str = Field("", description="A query to weigh towards, or to mark")
 
 
-class Stretch(BaseModel):
+class TimeRange(BaseModel):
     start: Moment
     end: Moment
 
@@ -117,7 +117,7 @@ class Paged(BaseModel):
         return Paginator(rows, size).get_page(self.page)
 
 
-def asked(request: HttpRequest, model: type[Model]) -> Model:
+def parse_parameters(request: HttpRequest, model: type[Model]) -> Model:
     """Validates a page's query string against the model. Forms send empty fields, which mean the default."""
     given = {
         name: values if get_origin(field.annotation) is list else values[-1]

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from analysis.summaries.extracts.briefing import briefing
-from analysis.summaries.extracts.skim import skim, skim_all
-from analysis.summaries.extracts.summary import Line, summary
+from analysis.summaries.extractive.briefing import briefing
+from analysis.summaries.extractive.skim import skim, skim_all
+from analysis.summaries.extractive.summary import SummaryLine, summary
 from analysis.timeline import Span
 from library.models import Story
 from library.results import descriptions
-from newsreel.web.parameters import Search, SkimLength
-from search import archive
-from search.results import Hit, Located, Result
+from newsreel.web.parameters import SearchParameters, SkimLength
+from search import service
+from search.results import Hit, QueryHits, SearchResult
 
 BRIEFED, SKIMMED = 12, 8  # top results
 MAX_RESULTS_SKIM = 600  # seconds
@@ -26,11 +26,11 @@ def _spans(hits: Sequence[Hit]) -> list[Span]:
     return [Span(hit.start, hit.end) for hit in hits]
 
 
-def located(query: str, story: Story) -> Located:
-    return archive.hits_in_story(query, story) if query.strip() else Located([], [])
+def located(query: str, story: Story) -> QueryHits:
+    return service.hits_in_story(query, story) if query.strip() else QueryHits([], [])
 
 
-def story_summary(story: Story, sentences: int | None, found: Located) -> list[Line]:
+def story_summary(story: Story, sentences: int | None, found: QueryHits) -> list[SummaryLine]:
     return summary(descriptions([story])[0], sentences, query=" ".join(found.terms), hits=_spans(found.hits))
 
 
@@ -41,14 +41,14 @@ def story_skim(story: Story, length: SkimLength, query: str) -> list[Piece]:
     return [Piece(story, span) for span in spans]
 
 
-def _top(search: Search, count: int) -> tuple[list[Result[Story]], str]:
+def _top(search: SearchParameters, count: int) -> tuple[list[SearchResult[Story]], str]:
     """Returns the best results whatever the page's order, and the query's plain words."""
     best = search.model_copy(update={"sort": "relevance", "page": 1, "limit": count})
-    results = archive.search(best.request(guidance=False))
+    results = service.search(best.request(suggestions=False))
     return results.results, " ".join(results.terms)
 
 
-def results_briefing(search: Search, sentences: int) -> list[tuple[Story, Line]]:
+def results_briefing(search: SearchParameters, sentences: int) -> list[tuple[Story, SummaryLine]]:
     results, words = _top(search, BRIEFED)
     stories = [result.story for result in results]
     if not stories:
@@ -59,7 +59,7 @@ def results_briefing(search: Search, sentences: int) -> list[tuple[Story, Line]]
     return [(stories[place], line) for place, line in cited]
 
 
-def results_skim(search: Search, length: SkimLength) -> list[Piece]:
+def results_skim(search: SearchParameters, length: SkimLength) -> list[Piece]:
     results, words = _top(search.model_copy(update={"medium": search.medium or ["video", "audio"]}), SKIMMED)
     results = [result for result in results if result.story.recording.has_media]
     if not results:

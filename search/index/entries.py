@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from tantivy import Document
 
-from analysis.text.forms import terms_in
-from analysis.text.terms import stem
+from analysis.text.normalisation import terms_in
+from analysis.text.tokenisation import stem
 from analysis.timeline import Passage, Span
-from search.index.records import PLACE, Aside
+from search.index.records import TOKEN_DTYPE, SideField
 
 SIDE_FIELD_SEPARATOR = "|"
 _EDGE_PUNCTUATION = re.compile(r"^[^\w$£€]+|[^\w%]+$")
@@ -70,19 +70,19 @@ class Entry:
         return TermLayers(*self._document["said"][0].decode().split("\n"))
 
     @cached_property
-    def asides(self) -> list[Aside]:
-        return [Aside(*row) for row in json.loads(self._document["asides"][0])]
+    def side_fields(self) -> list[SideField]:
+        return [SideField(*row) for row in json.loads(self._document["asides"][0])]
 
     @cached_property
     def side_terms(self) -> TermLayers:
         """Returns the terms of all its side fields, with a separator between one field and the next."""
         return TermLayers(*self._document["beside"][0].decode().split("\n"))
 
-    def aside_at(self, position: int) -> Aside:
-        return self.asides[bisect_left(self._aside_ends, position)]
+    def side_field_at(self, position: int) -> SideField:
+        return self.side_fields[bisect_left(self._side_field_ends, position)]
 
     @cached_property
-    def _aside_ends(self) -> list[int]:
+    def _side_field_ends(self) -> list[int]:
         return [
             position
             for position, form in enumerate(self.side_terms.forms.split(" ")[1:])
@@ -94,7 +94,7 @@ class Entry:
         return self.transcript_terms.forms.split(" ")[1:-1]
 
     @cached_property
-    def sounds(self) -> str:
+    def phonemes(self) -> str:
         return stored_phonemes(self._document)
 
     @cached_property
@@ -102,19 +102,19 @@ class Entry:
         return self._document["text"][0].decode()
 
     @cached_property
-    def places(self) -> NDArray[np.void]:
-        return np.frombuffer(self._document["places"][0], PLACE)
+    def tokens(self) -> NDArray[np.void]:
+        return np.frombuffer(self._document["places"][0], TOKEN_DTYPE)
 
     def paragraph_at(self, position: int) -> int:
         return bisect_right(self.breaks, position) - 1
 
     def extent(self, first: int, last: int) -> tuple[int, int]:
         """Returns the range of characters in `text` that these terms take up."""
-        return int(self.places["offset"][first]), int(self.places["offset"][last]) + int(self.places["length"][last])
+        return int(self.tokens["offset"][first]), int(self.tokens["offset"][last]) + int(self.tokens["length"][last])
 
     def wording(self, first: int, last: int) -> str:
         return self.text[slice(*self.extent(first, last))]
 
     def passage(self, first: int, last: int) -> Passage:
-        start, end = float(self.places["start"][first]), float(self.places["end"][last])
+        start, end = float(self.tokens["start"][first]), float(self.tokens["end"][last])
         return Passage(unpunctuated(self.wording(first, last)), round(start, 3), round(end, 3))

@@ -9,19 +9,19 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.text.forms import terms_of
+from analysis.text.normalisation import terms_of
 from analysis.text.phonemes import pronounce
-from analysis.text.terms import stem, stop_words
+from analysis.text.tokenisation import stem, stop_words
 from analysis.timeline import Origin, Seconds, Span, Word, join_words
-from search.index.schema import SKETCH_BYTES
+from search.index.schema import MINHASH_BYTES
 
-PLACE = np.dtype([("offset", "<u4"), ("length", "<u2"), ("start", "<f4"), ("end", "<f4"), ("confidence", "u1")])
+TOKEN_DTYPE = np.dtype([("offset", "<u4"), ("length", "<u2"), ("start", "<f4"), ("end", "<f4"), ("confidence", "u1")])
 """Where a term is in its story's text and on its recording's axis, and the recogniser's confidence in it."""
-WRITTEN = 255  # the confidence of a word that no recogniser guessed; the others range from 0 to 254
-_HASHES = np.array([crc32(bytes([n])) << 32 | crc32(bytes([n, n])) | 1 for n in range(SKETCH_BYTES)], np.uint64)
+WRITTEN_CONFIDENCE = 255  # the confidence of a word that no recogniser guessed; the others range from 0 to 254
+_HASHES = np.array([crc32(bytes([n])) << 32 | crc32(bytes([n, n])) | 1 for n in range(MINHASH_BYTES)], np.uint64)
 
 
-class Aside(NamedTuple):
+class SideField(NamedTuple):
     """Text that belongs to a story and is not in its transcript. A lead is a title that repeats its first words."""
 
     kind: Literal["title", "lead", "screen", "note", "detail", "translation", "alternative"]
@@ -34,24 +34,24 @@ class Aside(NamedTuple):
         return "title" if self.kind == "lead" else self.kind
 
 
-class Paragraph(NamedTuple):
-    """`forms`, `stems` and `sounds` each have one item for each of `places`, and a space after it."""
+class IndexedParagraph(NamedTuple):
+    """`forms`, `stems` and `phonemes` each have one item for each of `tokens`, and a space after it."""
 
     text: str
     language: str
     forms: str
     stems: str
-    sounds: str
-    places: NDArray[np.void]
-    sketch: NDArray[np.uint64]  # MinHash of its pairs of content words
-    doubt: float  # the number of its words that were probably misheard
-    meaning: str  # what stands for it in English
+    phonemes: str
+    tokens: NDArray[np.void]
+    minhash: NDArray[np.uint64]  # MinHash of its pairs of content words
+    estimated_errors: float  # the number of its words that were probably misheard
+    embedded_text: str  # what stands for it in English
 
 
 @dataclass(frozen=True)
 class Record:
     key: int
-    paragraphs: Sequence[Paragraph]
+    paragraphs: Sequence[IndexedParagraph]
     span: Span
     timed: bool = True
     recording: str = ""
@@ -59,13 +59,13 @@ class Record:
     date: str = ""
     labels: Mapping[str, Sequence[str]] = field(default_factory=dict)  # for each of the label fields
     details: Mapping[str, str] = field(default_factory=dict)  # the user's own fields
-    asides: Sequence[Aside] = ()
+    side_fields: Sequence[SideField] = ()
     turns: Sequence[tuple[str, Seconds, Seconds]] = ()  # a speaker's name, and from when to when they speak
     keyframes: Sequence[Seconds] = ()
     signatures: NDArray[np.float32] | None = None  # one for each keyframe
 
 
-def paragraph_of(words: Sequence[Word], language: str = "en", translation: str = "") -> Paragraph:
+def paragraph_of(words: Sequence[Word], language: str = "en", translation: str = "") -> IndexedParagraph:
     language = language.partition("-")[0].lower() or "en"
     text = join_words(words)
     offsets, reached = [], 0
@@ -74,28 +74,28 @@ def paragraph_of(words: Sequence[Word], language: str = "en", translation: str =
         reached = offsets[-1] + len(word.text)
     terms = terms_of([word.text for word in words], language)
     stems = [stem(term.form, language) for term in terms]
-    places = [
+    tokens = [
         (
             offsets[first],
             min(offsets[last] + len(words[last].text) - offsets[first], 0xFFFF),
             words[first].start,
             words[last].end,
-            (WRITTEN - 1) * min(max(words[first].confidence, 0), 1)
+            (WRITTEN_CONFIDENCE - 1) * min(max(words[first].confidence, 0), 1)
             if words[first].origin == Origin.RECOGNISED
-            else WRITTEN,
+            else WRITTEN_CONFIDENCE,
         )
         for _, _, first, last in terms
     ]
     small = stop_words(language)
     content = [each for term, each in zip(terms, stems, strict=True) if term.form not in small]
     pairs = np.array([crc32(f"{one} {other}".encode()) for one, other in pairwise(content)], np.uint64)
-    return Paragraph(
+    return IndexedParagraph(
         text,
         language,
         "".join(f"{term.form} " for term in terms),
         "".join(f"{each} " for each in stems),
         "".join(f"{pronounce(term.spoken, language)} " for term in terms),
-        np.array(places, PLACE),
+        np.array(tokens, TOKEN_DTYPE),
         (pairs[:, None] * _HASHES >> np.uint64(32)).min(axis=0, initial=2**32),
         sum(1 - word.confidence for word in words if word.origin == Origin.RECOGNISED),
         translation or text,

@@ -9,9 +9,9 @@ from search.results import FACETS
 CONTENT_FIELDS = ("title", "screen", "note")
 LABEL_FIELDS = (*(facet for facet in FACETS if facet != "year"), "organisation")
 MAX_LABEL_CHARACTERS = 500
-GRAM = 4  # in an indexed n-gram; 3 to 6 together ranked no better, at four times the size
-SKETCH_BYTES = 32  # of the signature by which duplicate airings are detected
-MINHASH_FIELDS = [f"sketch{part}" for part in range(SKETCH_BYTES // 8)]
+NGRAM_PHONEMES = 4  # in an indexed n-gram; 3 to 6 together ranked no better, at four times the size
+MINHASH_BYTES = 32  # of the signature by which duplicate airings are detected
+MINHASH_FIELDS = [f"sketch{part}" for part in range(MINHASH_BYTES // 8)]
 
 
 def facet_field(facet: str) -> str:

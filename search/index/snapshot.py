@@ -24,8 +24,8 @@ class CorpusSize(NamedTuple):
 
 
 class Snapshot:
-    def __init__(self, searcher: tantivy.Searcher, meanings: VectorTable, pictures: VectorTable) -> None:
-        self.searcher, self.meanings, self.pictures = searcher, meanings, pictures
+    def __init__(self, searcher: tantivy.Searcher, embeddings: VectorTable, pictures: VectorTable) -> None:
+        self.searcher, self.embeddings, self.pictures = searcher, embeddings, pictures
         self.size = searcher.num_docs
 
     @cached_property
@@ -55,7 +55,7 @@ class Snapshot:
     def has_its_vectors(self) -> bool:
         last = [self.entry(address) for _, address in self.top(Query.all_query(), 1, "first_row")]
         return all(
-            each.rows.stop <= self.meanings.size and each.picture_rows.stop <= self.pictures.size for each in last
+            each.rows.stop <= self.embeddings.size and each.picture_rows.stop <= self.pictures.size for each in last
         )
 
     def count(self, query: Query) -> int:

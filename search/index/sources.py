@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from analysis.timeline import Seconds, Span
 from library.models import Note, Recording, Story
 from library.overlay import is_named
-from search.index.records import Aside, Record, paragraph_of
+from search.index.records import Record, SideField, paragraph_of
 
 NAME_KINDS = ("person", "place", "organisation")
 log = logging.getLogger(__name__)
@@ -40,7 +40,7 @@ def records(keys: Collection[int]) -> list[Record]:
                 date=recording.date,
                 labels=_labels(story),
                 details=recording.extra,
-                asides=_asides(story),
+                side_fields=_side_fields(story),
                 turns=_turns(story),
                 keyframes=[times[row] for row in own],
                 signatures=None if vectors is None else vectors[own],
@@ -50,10 +50,10 @@ def records(keys: Collection[int]) -> list[Record]:
 
 
 def _signatures(recording: Recording) -> tuple[list[Seconds], NDArray[np.float32] | None]:
-    from analysis.vision.similar import signatures  # brings OpenCV, which texts do not need
+    from analysis.vision.signatures import load_signatures  # brings OpenCV, which texts do not need
 
     try:
-        return signatures(recording.folder)
+        return load_signatures(recording.folder)
     except (OSError, EOFError, ValueError, BadZipFile) as error:
         log.warning("The pictures of %s cannot be searched until `verify` has repaired them: %s", recording.name, error)
         return [], None
@@ -86,20 +86,22 @@ def _labels(story: Story) -> dict[str, list[str]]:
     return {facet: list(dict.fromkeys(values)) for facet, values in labels.items()}
 
 
-def _asides(story: Story) -> list[Aside]:
-    asides = [
-        Aside("note", " ".join([note.text, *note.tags]).strip(), note.start, note.start) for note in _notes(story)
+def _side_fields(story: Story) -> list[SideField]:
+    side_fields = [
+        SideField("note", " ".join([note.text, *note.tags]).strip(), note.start, note.start) for note in _notes(story)
     ]
     if story.title:
-        asides.append(Aside("lead" if story.title_origin == "lead" else "title", story.title, story.start, story.start))
+        side_fields.append(
+            SideField("lead" if story.title_origin == "lead" else "title", story.title, story.start, story.start)
+        )
     if story.recording.title:
-        asides.append(Aside("title", story.recording.title, story.start, story.start))
+        side_fields.append(SideField("title", story.recording.title, story.start, story.start))
     # The words of an address, such as "news" and "com", say nothing about the story.
     details = (value for value in story.recording.extra.values() if "://" not in value)
-    asides += [Aside("detail", value, story.start, story.start) for value in details]
+    side_fields += [SideField("detail", value, story.start, story.start) for value in details]
     for paragraph in story.paragraphs.all():
         for text, start, end, _ in paragraph.screen_text:
-            asides.append(Aside("screen", text, max(start, story.start), min(end, story.end)))
-        asides += [Aside("translation", *row) for row in paragraph.translation]
-        asides += [Aside("alternative", word.text, word.start, word.end) for word in paragraph.alternatives]
-    return list(dict.fromkeys(asides))
+            side_fields.append(SideField("screen", text, max(start, story.start), min(end, story.end)))
+        side_fields += [SideField("translation", *row) for row in paragraph.translation]
+        side_fields += [SideField("alternative", word.text, word.start, word.end) for word in paragraph.alternatives]
+    return list(dict.fromkeys(side_fields))

@@ -12,16 +12,16 @@ import tantivy
 from numpy.typing import NDArray
 
 from analysis.errors import NewsreelError
-from analysis.text import meaning
-from library import embeddings
-from search.index.documents import digest, document_of
+from analysis.text import embeddings
+from library import vector_storage
+from search.index.encoding import digest, document_of
 from search.index.entries import Entry
 from search.index.records import Record
-from search.index.schema import GRAM, SCHEMA
+from search.index.schema import NGRAM_PHONEMES, SCHEMA
 from search.index.snapshot import Snapshot
 from search.index.vectors import BlankVectors, VectorTable
 
-PICTURE_DIMENSIONS = 448  # a test holds this equal to analysis.vision.similar's, which is slow to import
+PICTURE_DIMENSIONS = 448  # a test holds this equal to analysis.vision.signatures's, which is slow to import
 # The indexes of release 0.1.0 do not say which embedder they have.
 _FIRST_EMBEDDER = (
     '{"models":{"sentence-transformers/all-MiniLM-L6-v2":"1110a243fdf4706b3f48f1d95db1a4f5529b4d41"},"version":1}'
@@ -39,13 +39,15 @@ class Index:
         folder.mkdir(parents=True, exist_ok=True)
         embedder = folder / "embedder"
         if not (folder / "meta.json").exists():
-            embedder.write_text(embeddings.recipe())
+            embedder.write_text(vector_storage.recipe())
             tantivy.Index(SCHEMA, str(folder))
-        self.has_our_embedder = (embedder.read_text() if embedder.exists() else _FIRST_EMBEDDER) == embeddings.recipe()
+        self.has_our_embedder = (
+            embedder.read_text() if embedder.exists() else _FIRST_EMBEDDER
+        ) == vector_storage.recipe()
         # An older index opens under its own schema, which may lack the fields that were added since.
         self._postings = tantivy.Index.open(str(folder))
         self._postings.config_reader("manual")
-        grams = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.ngram(GRAM, GRAM)).build()
+        grams = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.ngram(NGRAM_PHONEMES, NGRAM_PHONEMES)).build()
         self._postings.register_tokenizer("grams", grams)
         self._reloading = threading.Lock()
         self._commit: object = None
@@ -75,8 +77,8 @@ class Index:
     def tables(self, old: Snapshot | None = None) -> tuple[VectorTable, VectorTable]:
         pictures = VectorTable(self.folder / "pictures", PICTURE_DIMENSIONS, old.pictures if old else None)
         if not self.has_our_embedder:
-            return BlankVectors(meaning.DIMENSIONS), pictures
-        return VectorTable(self.folder / "meanings", meaning.DIMENSIONS, old.meanings if old else None), pictures
+            return BlankVectors(embeddings.DIMENSIONS), pictures
+        return VectorTable(self.folder / "meanings", embeddings.DIMENSIONS, old.embeddings if old else None), pictures
 
     @contextmanager
     def writing(self) -> Iterator["Writer"]:
@@ -96,20 +98,20 @@ class Writer:
         self._replaced: list[Entry] = []
         self._changed = False
 
-    def replace(self, keys: Collection[int], records: Sequence[Record], embed: Embed = meaning.embed) -> None:
+    def replace(self, keys: Collection[int], records: Sequence[Record], embed: Embed = embeddings.embed) -> None:
         """Takes out the stories with these keys, and puts these in. `embed` is asked for new wording only."""
         self._replaced += self._index.snapshot().entries(keys).values()
         self._changed = True
-        meanings, pictures = self._index.tables()
+        embeddings, pictures = self._index.tables()
         for key in keys:
             self.postings.delete_documents_by_term("key", key)
-        row, picture = meanings.size, pictures.size
+        row, picture = embeddings.size, pictures.size
         for record in records:
             self.postings.add_document(document_of(record, row, picture))
             row, picture = row + len(record.paragraphs), picture + len(record.keyframes)
-        texts = [paragraph.meaning for record in records for paragraph in record.paragraphs]
+        texts = [paragraph.embedded_text for record in records for paragraph in record.paragraphs]
         owners = [record.key for record in records for _ in record.paragraphs]
-        meanings.append(owners, remembered(meanings, embed)(texts), list(map(digest, texts)))
+        embeddings.append(owners, cached_embedder(embeddings, embed)(texts), list(map(digest, texts)))
         if signatures := [record.signatures for record in records if record.signatures is not None]:
             pictures.append([record.key for record in records for _ in record.keyframes], np.vstack(signatures))
 
@@ -120,21 +122,21 @@ class Writer:
             self.postings.commit()
         except ValueError as error:
             raise IndexUnwritable(f"The search index could not be written. Is its disk full? ({error})") from error
-        meanings, pictures = self._index.tables()
-        meanings.retire(row for entry in self._replaced for row in entry.rows)
+        embeddings, pictures = self._index.tables()
+        embeddings.retire(row for entry in self._replaced for row in entry.rows)
         pictures.retire(row for entry in self._replaced for row in entry.picture_rows)
         self._replaced, self._changed = [], False
 
 
-def remembered(table: VectorTable, embed: Embed = meaning.embed) -> Embed:
+def cached_embedder(table: VectorTable, embed: Embed = embeddings.embed) -> Embed:
     """Embeds only the texts that the table has never held."""
 
     def vectors(texts: Sequence[str]) -> NDArray[np.float32]:
         known = table.made_from([digest(text) for text in texts])
-        known[digest("")] = np.zeros(meaning.DIMENSIONS, np.float32)  # or a silent story would be like every query
+        known[digest("")] = np.zeros(embeddings.DIMENSIONS, np.float32)  # or a silent story would be like every query
         if new := [text for text in dict.fromkeys(texts) if digest(text) not in known]:
             known.update(zip(map(digest, new), embed(new), strict=True))
-        return np.array([known[digest(text)] for text in texts], np.float32).reshape(-1, meaning.DIMENSIONS)
+        return np.array([known[digest(text)] for text in texts], np.float32).reshape(-1, embeddings.DIMENSIONS)
 
     return vectors
 

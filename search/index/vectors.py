@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from library.embeddings import SCALE, quantised
+from library.vector_storage import SCALE, quantised
 
 # These two were chosen with benchmarks.search_scale.
 SHORTLIST = 4000  # rows whose values are read, at the least

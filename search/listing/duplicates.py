@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from search.index.clauses import one_of
-from search.index.schema import MINHASH_FIELDS, SKETCH_BYTES
+from search.index.schema import MINHASH_BYTES, MINHASH_FIELDS
 from search.index.snapshot import Snapshot
 
 COLLAPSE_DEPTH = 500  # results; those further down are listed one by one
@@ -18,13 +18,13 @@ def collapse_duplicates(snapshot: Snapshot, keys: Sequence[int]) -> dict[int, li
     columns = np.array([snapshot.numbers(field, addresses) for field in MINHASH_FIELDS], np.int64)
     minhash_of = dict(zip(snapshot.numbers("key", addresses), columns.T, strict=True))
     minhashes = (
-        np.array([minhash_of[key] for key in keys[:COLLAPSE_DEPTH]], np.int64).view(np.uint8).reshape(-1, SKETCH_BYTES)
+        np.array([minhash_of[key] for key in keys[:COLLAPSE_DEPTH]], np.int64).view(np.uint8).reshape(-1, MINHASH_BYTES)
     )
     shared = np.zeros((len(minhashes), len(minhashes)), np.uint8)
     for column in np.ascontiguousarray(minhashes.T):
         shared += column[:, None] == column
     groups: dict[int, list[int]] = {key: [] for key in keys}
-    for first, later in np.argwhere(np.triu(shared >= MIN_JACCARD * SKETCH_BYTES, 1)).tolist():
+    for first, later in np.argwhere(np.triu(shared >= MIN_JACCARD * MINHASH_BYTES, 1)).tolist():
         if keys[first] in groups and keys[later] in groups:
             groups[keys[first]].append(keys[later])
             del groups[keys[later]]

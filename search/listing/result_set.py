@@ -14,7 +14,7 @@ from search.listing.snippets import result_of
 from search.query.filters import HIDDEN, filter_queries
 from search.query.plan import QueryPlan
 from search.ranking.candidates import Candidate, load_candidates
-from search.results import ALL_RETRIEVERS, FACETS, FacetCount, Request, Result, SearchResults
+from search.results import ALL_RETRIEVERS, FACETS, FacetCount, SearchRequest, SearchResult, SearchResults
 
 MAX_FACET_VALUES = 12  # that are listed for one facet
 BATCH_STORIES = 500  # that are read at once
@@ -24,7 +24,7 @@ class ResultSet:
     """A result set is the stories that pass the ranking's cut-off, and all others that have every term."""
 
     def __init__(
-        self, snapshot: Snapshot, plan: QueryPlan, request: Request, ranked: list[Candidate], hiding: bool
+        self, snapshot: Snapshot, plan: QueryPlan, request: SearchRequest, ranked: list[Candidate], hiding: bool
     ) -> None:
         self.plan, self._snapshot, self._request, self._hiding = plan, snapshot, request, hiding
         self.head = {each.key: each for each in ranked if not (hiding and each.entry.hidden)}
@@ -51,7 +51,7 @@ class ResultSet:
             absent=[each.label for each in plan.terms if not each.doc_freq],
         )
 
-    def all_results(self) -> Iterator[list[Result[int]]]:
+    def all_results(self) -> Iterator[list[SearchResult[int]]]:
         scores = self.ordered(self._snapshot.size)
         keys = list(scores)
         return (
@@ -73,7 +73,7 @@ class ResultSet:
         falling = accumulate((scores.get(key, 1.0) for key in keys), lambda above, own: min(own, above * 0.9999))
         return dict(zip(keys, falling, strict=True))
 
-    def _results(self, keys: Sequence[int], scores: Mapping[int, float]) -> list[Result[int]]:
+    def _results(self, keys: Sequence[int], scores: Mapping[int, float]) -> list[SearchResult[int]]:
         unread = {key: Candidate(key) for key in keys if key not in self.head}
         load_candidates(list(unread.values()), self.plan, self._snapshot)
         return [result_of(self.head.get(key) or unread[key], self.plan, scores[key]) for key in keys]

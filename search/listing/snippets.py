@@ -3,11 +3,11 @@
 from analysis.text.sentences import sentences, words_of
 from analysis.timeline import Span, Transcript
 from search.index.entries import Entry
-from search.index.records import Aside
+from search.index.records import SideField
 from search.query.plan import QueryPlan
 from search.ranking.candidates import Candidate, TermMatch
 from search.ranking.proximity import BestPassage, best_passage
-from search.results import Hit, MatchKind, Result, SnippetPart
+from search.results import Hit, MatchKind, SearchResult, SnippetPart
 
 SNIPPET_POSITIONS = 38
 LEAD_IN_POSITIONS = 12  # before the match, when its sentence starts too far back
@@ -22,14 +22,14 @@ _SIDE_FIELD_LABELS: dict[str, tuple[MatchKind, str]] = {
 }
 
 
-def result_of(candidate: Candidate, plan: QueryPlan, score: float) -> Result[int]:
+def result_of(candidate: Candidate, plan: QueryPlan, score: float) -> SearchResult[int]:
     entry, said, hits = candidate.entry, _spoken_hits(candidate), hits_of(candidate)
     best = best_passage(candidate, plan)
     if best.match:
         at = said[best.match].start
     elif hits:  # all are in a title, a note or on the screen
         at = max(hits[0].start, entry.span.start)
-        position = int(entry.places["start"].searchsorted(at - 0.001))
+        position = int(entry.tokens["start"].searchsorted(at - 0.001))
         best = best._replace(first=position, last=position)
     elif best.limits and (plan.speakers or candidate.cosines):
         end = min(entry.breaks[entry.paragraph_at(best.first) + 1], best.limits.stop)
@@ -41,7 +41,7 @@ def result_of(candidate: Candidate, plan: QueryPlan, score: float) -> Result[int
     plain = {hit.term for match, hit in said.items() if match.how == "word"}
     nearest_first = sorted(hits, key=lambda hit: abs(hit.start - at))
     quoted, found = _sentences(entry, best), candidate.found_terms()
-    return Result(
+    return SearchResult(
         candidate.key,
         score,
         at,
@@ -57,9 +57,9 @@ def result_of(candidate: Candidate, plan: QueryPlan, score: float) -> Result[int
 def hits_of(candidate: Candidate) -> list[Hit]:
     hits = list({(hit.start, hit.end): hit for hit in reversed(_spoken_hits(candidate).values())}.values())
     elsewhere = {hit.term for hit in hits}
-    for number, aside in candidate.asides:
-        if aside.kind not in ("title", "detail") or number not in elsewhere:
-            hits.append(_side_field_hit(candidate.entry, number, aside))
+    for number, side_field in candidate.side_fields:
+        if side_field.kind not in ("title", "detail") or number not in elsewhere:
+            hits.append(_side_field_hit(candidate.entry, number, side_field))
     return sorted(hits, key=lambda hit: hit.start)
 
 
@@ -82,15 +82,15 @@ def _spoken_hits(candidate: Candidate) -> dict[TermMatch, Hit]:
     return hits
 
 
-def _side_field_hit(entry: Entry, number: int, aside: Aside) -> Hit:
-    if aside.kind != "alternative":
-        match, where = _SIDE_FIELD_LABELS[aside.field]
-        return Hit(aside.start, aside.end, aside.text, match, number, f"{where}: {aside.text}")
-    starts, ends = entry.places["start"], entry.places["end"]
-    first, last = int(ends.searchsorted(aside.start + 0.01)), int(starts.searchsorted(aside.end - 0.01)) - 1
+def _side_field_hit(entry: Entry, number: int, side_field: SideField) -> Hit:
+    if side_field.kind != "alternative":
+        match, where = _SIDE_FIELD_LABELS[side_field.field]
+        return Hit(side_field.start, side_field.end, side_field.text, match, number, f"{where}: {side_field.text}")
+    starts, ends = entry.tokens["start"], entry.tokens["end"]
+    first, last = int(ends.searchsorted(side_field.start + 0.01)), int(starts.searchsorted(side_field.end - 0.01)) - 1
     written = entry.passage(first, last).text if first <= last else ""
-    why = f"also heard as: {aside.text}" + (f" (the transcript has: {written})" if written else "")
-    return Hit(aside.start, aside.end, written, "sound", number, why)
+    why = f"also heard as: {side_field.text}" + (f" (the transcript has: {written})" if written else "")
+    return Hit(side_field.start, side_field.end, written, "sound", number, why)
 
 
 def _sentences(entry: Entry, best: BestPassage) -> range:
@@ -99,7 +99,7 @@ def _sentences(entry: Entry, best: BestPassage) -> range:
         return limits
     first, last = (min(position, limits[-1]) for position in (best.first, best.last))
     around = range(max(first - MAX_SENTENCE_POSITIONS, limits.start), min(last + MAX_SENTENCE_POSITIONS, limits.stop))
-    offsets = entry.places["offset"][around.start : around.stop]
+    offsets = entry.tokens["offset"][around.start : around.stop]
     words = words_of(entry.wording(around[0], around[-1]))
     starts = [sentence[0].start + int(offsets[0]) for sentence in sentences(Transcript(words))]
     cuts = [*(around.start + offsets.searchsorted(starts)).tolist(), around.stop]
@@ -120,5 +120,5 @@ def _snippet(entry: Entry, best: BestPassage, quoted: range, hits: dict[TermMatc
         if reached <= start and stop <= end:
             pieces += [SnippetPart(entry.text[reached:start]), SnippetPart(hit.text, hit)]
             reached = start + len(hit.text)
-    pieces.append(SnippetPart(entry.text[reached:end] + (" …" if last < len(entry.places) - 1 else "")))
+    pieces.append(SnippetPart(entry.text[reached:end] + (" …" if last < len(entry.tokens) - 1 else "")))
     return [piece for piece in pieces if piece.text]

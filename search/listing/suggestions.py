@@ -10,9 +10,9 @@ import jellyfish
 from rapidfuzz import process
 from rapidfuzz.distance import DamerauLevenshtein
 
-from analysis.text.meaning import UNKNOWN_WORD, rarity
+from analysis.text.embeddings import UNKNOWN_WORD_LOG_RANK, log_frequency_rank
 from analysis.text.phonemes import pronounce
-from analysis.text.terms import fold, stem, stop_words
+from analysis.text.tokenisation import fold, stem, stop_words
 from analysis.timeline import UNSPACED
 from search.index.clauses import all_of, term
 from search.index.entries import Entry
@@ -76,7 +76,7 @@ def did_you_mean(query: str, plan: QueryPlan, snapshot: Snapshot, listed: Sequen
             # A typist seldom slips on the first letter, so if its sound was found it was the recogniser that did.
             if other[0] == word[0] or not listed
             # Somebody who typed a real word meant it, though the archive may spell it another way.
-            if rarity(word) == UNKNOWN_WORD or pronounce(word) == pronounce(other)
+            if log_frequency_rank(word) == UNKNOWN_WORD_LOG_RANK or pronounce(word) == pronounce(other)
             if snapshot.top(all_of([term("forms", other), *other_terms]), 1)
         )
         if spelling := next(spellings, ""):
@@ -97,7 +97,12 @@ def refinements(entries: Sequence[Entry], plan: QueryPlan, snapshot: Snapshot) -
     seen = {stem(word.form, language) for word in plan.words}
     scores = {}
     for form, count in sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:400]:
-        if 1 < count < len(entries) and len(form) > 3 and form.isalpha() and rarity(form) > MIN_REFINEMENT_RARITY:
+        if (
+            1 < count < len(entries)
+            and len(form) > 3
+            and form.isalpha()
+            and log_frequency_rank(form) > MIN_REFINEMENT_RARITY
+        ):
             everywhere = snapshot.searcher.doc_freq("stems", stem(form, language)) / snapshot.size
             scores[form] = count * log(count / len(entries) / max(2 * everywhere, 1e-9))
     chosen: list[str] = []

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tantivy import Query
 
-from analysis.text.forms import terms_in
+from analysis.text.normalisation import terms_in
 from search.index.clauses import all_of, one_of, without
 from search.index.entries import Entry
 from search.index.snapshot import Snapshot

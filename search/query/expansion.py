@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise, product
 from typing import Literal
 
-from analysis.text.forms import INITIALS, Term, terms_in, terms_of
+from analysis.text.normalisation import INITIALS, Term, terms_in, terms_of
 from analysis.text.sentences import words_of
-from analysis.text.terms import STOP_WORDS, stem, stop_words
-from analysis.text.variants import other_spellings
+from analysis.text.spelling_variants import other_spellings
+from analysis.text.tokenisation import STOP_WORDS, stem, stop_words
 from analysis.timeline import UNSPACED
 from search.index.clauses import phrase
 from search.index.entries import unpunctuated

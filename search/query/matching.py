@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from tantivy import Query
 
-from analysis.text.forms import Term
+from analysis.text.normalisation import Term
 from search.index.entries import Entry, TermLayers, term_layers
 
 

@@ -9,8 +9,8 @@ from typing import Any
 from whoosh.qparser import QueryParser, plugins, syntax
 
 from analysis.errors import NewsreelError
-from analysis.text.forms import INITIALS
-from analysis.text.terms import STOP_WORDS
+from analysis.text.normalisation import INITIALS
+from analysis.text.tokenisation import STOP_WORDS
 from search.index.schema import CONTENT_FIELDS, LABEL_FIELDS
 from search.query.tree import DateRange, Group, Keywords, Near, Node, Not, parts_of
 

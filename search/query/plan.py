@@ -6,8 +6,8 @@ from itertools import islice, pairwise, product
 
 from tantivy import Query
 
-from analysis.text.forms import Term, terms_in
-from analysis.text.questions import subject_of
+from analysis.text.normalisation import Term, terms_in
+from analysis.text.questions import query_topic
 from search.index.clauses import all_of, any_of, one_of, phrase, within, without
 from search.index.schema import CONTENT_FIELDS, LABEL_FIELDS, SCHEMA
 from search.index.snapshot import Snapshot
@@ -65,7 +65,7 @@ def plan_query(
     for part in parts_of(tree, "implicit"):
         if not (isinstance(part, Keywords) and part.plain):
             planner.require(part)
-        elif planner.expander.is_stop_words(subject := subject_of(part.text)):
+        elif planner.expander.is_stop_words(subject := query_topic(part.text)):
             stop_word_parts.append(part)
         else:
             for each in planner.terms(Keywords(subject), positive=True):

@@ -3,10 +3,10 @@
 import re
 from functools import lru_cache
 
-from analysis.text.forms import terms_in
-from analysis.text.terms import stem
+from analysis.text.normalisation import terms_in
+from analysis.text.tokenisation import stem
 
-KEY = "synonyms"  # the archive's preference that holds the list
+PREFERENCE_KEY = "synonyms"  # the archive's preference that holds the list
 
 
 @lru_cache(maxsize=8)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from search.index.entries import Entry
-from search.index.records import WRITTEN, Aside
+from search.index.records import WRITTEN_CONFIDENCE, SideField
 from search.index.snapshot import Snapshot
 from search.query.matching import occurrences, spoken_occurrences
 from search.query.plan import QueryPlan
@@ -32,7 +32,7 @@ class Candidate:
     entry: Entry = None  # type: ignore[assignment]  # read only for those that get past retrieval
     matches: list[TermMatch] = field(default_factory=list)
     weak_matches: list[TermMatch] = field(default_factory=list)  # phonetic; they are ranked but not shown
-    asides: list[tuple[int, Aside]] = field(default_factory=list)  # each with the term found in it
+    side_fields: list[tuple[int, SideField]] = field(default_factory=list)  # each with the term found in it
     exact: bool = False  # it satisfies the query with words as they are spelt
     score: float = 0.0
     relevance: float | None = None  # the reranker's log odds
@@ -42,10 +42,10 @@ class Candidate:
     def spelt_terms(self) -> set[int]:
         """Returns the numbers of the terms that the story has as they are spelt."""
         said = {match.term for match in self.matches if match.how != "sound"}
-        return said | {term for term, aside in self.asides if aside.kind != "alternative"}
+        return said | {term for term, side_field in self.side_fields if side_field.kind != "alternative"}
 
     def found_terms(self) -> set[int]:
-        return {match.term for match in self.matches} | {term for term, _ in self.asides}
+        return {match.term for match in self.matches} | {term for term, _ in self.side_fields}
 
 
 def load_candidates(candidates: Sequence[Candidate], plan: QueryPlan, snapshot: Snapshot) -> None:
@@ -58,16 +58,22 @@ def load_candidates(candidates: Sequence[Candidate], plan: QueryPlan, snapshot: 
 
 def find_word_matches(candidate: Candidate, plan: QueryPlan) -> None:
     entry = candidate.entry
-    confidence = entry.places["confidence"]
+    confidence = entry.tokens["confidence"]
     for number, term in enumerate(plan.terms):
         for first, last, variant in spoken_occurrences(entry, term, plan.speakers) if not term.field else ():
-            strength = MIN_WORD_STRENGTH + (1 - MIN_WORD_STRENGTH) * int(confidence[first]) / WRITTEN
+            strength = MIN_WORD_STRENGTH + (1 - MIN_WORD_STRENGTH) * int(confidence[first]) / WRITTEN_CONFIDENCE
             candidate.matches.append(TermMatch(first, last, number, strength, "synonym" if variant.synonym else "word"))
-        for aside in dict.fromkeys(entry.aside_at(first) for first, _, _ in occurrences(entry.side_terms, term)):
+        for side_field in dict.fromkeys(
+            entry.side_field_at(first) for first, _, _ in occurrences(entry.side_terms, term)
+        ):
             if term.field:
-                counts = term.field == aside.field
+                counts = term.field == side_field.field
             else:
-                counts = not plan.speakers and aside.kind != "lead" and (term.optional or aside.kind != "alternative")
+                counts = (
+                    not plan.speakers
+                    and side_field.kind != "lead"
+                    and (term.optional or side_field.kind != "alternative")
+                )
             if counts:
-                candidate.asides.append((number, aside))
+                candidate.side_fields.append((number, side_field))
     candidate.exact = candidate.spelt_terms().issuperset(plan.optional) and candidate.key not in plan.phonetic_only

@@ -89,7 +89,9 @@ def _answer_log_odds(candidate: Candidate, plan: QueryPlan, candidate_count: int
     if candidate.entry.language == "en":
         return linear_score("answer", answer_features(candidate, plan, candidate_count, default_relevance))
     # The models know only English, and to them any two texts in another language are alike.
-    translated = any(aside.kind == "translation" for aside in candidate.entry.asides) and plan.text.isascii()
+    translated = (
+        any(side_field.kind == "translation" for side_field in candidate.entry.side_fields) and plan.text.isascii()
+    )
     enough = visible_coverage(candidate, plan) >= MIN_FOREIGN_COVERAGE - (0 if plan.is_short else 0.2)
     close = translated and candidate.features["meaning"] >= MIN_TRANSLATED_COSINE
     return CONFIDENT_LOG_ODDS if enough or close else -inf

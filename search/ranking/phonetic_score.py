@@ -11,12 +11,12 @@ import jellyfish
 import numpy as np
 from rapidfuzz.distance import Indel, Levenshtein
 
-from analysis.text.forms import Term
-from analysis.text.meaning import UNKNOWN_WORD, embed, rarity
-from analysis.text.phonemes import as_spelt, hurried, pronounce
-from analysis.text.soundalike import Echo, perfect_score
+from analysis.text.embeddings import UNKNOWN_WORD_LOG_RANK, embed, log_frequency_rank
+from analysis.text.normalisation import Term
+from analysis.text.phonemes import continental_pronunciation, fast_speech_variant, pronounce
+from analysis.text.phonetic_match import PhoneticMatch, perfect_score
 from search.index.entries import Entry
-from search.index.records import WRITTEN
+from search.index.records import WRITTEN_CONFIDENCE
 from search.index.snapshot import CorpusSize
 from search.query.matching import QueryTerm
 from search.query.plan import QueryPlan
@@ -52,7 +52,7 @@ class Pronunciation(NamedTuple):
 
     terms: tuple[int, ...]
     spelling: str
-    sounds: str
+    phonemes: str
     as_spelt: bool
     best_score: float  # the alignment score of hearing it right
     prior: float  # the log odds that it is misheard
@@ -77,10 +77,21 @@ def _pronunciations(
     terms: tuple[int, ...], words: Sequence[Term], language: str, prior: float, name: bool
 ) -> list[Pronunciation]:
     spelling = "".join(word.form for word in words)
-    sounds = "".join(pronounce(word.spoken, language) for word in words)
-    variants = [sounds, as_spelt(spelling), hurried(sounds)] if name and words[0].spoken == words[0].form else [sounds]
+    phonemes = "".join(pronounce(word.spoken, language) for word in words)
+    variants = (
+        [phonemes, continental_pronunciation(spelling), fast_speech_variant(phonemes)]
+        if name and words[0].spoken == words[0].form
+        else [phonemes]
+    )
     return [
-        Pronunciation(terms, spelling, variant, variant not in (sounds, hurried(sounds)), perfect_score(variant), prior)
+        Pronunciation(
+            terms,
+            spelling,
+            variant,
+            variant not in (phonemes, fast_speech_variant(phonemes)),
+            perfect_score(variant),
+            prior,
+        )
         for variant in dict.fromkeys(variants)
         if len(variant) >= MIN_PHONEMES
     ]
@@ -89,7 +100,7 @@ def _pronunciations(
 def _prior(term: QueryTerm, language: str) -> float:
     if language != "en":
         return FOREIGN_PRIOR
-    commonness = UNKNOWN_WORD - max(rarity(word.form) for word in term.words)
+    commonness = UNKNOWN_WORD_LOG_RANK - max(log_frequency_rank(word.form) for word in term.words)
     return max(-log1p(exp(-_name_log_odds(term))) + PER_LOG_FREQUENCY * commonness, ORDINARY_WORD_PRIOR)
 
 
@@ -104,7 +115,7 @@ def _name_probe(words: str) -> float:
 
 
 def match_log_odds(
-    pronunciation: Pronunciation, alignment: Echo, candidate: Candidate, plan: QueryPlan, corpus: CorpusSize
+    pronunciation: Pronunciation, alignment: PhoneticMatch, candidate: Candidate, plan: QueryPlan, corpus: CorpusSize
 ) -> float:
     if alignment.score < MIN_ALIGNMENT_SHARE * pronunciation.best_score:
         return -np.inf
@@ -112,7 +123,7 @@ def match_log_odds(
     odds = linear_score("phonetic", features)
     if odds < MIN_SIMILARITY_LOG_ODDS or _SENTENCE_END.search(candidate.entry.wording(alignment.first, alignment.last)):
         return -np.inf
-    homophone = alignment.heard == pronunciation.sounds and alignment.edges == 2
+    homophone = alignment.heard == pronunciation.phonemes and alignment.edges == 2
     if homophone and not plan.terms[pronunciation.terms[0]].doc_freq:
         odds += HOMOPHONE_BONUS * features["letters"]
     adjacent, share = _context_support(pronunciation, alignment, candidate, plan)
@@ -131,22 +142,22 @@ def match_log_odds(
     )
 
 
-def phonetic_features(pronunciation: Pronunciation, alignment: Echo, entry: Entry) -> dict[str, float]:
+def phonetic_features(pronunciation: Pronunciation, alignment: PhoneticMatch, entry: Entry) -> dict[str, float]:
     words = entry.forms[alignment.first : alignment.last + 1]
     typed, written = pronunciation.spelling, "".join(words)
     if (typed + written).isascii():
         letters = Indel.normalized_similarity(typed, written)
         metaphone = Levenshtein.normalized_similarity(jellyfish.metaphone(typed) or "?", jellyfish.metaphone(written))
     else:
-        letters = metaphone = Levenshtein.normalized_similarity(pronunciation.sounds, alignment.heard)
+        letters = metaphone = Levenshtein.normalized_similarity(pronunciation.phonemes, alignment.heard)
     # Odd words are where a recogniser was lost. Outside English, length has to stand for rarity.
-    rarities = [rarity(word) if entry.language == "en" else min(len(word) + 4, 10) for word in words]
+    rarities = [log_frequency_rank(word) if entry.language == "en" else min(len(word) + 4, 10) for word in words]
     return {
         "bias": 1,
         "score": alignment.score,
         "perfect": pronunciation.best_score,
         "share_of_perfect": alignment.score / pronunciation.best_score,
-        "extra_phonemes": len(alignment.heard) - len(pronunciation.sounds),
+        "extra_phonemes": len(alignment.heard) - len(pronunciation.phonemes),
         "edges": alignment.edges,
         "words": len(words),
         "rarity": sum(rarities),
@@ -158,7 +169,7 @@ def phonetic_features(pronunciation: Pronunciation, alignment: Echo, entry: Entr
 
 
 def _context_support(
-    pronunciation: Pronunciation, alignment: Echo, candidate: Candidate, plan: QueryPlan
+    pronunciation: Pronunciation, alignment: PhoneticMatch, candidate: Candidate, plan: QueryPlan
 ) -> tuple[bool, float]:
     """Measures how far the query's other terms support a match.
 
@@ -179,15 +190,21 @@ def _context_support(
     return adjacent, sum(plan.terms[number].idf for number in nearby) / others
 
 
-def _confidence(alignment: Echo, entry: Entry) -> int:
-    return int(entry.places["confidence"][alignment.first : alignment.last + 1].min())
+def _confidence(alignment: PhoneticMatch, entry: Entry) -> int:
+    return int(entry.tokens["confidence"][alignment.first : alignment.last + 1].min())
 
 
-def _is_written_text(alignment: Echo, entry: Entry) -> bool:
-    return entry.punctuated and _confidence(alignment, entry) == WRITTEN
+def _is_written_text(alignment: PhoneticMatch, entry: Entry) -> bool:
+    return entry.punctuated and _confidence(alignment, entry) == WRITTEN_CONFIDENCE
 
 
-def _confidence_log_odds(alignment: Echo, entry: Entry) -> float:
-    if (confidence := _confidence(alignment, entry)) == WRITTEN:
+def _confidence_log_odds(alignment: PhoneticMatch, entry: Entry) -> float:
+    if (confidence := _confidence(alignment, entry)) == WRITTEN_CONFIDENCE:
         return WRITTEN_TEXT_PENALTY if entry.punctuated else 0.0
-    return min(max(log((WRITTEN - confidence) / WRITTEN / TYPICAL_ERROR_PROBABILITY), WRITTEN_TEXT_PENALTY), 1.5)
+    return min(
+        max(
+            log((WRITTEN_CONFIDENCE - confidence) / WRITTEN_CONFIDENCE / TYPICAL_ERROR_PROBABILITY),
+            WRITTEN_TEXT_PENALTY,
+        ),
+        1.5,
+    )

@@ -6,10 +6,10 @@ from math import exp
 
 from tantivy import Query
 
-from analysis.text.soundalike import Echo, Soundtrack, likely_substrings
+from analysis.text.phonetic_match import PhonemeText, PhoneticMatch, likely_ngrams
 from search.index.clauses import all_of, any_of, one_of, term, within, without
 from search.index.entries import Entry, stored_phonemes
-from search.index.schema import GRAM
+from search.index.schema import NGRAM_PHONEMES
 from search.index.snapshot import CorpusSize, Snapshot
 from search.query.matching import speaker_turns
 from search.query.plan import QueryPlan, plan_query
@@ -40,12 +40,12 @@ def find_phonetic_matches(candidates: Sequence[Candidate], plan: QueryPlan, corp
         if not (pronunciations := list(query_pronunciations(plan, language))):
             continue
         group = [candidate for candidate in candidates if candidate.entry.language == language]
-        phoneme_text = Soundtrack([candidate.entry.sounds for candidate in group])
+        phoneme_text = PhonemeText([candidate.entry.phonemes for candidate in group])
         taken = {(text, at) for text, each in enumerate(group) for match in each.matches for at in _positions(match)}
-        likely: list[tuple[float, Echo, Pronunciation]] = []
+        likely: list[tuple[float, PhoneticMatch, Pronunciation]] = []
         for pronunciation in pronunciations:
-            alignments = phoneme_text.echoes(
-                pronunciation.sounds, MIN_WEAK_MATCH_SCORE, max(limit, MAX_WEAK_MATCHES), taken
+            alignments = phoneme_text.matches(
+                pronunciation.phonemes, MIN_WEAK_MATCH_SCORE, max(limit, MAX_WEAK_MATCHES), taken
             )
             spoken = (each for each in alignments if _is_by_speaker(each, group[each.text], plan))
             for place, alignment in enumerate(spoken):
@@ -65,7 +65,7 @@ def find_phonetic_matches(candidates: Sequence[Candidate], plan: QueryPlan, corp
                 ]
 
 
-def _weak_match(alignment: Echo, pronunciation: Pronunciation, plan: QueryPlan) -> TermMatch:
+def _weak_match(alignment: PhoneticMatch, pronunciation: Pronunciation, plan: QueryPlan) -> TermMatch:
     """Returns a match whose strength is half its closeness, and half how unlikely that is beside the word's own IDF."""
     (term,) = pronunciation.terms
     close = (alignment.score / pronunciation.best_score - 0.15) / 0.85
@@ -73,7 +73,7 @@ def _weak_match(alignment: Echo, pronunciation: Pronunciation, plan: QueryPlan) 
     return TermMatch(alignment.first, alignment.last, term, (min(max(close, 0), 1) + min(unlikely, 1)) / 2, "sound")
 
 
-def _is_by_speaker(alignment: Echo, candidate: Candidate, plan: QueryPlan) -> bool:
+def _is_by_speaker(alignment: PhoneticMatch, candidate: Candidate, plan: QueryPlan) -> bool:
     return not plan.speakers or any(alignment.first in turn for turn in speaker_turns(candidate.entry, plan.speakers))
 
 
@@ -82,7 +82,7 @@ def _strength_of(odds: float) -> float:
     return 0.75 / (1 + exp(-(odds + 2) / 2))
 
 
-def _positions(place: TermMatch | Echo) -> range:
+def _positions(place: TermMatch | PhoneticMatch) -> range:
     return range(place.first, place.last + 1)
 
 
@@ -99,23 +99,23 @@ def phonetic_candidates(plan: QueryPlan, snapshot: Snapshot, filters: Sequence[Q
         return []
     substrings: dict[str, float] = {}
     for each in pronunciations:
-        substrings |= likely_substrings(each.sounds, GRAM, MAX_QUERY_NGRAMS // 8)
+        substrings |= likely_ngrams(each.phonemes, NGRAM_PHONEMES, MAX_QUERY_NGRAMS // 8)
     likeliest = sorted(substrings, key=lambda gram: -substrings[gram])[:MAX_QUERY_NGRAMS]
     queries = [Query.boost_query(term("grams", gram), exp(substrings[gram] / 4) / 10) for gram in likeliest]
     queries += [each.query for number, each in enumerate(plan.terms) if number not in rare]
     if snapshot.size <= MAX_SCANNED_STORIES:
         queries.append(Query.all_query())
-    documents, sounds, budget = [], [], MAX_SCANNED_PHONEMES
+    documents, phonemes, budget = [], [], MAX_SCANNED_PHONEMES
     for _, address in snapshot.top(within(any_of(queries), filters), MAX_SCANNED_STORIES):
         if budget > 0:
             documents.append(snapshot.searcher.doc(address))
-            sounds.append(stored_phonemes(documents[-1]))
-            budget -= len(sounds[-1])
-    phoneme_text = Soundtrack(sounds)
+            phonemes.append(stored_phonemes(documents[-1]))
+            budget -= len(phonemes[-1])
+    phoneme_text = PhonemeText(phonemes)
     alignments = [
         alignment
         for each in pronunciations
-        for alignment in phoneme_text.echoes(each.sounds, MIN_ALIGNMENT_SCORE, 2 * limit)
+        for alignment in phoneme_text.matches(each.phonemes, MIN_ALIGNMENT_SCORE, 2 * limit)
     ]
     entries = [Entry(documents[text]) for text in sorted({alignment.text for alignment in alignments})]
     candidates = [Candidate(entry.key, entry=entry) for entry in entries]

@@ -40,7 +40,9 @@ def proximity_features(candidate: Candidate, plan: QueryPlan) -> dict[str, float
         "sentence": densest(SENTENCE_POSITIONS),
         "paragraph": densest(PARAGRAPH_POSITIONS),
         "pairs": _bigram_coverage(_strongest(candidate.matches, shares), shares),
-        "title": sum(shares[number] for number in {n for n, aside in candidate.asides if aside.kind == "title"}),
+        "title": sum(
+            shares[number] for number in {n for n, side_field in candidate.side_fields if side_field.kind == "title"}
+        ),
     }
 
 
@@ -51,7 +53,7 @@ def visible_coverage(candidate: Candidate, plan: QueryPlan) -> float:
 
 def best_passage(candidate: Candidate, plan: QueryPlan) -> BestPassage:
     entry, shares = candidate.entry, plan.idf_shares
-    turns = (plan.speakers and speaker_turns(entry, plan.speakers)) or [range(len(entry.places))]
+    turns = (plan.speakers and speaker_turns(entry, plan.speakers)) or [range(len(entry.tokens))]
     cosines = candidate.cosines or [0.0] * len(entry.breaks)
 
     def worth(window: Sequence[TermMatch]) -> float:
@@ -70,8 +72,8 @@ def best_passage(candidate: Candidate, plan: QueryPlan) -> BestPassage:
 
 def _side_field_strengths(candidate: Candidate) -> dict[int, float]:
     """Returns the strength of each term that a side field has."""
-    certain = {number: 1.0 for number, aside in candidate.asides if aside.kind != "alternative"}
-    return {number: ALTERNATIVE_STRENGTH for number, _ in candidate.asides} | certain
+    certain = {number: 1.0 for number, side_field in candidate.side_fields if side_field.kind != "alternative"}
+    return {number: ALTERNATIVE_STRENGTH for number, _ in candidate.side_fields} | certain
 
 
 def _strongest(matches: Iterable[TermMatch], shares: Sequence[float]) -> list[TermMatch]:

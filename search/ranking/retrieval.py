@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from tantivy import Query
 
 from analysis.text.phonemes import pronounce
-from analysis.text.terms import stop_words
+from analysis.text.tokenisation import stop_words
 from search.index.clauses import all_of, any_of, one_of, term, within
-from search.index.schema import GRAM
+from search.index.schema import NGRAM_PHONEMES
 from search.index.snapshot import Snapshot
 from search.query.plan import QueryPlan
 from search.ranking.candidates import ALTERNATIVE_STRENGTH, Candidate
@@ -86,17 +86,17 @@ def phoneme_ngrams(plan: QueryPlan, languages: Sequence[str]) -> list[str]:
     grams: dict[str, None] = {}
     for language in languages if plan.optional else ():
         stops, words = stop_words(language), [pronounce(word.spoken, language) for word in plan.words]
-        sounds = "".join(words)
+        phonemes = "".join(words)
         content = [word.form not in stops for word, said in zip(plan.words, words, strict=True) for _ in said]
-        starts = [at for at in range(len(sounds) - GRAM + 1) if sum(content[at : at + GRAM]) >= 2]
-        grams |= dict.fromkeys(sounds[at : at + GRAM] for at in starts)
+        starts = [at for at in range(len(phonemes) - NGRAM_PHONEMES + 1) if sum(content[at : at + NGRAM_PHONEMES]) >= 2]
+        grams |= dict.fromkeys(phonemes[at : at + NGRAM_PHONEMES] for at in starts)
     return list(grams)
 
 
 def _dense_candidates(snapshot: Snapshot, vector: NDArray[np.float32], filters: Sequence[Query]) -> list[int]:
     if filters and len(few := snapshot.keys(all_of(filters), EXHAUSTIVE_STORIES + 1)) <= EXHAUSTIVE_STORIES:
         return few
-    rows = snapshot.meanings.nearest(vector, EXHAUSTIVE_STORIES if filters else 2 * RETRIEVAL_DEPTH)
+    rows = snapshot.embeddings.nearest(vector, EXHAUSTIVE_STORIES if filters else 2 * RETRIEVAL_DEPTH)
     return list(dict.fromkeys(key for key, _, _ in rows))[: EXHAUSTIVE_STORIES if filters else RETRIEVAL_DEPTH]
 
 
@@ -109,7 +109,7 @@ def _add_dense_features(
 ) -> None:
     starts = np.cumsum(counts) - counts
     rows = np.repeat(first_rows - starts, counts) + np.arange(counts.sum())
-    cosines = (snapshot.meanings.vectors(rows) @ vector).tolist()
+    cosines = (snapshot.embeddings.vectors(rows) @ vector).tolist()
     for candidate, start, count in zip(candidates, starts.tolist(), counts.tolist(), strict=True):
         candidate.cosines = own = cosines[start : start + count] or [0.0]
         candidate.features["meaning"] = max(max(own) - UNRELATED_COSINE, 0.0)

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from tantivy import Query
 
-from analysis.text import meaning
+from analysis.text import embeddings
 from search.index.snapshot import Snapshot
 from search.query.plan import QueryPlan
 from search.ranking.candidates import Candidate, load_candidates
@@ -30,7 +30,7 @@ def score_candidates(
 ) -> list[Candidate]:
     """Retrieves candidates, finds the terms in each, and returns them scored, best first."""
     filters = [*plan.required, *filters]
-    vector = meaning.embed_query(plan.text) if "meaning" in retrievers else None
+    vector = embeddings.embed_query(plan.text) if "meaning" in retrievers else None
     phonetic_keys = set(plan.phonetic_only)
     if plan.is_short and "sounds" in retrievers:
         phonetic_keys.update(phonetic_candidates(plan, snapshot, filters, PHONETIC_DEPTH))
@@ -40,7 +40,7 @@ def score_candidates(
     candidates = [*first, *rest]
     load_candidates(candidates, plan, snapshot)
     if "sounds" in retrievers:
-        before = accumulate((len(each.entry.sounds) for each in rest), initial=0)
+        before = accumulate((len(each.entry.phonemes) for each in rest), initial=0)
         heard = [*first, *(each for each, spent in zip(rest, before, strict=False) if spent < MAX_ALIGNED_PHONEMES)]
         find_phonetic_matches(heard, plan, snapshot.corpus_size(filters), limit=100 if plan.is_short else 30)
     for candidate in candidates:
@@ -66,13 +66,13 @@ def rerank(candidates: list[Candidate], plan: QueryPlan) -> None:
     The model takes half of a query's time, so it reads only what it might reorder or the cut-off needs it for.
     """
     contenders = [each for each in candidates[:RERANK_DEPTH] if each.score > candidates[0].score - RERANK_SCORE_MARGIN]
-    readable = [each for each in contenders if each.entry.language == "en" and len(each.entry.places)]
+    readable = [each for each in contenders if each.entry.language == "en" and len(each.entry.tokens)]
     settled = (len(contenders) == 1 and contenders[0].exact) or (
         len(plan.terms) == 1 and all(each.found_terms() for each in readable)
     )
     if settled or not readable:
         return
-    odds = meaning.relevance(plan.text, [_reranker_input(each, plan) for each in readable])
+    odds = embeddings.cross_encoder_scores(plan.text, [_reranker_input(each, plan) for each in readable])
     # A story that it cannot read takes its neighbours' average, and none falls below those that were not reranked.
     lowest, average = min(odds), sum(odds) / len(odds)
     for candidate, relevance in zip(readable, odds, strict=True):
@@ -87,6 +87,8 @@ def _reranker_input(candidate: Candidate, plan: QueryPlan) -> str:
     best = best_passage(candidate, plan)
     first = best.first - RERANK_PASSAGE_POSITIONS // 3 if best.match else best.first
     first = max(min(first, best.limits.stop - RERANK_PASSAGE_POSITIONS), best.limits.start)
-    headings = dict.fromkeys(aside.text[:200] for _, aside in candidate.asides if aside.kind != "alternative")
+    headings = dict.fromkeys(
+        side_field.text[:200] for _, side_field in candidate.side_fields if side_field.kind != "alternative"
+    )
     last = min(first + RERANK_PASSAGE_POSITIONS, best.limits.stop) - 1
     return ". ".join([*list(headings)[:2], candidate.entry.wording(first, last)])

@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from analysis.viterbi import likeliest_path
+from analysis.viterbi import viterbi_path
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -14,4 +14,4 @@ def test_no_other_path_scores_higher(seed):
     def total(path):
         return scores[range(5), path].sum() - costs[1:] @ (np.diff(path) != 0)
 
-    assert total(likeliest_path(scores, costs)) == pytest.approx(max(map(total, product(range(3), repeat=5))))
+    assert total(viterbi_path(scores, costs)) == pytest.approx(max(map(total, product(range(3), repeat=5))))

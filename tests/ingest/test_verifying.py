@@ -8,9 +8,9 @@ from django.conf import settings
 from library import results
 from library.models import Paragraph, Story
 from newsreel.commands.upkeep import verify
-from search import archive as searching
 from search import indexer
-from search.results import Request
+from search import service as searching
+from search.results import SearchRequest
 from tests.bulletins import captioned, ingested, spoken
 
 
@@ -64,4 +64,4 @@ def test_stories_and_the_index_are_rebuilt(checked, tmp_path, capsys, damage):
     damage()
     assert verify(Namespace(check_only=True))
     assert not checked()[0]
-    assert checked() == (False, "") and searching.search(Request("ferry")).total == 1
+    assert checked() == (False, "") and searching.search(SearchRequest("ferry")).total == 1

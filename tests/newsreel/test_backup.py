@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from studio.running import newsreel
+from studio.processes import newsreel
 
 FORMATS = Path(__file__).with_name("formats")
 PEOPLE_S_TABLES = ("auth_user", "library_edit", "library_note", "library_clip", "library_preference", "newsreel_token")

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from analysis.media.probe import probe
-from studio.running import newsreel
+from studio.processes import newsreel
 from studio.voices import say, silence, write_wav
 from tests.bulletins import BAKERY, FERRY, captioned, spoken, stories_file
 

@@ -7,7 +7,7 @@ import sys
 import psutil
 import pytest
 
-from studio.running import environment, eventually, free_port, is_listening, newsreel, start
+from studio.processes import environment, eventually, free_port, is_listening, newsreel, start
 from tests.bulletins import captioned, spoken
 
 # Dies the first time that each stage has done its work and is about to commit it, and around the index's commit.

@@ -12,7 +12,7 @@ from django.utils.text import slugify
 from analysis.pretrained import catalogue
 from newsreel.commands.forms import parser
 from newsreel.options import OPTIONS
-from studio.running import environment
+from studio.processes import environment
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from studio.running import environment, newsreel
+from studio.processes import environment, newsreel
 
 
 def setting(name, home, **variables):

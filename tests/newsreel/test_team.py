@@ -10,7 +10,7 @@ import psutil
 import psycopg
 import pytest
 
-from studio.running import eventually, newsreel, postgres_programs, serving, start, stopped_after, team_servers
+from studio.processes import eventually, newsreel, postgres_programs, serving, start, stopped_after, team_servers
 from tests.bulletins import BAKERY, FERRY, spoken, stories_file
 
 pytestmark = pytest.mark.skipif(

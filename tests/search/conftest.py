@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from analysis.text.metadata import Metadata
+from analysis.documents.metadata import Metadata
 from analysis.timeline import Origin, Span, Transcript, Word
 from library import results
 from library.models import Original, Recording
@@ -22,14 +22,16 @@ def spoken(text, start=0.0, confidence=0.9):
     ]
 
 
-def record(key, text, language="en", kind="news", date="", asides=(), confidence=0.9, more=None, **labels):
+def record(key, text, language="en", kind="news", date="", side_fields=(), confidence=0.9, more=None, **labels):
     """A line of the text is a paragraph. `more` has further fields of the record."""
     paragraphs, start = [], 0.0
     for line in text.split("\n"):
         paragraphs.append(paragraph_of(spoken(line, start, confidence), language))
         start += len(line.split()) / 2
     labels = {"kind": [kind], **{facet: [value] for facet, value in labels.items()}}
-    plain = Record(key, paragraphs, Span(0, start), recording=f"r{key}", date=date, labels=labels, asides=asides)
+    plain = Record(
+        key, paragraphs, Span(0, start), recording=f"r{key}", date=date, labels=labels, side_fields=side_fields
+    )
     return replace(plain, **(more or {}))
 
 

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from analysis.text.sentences import words_of
 from search import engine
 from search.index.clauses import term
-from search.index.records import Aside, paragraph_of
+from search.index.records import SideField, paragraph_of
 from search.mentions import chart
 from search.query.filters import BadFilter
-from search.results import FacetCount, Filters, Request
+from search.results import FacetCount, Filters, SearchRequest
 
 FLOOD = (
     "Rescue crews in boats pulled dozens of families from their roofs overnight, after the river burst its banks and "
@@ -25,7 +25,10 @@ STORIES = {
         "text": "New York Mayor Cory Booker leads the race for the Senate in New Jersey.",
         "source": "AP",
         "date": "2013-10-01",
-        "asides": [Aside("screen", "SPECIAL ELECTION", 1, 5), Aside("title", "Democrat ahead in poll", 0, 0)],
+        "side_fields": [
+            SideField("screen", "SPECIAL ELECTION", 1, 5),
+            SideField("title", "Democrat ahead in poll", 0, 0),
+        ],
     },
     "trial": {
         "text": "The former mayor told the jury that he was not\nguilty of taking $5 million from the N.F.L. in 2015.",
@@ -38,7 +41,7 @@ STORIES = {
         "text": "A jury found the driver guilty. He had not stopped at the scene in São Paulo, and was running away.",
         "source": "CNN",
         "date": "2016-02",
-        "asides": [Aside("alternative", "diver", 2.0, 2.4), Aside("alternative", "Seine", 6.0, 6.4)],
+        "side_fields": [SideField("alternative", "diver", 2.0, 2.4), SideField("alternative", "Seine", 6.0, 6.4)],
     },
     "flood": {"text": FLOOD, "source": "CNN", "date": "2016-03-01"},
     "flood again": {"text": FLOOD.replace("dozens", "scores"), "source": "CNN", "date": "2016-03-02"},
@@ -58,7 +61,7 @@ def names(results):
 
 
 def found(snapshot, query, **options):
-    return names(engine.search(snapshot, Request(query, **options)).results)
+    return names(engine.search(snapshot, SearchRequest(query, **options)).results)
 
 
 @pytest.mark.parametrize(
@@ -76,7 +79,7 @@ def found(snapshot, query, **options):
     ],
 )
 def test_a_hit_says_why_it_matched(news, query, story, why):
-    best = engine.search(news, Request(query)).results[0]
+    best = engine.search(news, SearchRequest(query)).results[0]
     assert (NAMES[best.story], best.why) == (story, [why])
 
 
@@ -85,20 +88,20 @@ def test_a_hit_says_why_it_matched(news, query, story, why):
     ["submarine", "xylophone", "Zelenskyy", "qzxvkw", "volcano in Iceland", "???", "Who invented the steam engine?"],
 )
 def test_something_absent_finds_nothing(news, query):
-    results = engine.search(news, Request(query))
+    results = engine.search(news, SearchRequest(query))
     assert (results.results, results.near, results.total) == ([], [], 0)
 
 
 def test_an_exact_match_outranks_a_sound_alike(indexed):
     snapshot = indexed("Here is permit the frog, the famous frog.", "Sales rose, said a Mr Kermit, of frog legs too.")
-    assert [result.story for result in engine.search(snapshot, Request("Kermit frog")).results] == [2, 1]
+    assert [result.story for result in engine.search(snapshot, SearchRequest("Kermit frog")).results] == [2, 1]
 
 
 def test_a_word_that_the_recogniser_was_sure_of_counts_for_more(indexed):
     snapshot = indexed(
         *({"text": f"The harbour closed {day}.", "confidence": c} for day, c in (("today", 0.2), ("today", 0.99)))
     )
-    assert engine.run(snapshot, Request("harbour")) == [2, 1]
+    assert engine.run(snapshot, SearchRequest("harbour")) == [2, 1]
 
 
 @pytest.mark.parametrize(
@@ -142,62 +145,62 @@ def test_the_query_language_selects_just_these(news, query, stories):
 
 
 def test_a_phrase_that_is_not_found_offers_near_matches(news):
-    results = engine.search(news, Request('"Kermit the Frog"'))
+    results = engine.search(news, SearchRequest('"Kermit the Frog"'))
     assert (results.total, names(results.near)) == (0, ["muppets"])
     assert [hit.text for hit in engine.locate(news, '"Kermit the Frog"', term("key", 1)).hits] == ["permit", "frog"]
 
 
 def test_a_snippet_marks_the_hits_and_leaves_punctuation_out_of_them(news):
-    (result,) = engine.search(news, Request("levees")).results
+    (result,) = engine.search(news, SearchRequest("levees")).results
     assert [piece.text for piece in result.snippet if piece.hit] == ["levees"]
     assert result.snippet_text.strip("… ") in FLOOD.replace("\n", " ") or "scores" in result.snippet_text
     assert result.at == result.hits[0].start == FLOOD.split().index("levees,") / 2
 
 
 def test_a_result_knows_the_sentence_that_matched(news):
-    (result,) = engine.search(news, Request("driver")).results
+    (result,) = engine.search(news, SearchRequest("driver")).results
     assert result.quote == (0, 2.9)
-    (result,) = engine.search(news, Request("running")).results
+    (result,) = engine.search(news, SearchRequest("running")).results
     assert (result.quote.start, result.snippet_text[:10]) == (3, "He had not")
 
 
 def test_a_word_in_the_title_is_still_shown_where_it_was_said(indexed):
-    title = Aside("title", "Powerball jackpot", 0, 0)
-    snapshot = indexed({"text": f"A big day. {FLOOD}\nThe Powerball jackpot has grown.", "asides": [title]}, "No.")
-    (result,) = engine.search(snapshot, Request("big Powerball jackpot")).results
+    title = SideField("title", "Powerball jackpot", 0, 0)
+    snapshot = indexed({"text": f"A big day. {FLOOD}\nThe Powerball jackpot has grown.", "side_fields": [title]}, "No.")
+    (result,) = engine.search(snapshot, SearchRequest("big Powerball jackpot")).results
     assert result.snippet_text == "The Powerball jackpot has grown."
 
 
 def test_what_only_shares_a_word_with_a_quote_is_not_listed_below_it(indexed):
     others = (f"The {thing} in district {number} is old." for thing in ("house", "block") for number in range(50))
     snapshot = indexed("We are the pretty house on the ugly block of the economy.", *others)
-    assert engine.run(snapshot, Request("the prettiest house on an ugly block")) == [1]
+    assert engine.run(snapshot, SearchRequest("the prettiest house on an ugly block")) == [1]
 
 
 def test_a_recognisers_mistake_is_found_among_much_written_text(indexed):
     written = paragraph_of(words_of("Well, shares rose. " * 500))
     texts = ({"text": "", "more": {"paragraphs": [written] * 20}} for _ in range(30))
     snapshot = indexed({"text": "They will join permit the frog.", "confidence": 0.95}, *texts)
-    assert engine.run(snapshot, Request("Kermit")) == [1]
+    assert engine.run(snapshot, SearchRequest("Kermit")) == [1]
 
 
 def test_a_name_is_found_when_a_syllable_was_swallowed(indexed):
-    assert engine.run(indexed("They have named it Comet Ilvern."), Request("Ilvarren")) == [1]
+    assert engine.run(indexed("They have named it Comet Ilvern."), SearchRequest("Ilvarren")) == [1]
 
 
 def test_adverts_are_left_out_and_counted(news):
-    results = engine.search(news, Request("jury"))
+    results = engine.search(news, SearchRequest("jury"))
     assert (set(names(results.results)), results.hidden) == ({"trial", "verdict"}, 1)
     assert results.facets["kind"] == [FacetCount("news", 2), FacetCount("commercial", 1)]
     assert "advert" in found(news, "jury", filters=Filters(adverts=True))
 
 
 def test_repeats_fold_into_one_result(news):
-    results = engine.search(news, Request("rescue boats"))
+    results = engine.search(news, SearchRequest("rescue boats"))
     (result,) = results.results
     assert {NAMES[key] for key in (result.story, *result.repeats)} == {"flood", "flood again"}
     assert (results.total, results.stories, results.facets["source"]) == (1, 2, [FacetCount("CNN", 2)])
-    assert sorted(names(*engine.every_result(news, Request("rescue boats")))) == ["flood", "flood again"]
+    assert sorted(names(*engine.every_result(news, SearchRequest("rescue boats")))) == ["flood", "flood again"]
 
 
 def test_filters_narrow_every_kind_of_match(news):
@@ -215,12 +218,12 @@ def test_sorting_by_date_puts_undated_stories_last(news):
 
 def test_pages_list_every_match_once_with_falling_scores(indexed):
     snapshot = indexed(*(f"Tariff number {number}." for number in range(130)))
-    pages = [engine.search(snapshot, Request("tariff", page=page, limit=50)) for page in (1, 2, 3, 10**12)]
+    pages = [engine.search(snapshot, SearchRequest("tariff", page=page, limit=50)) for page in (1, 2, 3, 10**12)]
     results = [result for page in pages for result in page.results]
     assert sorted(result.story for result in results) == list(range(1, 131))
     assert {(page.total, page.pages) for page in pages} == {(130, 3)}
     assert all(result.hits for result in results)
-    assert [each for batch in engine.every_result(snapshot, Request("tariff")) for each in batch] == results
+    assert [each for batch in engine.every_result(snapshot, SearchRequest("tariff")) for each in batch] == results
     assert [result.score for result in results] == sorted((result.score for result in results), reverse=True)
 
 
@@ -246,6 +249,6 @@ SYNTAX += [
 @settings(derandomize=True, deadline=None, max_examples=150)
 @given(st.lists(st.sampled_from(SYNTAX) | st.text(max_size=3), max_size=10).map("".join))
 def test_no_typed_text_causes_an_error(news, query):
-    results = engine.search(news, Request(query, retrievers=frozenset({"words", "sounds"})))
+    results = engine.search(news, SearchRequest(query, retrievers=frozenset({"words", "sounds"})))
     assert len(results.results) == results.total
     assert all(each.counted for each in chart(news, [query], Filters(), None, False).series)

@@ -2,7 +2,7 @@ import pytest
 
 from search import engine
 from search.mentions import chart
-from search.results import Filters, Request
+from search.results import Filters, SearchRequest
 
 INTERVIEW = "Will you raise taxes for the bridge?\nThe bridge will open in May. Nobody asked permit the frog."
 
@@ -21,7 +21,7 @@ def news(indexed):
 
 
 def found(snapshot, query):
-    return sorted(result.story for result in engine.search(snapshot, Request(query)).results)
+    return sorted(result.story for result in engine.search(snapshot, SearchRequest(query)).results)
 
 
 @pytest.mark.parametrize(
@@ -43,9 +43,9 @@ def test_a_speaker_narrows_the_search_to_their_own_words(news, query, stories):
 
 
 def test_a_speakers_result_shows_and_counts_only_what_they_said(news):
-    (result,) = engine.search(news, Request("speaker:lee bridge")).results
+    (result,) = engine.search(news, SearchRequest("speaker:lee bridge")).results
     assert (result.speaker, [hit.start for hit in result.hits], result.quote) == ("Ann Lee", [4], (3.5, 6.4))
-    (result,) = engine.search(news, Request("speaker:park")).results
+    (result,) = engine.search(news, SearchRequest("speaker:park")).results
     assert (result.speaker, result.snippet_text) == ("Bo Park", "Will you raise taxes for the bridge? …")
     assert chart(news, ["bridge speaker:lee"], Filters(), "all", False).series[0].points[0].mentions == 1
 
@@ -71,6 +71,6 @@ def test_labels_and_the_users_own_fields_select_stories(news, query, stories):
     ("query", "story"), [("color", 2), ("gray", 2), ("hardcore", 2), ("emails", 2), ("neighbours", 3), ("Air Asia", 3)]
 )
 def test_another_spelling_is_the_same_word(news, query, story):
-    results = engine.search(news, Request(query))
+    results = engine.search(news, SearchRequest(query))
     assert [(each.story, each.why, each.missing) for each in results.results] == [(story, [], [])]
     assert found(news, f'"{query}"') == []

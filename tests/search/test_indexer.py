@@ -7,17 +7,17 @@ from filelock import FileLock
 from library.edits import corrections
 from library.models import Outbox
 from library.removal import delete_recording
-from search import archive as searching
 from search import indexer
+from search import service as searching
 from search.index import store
-from search.results import Request
+from search.results import SearchRequest
 
 STORM = "A winter storm closed the airport on Friday."
 STRIKE = "Teachers began a strike over pay."
 
 
 def total(query):
-    return searching.search(Request(f"={query}")).total
+    return searching.search(SearchRequest(f"={query}")).total
 
 
 def generation():
@@ -35,7 +35,7 @@ def test_a_deleted_recording_leaves_no_word_behind(add):
     add(STRIKE, drain=False)
     delete_recording(add(STORM))
     indexer.drain()
-    results = searching.search(Request("airport"))
+    results = searching.search(SearchRequest("airport"))
     assert (results.total, results.absent, searching.complete("airp")) == (0, ["airport"], [])
 
 
@@ -43,7 +43,7 @@ def test_neither_a_new_title_nor_a_rebuild_embeds_anything_again(add, monkeypatc
     recording = add(STORM)
     corrections.retitle(recording, 0, recording.stories.get().title, "Blizzard")
     with monkeypatch.context() as patch:
-        patch.setattr("analysis.text.meaning._embedder", None)
+        patch.setattr("analysis.text.embeddings._embedder", None)
         indexer.drain()
         indexer.rebuild()
     assert total("blizzard") == 1

@@ -1,8 +1,8 @@
 import pytest
 
 from search import engine
-from search.index.records import Aside
-from search.results import Request
+from search.index.records import SideField
+from search.results import SearchRequest
 
 
 @pytest.fixture(scope="module")
@@ -13,7 +13,7 @@ def world(indexed):
         {
             "text": "中 国 经 济 今 年 继 续 增 长。",
             "language": "zh",
-            "asides": [Aside("translation", "The Chinese economy kept growing this year.", 0, 5)],
+            "side_fields": [SideField("translation", "The Chinese economy kept growing this year.", 0, 5)],
         },
         {"text": "美 国 中 部 下 大 雪。", "language": "zh"},
         *(f"The war in the {side} went on." for side in ("north", "south", "east")),
@@ -37,10 +37,10 @@ def world(indexed):
     ],
 )
 def test_each_language_is_searched_by_its_own_rules(world, query, story, match, text):
-    (result,) = engine.search(world, Request(query)).results
+    (result,) = engine.search(world, SearchRequest(query)).results
     assert (result.story, result.hits[0].match, result.hits[0].text) == (story, match, text)
 
 
 @pytest.mark.parametrize("query", ["submarino nuclear", "Eisenbahn", "足球比赛"])
 def test_sharing_a_language_is_no_match(world, query):
-    assert engine.search(world, Request(query)).total == 0
+    assert engine.search(world, SearchRequest(query)).total == 0

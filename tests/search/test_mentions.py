@@ -6,7 +6,7 @@ from search import engine
 from search.mentions import ChartTooLarge, chart, chart_csv
 from search.mentions.charts import suitable_period
 from search.mentions.counting import MentionCounter
-from search.results import Filters, Request
+from search.results import Filters, SearchRequest
 
 TWICE = "Climate change is here, and climate\nchange will stay."
 
@@ -38,7 +38,7 @@ def test_each_exact_match_of_each_airing_counts_and_a_day_without_recordings_is_
 def test_a_point_leads_to_its_stories(news):
     (series,) = chart(news, ["climate change NOT tape"], Filters(), "month", False).series
     (point,) = series.points
-    request = Request(series.exact_query, Filters(since=point.since, until=point.until))
+    request = SearchRequest(series.exact_query, Filters(since=point.since, until=point.until))
     assert engine.search(news, request).stories == point.stories == 3
 
 

@@ -3,7 +3,7 @@ import pytest
 from search import engine
 from search.listing.suggestions import completions
 from search.related import stories_like
-from search.results import Request
+from search.results import SearchRequest
 
 
 @pytest.fixture(scope="module")
@@ -43,11 +43,11 @@ def test_completion_offers_the_commonest_first(news, typed, offered):
     ],
 )
 def test_a_spelling_comes_from_the_archives_own_words(news, typed, meant):
-    assert engine.search(news, Request(typed)).did_you_mean == meant
+    assert engine.search(news, SearchRequest(typed)).did_you_mean == meant
 
 
 def test_refinements_are_words_that_some_results_share(news):
-    assert set(engine.search(news, Request("senate")).refinements) == {"veto", "immigration"}
+    assert set(engine.search(news, SearchRequest("senate")).refinements) == {"veto", "immigration"}
 
 
 def test_more_like_this_finds_the_same_subject_and_not_the_rest(news):

@@ -11,7 +11,7 @@ from django.db import connection
 from django.test import override_settings
 from PIL import Image
 
-from analysis.text.metadata import Metadata
+from analysis.documents.metadata import Metadata
 from analysis.timeline import Origin, Passage, Pictures, Segment, Shot, Span, StoryKind, Transcript, Turn, Word
 from analysis.vision.keyframes import keyframe_file
 from ingest import jobs
@@ -20,7 +20,7 @@ from library import results
 from library.models import Recording
 from library.publish import publish
 from search import indexer
-from studio.media import Audio, Video, cards, tone, write_media
+from studio.synthetic_media import Audio, Video, cards, tone, write_media
 from studio.voices import say
 from tests.bulletins import BAKERY, FERRY, captioned, embedded, ingested, stories_file, timed_words
 
@@ -133,9 +133,9 @@ def browser(tmp_path_factory):
 @pytest.fixture
 def site(archive):
     """The address of the server that `newsreel serve` runs."""
-    from newsreel.server import listening
+    from newsreel.server import bind_server
 
-    server = listening(0)
+    server = bind_server(0)
     thread = threading.Thread(target=server.serve)
     thread.start()
     yield f"http://localhost:{server.bind_addr[1]}"

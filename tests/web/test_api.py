@@ -6,7 +6,7 @@ import pytest
 from ingest.models import Job, Phase
 from library.models import Original, Preference, Recording
 from search import indexer
-from studio.media import Audio, write_media
+from studio.synthetic_media import Audio, write_media
 from tests.bulletins import work
 
 

@@ -15,8 +15,8 @@ from library.edits import corrections, notes
 from library.models import Collection, Paragraph, Recording
 from library.refs import story_at
 from search import indexer
-from studio.media import Audio, tone, write_media
-from studio.sample.script import STORIES
+from studio.sample.running_order import STORIES
+from studio.synthetic_media import Audio, tone, write_media
 from tests.bulletins import ingested, stories_file, work
 
 PENGUIN, BRIDGE = STORIES["penguin"], STORIES["bridge"]

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto
 
-from analysis.pretrained.graph import MICROSOFT_DOMAIN, Graph
+from analysis.pretrained.onnx_graph import MICROSOFT_DOMAIN, Graph
 from analysis.pretrained.whisper.checkpoint import CheckpointWeights, WhisperDimensions, published_tokenizer
 
 _QUANTISATION_LEVELS = 63  # on each side of zero; with more, sums of products saturate on AVX2

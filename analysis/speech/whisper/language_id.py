@@ -9,7 +9,7 @@ from analysis.speech.vad import FRAME_SECONDS
 from analysis.speech.whisper.network import EncodedAudio
 from analysis.speech.windows import SpeechWindow
 from analysis.timeline import Passage
-from analysis.viterbi import likeliest_path
+from analysis.viterbi import viterbi_path
 
 # These were chosen with benchmarks/speech_accuracy.py, on its tuning half.
 _MAX_PHRASE_SECONDS = 3.0  # that are classified at a time
@@ -35,6 +35,6 @@ def identify_languages(
     support[0] += _CHANGE_COST * (np.array(codes) == expected if expected in codes else np.square(whole))
     # Languages mostly change at good pauses.
     costs = _CHANGE_COST + window.cut_costs()[[round(phrase.start / FRAME_SECONDS) for phrase in phrases]] / 4
-    labelled = zip(likeliest_path(support, costs), phrases, strict=True)
+    labelled = zip(viterbi_path(support, costs), phrases, strict=True)
     runs = [(codes[label], [phrase for _, phrase in run]) for label, run in groupby(labelled, lambda pair: pair[0])]
     return [Passage(code, run[0].start, run[-1].end) for code, run in runs]

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.media.mix import Samples
+from analysis.media.downmix import Samples
 from analysis.pretrained.mel import FFT_SAMPLES, mel_power
 from analysis.speech.whisper.vocabulary import WhisperVocabulary
 from analysis.timeline import Seconds, Span

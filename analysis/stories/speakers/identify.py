@@ -7,7 +7,7 @@ from analysis.stories.speakers.labels import label_clues, marked_turns
 from analysis.stories.speakers.name_clues import agreed_name, banner_clues, spoken_clues
 from analysis.stories.speakers.roles import roles_of
 from analysis.stories.speakers.speeches import speeches_of
-from analysis.text.names.aliases import same_person
+from analysis.text.entities.aliases import same_person
 from analysis.timeline import Evidence, Speaker, Turn, Voices
 
 

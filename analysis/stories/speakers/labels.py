@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from analysis.captions.conventions import ROLE
+from analysis.captions.annotations import ROLE
 from analysis.stories.speakers.name_clues import WRITTEN, NameClue, Role
 from analysis.stories.speakers.speeches import LONGEST_PAUSE, Speech
 from analysis.timeline import Evidence, Turn

@@ -9,8 +9,8 @@ from rapidfuzz import fuzz
 
 from analysis.stories.formulas import NETWORK
 from analysis.stories.speakers.speeches import Speech
-from analysis.text.names.tagger import tagged
-from analysis.text.terms import fold
+from analysis.text.entities.ner import tag_entities
+from analysis.text.tokenisation import fold
 from analysis.timeline import ScreenText, overlap, overlapping
 
 Role = Literal["anchor", "reporter", "soundbite", "interviewee", ""]
@@ -49,7 +49,7 @@ class NameClue(NamedTuple):
 def spoken_clues(speeches: Sequence[Speech]) -> list[NameClue]:
     candidates = [candidate for index in range(len(speeches)) for candidate in _candidates(speeches, index)]
     clues = []
-    for (clue, sentence), found in zip(candidates, tagged([sentence for _, sentence in candidates]), strict=True):
+    for (clue, sentence), found in zip(candidates, tag_entities([sentence for _, sentence in candidates]), strict=True):
         # The tagger parts the name from its title, and a person from a place.
         people = [name for name, kind in found if kind == "person" and " " in name and name in clue.name]
         if len(people) == 1 and not (clue.weight == OTHERS_WORDS and _is_one_of_several(sentence, found)):
@@ -111,7 +111,9 @@ def banner_clues(speeches: Sequence[Speech], screen_text: Sequence[ScreenText]) 
                 line = re.split(r" ?[|/(,:•] ?| [-–—] ", banner.text)[0]
                 candidates.append((main, _in_title_case(line) if line.isupper() else line))
     clues = []
-    for (speech, _), found in zip(candidates, tagged([f"{line} said so." for _, line in candidates]), strict=True):
+    for (speech, _), found in zip(
+        candidates, tag_entities([f"{line} said so." for _, line in candidates]), strict=True
+    ):
         people = [name for name, kind in found if kind == "person" and " " in name]
         if len(people) == 1 and not _mentions(speech.sentences, people[0]):
             clues.append(NameClue(speech.speaker, people[0], WRITTEN))

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from analysis.stories.cue_phrases import CUES
 from analysis.text.sentences import sentences
-from analysis.text.terms import tokens
+from analysis.text.tokenisation import tokens
 from analysis.timeline import Seconds, Transcript, Turn, join_words, starting_in
 
 LONGEST_PAUSE = 15.0  # seconds; after a longer one, a speaker starts anew

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from analysis.summaries.english.claims import vocabulary
 from analysis.summaries.english.syntax import bare
 from analysis.text.numbers import NUMBER_WORDS
-from analysis.text.terms import STOP_WORDS
+from analysis.text.tokenisation import STOP_WORDS
 
 _FILLER = re.compile(r"[Uu]+[hm]+|[Ee]r+m?|[Aa]h+|[Hh]m+|[Mm]m+|[Ee]h")  # capitals are acronyms: ER, UM
 _ASIDES = ("you know", "i mean", "you see", "well", "like", "oh")

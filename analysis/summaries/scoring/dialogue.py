@@ -3,8 +3,8 @@
 import re
 from functools import cached_property
 
+from analysis.summaries.scoring.analysed_story import AnalysedStory
 from analysis.summaries.scoring.dialogue_acts import BACKCHANNELS, QUESTIONS, dialogue_acts
-from analysis.summaries.scoring.reading import Reading
 from analysis.timeline import Speaker
 
 _YES_OR_NO = re.compile(r"\W*(?:yes|yeah|yep|no|nope|sure|of course|absolutely|never|not)\b", re.IGNORECASE)
@@ -16,13 +16,13 @@ ANSWER_SENTENCES = 2
 class Dialogue:
     """Holds who asks and who answers. Outside a conversation it knows only question marks and named speakers."""
 
-    def __init__(self, reading: Reading) -> None:
-        self.reading = reading
-        self.acts = dialogue_acts(reading.texts, reading.changes) if reading.is_conversation else []
+    def __init__(self, analysed: AnalysedStory) -> None:
+        self.analysed = analysed
+        self.acts = dialogue_acts(analysed.texts, analysed.changes) if analysed.is_conversation else []
 
     @cached_property
     def questions(self) -> list[bool]:
-        texts = self.reading.texts
+        texts = self.analysed.texts
         # Where there is punctuation it knows better than the tagger.
         asked = {at for at, act in enumerate(self.acts) if act in QUESTIONS and texts[at][-1].isalnum()}
         return [at in asked or text.rstrip("\"”'").endswith(("?", "？")) for at, text in enumerate(texts)]
@@ -30,26 +30,26 @@ class Dialogue:
     @cached_property
     def backchannels(self) -> set[int]:
         """Returns the places of the backchannels. A "yeah" that answers a question is not one."""
-        reading = self.reading
+        analysed = self.analysed
         return {
             at
             for at, act in enumerate(self.acts)
-            if (act in BACKCHANNELS or not reading.terms[at]) and len(reading.sentences[at]) <= MAX_BACKCHANNEL_WORDS
-            if not (at and self.questions[at - 1] and _YES_OR_NO.match(reading.texts[at])) and not self.questions[at]
+            if (act in BACKCHANNELS or not analysed.terms[at]) and len(analysed.sentences[at]) <= MAX_BACKCHANNEL_WORDS
+            if not (at and self.questions[at - 1] and _YES_OR_NO.match(analysed.texts[at])) and not self.questions[at]
         }
 
     @cached_property
     def answers(self) -> dict[int, int]:
         """Maps each sentence that opens an answer to its question."""
-        speakers, found = self.reading.speakers, {}
+        speakers, found = self.analysed.speakers, {}
         question, left = 0, 0
         for at in range(len(speakers)):
             if self.questions[at]:
-                question, left = at, ANSWER_SENTENCES if len(self.reading.sentences[at]) > 2 else 0
+                question, left = at, ANSWER_SENTENCES if len(self.analysed.sentences[at]) > 2 else 0
             elif left and at not in self.backchannels:
                 if speakers[at] != speakers[question]:
                     found[at] = question
-                left = left - 1 if len(self.reading.sentences[at]) <= MAX_BACKCHANNEL_WORDS or at not in found else 0
+                left = left - 1 if len(self.analysed.sentences[at]) <= MAX_BACKCHANNEL_WORDS or at not in found else 0
         return found
 
     def speaker(self, at: int) -> str:
@@ -57,10 +57,10 @@ class Dialogue:
 
         Nobody needs telling that the anchor reads the news.
         """
-        who = self.reading.speakers[at]
+        who = self.analysed.speakers[at]
         narrates = who.role in ("anchor", "reporter") or who.name.lower() in ("reporter", "announcer", "narrator")
-        if narrates or self.reading.names_a_colleague(who.name):
-            return self._name(who) if self.acts and _FIRST_PERSON.search(self.reading.texts[at]) else ""
+        if narrates or self.analysed.names_a_colleague(who.name):
+            return self._name(who) if self.acts and _FIRST_PERSON.search(self.analysed.texts[at]) else ""
         return self._name(who)
 
     def listener(self, at: int) -> str:
@@ -68,15 +68,15 @@ class Dialogue:
         if not self.acts:
             return ""
         if len(self._cast) == 2:
-            return self._name(next(who for who in self._cast if who != self.reading.speakers[at]))
-        return self._name(self.reading.speakers[self._answered[at]]) if at in self._answered else ""
+            return self._name(next(who for who in self._cast if who != self.analysed.speakers[at]))
+        return self._name(self.analysed.speakers[self._answered[at]]) if at in self._answered else ""
 
     def _name(self, who: Speaker) -> str:
         return who.name or (f"Speaker {who.number}" if self.acts and who.number > 0 else "")
 
     @cached_property
     def _cast(self) -> set[Speaker]:
-        return set(self.reading.speakers)
+        return set(self.analysed.speakers)
 
     @cached_property
     def _answered(self) -> dict[int, int]:

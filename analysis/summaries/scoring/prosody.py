@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.media.sound import RATE
+from analysis.media.audio import SAMPLE_RATE
 from analysis.text.sentences import sentences
 from analysis.timeline import Delivery, Span, Transcript, Voices, overlap, starting_in
 
@@ -20,7 +20,7 @@ MIN_VOICED_FRAMES = 5
 PRIOR_STRETCHES = 3  # the weight of everybody's variance in a speaker's own, which may rest on few stretches
 
 
-def delivery(chunks: Iterable[NDArray[np.float32]], transcript: Transcript, voices: Voices) -> list[Delivery]:
+def measure_prosody(chunks: Iterable[NDArray[np.float32]], transcript: Transcript, voices: Voices) -> list[Delivery]:
     """Measures each sentence and, where no words were recognised, each breath group."""
     frames = list(_frames(chunks))
     if not frames:
@@ -57,13 +57,13 @@ def _frames_of(span: Span) -> slice:
 
 def _frames(chunks: Iterable[NDArray[np.float32]]) -> Iterator[Values]:
     """Yields two rows for each chunk: pitch in semitones, which is NaN without voice, and level in decibels."""
-    size, left = int(FRAME_SECONDS * RATE), np.zeros(0, np.float32)
+    size, left = int(FRAME_SECONDS * SAMPLE_RATE), np.zeros(0, np.float32)
     for chunk in chunks:
         samples = np.concatenate([left, chunk])
         whole = len(samples) // size * size
         left = samples[whole:]
         if whole:
-            yield _pitch_and_level(samples[:whole].reshape(-1, size // 2, 2).mean(axis=2), RATE // 2)
+            yield _pitch_and_level(samples[:whole].reshape(-1, size // 2, 2).mean(axis=2), SAMPLE_RATE // 2)
 
 
 def _pitch_and_level(frames: NDArray[np.float32], rate: int) -> Values:

@@ -7,10 +7,10 @@ from functools import cache
 import numpy as np
 
 from analysis.summaries import WEIGHTS
+from analysis.summaries.scoring.analysed_story import AnalysedStory
 from analysis.summaries.scoring.dialogue import Dialogue
 from analysis.summaries.scoring.patter import is_trailer
 from analysis.summaries.scoring.quotability import quotability
-from analysis.summaries.scoring.reading import Reading
 from analysis.summaries.scoring.sentence_features import FeatureMatrix, news_features, talk_features
 from analysis.timeline import Delivery, Origin, Span, overlap, starting_in
 
@@ -28,21 +28,21 @@ FULL_TOPIC_SHARE = 0.5  # the share of it that makes up for everything
 HALF_NEWS_SENTENCES = 40  # a conversation this long is scored half as news, which leads with its point
 
 
-def scores(reading: Reading, dialogue: Dialogue, title_terms: Sequence[str] = ()) -> list[float]:
+def sentence_scores(analysed: AnalysedStory, dialogue: Dialogue, title_terms: Sequence[str] = ()) -> list[float]:
     """Returns each sentence's score from 0 to 1, where the best sentence has 1."""
-    if not reading.texts:
+    if not analysed.texts:
         return []
-    table = news_features(reading)
+    table = news_features(analysed)
     worth = np.exp(_predicted(table, "news"))
     if dialogue.acts:
-        chances = 1 / (1 + np.exp(-_predicted(np.hstack([table, talk_features(reading, dialogue)]), "talk")))
+        chances = 1 / (1 + np.exp(-_predicted(np.hstack([table, talk_features(analysed, dialogue)]), "talk")))
         talk = len(table) / (len(table) + HALF_NEWS_SENTENCES)
         worth = worth ** (1 - talk) * chances**talk
-    worth *= _wording_factors(reading, dialogue, set(title_terms))
-    if reading.story.timed:
-        worth *= _sound_factors(reading)
-    if reading.is_english_speech:
-        worth *= _broadcast_factors(reading)
+    worth *= _wording_factors(analysed, dialogue, set(title_terms))
+    if analysed.story.timed:
+        worth *= _sound_factors(analysed)
+    if analysed.is_english_speech:
+        worth *= _broadcast_factors(analysed)
     return (worth / (worth.max() or 1)).tolist()
 
 
@@ -66,36 +66,36 @@ def _predicted(table: FeatureMatrix, model: str) -> FeatureMatrix:
     return table @ weights + bias
 
 
-def _wording_factors(reading: Reading, dialogue: Dialogue, title: set[str]) -> list[float]:
+def _wording_factors(analysed: AnalysedStory, dialogue: Dialogue, title: set[str]) -> list[float]:
     factors = []
-    for at, text in enumerate(reading.texts):
-        factor = 0.0 if reading.formulas[at] or at in dialogue.backchannels else 1.0
+    for at, text in enumerate(analysed.texts):
+        factor = 0.0 if analysed.formulas[at] or at in dialogue.backchannels else 1.0
         if not dialogue.acts:
-            factor *= min(1, (len(reading.terms[at]) + 0.5) / 4.5)
+            factor *= min(1, (len(analysed.terms[at]) + 0.5) / 4.5)
         if title:
-            factor *= 1 + TITLE_BONUS * len(title.intersection(reading.terms[at])) / len(title)
-        if reading.is_punctuated and (text.split()[0].islower() or text[-1].isalnum()):  # its start or end is missing
+            factor *= 1 + TITLE_BONUS * len(title.intersection(analysed.terms[at])) / len(title)
+        if analysed.is_punctuated and (text.split()[0].islower() or text[-1].isalnum()):  # its start or end is missing
             factor *= 0.4 if text[0].isupper() else 0.15
         factors.append(factor)
     return factors
 
 
-def _sound_factors(reading: Reading) -> list[float]:
-    delivery, factors = reading.story.delivery, []
-    for words, speaker in zip(reading.sentences, reading.speakers, strict=True):
+def _sound_factors(analysed: AnalysedStory) -> list[float]:
+    delivery, factors = analysed.story.delivery, []
+    for words, speaker in zip(analysed.sentences, analysed.speakers, strict=True):
         confidence = sum(word.confidence if word.origin == Origin.RECOGNISED else 1 for word in words) / len(words)
         stress = emphasis(delivery, Span(words[0].start, words[-1].end)) if delivery else 1
         factors.append(min(1, confidence / FULL_CONFIDENCE) ** 3 * ROLE_WEIGHTS.get(speaker.role, 1) * stress)
     return factors
 
 
-def _broadcast_factors(reading: Reading) -> list[float]:
+def _broadcast_factors(analysed: AnalysedStory) -> list[float]:
     factors, trailing = [], False
-    off_topic = max(OFF_TOPIC_WEIGHT, 1 - len(reading.texts) / 15)
-    for at, text in enumerate(reading.texts):
+    off_topic = max(OFF_TOPIC_WEIGHT, 1 - len(analysed.texts) / 15)
+    for at, text in enumerate(analysed.texts):
         # What follows "coming up" near the end is about other stories.
-        trailing = is_trailer(text) or (trailing and len(reading.texts) - at <= 5)
-        factor = quotability(text) * (0.3 if trailing else 1) * (0.2 if reading.names_a_colleague(text) else 1)
-        topical = min(1, off_topic + reading.topic_share(text) / FULL_TOPIC_SHARE)
-        factors.append(factor * topical * 0.7 ** reading.garbled_words(text))
+        trailing = is_trailer(text) or (trailing and len(analysed.texts) - at <= 5)
+        factor = quotability(text) * (0.3 if trailing else 1) * (0.2 if analysed.names_a_colleague(text) else 1)
+        topical = min(1, off_topic + analysed.topic_share(text) / FULL_TOPIC_SHARE)
+        factors.append(factor * topical * 0.7 ** analysed.garbled_words(text))
     return factors

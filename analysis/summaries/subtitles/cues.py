@@ -7,8 +7,8 @@ from itertools import pairwise
 from math import inf
 
 from analysis.summaries.english.compression import compress
-from analysis.summaries.scoring.reading import is_english
-from analysis.summaries.subtitles.line_breaking import Layout, LineBreaker, display_width
+from analysis.summaries.scoring.analysed_story import is_english
+from analysis.summaries.subtitles.line_breaking import LineBreaker, SubtitleLayout, display_width
 from analysis.text.sentences import sentences
 from analysis.timeline import Passage, Seconds, Transcript, Word, join_words, overlapping
 
@@ -24,10 +24,10 @@ CROSSED_CUT_COST = 0.6  # for each cut that a cue crosses, on the same scale
 
 
 def subtitles(
-    transcript: Transcript, condensed: bool = False, cuts: Sequence[Seconds] = (), layout: Layout | None = None
+    transcript: Transcript, condensed: bool = False, cuts: Sequence[Seconds] = (), layout: SubtitleLayout | None = None
 ) -> list[Passage]:
     """Returns cues in order, never overlapping, with "\\n" between lines. Only English is condensed."""
-    layout, cuts = layout or Layout(), sorted(cuts)
+    layout, cuts = layout or SubtitleLayout(), sorted(cuts)
     spoken = sentences(replace(transcript, words=[word for word in transcript.words if word.text]))
     if condensed:
         spoken = list(_condensed(spoken, transcript, layout))
@@ -41,7 +41,7 @@ def _is_english(words: Sequence[Word], transcript: Transcript) -> bool:
     return is_english(stretches[0].text if stretches else transcript.language, join_words(words))
 
 
-def _condensed(spoken: list[list[Word]], transcript: Transcript, layout: Layout) -> Iterator[list[Word]]:
+def _condensed(spoken: list[list[Word]], transcript: Transcript, layout: SubtitleLayout) -> Iterator[list[Word]]:
     """Compresses the sentences that would otherwise leave the reader behind. Each has until the next begins."""
     read_until = -inf
     for words, following in zip(spoken, [*(words[0].start for words in spoken[1:]), inf], strict=False):
@@ -67,7 +67,7 @@ def _respaced(words: Sequence[Word], start: Seconds, end: Seconds) -> list[Word]
     return [Word(word.text, *times) for word, times in zip(words, pairwise([*spread, end]), strict=True)]
 
 
-def _runs(spoken: Sequence[list[Word]], new_voices: set[Seconds], layout: Layout) -> list[list[Word]]:
+def _runs(spoken: Sequence[list[Word]], new_voices: set[Seconds], layout: SubtitleLayout) -> list[list[Word]]:
     """Joins a sentence that would only flash by to the next, if the same voice goes on."""
     runs: list[list[Word]] = []
     for words in spoken:

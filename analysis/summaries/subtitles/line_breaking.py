@@ -16,7 +16,7 @@ class BadLayout(NewsreelError):
 
 
 @dataclass(frozen=True)
-class Layout:
+class SubtitleLayout:
     width: int = 42  # characters a line
     lines: int = 2
     speed: float = 17  # characters a second
@@ -36,7 +36,7 @@ def display_width(text: str) -> int:
 class LineBreaker:
     """Finds the best line breaks for any stretch of these words."""
 
-    def __init__(self, words: Sequence[Word], layout: Layout, english: bool) -> None:
+    def __init__(self, words: Sequence[Word], layout: SubtitleLayout, english: bool) -> None:
         self.words, self.layout = words, layout
         self.breaks = [0.0, *(break_strength(words, at) for at in range(1, len(words))), 1.0]
         self._starts: list[int] = []

@@ -6,8 +6,8 @@ from itertools import accumulate
 from analysis.errors import NewsreelError
 from analysis.pretrained.catalogue import TRANSLATOR
 from analysis.summaries.english.compression import fluent, joined
-from analysis.summaries.scoring.reading import is_english
-from analysis.summaries.subtitles.cues import Layout, subtitles
+from analysis.summaries.scoring.analysed_story import is_english
+from analysis.summaries.subtitles.cues import SubtitleLayout, subtitles
 from analysis.text.sentences import sentences
 from analysis.timeline import Mark, Passage, Seconds, Transcript, Word, join_words
 
@@ -24,7 +24,7 @@ def translated(
     transcript: Transcript,
     language: str,
     cuts: Sequence[Seconds] = (),
-    layout: Layout | None = None,
+    layout: SubtitleLayout | None = None,
 ) -> list[Passage]:
     """Translates whole sentences, and then cuts them into cues."""
     from analysis.pretrained.seq2seq import Seq2Seq  # the web process needs only LANGUAGES

@@ -2,11 +2,11 @@
 
 import re
 
-from analysis.summaries.extracts.query_bias import word_count
-from analysis.summaries.scoring.reading import Reading, is_english
+from analysis.summaries.extractive.query_bias import word_count
+from analysis.summaries.scoring.analysed_story import AnalysedStory, is_english
 from analysis.summaries.titles.tidying import LONGEST, cased_like
-from analysis.text.casing import is_known
-from analysis.text.terms import content_terms
+from analysis.text.tokenisation import content_terms
+from analysis.text.truecasing import in_lexicon
 from analysis.timeline import overlap
 
 _FLAG = re.compile(
@@ -18,9 +18,9 @@ _TRAILER = re.compile(r"(?:coming up|up next|next:|ahead:|still to come)", re.IG
 SPOKEN = 0.3  # share of its terms that the story must use; a caption naming the place or the programme has fewer
 
 
-def banner_title(reading: Reading) -> str:
+def banner_title(analysed: AnalysedStory) -> str:
     """Of the banners that belong to this story, the one that is shown longest and says most. Empty if there is none."""
-    story = reading.story
+    story = analysed.story
     shown: dict[str, float] = {}
     for text in story.pictures.screen_text:
         time = overlap(text, story.span)
@@ -30,20 +30,20 @@ def banner_title(reading: Reading) -> str:
             shown[headline] = shown.get(headline, 0) + time
     if not shown:
         return ""
-    news = (text for text, formula in zip(reading.texts, reading.formulas, strict=True) if not formula)
-    spoken = {term[:5] for text in news for term in content_terms(text, reading.language)}
-    worth = {text: time * _fit(text, spoken, reading) for text, time in shown.items()}
+    news = (text for text, formula in zip(analysed.texts, analysed.formulas, strict=True) if not formula)
+    spoken = {term[:5] for text in news for term in content_terms(text, analysed.language)}
+    worth = {text: time * _fit(text, spoken, analysed) for text, time in shown.items()}
     best = max(worth, key=worth.__getitem__)
-    return cased_like(best, reading) if worth[best] else ""
+    return cased_like(best, analysed) if worth[best] else ""
 
 
-def _fit(text: str, spoken: set[str], reading: Reading) -> float:
-    terms = {term[:5] for term in content_terms(text, reading.language)}
+def _fit(text: str, spoken: set[str], analysed: AnalysedStory) -> float:
+    terms = {term[:5] for term in content_terms(text, analysed.language)}
     if word_count(text) < 2 or len(text) > LONGEST or not terms or _TRAILER.match(text):
         return 0
-    if reading.english and is_english("", text):
-        strange = [word for word in text.split() if not is_known(word) and word.lower()[:5] not in spoken]
+    if analysed.english and is_english("", text):
+        strange = [word for word in text.split() if not in_lexicon(word) and word.lower()[:5] not in spoken]
         if 4 * len(strange) > word_count(text) + 1:  # misread
             return 0
     share = len(terms & spoken) / len(terms) if spoken else 1
-    return share * min(word_count(text), 6) if share >= (SPOKEN if reading.english else SPOKEN / 2) else 0
+    return share * min(word_count(text), 6) if share >= (SPOKEN if analysed.english else SPOKEN / 2) else 0

@@ -6,12 +6,12 @@ from functools import cache
 
 from analysis.pretrained.catalogue import HEADLINE_WRITER
 from analysis.pretrained.seq2seq import Seq2Seq, Written
+from analysis.summaries.abstractive.faithfulness import has_the_facts, support
+from analysis.summaries.abstractive.source_words import Source
 from analysis.summaries.description import Description
 from analysis.summaries.english.compression import capitalised
-from analysis.summaries.generated.sources import Source
-from analysis.summaries.generated.support import has_the_facts, support
+from analysis.summaries.scoring.analysed_story import AnalysedStory
 from analysis.summaries.scoring.patter import without_segue
-from analysis.summaries.scoring.reading import Reading
 from analysis.summaries.titles.merit import merits
 from analysis.summaries.titles.tidying import cased_like
 
@@ -35,7 +35,7 @@ def _writer() -> Seq2Seq:
     return Seq2Seq(HEADLINE_WRITER, LANES)
 
 
-def headlines(drafts: Sequence[tuple[Reading, Description]]) -> list[str]:
+def headlines(drafts: Sequence[tuple[AnalysedStory, Description]]) -> list[str]:
     """For each story, a generated headline, or the draft's own title if that is better.
 
     The model first reads the story's best sentences. If that gives nothing good, it tries again from the opening.
@@ -62,9 +62,9 @@ def _proposals(prompts: Sequence[str], beams: int) -> list[list[Written]]:
 class HeadlineRanker:
     """All the titles that were proposed for one story, beginning with its draft's."""
 
-    def __init__(self, reading: Reading, drafted: Description) -> None:
-        self._reading, self._source = reading, Source(reading.texts)
-        self.gist = _gist(reading, drafted)
+    def __init__(self, analysed: AnalysedStory, drafted: Description) -> None:
+        self._analysed, self._source = analysed, Source(analysed.texts)
+        self.gist = _gist(analysed, drafted)
         self._proposed = {drafted.title: LEAD}
         self._refused: set[str] = set()
 
@@ -72,9 +72,9 @@ class HeadlineRanker:
         """The best title so far that is true and has enough merit. Empty if there is none."""
         for written in proposed:
             if written.finished:
-                title = cased_like(written.text, self._reading)
+                title = cased_like(written.text, self._analysed)
                 self._proposed[title] = max(written.score, self._proposed.get(title, written.score))
-        merit = merits(self._reading, self._source, self._proposed)
+        merit = merits(self._analysed, self._source, self._proposed)
         worthy = [title for title in merit if merit[title] >= enough and title not in self._refused]
         most_refused = len(self._refused) + MOST_QUESTIONS
         for title in sorted(worthy, key=lambda title: -merit[title]):
@@ -89,32 +89,32 @@ class HeadlineRanker:
         return ""
 
 
-def _gist(reading: Reading, drafted: Description) -> str:
+def _gist(analysed: AnalysedStory, drafted: Description) -> str:
     """The best sentences, in the story's order."""
     worth = [sentence.score for sentence in drafted.sentences]
     best_first = sorted((at for at, score in enumerate(worth) if score > 0.05), key=lambda at: -worth[at])
-    return _passage(reading, best_first, GIST_WORDS)
+    return _passage(analysed, best_first, GIST_WORDS)
 
 
-def _opening(reading: Reading) -> str:
+def _opening(analysed: AnalysedStory) -> str:
     """The first sentences that say something. A presenter's introduction may, if it names the topic."""
     news = (
         at
-        for at, text in enumerate(reading.texts)
-        if len(reading.terms[at]) >= 3 and not reading.formulas[at]
-        if not reading.is_patter(text) or reading.topic_share(text) >= 0.25
+        for at, text in enumerate(analysed.texts)
+        if len(analysed.terms[at]) >= 3 and not analysed.formulas[at]
+        if not analysed.is_patter(text) or analysed.topic_share(text) >= 0.25
     )
-    return _passage(reading, news, OPENING_WORDS)
+    return _passage(analysed, news, OPENING_WORDS)
 
 
-def _passage(reading: Reading, places: Iterable[int], words: int) -> str:
+def _passage(analysed: AnalysedStory, places: Iterable[int], words: int) -> str:
     texts: dict[int, str] = {}
     for at in places:
         if words <= 0:
             break
-        text = without_segue(reading.texts[at])
+        text = without_segue(analysed.texts[at])
         first, _, rest = text.partition(" ")
         # The model would take a garbled first word for the story's subject.
-        texts[at] = capitalised(rest if reading.garbled_words(first) else text)
-        words -= len(reading.sentences[at])
+        texts[at] = capitalised(rest if analysed.garbled_words(first) else text)
+        words -= len(analysed.sentences[at])
     return " ".join(texts[at] for at in sorted(texts))

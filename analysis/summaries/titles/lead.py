@@ -8,9 +8,9 @@ from analysis.summaries.english.breaks import LEANS_FORWARD, break_strength
 from analysis.summaries.english.claims import is_saying
 from analysis.summaries.english.compression import ELLIPSIS, OutputWord, compress, fluent, joined
 from analysis.summaries.english.syntax import bare, parse
+from analysis.summaries.scoring.analysed_story import AnalysedStory
 from analysis.summaries.scoring.patter import without_segue
 from analysis.summaries.scoring.quotability import leans_back
-from analysis.summaries.scoring.reading import Reading
 from analysis.summaries.titles.tidying import LONGEST, tidy
 from analysis.text.sentences import words_of
 from analysis.timeline import UNSPACED, Word, join_words
@@ -28,35 +28,35 @@ _DANGLING = ("a", "an", "the", "and", "or", "but", "of")  # at the end of a reco
 _WIDE = re.compile(f"[{UNSPACED}]")
 
 
-def lead_title(reading: Reading, worth: Sequence[float]) -> str:
+def lead_title(analysed: AnalysedStory, worth: Sequence[float]) -> str:
     """The best of the opening sentences that can be made short enough. Failing that, the start of the best."""
     opening = [at for at, score in enumerate(worth) if score > 0][:OPENING] or list(range(len(worth)))[:1]
-    haste = 1 if reading.is_english_speech else 0.5  # a presenter says first what the story is
-    fitness = {at: _fitness(reading, at) * worth[at] / (1 + order * haste) for order, at in enumerate(opening)}
+    haste = 1 if analysed.is_english_speech else 0.5  # a presenter says first what the story is
+    fitness = {at: _fitness(analysed, at) * worth[at] / (1 + order * haste) for order, at in enumerate(opening)}
     leads = sorted(fitness, key=lambda at: -fitness[at])[:TRIES]
     if not leads:
         return ""
-    if not reading.english:
-        return _broken_off(reading.sentences[leads[0]], reading.story.timed)
-    if reading.is_english_speech:
-        return _as_said(without_segue(reading.texts[leads[0]]))
+    if not analysed.english:
+        return _broken_off(analysed.sentences[leads[0]], analysed.story.timed)
+    if analysed.is_english_speech:
+        return _as_said(without_segue(analysed.texts[leads[0]]))
     titles = []
     for at in leads:
         if fitness[at] >= 0.5 * fitness[leads[0]]:
-            titles.append(_compressed(reading.texts[at]))
-            if len(titles[-1]) <= LONGEST and (len(reading.texts[at]) > SHORT or _has_verb(titles[-1])):
+            titles.append(_compressed(analysed.texts[at]))
+            if len(titles[-1]) <= LONGEST and (len(analysed.texts[at]) > SHORT or _has_verb(titles[-1])):
                 return titles[-1]
     return titles[0] if len(titles[0]) <= LONGEST else _broken_off(words_of(titles[0]), timed=False)
 
 
-def _fitness(reading: Reading, at: int) -> float:
-    text = reading.texts[at]
-    fitness = min(1, (len(reading.terms[at]) + 0.1) / 4) * (0.6 if text[-1] == "?" else 1)
-    if reading.english:
+def _fitness(analysed: AnalysedStory, at: int) -> float:
+    text = analysed.texts[at]
+    fitness = min(1, (len(analysed.terms[at]) + 0.1) / 4) * (0.6 if text[-1] == "?" else 1)
+    if analysed.english:
         text = without_segue(text)
-        if not reading.is_english_speech:  # whose scores have counted these already
+        if not analysed.is_english_speech:  # whose scores have counted these already
             fitness *= (0.4 if leans_back(text) else 1) * (0.4 if _CHAT.search(text) else 1)
-        fitness *= 0.3 if _SUPPOSES.match(text) or reading.is_patter(text) else 1
+        fitness *= 0.3 if _SUPPOSES.match(text) or analysed.is_patter(text) else 1
         fitness *= 0.6 if at and _KNOWN_ALREADY.match(text) else 1
     return fitness
 

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from math import log1p
 
 from analysis.stories.formulas import is_formula
+from analysis.summaries.abstractive.source_words import Source
 from analysis.summaries.english.breaks import LEANS_FORWARD
 from analysis.summaries.english.claims import is_saying, subject_of
 from analysis.summaries.english.syntax import Parse, parse
-from analysis.summaries.generated.sources import Source
+from analysis.summaries.scoring.analysed_story import AnalysedStory, scoring_terms
 from analysis.summaries.scoring.patter import is_trailer
 from analysis.summaries.scoring.quotability import leans_back
-from analysis.summaries.scoring.reading import Reading, terms_of
 from analysis.summaries.titles.tidying import LONGEST
 
 # The weights add to a mean log-probability. They were chosen on stories that benchmarks/titles.py does not report on.
@@ -32,11 +32,11 @@ _ABOUT_THE_NEWS = re.compile(
 _TWO_SENTENCES = re.compile(r"(?:[?!]|[a-z]{4}\.) ")
 
 
-def merits(reading: Reading, source: Source, proposed: Mapping[str, float]) -> dict[str, float]:
+def merits(analysed: AnalysedStory, source: Source, proposed: Mapping[str, float]) -> dict[str, float]:
     """Of the titles that are fit to show. Each comes with its writer's confidence in it."""
-    fit = [title for title in proposed if _is_presentable(title, reading) and _is_whole(parse(title.split()))]
-    terms = {title: set(terms_of(title, "en")) for title in fit}
-    opening = next((at for at, own in enumerate(reading.terms) if len(own) >= 4 and not reading.formulas[at]), 0)
+    fit = [title for title in proposed if _is_presentable(title, analysed) and _is_whole(parse(title.split()))]
+    terms = {title: set(scoring_terms(title, "en")) for title in fit}
+    opening = next((at for at, own in enumerate(analysed.terms) if len(own) >= 4 and not analysed.formulas[at]), 0)
     found = {}
     for title, own in terms.items():
         parsed = parse(title.split())
@@ -44,34 +44,34 @@ def merits(reading: Reading, source: Source, proposed: Mapping[str, float]) -> d
         told_at = next(iter(source.cover(parsed.words)), 0)
         found[title] = (
             proposed[title]
-            + TOPIC * reading.topic_share(title)
+            + TOPIC * analysed.topic_share(title)
             + AGREEMENT * sum(shared) / (len(shared) or 1)
             + NAME * any(word[0].isupper() for word in parsed.words[1:])
             + VERB * _has_a_main_verb(parsed)
             - PRONOUN * ("PRP" in parsed.tags)
-            - GARBLED * reading.garbled_words(title)
+            - GARBLED * analysed.garbled_words(title)
             - LATE * log1p(max(told_at - opening, 0))
             - A_WORD * max(len(parsed.words) - MOST_WORDS, 0)
         )
     return found
 
 
-def _is_presentable(title: str, reading: Reading) -> bool:
-    terms = [term for term in terms_of(title, "en") if term != "new"]
+def _is_presentable(title: str, analysed: AnalysedStory) -> bool:
+    terms = [term for term in scoring_terms(title, "en") if term != "new"]
     if title.count(" ") < 2 or len(title) > LONGEST or len(terms) < 2 or len(set(terms)) < len(terms):
         return False
     unpaired = len(re.findall(r"(?:^|\s)'", title)) > len(re.findall(r"'(?:$|[\s,:])", title))
     ragged = unpaired or _TWO_SENTENCES.search(title) or title.endswith(("?", "!", "...", "…"))
-    return not (ragged or _ABOUT_THE_NEWS.search(title) or _is_chat(title, reading))
+    return not (ragged or _ABOUT_THE_NEWS.search(title) or _is_chat(title, analysed))
 
 
-def _is_chat(title: str, reading: Reading) -> bool:
+def _is_chat(title: str, analysed: AnalysedStory) -> bool:
     """Whether a title is somebody talking, or is about the programme and its people."""
     if leans_back(title) or is_formula(title):
         return True
     personal = bool(_PERSONAL.search(title))
-    if reading.is_english_speech:  # in which nothing says who is being quoted
-        return personal or reading.is_patter(title) or is_trailer(title)
+    if analysed.is_english_speech:  # in which nothing says who is being quoted
+        return personal or analysed.is_patter(title) or is_trailer(title)
     return personal and ": " not in title and not any(map(is_saying, title.split()))
 
 

@@ -3,9 +3,9 @@
 import re
 
 from analysis.summaries.english.compression import capitalised
-from analysis.summaries.scoring.reading import Reading
-from analysis.text.casing import PIECE, is_name, readable_text
-from analysis.text.terms import STOP_WORDS, stem
+from analysis.summaries.scoring.analysed_story import AnalysedStory
+from analysis.text.tokenisation import STOP_WORDS, stem
+from analysis.text.truecasing import PIECE, is_name, truecase_text
 
 LONGEST = 110  # characters in a title
 
@@ -22,22 +22,22 @@ def tidy(title: str) -> str:
     return capitalised(title.strip())
 
 
-def cased_like(title: str, reading: Reading) -> str:
+def cased_like(title: str, analysed: AnalysedStory) -> str:
     """Sentence case for a title in capitals or in Title Case. The story's own words know best which are names."""
-    if not title.isupper() and not title.islower() and any(title.rstrip(".") in text for text in reading.texts):
+    if not title.isupper() and not title.islower() and any(title.rstrip(".") in text for text in analysed.texts):
         return tidy(title)
     spelt: dict[str, str] = {}
-    for text in reading.texts:
+    for text in analysed.texts:
         for piece in PIECE.findall(text)[1:] if not (text.isupper() or text.islower()) else ():
             key = stem(piece.lower())
             spelt[key] = piece if piece.islower() else spelt.get(key, piece)
     guessed = title
-    if _is_title_case(title) and reading.english:
+    if _is_title_case(title) and analysed.english:
         guessed = PIECE.sub(
             lambda word: word[0].lower() if word[0].istitle() and not is_name(word[0]) else word[0], title
         )
     elif title.isupper():
-        guessed = readable_text(title, reading.language)
+        guessed = truecase_text(title, analysed.language)
 
     def cased(piece: re.Match[str]) -> str:
         word, known = piece[0], spelt.get(stem(piece[0].lower()), "")

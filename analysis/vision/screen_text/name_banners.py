@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from analysis.text.names.tagger import tagged
+from analysis.text.entities.ner import tag_entities
 from analysis.timeline import Entity
 
 HONORIFIC = re.compile(
@@ -52,4 +52,4 @@ def _words(text: str) -> set[str]:
 
 @lru_cache(maxsize=1024)
 def _tagged(text: str) -> list[Entity]:
-    return tagged([text])[0]
+    return tag_entities([text])[0]

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from onnxruntime import InferenceSession
 
 from analysis.media.frames import Picture
-from analysis.pretrained.image import IMAGENET_MEAN, IMAGENET_STD
+from analysis.pretrained.image_encoder import IMAGENET_MEAN, IMAGENET_STD
 from analysis.pretrained.runtime import open_session
 
 DETECTOR_STRIDE = 32  # pixels; the detector's sides are multiples of this

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.timeline import Seconds, Shot
-from analysis.vision.similar import CONTENT_DIMENSIONS, LAYOUT_SHARE, Signatures
+from analysis.vision.signatures import CONTENT_DIMENSIONS, LAYOUT_SHARE, Signatures
 
 # This is the least dot product with a set-up's mean. Different presenters reach 0.55, and one in one place 0.7 to 0.95.
 SAME_SETUP_SIMILARITY = 0.7

@@ -24,7 +24,7 @@ CONTEXT_STEPS = int(SAMPLE_OFFSETS.max())
 BATCH_STEPS = 40
 MIN_PROBABILITY = 0.7  # chosen on programmes like those of benchmarks.training.gradual_transitions
 MAX_LAG_SECONDS = (BATCH_STEPS + CONTEXT_STEPS + 3 * int(HALF_LENGTH_STEPS.max()) + 1) * STEP_SECONDS
-WEIGHTS_FILE = Path(__file__).parents[1] / "blends.npz"
+WEIGHTS_FILE = Path(__file__).with_name("gradual_transitions.npz")
 SCENE_ROWS = 28  # above the banners
 
 Floats = NDArray[np.float32]

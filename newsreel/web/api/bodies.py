@@ -15,7 +15,7 @@ RAW_BODY = {
 _CHUNK_BYTES = 1 << 20
 
 
-def stated_size(request: HttpRequest) -> int:
+def content_length(request: HttpRequest) -> int:
     size = request.headers.get("Content-Length", "")
     if not size.isdecimal() or request.content_type == "multipart/form-data":
         raise BadRequest("Send the file itself as the request's body, with a Content-Length.")
@@ -28,7 +28,7 @@ def chunks(request: HttpRequest) -> Iterator[bytes]:
 
 
 def small_body(request: HttpRequest, limit: int, what: str) -> bytes:
-    if stated_size(request) > limit:
+    if content_length(request) > limit:
         raise TooMuch(f"{what} can be {limit // 10**6} MB at most.")
     if body := b"".join(chunks(request)):
         return body

@@ -10,7 +10,7 @@ from library import collections
 from library.edl import MAX_EVENTS
 from library.models import Clip, Collection
 from newsreel.web.lookups import find_recording, find_row
-from newsreel.web.parameters import RowId, Stretch, Text, author_of
+from newsreel.web.parameters import RowId, Text, TimeRange, author_of
 
 router = Router(tags=["Collections"])
 
@@ -24,7 +24,7 @@ def _tidy_name(name: str) -> str:
 Name = Annotated[Text, AfterValidator(_tidy_name)]
 
 
-class NewClip(Stretch):
+class NewClip(TimeRange):
     recording_id: Text
     collection: Name = Field(description="Its name. A new one is made if need be")
 

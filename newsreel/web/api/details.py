@@ -12,9 +12,9 @@ from library import details
 from library.cataloguing import apply_catalogue
 from newsreel.web.api.bodies import RAW_BODY, small_body
 from newsreel.web.api.edits import Change, Done, done
-from newsreel.web.listing import Listing
 from newsreel.web.lookups import find_recording
 from newsreel.web.parameters import Text, author_of
+from newsreel.web.recording_filter import RecordingFilter
 
 MAX_CATALOGUE_BYTES = 50_000_000
 router = Router(tags=["Corrections"])
@@ -36,7 +36,7 @@ class Catalogued(Done):
 
 
 @router.post("/details", response=Done)
-def set_detail_of_many(request: HttpRequest, wanted: Query[Listing], change: ManyDetails) -> Done:
+def set_detail_of_many(request: HttpRequest, wanted: Query[RecordingFilter], change: ManyDetails) -> Done:
     """Sets one detail of all the recordings that /recordings lists for the same parameters."""
     given = {recording: {change.field: change.value} for recording in wanted.recordings()}
     return done(*details.set_details(given, author_of(request)))

@@ -19,7 +19,7 @@ class FieldRow(NamedTuple):
     about: str
 
 
-class Reference(DocsBase):
+class ReferencePage(DocsBase):
     def render_page(self, request: HttpRequest, api: NinjaAPI, **parts: Any) -> HttpResponse:
         schema = api.get_openapi_schema()
         shapes = schema["components"]["schemas"]

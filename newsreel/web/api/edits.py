@@ -14,7 +14,7 @@ from library.edits import corrections, notes, replacing
 from library.models import Edit, Note, Preference
 from newsreel.web.errors import NotFound
 from newsreel.web.lookups import find_recording, find_row
-from newsreel.web.parameters import LongText, Moment, RowId, Stretch, Text, author_of
+from newsreel.web.parameters import LongText, Moment, RowId, Text, TimeRange, author_of
 
 router = Router(tags=["Corrections"])
 ListName = Literal["terms", "synonyms"]
@@ -30,7 +30,7 @@ class Change(BaseModel):
     value: Text
 
 
-class WordsChange(Change, Stretch):
+class WordsChange(Change, TimeRange):
     pass
 
 
@@ -54,7 +54,7 @@ class Replacement(Change):
     )
 
 
-class Attribution(Stretch):
+class Attribution(TimeRange):
     value: Text = Field(description="The speaker's name")
 
 

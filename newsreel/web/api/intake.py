@@ -16,11 +16,11 @@ from ingest.upgrades import Upgrade, ask_for_speech
 from ingest.uploads import store_upload
 from library import results
 from library.removal import reject_captions
-from newsreel.web.api.bodies import RAW_BODY, chunks, stated_size
+from newsreel.web.api.bodies import RAW_BODY, chunks, content_length
 from newsreel.web.errors import BadRequest, NotFound
 from newsreel.web.lookups import find_recording, find_row
 from newsreel.web.parameters import Paged, RowId, Text
-from newsreel.web.parts.languages import chosen_language
+from newsreel.web.parts.labels import chosen_language
 
 PAGE_SIZE = 100
 router = Router(tags=["Uploads and jobs"])
@@ -112,7 +112,7 @@ def _state(job: Job) -> JobState:
 @router.post("/uploads", response={202: Uploaded}, openapi_extra=RAW_BODY)
 def upload(request: HttpRequest, name: Text, language: Text = "") -> Status[Uploaded]:
     """The body is the file: video, sound, captions or text. It goes ahead of the backlog."""
-    return _uploaded(store_upload(name, chunks(request), stated_size(request), chosen_language(language)))
+    return _uploaded(store_upload(name, chunks(request), content_length(request), chosen_language(language)))
 
 
 @router.post("/uploads/sample", response={202: Uploaded})

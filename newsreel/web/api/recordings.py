@@ -15,11 +15,11 @@ from library.removal import delete_recording
 from newsreel.links import moment_url
 from newsreel.search_json import ResultJson, brief_json, result_json
 from newsreel.web import summaries
-from newsreel.web.api.searching import Excerpt, Likenesses, excerpts, likenesses
-from newsreel.web.listing import Listing
+from newsreel.web.api.searching import Excerpt, SimilarPictures, excerpts, pictures_json
 from newsreel.web.lookups import find_recording, find_ref, find_story
-from newsreel.web.parameters import At, Deletion, SkimLength, Stretch
-from search import archive
+from newsreel.web.parameters import Deletion, MomentParameters, SkimLength, TimeRange
+from newsreel.web.recording_filter import RecordingFilter
+from search import service
 
 PAGE_SIZE = 100
 router = Router(tags=["Recordings and stories"])
@@ -48,7 +48,7 @@ class RecordingsPage(BaseModel):
     recordings: list[Listed]
 
 
-class Summarising(At):
+class Summarising(MomentParameters):
     sentences: int = Field(3, ge=1, le=30)
 
 
@@ -77,7 +77,7 @@ class Quoted(BaseModel):
 
 
 @router.get("/recordings", response=RecordingsPage)
-def list_recordings(request: HttpRequest, wanted: Query[Listing]) -> RecordingsPage:
+def list_recordings(request: HttpRequest, wanted: Query[RecordingFilter]) -> RecordingsPage:
     page = wanted.of(wanted.recordings(), PAGE_SIZE)
     rows = [Listed.model_validate(recording) for recording in page]
     return RecordingsPage(total=page.paginator.count, page=page.number, pages=page.paginator.num_pages, recordings=rows)
@@ -112,7 +112,7 @@ def summarise(request: HttpRequest, recording_id: str, wanted: Query[Summarising
 
 
 @router.get("/recordings/{recording_id}/abstract", response=Abstract)
-def get_abstract(request: HttpRequest, recording_id: str, at: Query[At]) -> Abstract:
+def get_abstract(request: HttpRequest, recording_id: str, at: Query[MomentParameters]) -> Abstract:
     story = find_story(recording_id, at.t)
     written = results.ABSTRACT.of(story)
     lines = None if written is None else [Line(**line._asdict()) for line in written]
@@ -120,31 +120,33 @@ def get_abstract(request: HttpRequest, recording_id: str, at: Query[At]) -> Abst
 
 
 @router.post("/recordings/{recording_id}/abstract", response={202: Abstract})
-def request_abstract(request: HttpRequest, recording_id: str, at: Query[At]) -> Status[Abstract]:
+def request_abstract(request: HttpRequest, recording_id: str, at: Query[MomentParameters]) -> Status[Abstract]:
     """Has a worker generate a summary of the story at `t`."""
     jobs.request_abstract(find_story(recording_id, at.t))
     return Status(202, Abstract(pending=True, generated=None))
 
 
 @router.get("/recordings/{recording_id}/skim", response=list[Excerpt])
-def skim_story(request: HttpRequest, recording_id: str, at: Query[At], length: Query[SkimLength]) -> list[Excerpt]:
+def skim_story(
+    request: HttpRequest, recording_id: str, at: Query[MomentParameters], length: Query[SkimLength]
+) -> list[Excerpt]:
     """The pieces that make a skim of the story at `t`."""
     return excerpts(summaries.story_skim(find_story(recording_id, at.t), length, at.q))
 
 
 @router.get("/recordings/{recording_id}/related", response=list[ResultJson])
-def related_stories(request: HttpRequest, recording_id: str, at: Query[At]) -> list[ResultJson]:
-    return [result_json(result) for result in archive.more_like_this(find_story(recording_id, at.t))]
+def related_stories(request: HttpRequest, recording_id: str, at: Query[MomentParameters]) -> list[ResultJson]:
+    return [result_json(result) for result in service.more_like_this(find_story(recording_id, at.t))]
 
 
-@router.get("/recordings/{recording_id}/similar", response=Likenesses)
-def similar_pictures(request: HttpRequest, recording_id: str, at: Query[At]) -> Likenesses:
+@router.get("/recordings/{recording_id}/similar", response=SimilarPictures)
+def similar_pictures(request: HttpRequest, recording_id: str, at: Query[MomentParameters]) -> SimilarPictures:
     """Keyframes like the one at `t`, reused footage first."""
-    return likenesses(archive.similar_pictures(find_recording(recording_id), at.t))
+    return pictures_json(service.similar_pictures(find_recording(recording_id), at.t))
 
 
 @router.get("/recordings/{recording_id}/quotation", response=Quoted)
-def quote(request: HttpRequest, recording_id: str, stretch: Query[Stretch]) -> Quoted:
+def quote(request: HttpRequest, recording_id: str, stretch: Query[TimeRange]) -> Quoted:
     """The words of a stretch, verbatim, with their source and origin."""
     recording = find_recording(recording_id)
     quoted = quotation(recording, stretch.span())

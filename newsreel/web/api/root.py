@@ -7,7 +7,7 @@ from ninja import NinjaAPI
 from analysis.errors import NewsreelError
 from ingest.disk import DiskFull, is_full_disk
 from newsreel.web.api import collections, details, edits, intake, recordings, searching
-from newsreel.web.api.docs import Reference
+from newsreel.web.api.docs import ReferencePage
 from newsreel.web.errors import Unavailable, status_of
 
 api = NinjaAPI(
@@ -17,7 +17,7 @@ api = NinjaAPI(
         "Search, read, correct and feed a Newsreel archive. Times are seconds from the start of a recording; "
         "in a text they are characters. A refusal has a 4xx status and gives its reason in “detail”."
     ),
-    docs=Reference(),
+    docs=ReferencePage(),
 )
 for module in (searching, recordings, edits, details, collections, intake):
     api.add_router("", module.router)

@@ -14,9 +14,9 @@ from newsreel.search_json import ResultsJson, StoryJson, brief_json, results_jso
 from newsreel.web import summaries
 from newsreel.web.api.bodies import RAW_BODY, small_body
 from newsreel.web.pages.pictures import PAGE_PICTURES, results_url
-from newsreel.web.parameters import BriefingLength, MentionParameters, Search, SkimLength, Text
-from newsreel.web.parts.languages import chosen_language
-from search import archive
+from newsreel.web.parameters import BriefingLength, MentionParameters, SearchParameters, SkimLength, Text
+from newsreel.web.parts.labels import chosen_language
+from search import service
 from search.results import Chart, PictureMatch
 
 MAX_SPOKEN_BYTES = 25_000_000  # a minute of uncompressed stereo
@@ -44,17 +44,17 @@ class SimilarPicture(BaseModel):
     same_footage: bool
 
 
-class Likenesses(BaseModel):
+class SimilarPictures(BaseModel):
     pictures: list[SimilarPicture]
     page: str = Field(description="Where the site shows them")
 
 
-def likenesses(pictures: list[PictureMatch[Story]]) -> Likenesses:
+def pictures_json(pictures: list[PictureMatch[Story]]) -> SimilarPictures:
     shown = [
         SimilarPicture(story=brief_json(each.story), at=each.at, likeness=each.likeness, same_footage=each.same_footage)
         for each in pictures
     ]
-    return Likenesses(pictures=shown, page=results_url(pictures))
+    return SimilarPictures(pictures=shown, page=results_url(pictures))
 
 
 def excerpts(pieces: list[summaries.Piece]) -> list[Excerpt]:
@@ -62,26 +62,26 @@ def excerpts(pieces: list[summaries.Piece]) -> list[Excerpt]:
 
 
 @router.get("/search", response=ResultsJson)
-def search(request: HttpRequest, wanted: Query[Search]) -> ResultsJson:
+def search(request: HttpRequest, wanted: Query[SearchParameters]) -> ResultsJson:
     """Returns the same ranking as the site and the command line."""
-    return results_json(archive.search(wanted.request()))
+    return results_json(service.search(wanted.request()))
 
 
 @router.get("/search/completions", response=list[str])
 def complete(request: HttpRequest, q: Text = "") -> list[str]:
     """Returns whole queries that begin like this one."""
-    return archive.complete(q) if q.strip() else []
+    return service.complete(q) if q.strip() else []
 
 
 @router.get("/search/briefing", response=list[CitedLine])
-def briefing(request: HttpRequest, wanted: Query[Search], length: Query[BriefingLength]) -> list[CitedLine]:
+def briefing(request: HttpRequest, wanted: Query[SearchParameters], length: Query[BriefingLength]) -> list[CitedLine]:
     """Returns sentences from the top results, in date order and without repeats."""
     cited = summaries.results_briefing(wanted, length.sentences)
     return [CitedLine(story=brief_json(story), **line._asdict()) for story, line in cited]
 
 
 @router.get("/search/skim", response=list[Excerpt])
-def skim_results(request: HttpRequest, wanted: Query[Search], length: Query[SkimLength]) -> list[Excerpt]:
+def skim_results(request: HttpRequest, wanted: Query[SearchParameters], length: Query[SkimLength]) -> list[Excerpt]:
     """Returns the pieces that make a skim of the top results."""
     return excerpts(summaries.results_skim(wanted, length))
 
@@ -95,16 +95,16 @@ def mentions(request: HttpRequest, wanted: Query[MentionParameters]) -> dict[str
 @router.post("/query/speech", response=SpokenQuery, openapi_extra=RAW_BODY)
 def hear(request: HttpRequest, language: Text = "") -> SpokenQuery:
     """Turns a spoken query of up to a minute, in any sound format, into text. Nothing is kept."""
-    from analysis.media.sound import decode_query
-    from analysis.speech.query import hear_query
+    from analysis.media.audio import decode_query
+    from analysis.speech.spoken_query import recognise_query
 
     samples = decode_query(small_body(request, MAX_SPOKEN_BYTES, "A spoken query"))
-    return SpokenQuery(text=hear_query(samples, settings.QUERY_MODEL, chosen_language(language), hotwords()))
+    return SpokenQuery(text=recognise_query(samples, settings.QUERY_MODEL, chosen_language(language), hotwords()))
 
 
-@router.post("/query/picture", response=Likenesses, openapi_extra=RAW_BODY)
-def find_by_picture(request: HttpRequest) -> Likenesses:
+@router.post("/query/picture", response=SimilarPictures, openapi_extra=RAW_BODY)
+def find_by_picture(request: HttpRequest) -> SimilarPictures:
     """Returns keyframes like this image, reused footage first. Nothing is kept."""
-    from analysis.vision.similar import MAX_IMAGE_BYTES
+    from analysis.vision.signatures import MAX_IMAGE_BYTES
 
-    return likenesses(archive.pictures_like(small_body(request, MAX_IMAGE_BYTES, "An image"), PAGE_PICTURES))
+    return pictures_json(service.pictures_like(small_body(request, MAX_IMAGE_BYTES, "An image"), PAGE_PICTURES))

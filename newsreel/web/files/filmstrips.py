@@ -11,7 +11,7 @@ from analysis.vision.keyframes import keyframe_file
 from newsreel.web.errors import NotFound, page
 from newsreel.web.files.downloads import attachment
 from newsreel.web.lookups import find_story
-from newsreel.web.parameters import At, asked
+from newsreel.web.parameters import MomentParameters, parse_parameters
 from newsreel.web.parts.cards import COLOURS, Frame, filmstrip, shots_of
 from newsreel.web.summaries import located
 
@@ -28,7 +28,7 @@ _TERM_COLOURS = ("#f0b429", "#4aa3f0", "#3dbf8a", "#ee77ab", "#a98cf5", "#f28449
 
 @page
 def filmstrip_picture(request: HttpRequest, recording_id: str) -> HttpResponse:
-    at = asked(request, At)
+    at = parse_parameters(request, MomentParameters)
     story = find_story(recording_id, at.t)
     files = {
         frame.keyframe: (frame, path)

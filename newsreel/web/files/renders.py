@@ -12,7 +12,7 @@ from library.models import Recording
 from newsreel.web.errors import BadRequest, Unavailable, page
 from newsreel.web.files.downloads import file_name, stem_of
 from newsreel.web.lookups import find_recording
-from newsreel.web.parameters import Stretch, asked
+from newsreel.web.parameters import TimeRange, parse_parameters
 
 MAX_RENDER_MINUTES = 30
 _BYTES_A_SECOND = 500_000  # of a rendered file, generously
@@ -21,7 +21,7 @@ _RENDERING = BoundedSemaphore(2)  # more would starve the pages of processor tim
 
 @page
 def clip(request: HttpRequest, recording_id: str, form: str) -> FileResponse:
-    recording, span = find_recording(recording_id), asked(request, Stretch).span()
+    recording, span = find_recording(recording_id), parse_parameters(request, TimeRange).span()
     return rendered([(recording, span)], f"{stem_of(recording)} {clock(span.start).replace(':', '.')}", form)
 
 

@@ -18,7 +18,7 @@ from library.models import Recording
 from newsreel.web.errors import BadRequest, Unavailable, page
 from newsreel.web.files.downloads import attachment, stem_of
 from newsreel.web.lookups import find_recording
-from newsreel.web.parameters import Moment, asked
+from newsreel.web.parameters import Moment, parse_parameters
 
 LABELS = {
     "verbatim": "Verbatim",
@@ -45,7 +45,7 @@ def offered(language: str, has_translation: bool) -> dict[str, str]:
 
 @page
 def subtitle_file(request: HttpRequest, recording_id: str, form: str) -> HttpResponse:
-    recording, wanted = find_recording(recording_id), asked(request, Wanted)
+    recording, wanted = find_recording(recording_id), parse_parameters(request, Wanted)
     if not recording.timed:
         raise BadRequest("A text has no times for subtitles.")
     span = Span(wanted.start, wanted.end)

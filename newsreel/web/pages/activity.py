@@ -11,8 +11,8 @@ from ingest.models import QUEUE_ORDER, Job
 from ingest.watching import watched_folders
 from library.models import Recording, Story
 from newsreel.web.errors import page
-from newsreel.web.parameters import Paged, asked, may_edit
-from newsreel.web.parts.languages import LANGUAGES
+from newsreel.web.parameters import Paged, may_edit, parse_parameters
+from newsreel.web.parts.labels import LANGUAGES
 
 SHOWN, FAILURES_PAGE = 10, 25
 
@@ -39,7 +39,9 @@ def _context(request: HttpRequest) -> dict[str, object]:
         "fetches": fetches_under_way(),
         "files": state.done + state.waiting,
         "waiting": _in_state(Job.State.WAITING).order_by(*QUEUE_ORDER)[:SHOWN],
-        "page": asked(request, Paged).of(jobs.failures().prefetch_related("original__copies"), FAILURES_PAGE),
+        "page": parse_parameters(request, Paged).of(
+            jobs.failures().prefetch_related("original__copies"), FAILURES_PAGE
+        ),
         "cancelled": _in_state(Job.State.CANCELLED).order_by("-updated_at")[:SHOWN],
         "watched": watched_folders() if may_edit(request) else [],
         "latest": Recording.objects.filter(searchable).order_by("-added_at")[:5],

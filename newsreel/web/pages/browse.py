@@ -14,10 +14,10 @@ from django.urls import reverse
 from library.models import Name, Recording, Story
 from newsreel.links import with_query
 from newsreel.web.errors import NotFound, page
-from newsreel.web.parameters import Paged, Text, asked
+from newsreel.web.parameters import Paged, Text, parse_parameters
 from newsreel.web.parts import plots
 from newsreel.web.parts.cards import Card, listed_stories
-from newsreel.web.parts.languages import readable_date
+from newsreel.web.parts.labels import readable_date
 
 HEADINGS = {
     "source": "Sources",
@@ -93,7 +93,7 @@ def _year(year: str, counts: dict[str, int]) -> dict[str, object]:
 
 @page
 def directory(request: HttpRequest, facet: str) -> HttpResponse:
-    wanted = asked(request, DirectoryParameters)
+    wanted = parse_parameters(request, DirectoryParameters)
     rows, url = _value_counts(facet, wanted.name.strip())
     found = wanted.of(rows, DIRECTORY_PAGE_VALUES)
     context = {
@@ -108,7 +108,7 @@ def directory(request: HttpRequest, facet: str) -> HttpResponse:
 
 @page
 def named(request: HttpRequest, kind: str) -> HttpResponse:
-    wanted = asked(request, NameParameters)
+    wanted = parse_parameters(request, NameParameters)
     mentions = Name.objects.filter(kind=kind, name=wanted.name).values("story")
     dated = list(
         Story.objects.filter(id__in=mentions).order_by("-recording__date", "id").values_list("id", "recording__date")

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from library.edits.replacing import occurrences
 from library.models import Edit, Preference
 from newsreel.web.errors import page
-from newsreel.web.parameters import Paged, Text, asked
+from newsreel.web.parameters import Paged, Text, parse_parameters
 
 HISTORY_PAGE, PREVIEWED = 50, 500
 
@@ -50,13 +50,13 @@ def actions(among: QuerySet[Edit], most: int) -> list[Action]:
 
 @page
 def history(request: HttpRequest) -> HttpResponse:
-    found = asked(request, Paged).of(_batches(Edit.objects.all()), HISTORY_PAGE)
+    found = parse_parameters(request, Paged).of(_batches(Edit.objects.all()), HISTORY_PAGE)
     return render(request, "history.html", {"page": found, "actions": _shown(found)})
 
 
 @page
 def replace(request: HttpRequest) -> HttpResponse:
-    wanted = asked(request, Replacement)
+    wanted = parse_parameters(request, Replacement)
     found = occurrences(wanted.phrase, wanted.texts) if wanted.phrase.strip() else {}
     context = {
         "wanted": wanted,

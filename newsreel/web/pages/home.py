@@ -10,7 +10,7 @@ from ingest.backlog import backlog
 from library.models import Name, Recording, Story
 from newsreel.web.errors import page
 from newsreel.web.parts.cards import Card, listed_stories, news_stories
-from newsreel.web.parts.languages import LANGUAGES
+from newsreel.web.parts.labels import LANGUAGES
 
 VIDEO_STORIES = 17
 OTHER_STORIES = 8  # or three times as many in an archive without video

@@ -14,10 +14,10 @@ from newsreel.hit_table import mention_rows
 from newsreel.links import with_query
 from newsreel.web.errors import page
 from newsreel.web.files.downloads import attachment, csv_attachment
-from newsreel.web.parameters import FilterParameters, MentionParameters, asked
+from newsreel.web.parameters import FilterParameters, MentionParameters, parse_parameters
 from newsreel.web.parts import plots
 from newsreel.web.parts.facets import chosen_filters
-from newsreel.web.parts.languages import readable_date
+from newsreel.web.parts.labels import readable_date
 from search.mentions import chart_csv
 from search.mentions.charts import MAX_CHART_QUERIES
 from search.results import Chart, Period, Point, Series
@@ -39,17 +39,17 @@ def mentions_panel(request: HttpRequest) -> HttpResponse:
 
 @page
 def mentions_csv(request: HttpRequest) -> HttpResponse:
-    return attachment(chart_csv(asked(request, MentionParameters).chart()), "mentions", "csv")
+    return attachment(chart_csv(parse_parameters(request, MentionParameters).chart()), "mentions", "csv")
 
 
 @page
 def each_mention_csv(request: HttpRequest) -> HttpResponseBase:
-    wanted = asked(request, MentionParameters)
+    wanted = parse_parameters(request, MentionParameters)
     return csv_attachment(mention_rows(wanted.queries(), wanted.filters(), request.build_absolute_uri), "each mention")
 
 
 def _context(request: HttpRequest) -> dict[str, object]:
-    wanted, per_hour = asked(request, MentionParameters), asked(request, RateParameters).per_hour
+    wanted, per_hour = parse_parameters(request, MentionParameters), parse_parameters(request, RateParameters).per_hour
     typed = [query for query in wanted.q if query.strip()]
     form = {
         "wanted": wanted,

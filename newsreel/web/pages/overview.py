@@ -5,16 +5,16 @@ from typing import Literal
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from analysis.summaries.extracts.summary import outline
+from analysis.summaries.extractive.summary import outline
 from ingest.models import OPEN, Job
 from library import results
 from library.models import DETAILS, Clip, Edit, Note, Recording, Story
 from newsreel.web.errors import page
 from newsreel.web.lookups import find_recording
 from newsreel.web.pages.corrections import actions
-from newsreel.web.parameters import Deletion, Paged, asked
+from newsreel.web.parameters import Deletion, Paged, parse_parameters
 from newsreel.web.parts.cards import Card, filmstrip, shots_of
-from newsreel.web.parts.languages import LANGUAGES
+from newsreel.web.parts.labels import LANGUAGES
 from newsreel.web.parts.timeline import timeline_of, waveform_path
 from search.results import HIDDEN_KINDS
 
@@ -27,7 +27,7 @@ class Overview(Paged):
 
 
 def overview(request: HttpRequest, recording: Recording) -> HttpResponse:
-    wanted = asked(request, Overview)
+    wanted = parse_parameters(request, Overview)
     query = wanted.q
     work = list(recording.original.jobs.exclude(state=Job.State.DONE).order_by("phase"))
     rows: list[dict[str, object]]
@@ -66,7 +66,7 @@ def overview(request: HttpRequest, recording: Recording) -> HttpResponse:
 @page
 def deletion_warning(request: HttpRequest, recording_id: str) -> HttpResponse:
     recording = find_recording(recording_id)
-    whole_file, of_its_file = asked(request, Deletion).whole_file, recording.original.recordings.all()
+    whole_file, of_its_file = parse_parameters(request, Deletion).whole_file, recording.original.recordings.all()
     doomed = of_its_file if whole_file else [recording]
     context = {
         "recording": recording,

@@ -7,14 +7,14 @@ from django.shortcuts import render
 from django.urls import reverse
 from pydantic import BaseModel, Field
 
-from analysis.vision.keyframes import nearest
+from analysis.vision.keyframes import nearest_keyframe
 from library.models import Story
 from newsreel.links import format_seconds, keyframe_url, with_query
 from newsreel.web.errors import page
 from newsreel.web.lookups import find_recording, find_story
-from newsreel.web.parameters import At, asked
+from newsreel.web.parameters import MomentParameters, parse_parameters
 from newsreel.web.parts.cards import Card, listed_stories, shots_of
-from search import archive
+from search import service
 from search.results import PictureMatch
 
 PAGE_PICTURES = 24
@@ -43,7 +43,7 @@ def results_url(pictures: list[PictureMatch[Story]]) -> str:
 
 @page
 def by_image(request: HttpRequest) -> HttpResponse:
-    found = asked(request, FoundKeyframes)
+    found = parse_parameters(request, FoundKeyframes)
     same, alike = ([(name[:16], float(name[17:])) for name in keyframes] for keyframes in (found.same, found.alike))
     stories = list(listed_stories().filter(recording__in={recording_id for recording_id, _ in same + alike}))
 
@@ -59,16 +59,16 @@ def by_image(request: HttpRequest) -> HttpResponse:
 
 
 def _similar_cards(recording_id: str, at: float, count: int) -> dict[str, object]:
-    pictures = archive.similar_pictures(find_recording(recording_id), at, count)
+    pictures = service.similar_pictures(find_recording(recording_id), at, count)
     cards = [(each.same_footage, Card(each.story, each.at, keyframe=each.at)) for each in pictures]
     return {"same": [card for same, card in cards if same], "alike": [card for same, card in cards if not same]}
 
 
 @page
 def by_keyframe(request: HttpRequest, recording_id: str) -> HttpResponse:
-    at = asked(request, At).t
+    at = parse_parameters(request, MomentParameters).t
     story = find_story(recording_id, at)
-    keyframe = nearest(shots_of([story])[story.id], at)
+    keyframe = nearest_keyframe(shots_of([story])[story.id], at)
     context: dict[str, object] = {"searched": True, "story": story}
     if keyframe is not None:
         context |= {
@@ -80,10 +80,10 @@ def by_keyframe(request: HttpRequest, recording_id: str) -> HttpResponse:
 
 @page
 def related(request: HttpRequest, recording_id: str) -> HttpResponse:
-    story = find_story(recording_id, asked(request, At).t)
+    story = find_story(recording_id, parse_parameters(request, MomentParameters).t)
     context: dict[str, object] = {
         "story": story,
-        "related": [Card(each.story) for each in archive.more_like_this(story)],
+        "related": [Card(each.story) for each in service.more_like_this(story)],
     }
     if story.icon is not None:
         context |= _similar_cards(recording_id, story.icon, PANEL_PICTURES)

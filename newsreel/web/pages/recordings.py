@@ -10,9 +10,9 @@ from library.inventory import inventory
 from library.models import Recording, Story
 from newsreel.web.errors import page
 from newsreel.web.files.downloads import csv_attachment
-from newsreel.web.listing import ORDERS, Listing
-from newsreel.web.parameters import asked, may_edit
+from newsreel.web.parameters import may_edit, parse_parameters
 from newsreel.web.parts.facets import MEDIUM_NAMES
+from newsreel.web.recording_filter import ORDERS, RecordingFilter
 from search.results import HIDDEN_KINDS
 
 PAGE_SIZE = 40  # recordings
@@ -27,7 +27,7 @@ _ORDER_NAMES = {"added": "Last added", "newest": "Newest", "oldest": "Oldest", "
 
 @page
 def recordings(request: HttpRequest) -> HttpResponse:
-    wanted = asked(request, Listing)
+    wanted = parse_parameters(request, RecordingFilter)
     found = wanted.of(wanted.recordings().values_list("id", flat=True), PAGE_SIZE)
     stories, work = Story.objects.filter(recording=OuterRef("id")), Job.objects.filter(original=OuterRef("original"))
     pictured = stories.exclude(icon=None)
@@ -47,4 +47,6 @@ def recordings(request: HttpRequest) -> HttpResponse:
 @page
 def inventory_file(request: HttpRequest) -> HttpResponseBase:
     """Sends the inventory as CSV. Only editors see the server's folders."""
-    return csv_attachment(inventory(asked(request, Listing).recordings(), folders=may_edit(request)), "recordings")
+    return csv_attachment(
+        inventory(parse_parameters(request, RecordingFilter).recordings(), folders=may_edit(request)), "recordings"
+    )

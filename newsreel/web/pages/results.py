@@ -9,9 +9,9 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import render
 from pydantic import BaseModel
 
-from analysis.summaries.extracts.summary import Line
+from analysis.summaries.extractive.summary import SummaryLine
 from analysis.timeline import Shot, overlap
-from analysis.vision.keyframes import nearest
+from analysis.vision.keyframes import nearest_keyframe
 from library.models import Story
 from library.results import prefetch_descriptions
 from newsreel.hit_table import result_rows
@@ -19,11 +19,11 @@ from newsreel.links import moment_url
 from newsreel.web import summaries
 from newsreel.web.errors import page
 from newsreel.web.files.downloads import csv_attachment
-from newsreel.web.parameters import BriefingLength, Search, asked
+from newsreel.web.parameters import BriefingLength, SearchParameters, parse_parameters
 from newsreel.web.parts.cards import Card, filmstrip, shots_of
 from newsreel.web.parts.facets import chosen_filters, facet_groups
-from search import archive
-from search.results import Located, Result
+from search import service
+from search.results import QueryHits, SearchResult
 
 PAGE_SIZES = {"list": 10, "wall": 24}  # results
 STRIP_FRAMES = 8
@@ -37,9 +37,9 @@ class ViewParameters(BaseModel):
 
 @page
 def results(request: HttpRequest) -> HttpResponse:
-    layout, search = asked(request, ViewParameters), asked(request, Search)
+    layout, search = parse_parameters(request, ViewParameters), parse_parameters(request, SearchParameters)
     search.limit = PAGE_SIZES[layout.view]
-    found = archive.search(search.request())
+    found = service.search(search.request())
     listed = found.results or found.near
     shots = shots_of(stories := [result.story for result in listed])
     prefetch_descriptions(stories)
@@ -59,9 +59,9 @@ def results(request: HttpRequest) -> HttpResponse:
 
 
 def _result_context(
-    result: Result[Story], shots: list[Shot], query: str, terms: list[str], view: str
+    result: SearchResult[Story], shots: list[Shot], query: str, terms: list[str], view: str
 ) -> dict[str, object]:
-    at, keyframe = (result.at, nearest(shots, result.at)) if result.hits else (None, None)
+    at, keyframe = (result.at, nearest_keyframe(shots, result.at)) if result.hits else (None, None)
     shown = {"result": result, "card": Card(result.story, at, query, keyframe)}
     if view == "wall":
         return shown
@@ -72,26 +72,26 @@ def _result_context(
     }
 
 
-def _query_summary(result: Result[Story], terms: list[str]) -> list[Line]:
+def _query_summary(result: SearchResult[Story], terms: list[str]) -> list[SummaryLine]:
     """Returns the summary that answers the query, less what the snippet already says."""
     said = set(result.snippet_text.split())
-    lines = summaries.story_summary(result.story, None, Located(terms, result.hits))
+    lines = summaries.story_summary(result.story, None, QueryHits(terms, result.hits))
     elsewhere = (line for line in lines if not overlap(line, result.quote))
     return [line for line in elsewhere if fmean(word in said for word in line.text.split()) < MAX_SNIPPET_OVERLAP]
 
 
 @page
 def briefing(request: HttpRequest) -> HttpResponse:
-    search = asked(request, Search)
-    cited = summaries.results_briefing(search, asked(request, BriefingLength).sentences)
+    search = parse_parameters(request, SearchParameters)
+    cited = summaries.results_briefing(search, parse_parameters(request, BriefingLength).sentences)
     lines = [(story, line, moment_url(story.recording_id, line.start, search.q)) for story, line in cited]
     return render(request, "parts/briefing.html", {"lines": lines})
 
 
 @page
 def results_csv(request: HttpRequest) -> HttpResponseBase:
-    search = asked(request, Search)
-    rows = result_rows(search.request(guidance=False), absolute=request.build_absolute_uri)
+    search = parse_parameters(request, SearchParameters)
+    rows = result_rows(search.request(suggestions=False), absolute=request.build_absolute_uri)
     return csv_attachment(rows, search.q[:60] or "stories")
 
 

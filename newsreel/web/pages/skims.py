@@ -10,15 +10,15 @@ from newsreel.web import summaries
 from newsreel.web.errors import NotFound, page
 from newsreel.web.files.renders import rendered
 from newsreel.web.lookups import find_story
-from newsreel.web.parameters import At, Search, SkimLength, asked
+from newsreel.web.parameters import MomentParameters, SearchParameters, SkimLength, parse_parameters
 from newsreel.web.parts.cards import Card
 
 SKIM_LENGTHS = {"30": "30 seconds", "60": "1 minute", "120": "2 minutes", "tenth": "A tenth", "quarter": "A quarter"}
 
 
-def _skim_of_results(request: HttpRequest) -> tuple[list[summaries.Piece], Search, SkimLength]:
-    search = asked(request, Search)
-    length = asked(request, SkimLength) if request.GET.get("length") else SkimLength(length="60")
+def _skim_of_results(request: HttpRequest) -> tuple[list[summaries.Piece], SearchParameters, SkimLength]:
+    search = parse_parameters(request, SearchParameters)
+    length = parse_parameters(request, SkimLength) if request.GET.get("length") else SkimLength(length="60")
     return summaries.results_skim(search, length), search, length
 
 
@@ -44,9 +44,9 @@ def skim_file(request: HttpRequest, form: str) -> FileResponse:
 
 @page
 def story_skim_file(request: HttpRequest, recording_id: str, form: str) -> FileResponse:
-    at = asked(request, At)
+    at = parse_parameters(request, MomentParameters)
     story = find_story(recording_id, at.t)
-    return _skim_file(summaries.story_skim(story, asked(request, SkimLength), at.q), story.title, form)
+    return _skim_file(summaries.story_skim(story, parse_parameters(request, SkimLength), at.q), story.title, form)
 
 
 def _skim_file(pieces: Sequence[summaries.Piece], subject: str, form: str) -> FileResponse:

@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from pydantic import Field
 
 from analysis.timeline import Origin, Span
-from analysis.vision.keyframes import nearest
+from analysis.vision.keyframes import nearest_keyframe
 from ingest import jobs
 from ingest.models import OPEN, Job, Phase
 from library import results
@@ -20,13 +20,13 @@ from newsreel.web.errors import page
 from newsreel.web.files import subtitles
 from newsreel.web.lookups import find_recording, find_ref, find_story
 from newsreel.web.pages.overview import overview
-from newsreel.web.parameters import At, Moment, asked
+from newsreel.web.parameters import Moment, MomentParameters, parse_parameters
 from newsreel.web.parts import transcript
 from newsreel.web.parts.cards import Card, filmstrip, shots_of
 from newsreel.web.parts.facets import KIND_NAMES
 from newsreel.web.parts.timeline import timeline_of, waveform_path
 from newsreel.web.summaries import located, story_summary
-from search import archive
+from search import service
 from search.results import Hit
 
 PART = 40  # paragraphs shown at once, since a single speech can last for hours
@@ -34,7 +34,7 @@ STRIP_FRAMES = 40
 SUMMARY_LENGTHS = {1: "One line", 3: "Short", 6: "Longer", 12: "Longest"}  # by sentences
 
 
-class Watching(At):
+class Watching(MomentParameters):
     end: Moment | None = None  # of the words that a link points to
     sentences: int = Field(3, ge=1, le=30)
 
@@ -42,7 +42,7 @@ class Watching(At):
 @page
 def recording_page(request: HttpRequest, recording_id: str) -> HttpResponse:
     """With a time, the story at that moment; without, the whole recording."""
-    recording, wanted = find_recording(recording_id), asked(request, Watching)
+    recording, wanted = find_recording(recording_id), parse_parameters(request, Watching)
     story = story_at(recording, wanted.t) if "t" in request.GET else None
     if story is None:
         return overview(request, recording)
@@ -51,7 +51,7 @@ def recording_page(request: HttpRequest, recording_id: str) -> HttpResponse:
     context = {
         "recording": recording,
         "story": story,
-        "card": Card(story, keyframe=nearest(shots, wanted.t)),
+        "card": Card(story, keyframe=nearest_keyframe(shots, wanted.t)),
         "wanted": wanted,
         "q": wanted.q,
         "found": found,
@@ -132,13 +132,13 @@ def _player(recording: Recording) -> dict[str, object]:
 def recording_hits(request: HttpRequest, recording_id: str) -> HttpResponse:
     """The timeline's lane of hits, which comes after the page because it searches the whole recording."""
     recording = find_recording(recording_id)
-    found = archive.hits_in_recording(asked(request, At).q, recording)
+    found = service.hits_in_recording(parse_parameters(request, MomentParameters).q, recording)
     return render(request, "parts/hits.html", {"recording": recording, "found": found})
 
 
 @page
 def abstract(request: HttpRequest, recording_id: str) -> HttpResponse:
-    story = find_story(recording_id, asked(request, At).t)
+    story = find_story(recording_id, parse_parameters(request, MomentParameters).t)
     failed = story.recording.original.jobs.filter(phase=Phase.ABSTRACT, state=Job.State.FAILED).first()
     context = {"story": story, "recording": story.recording, "abstract": results.ABSTRACT.of(story)}
     return render(request, "parts/abstract.html", context | {"abstract_error": failed.error if failed else ""})

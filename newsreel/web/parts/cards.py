@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from analysis.timeline import Seconds, Shot
-from analysis.vision.keyframes import nearest
+from analysis.vision.keyframes import nearest_keyframe
 from library import results
 from library.models import RecordingResult, Story
 from newsreel.links import hit_url, keyframe_url, moment_url
@@ -50,7 +50,7 @@ def filmstrip(story: Story, shots: Sequence[Shot], most: int, hits: Sequence[Hit
     starts = {shot.keyframe: max(shot.start, story.start) for shot in shots if shot.keyframe is not None}
     marked: dict[Seconds, list[Hit]] = {}
     for hit in hits:
-        if (keyframe := nearest(shots, hit.start)) is not None:
+        if (keyframe := nearest_keyframe(shots, hit.start)) is not None:
             marked.setdefault(keyframe, []).append(hit)
     chosen = _spread(sorted(marked), most)
     chosen += _spread([at for at in starts if at not in marked], most - len(chosen))

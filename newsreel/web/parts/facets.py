@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from django.http import HttpRequest
 
-from newsreel.web.parts.languages import language_name, readable_date
+from newsreel.web.parts.labels import language_name, readable_date
 from search.results import FACETS, FacetCount
 
 KIND_NAMES = {

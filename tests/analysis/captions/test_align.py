@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from analysis.captions.align import LanguageMismatch, TranscriptMismatch, best_transcript
 from analysis.captions.read import transcript_of_cues
-from analysis.speech.recognise import joined, recognise
+from analysis.speech.recognise import join_transcripts, recognise
 from analysis.text.sentences import words_of
 from analysis.timeline import Mark, Origin, Passage, Span, Transcript, Word, join_words
-from studio.voices import RATE, say, silence
+from studio.voices import SAMPLE_RATE, say, silence
 
 FIRST = "The ferry left the harbour at dawn with two hundred people on board."
 SECOND = "Nobody was hurt when the engine failed near the island."
@@ -43,12 +43,12 @@ def babble(count, seed):
 
 def test_late_captions_move_to_real_speech():
     sound = [silence(1), say(FIRST), silence(2), say(SECOND)]
-    heard = joined([piece.transcript for piece in recognise(iter(sound), model="tiny", language="en")])
+    heard = join_transcripts([piece.transcript for piece in recognise(iter(sound), model="tiny", language="en")])
     best = best_transcript(heard, transcript_of_cues([Passage(FIRST, 7, 11), Passage(f">> {SECOND}", 45, 48)]))
     assert join_words(best.words) == f"{FIRST} {SECOND}"
     assert not best.approximate
     assert best.words[0].start == pytest.approx(1.0, abs=0.5)
-    assert best.marks[0].at == pytest.approx(sum(map(len, sound[:3])) / RATE, abs=0.5)
+    assert best.marks[0].at == pytest.approx(sum(map(len, sound[:3])) / SAMPLE_RATE, abs=0.5)
 
 
 def test_speech_that_the_captions_skip_is_kept_with_its_origin():

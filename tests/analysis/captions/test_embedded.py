@@ -8,7 +8,7 @@ from analysis.captions.embedded import embedded_captions
 from analysis.captions.read import transcript_of_cues
 from analysis.media.probe import probe
 from analysis.timeline import join_words
-from studio.media import Video, cards, write_media
+from studio.synthetic_media import Video, cards, write_media
 
 ROLL_UP, NEW_ROW = b"\x14\x25", b"\x14\x2d"
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis.captions.formats import is_captions
-from analysis.captions.read import fitted, read_captions, read_script, transcript_of_cues
+from analysis.captions.read import read_captions, read_script, shift_to_recording, transcript_of_cues
 from analysis.captions.write import to_srt, to_vtt
 from analysis.errors import NewsreelError
 from analysis.timeline import Origin, Passage, join_words
@@ -100,13 +100,13 @@ def test_non_drop_timecode_runs_slow(read):
 
 @pytest.mark.parametrize("timecode", [0.0, 36_000.0])
 def test_captions_on_a_tapes_timecode_move_to_the_recordings_clock(timecode):
-    captions = fitted(transcript_of_cues([Passage(">> Good evening.", 36_005, 36_007)]), 1800, timecode)
+    captions = shift_to_recording(transcript_of_cues([Passage(">> Good evening.", 36_005, 36_007)]), 1800, timecode)
     assert captions.words[0].start == captions.marks[0].at == 5
 
 
 def test_captions_late_in_a_long_recording_stay_there():
     captions = transcript_of_cues([Passage("Good evening.", 4000, 4002)])
-    assert fitted(captions, 7200) == captions
+    assert shift_to_recording(captions, 7200) == captions
 
 
 def test_roll_up_repeats_go_and_repeated_words_stay():

@@ -5,11 +5,11 @@ from itertools import groupby
 
 import pytest
 
-from analysis.media.frames import frames, picture
+from analysis.media.audio import decode_audio
+from analysis.media.frames import decode_frames, to_picture
 from analysis.media.info import MediaInfo
 from analysis.media.probe import probe
-from analysis.media.sound import sound
-from studio.media import beep_times, card_number
+from studio.synthetic_media import beep_times, card_number
 
 
 @dataclass
@@ -26,10 +26,10 @@ def read():
     def reading(path, start=0.0, sound_track=None):
         info = probe(path, sound_track)
         problems = list(info.problems)
-        beeps = [start + at for at in beep_times(sound(path, info, start, problems))]
+        beeps = [start + at for at in beep_times(decode_audio(path, info, start, problems))]
         shown = (
-            (at, card_number(picture(frame, info, 32)[..., ::-1]))
-            for at, frame in frames(path, info, problems, start=start)
+            (at, card_number(to_picture(frame, info, 32)[..., ::-1]))
+            for at, frame in decode_frames(path, info, problems, start=start)
         )
         shots = [next(alike) for _, alike in groupby(shown, lambda entry: entry[1])]
         return Reading(info, beeps, [card for _, card in shots], [at for at, _ in shots[1:]], problems)

@@ -3,11 +3,11 @@ from pytest import approx
 
 from analysis.media import clips
 from analysis.media.clips import NothingToRender, render
-from analysis.media.frames import frames
+from analysis.media.frames import decode_frames
 from analysis.media.limits import OverLimit
 from analysis.media.probe import probe
 from analysis.timeline import Span
-from studio.media import Audio, Video, beeps, cards, write_media
+from studio.synthetic_media import Audio, Video, beeps, cards, write_media
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def test_a_reel_joins_sources_of_every_shape_and_radio(read, tmp_path, news):
     assert (reel.info.width, reel.info.height, reel.info.duration) == (320, 180, approx(4, abs=0.03))
     assert reel.beeps == approx([1.5, 3.5], abs=0.02)
     assert (reel.cuts, reel.cards[0], reel.cards[2:]) == (approx([1, 2, 3, 3.5], abs=0.04), 3, [4, 1, 2])
-    first = next(frames(tmp_path / "reel.mp4", reel.info))[1].to_ndarray(format="rgb24")
+    first = next(decode_frames(tmp_path / "reel.mp4", reel.info))[1].to_ndarray(format="rgb24")
     assert first[:, :100].max() < 20
 
 

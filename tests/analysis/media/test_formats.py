@@ -6,7 +6,7 @@ from pytest import approx
 
 from analysis.media.playable import make_playable
 from analysis.media.probe import MEDIA_SUFFIXES
-from studio.media import Audio, Video, beeps, cards, write_media
+from studio.synthetic_media import Audio, Video, beeps, cards, write_media
 
 VIDEO = [
     ("mp4", "libx264", "aac", {}),

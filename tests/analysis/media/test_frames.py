@@ -5,15 +5,15 @@ import pytest
 from av.stream import Disposition
 from pytest import approx
 
-from analysis.media.frames import frames, picture
+from analysis.media.frames import decode_frames, to_picture
 from analysis.media.playable import make_playable
 from analysis.media.probe import probe
-from studio.media import Audio, Video, beeps, card_number, cards, join_files, write_media
+from studio.synthetic_media import Audio, Video, beeps, card_number, cards, join_files, write_media
 
 
 def first_picture(path):
     info = probe(path)
-    return picture(next(frames(path, info))[1], info, 2000)
+    return to_picture(next(decode_frames(path, info))[1], info, 2000)
 
 
 def test_video_without_sound_is_read(read, tmp_path):
@@ -50,9 +50,9 @@ def test_a_size_that_changes_midway_keeps_each_parts_shape(read, tmp_path):
     parts = [write_media(tmp_path / f"{size[0]}.ts", Video(cards(1.6, 1.6, size=size))) for size in sizes]
     path = join_files(tmp_path / "joined.ts", *parts)
     info = probe(path)
-    assert {picture(frame, info, 64).shape[:2] for _, frame in frames(path, info)} == {(36, 64), (48, 64)}
+    assert {to_picture(frame, info, 64).shape[:2] for _, frame in decode_frames(path, info)} == {(36, 64), (48, 64)}
     copy = make_playable(path, info, tmp_path)
-    last = [frame for _, frame in frames(copy, probe(copy))][-1].to_ndarray(format="rgb24")
+    last = [frame for _, frame in decode_frames(copy, probe(copy))][-1].to_ndarray(format="rgb24")
     assert last.shape[:2] == (180, 320)
     assert last[:, :30].max() < 20
     assert read(copy).cards == [0, 1, 0, 1]
@@ -62,12 +62,12 @@ def test_a_cover_does_not_make_sound_a_video(tmp_path):
     art = Video(cards(0, 0.04), "mjpeg", pixels="yuvj420p", disposition=Disposition.attached_pic)
     path = write_media(tmp_path / "podcast.mp3", Audio(beeps(2, 1), "libmp3lame"), art)
     info = probe(path)
-    assert (info.kind, list(frames(path, info))) == ("audio", [])
+    assert (info.kind, list(decode_frames(path, info))) == ("audio", [])
 
 
 def test_sparse_decoding_gives_fewer_frames_at_their_true_times(tmp_path):
     path = write_media(tmp_path / "news.mp4", Video(cards(1, 1)))
     info = probe(path)
-    sparse = {at: card_number(frame.to_ndarray(format="rgb24")) for at, frame in frames(path, info, sparse=True)}
+    sparse = {at: card_number(frame.to_ndarray(format="rgb24")) for at, frame in decode_frames(path, info, sparse=True)}
     assert 10 < len(sparse) < 45
     assert all(card == (at >= 1) for at, card in sparse.items())

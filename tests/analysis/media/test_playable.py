@@ -3,10 +3,10 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from analysis.media.browsers import mime_type
+from analysis.media.browser_support import mime_type
 from analysis.media.playable import make_playable
 from analysis.media.probe import probe
-from studio.media import Audio, Video, beeps, cards, write_media
+from studio.synthetic_media import Audio, Video, beeps, cards, write_media
 
 SOUND = beeps(2, 1)
 PICTURES = cards(1, 1)

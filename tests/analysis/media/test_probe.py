@@ -4,14 +4,14 @@ import pytest
 from pytest import approx
 
 from analysis.media import limits
+from analysis.media.audio import decode_audio
 from analysis.media.container import NotMedia
-from analysis.media.frames import frames
+from analysis.media.frames import decode_frames
 from analysis.media.info import MediaInfo
 from analysis.media.limits import OverLimit
 from analysis.media.playable import make_playable
 from analysis.media.probe import probe
-from analysis.media.sound import sound
-from studio.media import Audio, Video, beeps, cards, join_files, write_media
+from studio.synthetic_media import Audio, Video, beeps, cards, join_files, write_media
 
 NOT_MEDIA = {
     "concat list": (b"ffconcat version 1.0\nfile plain.wav\n", "not audio or video"),
@@ -80,7 +80,7 @@ def test_a_file_cut_short_gives_what_is_there(read, tmp_path, name, codec, audio
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     reading = read(path)
     assert 2 < reading.info.duration < 5
-    assert reading.info.duration == approx(max(at for at, _ in frames(path, reading.info)), abs=0.2)
+    assert reading.info.duration == approx(max(at for at, _ in decode_frames(path, reading.info)), abs=0.2)
     assert read(path, start=1.5).cards == [1]
     assert (reading.beeps, reading.cuts) == (approx([1], abs=0.05), approx([1], abs=0.05))
     assert reading.problems[0].startswith("The file is cut short: it should last 0:08, but ends at 0:0")
@@ -128,7 +128,7 @@ def test_a_recording_past_the_longest_is_refused_at_once(tmp_path):
     with pytest.raises(OverLimit, match="48 hours"):
         probe(path)
     with pytest.raises(OverLimit, match="48 hours"):
-        list(sound(path, MediaInfo("audio", "matroska", duration=2, sound_track=0)))
+        list(decode_audio(path, MediaInfo("audio", "matroska", duration=2, sound_track=0)))
 
 
 def test_pictures_past_the_largest_are_refused_even_midway(tmp_path, monkeypatch):
@@ -139,7 +139,7 @@ def test_pictures_past_the_largest_are_refused_even_midway(tmp_path, monkeypatch
         probe(large)
     path = join_files(tmp_path / "growing.ts", small, large)
     with pytest.raises(OverLimit, match="320×180"):
-        list(frames(path, probe(path)))
+        list(decode_frames(path, probe(path)))
 
 
 def test_a_capture_that_breaks_off_says_where(read, tmp_path):

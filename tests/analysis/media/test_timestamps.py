@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from analysis.media import duration
+from analysis.media.audio import decode_audio
 from analysis.media.playable import make_playable
 from analysis.media.probe import probe
-from analysis.media.sound import sound
 from analysis.media.timestamps import Clock
-from studio.media import Audio, Video, beep_times, beeps, cards, join_files, write_media
+from studio.synthetic_media import Audio, Video, beep_times, beeps, cards, join_files, write_media
 
 WRAP = 2**33 / 90_000
 
@@ -68,7 +68,9 @@ def test_a_place_in_a_spliced_capture_is_reached_again_without_reading_up_to_it(
         file.seek(before.st_size // 4)
         file.write(bytes(before.st_size // 4))
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert beep_times(sound(path, whole.info, 41)) == approx([at - 41 for at in whole.beeps if at > 41], abs=0.045)
+    assert beep_times(decode_audio(path, whole.info, 41)) == approx(
+        [at - 41 for at in whole.beeps if at > 41], abs=0.045
+    )
 
 
 @pytest.mark.parametrize(("suffix", "codec"), [("mp3", "libmp3lame"), ("aac", "aac"), ("ac3", "ac3"), ("eac3", "eac3")])

@@ -104,7 +104,7 @@ def test_a_text_s_result_does_not_depend_on_its_neighbours():
 
 
 def test_running_a_model_leaves_no_telemetry_behind(tmp_path):
-    script = "from analysis.text.meaning import embed; embed(['news'])"
+    script = "from analysis.text.embeddings import embed; embed(['news'])"
     Bert(EMBEDDER)
     variables = {"HOME": str(tmp_path), "NEWSREEL_MODELS": str(models_folder())}
     subprocess.run([sys.executable, "-c", script], env=variables, check=True)

@@ -7,10 +7,10 @@ from functools import cache
 import numpy as np
 from scipy.signal import resample_poly
 
-from analysis.speech.recognise import joined, recognise
+from analysis.speech.recognise import join_transcripts, recognise
 from analysis.speech.stitching import normalise_word
 from analysis.speech.windows import speech_windows
-from studio.voices import RATE
+from studio.voices import SAMPLE_RATE
 
 PASSAGE = "He could wait no longer. For a full hour he had paced up and down, waiting."
 REPORT = (
@@ -45,20 +45,20 @@ espeak.espeak_Synth(text, ctypes.c_size_t(len(text) + 1), 0, 0, 0, 1, None, None
 @cache
 def spanish():
     made = subprocess.run([sys.executable, "-c", _ESPEAK], input=SPANISH.encode(), capture_output=True, check=True)
-    return resample_poly(np.frombuffer(made.stdout, "<i2") / 32768, RATE, 22050).astype(np.float32)
+    return resample_poly(np.frombuffer(made.stdout, "<i2") / 32768, SAMPLE_RATE, 22050).astype(np.float32)
 
 
 def chord(seconds):
-    times = np.arange(round(seconds * RATE)) / RATE
+    times = np.arange(round(seconds * SAMPLE_RATE)) / SAMPLE_RATE
     return sum(0.2 * np.sin(2 * np.pi * hertz * times) for hertz in (220, 277, 330)).astype(np.float32)
 
 
 def seconds_of(*parts):
-    return sum(map(len, parts)) / RATE
+    return sum(map(len, parts)) / SAMPLE_RATE
 
 
-def heard_in(*parts, model="tiny", **options):
-    return joined([piece.transcript for piece in recognise(parts, model, **options)])
+def transcribe_parts(*parts, model="tiny", **options):
+    return join_transcripts([piece.transcript for piece in recognise(parts, model, **options)])
 
 
 def window_of(*parts):

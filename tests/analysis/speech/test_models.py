@@ -8,9 +8,9 @@ from safetensors.numpy import load_file, save_file
 
 from analysis.errors import NewsreelError
 from analysis.pretrained.catalogue import WHISPER
-from analysis.speech.recognise import prepare
+from analysis.speech.recognise import prepare_model
 from studio.voices import say
-from tests.analysis.speech.sounds import PASSAGE, heard_in, plain
+from tests.analysis.speech.sounds import PASSAGE, plain, transcribe_parts
 
 
 @pytest.fixture(scope="module")
@@ -30,13 +30,13 @@ def test_a_fine_tune_loads_from_a_folder_in_shards_of_bfloat16_with_an_old_token
         shard = {name: value for name, value in weights.items() if name.startswith(f"model.{half}")}
         save_file(shard, folder / f"model-0000{number}-of-00002.safetensors")
     monkeypatch.setenv("NEWSREEL_MODELS", str(tmp_path / "models"))
-    assert plain(heard_in(sound, model=str(folder)).words) == plain(PASSAGE.split())
+    assert plain(transcribe_parts(sound, model=str(folder)).words) == plain(PASSAGE.split())
 
 
 @pytest.mark.parametrize("name", ["smal", "", "/no/such/folder", "~nobody-at-all/model"])
 def test_an_unknown_model_is_refused_with_the_choices(name):
     with pytest.raises(NewsreelError, match="tiny, base, small"):
-        prepare(name)
+        prepare_model(name)
 
 
 @pytest.mark.parametrize(
@@ -57,9 +57,9 @@ def test_a_folder_that_is_no_model_is_refused_with_what_it_lacks(published, tmp_
         (folder / name).write_text((published / name).read_text() if text is None else text)
     monkeypatch.setenv("NEWSREEL_MODELS", str(tmp_path / "models"))
     with pytest.raises(NewsreelError, match=message):
-        heard_in(model=str(folder))
+        transcribe_parts(model=str(folder))
 
 
 def test_an_unknown_language_is_refused_with_the_known_ones():
     with pytest.raises(NewsreelError, match=r"“Elvish”.* es, "):
-        heard_in(language="Elvish")
+        transcribe_parts(language="Elvish")

@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis.pretrained.voice_encoder import l2_normalise
-from analysis.speech.speakers.diarise import BLOCK_PHRASES, SpeechPhrase, cluster_speakers, diarise, split_into_phrases
+from analysis.speech.diarisation import BLOCK_PHRASES, SpeechPhrase, cluster_speakers, diarise, split_into_phrases
 from analysis.timeline import Span, Word
-from studio.voices import RATE, say, silence
+from studio.voices import SAMPLE_RATE, say, silence
 
 LINES = [
     ("linda", "The council voted last night to close the old bridge for repairs."),
@@ -21,9 +21,9 @@ def conversation():
     """Returns the sound, each line's span, and its words, evenly spaced."""
     parts, spans, words = [silence(1)], [], []
     for voice, text in LINES:
-        start = sum(map(len, parts)) / RATE
+        start = sum(map(len, parts)) / SAMPLE_RATE
         parts.append(say(text, voice))
-        spans.append(Span(start, start + len(parts[-1]) / RATE - 0.3))
+        spans.append(Span(start, start + len(parts[-1]) / SAMPLE_RATE - 0.3))
         edges = np.linspace(*spans[-1], text.count(" ") + 2).tolist()
         words.append([Word(*word) for word in zip(text.split(), edges, edges[1:], strict=False)])
     return np.concatenate(parts), spans, words

@@ -12,7 +12,7 @@ from analysis.speech.vad import FRAME_SAMPLES, FRAME_SECONDS
 from analysis.speech.windows import SpeechWindow, speech_windows
 from analysis.speech.word_timing import refine_word_times
 from analysis.timeline import Transcript, Word
-from studio.voices import RATE, say, silence
+from studio.voices import SAMPLE_RATE, say, silence
 from tests.analysis.speech.sounds import PASSAGE, REPORT, seconds_of, window_of
 
 
@@ -35,7 +35,7 @@ def test_windows_are_full_end_in_pauses_and_overlap_the_next():
     assert len(found) >= 3
     for window, following in pairwise(found):
         assert 23 <= window.without_overlap().duration < window.duration <= 30
-        assert np.abs(sound[round(window.until * RATE) :][:FRAME_SAMPLES]).max() < 0.03
+        assert np.abs(sound[round(window.until * SAMPLE_RATE) :][:FRAME_SAMPLES]).max() < 0.03
         assert window.times[-window.overlap] == following.times[0] == window.until
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from analysis.pretrained.catalogue import TRANSLATOR
-from analysis.summaries.generated.abstract import Brief, CannotAbstract, abstract
+from analysis.summaries.abstractive.abstract import Brief, CannotAbstract, abstract
 
 
 def test_a_model_of_the_users_choice_writes_the_abstract(flood):

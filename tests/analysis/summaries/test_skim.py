@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from analysis.summaries.describe import draft
-from analysis.summaries.extracts.skim import skim, skim_all
-from analysis.summaries.scoring.prosody import delivery
+from analysis.summaries.extractive.skim import skim, skim_all
+from analysis.summaries.scoring.prosody import measure_prosody
 from analysis.timeline import Evidence, Pictures, Shot, Span, Transcript, Turn, Voices, Word, join_words, starting_in
 
 RATE = 16_000
@@ -73,16 +73,20 @@ def test_delivery_is_measured_against_each_speakers_own_habit():
     samples = np.concatenate([voice(pitch, 0.1) for pitch in (100, 100, 130, 220, 220, 220)])
     words = [Word("Word.", 4.0 * at, 4.0 * at + 3) for at in range(6)]
     voices = Voices([Turn(1, 0, 12), Turn(2, 12, 24)])
-    pitches = [one.pitch for one in delivery(np.array_split(samples, 7), Transcript(words), voices)]
+    pitches = [one.pitch for one in measure_prosody(np.array_split(samples, 7), Transcript(words), voices)]
     assert pitches[2] > 1
     assert pitches[3:] == pytest.approx([0, 0, 0], abs=0.1)
 
 
 def test_without_words_the_skim_finds_the_emphatic_stretch():
     samples = np.concatenate([voice(170, 0.3) if at == 2 else voice(120, 0.05) for at in range(8)])
-    story = Evidence(Transcript(), Span(0, 32), delivery=delivery([samples], Transcript(), Voices()))
+    story = Evidence(Transcript(), Span(0, 32), delivery=measure_prosody([samples], Transcript(), Voices()))
     assert skim(draft(story), 4) == [pytest.approx((8, 12), abs=0.2)]
 
 
 def test_silence_and_no_sound_have_no_delivery():
-    assert delivery([np.zeros(RATE, np.float32)], Transcript(), Voices()) == delivery([], Transcript(), Voices()) == []
+    assert (
+        measure_prosody([np.zeros(RATE, np.float32)], Transcript(), Voices())
+        == measure_prosody([], Transcript(), Voices())
+        == []
+    )

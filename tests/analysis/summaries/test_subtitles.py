@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis.errors import NewsreelError
-from analysis.summaries.subtitles.cues import Layout, subtitles
+from analysis.summaries.subtitles.cues import SubtitleLayout, subtitles
 from analysis.summaries.subtitles.translation import translated
 from analysis.timeline import Transcript, Word, join_words
 
@@ -18,7 +18,9 @@ def text_of(cues):
     return " ".join(cue.text.replace("\n", " ") for cue in cues)
 
 
-@pytest.mark.parametrize("layout", [Layout(), Layout(width=20, lines=1), Layout(width=28, lines=3)])
+@pytest.mark.parametrize(
+    "layout", [SubtitleLayout(), SubtitleLayout(width=20, lines=1), SubtitleLayout(width=28, lines=3)]
+)
 def test_verbatim_cues_hold_every_word_within_the_layout(flood, layout):
     cues = subtitles(flood.transcript, layout=layout)
     assert text_of(cues) == join_words(flood.transcript.words)
@@ -60,7 +62,7 @@ def test_chinese_lines_are_half_as_long_and_have_no_spaces():
 
 def test_an_impossible_layout_is_refused():
     with pytest.raises(NewsreelError, match="1 to 4 lines"):
-        Layout(lines=0)
+        SubtitleLayout(lines=0)
 
 
 def test_english_is_translated_at_the_time_it_was_said(spoken):

@@ -7,9 +7,9 @@ from pydantic import TypeAdapter
 
 from analysis.summaries.describe import draft
 from analysis.summaries.description import Description
-from analysis.summaries.extracts.briefing import briefing
-from analysis.summaries.extracts.skim import skim
-from analysis.summaries.extracts.summary import outline, plain, summary
+from analysis.summaries.extractive.briefing import briefing
+from analysis.summaries.extractive.skim import skim
+from analysis.summaries.extractive.summary import outline, summary, summary_text
 from analysis.timeline import Delivery, Span, Speaker, Turn, Voices, join_words, starting_in
 
 
@@ -30,7 +30,7 @@ def test_each_line_is_what_was_said_in_its_seconds(flood):
 
 
 def test_even_the_longest_summary_has_no_greetings_or_repeats(flood):
-    text = plain(summary(draft(flood), sentences=99))
+    text = summary_text(summary(draft(flood), sentences=99))
     assert text.count("300 families") == 1
     assert "Good evening" not in text
     assert "Back to you" not in text
@@ -38,28 +38,28 @@ def test_even_the_longest_summary_has_no_greetings_or_repeats(flood):
 
 @pytest.mark.parametrize("words", [1, 5, 12, 25, 40])
 def test_a_summary_keeps_to_the_words_asked_for(flood, words):
-    assert 0 < len(plain(summary(draft(flood), words=words)).replace("…", "").split()) <= words
+    assert 0 < len(summary_text(summary(draft(flood), words=words)).replace("…", "").split()) <= words
 
 
 def test_a_shortened_sentence_shows_where_words_went(written):
     story = draft(written("The bridge, which was built by a local firm, collapsed into the river."))
-    assert plain(summary(story, words=6)) == "The bridge … collapsed into the river."
+    assert summary_text(summary(story, words=6)) == "The bridge … collapsed into the river."
 
 
 def test_a_query_brings_its_answer(flood):
-    assert "railway bridge" in plain(summary(draft(flood), sentences=1, query="Is the bridge safe for trains?"))
+    assert "railway bridge" in summary_text(summary(draft(flood), sentences=1, query="Is the bridge safe for trains?"))
 
 
 def test_a_hit_by_sound_or_meaning_counts_like_a_word(flood):
     described = draft(flood)
     soup = sentence_with(described, "soup")
-    assert "soup" in plain(
+    assert "soup" in summary_text(
         summary(described, sentences=2, query="broth", hits=[Span(soup.start + 1, soup.start + 1.3)])
     )
 
 
 def test_a_pronoun_brings_the_sentence_that_explains_it(flood):
-    text = plain(summary(draft(flood), sentences=2, query="worst in forty years"))
+    text = summary_text(summary(draft(flood), sentences=2, query="worst in forty years"))
     assert text.startswith("Mayor Helen Ortiz")
     assert "She said" in text
 
@@ -67,7 +67,7 @@ def test_a_pronoun_brings_the_sentence_that_explains_it(flood):
 def test_doubtful_recognition_is_held_back(flood):
     words = [word._replace(confidence=0.4) if word.start < 7.5 else word for word in flood.transcript.words]
     doubtful = draft(replace(flood, transcript=replace(flood.transcript, words=words)))
-    assert "the town of Millbrook" not in plain(summary(doubtful))
+    assert "the town of Millbrook" not in summary_text(summary(doubtful))
 
 
 def test_emphasis_raises_a_sentence_and_a_soundbite_lowers_it(flood):
@@ -126,7 +126,7 @@ def test_a_broadcast_summary_has_no_introductions_chat_or_scraps_of_the_next_ite
 
 def test_a_long_lead_in_is_left_out_and_shown_to_be(spoken):
     story = spoken("In other news tonight, a fire has gutted the town hall.")
-    assert plain(summary(draft(story))) == "… A fire has gutted the town hall."
+    assert summary_text(summary(draft(story))) == "… A fire has gutted the town hall."
 
 
 def test_an_outline_has_a_line_for_each_story_that_has_words(flood, written):

@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from analysis.pretrained.seq2seq import Written
+from analysis.summaries.abstractive.faithfulness import support
+from analysis.summaries.abstractive.source_words import Source
 from analysis.summaries.describe import describe_all, draft
-from analysis.summaries.generated.sources import Source
-from analysis.summaries.generated.support import support
-from analysis.summaries.scoring.reading import Reading
+from analysis.summaries.scoring.analysed_story import AnalysedStory
 from analysis.summaries.titles.headlines import HeadlineRanker
 from analysis.summaries.titles.tidying import LONGEST
 from analysis.timeline import Pictures, ScreenText, StoryKind
@@ -106,7 +106,7 @@ def test_news_gets_a_generated_headline_unless_it_has_a_title_and_an_advert_does
 def test_a_broken_or_invented_headline_loses_to_a_sound_one(flood, text):
     proposed = [Written(text, -0.1, True), Written("Mayor Declares Emergency in Millbrook", -0.9, True)]
     assert (
-        HeadlineRanker(Reading(flood), replace(draft(flood), title="")).winner(proposed, -1)
+        HeadlineRanker(AnalysedStory(flood), replace(draft(flood), title="")).winner(proposed, -1)
         == "Mayor declares emergency in Millbrook"
     )
 
@@ -157,7 +157,7 @@ def test_what_is_said_of_one_thing_is_not_claimed_of_another_named_elsewhere():
 def chosen(story, *titles):
     """Of headlines that the model likes less and less."""
     proposed = [Written(title, -0.1 - 0.3 * place, True) for place, title in enumerate(titles)]
-    return HeadlineRanker(Reading(story), replace(draft(story), title="")).winner(proposed, -1)
+    return HeadlineRanker(AnalysedStory(story), replace(draft(story), title="")).winner(proposed, -1)
 
 
 def test_a_headline_stitched_from_two_sentences_passes_only_if_the_story_implies_it(flood):

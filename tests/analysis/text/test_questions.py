@@ -1,6 +1,6 @@
 import pytest
 
-from analysis.text.questions import subject_of
+from analysis.text.questions import query_topic
 
 
 @pytest.mark.parametrize(
@@ -15,4 +15,4 @@ from analysis.text.questions import subject_of
     ],
 )
 def test_the_asking_goes_and_the_subject_stays(query, subject):
-    assert subject_of(query) == subject
+    assert query_topic(query) == subject

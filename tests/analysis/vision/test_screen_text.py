@@ -6,7 +6,7 @@ from analysis.vision.screen_text import tracking
 from analysis.vision.screen_text.classification import classify_text
 from analysis.vision.screen_text.name_banners import split_name
 from analysis.vision.screen_text.ocr import Box
-from studio.pictures import captioned, pan, scene
+from studio.synthetic_pictures import captioned, pan, scene
 
 
 def read(seconds, *captions, moving=False, cuts=()):

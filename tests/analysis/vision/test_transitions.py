@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from analysis.vision.shots.segmenter import ShotSegmenter
 from analysis.vision.shots.thumbnails import thumbnail
-from studio.media import cards
-from studio.pictures import captioned, dissolve, pan, scene
+from studio.synthetic_media import cards
+from studio.synthetic_pictures import captioned, dissolve, pan, scene
 
 SIZE, RATE = (192, 108), 25
 ONE, TWO, THREE = (scene(seed, SIZE) for seed in (1, 2, 3))

@@ -10,11 +10,11 @@ from analysis.speech.models import model_folder
 from analysis.speech.whisper.beam_search import DecoderStep, beam_search
 from analysis.speech.whisper.hotwords import apply_hotwords, candidate_hotwords
 from analysis.speech.whisper.network import DecodingResult, Hypothesis, log_mel_spectrogram
-from analysis.speech.whisper.on_onnx import OnnxNetwork
+from analysis.speech.whisper.onnx_network import OnnxNetwork
 from analysis.speech.whisper.vocabulary import WhisperVocabulary
 from analysis.speech.whisper.words import alternative_words, monotonic_path, timed_words, token_spans
 from analysis.timeline import Span, Word, join_words
-from studio.voices import RATE, say
+from studio.voices import SAMPLE_RATE, say
 from tests.analysis.speech.sounds import PASSAGE, plain
 
 END = 0
@@ -42,14 +42,14 @@ def timed(text, confidence=0.5):
 @pytest.mark.parametrize("bins", [80, 128])
 def test_the_spectrogram_is_that_of_faster_whisper(bins):
     samples = say(PASSAGE)
-    theirs = FeatureExtractor(feature_size=bins)(np.pad(samples, (0, 10 * RATE - len(samples))), padding=0)
+    theirs = FeatureExtractor(feature_size=bins)(np.pad(samples, (0, 10 * SAMPLE_RATE - len(samples))), padding=0)
     assert np.allclose(log_mel_spectrogram(samples, bins, 10)[0], theirs, atol=2e-3)
 
 
 @pytest.mark.parametrize("padded_to", [0, 29.4, 29.9])
 def test_a_sample_of_the_padding_stands_for_the_whole_window(padded_to):
     samples = say(PASSAGE)
-    samples = np.pad(samples, (0, max(0, round(padded_to * RATE) - len(samples))))
+    samples = np.pad(samples, (0, max(0, round(padded_to * SAMPLE_RATE) - len(samples))))
     network = OnnxNetwork(model_folder("tiny")[1], 1)
     encoded = network.encode(samples)
     assert np.exp(encoded.log_counts).sum() == pytest.approx(1500)

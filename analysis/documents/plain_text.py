@@ -1,0 +1,75 @@
+"""Reads plain text: decodes a file's bytes, and finds the paragraphs."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+import chardet
+
+from analysis.errors import NewsreelError
+
+MEGABYTE = 1_000_000  # bytes
+_INVISIBLE = re.compile(
+    r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ufffe\uffff]"
+)
+MAX_WRAP_CHARACTERS = 132
+_LIST_ITEM = re.compile(r"\s*(?:[-*•·–]|\d{1,2}[.)])\s")
+_SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)]*$")
+
+
+class UnreadableText(NewsreelError):
+    """A text, caption or manifest file cannot be read."""
+
+
+def read_bytes(path: Path, megabytes: int = 50) -> bytes:
+    try:
+        if path.stat().st_size > megabytes * MEGABYTE:
+            raise UnreadableText(f"{path.name} is over {megabytes} MB, the limit for this kind of file. Split it.")
+        return path.read_bytes()
+    except OSError as error:
+        raise UnreadableText(f"{path.name} cannot be read: {error.strerror}.") from error
+
+
+def read_text(path: Path, megabytes: int = 50) -> str:
+    data = read_bytes(path, megabytes)
+    encoding = chardet.detect(
+        data, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True, max_bytes=len(data) + 1
+    )["encoding"]
+    if encoding is None:
+        raise UnreadableText(f"{path.name} is not a text file.")
+    return printable(data.decode(encoding, "replace"))
+
+
+def printable(text: str) -> str:
+    """Returns the text in composed form, with `\\n` between lines and no control characters or terminal colours."""
+    return unicodedata.normalize("NFC", re.sub(r"\r\n?|[\v\f]", "\n", _INVISIBLE.sub("", text)))
+
+
+def paragraphs_of(text: str) -> list[str]:
+    """Returns the paragraphs of plain text, whether or not its lines were wrapped."""
+    lines = [line.rstrip() for line in text.split("\n")]
+    lengths = sorted(len(line) for line in lines if line)
+    if not lengths:
+        return []
+    width = lengths[len(lengths) * 9 // 10]  # not the longest line, which may be an address that could not be broken
+    full = [line for line in lines if len(line) >= 0.7 * width]
+    wrapped = width <= MAX_WRAP_CHARACTERS and 2 * sum(not _SENTENCE_END.search(line) for line in full) >= len(full)
+    paragraphs: list[list[str]] = []
+    for previous, line in zip(["", *lines], lines, strict=False):
+        if not line:
+            continue
+        if previous and not _LIST_ITEM.match(line) and _runs_on(previous, line, width if wrapped else None):
+            paragraphs[-1].append(line)
+        else:
+            paragraphs.append([line])
+    return [" ".join(" ".join(paragraph).split()) for paragraph in paragraphs]
+
+
+def _runs_on(previous: str, line: str, width: int | None) -> bool:
+    if line.lstrip()[0].islower() and not _SENTENCE_END.search(previous):
+        return True
+    indented = len(line) - len(line.lstrip()) > len(previous) - len(previous.lstrip())
+    if width is None or (indented and _SENTENCE_END.search(previous)):
+        return False
+    had_room = len(previous) + 1 + len(line.split()[0]) <= (0.95 if _SENTENCE_END.search(previous) else 0.75) * width
+    return not had_room

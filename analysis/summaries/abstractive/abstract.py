@@ -1,0 +1,101 @@
+"""A summary in a language model's own words, less any sentence that the story does not bear out."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from analysis.errors import NewsreelError
+from analysis.pretrained.catalogue import abstract_model
+from analysis.pretrained.seq2seq import Seq2Seq
+from analysis.summaries.abstractive.faithfulness import support
+from analysis.summaries.abstractive.reported import reported_speech
+from analysis.summaries.abstractive.source_words import Source
+from analysis.summaries.extractive.summary import SummaryLine
+from analysis.summaries.scoring.analysed_story import AnalysedStory
+from analysis.summaries.scoring.dialogue import Dialogue
+from analysis.summaries.scoring.scores import sentence_scores
+from analysis.text.sentences import sentences, transcript_of
+from analysis.timeline import Evidence, join_words
+
+MIN_WORDS = 25
+OWN_WORDS = 0.2  # the share of a sentence's ordinary words that need not be the story's
+# An abstract's shortest and longest lengths are shares of the story's, each up to a number of tokens.
+MIN_SHARE = 0.2
+MIN_TOKENS = 50
+MAX_SHARE = 0.6
+MAX_TOKENS = 140
+BEAMS = 4
+
+
+class CannotAbstract(NewsreelError):
+    pass
+
+
+@dataclass(frozen=True)
+class Abstract:
+    """Generated text, which must be shown as such."""
+
+    lines: list[SummaryLine] = field(default_factory=list)  # each with the seconds that bear it out
+    model: str = ""
+    dropped: int = 0  # sentences that the story did not bear out
+
+
+@lru_cache(maxsize=1)
+def _writer(model: str) -> Seq2Seq:
+    return Seq2Seq(abstract_model(model))
+
+
+def abstract(story: Evidence, model: str = "") -> Abstract:
+    """Writes and checks an abstract. `model` is the hub name or the folder of a T5 or BART."""
+    model, brief = abstract_model(model).source, Brief(story)
+    lines, dropped = brief.checked(written(brief.texts, brief.worth, model))
+    return Abstract(lines, model, dropped)
+
+
+class Brief:
+    """What the model is given to read, and so what its summary is checked against."""
+
+    def __init__(self, story: Evidence) -> None:
+        analysed = AnalysedStory(story)
+        if len(story.transcript.words) < MIN_WORDS:
+            raise CannotAbstract(f"This story has fewer than {MIN_WORDS} words, too few to summarise.")
+        if not analysed.english:
+            raise CannotAbstract("Generated summaries are for English stories only.")
+        dialogue = Dialogue(analysed)
+        worth = sentence_scores(analysed, dialogue)
+        told = reported_speech(analysed, dialogue) if dialogue.acts else dict(enumerate(analysed.texts))
+        places = [at for at in told if worth[at] > 0] or list(told)
+        self.texts, self.worth = [told[at] for at in places], [worth[at] for at in places]
+        self._spans = [(analysed.sentences[at][0].start, analysed.sentences[at][-1].end) for at in places]
+
+    def checked(self, summary: str) -> tuple[list[SummaryLine], int]:
+        """Returns the whole sentences that the story bears out, and how many others there were."""
+        source, lines = Source(self.texts), []
+        claims = [join_words(words) for words in sentences(transcript_of(summary))]
+        for claim in claims:
+            if claim.rstrip("\"'”’").endswith((".", "?", "!")) and (found := support(source, claim, OWN_WORDS)):
+                lines.append(SummaryLine(claim, *self._spans[found[0]]))
+        return lines, len(claims) - len(lines)
+
+
+def written(texts: Sequence[str], worth: Sequence[float], model: str) -> str:
+    """Returns the model's summary, unchecked. Of a story that is too long for it, it reads the best sentences."""
+    writer = _writer(model)
+    prefix = "summarize: " if writer.family == "t5" else ""
+    chosen, room = [], writer.longest - writer.length(prefix)
+    for at in sorted(range(len(texts)), key=lambda at: -worth[at]):
+        if (size := writer.length(texts[at]) - 1) <= room:
+            chosen.append(at)
+            room -= size
+    length = writer.longest - room
+    best, *_ = writer.write(
+        [prefix + " ".join(texts[at] for at in sorted(chosen))],
+        min(int(MAX_SHARE * length) + 30, MAX_TOKENS),
+        BEAMS,
+        min_decoding_length=min(int(MIN_SHARE * length), MIN_TOKENS),
+        no_repeat_ngram_size=3,
+    )[0]
+    # T5 spaces its full stops, and starts its sentences in lower case.
+    text = re.sub(r" ([.,])(?=\s|$)", r"\1", best.text)
+    return re.sub(r"(?:^|(?<=\w\w[.?!] ))[a-z]", lambda first: first[0].upper(), text)

@@ -1,0 +1,60 @@
+"""Turns a stored description into candidates for selection, weighted toward a query if there is one."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import log
+
+from analysis.summaries.description import Description
+from analysis.summaries.extractive.mmr import MmrCandidate
+from analysis.summaries.scoring.analysed_story import scoring_terms
+from analysis.summaries.scoring.topic_signature import surprisal
+from analysis.timeline import Span, Timed
+
+QUERY_WEIGHT = 4.0  # what the best answer gains, where the best sentence is worth 1; see benchmarks/summaries.py
+HIT_WEIGHT = 0.5  # a search hit, which may be by sound or meaning, counts as this share of the query's terms
+NEARBY_SENTENCES = 3  # an answer often follows the words that were asked for
+
+
+def sentence_candidates(story: Description, query: str = "", hits: Sequence[Span] = ()) -> list[MmrCandidate]:
+    """Returns a candidate for each sentence, whose cost is its count of words."""
+    terms = [frozenset(scoring_terms(sentence.text, story.language)) for sentence in story.sentences]
+    matches = _query_matches(story, terms, set(scoring_terms(query, story.language)), hits)
+    found = []
+    for at, sentence in enumerate(story.sentences):
+        nearby = sum(matches[max(at - NEARBY_SENTENCES, 0) : at + NEARBY_SENTENCES + 1]) - matches[at]
+        answers = matches[at] * (0.5 + 0.5 * sentence.score) + 0.1 * min(nearby, 2) * sentence.score
+        needs = at - sentence.needs if sentence.needs else None
+        found.append(MmrCandidate(sentence.score + QUERY_WEIGHT * answers, word_count(sentence.text), terms[at], needs))
+    return found
+
+
+def is_hit(stretch: Timed, hits: Sequence[Span]) -> bool:
+    return any(
+        stretch.start <= (hit.start + hit.end) / 2 <= stretch.end or hit.start <= stretch.start < hit.end
+        for hit in hits
+    )
+
+
+def word_count(text: str) -> int:
+    """Counts a text's words. In a script without spaces, a word is about two characters."""
+    spaced = text.count(" ") + 1
+    return spaced if len(text.encode()) < 2.5 * len(text) else max(spaced, len(text) // 2)
+
+
+def _query_matches(
+    story: Description, terms: list[frozenset[str]], wanted: set[str], hits: Sequence[Span]
+) -> list[float]:
+    """Returns how well each sentence matches, from 0 to 1.
+
+    Terms are weighted by IDF over the sentences, since one that the whole story repeats tells them apart less than a
+    rare one.
+    """
+    sentence_freq = Counter(term for own in terms for term in own & wanted)
+    weights = {term: log(1 + len(terms) / count) * surprisal(term) for term, count in sentence_freq.items()}
+    total = sum(weights.values()) or 1
+    found = [
+        sum(weights[term] for term in own & wanted) / total + HIT_WEIGHT * is_hit(sentence, hits)
+        for sentence, own in zip(story.sentences, terms, strict=True)
+    ]
+    best = max(found, default=0) or 1
+    return [match / best for match in found]

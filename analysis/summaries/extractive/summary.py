@@ -1,0 +1,127 @@
+"""Makes extractive summaries, in the speakers' own words, from stored descriptions."""
+
+import re
+from collections.abc import Iterable, Sequence
+from math import inf
+from typing import NamedTuple
+
+from analysis.summaries.description import Description, Sentence
+from analysis.summaries.english.compression import ELLIPSIS, OutputWord, capitalised, compress, fluent, with_ellipses
+from analysis.summaries.extractive.mmr import MmrCandidate, select_mmr
+from analysis.summaries.extractive.query_bias import is_hit, sentence_candidates
+from analysis.summaries.scoring.analysed_story import is_english, scoring_terms
+from analysis.summaries.scoring.patter import without_lead_in
+from analysis.text.sentences import words_of
+from analysis.timeline import Passage, Seconds, Span, Word, join_words
+
+# These shape the usual summary. They were chosen on the first 300 articles of benchmarks/summaries.py.
+USUAL_SENTENCES = 3
+USUAL_WORDS = 55
+MIN_SCORE_SHARE = 0.35  # of the best sentence's score
+LONG_SENTENCE_WORDS = 32  # a longer sentence is compressed
+SHORTENED_WORDS = 24  # the length toward which it is compressed
+MIN_DROPPED_LEAD_IN_WORDS = 3  # a shorter lead-in reads better than the sign that it was left out
+_I = re.compile(r"(?<![\w.])(?:I|i|[Mm]y|me)(?:['’](?:m|ve|ll|d))?(?![\w.'’-])(?! mean\b)")
+_YOU = re.compile(r"(?<![Tt]hank )\b[Yy]our?(?:['’](?:re|ve|ll|d))?\b(?! know,| guys| all\b)")
+
+
+class SummaryLine(NamedTuple):
+    """This is a sentence of a summary. `…` stands where words were left out, and square brackets hold our words."""
+
+    text: str
+    start: Seconds
+    end: Seconds
+
+
+def summary(
+    story: Description,
+    sentences: int | None = None,
+    words: int | None = None,
+    query: str = "",
+    hits: Sequence[Span] = (),
+) -> list[SummaryLine]:
+    """Returns at most so many sentences and words, in the story's order.
+
+    With neither limit, it has up to three sentences, as the story deserves.
+    It leans toward the sentences that hold the query's words, or the places at which a search matched.
+    """
+    options = sentence_candidates(story, query, hits)
+    best = max((option.score for option in options), default=0)
+    if not best:  # nothing but greetings is still something
+        options, best = [option._replace(score=option.cost) for option in options], 1
+    usual = sentences is None and words is None
+    if usual:
+        sentences, words = USUAL_SENTENCES, USUAL_WORDS
+        options = [one if one.score >= MIN_SCORE_SHARE * best else one._replace(score=0) for one in options]
+    budget, most = (inf if limit is None else limit for limit in (words, sentences))
+    wanted = set(scoring_terms(query, story.language))
+    # The words that were searched for must not be the ones that go.
+    whole = {at for at, one in enumerate(options) if one.terms & wanted or is_hit(story.sentences[at], hits)}
+    sizes = [
+        min(SHORTENED_WORDS if usual and one.cost > LONG_SENTENCE_WORDS and at not in whole else one.cost, budget)
+        for at, one in enumerate(options)
+    ]
+    options = [one._replace(cost=size) for one, size in zip(options, sizes, strict=True)]
+    lines, speaker = [], ""
+    for at in sorted(_choose(options, budget, most, whole)):
+        lines.append(line_of(story, at, int(sizes[at]), strictly=not usual, speaker_before=speaker))
+        speaker = story.sentences[at].speaker
+    return lines
+
+
+def line_of(
+    story: Description, place: int, most: int | None = None, strictly: bool = False, speaker_before: str = ""
+) -> SummaryLine:
+    """Returns a sentence, shortened toward `most` words. If `strictly`, it is broken off where that cannot be done."""
+    sentence = story.sentences[place]
+    text = _shortened(sentence.text, most or len(sentence.text), story.language, strictly)
+    return SummaryLine(_with_names(text, sentence, speaker_before), sentence.start, sentence.end)
+
+
+def summary_text(lines: Iterable[SummaryLine | Passage]) -> str:
+    text = join_words(Word(*line) for line in lines)
+    return text.replace(f"{ELLIPSIS} {ELLIPSIS}", ELLIPSIS)
+
+
+def outline(stories: Sequence[Description]) -> list[SummaryLine | None]:
+    """Returns, for each story of a programme, the one sentence to put under its title."""
+    return [next(iter(summary(story, sentences=1)), None) for story in stories]
+
+
+def _choose(options: Sequence[MmrCandidate], budget: float, most: float, asked_for: set[int]) -> list[int]:
+    """Selects the sentences, each with the one that it needs if there is room.
+
+    Where there is no room for a pair, a sentence that leans on another is better than a poor one or a non-answer.
+    """
+    chosen = select_mmr(options, budget, most)
+    alone = select_mmr([one._replace(needs=None) for one in options], budget, most)
+    worth = [sum(options[at].score for at in places) for places in (chosen, alone)]
+    answers = bool(asked_for.intersection(chosen)) or not asked_for
+    return chosen if answers and worth[0] >= 0.35 * worth[1] else alone
+
+
+def _shortened(text: str, most: int, language: str, strictly: bool) -> str:
+    if not is_english(language, text):
+        units = words_of(text)
+        keep = most * (1 if len(units) <= text.count(" ") + 2 else 2)
+        return f"{join_words(units[:keep])} {ELLIPSIS}" if strictly and len(units) > keep + 1 else text
+    words = text.split()
+    if len(words) - len((news := without_lead_in(text)).split()) >= MIN_DROPPED_LEAD_IN_WORDS:
+        rest = _shortened(capitalised(news), most, language, strictly)
+        return rest if rest.startswith(ELLIPSIS) else f"{ELLIPSIS} {rest}"
+    pieces = compress(words, most, style="quotation" if strictly else "excerpt") if len(words) > most else fluent(words)
+    if strictly and len(pieces) > most:
+        pieces = [*pieces[: most - 1], OutputWord(pieces[most - 1].text.rstrip(",;:"), *pieces[most - 1][1:])]
+    return with_ellipses(pieces, words) if pieces else text
+
+
+def _with_names(text: str, sentence: Sentence, speaker_before: str) -> str:
+    """Adds the names of speaker and listener. Outside a question, "you" is as often anybody as the listener."""
+    if sentence.listener and (text.endswith("?") or text[-1].isalnum()):
+        text = _YOU.sub(lambda you: f"{you[0]} [{sentence.listener}]", text, count=1)
+    if not sentence.speaker:
+        return text
+    own = _I.search(text)
+    if own and not re.search(r'["“]|\b(?:said|told)\b', text[: own.start()]):  # in a quotation, "I" is somebody else
+        return f"{text[: own.end()]} [{sentence.speaker}]{text[own.end() :]}"
+    return text if sentence.speaker == speaker_before else f"[{sentence.speaker}:] {text}"

@@ -1,0 +1,179 @@
+"""Cuts a story into sentences, and finds who says each. Scoring, titles and abstracts all start from this."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from heapq import nlargest
+from itertools import chain, islice, pairwise
+
+from analysis.stories.formulas import is_formula
+from analysis.summaries.scoring.patter import colleagues, is_about_the_programme
+from analysis.summaries.scoring.topic_signature import topic_weights
+from analysis.text.sentences import sentences
+from analysis.text.tokenisation import content_terms
+from analysis.text.truecasing import PIECE, in_lexicon
+from analysis.timeline import UNSPACED, Evidence, Speaker, Word, join_words
+
+_UNSPACED_RUN = re.compile(f"[{UNSPACED}]")
+_DATELINE = re.compile(
+    r"(?:[\w.,' ]{0,40}\([A-Z][\w. ]{1,20}\) ?(?:--|[-–—:]|(?=[A-Z\"]))|[A-Z][A-Z., ]{3,30}(?:--|[-–—]) )\s*(?=\S+ \S)"
+)
+_LABEL = re.compile(r"((?:[^\sa-z:][^\s:]* ?){1,3}): (?=\S)")
+_FULL_NAME = re.compile(r"(?:\b[A-Z][a-z][\w'-]*,? )+[A-Z][a-z]\w*")
+_PERSONAL = re.compile(r"\b(?:i|you|we|my|your|me|yeah|okay|um|uh)\b", re.IGNORECASE)
+MAIN_TERMS = 5
+OPENING_TERM_COUNT = 30
+OPENING_TERM_WEIGHT = 2.5  # a factor for the topic weights of those opening terms
+MIN_SPEAKER_CHANGES = 3  # in a conversation
+MIN_PERSONAL_SHARE = 0.45  # of a conversation's sentences; news reports with soundbites have about a quarter
+
+
+def scoring_terms(text: str, language: str) -> list[str]:
+    """Returns a text's content terms.
+
+    One character says little in a script without spaces, so there they are bigrams.
+    """
+    terms = content_terms(text, language)
+    return [one + other for one, other in pairwise(terms)] or terms if _UNSPACED_RUN.search(text) else terms
+
+
+def is_english(language: str, text: str) -> bool:
+    """Returns whether a text is English. An unknown language is taken for English if it is written like it."""
+    return language == "en" or (not language and len(text.encode()) <= 1.1 * len(text))
+
+
+def _without_dateline(sentence: list[Word]) -> list[Word]:
+    """Removes a dateline such as `BEIRUT (AP) —`, which may run into the first word."""
+    dateline = _DATELINE.match(" ".join(word.text for word in sentence))
+    if not dateline:
+        return sentence
+    first, *rest = sentence[dateline[0].count(" ") :]
+    cut = len(dateline[0].rpartition(" ")[2])
+    return [first._replace(text=first.text[cut:], start=first.start + cut), *rest]
+
+
+class AnalysedStory:
+    """Each list here has an entry for each of the story's sentences."""
+
+    def __init__(self, story: Evidence) -> None:
+        self.story = story
+        self.language = story.transcript.language
+        self.sentences = sentences(story.transcript)
+        if self.sentences and not story.timed:
+            self.sentences[0] = _without_dateline(self.sentences[0])
+        self.texts = [join_words(sentence) for sentence in self.sentences]
+        self.english = is_english(self.language, " ".join(self.texts[:5]))
+        self.speakers = self._by_turns() or self._by_labels() or self._by_marks()
+
+    @cached_property
+    def terms(self) -> list[list[str]]:
+        return [scoring_terms(text, self.language) for text in self.texts]
+
+    @cached_property
+    def formulas(self) -> list[bool]:
+        return [self.english and is_formula(text) for text in self.texts]
+
+    @cached_property
+    def _topic(self) -> dict[str, float]:
+        if not self.is_english_speech:
+            return topic_weights(chain.from_iterable(self.terms))
+        # Speakers repeat themselves, and stray from what the presenter announced.
+        weights = topic_weights(chain.from_iterable(map(dict.fromkeys, self.terms)))
+        for term in set(islice(chain.from_iterable(self.terms), OPENING_TERM_COUNT)):
+            weights[term] *= OPENING_TERM_WEIGHT
+        return weights | dict.fromkeys(content_terms(" ".join(self.colleagues | self._garbled)), 0.0)
+
+    @cached_property
+    def _main_weight(self) -> float:
+        return sum(nlargest(MAIN_TERMS, self._topic.values())) or 1
+
+    def topic_share(self, text: str) -> float:
+        """Returns a share from 0 to 1, where 1 is for a text that names as much as the story's main terms do."""
+        terms = dict.fromkeys(scoring_terms(text, self.language))
+        return min(1, sum(self._topic.get(term, 0) for term in terms) / self._main_weight)
+
+    @cached_property
+    def is_punctuated(self) -> bool:
+        return 2 * sum(not text[-1].isalnum() for text in self.texts) > len(self.texts)
+
+    @cached_property
+    def is_english_speech(self) -> bool:
+        """Returns whether what is known of the language of broadcasts applies."""
+        return self.english and self.story.timed and self.is_punctuated
+
+    @cached_property
+    def colleagues(self) -> set[str]:
+        return colleagues(self.texts) if self.is_english_speech else set()
+
+    def names_a_colleague(self, text: str) -> bool:
+        return any(name in text and name in PIECE.findall(text) for name in self.colleagues)
+
+    def is_patter(self, text: str) -> bool:
+        """Returns whether a text is about the programme or its people."""
+        return self.is_english_speech and (is_about_the_programme(text) or self.names_a_colleague(text))
+
+    @cached_property
+    def _garbled(self) -> set[str]:
+        """Returns the words that no dictionary has, except likely names: those beside another name, or said again."""
+        text = " ".join(self.texts) if self.is_english_speech else ""
+        uses = Counter(PIECE.findall(text.lower()))
+        named = {piece.lower() for name in _FULL_NAME.findall(text) for piece in PIECE.findall(name)}
+        return {word for word, count in uses.items() if count == 1 and word.isalpha() and not in_lexicon(word)} - named
+
+    def garbled_words(self, text: str) -> int:
+        """Counts the words of a text that look like slips of the captioner or the recogniser."""
+        return len(self._garbled.intersection(PIECE.findall(text.lower()))) if self._garbled else 0
+
+    @cached_property
+    def changes(self) -> list[bool]:
+        """Says whether each sentence has another speaker than the one before."""
+        return [one != other for one, other in pairwise(self.speakers[:1] + self.speakers)]
+
+    @cached_property
+    def is_conversation(self) -> bool:
+        if not self.english or sum(self.changes) < MIN_SPEAKER_CHANGES:
+            return False
+        personal = sum(bool(_PERSONAL.search(text)) or text.endswith("?") for text in self.texts)
+        return personal >= MIN_PERSONAL_SHARE * len(self.texts)
+
+    def _by_turns(self) -> list[Speaker]:
+        turns = self.story.voices.turns
+        known = {speaker.number: speaker for speaker in self.story.voices.speakers}
+        starts = [turn.start for turn in turns]
+
+        def speaker(sentence: Sequence[Word]) -> Speaker:
+            begun = bisect_right(starts, (sentence[0].start + sentence[-1].end) / 2)
+            # Of turns that overlap, the one that holds most of the sentence counts.
+            number = max(
+                turns[max(begun - 3, 0) : begun + 1],
+                key=lambda turn: min(turn.end, sentence[-1].end) - max(turn.start, sentence[0].start),
+            ).speaker
+            return known.get(number) or Speaker(number)
+
+        return [speaker(sentence) for sentence in self.sentences] if turns else []
+
+    def _by_labels(self) -> list[Speaker]:
+        """Finds the speakers by the `Name:` before each turn of a written dialogue, and takes those labels out."""
+        if self.story.timed:
+            return []
+        labels = [found[1] if (found := _LABEL.match(text[:60])) else "" for text in self.texts]
+        times = Counter(filter(None, labels))
+        if len(times) < 2 or times.total() < max(1.5 * len(times), len(labels) / 10):
+            return []
+        cast = {"": Speaker(0)} | {name: Speaker(number, name) for number, name in enumerate(times, 1)}
+        found_speakers, current = [], ""
+        for at, label in enumerate(labels):
+            if label:
+                self.sentences[at] = self.sentences[at][len(label.split()) :] or self.sentences[at]
+                self.texts[at], current = join_words(self.sentences[at]), label
+            found_speakers.append(cast[current])
+        return found_speakers
+
+    def _by_marks(self) -> list[Speaker]:
+        """Finds the speakers by a captioner's marks, which seldom give a name. A nameless one's number is negative."""
+        marks = [mark for mark in self.story.transcript.marks if mark.kind in ("story", "speaker")]
+        times = [mark.at for mark in marks]
+        cast = [Speaker(0), *(Speaker(0 if mark.name else -at, mark.name) for at, mark in enumerate(marks, 1))]
+        return [cast[bisect_right(times, sentence[0].start)] for sentence in self.sentences]

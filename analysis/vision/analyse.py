@@ -1,0 +1,75 @@
+"""Finds a recording's shots, keyframes and screen text, on one decode."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+
+from analysis.cores import threads
+from analysis.media.frames import Picture, decode_frames, to_picture
+from analysis.media.info import MediaInfo
+from analysis.timeline import Pictures, Progress, Seconds, no_progress
+from analysis.vision.keyframes import keyframe_file
+from analysis.vision.screen_text.classification import classify_text
+from analysis.vision.screen_text.tracking import TextTracker
+from analysis.vision.shots.camera_setups import number_camera_setups
+from analysis.vision.shots.segmenter import ShotSegmenter
+from analysis.vision.shots.thumbnails import thumbnail
+from analysis.vision.signatures import DIMENSIONS, Signatures, save_signatures, signature
+
+JPEG_QUALITY = 82  # of 100
+
+
+def analyse_pictures(
+    path: Path, info: MediaInfo, folder: Path, progress: Progress = no_progress, problems: list[str] | None = None
+) -> Pictures:
+    """Writes the keyframes and their signatures into `folder`."""
+    cv2.setNumThreads(threads())
+    folder.mkdir(parents=True, exist_ok=True)
+    signed: dict[Seconds, Signatures] = {}
+
+    def keep(time: Seconds, keyframe: Picture) -> None:
+        _, jpeg = cv2.imencode(".jpg", keyframe, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])
+        keyframe_file(folder, time).write_bytes(jpeg.tobytes())
+        signed[time] = signature(keyframe)
+
+    segmenter, tracker = ShotSegmenter(keep), TextTracker()
+    time, reported = 0.0, -1
+    for time, frame in frames_to_analyse(path, info, problems):
+        sized = _sized(frame, info)
+        segmenter.feed(time, thumbnail(frame), sized)
+        tracker.feed(time, sized)
+        if int(time) > reported:
+            reported = int(time)
+            progress(min(time / info.duration, 1.0))
+
+    end = max(info.duration, time + 0.001)
+    shots = segmenter.finish(end)
+    times, vectors = list(signed), np.array(list(signed.values()), np.float32).reshape(-1, DIMENSIONS)
+    save_signatures(folder, times, vectors)
+    progress(1.0)
+    return Pictures(number_camera_setups(shots, times, vectors), classify_text(tracker.finish(end), shots))
+
+
+def frames_to_analyse(
+    path: Path, info: MediaInfo, problems: list[str] | None = None
+) -> Iterator[tuple[Seconds, av.VideoFrame]]:
+    """Yields frames, at high rates without those that no other depends on.
+
+    That saves a third of the decoding, and encoders seldom put a cut on one.
+    """
+    return decode_frames(path, info, problems, sparse=info.frame_rate > 20)
+
+
+def _sized(frame: av.VideoFrame, info: MediaInfo) -> Callable[[int], Picture]:
+    """Returns the frame as shown, by the length of its longer side. Most frames are never converted."""
+    made: dict[int, Picture] = {}
+
+    def sized(size: int) -> Picture:
+        if size not in made:
+            made[size] = to_picture(frame, info, max(1, size * info.width // max(info.width, info.height)))
+        return made[size]
+
+    return sized

@@ -1,0 +1,160 @@
+"""Searches this archive for the pages, the API and the commands, and gives stories as database rows."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.cores import threads
+from analysis.text import embeddings
+from library.models import Preference, Recording, Story
+from library.refs import story_at, story_by_ref
+from search import engine, evaluation, related
+from search.index.clauses import term
+from search.indexer import snapshot
+from search.listing import suggestions
+from search.listing.result_set import BATCH_STORIES
+from search.mentions import chart
+from search.mentions.counting import MentionCounter
+from search.query import synonyms
+from search.results import (
+    ALL_RETRIEVERS,
+    Chart,
+    Filters,
+    Hit,
+    Period,
+    PictureMatch,
+    QueryHits,
+    SearchRequest,
+    SearchResult,
+    SearchResults,
+)
+
+
+def search(request: SearchRequest) -> SearchResults[Story]:
+    found: SearchResults[Any] = engine.search(snapshot(), request, Preference.read(synonyms.PREFERENCE_KEY))
+    # Near matches come only when there are no results, so this is one query of the database.
+    return replace(found, results=_with_stories(found.results), near=_with_stories(found.near))
+
+
+def every_result(request: SearchRequest) -> Iterator[SearchResult[Story]]:
+    """Yields the results of all pages, without collapsing duplicate airings."""
+    for batch in engine.every_result(snapshot(), request, Preference.read(synonyms.PREFERENCE_KEY)):
+        yield from _with_stories(batch)
+
+
+def hits_in_story(query: str, story: Story) -> QueryHits:
+    return engine.locate(snapshot(), query, term("key", story.id), Preference.read(synonyms.PREFERENCE_KEY))
+
+
+def hits_in_recording(query: str, recording: Recording) -> QueryHits:
+    return engine.locate(snapshot(), query, term("recording", recording.id), Preference.read(synonyms.PREFERENCE_KEY))
+
+
+def complete(text: str, limit: int = 8) -> list[str]:
+    return suggestions.completions(text, snapshot(), limit)
+
+
+def more_like_this(story: Story, limit: int = 6) -> list[SearchResult[Story]]:
+    return _with_stories(related.stories_like(snapshot(), story.id, limit))
+
+
+def similar_pictures(recording: Recording, at: float, limit: int = 12) -> list[PictureMatch[Story]]:
+    """Returns keyframes of other stories that look like the one at this time."""
+    story = story_at(recording, at)
+    signature = related.keyframe_signature(snapshot(), story.id, at) if story else None
+    return [] if story is None or signature is None else _pictures(signature, limit, besides=story.id)
+
+
+def pictures_like(image: bytes, limit: int = 12) -> list[PictureMatch[Story]]:
+    from analysis.vision.signatures import signature_of_image  # brings OpenCV, which a typed query does not need
+
+    return _pictures(signature_of_image(image), limit)
+
+
+def mentions(
+    queries: Sequence[str], filters: Filters | None = None, period: Period | None = None, by_source: bool = False
+) -> Chart:
+    return chart(snapshot(), queries, filters or Filters(), period, by_source)
+
+
+def each_mention(query: str, filters: Filters | None = None) -> Iterator[tuple[Story, list[Hit]]]:
+    """Yields exactly the mentions that a chart counts, oldest first."""
+    found = MentionCounter(snapshot(), query, filters or Filters()).mentions()
+    while batch := dict(islice(found, BATCH_STORIES)):
+        stories = _stories(batch)
+        yield from ((stories[key], hits) for key, hits in batch.items() if key in stories)
+
+
+def run(topics: Mapping[str, str], limit: int = 1000, retrievers: frozenset[str] = ALL_RETRIEVERS) -> evaluation.Run:
+    """Returns a TREC run: the ranking of `search` for each topic."""
+    index, listed = snapshot(), Preference.read(synonyms.PREFERENCE_KEY)
+    requests = (SearchRequest(query, limit=limit, retrievers=retrievers) for query in topics.values())
+    with ThreadPoolExecutor(threads()) as pool:  # the models and Tantivy run outside Python's lock
+        ranked = list(pool.map(lambda request: engine.run(index, request, listed), requests))
+    keys, refs = list({key for keys in ranked for key in keys}), dict[int, str]()
+    for start in range(0, len(keys), BATCH_STORIES):
+        refs.update(Story.objects.filter(id__in=keys[start : start + BATCH_STORIES]).values_list("id", "ref"))
+    return {
+        topic: list(dict.fromkeys(refs[key] for key in keys if key in refs))
+        for topic, keys in zip(topics, ranked, strict=True)
+    }
+
+
+def evaluate(topics: Mapping[str, str], qrels: evaluation.Qrels) -> evaluation.Evaluation:
+    """Scores each retriever alone, and all together.
+
+    A judgement of an old ref goes to the story that is there now.
+    """
+    judged, problems = evaluation.judged_topics(topics, qrels)
+    current = _current_refs({ref for topic in judged for ref in qrels[topic]})
+    grades: dict[str, dict[str, int]] = {topic: {} for topic in judged}
+    for topic, own in grades.items():
+        for ref, grade in sorted(qrels[topic].items(), key=lambda judgement: judgement[1]):
+            own[current[ref] or ref] = grade
+    runs = {name: run(judged, retrievers=retrievers) for name, retrievers in evaluation.SYSTEMS.items()}
+    unknown = sorted(ref for ref, now in current.items() if not now)
+    problems += evaluation.warnings_about("Refs that are not in the archive, and so count as missed", unknown)
+    problems += evaluation.empty_topic_warnings(runs["fused and reranked"])
+    return evaluation.Evaluation(
+        {name: evaluation.topic_measures(each, grades) for name, each in runs.items()}, problems
+    )
+
+
+def _current_refs(refs: Iterable[str]) -> dict[str, str]:
+    """Maps each ref to its story's present ref, or to an empty string if it leads nowhere."""
+    known = {evaluation.trec_id(ref) for ref in Story.objects.values_list("ref", flat=True).iterator()}
+    return {
+        ref: ref if ref in known else evaluation.trec_id(story.ref) if (story := story_by_ref(ref)) else ""
+        for ref in refs
+    }
+
+
+def warm_up() -> None:
+    """Loads the models, so that the first query is as quick as the rest."""
+    embeddings.cross_encoder_scores("news", ["news"])
+    search(SearchRequest("news"))
+
+
+def _stories(keys: Iterable[int]) -> dict[int, Story]:
+    """Loads the stories that still exist. One that was deleted a moment ago may still be in the index."""
+    return Story.objects.select_related("recording").in_bulk(list(keys))
+
+
+def _with_stories(results: Sequence[SearchResult[Any]]) -> list[SearchResult[Story]]:
+    stories = _stories(key for result in results for key in (result.story, *result.repeats))
+    return [
+        replace(result, story=stories[result.story], repeats=[stories[key] for key in result.repeats if key in stories])
+        for result in results
+        if result.story in stories
+    ]
+
+
+def _pictures(signature: NDArray[np.float32], limit: int, besides: int = -1) -> list[PictureMatch[Story]]:
+    pictures: list[PictureMatch[Any]] = related.pictures_like(snapshot(), signature, limit, besides)
+    stories = _stories(picture.story for picture in pictures)
+    return [replace(picture, story=stories[picture.story]) for picture in pictures if picture.story in stories]
