@@ -111,7 +111,7 @@ class Voices:
     speakers: list[Speaker] = field(default_factory=list)
 
 
-class Delivery(NamedTuple):
+class Prosody(NamedTuple):
     """How a stretch was spoken, in standard deviations from that speaker's habit."""
 
     start: Seconds
@@ -156,7 +156,7 @@ class Evidence:
     timed: bool = True  # False for a text, whose axis is characters
     pictures: Pictures = field(default_factory=Pictures)
     voices: Voices = field(default_factory=Voices)
-    delivery: list[Delivery] = field(default_factory=list)
+    prosody: list[Prosody] = field(default_factory=list)
 
     def during(self, start: Seconds, end: Seconds) -> "Evidence":
         """The evidence of one story."""
@@ -178,7 +178,7 @@ class Evidence:
             self.timed,
             Pictures(overlapping(shots, start, end), overlapping(screen_text, start, end)),
             Voices(overlapping(self.voices.turns, start, end), self.voices.speakers),
-            overlapping(self.delivery, start, end),
+            overlapping(self.prosody, start, end),
         )
 
 

@@ -3,8 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 Lines = Mapping[str, Sequence[tuple[float, float]]]
-WIDTH, HEIGHT, LEFT, TOP, PANEL = 350, 260, 60, 40, 450
-COLOURS, DASHES = ("#1763aa", "#b3541e"), ("none", "7 4", "2 3")
+WIDTH = 350  # pixels
+HEIGHT = 260  # pixels
+LEFT = 60  # pixels
+TOP = 40  # pixels
+PANEL = 450  # pixels
+COLOURS = ("#1763aa", "#b3541e")
+DASHES = ("none", "7 4", "2 3")
 
 
 def line_charts(panels: Mapping[str, Lines], across: str, up: str) -> str:

@@ -17,10 +17,18 @@ from library import results
 from library.models import Clip, Collection, Copy, Edit, Name, Original, Paragraph, Recording, RecordingResult, Story
 from library.publish import publish
 
-CLIP, HOUR, LONG, SPEECH = (letter * 16 for letter in "abcd")
+CLIP = "a" * 16
+HOUR = "b" * 16
+LONG = "c" * 16
+SPEECH = "d" * 16
 PACE = 2.7  # words a second
-STORY, SHOT, TURN, BANNER = 120, 4, 15, 20  # seconds
-NAMES, NAMES_A_STORY, WAITING = 20_000, 8, 2000
+STORY = 120  # seconds
+SHOT = 4  # seconds
+TURN = 15  # seconds
+BANNER = 20  # seconds
+NAMES = 20_000
+NAMES_A_STORY = 8
+WAITING = 2000
 
 
 def person(rank: int) -> str:

@@ -133,13 +133,13 @@ def sound_table(evidence: Evidence) -> None:
     changes: dict[str, Callable[[Evidence], Evidence]] = {
         "words and sound": lambda story: story,
         "sound and structure, no words": lambda story: replace(story, transcript=Transcript()),
-        "neither": lambda story: replace(story, transcript=Transcript(), delivery=[]),
+        "neither": lambda story: replace(story, transcript=Transcript(), prosody=[]),
     }
 
     def quarter(story: Evidence) -> list[Span]:
         return skim(draft(story), (story.span.end - story.span.start) / 4)
 
-    by_words = [quarter(replace(story, delivery=[])) for story in stories]
+    by_words = [quarter(replace(story, prosody=[])) for story in stories]
     table = []
     for name, change in changes.items():
         pairs = [(quarter(change(story)), other) for story, other in zip(stories, by_words, strict=True)]
@@ -154,7 +154,7 @@ def analyse_sound(path: Path, transcript: Transcript | None = None) -> Evidence:
     turns = diarise(decode_audio(path, info), transcript.words, no_progress, gaps=transcript.gaps)
     evidence = Evidence(transcript, Span(0, info.duration), voices=Voices(turns))
     voices = identify_speakers(evidence)
-    return replace(evidence, voices=voices, delivery=measure_prosody(decode_audio(path, info), transcript, voices))
+    return replace(evidence, voices=voices, prosody=measure_prosody(decode_audio(path, info), transcript, voices))
 
 
 def speed_table(data: Path) -> None:

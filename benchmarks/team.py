@@ -20,7 +20,9 @@ from benchmarks.timing import seconds
 from studio.processes import eventually, newsreel, serving, start, stopped_after, team_servers
 from studio.voices import SAMPLE_RATE, say, write_wav
 
-PEOPLE, THINKING, SEARCHING_FOR = 20, 5.0, 40  # each person pauses up to twice THINKING seconds between searches
+PEOPLE = 20
+THINKING = 5.0  # seconds; each person pauses up to twice this between searches
+SEARCHING_FOR = 40  # seconds
 
 
 def pieces(data: Path, folder: Path, count: int, length: int) -> Path:

@@ -5,8 +5,8 @@ class IngestConfig(AppConfig):
     name = "ingest"
 
     def ready(self) -> None:
-        from ingest import jobs
-        from library.signals import edited, removed
+        from ingest.queue import jobs
+        from library.signals import original_removed, recording_edited
 
-        edited.connect(jobs.after_edit)
-        removed.connect(jobs.after_removal)
+        recording_edited.connect(jobs.after_edit)
+        original_removed.connect(jobs.after_removal)

@@ -22,7 +22,7 @@ QUEUE_ORDER = ("-urgent", "phase", "estimate", "id")
 
 
 class Job(models.Model):
-    """One phase of the work on one original. Only `ingest.jobs` and `ingest.leases` change it."""
+    """One phase of the work on one original. Only `ingest.queue.jobs` and `ingest.queue.leases` change it."""
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -46,7 +46,7 @@ class Job(models.Model):
     stage = models.TextField(blank=True)
     share = models.FloatField(default=0)  # of the stage
     seconds_left = models.FloatField(null=True)  # of the stage
-    estimate = models.FloatField(default=0)  # seconds, on the machine of `ingest.estimates`
+    estimate = models.FloatField(default=0)  # seconds, on the machine of `ingest.queue.estimates`
     took = models.FloatField(default=0)  # seconds
     updated_at = models.DateTimeField(default=timezone.now)
 

@@ -15,8 +15,8 @@ from analysis.pretrained.store import ModelUnavailable
 from analysis.summaries.describe import STORIES_A_BATCH
 from analysis.timeline import Span
 from ingest.disk import is_full_disk
-from ingest.leases import Lease
 from ingest.models import UPGRADE_PHASES
+from ingest.queue.leases import Lease
 from ingest.stage import Offline, RecordingContext, RecordingStage, Stage, Stamp, StoryContext, StoryStage
 from ingest.stages import captions, embeddings, entities, media, pictures, speakers, speech, stories, summaries, texts
 from library.edited import EditedRecording, EditedStory

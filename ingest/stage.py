@@ -10,8 +10,8 @@ from analysis.errors import NewsreelError
 from analysis.media.info import MediaInfo
 from analysis.pretrained.catalogue import Model
 from analysis.timeline import Evidence, Pictures, StoryKind, Transcript, Voices
-from ingest.leases import Lease
 from ingest.models import Phase
+from ingest.queue.leases import Lease
 from library import results
 from library.edited import EditedRecording, EditedStory, computed_evidence
 from library.hashing import content_hash
@@ -200,7 +200,7 @@ class StoryContext:
             results.TRANSCRIPT: {"transcript": Transcript()},
             results.PICTURES: {"pictures": Pictures()},
             results.VOICES: {"voices": Voices()},
-            results.PROSODY: {"delivery": []},
+            results.PROSODY: {"prosody": []},
         }
         for result, part in empty.items():
             evidence = evidence if result in self.stage.needs else replace(evidence, **part)

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 
-from ingest import jobs
-from ingest.estimates import CHARACTERS_A_SECOND, pace
 from ingest.models import OPEN, UPGRADE_PHASES, Job, Phase
 from ingest.pipeline import in_order, needed_by
+from ingest.queue import jobs
+from ingest.queue.estimates import CHARACTERS_A_SECOND, pace
 from ingest.stage import RecordingStage, Stage, StoryStage
 from ingest.stages.speech import SPEECH
 from library import results

@@ -5,7 +5,7 @@ from django.db.models import Max
 
 from analysis.errors import NewsreelError
 from analysis.timeline import Span
-from library.changes import editing
+from library.edits.transactions import editing
 from library.edl import MAX_EVENTS
 from library.models import Clip, Collection, Recording
 from library.quotations import opening_words

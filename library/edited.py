@@ -9,7 +9,8 @@ from django.db.models import Q
 
 from analysis.documents.metadata import Metadata
 from analysis.timeline import Evidence, Pictures, Seconds, Segment, Span, Transcript, Voices
-from library import overlay, results
+from library import results
+from library.edits import overlay
 from library.edits.placement import place
 from library.edits.segmentation import EditedSegment, segmented
 from library.hashing import content_hash
@@ -178,7 +179,7 @@ class EditedRecording:
             results.TRANSCRIPT.name: story.transcript,
             results.PICTURES.name: story.pictures,
             results.VOICES.name: voices,
-            results.PROSODY.name: story.delivery,
+            results.PROSODY.name: story.prosody,
             results.SEGMENTS.name: segment[:3],
             results.METADATA.name: self.given_title,
             CORRECTIONS: [

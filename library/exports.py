@@ -12,8 +12,8 @@ from analysis.summaries.subtitles.cues import subtitles
 from analysis.timeline import clock, join_words
 from analysis.transcript_formats import SUBTITLE_WRITERS, span_json, transcript_json
 from library.edited import EditedRecording
+from library.edits.overlay import is_named, speaker_label
 from library.models import DETAILS, Paragraph, Recording, Story
-from library.overlay import is_named, speaker_label
 from library.utterances import utterances
 
 MIME_TYPES = {

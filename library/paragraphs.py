@@ -7,8 +7,8 @@ from itertools import pairwise
 from analysis.stories.paragraphs import paragraphs
 from analysis.timeline import Evidence, join_words, overlap, starting_in
 from analysis.vision.keyframes import story_keyframe
+from library.edits.overlay import speaker_label
 from library.models import Paragraph, Story
-from library.overlay import speaker_label
 from library.results import StoryLayout
 
 

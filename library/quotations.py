@@ -9,8 +9,8 @@ from analysis.media.timecode import Timecode
 from analysis.timeline import Origin, Seconds, Span, Word, clock, join_words, overlap, overlapping
 from library import results
 from library.edits.anchors import ROUNDING
+from library.edits.overlay import is_named
 from library.models import Paragraph, Recording
-from library.overlay import is_named
 from library.utterances import Utterance, Voice, utterances
 
 DOUBTFUL = 0.5  # the recogniser's confidence below which a word is shown as doubtful

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from library.models import Alias, Original, Recording, Story, Tombstone
 from library.publish import announce
-from library.signals import removed
+from library.signals import original_removed
 
 
 def delete_recording(recording: Recording, whole_file: bool = False) -> None:
@@ -24,7 +24,7 @@ def delete_recording(recording: Recording, whole_file: bool = False) -> None:
             Tombstone.objects.get_or_create(id=recording.id, defaults={"original": original})
         for each in emptied:
             Original.objects.filter(pk=each.pk).update(deleted=True)
-            removed.send(Original, original=each)
+            original_removed.send(Original, original=each)
     for each in emptied:
         trash_uploads(each)
 

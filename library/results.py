@@ -16,7 +16,7 @@ from analysis.media.info import MediaInfo
 from analysis.pretrained.catalogue import Model
 from analysis.pretrained.store import revision_of
 from analysis.summaries.description import Description
-from analysis.timeline import Delivery, Entity, Passage, Pictures, Seconds, Segment, Span, Transcript, Turn, Voices
+from analysis.timeline import Entity, Passage, Pictures, Prosody, Seconds, Segment, Span, Transcript, Turn, Voices
 from library.hashing import canonical_json, checksum
 from library.models import Recording, RecordingResult, StageResult, Story, StoryResult, WordBlock
 
@@ -154,7 +154,7 @@ WAVEFORM = RecordingResultType[list[int]]("waveform", list[int])
 PICTURES = RecordingResultType[Pictures]("pictures", Pictures)
 TURNS = RecordingResultType[list[Turn]]("turns", list[Turn])
 VOICES = RecordingResultType[Voices]("voices", Voices)
-PROSODY = RecordingResultType[list[Delivery]]("prosody", list[Delivery])
+PROSODY = RecordingResultType[list[Prosody]]("prosody", list[Prosody])
 DRAFT_SEGMENTS = RecordingResultType[list[Segment]]("draft segments", list[Segment])  # from the words alone
 SEGMENTS = RecordingResultType[list[Segment]]("segments", list[Segment])
 

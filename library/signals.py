@@ -2,5 +2,5 @@
 
 from django.dispatch import Signal
 
-edited = Signal()  # with `recording`
-removed = Signal()  # with `original`, when its last recording has been deleted
+recording_edited = Signal()  # with `recording`
+original_removed = Signal()  # with `original`, when its last recording has been deleted

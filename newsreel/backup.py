@@ -21,7 +21,7 @@ from django.db.models import Model
 from django.utils import timezone
 
 from analysis.errors import NewsreelError
-from ingest.files import checksum_of
+from ingest.intake.files import checksum_of
 from ingest.models import Job
 from library.models import Copy, Original, Recording
 

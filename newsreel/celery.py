@@ -15,7 +15,7 @@ from django.conf import settings
 from analysis.cores import jobs_per_machine
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "newsreel.settings")
-app = Celery("newsreel", include=["ingest.tasks"])
+app = Celery("newsreel", include=["ingest.queue.tasks"])
 app.set_default()
 app.conf.update(
     task_ignore_result=True,

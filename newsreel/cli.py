@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 
 from analysis.errors import NewsreelError
-from newsreel.commands.forms import parser
+from newsreel.commands.parser import parser
 from newsreel.options import check_options
 
 

@@ -10,8 +10,8 @@ from django.db.models import prefetch_related_objects
 from analysis.captions.write import timestamp
 from analysis.text.sentences import sentences
 from analysis.timeline import Seconds, Transcript, join_words, overlapping
+from library.edits.overlay import is_named
 from library.models import Recording, Story
-from library.overlay import is_named
 from library.utterances import voice_of
 from newsreel.links import moment_url
 from search import service

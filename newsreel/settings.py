@@ -49,7 +49,8 @@ LOGIN_REQUIRED = bool(_OTHER_HOSTS) or HTTPS or switched_on("NEWSREEL_LOGIN") or
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HTTPS
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if HTTPS else None
 # Browsers share cookies between the ports of a host, so other local sites must not clash with ours.
-SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "newsreel_session", "newsreel_csrf"
+SESSION_COOKIE_NAME = "newsreel_session"
+CSRF_COOKIE_NAME = "newsreel_csrf"
 LOGIN_URL = LOGOUT_REDIRECT_URL = "/login/"
 LOGIN_REDIRECT_URL = "/"
 AUTH_PASSWORD_VALIDATORS = [

@@ -9,10 +9,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from ingest import leases
-from ingest.queues import QUEUES_VARIABLE
-from ingest.tasks import announce_work
-from newsreel.chores import repeat
+from ingest.queue import leases
+from ingest.queue.routing import QUEUES_VARIABLE
+from ingest.queue.tasks import announce_work
+from newsreel.background import repeat
 
 PATIENCE = 20  # seconds
 
@@ -50,7 +50,7 @@ def _interrupt_once(*_: object) -> None:
 
 
 @contextmanager
-def working(queues: list[str]) -> Iterator[threading.Event]:
+def supervising(queues: list[str]) -> Iterator[threading.Event]:
     """Serves the queues until the block ends, which Ctrl-C and SIGTERM both bring about. Yields that event."""
     import newsreel.celery  # noqa: F401  (configures the app that sends the messages)
 

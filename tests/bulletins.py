@@ -7,11 +7,11 @@ import numpy as np
 
 from analysis.timeline import Origin, Segment, Transcript, Turn, Word
 from ingest import pipeline
-from ingest.intake import take_in
-from ingest.leases import Lease
+from ingest.intake.registration import take_in
 from ingest.models import Job, Phase
+from ingest.queue.leases import Lease
+from ingest.queue.worker import run_next_job
 from ingest.stages.embeddings import EMBEDDINGS
-from ingest.working import work_once
 from library import results
 from library.models import Original, Recording
 from library.publish import publish
@@ -48,7 +48,7 @@ def stories_file(path, *stories):
 
 
 def work(*phases):
-    while work_once(phases or list(Phase)):
+    while run_next_job(phases or list(Phase)):
         pass
 
 

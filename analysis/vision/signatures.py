@@ -22,7 +22,7 @@ LAYOUT_SHARE = 0.2  # of the dot product, the rest being content; chosen with be
 MAX_IMAGE_BYTES = 30_000_000
 MAX_IMAGE_PIXELS = 64_000_000
 IMAGE_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF")
-_FILE = "signatures.npz"
+SIGNATURES_FILE = "signatures.npz"
 
 Signatures = NDArray[np.float32]
 
@@ -36,16 +36,16 @@ def load_signatures(folder: Path) -> tuple[list[Seconds], Signatures]:
 
     A shot whose view changes has several.
     """
-    if not (folder / _FILE).exists():
+    if not (folder / SIGNATURES_FILE).exists():
         return [], np.zeros((0, DIMENSIONS), np.float32)
-    with np.load(folder / _FILE) as stored:
+    with np.load(folder / SIGNATURES_FILE) as stored:
         return stored["times"].tolist(), stored["vectors"].astype(np.float32)
 
 
 def save_signatures(folder: Path, times: Sequence[Seconds], vectors: Signatures) -> None:
-    unfinished = folder / f"new-{_FILE}"
+    unfinished = folder / f"new-{SIGNATURES_FILE}"
     np.savez(unfinished, times=np.array(times, np.float64), vectors=vectors.astype(np.float16))
-    unfinished.replace(folder / _FILE)
+    unfinished.replace(folder / SIGNATURES_FILE)
 
 
 def signature(picture: NDArray[np.uint8]) -> Signatures:

@@ -1,6 +1,8 @@
 """The rows of the table, in its order, and the queries that every interface is given."""
 
-QUERY, MISSPELT, COMMON = "police arrest a suspect after the attack", "Hilery Klinton", "year"
+QUERY = "police arrest a suspect after the attack"
+MISSPELT = "Hilery Klinton"
+COMMON = "year"
 
 ROWS = (
     HELP := "Help",

@@ -13,7 +13,9 @@ from analysis.media.probe import probe
 from analysis.timeline import Span
 from studio.voices import say, write_wav
 
-VIDEO_SECONDS, CAPTION_SECONDS, ARTICLES = 60, 3600, 50
+VIDEO_SECONDS = 60
+CAPTION_SECONDS = 3600
+ARTICLES = 50
 _RADIO_FROM = 400  # seconds into the newscast, past its opening teasers
 
 

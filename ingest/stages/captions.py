@@ -8,7 +8,7 @@ from analysis.captions.sidecars import SCRIPT_SUFFIX, sidecars_of
 from analysis.errors import NewsreelError
 from analysis.media.timecode import Timecode
 from analysis.timeline import Origin, Transcript
-from ingest.files import checksum_of
+from ingest.intake.files import checksum_of
 from ingest.models import Phase
 from ingest.stage import TIMED_KINDS, RecordingContext, RecordingStage, path_of
 from library import results

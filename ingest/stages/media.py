@@ -6,8 +6,8 @@ from functools import lru_cache
 from analysis.documents.metadata import Metadata, from_name, from_tags, merge_metadata
 from analysis.media.info import MediaInfo
 from analysis.media.probe import probe
+from ingest.intake.provenance import catalogued, with_earlier
 from ingest.models import Phase
-from ingest.provenance import catalogued, with_earlier
 from ingest.stage import MEDIA_KINDS, TIMED_KINDS, Kind, RecordingContext, RecordingStage, path_of
 from library import results
 from library.models import Original

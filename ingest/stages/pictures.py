@@ -19,10 +19,10 @@ def _pictures(context: RecordingContext) -> Pictures:
 
 
 def _files(folder: Path, pictures: Pictures) -> Iterator[Path]:
-    from analysis.vision.signatures import _FILE, load_signatures
+    from analysis.vision.signatures import SIGNATURES_FILE, load_signatures
 
     if times := {shot.keyframe for shot in pictures.shots if shot.keyframe is not None}:
-        yield folder / _FILE  # first, since the rest of the list cannot be read without it
+        yield folder / SIGNATURES_FILE  # first, since the rest of the list cannot be read without it
         yield from (keyframe_file(folder, at) for at in times.union(load_signatures(folder)[0]))
 
 

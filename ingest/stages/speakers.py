@@ -1,7 +1,7 @@
 """The stages that tell who speaks when, what they are called, and how they say it."""
 
 from analysis.pretrained.catalogue import VOICE_ENCODER
-from analysis.timeline import Delivery, Turn, Voices
+from analysis.timeline import Prosody, Turn, Voices
 from ingest.stage import MEDIA_KINDS, TIMED_KINDS, ModelUse, RecordingContext, RecordingStage, sound_track
 from library import results
 
@@ -19,7 +19,7 @@ def _voices(context: RecordingContext) -> Voices:
     return identify_speakers(context.evidence)
 
 
-def _prosody(context: RecordingContext) -> list[Delivery]:
+def _prosody(context: RecordingContext) -> list[Prosody]:
     from analysis.summaries.scoring.prosody import measure_prosody
 
     evidence = context.evidence

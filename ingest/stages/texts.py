@@ -1,4 +1,4 @@
-"""The stages that read a written story's words and details. `ingest.documents` does the same for many at once."""
+"""The stages that read a written story's words and details. Intake does the same for a whole file at once."""
 
 import hashlib
 from dataclasses import replace
@@ -8,8 +8,8 @@ from analysis.documents.metadata import Metadata, from_name, merge_metadata
 from analysis.documents.readers import STORY_LIST_SUFFIXES, Document, read_documents
 from analysis.text.sentences import transcript_of
 from analysis.timeline import Transcript
+from ingest.intake.provenance import catalogued, with_earlier
 from ingest.models import Phase
-from ingest.provenance import catalogued, with_earlier
 from ingest.stage import Kind, RecordingContext, RecordingStage, path_of
 from library import results
 from library.models import ID_LENGTH, Original, Recording

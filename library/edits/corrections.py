@@ -4,10 +4,10 @@ from uuid import UUID
 
 from analysis.text.sentences import words_of
 from analysis.timeline import Span, StoryKind, Voices, join_words, starting_in
-from library import overlay
-from library.changes import BadEdit, EditConflict, EditTransaction, editing, tidy
+from library.edits import overlay
 from library.edits.anchors import ROUNDING
 from library.edits.placement import words_between
+from library.edits.transactions import BadEdit, EditConflict, EditTransaction, editing, tidy
 from library.models import Edit, Recording, Story
 from library.refs import story_at
 

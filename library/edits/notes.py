@@ -1,6 +1,6 @@
 """Notes and tags on a moment of a recording."""
 
-from library.changes import BadEdit, EditConflict, editing, tidy
+from library.edits.transactions import BadEdit, EditConflict, editing, tidy
 from library.models import Note, Recording
 
 

@@ -9,7 +9,7 @@ from dataclasses import asdict
 
 from analysis.text.sentences import words_of
 from analysis.timeline import Seconds, Span, Word, join_words
-from library import overlay
+from library.edits import overlay
 from library.edits.anchors import ROUNDING, Anchor, Locator, Side, anchor_moment, anchor_words, index_at
 from library.models import Contribution, Edit, Note
 

@@ -11,12 +11,12 @@ from django.db.models import Q
 
 from analysis.text.sentences import words_of
 from analysis.timeline import Span, Word, join_words
-from library.changes import BadEdit, EditTransaction, editing, tidy
 from library.edits.anchors import letters
 from library.edits.corrections import add_renaming, longest_turns
+from library.edits.overlay import is_named
 from library.edits.placement import words_between
+from library.edits.transactions import BadEdit, EditTransaction, editing, tidy
 from library.models import Edit, Paragraph, Recording
-from library.overlay import is_named
 
 AROUND = 7  # words shown on each side
 _POSSESSIVE = re.compile(r"['’]s\W*$", re.IGNORECASE)

@@ -17,7 +17,7 @@ def catalogue(arguments: Namespace) -> bool:
     if not arguments.file:
         sys.stdout.writelines(csv_lines(inventory(Recording.objects.order_by("added_at", "id"))))
         return False
-    from library.cataloguing import apply_catalogue
+    from library.edits.cataloguing import apply_catalogue
 
     applied = apply_catalogue(existing(arguments.file))
     for problem in applied.problems:

@@ -7,8 +7,8 @@ from pathlib import Path
 from analysis.errors import NewsreelError
 from analysis.timeline import Span
 from library import exports
-from library.clips import render_clips
 from library.models import Recording
+from library.playback import render_clips
 from library.quotations import quotation
 from library.refs import recording_named
 

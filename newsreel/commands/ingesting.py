@@ -12,16 +12,16 @@ from analysis.documents.manifests import is_manifest, manifest_problems
 from analysis.errors import NewsreelError
 from analysis.media.probe import probe
 from analysis.timeline import clock
-from ingest import estimates
-from ingest.entering import media_beside
-from ingest.files import files_in, kind_of, readable, skipped_files
-from ingest.intake import take_in
+from ingest.intake.files import files_in, kind_of, readable, skipped_files
+from ingest.intake.recordings import media_beside
+from ingest.intake.registration import take_in
 from ingest.models import OPEN, Job, Phase
+from ingest.queue import estimates
 from ingest.upgrades import Upgrade, ask_for_speech
 from library.models import Copy, Original, Story
 from newsreel.commands.arguments import language_in
 from newsreel.commands.progress import bar, say
-from newsreel.commands.working_off import work_off
+from newsreel.commands.run_jobs import run_jobs
 
 
 class _Inputs:
@@ -85,7 +85,7 @@ def ingest(arguments: Namespace) -> bool:
     if not arguments.quick:
         Upgrade(speech=False, only=originals).queue()
         phases += [Phase.ABSTRACT, Phase.UPGRADE]
-    work_off(set(originals), phases)
+    run_jobs(set(originals), phases)
     for job in Job.objects.filter(updated_at__gte=began).exclude(state=Job.State.DONE).select_related("original"):
         if job.original_id in originals and job.state not in OPEN:
             for problem in job.error.splitlines() or ["Cancelled."]:

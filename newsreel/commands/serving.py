@@ -14,13 +14,13 @@ from django.contrib.auth.models import User
 from analysis.errors import NewsreelError
 from analysis.speech.spoken_query import warm_up
 from ingest import upgrades
-from ingest.queues import QUEUES
-from ingest.uploads import ABANDONED_AFTER, clear_abandoned_uploads
-from ingest.watching import Watcher, scan_all
-from newsreel.chores import repeat
+from ingest.intake.uploads import ABANDONED_AFTER, clear_abandoned_uploads
+from ingest.intake.watcher import Watcher, scan_all
+from ingest.queue.routing import QUEUES
+from newsreel.background import repeat
 from newsreel.commands.arguments import language_in
 from newsreel.server import bind_server
-from newsreel.supervisor import working
+from newsreel.supervisor import supervising
 from search import indexer, service
 
 log = logging.getLogger(__name__)
@@ -36,7 +36,7 @@ def serve(arguments: Namespace) -> None:
     print(f"Newsreel is at http://{host}:{arguments.port}/ with its archive in {settings.HOME}", file=sys.stderr)
     if settings.LOGIN_REQUIRED and not User.objects.exists():
         print("Login is on, and there is no account yet. Make one with `newsreel user NAME`.", file=sys.stderr)
-    with working([] if arguments.no_worker else list(QUEUES)) as ended:
+    with supervising([] if arguments.no_worker else list(QUEUES)) as ended:
         try:
             repeat(indexer.drain, 0.3, ended)
             repeat(upgrades.queue_in_background, upgrades.CHECK_EVERY, ended)
@@ -63,5 +63,5 @@ def _warm_up() -> None:
 def worker(arguments: Namespace) -> None:
     queues = [arguments.queue] if arguments.queue else list(QUEUES)
     print(f"Taking {' and '.join(queues)} jobs from the archive in {settings.HOME}", file=sys.stderr)
-    with working(queues) as ended:
+    with supervising(queues) as ended:
         ended.wait()

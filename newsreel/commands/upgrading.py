@@ -6,11 +6,12 @@ from argparse import Namespace
 from django.utils import timezone
 
 from analysis.timeline import clock
-from ingest import jobs, upgrades
+from ingest import upgrades
 from ingest.models import Job, Phase
+from ingest.queue import jobs
 from ingest.upgrades import Upgrade
 from newsreel.commands.progress import counted, printable, say
-from newsreel.commands.working_off import work_off
+from newsreel.commands.run_jobs import run_jobs
 from search import indexer
 
 
@@ -25,7 +26,7 @@ def upgrade(arguments: Namespace) -> bool:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     jobs.retry(begun)
     stale.queue()
-    work_off(checksums, [phase for phase in Phase if phase != Phase.RERECOGNISE or not arguments.keep_speech])
+    run_jobs(checksums, [phase for phase in Phase if phase != Phase.RERECOGNISE or not arguments.keep_speech])
     ended = Job.objects.filter(updated_at__gte=began, state__in=(Job.State.FAILED, Job.State.CANCELLED))
     failed = [job for job in ended.select_related("original") if job.original_id in checksums]
     for job in failed:

@@ -5,17 +5,17 @@ from argparse import Namespace
 from django.conf import settings
 
 from analysis.timeline import clock
-from ingest import jobs
-from ingest.backlog import backlog
+from ingest.intake.watcher import watched_folders
 from ingest.models import Job, Phase
+from ingest.queue import jobs
+from ingest.queue.backlog import backlog
 from ingest.upgrades import Upgrade
-from ingest.verifying import examine
-from ingest.watching import watched_folders
+from ingest.verification import find_problems
 from library.inventory import offline_originals
 from library.models import Original, Recording, Story
 from newsreel import backup as backups
 from newsreel.commands.progress import bar, counted, printable, say
-from newsreel.commands.working_off import work_off
+from newsreel.commands.run_jobs import run_jobs
 from search import indexer
 
 
@@ -48,9 +48,9 @@ def reindex(arguments: Namespace) -> None:
 def verify(arguments: Namespace) -> bool:
     repair = not arguments.check_only
     with bar("Checking") as progress:
-        findings = list(examine(repair, progress))
+        findings = list(find_problems(repair, progress))
     if rebuilding := {finding.rebuilding for finding in findings if repair and finding.repairable} - {""}:
-        work_off(rebuilding, [Phase.REFINE])
+        run_jobs(rebuilding, [Phase.REFINE])
     failed = set(Job.objects.filter(phase=Phase.REFINE, state=Job.State.FAILED).values_list("original_id", flat=True))
     repaired = [repair and finding.repairable and finding.rebuilding not in failed for finding in findings]
     for finding, mended in zip(findings, repaired, strict=True):

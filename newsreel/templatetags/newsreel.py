@@ -10,7 +10,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from analysis.timeline import clock
-from ingest.files import readable
+from ingest.intake.files import readable
 from ingest.models import OPEN, Job
 from library.models import Original, Recording
 from newsreel import links

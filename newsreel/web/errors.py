@@ -12,9 +12,9 @@ from django.views.decorators.http import require_safe
 from analysis.errors import NewsreelError
 from analysis.pretrained.store import ModelUnavailable
 from ingest.disk import DiskFull
-from ingest.uploads import TooLarge
-from library.changes import EditConflict
-from library.clips import SourceOffline
+from ingest.intake.uploads import TooLarge
+from library.edits.transactions import EditConflict
+from library.playback import SourceOffline
 from search.indexer import IndexNotReady
 
 

@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from analysis.timeline import Span
-from library.changes import MAX_TEXT
+from library.edits.transactions import MAX_TEXT
 from newsreel.web.errors import BadRequest
 from search import service
 from search.mentions.charts import MAX_CHART_QUERIES

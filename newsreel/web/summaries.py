@@ -13,7 +13,8 @@ from newsreel.web.parameters import SearchParameters, SkimLength
 from search import service
 from search.results import Hit, QueryHits, SearchResult
 
-BRIEFED, SKIMMED = 12, 8  # top results
+BRIEFED = 12  # top results
+SKIMMED = 8  # top results
 MAX_RESULTS_SKIM = 600  # seconds
 
 

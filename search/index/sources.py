@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.timeline import Seconds, Span
+from library.edits.overlay import is_named
 from library.models import Note, Recording, Story
-from library.overlay import is_named
 from search.index.records import Record, SideField, paragraph_of
 
 NAME_KINDS = ("person", "place", "organisation")

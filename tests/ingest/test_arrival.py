@@ -2,9 +2,9 @@ import os
 
 import pytest
 
+from ingest.intake.uploads import BrokenUpload, TooLarge, clear_abandoned_uploads, store_upload
+from ingest.intake.watcher import Watcher
 from ingest.models import Phase
-from ingest.uploads import BrokenUpload, TooLarge, clear_abandoned_uploads, store_upload
-from ingest.watching import Watcher
 from library.models import Original, Recording
 from library.removal import delete_recording
 from tests.bulletins import BAKERY, captioned, spoken, work
@@ -17,7 +17,7 @@ def upload(path, name=None):
 
 def test_a_watched_file_is_taken_only_when_it_has_stopped_growing(archive, tmp_path, monkeypatch):
     now = [0.0]
-    monkeypatch.setattr("ingest.watching.time.monotonic", lambda: now[0])
+    monkeypatch.setattr("ingest.intake.watcher.time.monotonic", lambda: now[0])
     (tmp_path / "in" / "deep").mkdir(parents=True)
     path, watcher = tmp_path / "in" / "deep" / "story.txt", Watcher(tmp_path / "in")
     for length in range(1, 4):

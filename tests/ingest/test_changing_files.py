@@ -2,9 +2,9 @@
 
 import pytest
 
-from ingest import jobs
+from ingest.intake.watcher import Watcher, scan_all, watched_folders
 from ingest.models import Phase
-from ingest.watching import Watcher, scan_all, watched_folders
+from ingest.queue import jobs
 from library.edits import corrections, notes
 from library.models import Recording
 from library.removal import reject_captions

@@ -2,10 +2,10 @@ import shutil
 
 from analysis.timeline import Origin
 from analysis.vision.keyframes import keyframe_file
-from ingest import jobs, leases
-from ingest.intake import take_in
+from ingest.intake.registration import take_in
 from ingest.models import Job, Phase
-from ingest.phases import run_job
+from ingest.queue import jobs, leases
+from ingest.queue.phases import run_job
 from ingest.stages.pictures import PICTURES
 from library import results
 from library.edited import EditedRecording

@@ -6,10 +6,11 @@ import psutil
 import pytest
 from django.utils import timezone
 
-from ingest import disk, jobs, leases
-from ingest.backlog import backlog
-from ingest.intake import take_in
+from ingest import disk
+from ingest.intake.registration import take_in
 from ingest.models import Job, Phase
+from ingest.queue import jobs, leases
+from ingest.queue.backlog import backlog
 from library.models import Original
 from tests.bulletins import captioned, work
 

@@ -1,8 +1,8 @@
 import pytest
 
 from ingest.models import Phase
-from library import details
-from library.cataloguing import apply_catalogue
+from library.edits import details
+from library.edits.cataloguing import apply_catalogue
 from library.exports import csv_text
 from library.inventory import inventory
 from library.models import Recording

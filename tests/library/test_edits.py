@@ -1,9 +1,9 @@
 import pytest
 
 from analysis.timeline import Origin
-from library import changes, details, exports, overlay
+from library import exports
 from library.edited import EditedRecording
-from library.edits import corrections, notes, replacing
+from library.edits import corrections, details, notes, overlay, replacing, transactions
 from library.models import Outbox
 from library.refs import story_by_ref
 from tests.bulletins import analysed, bare_recording, timed_words
@@ -46,7 +46,7 @@ def test_a_correction_rewrites_only_its_own_story(recording):
 
 def test_a_correction_of_words_that_someone_has_changed_is_refused(recording):
     corrections.correct_words(recording, 1.0, 1.4, "Buckner", "Booker", "ana")
-    with pytest.raises(changes.EditConflict, match="Booker"):
+    with pytest.raises(transactions.EditConflict, match="Booker"):
         corrections.correct_words(recording, 1.0, 1.4, "Buckner", "Brooker", "ben")
     assert "Cory Booker" in text(recording)
 
@@ -115,7 +115,7 @@ def test_undoing_an_attribution_does_not_pass_its_name_to_the_voice_beneath(reco
     attribution = corrections.attribute(recording, 1.5, 2.4, "Ida")
     corrections.rename_speaker(recording, "Ida", "Ida Lund")
     assert "Ida Lund" in speakers(recording)
-    changes.undo(attribution.batch)
+    transactions.undo(attribution.batch)
     assert speakers(recording) == ["Speaker 1", "Speaker 2", "Speaker 3"]
 
 
@@ -157,15 +157,15 @@ def test_a_name_is_replaced_everywhere_and_one_undo_brings_it_back(recording):
     made = replacing.replace_everywhere("buckner", "Booker")
     assert text(recording) == TEXT.replace("Buckner", "Booker")
     assert text(other) == 'They asked "Booker," not Bucknerson.'
-    changes.undo(made[0].batch)
+    transactions.undo(made[0].batch)
     assert text(recording) == TEXT
 
 
 def test_an_undo_does_not_pull_the_ground_from_under_a_later_correction(recording):
     first = corrections.correct_words(recording, 1.0, 1.4, "Buckner", "Brooker")
     corrections.correct_words(recording, 1.0, 1.4, "Brooker", "Booker")
-    with pytest.raises(changes.BadEdit, match="corrected again"):
-        changes.undo(first.batch)
+    with pytest.raises(transactions.BadEdit, match="corrected again"):
+        transactions.undo(first.batch)
 
 
 def test_stories_split_and_merge_and_an_old_ref_leads_to_the_story_that_is_there_now(recording):
@@ -188,7 +188,7 @@ def test_giving_two_speakers_one_name_merges_them(recording):
 def test_a_title_does_not_overwrite_one_that_its_author_has_not_seen(recording):
     seen = recording.stories.first().title
     corrections.retitle(recording, 0, seen, "Bridge opens", "ana")
-    with pytest.raises(changes.EditConflict):
+    with pytest.raises(transactions.EditConflict):
         corrections.retitle(recording, 0, seen, "New bridge", "ben")
 
 

@@ -18,7 +18,7 @@ from contextlib import contextmanager
 from newsreel.archive import open_archive
 open_archive()
 from django.db import connection
-from ingest.leases import Lease
+from ingest.queue.leases import Lease
 from newsreel import cli
 import newsreel.commands.ingesting
 from search import indexer

@@ -10,7 +10,7 @@ from pathlib import Path
 from django.utils.text import slugify
 
 from analysis.pretrained import catalogue
-from newsreel.commands.forms import parser
+from newsreel.commands.parser import parser
 from newsreel.options import OPTIONS
 from studio.processes import environment
 

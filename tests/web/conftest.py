@@ -14,8 +14,8 @@ from PIL import Image
 from analysis.documents.metadata import Metadata
 from analysis.timeline import Origin, Passage, Pictures, Segment, Shot, Span, StoryKind, Transcript, Turn, Word
 from analysis.vision.keyframes import keyframe_file
-from ingest import jobs
 from ingest.models import Job, Phase
+from ingest.queue import jobs
 from library import results
 from library.models import Recording
 from library.publish import publish

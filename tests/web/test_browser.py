@@ -8,10 +8,9 @@ from playwright.sync_api import expect
 
 from analysis.media.probe import probe
 from analysis.vision.keyframes import keyframe_file
-from ingest import jobs
 from ingest.models import Job, Phase
-from library import details
-from library.edits import corrections, notes
+from ingest.queue import jobs
+from library.edits import corrections, details, notes
 from library.models import Collection, Paragraph, Recording
 from library.refs import story_at
 from search import indexer

@@ -11,8 +11,8 @@ from PIL import Image
 
 from analysis.media.probe import probe
 from analysis.timeline import Passage, Transcript
-from ingest import jobs
 from ingest.models import Phase
+from ingest.queue import jobs
 from library import results
 from library.edits import corrections, notes
 from library.models import Collection, Copy, Recording

@@ -66,7 +66,7 @@ def _wordless_phrases(story: Evidence, stretch: Span) -> Iterator[Phrase]:
     stretch = (
         Span(stretch.start + PAD_AFTER_SECONDS, stretch.end - PAD_BEFORE_SECONDS) if story.transcript.words else stretch
     )
-    voiced = [*(Span(one.start, one.end) for one in story.delivery), *story.transcript.gaps]
+    voiced = [*(Span(one.start, one.end) for one in story.prosody), *story.transcript.gaps]
     turns = overlapping(story.voices.turns, *stretch)
     speech = overlapping([*voiced, *(Span(turn.start, turn.end) for turn in turns)], *stretch)
     natural = sorted({span.start for span in speech} or {shot.start for shot in story.pictures.shots})
@@ -87,7 +87,7 @@ def _wordless_phrases(story: Evidence, stretch: Span) -> Iterator[Phrase]:
             (SILENCE_SCORE + UNRECOGNISED_SCORE * heard)
             * early
             * ROLE_WEIGHTS.get(role, 1)
-            * emphasis(story.delivery, piece)
+            * emphasis(story.prosody, piece)
         )
         yield Phrase(*piece, worth)
 

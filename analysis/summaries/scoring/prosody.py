@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from analysis.media.audio import SAMPLE_RATE
 from analysis.text.sentences import sentences
-from analysis.timeline import Delivery, Span, Transcript, Voices, overlap, starting_in
+from analysis.timeline import Prosody, Span, Transcript, Voices, overlap, starting_in
 
 Values = NDArray[np.float64]
 FRAME_SECONDS = 0.04  # more than two periods of the lowest voice
@@ -20,7 +20,7 @@ MIN_VOICED_FRAMES = 5
 PRIOR_STRETCHES = 3  # the weight of everybody's variance in a speaker's own, which may rest on few stretches
 
 
-def measure_prosody(chunks: Iterable[NDArray[np.float32]], transcript: Transcript, voices: Voices) -> list[Delivery]:
+def measure_prosody(chunks: Iterable[NDArray[np.float32]], transcript: Transcript, voices: Voices) -> list[Prosody]:
     """Measures each sentence and, where no words were recognised, each breath group."""
     frames = list(_frames(chunks))
     if not frames:
@@ -46,7 +46,7 @@ def measure_prosody(chunks: Iterable[NDArray[np.float32]], transcript: Transcrip
     speakers = np.array([_speaker(voices, span) for span in spans])
     standard = np.column_stack([_speaker_z_scores(column, speakers) for column in np.array(rows).T]).round(2)
     return [
-        Delivery(round(span.start, 2), round(span.end, 2), *row)
+        Prosody(round(span.start, 2), round(span.end, 2), *row)
         for span, row in zip(spans, standard.tolist(), strict=True)
     ]
 

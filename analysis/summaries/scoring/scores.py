@@ -12,7 +12,7 @@ from analysis.summaries.scoring.dialogue import Dialogue
 from analysis.summaries.scoring.patter import is_trailer
 from analysis.summaries.scoring.quotability import quotability
 from analysis.summaries.scoring.sentence_features import FeatureMatrix, news_features, talk_features
-from analysis.timeline import Delivery, Origin, Span, overlap, starting_in
+from analysis.timeline import Origin, Prosody, Span, overlap, starting_in
 
 MODELS_FILE = WEIGHTS / "scores.json"
 # No data set has summaries with sound or roles. These follow Maskey and Hirschberg (2005), and are kept modest.
@@ -46,9 +46,9 @@ def sentence_scores(analysed: AnalysedStory, dialogue: Dialogue, title_terms: Se
     return (worth / (worth.max() or 1)).tolist()
 
 
-def emphasis(delivery: Sequence[Delivery], span: Span) -> float:
+def emphasis(prosody: Sequence[Prosody], span: Span) -> float:
     """Returns a factor about 1. What matters is said higher, louder and more slowly than is usual for its speaker."""
-    near = [(one, overlap(one, span)) for one in starting_in(delivery, span.start - 30, span.end)]
+    near = [(one, overlap(one, span)) for one in starting_in(prosody, span.start - 30, span.end)]
     stress = sum(
         time * (PITCH_WEIGHT * one.pitch + LOUDNESS_WEIGHT * one.loudness + PACE_WEIGHT * one.pace)
         for one, time in near
@@ -81,10 +81,10 @@ def _wording_factors(analysed: AnalysedStory, dialogue: Dialogue, title: set[str
 
 
 def _sound_factors(analysed: AnalysedStory) -> list[float]:
-    delivery, factors = analysed.story.delivery, []
+    prosody, factors = analysed.story.prosody, []
     for words, speaker in zip(analysed.sentences, analysed.speakers, strict=True):
         confidence = sum(word.confidence if word.origin == Origin.RECOGNISED else 1 for word in words) / len(words)
-        stress = emphasis(delivery, Span(words[0].start, words[-1].end)) if delivery else 1
+        stress = emphasis(prosody, Span(words[0].start, words[-1].end)) if prosody else 1
         factors.append(min(1, confidence / FULL_CONFIDENCE) ** 3 * ROLE_WEIGHTS.get(speaker.role, 1) * stress)
     return factors
 

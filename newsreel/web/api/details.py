@@ -7,9 +7,9 @@ from ninja import Query, Router
 from pydantic import BaseModel, Field
 
 from ingest.disk import scratch_folder
-from ingest.uploads import safe_name
-from library import details
-from library.cataloguing import apply_catalogue
+from ingest.intake.uploads import safe_name
+from library.edits import details
+from library.edits.cataloguing import apply_catalogue
 from newsreel.web.api.bodies import RAW_BODY, small_body
 from newsreel.web.api.edits import Change, Done, done
 from newsreel.web.lookups import find_recording

@@ -9,8 +9,7 @@ from ninja import Router, Status
 from pydantic import BaseModel, Field
 
 from analysis.timeline import StoryKind
-from library import changes
-from library.edits import corrections, notes, replacing
+from library.edits import corrections, notes, replacing, transactions
 from library.models import Edit, Note, Preference
 from newsreel.web.errors import NotFound
 from newsreel.web.lookups import find_recording, find_row
@@ -142,7 +141,7 @@ def set_speaker_of_words(request: HttpRequest, recording_id: str, change: Attrib
 def undo(request: HttpRequest, batch: UUID) -> Status[None]:
     if not Edit.objects.filter(batch=batch).exists():
         raise NotFound("There is no such edit.")
-    changes.undo(batch)
+    transactions.undo(batch)
     return Status(204, None)
 
 
@@ -175,6 +174,6 @@ def set_list(request: HttpRequest, name: ListName, change: ListChange) -> WordLi
     with transaction.atomic():
         current, _ = Preference.objects.select_for_update().get_or_create(name=name)
         if current.value.split() != change.was.split():
-            raise changes.EditConflict
+            raise transactions.EditConflict
         Preference.write(name, "\n".join(change.value.strip().splitlines()))
     return WordList(value=Preference.read(name))

@@ -8,12 +8,12 @@ from django.http import HttpRequest
 from ninja import Query, Router, Status
 from pydantic import BaseModel, Field
 
-from ingest import jobs
-from ingest.backlog import backlog
-from ingest.intake import Arrival
+from ingest.intake.registration import Arrival
+from ingest.intake.uploads import store_upload
 from ingest.models import Job, Phase
+from ingest.queue import jobs
+from ingest.queue.backlog import backlog
 from ingest.upgrades import Upgrade, ask_for_speech
-from ingest.uploads import store_upload
 from library import results
 from library.removal import reject_captions
 from newsreel.web.api.bodies import RAW_BODY, chunks, content_length

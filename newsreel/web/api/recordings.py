@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from ninja import Query, Router, Status
 from pydantic import BaseModel, ConfigDict, Field
 
-from ingest import jobs
+from ingest.queue import jobs
 from library import exports, results
 from library.quotations import Said, quotation
 from library.removal import delete_recording

@@ -9,8 +9,8 @@ from django.http.response import HttpResponseBase
 from django.utils.cache import get_conditional_response
 
 from analysis.vision.keyframes import keyframe_file
-from library.clips import playable
 from library.models import Recording
+from library.playback import playable
 from newsreel.web.errors import NotFound, Unavailable, page
 from newsreel.web.lookups import find_recording
 

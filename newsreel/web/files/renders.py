@@ -7,8 +7,8 @@ from django.http import FileResponse, HttpRequest
 
 from analysis.timeline import Span, clock
 from ingest.disk import check_room, scratch_folder
-from library.clips import render_clips
 from library.models import Recording
+from library.playback import render_clips
 from newsreel.web.errors import BadRequest, Unavailable, page
 from newsreel.web.files.downloads import file_name, stem_of
 from newsreel.web.lookups import find_recording

@@ -5,16 +5,17 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from analysis.pretrained.store import fetches_under_way
-from ingest import jobs
-from ingest.backlog import backlog
+from ingest.intake.watcher import watched_folders
 from ingest.models import QUEUE_ORDER, Job
-from ingest.watching import watched_folders
+from ingest.queue import jobs
+from ingest.queue.backlog import backlog
 from library.models import Recording, Story
 from newsreel.web.errors import page
 from newsreel.web.parameters import Paged, may_edit, parse_parameters
 from newsreel.web.parts.labels import LANGUAGES
 
-SHOWN, FAILURES_PAGE = 10, 25
+SHOWN = 10  # jobs of each state
+FAILURES_PAGE = 25  # jobs
 
 
 @page

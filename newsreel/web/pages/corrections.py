@@ -13,7 +13,8 @@ from library.models import Edit, Preference
 from newsreel.web.errors import page
 from newsreel.web.parameters import Paged, Text, parse_parameters
 
-HISTORY_PAGE, PREVIEWED = 50, 500
+HISTORY_PAGE = 50  # actions
+PREVIEWED = 500  # places
 
 
 class Action(NamedTuple):

@@ -6,7 +6,7 @@ from django.db.models import Count, Q, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from ingest.backlog import backlog
+from ingest.queue.backlog import backlog
 from library.models import Name, Recording, Story
 from newsreel.web.errors import page
 from newsreel.web.parts.cards import Card, listed_stories, news_stories

@@ -18,7 +18,8 @@ from newsreel.web.parts.labels import LANGUAGES
 from newsreel.web.parts.timeline import timeline_of, waveform_path
 from search.results import HIDDEN_KINDS
 
-STORIES_PAGE, STRIP_FRAMES = 40, 8
+STORIES_PAGE = 40  # stories
+STRIP_FRAMES = 8  # keyframes
 
 
 class Overview(Paged):

@@ -8,11 +8,11 @@ from pydantic import Field
 
 from analysis.timeline import Origin, Span
 from analysis.vision.keyframes import nearest_keyframe
-from ingest import jobs
 from ingest.models import OPEN, Job, Phase
+from ingest.queue import jobs
 from library import results
-from library.clips import playable
 from library.models import Collection, Paragraph, Recording, Story
+from library.playback import playable
 from library.quotations import ORIGINS
 from library.refs import story_at, time_in
 from newsreel.links import moment_url

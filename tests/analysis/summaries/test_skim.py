@@ -80,7 +80,7 @@ def test_delivery_is_measured_against_each_speakers_own_habit():
 
 def test_without_words_the_skim_finds_the_emphatic_stretch():
     samples = np.concatenate([voice(170, 0.3) if at == 2 else voice(120, 0.05) for at in range(8)])
-    story = Evidence(Transcript(), Span(0, 32), delivery=measure_prosody([samples], Transcript(), Voices()))
+    story = Evidence(Transcript(), Span(0, 32), prosody=measure_prosody([samples], Transcript(), Voices()))
     assert skim(draft(story), 4) == [pytest.approx((8, 12), abs=0.2)]
 
 

@@ -10,7 +10,7 @@ from analysis.summaries.description import Description
 from analysis.summaries.extractive.briefing import briefing
 from analysis.summaries.extractive.skim import skim
 from analysis.summaries.extractive.summary import outline, summary, summary_text
-from analysis.timeline import Delivery, Span, Speaker, Turn, Voices, join_words, starting_in
+from analysis.timeline import Prosody, Span, Speaker, Turn, Voices, join_words, starting_in
 
 
 def sentence_with(described, word):
@@ -72,7 +72,7 @@ def test_doubtful_recognition_is_held_back(flood):
 
 def test_emphasis_raises_a_sentence_and_a_soundbite_lowers_it(flood):
     soup = sentence_with(draft(flood), "soup")
-    stressed = replace(flood, delivery=[Delivery(soup.start, soup.end, 1.5, 1.5, -1)])
+    stressed = replace(flood, prosody=[Prosody(soup.start, soup.end, 1.5, 1.5, -1)])
     turns = [Turn(1, 0, soup.start), Turn(2, soup.start, soup.end), Turn(1, soup.end, flood.span.end)]
     quoted = replace(flood, voices=Voices(turns, [Speaker(1, role="anchor"), Speaker(2, role="soundbite")]))
     assert sentence_with(draft(stressed), "soup").score > soup.score > sentence_with(draft(quoted), "soup").score

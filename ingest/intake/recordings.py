@@ -1,9 +1,9 @@
 """Makes the recording of a media or caption file, and joins captions to their media."""
 
 from analysis.captions.sidecars import media_of, sidecars_of
-from ingest.intake import register
-from ingest.leases import Lease
-from ingest.provenance import forget_unrelated_predecessor
+from ingest.intake.provenance import forget_unrelated_predecessor
+from ingest.intake.registration import register
+from ingest.queue.leases import Lease
 from ingest.stages.captions import captions_of, has_content
 from ingest.stages.media import probed
 from library.models import Alias, Copy, Original, Recording

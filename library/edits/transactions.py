@@ -10,13 +10,13 @@ from django.db.models import F
 
 from analysis.errors import NewsreelError
 from analysis.timeline import Span, Word, overlap
-from library import overlay
 from library.edited import EditedRecording
+from library.edits import overlay
 from library.edits.placement import anchor
 from library.models import Clip, Contribution, Edit, Recording
 from library.publish import Publication, is_outdated, publish_if_outdated, publish_together
 from library.results import EVERYWHERE
-from library.signals import edited
+from library.signals import recording_edited
 
 C = TypeVar("C", bound=Contribution)
 MAX_TEXT = 10_000  # characters in one correction, title, name or note
@@ -100,11 +100,11 @@ def editing(recording: Recording) -> Iterator[EditTransaction]:
                 publication = Publication(EditedRecording(recording), change.touched)
                 publish_together([publication])
                 if publication.needs_stages:
-                    edited.send(Edit, recording=recording)
+                    recording_edited.send(Edit, recording=recording)
                 return
             # Should this process die now, the job that is queued here publishes the edit.
             Recording.objects.filter(id=recording.id).update(published="")
-            edited.send(Edit, recording=recording)
+            recording_edited.send(Edit, recording=recording)
         publish_if_outdated(recording)
         return
 

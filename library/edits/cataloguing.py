@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 from analysis.documents.manifests import read_manifest
 from analysis.documents.metadata import Metadata
-from library.details import detail_of, set_details
+from library.edits.details import detail_of, set_details
 from library.exports import as_cell
 from library.inventory import identity_in, stated
 from library.models import DETAILS, Copy, Edit, Recording

@@ -6,25 +6,25 @@ from django.db.models import QuerySet
 from rich.progress import Progress, TaskID, TextColumn
 
 from analysis.timeline import clock
-from ingest import leases
-from ingest.backlog import backlog
 from ingest.models import OPEN, Job, Phase
-from ingest.working import work_once
-from newsreel.chores import meanwhile
+from ingest.queue import leases
+from ingest.queue.backlog import backlog
+from ingest.queue.worker import run_next_job
+from newsreel.background import meanwhile
 from newsreel.commands.progress import bars_with, console, say
 from search import indexer
 
 INDEX_EVERY = 3.0  # seconds; a commit for each small file would take longer than reading it
 
 
-def work_off(checksums: set[str], phases: list[Phase]) -> None:
+def run_jobs(checksums: set[str], phases: list[Phase]) -> None:
     """Returns when these originals have no job left in these phases, and the index has followed."""
     open_jobs = Job.objects.filter(state__in=OPEN, phase__in=phases).values_list("original_id", flat=True)
     with bars_with(TextColumn("{task.fields[left]}")) as bars:
         display = _Display(bars, checksums, phases, open_jobs)
         with meanwhile(display.update, 0.4, rest=10), meanwhile(indexer.drain, INDEX_EVERY):
             leases.reclaim()
-            while work_once(phases, checksums) or _wait_for_others(checksums, open_jobs):
+            while run_next_job(phases, checksums) or _wait_for_others(checksums, open_jobs):
                 pass
         bars.update(display.overall, description="Indexing", left="")
         indexer.drain(wait=True)

@@ -14,15 +14,15 @@ from ingest.disk import DiskFull, is_full_disk
 log = logging.getLogger(__name__)
 
 
-def repeat(chore: Callable[[], object], pause: float, until: threading.Event, rest: float = 0.0) -> threading.Thread:
-    """Runs a chore in a thread, whatever goes wrong. After each round it also rests `rest` times as long as it took."""
+def repeat(task: Callable[[], object], pause: float, until: threading.Event, rest: float = 0.0) -> threading.Thread:
+    """Runs a task in a thread, whatever goes wrong. After each round it also rests `rest` times as long as it took."""
 
     def loop() -> None:
         complaint = ""
         while not until.is_set():
             began = time.monotonic()
             try:
-                chore()
+                task()
                 complaint = ""
             except Exception as error:
                 problem = DiskFull() if is_full_disk(error) else error
@@ -39,10 +39,10 @@ def repeat(chore: Callable[[], object], pause: float, until: threading.Event, re
 
 
 @contextmanager
-def meanwhile(chore: Callable[[], object], pause: float, rest: float = 0.0) -> Iterator[None]:
-    """Repeats a chore for the length of a block. Only a block that ends well waits for the round under way."""
+def meanwhile(task: Callable[[], object], pause: float, rest: float = 0.0) -> Iterator[None]:
+    """Repeats a task for the length of a block. Only a block that ends well waits for the round under way."""
     ended = threading.Event()
-    thread = repeat(chore, pause, ended, rest)
+    thread = repeat(task, pause, ended, rest)
     try:
         yield
     finally:

@@ -6,12 +6,13 @@ from contextlib import suppress
 from django.db import DatabaseError
 from django.db.models import Q
 
-from ingest import documents, entering, jobs
 from ingest.disk import DiskFull, check_room, is_full_disk
-from ingest.estimates import seconds_for
-from ingest.leases import Lease, LeaseLost
+from ingest.intake import documents, recordings
 from ingest.models import Job, Phase
 from ingest.pipeline import explained, run_stages
+from ingest.queue import jobs
+from ingest.queue.estimates import seconds_for
+from ingest.queue.leases import Lease, LeaseLost
 from library import results
 from library.models import Original, Story
 
@@ -44,14 +45,14 @@ def run_job(lease: Lease) -> None:
 def _run_phase(original: Original, lease: Lease) -> list[str]:
     phase, skipped = Phase(lease.job.phase), []
     if phase == Phase.READ:
-        if original.kind != Original.Kind.MEDIA and (media := entering.media_beside(original)):
+        if original.kind != Original.Kind.MEDIA and (media := recordings.media_beside(original)):
             for each in media:
                 _then(lease, Phase.READ, each)
             return []
         if original.kind == Original.Kind.DOCUMENTS:
             skipped = documents.enter_documents(original, lease)
         else:
-            entering.enter_recording(original, lease)
+            recordings.enter_recording(original, lease)
     failures = run_stages(original, lease)
     if (following := _after(phase, original)) is not None:
         _then(lease, following, original)

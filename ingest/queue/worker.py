@@ -9,9 +9,9 @@ from django.conf import settings
 from filelock import FileLock, Timeout
 
 from analysis.cores import jobs_per_machine
-from ingest import leases
 from ingest.models import Phase
-from ingest.phases import run_job
+from ingest.queue import leases
+from ingest.queue.phases import run_job
 from library.hashing import content_hash
 
 
@@ -34,7 +34,7 @@ def _slot() -> Iterator[bool]:
     yield False
 
 
-def work_once(phases: Sequence[Phase], only: Container[str] | None = None) -> bool:
+def run_next_job(phases: Sequence[Phase], only: Container[str] | None = None) -> bool:
     """Runs the next job, and says whether there was one. Reading needs no slot, so it never waits for recognition."""
     if Phase.READ in phases and (lease := leases.claim([Phase.READ], only)):
         run_job(lease)

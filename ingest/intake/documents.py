@@ -5,8 +5,8 @@ from itertools import islice
 from analysis.documents.metadata import Metadata
 from analysis.documents.readers import Document, read_documents
 from analysis.text.sentences import transcript_of
-from ingest.leases import Lease
-from ingest.provenance import catalogued, forget_unrelated_predecessor, is_version_of, with_earlier
+from ingest.intake.provenance import catalogued, forget_unrelated_predecessor, is_version_of, with_earlier
+from ingest.queue.leases import Lease
 from ingest.stage import path_of
 from ingest.stages.texts import TEXT, TEXT_METADATA, id_of, is_story_list, text_metadata, text_transcript
 from library import results

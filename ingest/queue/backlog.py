@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Q, Sum
 
-from ingest import jobs
-from ingest.estimates import cost_of, pace
 from ingest.models import OPEN, Job, Phase
+from ingest.queue import jobs
+from ingest.queue.estimates import cost_of, pace
 
 State = Job.State
 

@@ -8,9 +8,9 @@ from typing import Any
 from django.db import transaction
 
 from analysis.errors import NewsreelError
-from ingest import jobs
-from ingest.files import checksum_of, kind_of, readable
+from ingest.intake.files import checksum_of, kind_of, readable
 from ingest.models import Job, Phase
+from ingest.queue import jobs
 from library.models import Copy, Original, Tombstone
 
 

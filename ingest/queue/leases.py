@@ -15,8 +15,8 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from ingest import jobs
 from ingest.models import OPEN, QUEUE_ORDER, UPGRADE_PHASES, Job, Phase
+from ingest.queue import jobs
 
 log = logging.getLogger(__name__)
 State = Job.State

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from uuid import uuid4
 
 from analysis.documents.dates import parse_date
-from library.changes import BadEdit, EditConflict, editing, tidy
+from library.edits.transactions import BadEdit, EditConflict, editing, tidy
 from library.models import DETAILS, Edit, Recording
 
 

@@ -8,10 +8,10 @@ from zipfile import BadZipFile
 from django.db import connection
 
 from analysis.timeline import Progress
-from ingest import jobs
-from ingest.files import checksum_of
+from ingest.intake.files import checksum_of
 from ingest.models import Phase
 from ingest.pipeline import STAGES
+from ingest.queue import jobs
 from ingest.stage import RecordingStage
 from library import results
 from library.models import Copy, Original, Recording, RecordingResult, Story
@@ -25,7 +25,7 @@ class Finding(NamedTuple):
     rebuilding: str = ""  # the checksum of the original whose jobs will repair it
 
 
-def examine(repair: bool, progress: Progress) -> Iterator[Finding]:
+def find_problems(repair: bool, progress: Progress) -> Iterator[Finding]:
     yield from _database()
     originals = list(Original.objects.filter(deleted=False).prefetch_related("copies"))
     total, done = sum(original.size for original in originals), 0

@@ -13,7 +13,7 @@ from pathvalidate import sanitize_filename
 
 from analysis.errors import NewsreelError
 from ingest.disk import DiskFull, check_room, is_full_disk, scratch_folder
-from ingest.intake import Arrival, take_in
+from ingest.intake.registration import Arrival, take_in
 from library.models import Original
 
 ABANDONED_AFTER = 600  # seconds

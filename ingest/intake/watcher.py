@@ -11,10 +11,10 @@ from pydantic import TypeAdapter
 
 from analysis.documents.manifests import is_manifest, manifest_problems
 from analysis.errors import NewsreelError
-from ingest import jobs
-from ingest.files import files_in, kind_of, readable, skipped_files
-from ingest.intake import take_in
+from ingest.intake.files import files_in, kind_of, readable, skipped_files
+from ingest.intake.registration import take_in
 from ingest.models import Phase
+from ingest.queue import jobs
 from library.models import Copy, Original, Preference
 
 log = logging.getLogger(__name__)

@@ -5,11 +5,11 @@ import os
 
 from celery import current_app, shared_task
 
-from ingest import leases
 from ingest.disk import DiskFull
 from ingest.models import Phase
-from ingest.queues import QUEUES, QUEUES_VARIABLE
-from ingest.working import work_once
+from ingest.queue import leases
+from ingest.queue.routing import QUEUES, QUEUES_VARIABLE
+from ingest.queue.worker import run_next_job
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +21,7 @@ def phases_of(queues: list[str]) -> list[Phase]:
 @shared_task(name="work")
 def work() -> None:
     try:
-        while work_once(phases_of(os.environ[QUEUES_VARIABLE].split(","))):
+        while run_next_job(phases_of(os.environ[QUEUES_VARIABLE].split(","))):
             pass
     except DiskFull as error:
         log.error("%s", error)

@@ -1,0 +1,1 @@
+"""How files arrive, and how they become originals and recordings."""

@@ -1,0 +1,155 @@
+"""The commands and their arguments. It imports next to nothing, so that help is instant."""
+
+import os
+import re
+from argparse import REMAINDER, ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
+from pathlib import Path
+
+from ingest.queue.routing import QUEUES
+from newsreel.options import OPTIONS, ROLES
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def _time(text: str) -> float:
+    if not re.fullmatch(r"([0-9]{1,4}:){0,2}[0-9]{1,9}(\.[0-9]+)?", text):
+        raise ArgumentTypeError(f"{text!r} is not a time. Give seconds, such as 75.5, or a clock time, such as 1:15.5")
+    return sum(float(part) * 60**place for place, part in enumerate(reversed(text.split(":"))))
+
+
+def _path(text: str) -> Path:
+    return Path(os.path.abspath(Path(text).expanduser()))  # noqa: PTH100  (links keep the names that users gave them)
+
+
+def parser() -> ArgumentParser:
+    main_parser = ArgumentParser(
+        prog="newsreel",
+        description="Turns news video, radio and text into a searchable archive of stories.",
+        epilog="settings, as environment variables:\n"
+        + "\n".join(f"  {name:25}{o.help}" for name, o in OPTIONS.items()),
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    commands = main_parser.add_subparsers(title="commands", dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, does: str, module: str, archive: bool = True) -> ArgumentParser:
+        subparser = commands.add_parser(name, help=does, description=does[0].upper() + does[1:] + ".")
+        subparser.set_defaults(module=module, archive=archive)
+        return subparser
+
+    def language(subparser: ArgumentParser) -> None:
+        subparser.add_argument(
+            "--language", default="", help="the language spoken, such as es; by default it is detected"
+        )
+
+    def adverts(subparser: ArgumentParser) -> None:
+        subparser.add_argument("--adverts", action="store_true", help="include adverts and teasers")
+
+    def model(subparser: ArgumentParser) -> None:
+        subparser.add_argument("--model", help="tiny, base, small, a hub name, or a Whisper or Vosk folder")
+        language(subparser)
+
+    subparser = command("serve", "run the site and a worker; ingest and watch folders", "serving")
+    subparser.add_argument("folders", nargs="*", type=_path, metavar="FOLDER")
+    subparser.add_argument("--port", type=_positive, default=8000)
+    subparser.add_argument("--no-worker", action="store_true", help="leave the jobs to `newsreel worker`")
+    language(subparser)
+
+    subparser = command("worker", "take jobs, on this or another machine", "serving")
+    subparser.add_argument("--queue", choices=QUEUES, help="serve this queue alone")
+
+    subparser = command("ingest", "add files and folders to the archive", "ingesting")
+    subparser.add_argument("paths", nargs="+", type=_path, metavar="PATH")
+    subparser.add_argument("--quick", action="store_true", help="stop once they are searchable")
+    subparser.add_argument("--dry-run", action="store_true", help="only estimate the time and disk space")
+    language(subparser)
+
+    command("status", "show what the archive holds, what is waiting and what has failed", "upkeep")
+
+    subparser = command("search", "find stories", "searching")
+    subparser.add_argument("query", nargs="*", metavar="QUERY")
+    subparser.add_argument("--audio", type=_path, metavar="FILE", help="a spoken query")
+    subparser.add_argument("--topics", type=_path, metavar="FILE", help="id<TAB>query lines; writes a TREC run")
+    shape = subparser.add_mutually_exclusive_group()
+    shape.add_argument("--json", action="store_true")
+    shape.add_argument("--csv", action="store_true", help="a row for each hit, in every story and airing")
+    subparser.add_argument(
+        "--limit", type=_positive, metavar="N", help="10 by default; 1000 for each topic; all with --csv"
+    )
+    adverts(subparser)
+
+    subparser = command("mentions", "count how often words were said, as CSV", "searching")
+    subparser.add_argument("queries", nargs="+", metavar="QUERY")
+    subparser.add_argument("--period", choices=("day", "week", "month", "year", "all"), default="all")
+    subparser.add_argument("--by-source", action="store_true", help="count each source apart")
+    subparser.add_argument("--each", action="store_true", help="a row for each mention, with its sentence")
+    adverts(subparser)
+
+    subparser = command("evaluate", "score the ranking on your own topics and judgements", "searching")
+    subparser.add_argument("topics", type=_path, metavar="TOPICS")
+    subparser.add_argument("qrels", type=_path, metavar="QRELS")
+    subparser.add_argument("--per-topic", action="store_true", help="each topic's scores, as tab-separated values")
+
+    subparser = command("export", "write out one recording, or all of them as JSON lines or CSV", "exporting")
+    subparser.add_argument("recording", nargs="?", metavar="RECORDING", help="its id or unique name")
+    subparser.add_argument("--format", choices=("json", "srt", "vtt", "txt", "csv"), default="json")
+
+    subparser = command("quote", "cite the words between two times, and cut them as a clip", "exporting")
+    subparser.add_argument("recording", metavar="RECORDING", help="its id or unique name")
+    subparser.add_argument("start", type=_time, metavar="START", help="seconds, or a time such as 12:34.5")
+    subparser.add_argument("end", type=_time, metavar="END")
+    subparser.add_argument("--clip", type=_path, metavar="FILE", help="a new .mp4, or .m4a for the sound alone")
+
+    subparser = command("catalogue", "list the recordings as CSV, or set their details from such a file", "cataloguing")
+    subparser.add_argument("file", nargs="?", type=_path, metavar="FILE")
+    subparser = command("delete", "delete recordings, and all that was made from them", "cataloguing")
+    subparser.add_argument("recordings", nargs="+", metavar="RECORDING", help="its id or unique name")
+    subparser.add_argument("--whole-file", action="store_true", help="with all the other stories of the same file")
+    subparser.add_argument("--force", action="store_true", help="even if it has corrections, notes or clips")
+
+    subparser = command("transcribe", "speech to text, with no archive", "standalone", archive=False)
+    subparser.add_argument("file", type=_path, metavar="FILE")
+    subparser.add_argument("--format", choices=("json", "srt", "vtt", "txt"), default="txt")
+    subparser.add_argument("--terms", default="", help="names and terms to expect, with commas")
+    model(subparser)
+
+    subparser = command("summarize", "title and summary of a text, caption or media file", "standalone", archive=False)
+    subparser.add_argument("file", type=_path, metavar="FILE")
+    subparser.add_argument("--json", action="store_true")
+    subparser.add_argument("--sentences", type=_positive, default=3, metavar="N", help="at most this many (default 3)")
+    subparser.add_argument("--generated", action="store_true", help="let a model write the summary in its own words")
+    model(subparser)
+
+    subparser = command("subtitle", "subtitles condensed to a reading speed", "standalone", archive=False)
+    subparser.add_argument("file", type=_path, metavar="FILE")
+    subparser.add_argument("--format", choices=("srt", "vtt"), default="srt")
+    subparser.add_argument("--verbatim", action="store_true", help="keep every word")
+    subparser.add_argument("--speed", type=_positive, default=17, metavar="N", help="characters a second (default 17)")
+    subparser.add_argument("--width", type=_positive, default=42, metavar="N", help="characters a line (default 42)")
+    subparser.add_argument("--translate", choices=("fr", "de"), help="machine-translate English subtitles")
+    model(subparser)
+
+    command("models", "fetch the models now, to work offline later", "fetching", archive=False)
+    subparser = command("upgrade", "redo the results that an earlier version or another model made", "upgrading")
+    subparser.add_argument("--dry-run", action="store_true", help="only say what is stale, and how long it will take")
+    subparser.add_argument("--keep-speech", action="store_true", help="do not recognise speech again")
+    command("reindex", "rebuild the search index, while the old one serves", "upkeep")
+    subparser = command("verify", "check the archive, and repair what can be rebuilt", "upkeep")
+    subparser.add_argument("--check-only", action="store_true", help="report, and change nothing")
+    for name, does in (("backup", "copy the archive to a folder"), ("restore", "fill an empty archive from a backup")):
+        command(name, does, "upkeep").add_argument("folder", type=_path, metavar="DIR")
+
+    subparser = command("user", "make an account, or change its password or role", "accounts")
+    subparser.add_argument("name", metavar="NAME")
+    subparser.add_argument("--role", choices=ROLES, help="the first account is an administrator, later ones viewers")
+    subparser = command("token", "make an API token for an account", "accounts")
+    subparser.add_argument("name", metavar="NAME")
+
+    subparser = command(
+        "django", "run one of Django's own commands, such as makemigrations", "developing", archive=False
+    )
+    subparser.add_argument("arguments", nargs=REMAINDER)
+    return main_parser
