@@ -54,7 +54,7 @@ class Upgrade:
         self._stale: dict[str, _StaleOriginal] = defaultdict(_StaleOriginal)
         self.offline: set[str] = set()  # the checksums of those with results that cannot be redone without their file
         is_online: dict[str, bool] = {}
-        for stage in (stage for stage in _upgradable() if speech or stage is not SPEECH):
+        for stage in (stage for stage in _upgradable() if speech or not _is_speech(stage)):
             rows = [row for row in _stale(stage, only) if only is None or row[0] in only]
             if isinstance(stage, RecordingStage) and stage.reads_original:
                 is_online |= _online({row[0] for row in rows} - is_online.keys())
@@ -104,7 +104,7 @@ class Upgrade:
             with transaction.atomic():
                 for original in Original.objects.filter(pk__in=some):
                     own = self._stale[original.pk]
-                    phase = Phase.RERECOGNISE if SPEECH in own.counts else Phase.UPGRADE
+                    phase = Phase.RERECOGNISE if any(map(_is_speech, own.counts)) else Phase.UPGRADE
                     job = jobs.enqueue(original, phase, estimate=own.seconds())
                     Job.objects.filter(id=job.id).update(target=targets[original.pk])
 
@@ -113,11 +113,15 @@ def queue_in_background() -> None:
     Upgrade(speech=False).queue(unasked=True)
 
 
+def stale_speech() -> QuerySet[RecordingResult]:
+    return RecordingResult.objects.filter(name=results.SPEECH.name).exclude(recipe=SPEECH.recipe)
+
+
 def ask_for_speech(checksums: Iterable[str]) -> None:
     """Has these originals recognised again with the usual priority, if their speech is stale."""
     for some in _in_batches(checksums):
-        rows = RecordingResult.objects.filter(recording__original__in=some, name=results.SPEECH.name)
-        for row in rows.exclude(recipe=SPEECH.recipe).defer("json").select_related("recording__original"):
+        rows = stale_speech().filter(recording__original__in=some)
+        for row in rows.defer("json").select_related("recording__original"):
             with transaction.atomic():
                 rows.filter(id=row.id).update(inputs="")
                 jobs.enqueue(row.recording.original, Phase.READ)
@@ -130,6 +134,10 @@ def unfinished() -> QuerySet[Job]:
 
 def _upgradable() -> list[Stage]:
     return [stage for stage in in_order() if set(stage.phases) & set(UPGRADE_PHASES)]
+
+
+def _is_speech(stage: Stage) -> bool:
+    return Phase.RERECOGNISE in stage.phases
 
 
 def _is_on_request(stage: Stage) -> bool:
@@ -151,7 +159,7 @@ def _stale(stage: Stage, only: Collection[str] | None) -> Iterable[tuple[str, st
         subjects, columns = recordings, ("original", "kind", F("length"))  # type: ignore[assignment]
     subjects = subjects.exclude(Exists(rows.filter(recipe=stage.recipe)))
     # Where these are missing, they were never asked for or are still to come.
-    return (subjects.filter(Exists(rows)) if stage is SPEECH or _is_on_request(stage) else subjects).values_list(
+    return (subjects.filter(Exists(rows)) if _is_speech(stage) or _is_on_request(stage) else subjects).values_list(
         *columns
     )
 

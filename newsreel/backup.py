@@ -106,7 +106,8 @@ def restore(folder: Path) -> None:
     executor = MigrationExecutor(connection)
     latest = executor.loader.graph.leaf_nodes()
     schema = [node for node in latest if node[0] not in OUR_APPS] + [(app, name) for app, name in manifest["schema"]]
-    then = executor.migrate(schema).apps
+    executor.migrate(schema)
+    then = executor.loader.project_state(schema).apps
     tables = {name: then.get_model(Path(name).name.removesuffix(".jsonl.gz")) for name in _tables(manifest)}
     with transaction.atomic(), connection.cursor() as cursor:
         for name, model in tables.items():

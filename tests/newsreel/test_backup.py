@@ -1,17 +1,22 @@
-"""`formats/` holds an archive and its backup as the first release wrote them. They are never made again."""
+"""`formats/` holds archives and their backups as the first release wrote them. They are never made again."""
 
+import gzip
 import json
 import shutil
 import sqlite3
 import tarfile
 from contextlib import closing
 from pathlib import Path
+from urllib.request import Request, urlopen
 
 import pytest
 
-from studio.processes import newsreel
+from studio.processes import newsreel, serving
+from tests.newsreel.formats.editing import edit_everything
 
 FORMATS = Path(__file__).with_name("formats")
+JSON = {"Content-Type": "application/json"}
+SMALL_WRITER = {"NEWSREEL_ABSTRACT_MODEL": "google-t5/t5-small"}
 PEOPLE_S_TABLES = ("auth_user", "library_edit", "library_note", "library_clip", "library_preference", "newsreel_token")
 
 
@@ -54,6 +59,66 @@ def test_an_archive_of_format_1_opens_whole_and_its_backup_restores_it(tmp_path)
 def test_a_backup_of_format_1_restores_whole(tmp_path):
     assert newsreel(tmp_path / "home", "restore", unpacked("backup-1", tmp_path)).returncode == 0
     assert_whole(tmp_path / "home")
+
+
+def exported(home):
+    return sorted(map(json.loads, newsreel(home, "export").stdout.splitlines()), key=lambda each: each["id"])
+
+
+@pytest.fixture(scope="module")
+def new_archive(tmp_path_factory):
+    """The files of the edited archive, taken in and edited alike by this version."""
+    folder = tmp_path_factory.mktemp("new")
+    assert newsreel(folder / "home", "ingest", unpacked("edited-archive-1", folder) / "uploads").returncode == 0
+    with serving(folder / "home", "--no-worker") as site:
+
+        def call(method, path, body):
+            request = Request(f"{site}/api{path}", json.dumps(body or {}).encode(), JSON, method=method)
+            return json.loads(urlopen(request).read() or "null")
+
+        edit_everything(call)
+    assert newsreel(folder / "home", "ingest", folder / "edited-archive-1" / "uploads", **SMALL_WRITER).returncode == 0
+    return folder / "home"
+
+
+def contents(home):
+    with closing(sqlite3.connect(home / "archive.sqlite3")) as database:
+        tables = [
+            database.execute(query).fetchall()
+            for query in (
+                "SELECT start, end, text FROM library_clip",
+                "SELECT ref, name, recipe, inputs, json FROM library_storyresult"
+                " JOIN library_story story ON story.id = story_id ORDER BY ref, name",
+            )
+        ]
+    found = json.loads(newsreel(home, "search", "factory burns down", "--json").stdout)["results"]
+    # Scores depend a little on replaced stories, until the index has merged them away.
+    return exported(home), tables, [result | {"score": None} for result in found]
+
+
+@pytest.mark.parametrize("kept_as", ["archive", "backup"])
+def test_every_kind_of_edit_opens_whole_and_an_upgrade_ends_like_a_new_archive(tmp_path, new_archive, kept_as):
+    home = kept = unpacked(f"edited-{kept_as}-1", tmp_path)
+    if kept_as == "backup":
+        home = tmp_path / "home"
+        assert newsreel(home, "restore", kept).returncode == 0
+    with gzip.open(FORMATS / "edited-export-1.jsonl.gz") as lines:
+        assert holds(exported(home), sorted(map(json.loads, lines), key=lambda each: each["id"]))
+    assert "carpet" in newsreel(home, "search", "factory burns down").stdout
+    assert newsreel(home, "verify", "--check-only").returncode == 0
+    # It was recognised with Whisper base, and the tests use tiny.
+    assert "speech" not in newsreel(home, "upgrade", "--dry-run", NEWSREEL_SPEECH_MODEL="base").stdout
+    upgrade = newsreel(home, "upgrade", **SMALL_WRITER)
+    assert upgrade.returncode == 0 and "recognised speech of 1 recording" in upgrade.stdout
+    assert contents(home) == contents(new_archive)
+    assert newsreel(home, "upgrade", **SMALL_WRITER).stdout == "The archive is up to date.\n"
+
+
+def test_a_restore_embeds_nothing(tmp_path, new_archive):
+    assert newsreel(new_archive, "backup", tmp_path / "backup").returncode == 0
+    offline = {"NEWSREEL_MODELS": str(tmp_path / "no models"), "HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path)}
+    assert newsreel(tmp_path / "home", "restore", tmp_path / "backup", **offline).returncode == 0
+    assert contents(tmp_path / "home") == contents(new_archive)
 
 
 def rewrite_manifest(backup, change):

@@ -4,11 +4,11 @@ import pytest
 from django.conf import settings
 from filelock import FileLock
 
+from library import vector_storage
 from library.edits import corrections
 from library.models import Outbox
 from library.removal import delete_recording
-from search import indexer
-from search import service as searching
+from search import indexer, service
 from search.index import store
 from search.results import SearchRequest
 
@@ -17,7 +17,7 @@ STRIKE = "Teachers began a strike over pay."
 
 
 def total(query):
-    return searching.search(SearchRequest(f"={query}")).total
+    return service.search(SearchRequest(f"={query}")).total
 
 
 def generation():
@@ -35,8 +35,8 @@ def test_a_deleted_recording_leaves_no_word_behind(add):
     add(STRIKE, drain=False)
     delete_recording(add(STORM))
     indexer.drain()
-    results = searching.search(SearchRequest("airport"))
-    assert (results.total, results.absent, searching.complete("airp")) == (0, ["airport"], [])
+    results = service.search(SearchRequest("airport"))
+    assert (results.total, results.absent, service.complete("airp")) == (0, ["airport"], [])
 
 
 def test_neither_a_new_title_nor_a_rebuild_embeds_anything_again(add, monkeypatch):
@@ -127,3 +127,32 @@ def test_the_old_index_serves_and_takes_changes_during_a_rebuild(add):
     indexer.rebuild(meanwhile)
     assert seen == [(old, 1)]
     assert (generation() != old, total("teachers"), total("storm")) == (True, 1, 1)
+
+
+def test_the_old_index_answers_until_one_of_a_new_format_is_ready_which_embeds_nothing(add, monkeypatch):
+    add(STORM)
+    by_meaning, seen = SearchRequest("blizzard halts flights"), []
+    expected = service.search(by_meaning).results
+    monkeypatch.setattr(indexer, "FORMAT", indexer.FORMAT + 1)
+    with FileLock(settings.INDEX_FOLDER / "rebuild.lock"):
+        add(STRIKE)
+        assert (total("storm"), total("teachers"), indexer.is_outdated()) == (1, 0, True)
+    with monkeypatch.context() as patch:
+        patch.setattr("analysis.text.embeddings.embed", None)
+        indexer.drain(progress=lambda share: seen.append(total("storm")))
+    assert set(seen) == {1} and (total("teachers"), indexer.is_outdated()) == (1, False)
+    assert (
+        [result.story for result in service.search(by_meaning).results] == [result.story for result in expected] != []
+    )
+
+
+def test_no_query_is_compared_with_another_embedder_s_vectors(add, monkeypatch):
+    recording = add(STORM)
+    monkeypatch.setattr(vector_storage, "VERSION", vector_storage.VERSION + 1)
+    indexer._opened.cache_clear()
+    for _ in range(2):
+        assert total("storm") == 1 and not indexer.snapshot().embeddings.vectors(slice(0, 1)).any()
+        indexer.drain()
+    recording.stories.get().results.filter(name="embeddings").update(recipe=vector_storage.recipe())
+    indexer.rebuild()
+    assert indexer.snapshot().embeddings.vectors(slice(0, 1)).any()

@@ -13,7 +13,7 @@ class Hub(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.address = f"http://127.0.0.1:{self.server_port}"
-        self.served = []
+        self.served, self.asked = [], []
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def close(self):
@@ -24,6 +24,7 @@ class Hub(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_HEAD(self):
         path = self.path.partition("?")[0]
+        self.server.asked.append(path)
         name = path.rpartition("/")[2]
         if "/resolve/" in path:
             body = FILES[name]

@@ -45,6 +45,11 @@ def test_only_the_wanted_files_are_downloaded_once_with_their_size_told_and_none
     assert not weights_in(tmp_path)
 
 
+def test_a_pinned_model_is_fetched_at_its_revision_and_again_when_the_pin_moves(hub):
+    folders = {converted(Model(NAME, revision=digit * 40), "test", list_files) for digit in "112"}
+    assert len(folders) == 2 and {"1" * 40, "2" * 40} <= {part for path in hub.asked for part in path.split("/")}
+
+
 def test_weights_in_the_user_s_own_cache_are_used_and_left_there(hub, tmp_path):
     snapshot_download(NAME)
     hub.served.clear()

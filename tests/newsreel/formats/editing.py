@@ -1,6 +1,7 @@
 """Every kind of edit, made through the API. Release 0.1.0 made `edited-archive-1` with this, so leave it as it is."""
 
-VIDEO, CAPTIONS, STORIES = "KXYZ_20160101_180000_News.mp4", "late.srt", "wire.jsonl"
+VIDEO = "KXYZ_20160101_180000_News.mp4"
+CAPTIONS = "late.srt"
 
 
 def edit_everything(call):

@@ -8,8 +8,7 @@ from django.conf import settings
 from library import results
 from library.models import Paragraph, Story
 from newsreel.commands.upkeep import verify
-from search import indexer
-from search import service as searching
+from search import indexer, service
 from search.results import SearchRequest
 from tests.bulletins import captioned, ingested, spoken
 
@@ -48,6 +47,15 @@ def test_missing_keyframes_and_a_missing_playable_copy_are_made_again(checked, t
     assert checked() == (False, "")
 
 
+def test_picture_search_comes_back_with_its_repaired_signatures(checked, tmp_path):
+    recording = ingested(spoken(tmp_path / "news.ts"))
+    keyframe = next(recording.folder.glob("*.jpg")).read_bytes()
+    (recording.folder / "signatures.npz").write_text("damaged")
+    indexer.rebuild()
+    assert not service.pictures_like(keyframe)
+    assert not checked()[0] and service.pictures_like(keyframe)
+
+
 @pytest.mark.parametrize(
     "damage",
     [
@@ -64,4 +72,4 @@ def test_stories_and_the_index_are_rebuilt(checked, tmp_path, capsys, damage):
     damage()
     assert verify(Namespace(check_only=True))
     assert not checked()[0]
-    assert checked() == (False, "") and searching.search(SearchRequest("ferry")).total == 1
+    assert checked() == (False, "") and service.search(SearchRequest("ferry")).total == 1
