@@ -7,6 +7,7 @@ from django.db import models
 from analysis.timeline import Origin, StoryKind, Word
 from library.models.sources import Recording
 
+_ORIGINS = {origin.value: origin for origin in Origin}  # much quicker than calling the enum
 _DEFAULTS = tuple(map(Word._field_defaults.get, Word._fields))
 
 
@@ -68,7 +69,7 @@ class Paragraph(models.Model):
 
 def _words(rows: list[list]) -> list[Word]:
     # Rows that were stored before `Word` gained a field are shorter.
-    return [Word._make((*row[:4], Origin(row[4]), *row[5:], *_DEFAULTS[len(row) :])) for row in rows]
+    return [Word._make((*row[:4], _ORIGINS[row[4]], *row[5:], *_DEFAULTS[len(row) :])) for row in rows]
 
 
 class Name(models.Model):

@@ -91,9 +91,8 @@ def contents(home):
                 " JOIN library_story story ON story.id = story_id ORDER BY ref, name",
             )
         ]
-    found = json.loads(newsreel(home, "search", "factory burns down", "--json").stdout)["results"]
-    # Scores depend a little on replaced stories, until the index has merged them away.
-    return exported(home), tables, [result | {"score": None} for result in found]
+    newsreel(home, "reindex")  # replaced stories count towards word frequencies until the index merges them away
+    return exported(home), tables, newsreel(home, "search", "factory burns down", "--json").stdout
 
 
 @pytest.mark.parametrize("kept_as", ["archive", "backup"])
