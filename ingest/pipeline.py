@@ -8,12 +8,9 @@ from graphlib import TopologicalSorter
 from itertools import groupby
 from typing import Any
 
-from django.db.models import QuerySet
-
 from analysis.errors import NewsreelError
 from analysis.pretrained.store import ModelUnavailable
 from analysis.summaries.describe import STORIES_A_BATCH
-from analysis.timeline import Span
 from ingest.disk import is_full_disk
 from ingest.models import UPGRADE_PHASES
 from ingest.queue.leases import Lease
@@ -22,7 +19,8 @@ from ingest.stages import captions, embeddings, entities, media, pictures, speak
 from library.edited import EditedRecording, EditedStory
 from library.hashing import content_hash
 from library.models import Original, Recording, RecordingResult, StageResult, Story, StoryResult
-from library.publish import Computed, Publication, announce, publish_if_outdated, publish_together, state_of
+from library.publish import NOWHERE, Publication, StoryUpdate, announce, publish_if_outdated, publish_together, state_of
+from library.results import by_story
 
 log = logging.getLogger(__name__)
 RECORDINGS_A_QUERY = 200
@@ -95,8 +93,9 @@ def run_stages(original: Original, lease: Lease) -> list[str]:
 @dataclass
 class _StoryWork:
     story: Story
-    rows: dict[str, StoryResult]
+    hashes: dict[str, str]
     siblings: dict[str, str]  # a hash of each part of all the stories of its recording
+    rows: dict[str, StoryResult]
     new: list[StoryResult] = field(default_factory=list)
 
 
@@ -168,29 +167,29 @@ class _Run:
                 )
             batch = stale[first : first + STORIES_A_BATCH]
             # A long recording stays open from one batch to the next.
-            opened = {
-                each.id: opened.get(each.id) or EditedRecording(each) for each in {w.story.recording for w in batch}
-            }
+            wanted = {work.story.recording for work in batch}
+            opened = {each.id: opened[each.id] for each in wanted if each.id in opened}
+            opened |= EditedRecording.of_each([each for each in wanted if each.id not in opened])
             self._story_batch(batch, opened)
             self._lease.progress(done + share * (first + len(batch)) / len(stale))
 
     def _stale_stories(self, recordings: list[Recording]) -> list[_StoryWork]:
         if not self._of_stories:
             return []
-        stamps = _by_story(StoryResult.objects.filter(story__recording__in=recordings).defer("json"))
+        stamps = by_story(StoryResult.objects.filter(story__recording__in=recordings).defer("json"))
         current, works = Recording.objects.in_bulk([each.id for each in recordings]), []
         for recording_id, group in groupby(Story.objects.filter(recording__in=current), lambda each: each.recording_id):
             own = list(group)
             siblings = {part: content_hash([story.hashes.get(part) for story in own]) for part in own[0].hashes}
             for story in own:
                 story.recording = current[recording_id]
-                works.append(_StoryWork(story, stamps[story.id], siblings))
+                works.append(_StoryWork(story, story.hashes, siblings, stamps[story.id]))
         return [work for work in works if any(self._new_stamp(stage, work) for stage in self._of_stories)]
 
     def _new_stamp(self, stage: StoryStage, work: _StoryWork) -> Stamp | None:
         """Returns the stamp that the story's result would get, or None if it needs no work."""
         row = work.rows.get(stage.result.name)
-        checksums = work.story.hashes | {name: each.checksum for name, each in work.rows.items()}
+        checksums = work.hashes | {name: each.checksum for name, each in work.rows.items()}
         inputs = stage.inputs(checksums, stage.inputs(work.siblings) if stage.reads_whole_recording else None)
         is_wanted = stage.on_request and work.story.abstract_wanted
         if not is_wanted and (self._is_fresh(stage, row, inputs) or (stage.on_request and row is None)):
@@ -198,7 +197,7 @@ class _Run:
         return Stamp(self._recipes[stage], inputs)
 
     def _story_batch(self, batch: list[_StoryWork], opened: dict[str, EditedRecording]) -> None:
-        rows = _by_story(StoryResult.objects.filter(story__in=[work.story for work in batch]))
+        rows = by_story(StoryResult.objects.filter(story__in=[work.story for work in batch]))
         by_recording = {key: list(works) for key, works in groupby(batch, lambda work: work.story.recording_id)}
         read: list[tuple[_StoryWork, EditedStory]] = []
         for key, works in by_recording.items():
@@ -208,7 +207,7 @@ class _Run:
             # A story that has been cut anew meanwhile is left to the job that this queued.
             read += [(work, by_start[work.story.start]) for work in works if work.story.start in by_start]
         for work, story in read:
-            work.rows, work.story.hashes = rows[work.story.id], story.hashes
+            work.rows, work.hashes = dict(rows[work.story.id]), story.hashes
         for stage in self._of_stories:
             due = [(work, story, stamp) for work, story in read if (stamp := self._new_stamp(stage, work))]
             contexts = [
@@ -218,9 +217,10 @@ class _Run:
                 if value is not None:
                     work.new.append(row := stage.result.row(work.story, value, **stamp._asdict()))
                     work.rows[row.name] = row
-        computed = {work.story.id: Computed(work.story.hashes, work.new) for work in batch}
-        spans = {key: Span(works[0].story.start, works[-1].story.end) for key, works in by_recording.items()}
-        publish_together([Publication(opened[key], span, computed) for key, span in spans.items()], self._lease.saving)
+        updates: dict[str, list[StoryUpdate]] = defaultdict(list)
+        for work, story in read:
+            updates[work.story.recording_id].append(StoryUpdate(work.story, story, rows[work.story.id], work.new))
+        publish_together([Publication(opened[key], NOWHERE, own) for key, own in updates.items()], self._lease.saving)
         if any(stage.on_request for stage in self._of_stories):
             answered = [work.story.id for work in batch if work.story.abstract_wanted]
             Story.objects.filter(id__in=answered).update(abstract_wanted=False)
@@ -238,10 +238,3 @@ class _Run:
                 return [self._computed(stage, [context])[0] for context in contexts]
             self._failed(stage, error)
             return [None] * len(contexts)
-
-
-def _by_story(rows: QuerySet[StoryResult]) -> dict[int, dict[str, StoryResult]]:
-    grouped: dict[int, dict[str, StoryResult]] = defaultdict(dict)
-    for row in rows:
-        grouped[row.story_id][row.name] = row
-    return grouped

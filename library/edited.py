@@ -1,7 +1,8 @@
 """A recording as readers see it: the stored results with people's edits laid over them."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from library.edits import overlay
 from library.edits.placement import place
 from library.edits.segmentation import EditedSegment, segmented
 from library.hashing import content_hash
-from library.models import DETAILS, Contribution, Edit, Recording, RecordingResult
+from library.models import DETAILS, Clip, Contribution, Edit, Note, Recording, RecordingResult
 from library.results import EVERYWHERE
 
 Rows = Mapping[str, RecordingResult]
@@ -42,33 +43,76 @@ def computed_evidence(rows: Rows, timed: bool, transcript: Transcript | None = N
     return Evidence(transcript, Span(0.0, max(ends)), timed, pictures, voices, results.PROSODY.among(rows) or [])
 
 
-class EditedRecording:
-    """Each part is read and decoded when it is first asked for, and `around` reads no more words than it must."""
+@dataclass
+class StoredRecording:
+    """A recording's rows. Its contributions come in the order of their making, and without their anchors."""
 
-    def __init__(self, recording: Recording, rows: list[RecordingResult] | None = None) -> None:
-        """`rows` are the results of a recording that is not saved yet, and so has no contributions."""
-        self.recording, self.revision, self.is_saved = recording, recording.revision, rows is None
-        if rows is None:
-            large = Q(name__in=(results.SPEECH.name, results.CAPTIONS.name))
-            rows = [*recording.results.exclude(large), *recording.results.filter(large).defer("json")]
-        self.rows: Rows = {row.name: row for row in rows if is_shown(row)}
+    results: list[RecordingResult] = field(default_factory=list)
+    edits: list[Edit] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    clips: list[Clip] = field(default_factory=list)
+
+
+def _stored(recordings: Collection[Recording]) -> dict[str, StoredRecording]:
+    stored: dict[str, StoredRecording] = defaultdict(StoredRecording)
+    large = Q(name__in=(results.SPEECH.name, results.CAPTIONS.name))  # only their notices are shown
+    rows = RecordingResult.objects.filter(recording__in=recordings)
+    for row in (*rows.exclude(large), *rows.filter(large).defer("json")):
+        stored[row.recording_id].results.append(row)
+    for name, model in (("edits", Edit), ("notes", Note), ("clips", Clip)):
+        made = model.objects.filter(recording__in=recordings).order_by("id")
+        for each in made.defer("anchors"):
+            getattr(stored[each.recording_id], name).append(each)
+    return stored
+
+
+class EditedRecording:
+    """Each part is decoded when it is first asked for, and `around` reads no more words than it must."""
+
+    def __init__(self, recording: Recording, stored: StoredRecording | None = None) -> None:
+        self.recording, self.revision = recording, recording.revision
+        self._stored = stored = stored or _stored([recording])[recording.id]
+        self.rows: Rows = {row.name: row for row in stored.results if is_shown(row)}
         self.transcript_checksum = row.checksum if (row := self.rows.get(results.TRANSCRIPT.name)) else ""
-        self.moved: list[Contribution] = []  # those that were placed here, and are yet to be saved
         self._window: tuple[Span, Evidence] | None = None
 
+    @classmethod
+    def of_each(cls, recordings: Collection[Recording]) -> dict[str, "EditedRecording"]:
+        """Reads many with as few queries as one, and returns them by their ids."""
+        stored = _stored(recordings)
+        return {recording.id: cls(recording, stored[recording.id]) for recording in recordings}
+
     @cached_property
+    def moved(self) -> list[Contribution]:
+        """These are the contributions that referred to another transcript. They are placed here, but not saved."""
+        stored, checksum = self._stored, self.transcript_checksum
+        made: list[Contribution] = [*stored.edits, *stored.notes, *stored.clips]
+        moved = [each for each in made if checksum and each.transcript != checksum]
+        for model in {type(each) for each in moved}:
+            anchors = dict(model._default_manager.filter(recording=self.recording).values_list("pk", "anchors"))
+            for each in (each for each in moved if type(each) is model):
+                each.anchors = anchors.get(each.pk, {})
+        if moved:
+            place(made, self.computed_transcript.words, self.length, checksum)
+        return moved
+
+    @property
+    def _placed(self) -> StoredRecording:
+        _ = self.moved
+        return self._stored
+
+    @property
     def edits(self) -> list[Edit]:
-        """These include the undone ones. Reading them first places any contribution that refers to other words."""
-        if not self.is_saved:
-            return []
-        recording, checksum = self.recording, self.transcript_checksum
-        others = [*recording.notes.exclude(transcript=checksum), *recording.clips.exclude(transcript=checksum)]
-        edits = list(recording.edits.order_by("id").defer("anchors"))
-        if checksum and (others or any(edit.transcript != checksum for edit in edits)):
-            edits = list(recording.edits.order_by("id"))
-            self.moved = [*(edit for edit in edits if edit.transcript != checksum), *others]
-            place([*edits, *others], self.computed_transcript.words, self.length, checksum)
-        return edits
+        """These include the undone ones."""
+        return self._placed.edits
+
+    @property
+    def notes(self) -> list[Note]:
+        return self._placed.notes
+
+    @property
+    def clips(self) -> list[Clip]:
+        return self._placed.clips
 
     @cached_property
     def live_edits(self) -> list[Edit]:

@@ -1,7 +1,7 @@
 """Turns an edited recording into story and paragraph rows, rewriting only the stories that changed."""
 
 import logging
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import NamedTuple
@@ -17,8 +17,8 @@ from library import results
 from library.edited import CORRECTIONS, EditedRecording, EditedStory, is_shown
 from library.edits.placement import PLACED_FIELDS
 from library.edits.segmentation import EditedSegment
-from library.hashing import content_hash
-from library.models import DETAILS, Name, Note, Outbox, Paragraph, Recording, RecordingResult, Story, StoryResult
+from library.hashing import canonical_json, content_hash
+from library.models import DETAILS, Clip, Name, Outbox, Paragraph, Recording, RecordingResult, Story, StoryResult
 from library.paragraphs import layout_of, paragraph_rows
 from library.quotations import opening_words
 from library.refs import story_ref
@@ -26,15 +26,18 @@ from library.results import EVERYWHERE, StoryLayout
 
 log = logging.getLogger(__name__)
 SAME_STORY = 0.8  # the share of words that two cuts of a story must have in common for one's headline to suit the other
+NOWHERE = Span(EVERYWHERE.end, EVERYWHERE.start)
 _FROM_METADATA = (*DETAILS, "extra")
 _DESCRIPTIVE = ("published", "length", "language", "approximate", "notices", *_FROM_METADATA)
 
 
-class Computed(NamedTuple):
-    """Stages' new results for a story. They are dropped if the story no longer has these hashes."""
+class StoryUpdate(NamedTuple):
+    """A story's row, what it is to show, its stored results, and those that stages have just made from `source`."""
 
-    hashes: Mapping[str, str]
-    rows: Sequence[StoryResult]
+    story: Story
+    source: EditedStory
+    stored: Mapping[str, StoryResult]
+    computed: Sequence[StoryResult] = ()
 
 
 def state_of(rows: Iterable[RecordingResult]) -> str:
@@ -74,9 +77,10 @@ class Publication:
     """The rows that would bring a recording's stories up to date: those in a span, and any whose cuts have changed."""
 
     def __init__(
-        self, edited: EditedRecording, touched: Span = EVERYWHERE, computed: Mapping[int, Computed] | None = None
+        self, edited: EditedRecording, touched: Span = EVERYWHERE, updates: Sequence[StoryUpdate] = ()
     ) -> None:
-        self.recording = recording = edited.recording
+        """Stages give `updates`, and touch `NOWHERE` else, which spares reading their stories again."""
+        self.recording = edited.recording
         self.stories: list[Story] = []
         self.paragraphs: list[Paragraph] = []
         self.results: list[StoryResult] = []
@@ -84,16 +88,22 @@ class Publication:
         self.names: list[tuple[Story, list[Name]]] = []
         self.gone: list[Story] = []
         self.needs_stages = False  # whether any story's results are now stale
-        self._edited, self._computed = edited, computed or {}
-        self._touched = touched if recording.published == state_of(edited.rows.values()) else EVERYWHERE
+        self._edited, self._updates = edited, updates
+        is_current = self.recording.published == state_of(edited.rows.values())
+        self._touched = touched if is_current else EVERYWHERE
         self._describe_recording()
+        for update in updates if updates and is_current and touched == NOWHERE else self._read_stories():
+            self._add(update)
+
+    def _read_stories(self) -> list[StoryUpdate]:
+        """What stages computed is kept for the stories that still read as they did."""
         segments, old = self._changing()
-        self._rows: dict[int, dict[str, StoryResult]] = defaultdict(dict)
-        for row in StoryResult.objects.filter(story__in=[story.id for story in old]) if old else ():
-            self._rows[row.story_id][row.name] = row
-        self._notes = self._current_notes()
-        for story, source in zip(self._matched(segments, old), edited.stories(segments), strict=True):
-            self._add(story, source)
+        stored = results.by_story(StoryResult.objects.filter(story__in=[story.id for story in old]) if old else ())
+        computed = {(each.story.id, canonical_json(each.source.hashes)): each.computed for each in self._updates}
+        return [
+            StoryUpdate(story, source, stored[story.id], computed.get((story.id, canonical_json(source.hashes)), ()))
+            for story, source in zip(self._matched(segments, old), self._edited.stories(segments), strict=True)
+        ]
 
     def _describe_recording(self) -> None:
         recording, edited = self.recording, self._edited
@@ -105,9 +115,10 @@ class Publication:
 
     def _changing(self) -> tuple[list[EditedSegment], list[Story]]:
         """Returns the segments to publish, and the rows that they replace."""
-        segments, stories = self._edited.segments, self.recording.stories
-        if not self._edited.is_saved:
+        segments = self._edited.segments
+        if self.recording._state.adding:
             return segments, []
+        stories = self.recording.stories
         columns = stories.values_list("start", "end", "kind", "title_origin", "title")
         shown = {(*row[:3], row[4] if row[3] == "edited" else "") for row in columns}
         start, end = self._touched
@@ -117,11 +128,6 @@ class Publication:
         segments = [segment for segment in segments if segment.start <= end and segment.end >= start]
         bounds = {"start__lte": end, "end__gte": start} if self._touched != EVERYWHERE else {}
         return segments, list(stories.filter(**bounds))
-
-    def _current_notes(self) -> list[Note]:
-        stored = list(self.recording.notes.defer("anchors")) if self._edited.is_saved else []
-        moved = {each.pk: each for each in self._edited.moved if isinstance(each, Note)}
-        return [moved.get(note.pk, note) for note in stored]
 
     def _matched(self, segments: list[EditedSegment], old: list[Story]) -> list[Story]:
         """Gives each segment the row that had its start or, failing that, most of its time."""
@@ -135,22 +141,26 @@ class Publication:
         self.gone = list(free.values())
         return [row or Story(recording=self.recording) for row in rows]
 
-    def _add(self, story: Story, source: EditedStory) -> None:
-        (segment, evidence, hashes), recording, rows = source, self.recording, self._rows.get(story.id, {})
-        is_changed, layout = hashes != story.hashes, rows.get(results.LAYOUT.name)
-        new: dict[str, StoryResult] = {}
+    def _add(self, update: StoryUpdate) -> None:
+        story, (segment, evidence, hashes), rows = update.story, update.source, dict(update.stored)
+        recording, is_changed, layout = self.recording, hashes != story.hashes, rows.get(results.LAYOUT.name)
+        new = {row.name: row for row in update.computed}
         if is_changed:
             self.needs_stages = True
             self._withdraw_generated_text(story, rows, hashes, evidence)
-            new |= {row.name: row for row in self._drafts(story, evidence)}
-        if story.id in self._computed and self._computed[story.id].hashes == hashes:
-            new |= {row.name: row for row in self._computed[story.id].rows}
+            new = {row.name: row for row in self._drafts(story, evidence)} | new
         self.results += new.values()
         rows |= new
         until = segment.end if segment.end < recording.length else EVERYWHERE.end
-        notes = [(note.start, note.text, note.tags) for note in self._notes if segment.start <= note.start < until]
+        notes = [
+            (note.start, note.text, note.tags) for note in self._edited.notes if segment.start <= note.start < until
+        ]
+        if results.SUMMARY.name in new:
+            story.summary = summary_text(summary(results.SUMMARY.decoded(rows[results.SUMMARY.name])))
         checksums = {name: row.checksum for name, row in rows.items()}
-        fingerprint = content_hash(hashes, checksums, segment.title, notes, self._edited.metadata, recording.name)
+        fingerprint = content_hash(
+            hashes, checksums, story.summary, segment.title, notes, self._edited.metadata, recording.name
+        )
         if fingerprint == story.fingerprint:
             return
         story.hashes, story.fingerprint, story.ref = hashes, fingerprint, story_ref(recording, segment.start)
@@ -160,7 +170,6 @@ class Publication:
         described = with_headline(results.SUMMARY.among(rows) or Description(), results.HEADLINE.among(rows) or "")
         story.title = segment.title or described.title
         story.title_origin = "edited" if segment.title else described.title_origin
-        story.summary = summary_text(summary(described))
         if (entities := results.ENTITIES.among(new)) is not None:
             self.names.append((story, [Name(story=story, name=name, kind=kind) for name, kind in entities]))
         self.stories.append(story)
@@ -200,22 +209,27 @@ class Publication:
 
     def again(self) -> "Publication":
         self.recording.refresh_from_db()
-        return Publication(EditedRecording(self.recording), self._touched, self._computed)
+        times = [
+            *(() if self._touched == NOWHERE else self._touched),
+            *(at for each in self._updates for at in each.source.segment[:2]),
+        ]
+        return Publication(EditedRecording(self.recording), Span(min(times), max(times)), self._updates)
 
     def save_contributions(self) -> None:
         for each in self._edited.moved:
-            each.save(update_fields=[name for name in PLACED_FIELDS if hasattr(each, name)])
-        if self._edited.is_saved and (self.paragraphs or self._edited.moved):
+            placed = {name: getattr(each, name) for name in PLACED_FIELDS if hasattr(each, name)}
+            type(each)._default_manager.filter(pk=each.pk).update(**placed)  # it may have been deleted
+        if self.paragraphs or self._edited.moved:
             self._refresh_clips()
 
     def _refresh_clips(self) -> None:
         """A clip quotes its words as they now read. One that has lost them keeps what it last had."""
-        clips = self.recording.clips.filter(orphaned=False)
-        if self._touched != EVERYWHERE:
-            clips = clips.filter(start__lte=self._touched.end, end__gte=self._touched.start)
-        for clip in clips:
+        start, end = EVERYWHERE if self._touched == NOWHERE else self._touched
+        for clip in (
+            each for each in self._edited.clips if each.start <= end and each.end >= start and not each.orphaned
+        ):
             if (text := opening_words(self.recording, Span(clip.start, clip.end))) != clip.text:
-                clips.filter(id=clip.id).update(text=text)
+                Clip.objects.filter(id=clip.id).update(text=text)
 
 
 def write(publications: list[Publication]) -> None:

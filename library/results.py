@@ -1,6 +1,7 @@
 """The name and type of each stage's stored result, and how it is read and written."""
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -75,8 +76,10 @@ class TranscriptResultType(RecordingResultType[Transcript]):
     def around(self, row: StageResult, span: Span) -> tuple[Transcript, Span]:
         """Returns the transcript with at least the words in and next to this span, and the span that has them all."""
         head = super().decoded(row)
-        blocks = WordBlock.objects.filter(result=row.pk or 0)
-        if head.words or not (listed := list(blocks.values_list("start", "id"))):
+        if head.words or row.pk is None:
+            return head, EVERYWHERE
+        blocks = WordBlock.objects.filter(result=row.pk)
+        if not (listed := list(blocks.values_list("start", "id"))):
             return head, EVERYWHERE
         starts = [start for start, _ in listed]
         first, last = max(0, bisect_left(starts, span.start) - 2), min(len(starts), bisect_right(starts, span.end) + 1)
@@ -125,6 +128,14 @@ class StoryResultType(ResultType[T]):
 
     def row(self, story: Story, value: T, **columns: Any) -> StoryResult:
         return StoryResult(story=story, **self._columns(value), **columns)
+
+
+def by_story(rows: Iterable[StoryResult]) -> dict[int, dict[str, StoryResult]]:
+    """Groups results by their story's id, and then by name."""
+    grouped: dict[int, dict[str, StoryResult]] = defaultdict(dict)
+    for row in rows:
+        grouped[row.story_id][row.name] = row
+    return grouped
 
 
 def save_rows(rows: Sequence[RecordingResult] | Sequence[StoryResult]) -> None:

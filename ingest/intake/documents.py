@@ -10,7 +10,7 @@ from ingest.queue.leases import Lease
 from ingest.stage import path_of
 from ingest.stages.texts import TEXT, TEXT_METADATA, id_of, is_story_list, text_metadata, text_transcript
 from library import results
-from library.edited import EditedRecording
+from library.edited import EditedRecording, StoredRecording
 from library.models import Original, Recording, Tombstone
 from library.publish import Publication, write
 from library.removal import absorb
@@ -57,7 +57,7 @@ def _enter_batch(original: Original, many: bool, listed: Metadata, batch: list[D
             stated,
             results.TRANSCRIPT.row(recording, words, recipe=recipe, inputs=TEXT.inputs({stated.name: stated.checksum})),
         ]
-        publications.append(Publication(EditedRecording(recording, own)))
+        publications.append(Publication(EditedRecording(recording, StoredRecording(own))))
         new.append(recording)
         rows += own
     with lease.saving():
