@@ -68,6 +68,11 @@ def recording(table, tmp_path):
     return recording
 
 
+def new_stage(name, of_story):
+    declared = {"version": 1, "label": name, "subject": name, "cost": 0, "needs": (results.TRANSCRIPT,)}
+    return StoryStage(result=StoryResultType(name, int), compute=lambda batch: list(map(of_story, batch)), **declared)
+
+
 def titles():
     return list(Story.objects.values_list("title", "title_origin"))
 
@@ -83,12 +88,7 @@ def test_each_stage_follows_its_needs_wherever_it_stands_in_the_table(monkeypatc
 
 def test_a_stage_receives_only_its_needs(table, tmp_path):
     seen = []
-    table.add(
-        StoryStage(
-            result=StoryResultType("peek", int), version=1, label="Peeking", subject="", cost=0, needs=(results.TRANSCRIPT,),
-            compute=lambda batch: [seen.append(each.evidence) or each.get(results.SUMMARY) for each in batch],
-        )
-    )  # fmt: skip
+    table.add(new_stage("peek", lambda each: seen.append(each.evidence) or each.get(results.SUMMARY)))
     ingested(spoken(tmp_path / "news.flac"))
     assert seen[0].transcript.words and seen[0].voices == Voices() and not seen[0].prosody
     assert "does not declare that it needs summary" in jobs.failures().get().error
@@ -132,16 +132,10 @@ def test_a_title_serves_through_a_new_analysis_but_not_past_a_correction(table, 
 
 
 def test_a_new_stage_reaches_the_stories_that_are_there(table, recording):
-    count = StoryResultType[int]("word count", int)
     table.ran.clear()
-    table.add(
-        StoryStage(
-            result=count, version=1, label="Counting", subject="counts", cost=0, needs=(results.TRANSCRIPT,),
-            compute=lambda batch: [len(each.evidence.transcript.words) for each in batch],
-        )
-    )  # fmt: skip
+    table.add(count := new_stage("word count", lambda each: len(each.evidence.transcript.words)))
     assert table.upgraded() == ["word count"] * 2
-    assert [count.of(story) for story in recording.stories.all()] == [len(FIRE.split()), len(RATES.split())]
+    assert [count.result.of(story) for story in recording.stories.all()] == [len(FIRE.split()), len(RATES.split())]
 
 
 def test_a_better_reader_of_texts_reaches_those_that_are_there(table, tmp_path):
