@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from heapq import merge
 from typing import Any, NamedTuple
 
 from django.db.models import Q
@@ -86,7 +87,9 @@ class EditedRecording:
     def moved(self) -> list[Contribution]:
         """These are the contributions that referred to another transcript. They are placed here, but not saved."""
         stored, checksum = self._stored, self.transcript_checksum
-        made: list[Contribution] = [*stored.edits, *stored.notes, *stored.clips]
+        made: list[Contribution] = list(
+            merge(stored.edits, stored.notes, stored.clips, key=lambda each: each.created_at)
+        )
         moved = [each for each in made if checksum and each.transcript != checksum]
         for model in {type(each) for each in moved}:
             anchors = dict(model._default_manager.filter(recording=self.recording).values_list("pk", "anchors"))

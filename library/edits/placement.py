@@ -55,17 +55,20 @@ def _side(contribution: Contribution, moment: str) -> Side | None:
 
 
 def place(contributions: Sequence[Contribution], words: Sequence[Word], length: Seconds, transcript: str) -> None:
-    """Moves those that refer to another transcript onto this one. Edits must come in the order of their making."""
+    """Moves those that refer to another transcript onto this one.
+
+    They must come in the order of their making, so that each meets the corrections that its author saw and no others.
+    """
     locator = Locator(words)
-    for edit in contributions:
-        if isinstance(edit, Edit) and is_correction(edit) and not edit.undone:
-            if edit.transcript != transcript:
-                _place_correction(edit, locator, length)
-            if not edit.orphaned and (run := overlay.run_of(edit, locator.words)):
-                locator.replace(run, overlay.replacement(edit, locator.words, run))
     for each in contributions:
-        if each.transcript != transcript and each.anchors and not is_correction(each):
-            _place_moments(each, locator, length)
+        if not isinstance(each, Edit) or not is_correction(each):
+            if each.transcript != transcript and each.anchors:
+                _place_moments(each, locator, length)
+        elif not each.undone:
+            if each.transcript != transcript:
+                _place_correction(each, locator, length)
+            if not each.orphaned and (run := overlay.run_of(each, locator.words)):
+                locator.replace(run, overlay.replacement(each, locator.words, run))
         each.transcript = transcript
 
 
