@@ -32,6 +32,7 @@ STAGES: list[Stage] = [
     texts.TEXT,
     captions.CAPTIONS,
     speech.SPEECH,
+    captions.MATCHES,
     captions.TRANSCRIPT,
     stories.DRAFT_SEGMENTS,
     media.PLAYABLE,

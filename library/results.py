@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from functools import cached_property
 from math import inf
 from typing import Any, Generic, TypeVar
@@ -155,9 +156,19 @@ class StoryLayout:
     icon: Seconds | None = None
 
 
+class Match(StrEnum):
+    """How a file of captions or a script compares with a recording's speech."""
+
+    SAME = "same"
+    OTHER = "other"
+    PART = "part"  # it was saved over captions that are in use, and has lost most of their words
+    UNKNOWN = "unknown"  # there is no speech to tell by, or the file is in another language or cannot be read
+
+
 MEDIA = RecordingResultType[MediaInfo]("media", MediaInfo)
 METADATA = RecordingResultType[Metadata]("metadata", Metadata)
 CAPTIONS = RecordingResultType[list[Transcript]]("captions", list[Transcript])  # and scripts, the likeliest first
+MATCHES = RecordingResultType[dict[str, Match]]("matches", dict[str, Match])  # by each file's checksum
 SPEECH = RecordingResultType[Transcript]("speech", Transcript)
 TRANSCRIPT = TranscriptResultType("transcript", Transcript)  # the best of those two
 PLAYABLE = RecordingResultType[str]("playable", str)  # a file in the recording's folder; empty when the original plays

@@ -5,14 +5,14 @@ from itertools import islice
 from analysis.documents.metadata import Metadata
 from analysis.documents.readers import Document, read_documents
 from analysis.text.sentences import transcript_of
-from ingest.intake.provenance import catalogued, forget_unrelated_predecessor, is_version_of, with_earlier
+from ingest.intake.provenance import catalogued, forget_unrelated_predecessor, supersedes, with_earlier
 from ingest.queue.leases import Lease
 from ingest.stage import path_of
 from ingest.stages.texts import TEXT, TEXT_METADATA, id_of, is_story_list, text_metadata, text_transcript
 from library import results
 from library.edited import EditedRecording, StoredRecording
 from library.models import Original, Recording, Tombstone
-from library.publish import Publication, write
+from library.publish import Publication, publish_if_outdated, write
 from library.removal import absorb
 
 DOCUMENTS_A_COMMIT = 100
@@ -66,6 +66,9 @@ def _enter_batch(original: Original, many: bool, listed: Metadata, batch: list[D
         write(publications)
         if original.replaces:
             _supersede(original, original.replaces, list(known), new, many)
+    for recording in known.values():
+        if recording.original_id != original.pk:  # it came first in another file, so this job's stages pass it by
+            publish_if_outdated(recording)
 
 
 def _supersede(original: Original, before: Original, unchanged: list[str], new: list[Recording], many: bool) -> None:
@@ -74,5 +77,5 @@ def _supersede(original: Original, before: Original, unchanged: list[str], new: 
     for recording in new:
         if recording.given_ref or not many:
             for earlier in before.recordings.filter(given_ref=recording.given_ref, edits=None, notes=None, clips=None):
-                if is_version_of(earlier, EditedRecording(recording).computed_transcript):
+                if supersedes(EditedRecording(recording).computed_transcript, earlier):
                     absorb(earlier, recording)

@@ -12,6 +12,7 @@ from library.inventory import stated
 from library.models import Copy, Original, Recording
 
 SHARED_PHRASES = 0.4  # of three words, between two versions of one programme or text
+MIN_KEPT = 0.5  # the share of a file's words that a new version must have, to take its place
 
 
 def catalogued(original: Original) -> Metadata:
@@ -43,6 +44,15 @@ def forget_unrelated_predecessor(original: Original, transcript: Transcript) -> 
 def is_version_of(earlier: Recording, transcript: Transcript) -> bool:
     old, new = _phrases(EditedRecording(earlier).computed_transcript), _phrases(transcript)
     return len(old & new) >= SHARED_PHRASES * min(len(old), len(new))
+
+
+def is_cut_short(earlier: Transcript, later: Transcript) -> bool:
+    """A copy or a save that broke off must not replace the whole."""
+    return len(later.words) < MIN_KEPT * len(earlier.words)
+
+
+def supersedes(later: Transcript, earlier: Recording) -> bool:
+    return is_version_of(earlier, later) and not is_cut_short(EditedRecording(earlier).computed_transcript, later)
 
 
 def with_earlier(metadata: Metadata, recording: Recording) -> Metadata:

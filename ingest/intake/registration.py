@@ -66,7 +66,9 @@ def register(path: Path, root: Path) -> Arrival:
     with transaction.atomic():
         original, new = Original.objects.get_or_create(checksum=checksum, defaults=details)
         known = not new and (original.is_in_use() or original.deleted)
-        if replaces and replaces != original and not original.recordings.exists():  # it may be changed back
+        if (
+            replaces and replaces != original and (replaces.replaces == original or not original.recordings.exists())
+        ):  # changed back
             original.replaces = replaces
             original.save(update_fields=["replaces"])
         if not known:  # an earlier try may have failed through a wrong ending

@@ -4,17 +4,26 @@ import hashlib
 import os
 import shutil
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
 from itertools import count
 from pathlib import Path
 
 from django.conf import settings
+from django.db import transaction
 from pathvalidate import sanitize_filename
 
+from analysis.documents.manifests import read_manifest
+from analysis.documents.metadata import Metadata, merge_metadata
 from analysis.errors import NewsreelError
 from ingest.disk import DiskFull, check_room, is_full_disk, scratch_folder
 from ingest.intake.registration import Arrival, take_in
-from library.models import Original
+from ingest.models import Phase
+from ingest.queue import jobs
+from library.hashing import content_hash
+from library.inventory import stated
+from library.models import Copy, Original
 
 ABANDONED_AFTER = 600  # seconds
 
@@ -30,18 +39,73 @@ class BrokenUpload(NewsreelError):
     pass
 
 
-def store_upload(name: str, chunks: Iterable[bytes], size: int, language: str = "") -> Arrival:
+def store_upload(name: str, chunks: Iterable[bytes], size: int, language: str = "", batch: str = "") -> Arrival:
     """Streams `size` bytes to disk and queues them ahead of the backlog. Of `name`, only the last part is used."""
+    name = safe_name(name)
+    with _received(chunks, size) as (file, checksum):
+        known = Original.objects.filter(checksum=checksum, deleted=False).first()
+        path = (known.path() if known else None) or _keep(file, name)
+    root = _root_of(batch) if batch and path.is_relative_to(settings.HOME / "uploads") else path.parent
+    with transaction.atomic():
+        arrival = take_in(path, root, asked_for=True, urgent=True, language=language)
+        original = arrival.original
+        # Sending a file of stories again is how those that were deleted from it come back.
+        if original.kind == Original.Kind.DOCUMENTS and original.tombstones.all().delete()[0]:
+            return Arrival(original, known=False)
+        if (
+            not arrival.known and original.kind != Original.Kind.MEDIA
+        ):  # it may be a revision, which its words will show
+            namesakes = Original.objects.filter(name=name, copies__location__startswith="uploads/").exclude(pk=checksum)
+            original.replaces = namesakes.order_by("-added_at").first()
+            original.save(update_fields=["replaces"])
+    return arrival
+
+
+def apply_manifest(name: str, chunks: Iterable[bytes], size: int, batch: str = "") -> tuple[str, int, list[str]]:
+    """Gives uploads the details that a manifest has for them, as if it lay beside them in a folder.
+
+    Returns its checksum, the number of files that it describes, and its problems. Uploads have no folders, so a row
+    finds the latest one of its file's name. With a `batch`, only the files that were sent under it count.
+    """
+    name, problems = safe_name(name), list[str]()
+    with _received(chunks, size) as (file, checksum):
+        rows = read_manifest(file.rename(file.with_name(name)), problems)
+    copies = Copy.objects.filter(location__startswith="uploads/").select_related("original")
+    sent = copies.filter(root=Copy.location_of(_root_of(batch))) if batch else copies
+    by_name = {
+        spelling.casefold(): copy.original
+        for copy in sent.order_by("-original__kind", "original__added_at")  # a name without its ending means the media
+        for spelling in (copy.path.name, copy.path.stem)
+    }
+    described = {}
+    for path, row in rows.items():
+        if original := by_name.get(safe_name(path).casefold()):
+            described[original] = row
+        elif not (batch and path == "."):
+            problems.append(f"{name}: no file called {path} was sent before it.")
+    if batch and (for_all := rows.get(".")):
+        described = {each: merge_metadata(described.get(each, Metadata()), for_all) for each in by_name.values()}
+    for original, row in described.items():
+        with transaction.atomic():
+            original.catalogued = asdict(merge_metadata(stated(row), Metadata(**original.catalogued)))
+            original.save(update_fields=["catalogued"])
+            jobs.enqueue(original, Phase.READ, urgent=True)
+    return checksum, len(described), problems
+
+
+def _root_of(batch: str) -> Path:
+    """What is sent together has one root, as the files of one folder have. No such folder is made."""
+    return settings.HOME / "uploads" / f"batch-{content_hash(batch)}"
+
+
+@contextmanager
+def _received(chunks: Iterable[bytes], size: int) -> Iterator[tuple[Path, str]]:
+    """Yields a scratch file of the upload, and its checksum."""
     if size > settings.MAX_UPLOAD_BYTES:
         raise TooLarge
     check_room(size)
-    name = safe_name(name)
     with scratch_folder() as folder:
-        received = folder / "upload"
-        checksum = _receive(chunks, received, size)
-        known = Original.objects.filter(checksum=checksum, deleted=False).first()
-        path = (known.path() if known else None) or _keep(received, name)
-    return take_in(path, asked_for=True, urgent=True, language=language)
+        yield folder / "upload", _receive(chunks, folder / "upload", size)
 
 
 def clear_abandoned_uploads() -> None:

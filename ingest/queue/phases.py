@@ -7,7 +7,7 @@ from django.db import DatabaseError
 from django.db.models import Q
 
 from ingest.disk import DiskFull, check_room, is_full_disk
-from ingest.intake import documents, recordings
+from ingest.intake import documents, pairing, recordings
 from ingest.models import Job, Phase
 from ingest.pipeline import explained, run_stages
 from ingest.queue import jobs
@@ -45,18 +45,31 @@ def run_job(lease: Lease) -> None:
 def _run_phase(original: Original, lease: Lease) -> list[str]:
     phase, skipped = Phase(lease.job.phase), []
     if phase == Phase.READ:
-        if original.kind != Original.Kind.MEDIA and (media := recordings.media_beside(original)):
-            for each in media:
-                _then(lease, Phase.READ, each)
+        if original.kind != Original.Kind.MEDIA and _is_left_to_media(original, lease):
             return []
         if original.kind == Original.Kind.DOCUMENTS:
             skipped = documents.enter_documents(original, lease)
         else:
             recordings.enter_recording(original, lease)
     failures = run_stages(original, lease)
+    media = original.recordings.first() if original.kind == Original.Kind.MEDIA else None
+    if media and phase in (Phase.READ, Phase.RECOGNISE, Phase.UPGRADE) and pairing.pair(media):
+        _then(lease, Phase.READ, original)
     if (following := _after(phase, original)) is not None:
         _then(lease, following, original)
     return [*skipped, *failures]
+
+
+def _is_left_to_media(file: Original, lease: Lease) -> bool:
+    """Hands captions or a script to the media that they may belong to. Those that belong to none stand alone."""
+    is_taken = False
+    for media in pairing.media_beside(file):
+        if file not in pairing.candidates(media):
+            is_taken |= media.original.tombstones.filter(id=file.recording_id).exists()  # a person dropped it for good
+        elif pairing.belongs(file, media) is not False:
+            is_taken = True
+            _then(lease, Phase.READ, media.original)
+    return is_taken
 
 
 def _after(phase: Phase, original: Original) -> Phase | None:

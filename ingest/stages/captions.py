@@ -1,37 +1,32 @@
 """The stages that bring in captions and scripts, and join them to the speech."""
 
-import os
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
-from analysis.captions.sidecars import SCRIPT_SUFFIX, sidecars_of
+from analysis.captions.sidecars import SCRIPT_SUFFIX
 from analysis.errors import NewsreelError
 from analysis.media.timecode import Timecode
 from analysis.timeline import Origin, Transcript
-from ingest.intake.files import checksum_of
+from ingest.intake import pairing
+from ingest.intake.provenance import is_cut_short
 from ingest.models import Phase
-from ingest.stage import TIMED_KINDS, RecordingContext, RecordingStage, path_of
+from ingest.stage import MEDIA_KINDS, TIMED_KINDS, RecordingContext, RecordingStage, path_of
 from library import results
-from library.models import ID_LENGTH, Original, Recording
+from library.models import Original, Recording
+from library.results import Match
+
+_CUT_SHORT = "{} was saved again with less than half its words, so both versions are kept."
 
 
-def has_content(path: Path) -> bool:
-    return path.is_file() and os.access(path, os.R_OK) and path.stat().st_size > 0
+def _checksums(files: Iterable[Original]) -> list[str]:
+    return sorted(file.checksum for file in files)
 
 
-def _sidecars(recording: Recording) -> dict[str, Path]:
-    """Returns, by checksum, those beside any copy of the media, and those that once were and are still somewhere."""
-    beside = [path for copy in recording.original.copies.all() for path in sidecars_of(copy.path)]
-    known = [alias.original.path() for alias in recording.sidecars()]
-    found = {checksum_of(path): path for path in (*beside, *known) if path and has_content(path)}
-    rejected = set(recording.original.tombstones.values_list("id", flat=True))
-    return {checksum: path for checksum, path in found.items() if checksum[:ID_LENGTH] not in rejected}
+def _written(path: Path) -> Transcript:
+    from analysis.captions.read import read_captions, read_script
 
-
-def _checksums(recording: Recording) -> list[str]:
-    """Captions that have gone offline stay in use."""
-    found = _sidecars(recording) if recording.has_media else {}
-    return sorted(found or set(recording.sidecars().values_list("original_id", flat=True)))
+    return read_script(path) if path.suffix.lower() == SCRIPT_SUFFIX else read_captions(path)
 
 
 @lru_cache(maxsize=1)
@@ -44,16 +39,20 @@ def captions_of(original: Original) -> Transcript:
 
 def _read(context: RecordingContext) -> list[Transcript]:
     from analysis.captions.embedded import embedded_captions
-    from analysis.captions.read import read_captions, read_script, shift_to_recording
+    from analysis.captions.read import shift_to_recording
 
-    if not context.recording.has_media:
-        return [captions_of(context.recording.original)]
-    found, info, sidecars = [], context.info, _sidecars(context.recording)
-    if context.config and not sidecars and (previous := context.previous) is not None:
-        return previous  # they cannot be read again, and must not be lost
-    for path in sidecars.values():
+    recording, original = context.recording, context.recording.original
+    if not recording.has_media:
+        if Recording.objects.filter(original=original.replaces_id).exists():
+            context.notices.append(_CUT_SHORT.format(original.name))
+        return [captions_of(original)]
+    found, info = [], context.info
+    paths = [path for file in pairing.joined(recording) if (path := file.path())]
+    if context.config and not paths and (previous := context.previous) is not None:
+        return previous  # captions that have gone offline stay in use
+    for path in paths:
         try:
-            found.append(read_script(path) if path.suffix.lower() == SCRIPT_SUFFIX else read_captions(path))
+            found.append(_written(path))
         except NewsreelError as error:
             context.notices.append(str(error))
     found += [embedded_captions(context.path, info) or Transcript()]
@@ -66,6 +65,32 @@ def _read(context: RecordingContext) -> list[Transcript]:
 
 def _is_timed(written: Transcript) -> bool:
     return bool(written.words) and written.words[0].origin != Origin.SCRIPT
+
+
+def _matches(context: RecordingContext) -> dict[str, Match]:
+    from analysis.captions.align import LanguageMismatch, TranscriptMismatch, best_transcript
+
+    media, speech, matches = context.recording, context.get(results.SPEECH) or Transcript(), context.previous or {}
+    for file in pairing.candidates(media):
+        if not (path := file.path()):
+            continue
+        matches[file.checksum] = Match.UNKNOWN
+        try:
+            written = _written(path) if speech.words or pairing.replaces_joined(file, media) else Transcript()
+            in_use = context.get(results.CAPTIONS) if pairing.replaces_joined(file, media) else None
+            if in_use and is_cut_short(in_use[0], written):
+                matches[file.checksum] = Match.PART
+                context.notices.append(_CUT_SHORT.format(file.name))
+            elif speech.words and written.words and best_transcript(speech, written) is not written:
+                matches[file.checksum] = Match.SAME
+        except TranscriptMismatch as error:
+            if not isinstance(error, LanguageMismatch):
+                matches[file.checksum] = Match.OTHER
+                if path.parent in {copy.path.parent for copy in media.original.copies.all()}:
+                    context.notices.append(f"{file.name} does not match what is said here, so it stands alone.")
+        except NewsreelError:
+            pass  # the stage that reads it says why
+    return matches
 
 
 def _align_captions(context: RecordingContext) -> Transcript | None:
@@ -93,8 +118,20 @@ CAPTIONS = RecordingStage(
     kinds=TIMED_KINDS,
     phases=(Phase.READ, Phase.UPGRADE),
     compute=_read,
-    config_key=_checksums,
+    config_key=lambda recording: _checksums(pairing.joined(recording) if recording.has_media else ()),
     reads_original=True,
+)
+MATCHES = RecordingStage(
+    result=results.MATCHES,
+    version=1,
+    label="Comparing captions with the speech",
+    subject="the pairing of captions",
+    cost=0.0002,
+    needs=(results.CAPTIONS, results.SPEECH),
+    kinds=MEDIA_KINDS,
+    phases=(Phase.READ, Phase.RECOGNISE, Phase.UPGRADE),
+    compute=_matches,
+    config_key=lambda recording: _checksums(pairing.candidates(recording)),
 )
 TRANSCRIPT = RecordingStage(
     result=results.TRANSCRIPT,

@@ -129,6 +129,9 @@ class Recording(models.Model):
     def has_media(self) -> bool:
         return self.kind in (self.Kind.VIDEO, self.Kind.AUDIO)
 
+    def has_contributions(self) -> bool:
+        return self.edits.exists() or self.notes.exists() or self.clips.exists()
+
     def sidecars(self) -> "models.QuerySet[Alias]":
         """Returns the files of captions and scripts that belong to its media."""
         found = self.aliases.exclude(original__kind=Original.Kind.MEDIA).select_related("original")

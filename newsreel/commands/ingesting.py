@@ -13,14 +13,15 @@ from analysis.errors import NewsreelError
 from analysis.media.probe import probe
 from analysis.timeline import clock
 from ingest.intake.files import files_in, kind_of, readable, skipped_files
-from ingest.intake.recordings import media_beside
+from ingest.intake.pairing import candidates, media_beside
 from ingest.intake.registration import take_in
 from ingest.models import OPEN, Job, Phase
 from ingest.queue import estimates
+from ingest.stage import MEDIA_KINDS
 from ingest.upgrades import Upgrade, ask_for_speech
-from library.models import Copy, Original, Story
+from library.models import Copy, Original, Recording, Story
 from newsreel.commands.arguments import language_in
-from newsreel.commands.progress import bar, say
+from newsreel.commands.progress import bar, counted, say
 from newsreel.commands.run_jobs import run_jobs
 
 
@@ -86,6 +87,12 @@ def ingest(arguments: Namespace) -> bool:
         Upgrade(speech=False, only=originals).queue()
         phases += [Phase.ABSTRACT, Phase.UPGRADE]
     run_jobs(set(originals), phases)
+    # Captions beside a file that was named may have turned out to be a recording of their own.
+    media = Recording.objects.filter(kind__in=MEDIA_KINDS, original__jobs__updated_at__gte=began).distinct()
+    beside = {file.pk: file for each in media if each.original_id in originals for file in candidates(each)}
+    if beside.keys() - originals.keys():
+        originals |= beside
+        run_jobs(set(originals), phases)
     for job in Job.objects.filter(updated_at__gte=began).exclude(state=Job.State.DONE).select_related("original"):
         if job.original_id in originals and job.state not in OPEN:
             for problem in job.error.splitlines() or ["Cancelled."]:
@@ -104,10 +111,12 @@ def _take(path: Path, root: Path | None, language: str, originals: dict[str, Ori
         return
     if arrival.known or original.pk in originals:
         other_name = f", as {original.name}" if original.name != readable(path.name) else ""
-        say(f"{readable(path.name)} is already in the archive{other_name}.")
+        gone = original.tombstones.count() if original.kind == Original.Kind.DOCUMENTS else 0
+        less = f", less {counted(gone, 'story', 'stories')} that you deleted. Upload it to bring back all" * bool(gone)
+        say(f"{readable(path.name)} is already in the archive{other_name}{less}.")
     originals[original.pk] = original
     if original.kind != Original.Kind.MEDIA:
-        originals |= {media.pk: media for media in media_beside(original)}
+        originals |= {media.original_id: media.original for media in media_beside(original)}
 
 
 def _report(original: Original) -> None:

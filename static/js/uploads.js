@@ -8,12 +8,16 @@ const zone = document.getElementById("dropzone");
 const waiting = [];
 let sending = 0;
 
-function enqueue(file) {
+// Returns a function that sends the file in its turn, and whose promise is kept when that has ended in any way.
+function prepare(file, batch) {
   const row = document.getElementById("upload").content.firstElementChild.cloneNode(true);
   const [bar, state, cancel] = ["progress", ".state", "button"].map((part) => row.querySelector(part));
   const request = new XMLHttpRequest();
-  const query = new URLSearchParams({ name: file.name, language: zone.querySelector("select").value });
-  const isCatalogue = /\.[ct]sv$/i.test(file.name);
+  const query = new URLSearchParams({ name: file.name, language: zone.querySelector("select").value, batch });
+  const isCatalogue = !batch && /\.[ct]sv$/i.test(file.name);
+  let onEnd;
+  const ended = new Promise((resolve) => (onEnd = resolve));
+  let isOver = false;
   row.querySelector(".name").textContent = file.name;
   document.getElementById("uploads").append(row);
 
@@ -22,6 +26,8 @@ function enqueue(file) {
     state.className = failed ? "state error" : "state muted";
     bar.remove();
     cancel.remove();
+    isOver = true;
+    onEnd();
   };
   const start = () => {
     request.open("POST", `/api/${isCatalogue ? "catalogue" : "uploads"}?${query}`);
@@ -36,9 +42,12 @@ function enqueue(file) {
   };
   request.onload = () => {
     if (request.status >= 300) return finish(reason(request.responseText), true);
-    const { known, name, message, problems } = JSON.parse(request.responseText);
+    const { known, name, message, described, problems } = JSON.parse(request.responseText);
     if (isCatalogue) finish([message, ...problems.slice(0, 20)].join(" "), problems.length > 0);
-    else finish(known ? `The archive already has this, as ${name}.` : "Sent. The work on it is shown below.");
+    else if (described !== null) {
+      const summary = `It describes ${described} file${described === 1 ? "" : "s"}.`;
+      finish([summary, ...problems.slice(0, 20)].join(" "), problems.length > 0);
+    } else finish(known ? `The archive already has this, as ${name}.` : "Sent. The work on it is shown below.");
     document.body.dispatchEvent(new Event("changed"));
   };
   request.onerror = () => finish(UNREACHABLE, true);
@@ -53,16 +62,25 @@ function enqueue(file) {
   };
   if (file.size > zone.dataset.limit) finish(`Uploads are limited to ${zone.dataset.limit / 1e9} GB.`, true);
   else if (/\.(xlsx?|ods|numbers)$/i.test(file.name)) finish("Save the catalogue as CSV, and send that.", true);
-  else waiting.push(start);
+  return () => {
+    if (!isOver) waiting.push(start);
+    sendNext();
+    return ended;
+  };
 }
 
 function sendNext() {
   for (; sending < AT_ONCE && waiting.length; sending += 1) waiting.shift()();
 }
 
-onFiles(zone, (files) => {
-  files.forEach(enqueue);
-  sendNext();
+// A manifest describes what was sent with it, so it goes last. Dropped alone, it is a catalogue of the whole archive.
+onFiles(zone, async (files) => {
+  const isTable = (file) => /\.(csv|tsv|json)$/i.test(file.name);
+  const batch = files.every(isTable) ? "" : crypto.getRandomValues(new Uint32Array(3)).join("-");
+  const rounds = [files.filter((file) => !isTable(file)), files.filter(isTable)];
+  for (const round of rounds.map((some) => some.map((file) => prepare(file, batch)))) {
+    await Promise.all(round.map((send) => send()));
+  }
 });
 
 addEventListener("beforeunload", (event) => sending && event.preventDefault());

@@ -86,8 +86,7 @@ def test_wrong_captions_are_taken_off_their_media_until_they_are_asked_for(archi
     ingested(tmp_path / "news.flac", captions, phases=[Phase.READ, Phase.RECOGNISE])
     recording = Recording.objects.get()
     assert "harbo" in words(recording) and not recording.sidecars() and not recording.notices
-    read(captions, asked_for=True)
-    reject_captions(recording.sidecars().get())
+    assert words(read(captions, asked_for=True)) == BAKERY and not recording.sidecars()
     other = read(spoken(tmp_path / "bread.flac", BAKERY))
     read(captions.rename(tmp_path / "bread.srt"))
     assert other.sidecars() and not recording.sidecars()

@@ -70,7 +70,7 @@ def test_captions_that_arrived_first_pass_their_notes_and_links_to_their_media(a
     alone = ingested(captioned(tmp_path / "news.srt"))
     assert alone.kind == "captions" and alone.stories.get().end > 5
     notes.add_note(alone, 2.0, "ask the harbour master")
-    recording = ingested(spoken(tmp_path / "news.flac"), phases=[Phase.READ])
+    recording = ingested(spoken(tmp_path / "news.flac"), phases=[Phase.READ, Phase.RECOGNISE])
     assert Recording.objects.get() == recording == recording_by_id(alone.id)
     assert recording.notes.get().text == "ask the harbour master"
 

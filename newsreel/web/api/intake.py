@@ -1,6 +1,7 @@
 """Uploads, and the jobs that work on them."""
 
 from functools import partial
+from pathlib import Path
 from typing import Literal
 
 from django.conf import settings
@@ -8,8 +9,9 @@ from django.http import HttpRequest
 from ninja import Query, Router, Status
 from pydantic import BaseModel, Field
 
+from analysis.documents.manifests import MANIFEST_SUFFIXES
 from ingest.intake.registration import Arrival
-from ingest.intake.uploads import store_upload
+from ingest.intake.uploads import apply_manifest, store_upload
 from ingest.models import Job, Phase
 from ingest.queue import jobs
 from ingest.queue.backlog import backlog
@@ -31,6 +33,8 @@ class Uploaded(BaseModel):
     checksum: str = Field(description="SHA-256. Give it to /jobs to follow the work")
     known: bool = Field(description="The archive already had this content")
     recording_id: str | None = Field(description="For video and sound: the id that its recording has, or will have")
+    described: int | None = Field(default=None, description="For a manifest: the number of files that it describes")
+    problems: list[str] = Field(default=[], description="For a manifest: its rows that could not be used")
 
 
 class JobState(BaseModel):
@@ -110,9 +114,16 @@ def _state(job: Job) -> JobState:
 
 
 @router.post("/uploads", response={202: Uploaded}, openapi_extra=RAW_BODY)
-def upload(request: HttpRequest, name: Text, language: Text = "") -> Status[Uploaded]:
-    """The body is the file: video, sound, captions or text. It goes ahead of the backlog."""
-    return _uploaded(store_upload(name, chunks(request), content_length(request), chosen_language(language)))
+def upload(request: HttpRequest, name: Text, language: Text = "", batch: Text = "") -> Status[Uploaded]:
+    """The body is the file: video, sound, captions or text, which goes ahead of the backlog, or a manifest of earlier
+    uploads. Give files that belong together the same `batch`, any word of your own, and send their manifest last."""
+    if Path(name).suffix.lower() in MANIFEST_SUFFIXES:
+        checksum, described, problems = apply_manifest(name, chunks(request), content_length(request), batch)
+        answer = Uploaded(
+            name=name, checksum=checksum, known=False, recording_id=None, described=described, problems=problems
+        )
+        return Status(202, answer)
+    return _uploaded(store_upload(name, chunks(request), content_length(request), chosen_language(language), batch))
 
 
 @router.post("/uploads/sample", response={202: Uploaded})
