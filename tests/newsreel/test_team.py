@@ -12,6 +12,7 @@ import pytest
 
 from studio.processes import eventually, newsreel, postgres_programs, serving, start, stopped_after, team_servers
 from tests.bulletins import BAKERY, FERRY, spoken, stories_file
+from tests.newsreel.test_backup import SMALL_WRITER, unpacked
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("CI") and not (postgres_programs() and shutil.which("redis-server")),
@@ -59,3 +60,11 @@ def test_two_workers_share_the_jobs_and_one_finishes_what_the_killed_one_began(t
         assert newsreel(tmp_path / "again", "export", **team).stdout == exported
         more = stories_file(tmp_path / "more.jsonl", {"text": "Rain followed."})
         assert newsreel(tmp_path / "again", "ingest", "--quick", more, **team).returncode == 0
+
+
+def test_a_backup_of_the_first_release_restores_to_postgresql_and_is_upgraded_there(tmp_path):
+    with team_servers() as team:
+        assert newsreel(tmp_path, "restore", unpacked("edited-backup-1", tmp_path), **team).returncode == 0
+        assert newsreel(tmp_path, "upgrade", "--keep-speech", **team, **SMALL_WRITER).returncode == 0
+        assert "Heater blamed for blaze" in newsreel(tmp_path, "search", "investigators", **team).stdout
+        assert newsreel(tmp_path, "verify", "--check-only", **team).returncode == 0
