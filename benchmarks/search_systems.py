@@ -60,7 +60,7 @@ def newsreel(
 ) -> Ranked:
     names = list(collection.texts)
     requests = {
-        topic: SearchRequest(query, filters_of(collection, topic), limit=limit, retrievers=retrievers)
+        topic: SearchRequest(query, filters_of(collection, topic), limit=limit, retrievers=retrievers, within=True)
         for topic, query in collection.topics.items()
     }
     return {topic: [names[key] for key in engine.run(snapshot, request)] for topic, request in requests.items()}

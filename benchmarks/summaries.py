@@ -15,6 +15,7 @@ from statistics import mean, median
 import numpy as np
 
 from analysis.captions.read import read_captions
+from analysis.documents.broadcast_clock import BroadcastClock
 from analysis.media.audio import decode_audio
 from analysis.media.probe import probe
 from analysis.speech.diarisation import diarise
@@ -173,7 +174,7 @@ def speed_table(data: Path) -> None:
         f"drafts of {len(articles)} articles": seconds(lambda: [draft(text_story(text)) for text in articles]),
         "a 30 s skim of the longest story": median(seconds(lambda: skim(longest[0], 30, "new year")) for _ in range(5)),
         "a briefing from the 20 longest": median(
-            seconds(lambda: briefing(longest, [""] * 20, "new year")) for _ in range(5)
+            seconds(lambda: briefing(longest, [BroadcastClock()] * 20, "new year")) for _ in range(5)
         ),
     }
     print_table(["work", "seconds"], times.items())

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import datetime, timedelta
 from itertools import islice
 
 from django.db.models import prefetch_related_objects
@@ -13,6 +12,7 @@ from analysis.timeline import Seconds, Transcript, join_words, overlapping
 from library.edits.overlay import is_named
 from library.models import Recording, Story
 from library.utterances import voice_of
+from newsreel.airtimes import clock_of
 from newsreel.links import moment_url
 from search import service
 from search.results import Filters, Hit, SearchRequest
@@ -70,7 +70,5 @@ def _times(recording: Recording, at: Seconds) -> tuple[object, str, str]:
 
     Hours are always written, since a spreadsheet takes 15:39 for a time of day.
     """
-    if not recording.timed:
-        return "", "", ""
-    aired = datetime.fromisoformat(recording.date) + timedelta(seconds=int(at)) if "T" in recording.date else None
-    return round(at, 3), timestamp(at)[:-4], aired.isoformat() if aired else ""
+    aired = clock_of(recording).aired(at)
+    return (round(at, 3), timestamp(at)[:-4], aired) if recording.timed else ("", "", aired)

@@ -7,6 +7,7 @@ from typing_extensions import TypedDict  # pydantic, which documents the API fro
 from analysis.timeline import Timed
 from analysis.transcript_formats import span_json
 from library.models import Story
+from newsreel.airtimes import clock_of
 from newsreel.links import moment_url
 from search.results import MatchKind, SearchResult, SearchResults
 
@@ -20,6 +21,7 @@ class HitJson(SpanJson):
     text: str
     match: MatchKind
     why: str
+    aired: str | None
 
 
 class StoryJson(SpanJson):
@@ -36,18 +38,21 @@ class StoryJson(SpanJson):
 class ResultJson(StoryJson):
     score: float
     at: float | None
+    aired: str | None
     quote: SpanJson
     speaker: str | None
     link: str
     snippet: str
     hits: list[HitJson]
     missing: list[str]
+    exact: bool
     repeats: list[str]
 
 
 class ResultsJson(TypedDict):
     query: str
     total: int
+    stories: int
     page: int
     pages: int
     results: list[ResultJson]
@@ -80,17 +85,24 @@ def brief_json(story: Story) -> StoryJson:
 
 
 def result_json(result: SearchResult[Story]) -> ResultJson:
-    story = result.story
+    story, clock = result.story, clock_of(result.story.recording)
     return ResultJson(
         **brief_json(story),
         score=round(float(result.score), 6),
         at=round(result.at, 3) if story.recording.timed else None,
+        aired=clock.aired(result.at) or None,
         quote=_span(result.quote, story),
         speaker=result.speaker or None,
         link=moment_url(story.recording_id, result.quote.start, end=result.quote.end),
         snippet=result.snippet_text,
-        hits=[HitJson(**_span(hit, story), text=hit.text, match=hit.match, why=hit.why) for hit in result.hits],
+        hits=[
+            HitJson(
+                **_span(hit, story), text=hit.text, match=hit.match, why=hit.why, aired=clock.aired(hit.start) or None
+            )
+            for hit in result.hits
+        ],
         missing=result.missing,
+        exact=result.exact,
         repeats=[repeat.ref for repeat in result.repeats],
     )
 
@@ -99,6 +111,7 @@ def results_json(results: SearchResults[Story]) -> ResultsJson:
     return ResultsJson(
         query=results.request.query,
         total=results.total,
+        stories=results.stories,
         page=results.request.page,
         pages=results.pages,
         results=[result_json(result) for result in results.results],
@@ -108,5 +121,5 @@ def results_json(results: SearchResults[Story]) -> ResultsJson:
         absent=results.absent,
         did_you_mean=results.did_you_mean or None,
         refinements=results.refinements,
-        facets={name: dict(counts) for name, counts in results.facets.items()},
+        facets={name: {each.value: each.stories for each in counts} for name, counts in results.facets.items()},
     )

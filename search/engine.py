@@ -1,19 +1,21 @@
 """Takes a query from its text to a page of results. Stories are known here only by their keys."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from tantivy import Query
 
+from search.index.clauses import any_of, one_of
 from search.index.snapshot import Snapshot
 from search.listing import suggestions
 from search.listing.duplicates import collapse_duplicates
-from search.listing.result_set import ResultSet
+from search.listing.result_set import Matches, ResultSet
 from search.listing.snippets import hits_of
-from search.query.filters import NOT_HIDDEN, filter_queries
+from search.query.filters import NOT_HIDDEN, Selection
 from search.query.parser import parse
-from search.query.plan import plan_query
+from search.query.plan import QueryPlan, plan_query
 from search.query.tree import Node, relax_phrases
 from search.ranking.candidates import Candidate, load_candidates
 from search.ranking.cutoff import apply_cutoff
@@ -21,16 +23,18 @@ from search.ranking.phonetic_search import find_phonetic_matches, with_phonetic_
 from search.ranking.scoring import SCORING_DEPTH, rerank, score_candidates
 from search.results import ALL_RETRIEVERS, QueryHits, SearchRequest, SearchResult, SearchResults
 
-MAX_NEAR_MATCHES = 5  # stories offered when a phrase is not found
+MAX_NEAR_MATCHES = 5  # stories offered when nothing is found
 
 
 def search(snapshot: Snapshot, request: SearchRequest, synonyms: str = "") -> SearchResults[int]:
     tree = parse(request.query, snapshot.detail_names)
-    result_set = _ranked(tree, snapshot, request, synonyms)
+    result_set = _result_set(tree, snapshot, request, synonyms)
     results = result_set.page()
-    if not results.total and (loose := relax_phrases(tree)) != tree:
-        closest = replace(request, sort="relevance", page=1, limit=MAX_NEAR_MATCHES)
-        results = replace(results, near=_ranked(loose, snapshot, closest, synonyms).page().results)
+    for loose, closest in () if results.total else _looser_searches(tree, snapshot, request):
+        closest = replace(closest, sort="relevance", page=1, limit=MAX_NEAR_MATCHES)
+        if near := _result_set(loose, snapshot, closest, synonyms).page().results:
+            results = replace(results, near=near, near_within=loose == tree)
+            break
     if not request.suggestions:
         return results
     confident = [each.entry for each in result_set.head.values() if each.confident]
@@ -42,40 +46,63 @@ def search(snapshot: Snapshot, request: SearchRequest, synonyms: str = "") -> Se
     )
 
 
-def _ranked(tree: Node, snapshot: Snapshot, request: SearchRequest, synonyms: str) -> ResultSet:
-    filters, retrievers = filter_queries(request.filters), request.retrievers
+def _result_set(tree: Node, snapshot: Snapshot, request: SearchRequest, synonyms: str) -> ResultSet:
+    """Decides which stories match, and only then narrows them, so that a count beside a filter is what it opens."""
+    selection, retrievers = Selection(snapshot, tree, request.filters), request.retrievers
+    scope = selection.queries() if request.within else []
     # 1. Plan what to look for, and what a story must satisfy.
-    plan = plan_query(tree, snapshot, synonyms)
+    plan = plan_query(selection.question, snapshot, synonyms)
     if "sounds" in retrievers:
-        plan = with_phonetic_operands(plan, partial(plan_query, tree, snapshot, synonyms), snapshot, filters)
-    hiding = request.filters.hides_adverts and not plan.names_kind
+        plan = with_phonetic_operands(
+            plan, partial(plan_query, selection.question, snapshot, synonyms), snapshot, scope
+        )
     # 2. Retrieve by words, sounds and meaning; find the terms and their sound-alikes in each story; score it.
-    candidates = score_candidates(snapshot, plan, filters, retrievers) if plan.terms else []
-    # Adverts and teasers are ranked too, to be counted, unless they crowd out the rest.
-    if hiding and sum(each.entry.hidden for each in candidates) > SCORING_DEPTH / 2:
-        candidates = score_candidates(snapshot, plan, [*filters, NOT_HIDDEN], retrievers)
-    # 3. Rerank the best few with the cross-encoder.
+    candidates = score_candidates(snapshot, plan, scope, retrievers) if plan.terms else []
+    # 3. Rerank the best few, and apply the cut-off.
+    ranked = _best(candidates, plan, retrievers)
+    # Where adverts and teasers crowd out the rest, that is ranked again by itself.
+    if sum(each.entry.hidden for each in candidates) > SCORING_DEPTH / 2:
+        rest = _best(score_candidates(snapshot, plan, [*scope, NOT_HIDDEN], retrievers), plan, retrievers)
+        adverts = (each for each in ranked if each.entry.hidden)
+        ranked = sorted([*rest, *adverts], key=lambda each: -each.score - each.rerank_bonus)
+    # 4. Add all other stories that have every term.
+    stories = one_of("key", [each.key for each in ranked])
+    # Text with no word in it, such as "???", finds nothing, whereas filters alone or no text at all list everything.
+    readable = plan.terms or plan.required or selection.question != tree or not request.query.strip()
+    if retrievers == ALL_RETRIEVERS and readable:
+        stories = any_of([stories, plan.all_terms_query])
+    # 5. Filter, count and order them, collapse duplicates and make snippets.
+    return ResultSet(snapshot, Matches(plan, ranked, stories), selection, request)
+
+
+def _best(candidates: list[Candidate], plan: QueryPlan, retrievers: Set[str]) -> list[Candidate]:
     if "rerank" in retrievers:
         rerank(candidates, plan)
-    # 4. Apply the cut-off. A subset of the retrievers is only ever measured, so it has none.
+    # A subset of the retrievers is only ever measured, so it has no cut-off.
     if retrievers == ALL_RETRIEVERS:
-        kept = apply_cutoff(candidates, plan)
-    else:
-        kept = [each for each in candidates if each.score > 0]
-    # 5. Add all other stories that have every term; count them, collapse duplicates and make snippets.
-    return ResultSet(snapshot, plan, request, kept, hiding)
+        return apply_cutoff(candidates, plan)
+    return [each for each in candidates if each.score > 0]
+
+
+def _looser_searches(tree: Node, snapshot: Snapshot, request: SearchRequest) -> Iterator[tuple[Node, SearchRequest]]:
+    """Yields what to try for near matches: ranking only what passes the filters, then a phrase as plain words."""
+    if not request.within and Selection(snapshot, tree, request.filters).queries():
+        request = replace(request, within=True)
+        yield tree, request
+    if (loose := relax_phrases(tree)) != tree:
+        yield loose, request
 
 
 def every_result(snapshot: Snapshot, request: SearchRequest, synonyms: str = "") -> Iterator[list[SearchResult[int]]]:
     """Yields in batches all that `search` would list on all its pages, without collapsing duplicate airings."""
-    return _ranked(parse(request.query, snapshot.detail_names), snapshot, request, synonyms).all_results()
+    return _result_set(parse(request.query, snapshot.detail_names), snapshot, request, synonyms).all_results()
 
 
 def run(snapshot: Snapshot, request: SearchRequest, synonyms: str = "") -> list[int]:
     """Returns the keys that `search` lists, each followed by its duplicates, or else those of its near matches."""
     tree = parse(request.query, snapshot.detail_names)
-    for each in dict.fromkeys([tree, relax_phrases(tree)]):
-        keys = list(_ranked(each, snapshot, request, synonyms).ordered(request.limit))
+    for each, asked in chain([(tree, request)], _looser_searches(tree, snapshot, request)):
+        keys = _result_set(each, snapshot, asked, synonyms).ranking(request.limit)
         if groups := collapse_duplicates(snapshot, keys):
             return [key for leader, repeats in groups.items() for key in (leader, *repeats)][: request.limit]
     return []

@@ -29,7 +29,7 @@ from search.index.snapshot import Snapshot
 from search.index.sources import records
 from search.index.store import Index, Writer, cached_embedder
 
-FORMAT = 4  # raise it with any change to what is indexed, or to how words are analysed
+FORMAT = 5  # raise it with any change to what is indexed, or to how words are analysed
 # An index of this format or a later one answers while its successor is built, so new fields go last in the schema.
 OLDEST_READABLE_FORMAT = 4
 BATCH = 100  # stories

@@ -9,9 +9,10 @@ from analysis.timeline import Seconds, Span, StoryKind
 S = TypeVar("S")
 MatchKind = Literal["word", "sound", "meaning", "screen", "note"]
 Sort = Literal["relevance", "newest", "oldest"]
-Period = Literal["day", "week", "month", "year", "all"]
+Period = Literal["hour", "day", "week", "month", "year", "all"]
 
 FACETS = ("source", "programme", "year", "kind", "medium", "language", "speaker", "person", "place", "tag")
+NARROWING_FACETS = ("speaker", "person", "place", "tag")  # a story has many of each, so a second value narrows a list
 HIDDEN_KINDS = (StoryKind.COMMERCIAL.value, StoryKind.TEASER.value)
 ALL_RETRIEVERS = frozenset({"words", "sounds", "meaning", "rerank"})  # BM25, phonetic, dense, and the reranker
 
@@ -19,9 +20,12 @@ ALL_RETRIEVERS = frozenset({"words", "sounds", "meaning", "rerank"})  # BM25, ph
 @dataclass(frozen=True)
 class Filters:
     facets: Mapping[str, Sequence[str]] = field(default_factory=dict)  # for each of FACETS, any of these values
-    since: str = ""  # "2016", "2016-01" or "2016-01-31"; both ends are included
+    since: str = ""  # from "2016" to "2016-01-31T18:00:30", on the broadcaster's clock; both ends are included
     until: str = ""
     adverts: bool = False  # also adverts and teasers, which asking for a kind brings too
+    also: Sequence[tuple[str, str]] = ()  # facets and values, all of which a story must have as well
+    lacking: Sequence[str] = ()  # facets of which it must have no value
+    spoken: bool = False  # only stories whose transcript has a term as it is spelt, as a mention needs
 
     @property
     def hides_adverts(self) -> bool:
@@ -37,6 +41,7 @@ class SearchRequest:
     limit: int = 10
     suggestions: bool = True  # facets, a spelling and refinements, which only a page shows
     retrievers: frozenset[str] = ALL_RETRIEVERS  # a subset measures what each is worth
+    within: bool = False  # rank as if the archive held only what passes the filters, which admits looser matches
 
 
 class Hit(NamedTuple):
@@ -67,7 +72,8 @@ class SearchResult(Generic[S]):
     hits: list[Hit]  # in order of time
     snippet: list[SnippetPart]
     why: list[str]  # the reasons worth a line: all but plain word hits
-    missing: list[str]  # the query's terms that the story lacks
+    missing: list[str] = field(default_factory=list)  # the query's terms that the story lacks
+    exact: bool = True  # it has the whole query as it is spelt; in order of time, the others come after those that do
     repeats: list[S] = field(default_factory=list)  # other airings of the same story, collapsed into this one
 
     @property
@@ -78,6 +84,7 @@ class SearchResult(Generic[S]):
 class FacetCount(NamedTuple):
     value: str
     stories: int
+    added: bool = False  # they are not listed now, and choosing the value too would add them
 
 
 @dataclass(frozen=True)
@@ -88,12 +95,20 @@ class SearchResults(Generic[S]):
     total: int = 0  # on all pages, with repeats collapsed
     stories: int = 0  # with repeats counted, as facets count them
     hidden: int = 0  # adverts and teasers that match too
-    near: list[SearchResult[S]] = field(default_factory=list)  # when a phrase is not found: stories that come close
+    near: list[SearchResult[S]] = field(default_factory=list)  # when nothing is found: stories that come close
+    near_within: bool = False  # they come close among what passes the filters, and not to a phrase
+    may_widen: bool = False  # the request could find more with `within`
     weak: bool = False  # there are results, but none is confident: they are sound-alikes or the closest there is
     absent: list[str] = field(default_factory=list)  # terms that no story has, as they are spelt
     facets: dict[str, list[FacetCount]] = field(default_factory=dict)
     did_you_mean: str = ""  # a whole query
     refinements: list[str] = field(default_factory=list)  # each ready to add to the query
+
+    @property
+    def first_loose(self) -> SearchResult[S] | None:
+        """Returns the result on this page from which an order of time begins again, with the looser matches."""
+        loose = (each for each in self.results if not each.exact)
+        return None if self.request.sort == "relevance" else next(loose, None)
 
     @property
     def pages(self) -> int:
@@ -119,7 +134,7 @@ class PictureMatch(Generic[S]):
 class Point:
     """A point is one period of one series. Where nothing was recorded, the counts are None: a gap, not a zero."""
 
-    period: str  # "all", "2016", "2016-01", or a day; a week goes by its Monday
+    period: str  # "all", "2016", "2016-01", a day, or an hour as "2016-01-31T18:00"; a week goes by its Monday
     since: str  # with `until`, the Filters that lead to its stories
     until: str
     hours: float
@@ -134,12 +149,14 @@ class Point:
 @dataclass(frozen=True)
 class Series:
     query: str
-    exact_query: str  # searching for this finds just the stories that were counted
+    exact_query: str  # searching for this, with the filter `spoken`, finds just the stories that were counted
     counted: str  # says what was counted, or why nothing could be
     source: str | None  # None for all sources together
     points: list[Point]  # none for a source whose stories are all undated
     undated: int  # mentions in stories whose date is unknown, or vaguer than a period
     hidden: int  # further mentions, in the adverts and teasers that were left out
+    stories: int  # that hold its mentions, the undated ones too; one that runs into a second period counts once
+    sound_alikes: int  # the undated ones too
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,10 @@ from search.indexer import snapshot
 from search.listing import suggestions
 from search.listing.result_set import BATCH_STORIES
 from search.mentions import chart
+from search.mentions.airtime import whole_stories
 from search.mentions.counting import MentionCounter
 from search.query import synonyms
+from search.query.filters import NOT_HIDDEN
 from search.results import (
     ALL_RETRIEVERS,
     Chart,
@@ -82,12 +84,17 @@ def mentions(
     return chart(snapshot(), queries, filters or Filters(), period, by_source)
 
 
+def stories_by_day() -> dict[int, int]:
+    """Counts the stories that a listing shows by the day, such as 20160131, on which they began."""
+    return {each.slot.day: each.stories for each in whole_stories(snapshot(), NOT_HIDDEN, hourly=False)}
+
+
 def each_mention(query: str, filters: Filters | None = None) -> Iterator[tuple[Story, list[Hit]]]:
     """Yields exactly the mentions that a chart counts, oldest first."""
     found = MentionCounter(snapshot(), query, filters or Filters()).mentions()
-    while batch := dict(islice(found, BATCH_STORIES)):
-        stories = _stories(batch)
-        yield from ((stories[key], hits) for key, hits in batch.items() if key in stories)
+    while batch := list(islice(found, BATCH_STORIES)):
+        stories = _stories({key for key, _ in batch})
+        yield from ((stories[key], hits) for key, hits in batch if key in stories)
 
 
 def run(topics: Mapping[str, str], limit: int = 1000, retrievers: frozenset[str] = ALL_RETRIEVERS) -> evaluation.Run:

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ VOICE_MARKER = "\x02{}\x03"
 """This is how a voice that the format names stands in the text."""
 
 MAX_CUE_GAP_SECONDS = 1.0  # after a longer gap, the same words were said again
+# Newscasts that show each row once repeat in under 1% of their cues, and samples that roll in a fifth or more.
+MIN_REDRAWN_SHARE = 0.05  # of the cues, from which a file is one that shows its rows again
 _MARKUP = re.compile(
     r"<(?P<time>(?:\d+:)?\d\d:\d\d[.,]\d+)>|<v(?:\.[^\s<>]*)?[ \t]+(?P<voice>[^<>\n]{1,100})>|(?P<break><br ?/?>)"
     r"|<rt>[^<>]*(?:</rt>)?|</?[A-Za-z][^<>\n]{0,200}>",
@@ -34,11 +36,14 @@ def deduplicate_cues(cues: Iterable[Passage]) -> list[Passage]:
     screens = [screen for screen in map(_screen, sorted(cues, key=lambda cue: cue.start)) if screen.text]
     repeats = [0, *map(_repeated_length, screens, screens[1:])]
     rolls = [0 < repeat < len(screen.text) for screen, repeat in zip(screens, repeats, strict=False)]
+    redrawn = _redrawn_screens(screens, repeats)
     runs: list[Passage] = []
     for index, screen in enumerate(screens):
-        # One short repeat among captions that do not roll was said twice: "No." "No."
         rolling = sum(rolls[max(0, index - 2) : index + 3]) > rolls[index] or bool(screen.times)
-        together = index > 0 and screen.start - screens[index - 1].end <= MAX_CUE_GAP_SECONDS
+        # Among captions that show each row once, a repeat was said twice. A whole repeat is no evidence for itself.
+        evidence = len(redrawn) - (repeats[index] == len(screen.text))
+        redrawing = evidence >= MIN_REDRAWN_SHARE * len(screens)
+        together = redrawing and index > 0 and screen.start - screens[index - 1].end <= MAX_CUE_GAP_SECONDS
         doubled = index > 0 and screen.start == screens[index - 1].start
         whole_phrase = together and len(screen.text[: repeats[index]].split()) >= 3
         gains_a_row = together and rolls[index] and screen.text[repeats[index]] == "\n"
@@ -52,6 +57,15 @@ def deduplicate_cues(cues: Iterable[Passage]) -> list[Passage]:
             runs[-1] = runs[-1]._replace(text=runs[-1].text.removesuffix("\n"))
         runs += _runs(screen, skipped)
     return runs
+
+
+def _redrawn_screens(screens: Sequence[CaptionScreen], repeats: Sequence[int]) -> set[str]:
+    """Returns the texts of the screens that show something of the one before."""
+    return {
+        screen.text
+        for before, screen, repeat in zip(screens, screens[1:], repeats[1:], strict=False)
+        if repeat or _without_standing_rows(screen, before) != screen
+    }
 
 
 def _screen(cue: Passage) -> CaptionScreen:

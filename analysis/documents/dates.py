@@ -19,6 +19,10 @@ _SPREADSHEET_MONTH = re.compile(r"([A-Za-z]{3})-(\d\d)")  # Jan-16; a spreadshee
 _SPREADSHEET_MIDNIGHT = re.compile(r" (?:0:00|00:00:00|12:00:00 AM)$")  # what a date with no time is saved with
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d{1,2}) ?([/.-]) ?(\d{1,2}) ?\2 ?(\d{4}|\d{2})(?!\d)")
 _HAS_YEAR = re.compile(r"\d{4}|[A-Za-z]{3}\.?[-/ ]\d\d$|\d\d?[-/ ][A-Za-z]{3,}[-/ ]\d\d\b")
+_ZONE = re.compile(
+    r"\d:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[AaPp][Mm])? ?"
+    r"(?P<zone>(?:UTC|GMT)? ?[-+]\d\d?(?::?\d\d)?|Z|UTC|[A-Z]{1,4}T)$"
+)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
 
@@ -41,6 +45,12 @@ def parse_date(text: str, day_first: bool | None = None) -> str:
     if not parsed or not EARLIEST_YEAR <= int(parsed[:4]) <= date.today().year + 50:
         raise BadDate(f'"{written[:80]}" is not a date. Write it as 2016-01-31, 2016-01 or 2016.')
     return parsed
+
+
+def zone_in(text: str) -> str:
+    """Returns the zone that is written after a time of day, which `parse_date` leaves out, or an empty string."""
+    found = _ZONE.search(text.strip())
+    return "" if not found else "UTC" if found["zone"] == "Z" else found["zone"].strip()
 
 
 def is_vague(text: str) -> bool:

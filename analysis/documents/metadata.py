@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from analysis.documents.dates import BadDate, is_vague, parse_date
+from analysis.documents.broadcast_clock import ZONE_FIELD, zone_among
+from analysis.documents.dates import BadDate, is_vague, parse_date, zone_in
 from analysis.text.language import language_code
 
 _NAMES_OF_FIELD = {
@@ -26,7 +27,7 @@ _SUFFIXES = re.compile(r"(?:\.(?:cc\d|[a-z]{2}(?:-[A-Za-z]{2})?))*\.[A-Za-z]\w{1
 _TIMESTAMP = re.compile(
     r"(?<![\dA-Za-z])(?P<year>(?:19|20)\d\d)(?P<dash>[-_.]?)(?P<month>[01]\d)(?P=dash)(?P<day>[0-3]\d)"
     r"(?:(?! \d{4}\b)[-_ T]?(?P<hour>[01]\d|2[0-3])[-_.:h]?(?P<minute>[0-5]\d)"
-    r"(?:[-_.:]?(?P<second>[0-5]\d))?)?(?![\dA-Za-z])"
+    r"(?:[-_.:]?(?P<second>[0-5]\d))?(?P<utc>Z|[-_ ]?(?:UTC|GMT)(?![-+]\d))?)?(?![\dA-Za-z])"
 )
 _WORDED_DATE = re.compile(
     r"(?<![^\W_])(?:(?:\d\d?(?:st|nd|rd|th)?[ _-])?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[ _-]"
@@ -54,7 +55,13 @@ def merge_metadata(*candidates: Metadata) -> Metadata:
     def first(name: str) -> str:
         return next(filter(None, (getattr(candidate, name) for candidate in candidates)), "")
 
-    extra = {name: value for candidate in reversed(candidates) for name, value in candidate.extra.items()}
+    extra = {
+        name: value
+        for candidate in reversed(candidates)
+        for name, value in candidate.extra.items()
+        # The zone of a time that was overruled says nothing about the one that overruled it.
+        if name != ZONE_FIELD or candidate.date in ("", first("date"))
+    }
     return Metadata(first("source"), first("programme"), first("title"), first("date"), first("language"), extra)
 
 
@@ -83,7 +90,9 @@ def from_fields(fields: Mapping[str, str], problems: list[str], day_first: bool 
             if is_vague(written := extra.pop(column)):
                 extra[f"{column} as written"] = written
             if len(date) == 10 and re.match(r"\d\d?:\d\d", extra.get(columns["time"], "")):
-                date = parse_date(f"{date}T{extra.pop(columns['time'])}")
+                date = parse_date(written := f"{date}T{extra.pop(columns['time'])}")
+            if not zone_among(extra):
+                extra |= _zone_field(zone_in(written))
         except BadDate as error:
             problems.append(str(error))
     if column := columns["language"]:
@@ -108,11 +117,12 @@ def from_name(name: str) -> Metadata:
     date = _date_if_any(written)
     if not date or _DEVICE.fullmatch(before):  # a camera names its files by when it made them
         return Metadata()
+    extra = _zone_field("UTC" if stamp and stamp["utc"] else "")
     if _CALL_SIGN.fullmatch(before):
-        return Metadata(source=before, programme=after, date=date)
+        return Metadata(source=before, programme=after, date=date, extra=extra)
     if len(date) > 10 and (channel := re.fullmatch(r"[A-Z]{2} ([A-Z][\w-]+) (.+)", after)):  # ..._US_CNN_Newsroom
-        return Metadata(source=channel[1], programme=channel[2], date=date)
-    return Metadata(title=f"{before} {after}".strip(), date=date)
+        return Metadata(source=channel[1], programme=channel[2], date=date, extra=extra)
+    return Metadata(title=f"{before} {after}".strip(), date=date, extra=extra)
 
 
 def from_tags(tags: Mapping[str, str]) -> Metadata:
@@ -124,7 +134,13 @@ def from_tags(tags: Mapping[str, str]) -> Metadata:
     )
     date = _date_if_any(written)
     copied_from_creation = len(date) > 10 and stated.get("creation_time", "")[:10] == date[:10]
-    return Metadata(source, programme, title, "" if copied_from_creation else date)
+    if copied_from_creation or not date:
+        return Metadata(source, programme, title)
+    return Metadata(source, programme, title, date, extra=_zone_field(zone_in(written)))
+
+
+def _zone_field(zone: str) -> dict[str, str]:
+    return {ZONE_FIELD: zone} if zone else {}
 
 
 def _as_words(part: str) -> str:

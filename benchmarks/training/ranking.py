@@ -33,7 +33,7 @@ from benchmarks.search_data import (
 )
 from benchmarks.search_systems import filters_of, index_collection
 from benchmarks.spoken_stories import opening
-from search.query.filters import filter_queries
+from search.query.filters import Selection
 from search.query.parser import parse
 from search.query.plan import QueryPlan, plan_query
 from search.ranking.candidates import Candidate
@@ -122,11 +122,10 @@ def candidates_of(
     for collection in collections:
         snapshot, keys = index_collection(collection, work), {name: key for key, name in enumerate(collection.texts)}
         for topic, query in collection.topics.items():
-            plan = plan_query(parse(query), snapshot)
+            plan = plan_query(tree := parse(query), snapshot)
             if plan.terms and not plan.required:
-                candidates = score_candidates(
-                    snapshot, plan, filter_queries(filters_of(collection, topic)), ALL_RETRIEVERS
-                )
+                scope = Selection(snapshot, tree, filters_of(collection, topic)).queries()
+                candidates = score_candidates(snapshot, plan, scope, ALL_RETRIEVERS)
                 yield plan, candidates, {keys[name] for name in collection.qrels.get(topic, ())}
 
 

@@ -86,7 +86,7 @@ def _align_captions(context: RecordingContext) -> Transcript | None:
 
 CAPTIONS = RecordingStage(
     result=results.CAPTIONS,
-    version=2,
+    version=3,
     label="Reading captions",
     subject="captions",
     cost=0.0002,

@@ -60,7 +60,7 @@ MEDIA = RecordingStage(
 )
 METADATA = RecordingStage(
     result=results.METADATA,
-    version=1,
+    version=2,
     label="Reading its details",
     subject="sources, programmes and dates",
     cost=0.0,

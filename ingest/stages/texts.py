@@ -62,7 +62,7 @@ def _transcript(context: RecordingContext) -> Transcript | None:
 
 TEXT_METADATA = RecordingStage(
     result=results.METADATA,
-    version=1,
+    version=2,
     label="Reading its details",
     subject="texts' sources and dates",
     cost=0.0,

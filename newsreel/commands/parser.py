@@ -79,11 +79,17 @@ def parser() -> ArgumentParser:
     subparser.add_argument(
         "--limit", type=_positive, metavar="N", help="10 by default; 1000 for each topic; all with --csv"
     )
+    subparser.add_argument(
+        "--sort",
+        choices=("relevance", "newest", "oldest"),
+        default="relevance",
+        help="the last two go by when a hit aired",
+    )
     adverts(subparser)
 
     subparser = command("mentions", "count how often words were said, as CSV", "searching")
     subparser.add_argument("queries", nargs="+", metavar="QUERY")
-    subparser.add_argument("--period", choices=("day", "week", "month", "year", "all"), default="all")
+    subparser.add_argument("--period", choices=("hour", "day", "week", "month", "year", "all"), default="all")
     subparser.add_argument("--by-source", action="store_true", help="count each source apart")
     subparser.add_argument("--each", action="store_true", help="a row for each mention, with its sentence")
     adverts(subparser)

@@ -11,6 +11,7 @@ from analysis.errors import NewsreelError
 from analysis.timeline import clock
 from library.exports import csv_lines
 from library.models import Outbox, Story
+from newsreel.airtimes import day_and_time
 from newsreel.commands.arguments import existing
 from newsreel.commands.progress import bar, printable, say
 from newsreel.hit_table import mention_rows, result_rows
@@ -26,12 +27,14 @@ def search(arguments: Namespace) -> None:
     if sum(map(bool, (arguments.query, arguments.audio, arguments.topics))) != 1:
         raise NewsreelError("Give one of: a query, --audio FILE, or --topics FILE.")
     if arguments.topics:
+        if arguments.sort != "relevance":
+            raise NewsreelError("A TREC run is in order of relevance. Leave out --sort.")
         _print_trec_run(arguments.topics, arguments.limit or 1000)
         return
     query = _transcribe_query(arguments.audio) if arguments.audio else _readable(" ".join(arguments.query))
     suggestions = not (arguments.json or arguments.csv)
     request = SearchRequest(
-        query, Filters(adverts=arguments.adverts), limit=arguments.limit or 10, suggestions=suggestions
+        query, Filters(adverts=arguments.adverts), arguments.sort, limit=arguments.limit or 10, suggestions=suggestions
     )
     _update_index()
     if arguments.csv:
@@ -76,13 +79,17 @@ def _transcribe_query(file: Path) -> str:
 
 def _show(results: SearchResults[Story]) -> None:
     if results.near:
-        say("That phrase is not in the archive. These come close:")
+        lack = "No match passes these filters" if results.near_within else "That phrase is not in the archive"
+        say(f"{lack}. These come close:")
     if results.weak:
         say("Nothing matches well. These only sound like it or come closest:")
     for number, result in enumerate(results.results or results.near, 1):
+        if result is results.first_loose:
+            say("The rest lack some of the words as they were typed:")
         print(_format_result(number, result))
-    found = f"{results.total} {'story' if results.total == 1 else 'stories'}" if results.total else "Nothing"
-    say(f"{found} found." + (f" Did you mean: {results.did_you_mean}" if results.did_you_mean else ""))
+    found = f"{results.stories} {'story' if results.stories == 1 else 'stories'}" if results.stories else "Nothing"
+    folded = f", listed as {results.total} without their repeats" if results.total < results.stories else ""
+    say(f"{found} found{folded}." + (f" Did you mean: {results.did_you_mean}" if results.did_you_mean else ""))
     if results.hidden:
         say(f"Adverts and teasers left out: {results.hidden}. Add --adverts to see them.")
 
@@ -90,10 +97,11 @@ def _show(results: SearchResults[Story]) -> None:
 def _format_result(number: int, result: SearchResult[Story]) -> str:
     story, recording = result.story, result.story.recording
     place = f"{recording.name}, {clock(result.at)} in" if recording.timed else recording.name
+    aired = " ".join(day_and_time(recording, result.at)).strip()
     speaker = result.speaker and f"said by {result.speaker}"
     lines = [
         f"{number}. {story.title}",
-        " · ".join(filter(None, (recording.source, recording.date[:10], place, speaker, story.ref))),
+        " · ".join(filter(None, (recording.source, aired, place, speaker, story.ref))),
         "".join(f"*{piece.text}*" if piece.hit else piece.text for piece in result.snippet),
         *result.why,
         f"without: {', '.join(result.missing)}" if result.missing else "",

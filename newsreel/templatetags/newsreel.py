@@ -9,11 +9,12 @@ from django.http import HttpRequest
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from analysis.timeline import clock
+from analysis.timeline import Seconds, clock
 from ingest.intake.files import readable
 from ingest.models import OPEN, Job
 from library.models import Original, Recording
 from newsreel import links
+from newsreel.airtimes import clock_of, day_and_time
 from newsreel.web.pages import browse
 from newsreel.web.parts import cards, facets
 from newsreel.web.parts.labels import language_name, readable_date
@@ -45,6 +46,19 @@ def outlet(recording: Recording) -> str:
     A text's title is its story's, so it would say nothing.
     """
     return recording.source or recording.programme or (recording.timed and recording.title) or recording.name
+
+
+@register.simple_tag
+def aired(recording: Recording, at: Seconds) -> SafeString:
+    """Writes when a moment went on air, as far as that is known."""
+    day, time = day_and_time(recording, at)
+    written = ", ".join(filter(None, (readable_date(day), time)))
+    return format_html('<time datetime="{}">{}</time>', clock_of(recording).aired(at) or day, written)
+
+
+@register.filter
+def day_and_hour(date: str) -> str:
+    return readable_date(date, with_time=True)
 
 
 @register.filter

@@ -37,13 +37,17 @@ class FilterParameters(BaseModel):
     person: list[Text] = []
     place: list[Text] = []
     tag: list[Text] = []
-    since: Text = Field("", description="2016, 2016-01 or 2016-01-31")
+    since: Text = Field("", description="2016, 2016-01, 2016-01-31 or 2016-01-31T18:00")
     until: Text = Field("", description="Included, like `since`")
     adverts: bool = Field(False, description="Also adverts and teasers")
+    also: list[Text] = Field([], description="Such as `person:Ann Lee`. A story must have each of these as well")
+    lacking: list[Text] = Field([], description="Filters such as `source`, of which a story must have no value")
+    spoken: bool = Field(False, description="Only stories whose transcript has the words as they are spelt")
 
     def filters(self) -> Filters:
         facets = {name: values for name in FACETS if (values := getattr(self, name))}
-        return Filters(facets, self.since.strip(), self.until.strip(), self.adverts)
+        also = [each.partition(":")[::2] for each in self.also]
+        return Filters(facets, self.since.strip(), self.until.strip(), self.adverts, also, self.lacking, self.spoken)
 
 
 class SearchParameters(FilterParameters):
@@ -51,9 +55,10 @@ class SearchParameters(FilterParameters):
     sort: Sort = "relevance"
     page: PageNumber = 1
     limit: int = Field(10, ge=1, le=MAX_RESULTS)
+    within: bool = Field(False, description="Rank only what passes the filters, which admits looser matches")
 
     def request(self, suggestions: bool = True) -> SearchRequest:
-        return SearchRequest(self.q, self.filters(), self.sort, self.page, self.limit, suggestions)
+        return SearchRequest(self.q, self.filters(), self.sort, self.page, self.limit, suggestions, within=self.within)
 
 
 class MentionParameters(FilterParameters):

@@ -7,8 +7,9 @@ from analysis.summaries.extractive.briefing import briefing
 from analysis.summaries.extractive.skim import skim, skim_all
 from analysis.summaries.extractive.summary import SummaryLine, summary
 from analysis.timeline import Span
-from library.models import Story
+from library.models import Recording, Story
 from library.results import descriptions
+from newsreel.airtimes import clock_of
 from newsreel.web.parameters import SearchParameters, SkimLength
 from search import service
 from search.results import Hit, QueryHits, SearchResult
@@ -16,6 +17,7 @@ from search.results import Hit, QueryHits, SearchResult
 BRIEFED = 12  # top results
 SKIMMED = 8  # top results
 MAX_RESULTS_SKIM = 600  # seconds
+PLAYABLE_MEDIA = (Recording.Kind.VIDEO.value, Recording.Kind.AUDIO.value)
 
 
 class Piece(NamedTuple):
@@ -42,31 +44,44 @@ def story_skim(story: Story, length: SkimLength, query: str) -> list[Piece]:
     return [Piece(story, span) for span in spans]
 
 
-def _top(search: SearchParameters, count: int) -> tuple[list[SearchResult[Story]], str]:
-    """Returns the best results whatever the page's order, and the query's plain words."""
-    best = search.model_copy(update={"sort": "relevance", "page": 1, "limit": count})
-    results = service.search(best.request(suggestions=False))
+def _top(search: SearchParameters, count: int, **changes: object) -> tuple[list[SearchResult[Story]], str]:
+    """Returns the first results, and the query's plain words."""
+    first = search.model_copy(update={"page": 1, "limit": count, **changes})
+    results = service.search(first.request(suggestions=False))
     return results.results, " ".join(results.terms)
 
 
 def results_briefing(search: SearchParameters, sentences: int) -> list[tuple[Story, SummaryLine]]:
-    results, words = _top(search, BRIEFED)
+    """Briefs from the best results, whatever the page's order."""
+    results, words = _top(search, BRIEFED, sort="relevance")
     stories = [result.story for result in results]
     if not stories:
         return []
-    dates = [story.recording.date for story in stories]
+    clocks = [clock_of(story.recording) for story in stories]
     recordings = [story.recording_id for story in stories]
-    cited = briefing(descriptions(stories), dates, words, sentences, recordings=recordings)
+    cited = briefing(descriptions(stories), clocks, words, sentences, recordings=recordings)
     return [(stories[place], line) for place, line in cited]
 
 
+def playable_media(search: SearchParameters) -> list[str]:
+    """Returns the media that can be played and that the filters allow."""
+    chosen = {medium.casefold() for medium in search.medium}
+    return [medium for medium in PLAYABLE_MEDIA if medium in chosen or not chosen]
+
+
 def results_skim(search: SearchParameters, length: SkimLength) -> list[Piece]:
-    results, words = _top(search.model_copy(update={"medium": search.medium or ["video", "audio"]}), SKIMMED)
-    results = [result for result in results if result.story.recording.has_media]
+    """Skims the first results that can be played."""
+    media = playable_media(search)
+    results, words = _top(search, SKIMMED, medium=media) if media else ([], "")
     if not results:
         return []
     stories = [result.story for result in results]
     seconds = min(MAX_RESULTS_SKIM, length.seconds(sum(story.end - story.start for story in stories)))
     hits = [_spans(result.hits) for result in results]
     chosen = skim_all(descriptions(stories), seconds, words, hits)
-    return [Piece(story, span) for story, spans in zip(stories, chosen, strict=True) for span in spans]
+    pieces = [Piece(story, span) for story, spans in zip(stories, chosen, strict=True) for span in spans]
+    if search.sort == "oldest":
+        return pieces
+    # Programmes come in the order of the results, and each one's stories play as they were broadcast.
+    recordings = [story.recording_id for story in stories]
+    return sorted(pieces, key=lambda piece: (recordings.index(piece.story.recording_id), piece.span.start))

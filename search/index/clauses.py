@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from tantivy import Occur, Query
+from tantivy import FieldType, Occur, Query
 
 from search.index.schema import SCHEMA
 
@@ -17,6 +17,11 @@ def phrase(field: str, words: Sequence[str], slop: int = 0) -> Query:
 
 def one_of(field: str, values: Iterable[str | int]) -> Query:
     return Query.term_set_query(SCHEMA, field, list(values))
+
+
+def between(field: str, lowest: int, highest: int) -> Query:
+    """Selects the numbers from one to another, both included."""
+    return Query.range_query(SCHEMA, field, FieldType.Integer, lowest, highest)
 
 
 def any_of(queries: Iterable[Query]) -> Query:

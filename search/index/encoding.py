@@ -10,13 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 from tantivy import Document
 
+from analysis.documents.broadcast_clock import UNDATED_INSTANT, clock_seconds, last_moment
 from search.index.entries import SIDE_FIELD_SEPARATOR, TermLayers, term_layers
 from search.index.records import TOKEN_DTYPE, WRITTEN_CONFIDENCE, Record
 from search.index.schema import (
+    AIRTIME_FIELDS,
+    CROSSES_DAY,
+    CROSSES_HOUR,
     LABEL_FIELDS,
     MAX_LABEL_CHARACTERS,
     MINHASH_BYTES,
     MINHASH_FIELDS,
+    TIE_BITS,
     date_number,
     detail_name,
     facet_field,
@@ -95,11 +100,7 @@ def _numbers(record: Record, transcript_terms: TermLayers, terms: int) -> dict[s
     return {
         "key": record.key,
         "hidden": int(_is_hidden(record)),
-        "date": date_number(record.date),
-        # These sort from the highest down: undated stories come last, and keys settle ties.
-        "newest": _sortable_minute(record.date or "0001") << 30 | record.key % 2**30,
-        "oldest": -(_sortable_minute(record.date or "9999") << 30 | record.key % 2**30),
-        "day": date_number(record.date) // 10**6,
+        **_airtime(record),
         "version": digest(record.version),
         "terms": terms,
         "rows": len(record.paragraphs),
@@ -107,13 +108,32 @@ def _numbers(record: Record, transcript_terms: TermLayers, terms: int) -> dict[s
     }
 
 
-def _sortable_minute(date: str) -> int:
-    """Returns a number of 33 bits that rises with the date."""
-    number, minutes = date_number(date), 0
-    for unit, size in ((10**10, 10**4), (10**8, 13), (10**6, 32), (10**4, 24), (100, 60)):
-        part, number = divmod(number, unit)
-        minutes = minutes * size + min(part, size - 1)
-    return minutes
+def _airtime(record: Record) -> dict[str, int]:
+    """Returns the fields that say when the story went on air. A date with no time of day lasts its whole length."""
+    clock, (start, end) = record.clock, record.span
+    # Stories with no time of their own stay together by recording, in the order of their broadcast.
+    tie = digest(record.recording) << 16 | min(int(start), 0xFFFF) if record.timed else record.key
+    tie %= 2**TIE_BITS
+    # The two orders sort from the highest down, with undated stories last.
+    if not clock.date:
+        undated = {"oldest": -(UNDATED_INSTANT << TIE_BITS | tie), "newest": -UNDATED_INSTANT << TIE_BITS | tie}
+        return dict.fromkeys(("date", "day", *AIRTIME_FIELDS), 0) | undated
+    first, last = clock.reading(start), clock.reading(end)
+    return {
+        "date": date_number(clock.date),
+        "day": date_number(_first_date(record)) // 10**6,
+        "oldest": -(clock.instant(start) << TIE_BITS | tie),
+        "newest": clock.instant(end) << TIE_BITS | tie,
+        "aired_from": clock_seconds(first),
+        "aired_to": clock_seconds(last if clock.tells_time else last_moment(clock.date)),
+        "hour": clock_seconds(first) // 3600 if clock.tells_time else 0,
+        "crosses": CROSSES_DAY if first.date() != last.date() else CROSSES_HOUR if first.hour != last.hour else 0,
+    }
+
+
+def _first_date(record: Record) -> str:
+    """Returns when the story began, which may be a day after its recording did."""
+    return record.clock.aired(record.span.start) or record.date
 
 
 def _about(record: Record, text: str, tokens: NDArray[np.void], punctuated: bool) -> dict[str, object]:
@@ -126,6 +146,7 @@ def _about(record: Record, text: str, tokens: NDArray[np.void], punctuated: bool
         "key": record.key,
         "hidden": _is_hidden(record),
         "span": record.span,
+        "clock": record.clock,
         "punctuated": punctuated,
         "doubt": estimated_wer or RAW_TEXT_WER * raw,
         "breaks": list(accumulate((len(paragraph.tokens) for paragraph in record.paragraphs), initial=0)),
@@ -135,7 +156,7 @@ def _about(record: Record, text: str, tokens: NDArray[np.void], punctuated: bool
 
 
 def _add_labels(document: Document, record: Record, languages: Sequence[str], language: str) -> None:
-    labels = {**record.labels, "language": list(dict.fromkeys(languages)), "year": [record.date[:4]]}
+    labels = {**record.labels, "language": list(dict.fromkeys(languages)), "year": [_first_date(record)[:4]]}
     for facet, values in labels.items():
         for value in filter(None, values):
             if facet in FACETS:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tantivy import Document
 
+from analysis.documents.broadcast_clock import BroadcastClock
 from analysis.text.normalisation import terms_in
 from analysis.text.tokenisation import stem
 from analysis.timeline import Passage, Span
@@ -55,6 +56,7 @@ class Entry:
         self.key: int = about["key"]
         self.hidden: bool = about["hidden"]  # an advert or a teaser
         self.span = Span(*about["span"])
+        self.clock = BroadcastClock(*about.get("clock", ()))  # an index of format 4 has none
         self.language: str = about["language"]
         self.estimated_wer: float = about["doubt"]  # the share of its words that were probably misheard
         self.punctuated: bool = about["punctuated"]
@@ -71,7 +73,8 @@ class Entry:
 
     @cached_property
     def side_fields(self) -> list[SideField]:
-        return [SideField(*row) for row in json.loads(self._document["asides"][0])]
+        rows = json.loads(self._document["asides"][0])
+        return [SideField(kind, text, start, end, *map(tuple, tags)) for kind, text, start, end, *tags in rows]
 
     @cached_property
     def side_terms(self) -> TermLayers:
@@ -107,6 +110,9 @@ class Entry:
 
     def paragraph_at(self, position: int) -> int:
         return bisect_right(self.breaks, position) - 1
+
+    def time_of(self, position: int) -> float:
+        return round(float(self.tokens["start"][position]), 3)
 
     def extent(self, first: int, last: int) -> tuple[int, int]:
         """Returns the range of characters in `text` that these terms take up."""

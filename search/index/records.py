@@ -9,6 +9,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.documents.broadcast_clock import BroadcastClock
 from analysis.text.normalisation import terms_of
 from analysis.text.phonemes import pronounce
 from analysis.text.tokenisation import stem, stop_words
@@ -28,6 +29,7 @@ class SideField(NamedTuple):
     text: str
     start: Seconds
     end: Seconds
+    tags: tuple[str, ...] = ()  # of a note, whose text ends with them
 
     @property
     def field(self) -> str:
@@ -56,13 +58,18 @@ class Record:
     timed: bool = True
     recording: str = ""
     version: str = ""  # changes whenever anything here does
-    date: str = ""
+    date: str = ""  # of the recording's start
+    zone: str = ""
     labels: Mapping[str, Sequence[str]] = field(default_factory=dict)  # for each of the label fields
     details: Mapping[str, str] = field(default_factory=dict)  # the user's own fields
     side_fields: Sequence[SideField] = ()
     turns: Sequence[tuple[str, Seconds, Seconds]] = ()  # a speaker's name, and from when to when they speak
     keyframes: Sequence[Seconds] = ()
     signatures: NDArray[np.float32] | None = None  # one for each keyframe
+
+    @property
+    def clock(self) -> BroadcastClock:
+        return BroadcastClock(self.date, self.zone, self.timed)
 
 
 def paragraph_of(words: Sequence[Word], language: str = "en", translation: str = "") -> IndexedParagraph:

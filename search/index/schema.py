@@ -13,6 +13,12 @@ NGRAM_PHONEMES = 4  # in an indexed n-gram; 3 to 6 together ranked no better, at
 MINHASH_BYTES = 32  # of the signature by which duplicate airings are detected
 MINHASH_FIELDS = [f"sketch{part}" for part in range(MINHASH_BYTES // 8)]
 
+# A story's first and last second on the broadcaster's clock, the hour of the first (0 without a time of day), and the
+# longest unit whose end it runs over. An index of format 4 lacks these.
+AIRTIME_FIELDS = ("aired_from", "aired_to", "hour", "crosses")
+CROSSES_HOUR, CROSSES_DAY = 1, 2
+TIE_BITS = 28  # of "oldest" and "newest", below the instant
+
 
 def facet_field(facet: str) -> str:
     return f"{facet}_value"
@@ -50,6 +56,8 @@ def _schema() -> Schema:
     builder.add_float_field("seconds", fast=True)
     for name in ("about", "text", "said", "sounds", "asides", "beside", "places"):
         builder.add_bytes_field(name, stored=True)
+    for name in AIRTIME_FIELDS:
+        builder.add_integer_field(name, indexed=True, fast=True)
     return builder.build()
 
 

@@ -10,7 +10,7 @@ from tantivy import DocAddress, Query
 
 from search.index.clauses import all_of, one_of
 from search.index.entries import Entry
-from search.index.schema import facet_field
+from search.index.schema import AIRTIME_FIELDS, facet_field
 from search.index.vectors import VectorTable
 
 MAX_QUERY_LANGUAGES = 4  # in which one query is analysed
@@ -24,9 +24,12 @@ class CorpusSize(NamedTuple):
 
 
 class Snapshot:
-    def __init__(self, searcher: tantivy.Searcher, embeddings: VectorTable, pictures: VectorTable) -> None:
+    def __init__(
+        self, searcher: tantivy.Searcher, embeddings: VectorTable, pictures: VectorTable, fields: Collection[str]
+    ) -> None:
         self.searcher, self.embeddings, self.pictures = searcher, embeddings, pictures
         self.size = searcher.num_docs
+        self.has_airtimes = all(name in fields for name in AIRTIME_FIELDS)  # or only the starts of recordings
 
     @cached_property
     def languages(self) -> list[str]:

@@ -8,6 +8,7 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.documents.broadcast_clock import zone_among
 from analysis.timeline import Seconds, Span
 from library.edits.overlay import is_named
 from library.models import Note, Recording, Story
@@ -38,6 +39,7 @@ def records(keys: Collection[int]) -> list[Record]:
                 recording=recording.id,
                 version=story.fingerprint,
                 date=recording.date,
+                zone=zone_among(recording.extra),
                 labels=_labels(story),
                 details=recording.extra,
                 side_fields=_side_fields(story),
@@ -83,12 +85,14 @@ def _labels(story: Story) -> dict[str, list[str]]:
         "tag": [tag for note in _notes(story) for tag in note.tags],
         **{kind: [name.name for name in story.names.all() if name.kind == kind] for kind in NAME_KINDS},
     }
-    return {facet: list(dict.fromkeys(values)) for facet, values in labels.items()}
+    # A value counts once in a story, in however many letter cases it is written.
+    return {facet: list({value.casefold(): value for value in values}.values()) for facet, values in labels.items()}
 
 
 def _side_fields(story: Story) -> list[SideField]:
     side_fields = [
-        SideField("note", " ".join([note.text, *note.tags]).strip(), note.start, note.start) for note in _notes(story)
+        SideField("note", " ".join([note.text, *note.tags]).strip(), note.start, note.start, tuple(note.tags))
+        for note in _notes(story)
     ]
     if story.title:
         side_fields.append(

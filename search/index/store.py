@@ -61,7 +61,8 @@ class Index:
                 return old
             self._postings.reload()
             # The searcher comes first: vectors are written before the commit that points at them.
-            self._snapshot = Snapshot(self._postings.searcher(), *self.tables(old))
+            fields = [field["name"] for field in json.loads(commit)["schema"]]
+            self._snapshot = Snapshot(self._postings.searcher(), *self.tables(old), fields)
             self._commit = commit
             return self._snapshot
 

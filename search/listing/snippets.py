@@ -1,5 +1,7 @@
 """Says where and why a story matched: its hits, and a snippet with them marked."""
 
+from collections.abc import Sequence
+
 from analysis.text.sentences import sentences, words_of
 from analysis.timeline import Span, Transcript
 from search.index.entries import Entry
@@ -22,13 +24,19 @@ _SIDE_FIELD_LABELS: dict[str, tuple[MatchKind, str]] = {
 }
 
 
-def result_of(candidate: Candidate, plan: QueryPlan, score: float) -> SearchResult[int]:
-    entry, said, hits = candidate.entry, _spoken_hits(candidate), hits_of(candidate)
+def result_of(
+    candidate: Candidate, plan: QueryPlan, score: float, notes: Sequence[SideField] = ()
+) -> SearchResult[int]:
+    """Says where and why a story matched. `notes` are those whose tags it was selected by."""
+    entry, said = candidate.entry, _spoken_hits(candidate)
+    matched = {side_field for _, side_field in candidate.side_fields}
+    tagged = (_side_field_hit(entry, None, note) for note in notes if note not in matched)
+    hits = sorted([*hits_of(candidate, said), *tagged], key=lambda hit: hit.start)
     best = best_passage(candidate, plan)
     if best.match:
         at = said[best.match].start
     elif hits:  # all are in a title, a note or on the screen
-        at = max(hits[0].start, entry.span.start)
+        at = max(notes[0].start if notes else hits[0].start, entry.span.start)
         position = int(entry.tokens["start"].searchsorted(at - 0.001))
         best = best._replace(first=position, last=position)
     elif best.limits and (plan.speakers or candidate.cosines):
@@ -40,7 +48,7 @@ def result_of(candidate: Candidate, plan: QueryPlan, score: float) -> SearchResu
     # A word that the story also has as it is spelt needs no explaining.
     plain = {hit.term for match, hit in said.items() if match.how == "word"}
     nearest_first = sorted(hits, key=lambda hit: abs(hit.start - at))
-    quoted, found = _sentences(entry, best), candidate.found_terms()
+    quoted = _sentences(entry, best)
     return SearchResult(
         candidate.key,
         score,
@@ -50,12 +58,13 @@ def result_of(candidate: Candidate, plan: QueryPlan, score: float) -> SearchResu
         hits=hits,
         snippet=_snippet(entry, best, quoted, said) if quoted else [],
         why=list(dict.fromkeys(hit.why for hit in nearest_first if hit.term not in plain))[:MAX_REASONS],
-        missing=[each.label for number, each in plan.optional.items() if number not in found],
     )
 
 
-def hits_of(candidate: Candidate) -> list[Hit]:
-    hits = list({(hit.start, hit.end): hit for hit in reversed(_spoken_hits(candidate).values())}.values())
+def hits_of(candidate: Candidate, said: dict[TermMatch, Hit] | None = None) -> list[Hit]:
+    """Returns the story's hits in order of time. `said` saves finding those in its transcript again."""
+    spoken = (said or _spoken_hits(candidate)).values()
+    hits = list({(hit.start, hit.end): hit for hit in reversed(spoken)}.values())
     elsewhere = {hit.term for hit in hits}
     for number, side_field in candidate.side_fields:
         if side_field.kind not in ("title", "detail") or number not in elsewhere:
@@ -82,10 +91,13 @@ def _spoken_hits(candidate: Candidate) -> dict[TermMatch, Hit]:
     return hits
 
 
-def _side_field_hit(entry: Entry, number: int, side_field: SideField) -> Hit:
+def _side_field_hit(entry: Entry, number: int | None, side_field: SideField) -> Hit:
     if side_field.kind != "alternative":
         match, where = _SIDE_FIELD_LABELS[side_field.field]
-        return Hit(side_field.start, side_field.end, side_field.text, match, number, f"{where}: {side_field.text}")
+        text = side_field.text
+        if tags := side_field.tags:
+            text = f"{text.removesuffix(' '.join(tags))}[{', '.join(tags)}]"
+        return Hit(side_field.start, side_field.end, text, match, number, f"{where}: {text}")
     starts, ends = entry.tokens["start"], entry.tokens["end"]
     first, last = int(ends.searchsorted(side_field.start + 0.01)), int(starts.searchsorted(side_field.end - 0.01)) - 1
     written = entry.passage(first, last).text if first <= last else ""

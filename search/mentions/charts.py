@@ -1,31 +1,25 @@
-"""Sums the mentions and the hours searched, by period and by source.
-
-A day is a number such as 20160131, with zeros for what is not known.
-"""
+"""Sums the mentions and the hours searched, by period and by source."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import date, timedelta
+from collections.abc import Sequence
+from datetime import datetime
 from itertools import islice
 
 from tantivy import Query
 
 from analysis.errors import NewsreelError
-from search.index.clauses import all_of, any_of, term, without
-from search.index.schema import facet_field
+from search.index.clauses import all_of, any_of
 from search.index.snapshot import Snapshot
-from search.mentions.counting import MentionCounter, StoryCount
+from search.listing.facet_counts import facet_counts
+from search.mentions.airtime import Stretch, airtime
+from search.mentions.counting import MentionCount, MentionCounter
+from search.mentions.periods import period_ranges, period_start, suitable_period
+from search.query.filters import having, lacking
 from search.results import Chart, Filters, Period, Point, Series
 
 MAX_CHART_QUERIES = 6  # a page has a colour for each query
 MAX_CHART_SOURCES = 30
 MAX_CHART_POINTS = 4000  # periods in one series
-Airtime = dict[int, tuple[float, int]]
-"""Airtime maps each day to its seconds and its number of stories."""
-# These two choose the period of a chart for which nobody chose one.
-MAX_DEFAULT_POINTS = 120
-MIN_FILLED_SHARE = 1 / 3  # of the points, which must have recordings
-_MAX_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
 
 
 class ChartTooLarge(NewsreelError):
@@ -39,21 +33,25 @@ def chart(
     if len(queries) > MAX_CHART_QUERIES:
         raise ChartTooLarge(f"A chart compares at most {MAX_CHART_QUERIES} queries.")
     counters = {query: MentionCounter(snapshot, query, filters) for query in queries}
-    days = _airtime(snapshot, searched := any_of(each.searched for each in counters.values()))
-    period = period or suitable_period({day: stories for day, (_, stories) in days.items()})
-    if len(periods := list(islice(period_ranges(list(days), period), MAX_CHART_POINTS + 1))) > MAX_CHART_POINTS:
+    period = period or _default_period(snapshot, list(counters.values()))
+    if period == "hour" and not snapshot.has_airtimes:
+        raise NewsreelError("Hours can be charted once the search index has been rebuilt. Choose days for now.")
+    slots = [each.slot for counter in counters.values() for each in _airtime(snapshot, counter, period)]
+    if len(periods := list(islice(period_ranges(slots, period), MAX_CHART_POINTS + 1))) > MAX_CHART_POINTS:
         raise ChartTooLarge(
             f"The chart would have over {MAX_CHART_POINTS:,} points. Choose a longer period or fewer dates."
         )
     counts = {query: (each.counts(), each.hidden_counts()) for query, each in counters.items()}
+    searched = any_of(each.searched for each in counters.values())
     series: list[Series] = []
     for source, stories in _sources(snapshot, searched) if by_source else [(None, Query.all_query())]:
         keys = set(snapshot.keys(stories)) if by_source else None
-        dated = any(first_day(day, period) for day in _airtime(snapshot, all_of([stories, searched])))
+        aired = {query: _airtime(snapshot, counter, period, stories) for query, counter in counters.items()}
+        dated = any(period_start(each.slot, period) for stretches in aired.values() for each in stretches)
         own = []
         for query, counter in counters.items():
             shown, hidden = ([each for each in part if keys is None or each.key in keys] for part in counts[query])
-            sums = _sums(_airtime(snapshot, all_of([stories, counter.searched])), shown, period)
+            sums = _sums(aired[query], shown, period)
             own.append(
                 Series(
                     query,
@@ -63,9 +61,11 @@ def chart(
                     [_point(since, until, sums[first], counter.countable) for first, since, until in periods if dated],
                     undated=sums[None]["mentions"],
                     hidden=sum(each.mentions for each in hidden),
+                    stories=len({each.key for each in shown if each.mentions}),
+                    sound_alikes=sum(each.sound_alikes for each in shown),
                 )
             )
-        if dated or not by_source or any(each.undated for each in own):
+        if dated or not by_source or any(each.undated or each.sound_alikes for each in own):
             series += own
     return Chart(period, sorted(series, key=lambda each: queries.index(each.query)))
 
@@ -89,33 +89,46 @@ def chart_csv(chart: Chart) -> str:
 
 def _sources(snapshot: Snapshot, stories: Query) -> list[tuple[str | None, Query]]:
     """Returns the sources that the stories come from, each with the query for all its own stories."""
-    field = facet_field("source")
-    counted = snapshot.searcher.aggregate(stories, {"all": {"terms": {"field": field, "size": MAX_CHART_SOURCES + 1}}})
-    names = sorted(bucket["key"] for bucket in counted["all"]["buckets"])
+    names = sorted(each.value for each in facet_counts(snapshot, stories, ["source"], MAX_CHART_SOURCES + 1)["source"])
     if len(names) > MAX_CHART_SOURCES:
         raise ChartTooLarge(
             f"A chart shows at most {MAX_CHART_SOURCES} sources apart. Choose some with the source filter."
         )
-    unknown = without(Query.all_query(), Query.exists_query(field))
-    found: list[tuple[str | None, Query]] = [(name, term(field, name)) for name in names]
-    return [*found, ("", unknown)] if snapshot.count(all_of([stories, unknown])) else found
+    found: list[tuple[str | None, Query]] = [(name, having("source", name)) for name in names]
+    return [*found, ("", lacking("source"))] if snapshot.count(all_of([stories, lacking("source")])) else found
 
 
-def _airtime(snapshot: Snapshot, stories: Query) -> Airtime:
-    days = {"terms": {"field": "day", "size": 60_000}, "aggs": {"seconds": {"sum": {"field": "seconds"}}}}
-    buckets = snapshot.searcher.aggregate(stories, {"days": days})["days"]["buckets"]
-    return {int(bucket["key"]): (bucket["seconds"]["value"] or 0.0, bucket["doc_count"]) for bucket in buckets}
+def _airtime(snapshot: Snapshot, counter: MentionCounter, period: Period, *among: Query) -> list[Stretch]:
+    return airtime(snapshot, all_of([counter.searched, *among]), counter.window, hourly=period == "hour")
 
 
-def _sums(airtime: Airtime, counts: Sequence[StoryCount], period: Period) -> dict[date | None, Counter[str]]:
-    sums: dict[date | None, Counter[str]] = defaultdict(Counter)
-    for day, (seconds, stories) in airtime.items():
-        sums[first_day(day, period)].update(milliseconds=round(seconds * 1000), searched=stories)
-    for _, day, aired, mentions, alike in counts:
-        in_texts = 0 if aired else mentions
-        sums[first_day(day, period)].update(
-            mentions=mentions, stories=int(mentions > 0), sound_alikes=alike, in_texts=in_texts
+def _default_period(snapshot: Snapshot, counters: Sequence[MentionCounter]) -> Period:
+    """Returns the period that suits the dates. A single day is shown by the hour, if its times are known."""
+    days: Counter[int] = Counter()
+    for each in (each for counter in counters for each in _airtime(snapshot, counter, "day")):
+        days[each.slot.day] += each.stories
+    period = suitable_period(days)
+    if period == "day" and len(days.keys() - {0}) == 1 and snapshot.has_airtimes:
+        slots = {each.slot for counter in counters for each in _airtime(snapshot, counter, "hour") if each.slot.day}
+        return "hour" if len(slots) > 1 and all(slot.hour is not None for slot in slots) else period
+    return period
+
+
+def _sums(
+    aired: Sequence[Stretch], counts: Sequence[MentionCount], period: Period
+) -> dict[datetime | None, Counter[str]]:
+    """Sums by period. A story counts once in each period in which it was on air, or has a mention."""
+    sums: dict[datetime | None, Counter[str]] = defaultdict(Counter)
+    for each in aired:
+        first = period_start(each.slot, period)
+        continues = each.follows is not None and period_start(each.follows, period) == first
+        sums[first].update(milliseconds=round(each.seconds * 1000), searched=0 if continues else each.stories)
+    for _, slot, timed, mentions, alike in counts:
+        sums[period_start(slot, period)].update(
+            mentions=mentions, sound_alikes=alike, in_texts=0 if timed else mentions
         )
+    for first, _ in {(period_start(each.slot, period), each.key) for each in counts if each.mentions}:
+        sums[first]["stories"] += 1
     return sums
 
 
@@ -126,46 +139,3 @@ def _point(since: str, until: str, sums: Counter[str], countable: bool) -> Point
         return Point(*searched)
     per_hour = (sums["mentions"] - sums["in_texts"]) / hours if hours else None
     return Point(*searched, sums["mentions"], sums["stories"], sums["sound_alikes"], sums["in_texts"], per_hour)
-
-
-def first_day(day: int, period: Period) -> date | None:
-    """Returns the first day of the period that holds this day, or None when too little of the date is known."""
-    if period == "all":
-        return date.min
-    year, month, number = day // 10_000, day // 100 % 100, day % 100
-    try:
-        known = date(year, 1 if period == "year" else month, number if period in ("day", "week") else 1)
-    except ValueError:
-        return None
-    return known - timedelta(known.weekday() if period == "week" else 0)
-
-
-def suitable_period(stories: Mapping[int, int]) -> Period:
-    """Returns the shortest period that places most of the dated stories and is comfortable to read.
-
-    `stories` has the number of stories of each day.
-    """
-    dated = sum(count for day, count in stories.items() if day)
-    shorter: tuple[Period, ...] = ("day", "week", "month")
-    for period in shorter:
-        placed = {day: first for day in stories if (first := first_day(day, period))}
-        if 2 * sum(stories[day] for day in placed) > dated:
-            points = (max(placed.values()) - min(placed.values())).days / _MAX_DAYS[period] + 1
-            if points <= min(MAX_DEFAULT_POINTS, len(set(placed.values())) / MIN_FILLED_SHARE):
-                return period
-    return "year" if dated else "all"
-
-
-def period_ranges(days: Sequence[int], period: Period) -> Iterator[tuple[date, str, str]]:
-    """Yields each period's first day and the dates that select it, without a break from the earliest to the latest."""
-    if period == "all":
-        yield date.min, "", ""
-        return
-    firsts = [first for day in days if (first := first_day(day, period))]
-    first, latest = min(firsts, default=None), max(firsts, default=date.min)
-    digits = {"year": 4, "month": 7}.get(period, 10)
-    while first and first <= latest and first.year < date.max.year:
-        beyond = first + timedelta(_MAX_DAYS[period])
-        following = first_day(beyond.year * 10_000 + beyond.month * 100 + beyond.day, period) or beyond
-        yield first, first.isoformat()[:digits], (following - timedelta(1)).isoformat()[:digits]
-        first = following

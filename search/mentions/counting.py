@@ -1,18 +1,23 @@
 """Decides what counts as a mention of one query, and finds the mentions."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
+from heapq import heappop, heappush
+from itertools import count, groupby
 from typing import NamedTuple
 
 from tantivy import Query
 
 from analysis.text.normalisation import terms_in
+from analysis.timeline import Passage
 from search.index.clauses import all_of, one_of, without
 from search.index.entries import Entry
 from search.index.snapshot import Snapshot
+from search.mentions.periods import Slot, slot_of
 from search.query.expansion import QueryExpander
-from search.query.filters import HIDDEN, NOT_HIDDEN, filter_queries
+from search.query.filters import HIDDEN, NOT_HIDDEN, Selection
 from search.query.matching import QueryTerm, spoken_occurrences
 from search.query.parser import parse
 from search.query.plan import plan_query
@@ -21,13 +26,17 @@ from search.ranking.candidates import Candidate
 from search.ranking.scoring import score_candidates
 from search.results import Filters, Hit
 
-MIN_COUNTED_STRENGTH = 0.375  # from 0 to 1, of a phonetic match: about one in two such is right
 MAX_PHONETIC_PARTS = 10  # of an OR, whose phonetic matches are counted
+MAX_NAMED_SOUND_ALIKES = 6  # wordings, in the description of a series
+Places = list[tuple[int, int]]
+"""Places are runs of a transcript, each as its first and last position."""
 
 
-class StoryCount(NamedTuple):
+class MentionCount(NamedTuple):
+    """Counts what one story has in one hour."""
+
     key: int
-    day: int  # such as 20160131, with zeros for what is not known
+    slot: Slot
     aired: bool  # it has hours, which a text has not
     mentions: int
     sound_alikes: int
@@ -47,26 +56,36 @@ class MentionCounter:
             for part in parts_of(self._tree, "implicit", "and")
             if not any(_transcript_parts(part, negated_too=True))
         )
+        selection = Selection(snapshot, self._tree, filters)
         narrowing = plan_query(Group("implicit", tuple(labels)), snapshot)
-        self._chosen = all_of([*filter_queries(filters), *narrowing.required])
-        self._hiding = filters.hides_adverts and not narrowing.names_kind
+        self._chosen = all_of([*selection.queries(), *narrowing.required])
+        self._question, self._hiding, self.window = selection.question, selection.hiding, selection.window
         self.searched = all_of([self._chosen, NOT_HIDDEN]) if self._hiding else self._chosen
 
     def mentions(self) -> Iterator[tuple[int, list[Hit]]]:
-        """Yields the key and the hits of each story that has a mention, oldest first."""
+        """Yields the mentions in the order in which they went on air, as runs of one story's, each with its key."""
+        for key, run in groupby(self._in_order_of_airing(), key=lambda mention: mention[0]):
+            yield key, [Hit(start, end, text, "word", 0, f"word: {text}") for _, (text, start, end) in run]
+
+    def _in_order_of_airing(self) -> Iterator[tuple[int, Passage]]:
+        """Stories come by their starts, so a mention waits until none that is to come can have an earlier one."""
+        waiting: list[tuple[float, int, int, Passage]] = []
+        turns = count()
         for entry in self._entries(self.searched):
-            passages = (entry.passage(first, last) for first, last in self._places(entry))
-            if hits := [Hit(start, end, text, "word", 0, f"word: {text}") for text, start, end in passages]:
-                yield entry.key, hits
+            while waiting and waiting[0][0] <= entry.clock.instant(entry.span.start):
+                yield heappop(waiting)[2:]
+            for passage in (entry.passage(*place) for place in self._places(entry)):
+                heappush(waiting, (entry.clock.instant(passage.start), next(turns), entry.key, passage))
+        yield from (mention[2:] for mention in sorted(waiting))
 
-    def counts(self) -> list[StoryCount]:
-        exact = {entry.key: len(self._places(entry)) for entry in self._entries(self.searched)}
-        return self._dated(exact, dict(self._phonetic_counts()))
+    def counts(self) -> list[MentionCount]:
+        exact = ((entry, self._places(entry)) for entry in self._entries(self.searched))
+        return [*self._dated(exact), *self._dated(self._sound_alikes, alike=True)]
 
-    def hidden_counts(self) -> list[StoryCount]:
+    def hidden_counts(self) -> list[MentionCount]:
         """Counts the mentions in the adverts and teasers that were left out."""
         entries = self._entries(all_of([self._chosen, HIDDEN])) if self._hiding else ()
-        return self._dated({entry.key: len(self._places(entry)) for entry in entries}, {})
+        return self._dated((entry, self._places(entry)) for entry in entries)
 
     def description(self) -> str:
         if not self.countable:
@@ -80,6 +99,10 @@ class MentionCounter:
             sentences.append("Write OR in capitals to count either side.")
         if others := self._other_spellings():
             sentences.append(f"The archive also has {', '.join(f'“{other}”' for other in others)}: add that with OR.")
+        alike = Counter(entry.passage(*place).text for entry, places in self._sound_alikes for place in places)
+        if named := [f"“{wording}” ({times:,})" for wording, times in alike.most_common(MAX_NAMED_SOUND_ALIKES)]:
+            more = " and others" if len(alike) > len(named) else ""
+            sentences.append(f"The sound-alikes, which may be other words, are {', '.join(named)}{more}.")
         return " ".join(sentences)
 
     def _other_spellings(self) -> list[str]:
@@ -97,33 +120,62 @@ class MentionCounter:
         hits = self._snapshot.top(stories, self._snapshot.count(stories), "oldest") if self.countable else []
         return (self._snapshot.entry(address) for _, address in hits)
 
-    def _places(self, entry: Entry) -> list[tuple[int, int]]:
-        return [(first, last) for first, last, _ in spoken_occurrences(entry, self._wording, self._plan.speakers)]
+    def _places(self, entry: Entry) -> Places:
+        found = spoken_occurrences(entry, self._wording, self._plan.speakers)
+        return self._inside_window(entry, [(first, last) for first, last, _ in found])
 
-    def _dated(self, exact: dict[int, int], alike: dict[int, int]) -> list[StoryCount]:
-        addresses = self._snapshot.addresses(one_of("key", exact | alike))
+    def _inside_window(self, entry: Entry, places: Places) -> Places:
+        if self.window.is_open:
+            return places
+        return [place for place in places if self.window.holds(entry.clock, entry.time_of(place[0]))]
+
+    def _dated(self, stories: Iterable[tuple[Entry, Places]], alike: bool = False) -> list[MentionCount]:
+        """Counts each place in the hour in which it went on air, or else under its story's date."""
+        slots = {
+            entry.key: Counter(_slot_at(entry, first) for first, _ in places) for entry, places in stories if places
+        }
+        addresses = self._snapshot.addresses(one_of("key", slots))
         columns = (self._snapshot.numbers(name, addresses) for name in ("key", "day", "seconds"))
         return [
-            StoryCount(key, day, seconds > 0, exact.get(key, 0), alike.get(key, 0))
+            MentionCount(key, slot or Slot(day), seconds > 0, 0 if alike else found, found if alike else 0)
             for key, day, seconds in zip(*columns, strict=True)
+            for slot, found in slots[key].items()
         ]
 
-    def _phonetic_counts(self) -> Counter[int]:
-        """Counts the phonetic matches in each story.
+    @cached_property
+    def _sound_alikes(self) -> list[tuple[Entry, Places]]:
+        """Returns the phonetic matches of each story that has some.
 
+        They are sought in the whole archive, as a search does, so that a filter only ever takes some away.
         What sounds like one part of an AND says nothing about the whole, so it is not searched for.
         """
-        found: Counter[int] = Counter()
-        either = isinstance(self._tree, Group) and self._tree.join == "or"
-        for text in self._texts[:MAX_PHONETIC_PARTS] if len(self._texts) == 1 or either else ():
-            loose = replace(plan_query(Keywords(text.text), self._snapshot), speakers=self._plan.speakers)
+        snapshot, spelt = self._snapshot, plan_query(self._question, self._snapshot).all_terms_query
+        entries: dict[int, Entry] = {}
+        found: dict[int, dict[int, int]] = defaultdict(dict)
+        either = parts_of(self._question, "implicit", "and")
+        texts = (
+            self._texts if len(self._texts) == 1 or (len(either) == 1 and parts_of(either[0], "or") != either) else []
+        )
+        for text in texts[:MAX_PHONETIC_PARTS]:
+            loose = replace(plan_query(Keywords(text.text), snapshot), speakers=self._plan.speakers)
             if not loose.optional or text.mode == "prefix":
                 continue
             # The stories that have the word are scored apart, or they would crowd out those with only its sound.
-            for part in (self._plan.all_terms_query, without(Query.all_query(), self._plan.all_terms_query)):
-                for candidate in score_candidates(self._snapshot, loose, [self.searched, part], {"words", "sounds"}):
-                    found[candidate.key] += _count_phonetic_phrases(candidate, len(loose.terms))
-        return +found
+            for part in (spelt, without(Query.all_query(), spelt)):
+                for candidate in score_candidates(snapshot, loose, [part], {"words", "sounds"}):
+                    if places := self._inside_window(candidate.entry, _phonetic_phrases(candidate, len(loose.terms))):
+                        entries[candidate.key] = candidate.entry
+                        found[candidate.key].update(places)
+        chosen = snapshot.keys(all_of([one_of("key", found), self.searched]))
+        # With `Gaddafi OR Qaddafi`, each sounds like the other and is a mention already.
+        counted = {key: {at for first, last in self._places(entries[key]) for at in (first, last)} for key in chosen}
+        return [
+            (entries[key], [each for each in found[key].items() if counted[key].isdisjoint(each)]) for key in chosen
+        ]
+
+
+def _slot_at(entry: Entry, position: int) -> Slot | None:
+    return slot_of(entry.clock.reading(entry.time_of(position))) if entry.clock.tells_time else None
 
 
 def _exact(node: Node) -> Node:
@@ -144,13 +196,14 @@ def _transcript_parts(node: Node, negated_too: bool = False) -> Iterator[Keyword
             yield from _transcript_parts(part, negated_too)
 
 
-def _count_phonetic_phrases(candidate: Candidate, terms: int) -> int:
-    """Counts the places where all the terms come together, at least one of them only phonetically."""
-    matches = sorted(match for match in candidate.matches if match.strength >= MIN_COUNTED_STRENGTH)
+def _phonetic_phrases(candidate: Candidate, terms: int) -> Places:
+    """Returns the places where all the terms come together, at least one of them only phonetically."""
+    matches = sorted(candidate.matches)
     runs = (matches[start : start + terms] for start in range(len(matches)))
-    return sum(
-        [match.term for match in run] == list(range(terms))
+    return [
+        (run[0].first, run[-1].last)
+        for run in runs
+        if [match.term for match in run] == list(range(terms))
         and run[-1].first - run[0].last <= 3 * terms
         and any(match.how == "sound" for match in run)
-        for run in runs
-    )
+    ]

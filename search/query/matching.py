@@ -39,11 +39,12 @@ SpeakerName = Sequence[QueryTerm]
 
 def speaker_turns(entry: Entry, speakers: Sequence[SpeakerName]) -> list[range]:
     """Returns the ranges of positions in which any of the speakers speaks."""
-    return [
-        turn
-        for name, turn in entry.turns
-        if any(all(occurrences(term_layers(name, entry.language), word) for word in asked) for asked in speakers)
-    ]
+    return [turn for name, turn in entry.turns if label_matches(name, entry.language, speakers)]
+
+
+def label_matches(label: str, language: str, operands: Sequence[Sequence[QueryTerm]]) -> bool:
+    """Says whether the label has all the terms of any of these operands."""
+    return any(all(occurrences(term_layers(label, language), word) for word in asked) for asked in operands)
 
 
 def spoken_occurrences(

@@ -12,6 +12,7 @@ from analysis.errors import NewsreelError
 from analysis.text.normalisation import INITIALS
 from analysis.text.tokenisation import STOP_WORDS
 from search.index.schema import CONTENT_FIELDS, LABEL_FIELDS
+from search.query.dates import BadFilter, date_range
 from search.query.tree import DateRange, Group, Keywords, Near, Node, Not, parts_of
 
 MAX_CHARACTERS = 2000
@@ -24,6 +25,7 @@ _ALIASES = {
     **{"after": "since", "before": "until"},
 }
 _FIELDS = (*CONTENT_FIELDS, *LABEL_FIELDS, *_DATE_FIELDS, *_ALIASES, "exact")
+_PROSE_COLON = r"(?:after|before|year): (?!\S*\d{4})"  # as in the headline "The morning after: what now?"
 _QUOTES = str.maketrans(dict.fromkeys("“”„«»「」＂", '"'))
 _OPERATOR = re.compile(r"(?<![^\s()\"])(?:AND|OR|NOT|NEAR(?:/\d{1,4})?)(?![^\s()\"])")
 _PHRASE = re.compile(r'("[^"]*")')
@@ -35,10 +37,6 @@ class QueryTooLarge(NewsreelError):
     pass
 
 
-class AmbiguousDate(NewsreelError):
-    pass
-
-
 def parse(query: str, own_fields: Sequence[str] = (), as_phrases: bool = False) -> Node:
     """Returns the query's tree. With `as_phrases`, each run of plain words is a phrase, even beside an operator."""
     if len(query) > MAX_CHARACTERS:
@@ -47,6 +45,7 @@ def parse(query: str, own_fields: Sequence[str] = (), as_phrases: bool = False) 
     if _is_prose_in_capitals(text):
         text = text.lower()
     _check_size(_PHRASE.sub(" ", text))
+    text = _outside_quotes(text, _normalise_dates)
     if as_phrases:
         text = _outside_quotes(text, lambda part: _PLAIN_WORDS.sub(r'"\g<0>"', part))
     fields = "|".join([*_FIELDS, *own_fields])
@@ -77,12 +76,19 @@ def _is_prose_in_capitals(text: str) -> bool:
     )
 
 
+def _normalise_dates(text: str) -> str:
+    """Makes one word of a date with its time of day, and of a range in square brackets."""
+    text = re.sub(r"(?i)\[ ?([\d/:T-]*?(?: \d\d?:[\d:]+)?) ?TO ?([\d/:T-]*(?: \d\d?:[\d:]+)?) ?\]", r"\1..\2", text)
+    field, time = "|".join([*_DATE_FIELDS, "after", "before"]), r"\d\d?:\d\d[^\s()]*(?: [ap]m\b)?"
+    dated = re.compile(rf"(?i)(?<![^\s(-])((?:{field}): ?)([^\s()]*\d(?: {time}){{1,2}})")
+    return dated.sub(lambda found: f'{found[1].rstrip()}"{found[2]}"', text)
+
+
 def _normalise_operators(text: str, fields: str) -> str:
     """Rewrites text outside quotes so that its operators are spelt as Whoosh's taggers expect."""
     text = re.sub(r"(?<![^\s(])-(?=[^\W\d]|\(|$)(?<!^-$)", "NOT ", text)
     text = re.sub(rf"(?i)\b({fields}):(?=\S|$)", lambda found: f"{found[1].lower()}:", text)
-    text = re.sub(rf"(?<![^\s(])({fields}): ", r"\1:", text)
-    text = re.sub(r"\[ ?([\d-]*) ?(?:TO|to) ?([\d-]*) ?\]", r"\1..\2", text)
+    text = re.sub(rf"(?<![^\s(])(?!{_PROSE_COLON})({fields}): ", r"\1:", text)
     return _OPERATOR.sub(r" \g<0> ", text)
 
 
@@ -152,7 +158,7 @@ def _convert(node: Any, field: str) -> Node | None:
 def _leaf(node: Any, field: str) -> Node | None:
     text = node.text
     if field in _DATE_FIELDS:
-        return _dates(text, field) or _leaf(node, "")
+        return _dates(text, field)
     if not any(character.isalnum() or character in "%&" for character in text):
         return None
     exact, field = field == "exact" or text.startswith("="), "" if field == "exact" else field
@@ -165,17 +171,15 @@ def _leaf(node: Any, field: str) -> Node | None:
     return Keywords(text.lstrip("="), field, "exact" if exact else "plain")
 
 
-def _dates(text: str, field: str) -> DateRange | None:
-    if re.search(r"(?<!\d)\d\d?[-/.]\d\d?[-/.]\d{4}", text):
-        raise AmbiguousDate(f"Write the date {text[:40]} with its year first, as in {field}:2016-01-31.")
-    day = r"(\d{4}(?:-\d\d?(?:-\d\d?)?)?)"
-    found = re.fullmatch(rf"(>=?|<=?)?{day}?(\.\.)?{day}?", text.replace("/", "-"))
-    if not found or not (found[2] or found[4]):
-        return None
-    sign, first, dots, last = found.groups("")
-    if dots or last:
-        return DateRange(first, last)
-    return DateRange("" if field == "until" or "<" in sign else first, "" if field == "since" or ">" in sign else first)
+def _dates(text: str, field: str) -> DateRange:
+    sign, first, dots, last = re.split(r"^(>=?|<=?|)(.*?)(?:(\.\.)(.*))?$", text.strip(",;"))[1:5]
+    if not (first or last):
+        raise BadFilter(f"Put a date after {field}:, as in {field}:2016-01-31.")
+    if dots:
+        return date_range(first, last)
+    return date_range(
+        "" if field == "until" or "<" in sign else first, "" if field == "since" or ">" in sign else first
+    )
 
 
 def _merge_plain_words(parts: list[Node]) -> list[Node]:

@@ -8,17 +8,20 @@ from tantivy import Query
 
 from analysis.text.normalisation import Term, terms_in
 from analysis.text.questions import query_topic
+from analysis.text.tokenisation import stem
+from analysis.timeline import StoryKind
 from search.index.clauses import all_of, any_of, one_of, phrase, within, without
 from search.index.schema import CONTENT_FIELDS, LABEL_FIELDS, SCHEMA
 from search.index.snapshot import Snapshot
+from search.query.dates import BadFilter, date_range_query
 from search.query.expansion import QueryExpander, drop_cross_word_bigrams
-from search.query.filters import date_range_query
 from search.query.matching import QueryTerm, SpeakerName, TermVariant, spoken_occurrences
 from search.query.tree import DateRange, Group, Keywords, Near, Node, Not, parts_of
 
 MAX_EXPANSIONS = 32  # variants of one term inside a phrase or NEAR
 SHORT_QUERY_TERMS = 3  # in a query of so few, every term is meant
 _KINDS = {"advert": "commercial", "adverts": "commercial", "ad": "commercial", "ads": "commercial"}
+_CLOSED_LABELS = {"kind": [kind.value for kind in StoryKind], "medium": ["video", "audio", "captions", "text"]}
 
 
 @dataclass
@@ -29,6 +32,7 @@ class QueryPlan:
     text: str = ""  # the same, for the models
     speakers: list[SpeakerName] = field(default_factory=list)  # if there are any, only their words count
     names_kind: bool = False
+    tags: list[list[QueryTerm]] = field(default_factory=list)  # the terms of each `tag:` that a story should have
     phonetic_only: list[int] = field(default_factory=list)  # stories that satisfy an AND or an OR only phonetically
 
     @property
@@ -88,6 +92,13 @@ def _required_speakers(tree: Node) -> Iterator[Keywords]:
             yield from _required_speakers(part)
 
 
+def _check_label(node: Keywords) -> None:
+    """Refuses a value that no story could have, which would look like a search that found nothing."""
+    known = _CLOSED_LABELS.get(node.field, [])
+    if known and node.mode != "prefix" and stem(node.text.lower().strip(",;.")) not in map(stem, known):
+        raise BadFilter(f"There is no {node.field} “{node.text[:40]}”. Choose from {', '.join(known)}.")
+
+
 class _Planner:
     def __init__(self, snapshot: Snapshot, synonyms: str, phonetic_stories: Mapping[str, Query]) -> None:
         self.plan, self.expander = QueryPlan(), QueryExpander(snapshot, synonyms)
@@ -105,7 +116,10 @@ class _Planner:
         if node.field == "kind":
             self.plan.names_kind |= positive
             node = Keywords(_KINDS.get(node.text.lower(), node.text), node.field, node.mode)
+        _check_label(node)
         terms = self.expander.terms(node)
+        if positive and node.field == "tag":
+            self.plan.tags.append(terms)
         for each in terms:
             each.query = self._query(each)
             if node.field in ("source", "programme") and not self._snapshot.top(each.query, 1):
@@ -121,7 +135,7 @@ class _Planner:
     def _compile(self, node: Node, positive: bool, allow_phonetic: bool) -> Query | None:
         """Returns Tantivy's query for the node, or None if the node has nothing to look for."""
         if isinstance(node, DateRange):
-            return date_range_query(node)
+            return date_range_query(node, self._snapshot)
         if isinstance(node, Not):
             unwanted = self._compile(node.part, not positive, allow_phonetic=False)
             return unwanted and without(Query.all_query(), unwanted)

@@ -20,6 +20,8 @@ class Keywords:
 
 @dataclass(frozen=True)
 class DateRange:
+    """Each end is an ISO date of any precision, or empty. Both are included."""
+
     since: str
     until: str
 

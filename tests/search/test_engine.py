@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,7 +9,7 @@ from search import engine
 from search.index.clauses import term
 from search.index.records import SideField, paragraph_of
 from search.mentions import chart
-from search.query.filters import BadFilter
+from search.query.dates import BadFilter
 from search.results import FacetCount, Filters, SearchRequest
 
 FLOOD = (
@@ -248,7 +250,8 @@ SYNTAX += [
 
 @settings(derandomize=True, deadline=None, max_examples=150)
 @given(st.lists(st.sampled_from(SYNTAX) | st.text(max_size=3), max_size=10).map("".join))
-def test_no_typed_text_causes_an_error(news, query):
-    results = engine.search(news, SearchRequest(query, retrievers=frozenset({"words", "sounds"})))
-    assert len(results.results) == results.total
-    assert all(each.counted for each in chart(news, [query], Filters(), None, False).series)
+def test_no_typed_text_causes_an_error_but_a_refusal(news, query):
+    with suppress(BadFilter):
+        results = engine.search(news, SearchRequest(query, retrievers=frozenset({"words", "sounds"})))
+        assert len(results.results) == results.total
+        assert all(each.counted for each in chart(news, [query], Filters(), None, False).series)

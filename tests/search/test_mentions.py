@@ -4,8 +4,8 @@ import pytest
 
 from search import engine
 from search.mentions import ChartTooLarge, chart, chart_csv
-from search.mentions.charts import suitable_period
 from search.mentions.counting import MentionCounter
+from search.mentions.periods import suitable_period
 from search.results import Filters, SearchRequest
 
 TWICE = "Climate change is here, and climate\nchange will stay."

@@ -1,6 +1,7 @@
 import pytest
 
-from search.query.parser import MAX_CHARACTERS, MAX_DEPTH, MAX_OPERATORS, AmbiguousDate, QueryTooLarge, parse
+from search.query.dates import BadFilter
+from search.query.parser import MAX_CHARACTERS, MAX_DEPTH, MAX_OPERATORS, QueryTooLarge, parse
 from search.query.tree import DateRange, Group, Keywords, Near, Not
 
 A, B, C = Keywords("oil"), Keywords("gas"), Keywords("coal")
@@ -31,6 +32,13 @@ A, B, C = Keywords("oil"), Keywords("gas"), Keywords("coal")
         ("date:[2015-01-02 to]", DateRange("2015-01-02", "")),
         ("since:2016", DateRange("2016", "")),
         ("until:2016", DateRange("", "2016")),
+        ("since:2016-01-01T18:00", DateRange("2016-01-01T18:00", "")),
+        ("since: 2016-1-1 8:00", DateRange("2016-01-01T08:00", "")),
+        ("until:1/1/2016 6:30 pm", DateRange("", "2016-01-01T18:30")),
+        ('until:"31 Jan 2016"', DateRange("", "2016-01-31")),
+        ("date:2016-01-01t18", DateRange("2016-01-01T18", "2016-01-01T18")),
+        ("date:2016-01-01 18:00..2016-01-02 06:00", DateRange("2016-01-01T18:00", "2016-01-02T06:00")),
+        ("date:[2016-01-01T18:00 TO 2016-01-02 06:00]", DateRange("2016-01-01T18:00", "2016-01-02T06:00")),
         ("NATO AND UN", Group("and", (Keywords("NATO"), Keywords("UN")))),
     ],
 )
@@ -48,7 +56,7 @@ def test_the_syntax_is_read(query, tree):
         ("OR ((oil", "oil"),
         ("Israel - Gaza at -5", "Israel Gaza at -5"),
         ("Breaking: news", "Breaking: news"),
-        ("date:yesterday", "yesterday"),
+        ("The morning after: what now", "The morning after: what now"),
     ],
 )
 def test_prose_and_broken_syntax_are_plain_words(query, words):
@@ -63,6 +71,21 @@ def test_a_query_past_a_limit_is_refused(query):
         parse(query)
 
 
-def test_a_date_whose_order_is_unknown_is_refused():
-    with pytest.raises(AmbiguousDate, match="year first"):
-        parse("oil date:01/02/2016")
+@pytest.mark.parametrize(
+    ("query", "reason"),
+    [
+        ("date:01/02/2016", "2016-01-02 or 2016-02-01"),
+        ("date:yesterday", "not a date"),
+        ("since: last week", "not a date"),
+        ("since:2016-02-31", "not a date"),
+        ("since:2016-01-01T25:00", "not a date"),
+        ("since:18:00", "not a date"),
+        ("until:20166", "not a date"),
+        ("since:2016-01-01T18:00Z", "zone"),
+        ("date:2016..2015", "before they begin"),
+        ("date:..", "Put a date"),
+    ],
+)
+def test_a_date_that_cannot_be_read_is_refused_and_never_searched_as_words(query, reason):
+    with pytest.raises(BadFilter, match=reason):
+        parse(f"oil {query}")

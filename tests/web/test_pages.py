@@ -163,7 +163,7 @@ def test_results_as_csv_have_a_row_a_hit_and_no_formulas(bulletin, client):
 
 def test_the_totals_the_counts_and_the_rows_of_mentions_agree(bulletin, client):
     page = shown(client, "/mentions/?q=ferry&by_source=1")
-    totals = [int(link.text) for link in page.find_class("totals")[0].iter("a")]
+    totals = [int(number.text) for number in page.find_class("totals")[0].iter("b")]
     counts = table(client, "/mentions.csv?q=ferry&period=all")
     assert sum(totals) == int(counts[0]["mentions"]) == len(table(client, "/mentions/each.csv?q=ferry")) == 2
     assert "1 more is in adverts and teasers" in texts(page, "counted")[0]
@@ -171,7 +171,7 @@ def test_the_totals_the_counts_and_the_rows_of_mentions_agree(bulletin, client):
 
 def test_a_mistyped_date_leaves_the_mentions_form_as_it_was_filled_in(bulletin, client):
     page = shown(client, "/mentions/?q=ferry&since=01/02/2016")
-    assert "is not a date" in texts(page, "warning")[0] and page.xpath("//main//input[@name='q']/@value")[0] == "ferry"
+    assert "two dates" in texts(page, "warning")[0] and page.xpath("//main//input[@name='q']/@value")[0] == "ferry"
 
 
 @pytest.mark.parametrize(

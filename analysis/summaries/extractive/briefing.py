@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
+from analysis.documents.broadcast_clock import BroadcastClock
 from analysis.summaries.description import Description
 from analysis.summaries.extractive.mmr import MmrCandidate, select_mmr
 from analysis.summaries.extractive.query_bias import sentence_candidates
@@ -25,14 +26,14 @@ class CitedLine(NamedTuple):
 
 def briefing(
     stories: Sequence[Description],
-    dates: Sequence[str],
+    clocks: Sequence[BroadcastClock],
     query: str = "",
     sentences: int = 8,
     recordings: Sequence[Hashable] = (),
 ) -> list[CitedLine]:
-    """Returns a briefing of the stories, which come best first, each with its ISO date and its recording.
+    """Returns a briefing of the stories, which come best first, each with its clock and its recording.
 
-    The briefing is in date order, with the undated last, and a recording's sentences are in the order they were said.
+    The sentences are in the order in which they went on air, with the undated last.
     """
     options: list[MmrCandidate] = []
     sources: list[tuple[int, int]] = []
@@ -44,10 +45,11 @@ def briefing(
             options.append(one._replace(score=one.score / (1 + rank / HALF_WEIGHT_RANK), needs=needs))
             sources.append((rank, at))
 
-    def told_at(source: tuple[int, int]) -> tuple[str, int, float]:
+    def told_at(source: tuple[int, int]) -> tuple[int, int, float]:
         rank, at = source
         recording = recordings.index(recordings[rank]) if recordings else rank
-        return dates[rank] or "~", recording, stories[rank].sentences[at].start
+        start = stories[rank].sentences[at].start
+        return clocks[rank].instant(start), recording, start
 
     min_score = MIN_SCORE_SHARE * max((one.score for one in options), default=0)
     options = [one if one.score >= min_score else one._replace(score=0) for one in options]

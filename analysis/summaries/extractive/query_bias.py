@@ -1,5 +1,6 @@
 """Turns a stored description into candidates for selection, weighted toward a query if there is one."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from math import log
@@ -28,11 +29,18 @@ def sentence_candidates(story: Description, query: str = "", hits: Sequence[Span
     return found
 
 
-def is_hit(stretch: Timed, hits: Sequence[Span]) -> bool:
-    return any(
-        stretch.start <= (hit.start + hit.end) / 2 <= stretch.end or hit.start <= stretch.start < hit.end
-        for hit in hits
-    )
+def are_hit(stretches: Sequence[Timed], hits: Sequence[Span]) -> list[bool]:
+    """Says of each stretch whether it holds the middle of a hit, or starts inside one.
+
+    It searches sorted times, since a long text has tens of thousands of sentences and thousands of hits.
+    """
+    middles = sorted((hit.start + hit.end) / 2 for hit in hits)
+    starts, ends = sorted(hit.start for hit in hits), sorted(hit.end for hit in hits)
+    return [
+        bisect_left(middles, each.start) < bisect_right(middles, each.end)
+        or bisect_right(ends, each.start) < bisect_right(starts, each.start)
+        for each in stretches
+    ]
 
 
 def word_count(text: str) -> int:
@@ -53,8 +61,8 @@ def _query_matches(
     weights = {term: log(1 + len(terms) / count) * surprisal(term) for term, count in sentence_freq.items()}
     total = sum(weights.values()) or 1
     found = [
-        sum(weights[term] for term in own & wanted) / total + HIT_WEIGHT * is_hit(sentence, hits)
-        for sentence, own in zip(story.sentences, terms, strict=True)
+        sum(weights[term] for term in own & wanted) / total + HIT_WEIGHT * is_hit
+        for is_hit, own in zip(are_hit(story.sentences, hits), terms, strict=True)
     ]
     best = max(found, default=0) or 1
     return [match / best for match in found]

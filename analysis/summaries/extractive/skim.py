@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis.summaries.description import Description, Phrase
 from analysis.summaries.extractive.mmr import MmrCandidate, select_mmr
-from analysis.summaries.extractive.query_bias import QUERY_WEIGHT, is_hit, sentence_candidates
+from analysis.summaries.extractive.query_bias import QUERY_WEIGHT, are_hit, sentence_candidates
 from analysis.timeline import Seconds, Span
 
 LENGTH_TOLERANCE = 0.1  # a share of the time asked for
@@ -63,10 +63,10 @@ def _ranked_units(rank: int, story: Description, seconds: Seconds, query: str, h
     ]
     places = {group[0].sentence: at for at, group in enumerate(groups)}
     options = []
-    for group in groups:
+    for group, is_hit in zip(groups, are_hit([group[0] for group in groups], hits), strict=True):
         score, time = sum(phrase.score for phrase in group) / len(group), _length(group)
         if (place := group[0].sentence) < 0:
-            options.append(MmrCandidate(score + QUERY_WEIGHT * is_hit(group[0], hits), time, frozenset()))
+            options.append(MmrCandidate(score + QUERY_WEIGHT * is_hit, time, frozenset()))
         else:
             one = by_sentence[place]
             needs = None if one.needs is None else places.get(one.needs)

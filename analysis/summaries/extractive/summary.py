@@ -8,7 +8,7 @@ from typing import NamedTuple
 from analysis.summaries.description import Description, Sentence
 from analysis.summaries.english.compression import ELLIPSIS, OutputWord, capitalised, compress, fluent, with_ellipses
 from analysis.summaries.extractive.mmr import MmrCandidate, select_mmr
-from analysis.summaries.extractive.query_bias import is_hit, sentence_candidates
+from analysis.summaries.extractive.query_bias import are_hit, sentence_candidates
 from analysis.summaries.scoring.analysed_story import is_english, scoring_terms
 from analysis.summaries.scoring.patter import without_lead_in
 from analysis.text.sentences import words_of
@@ -56,7 +56,7 @@ def summary(
     budget, most = (inf if limit is None else limit for limit in (words, sentences))
     wanted = set(scoring_terms(query, story.language))
     # The words that were searched for must not be the ones that go.
-    whole = {at for at, one in enumerate(options) if one.terms & wanted or is_hit(story.sentences[at], hits)}
+    whole = {at for at, is_hit in enumerate(are_hit(story.sentences, hits)) if is_hit or options[at].terms & wanted}
     sizes = [
         min(SHORTENED_WORDS if usual and one.cost > LONG_SENTENCE_WORDS and at not in whole else one.cost, budget)
         for at, one in enumerate(options)

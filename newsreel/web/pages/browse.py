@@ -2,10 +2,10 @@
 
 from calendar import month_abbr
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Iterable
 from datetime import date, timedelta
 
-from django.db.models import Count, QuerySet
+from django.db.models import QuerySet
 from django.db.models.functions import Substr
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -18,6 +18,8 @@ from newsreel.web.parameters import Paged, Text, parse_parameters
 from newsreel.web.parts import plots
 from newsreel.web.parts.cards import Card, listed_stories
 from newsreel.web.parts.labels import readable_date
+from newsreel.web.parts.spellings import Spellings, commonest_names, counted_values, spellings_of
+from search import service
 
 HEADINGS = {
     "source": "Sources",
@@ -30,6 +32,8 @@ NAME_KINDS = ("person", "place", "organisation")
 OVERVIEW_VALUES = 10  # under each heading
 DIRECTORY_PAGE_VALUES = 120
 NAME_PAGE_STORIES = 24
+RELATED_NAMES = 12
+_LATEST_FIRST = ("-recording__date", "recording_id", "-start")
 _RELATED_NAME_STORIES = 200  # a name's latest stories, from which related names are drawn
 
 
@@ -53,30 +57,44 @@ def _unit(facet: str) -> str:
     return "stories" if facet in NAME_KINDS else "recordings"
 
 
-def _value_counts(facet: str, containing: str = "") -> tuple[QuerySet, Callable[[str], str]]:
-    """Returns each value with its count, commonest first, and a function that gives a value's URL."""
+def _values(facet: str, containing: str = "") -> list[Spellings]:
     if facet in NAME_KINDS:
-        rows: QuerySet = Name.objects.filter(kind=facet)
-        field, url = "name", lambda value: name_url(facet, value)
-    else:
-        rows = Recording.objects.exclude(**{facet: ""})
-        field, url = facet, lambda value: with_query(reverse("recordings"), **{facet: value}, sort="newest")
-    if containing:
-        rows = rows.filter(**{f"{field}__icontains": containing})
-    return rows.values_list(field).annotate(count=Count("*")).order_by("-count", field), url
+        return counted_values(Name.objects.filter(kind=facet), "name", containing)
+    return counted_values(Recording.objects.exclude(**{facet: ""}), facet, containing)
+
+
+def _entries(facet: str, values: Iterable[Spellings]) -> list[tuple[str, int, str]]:
+    """Returns each value in its commonest spelling, with its count and the address of what was counted."""
+    entries = []
+    for written, count in values:
+        if facet not in NAME_KINDS:
+            url = with_query(reverse("recordings"), **{facet: written[0]}, sort="newest")
+        else:
+            url = name_url(facet, written[0])
+            # One story may have two spellings.
+            count = count if len(written) == 1 else _stories_naming(facet, written).count()
+        entries.append((written[0], count, url))
+    return entries
+
+
+def _stories_naming(kind: str, spellings: list[str]) -> QuerySet[Story]:
+    return Story.objects.filter(id__in=Name.objects.filter(kind=kind, name__in=spellings).values("story"))
 
 
 @page
 def browse(request: HttpRequest) -> HttpResponse:
     groups = []
     for facet, heading in HEADINGS.items():
-        rows, url = _value_counts(facet)
-        if entries := [(value, count, url(value)) for value, count in rows[:OVERVIEW_VALUES]]:
-            more = len(entries) == OVERVIEW_VALUES
+        if values := _values(facet):
+            entries, more = _entries(facet, values[:OVERVIEW_VALUES]), len(values) > OVERVIEW_VALUES
             groups.append({"facet": facet, "heading": heading, "unit": _unit(facet), "entries": entries, "more": more})
-    counts = dict(Recording.objects.values_list(Substr("date", 1, 7)).annotate(count=Count("*")).order_by())
-    undated = counts.pop("", 0)
+    # These come from the index, as do the lists that they lead to.
+    counts: Counter[str] = Counter()
+    for day, stories in service.stories_by_day().items():
+        counts[f"{day // 10_000:04}-{day // 100 % 100:02}"] += stories
+    del counts["0000-00"]
     years = [_year(year, counts) for year in sorted({month[:4] for month in counts}, reverse=True)]
+    undated = Recording.objects.filter(date="").count()
     context = {"groups": groups, "years": years, "months": month_abbr[1:], "undated": undated}
     return render(request, "browse.html", context)
 
@@ -94,12 +112,11 @@ def _year(year: str, counts: dict[str, int]) -> dict[str, object]:
 @page
 def directory(request: HttpRequest, facet: str) -> HttpResponse:
     wanted = parse_parameters(request, DirectoryParameters)
-    rows, url = _value_counts(facet, wanted.name.strip())
-    found = wanted.of(rows, DIRECTORY_PAGE_VALUES)
+    found = wanted.of(_values(facet, wanted.name.strip()), DIRECTORY_PAGE_VALUES)
     context = {
         "heading": HEADINGS[facet],
         "unit": _unit(facet),
-        "entries": [(value, count, url(value)) for value, count in found],
+        "entries": _entries(facet, found),
         "page": found,
         "name": wanted.name,
     }
@@ -109,16 +126,14 @@ def directory(request: HttpRequest, facet: str) -> HttpResponse:
 @page
 def named(request: HttpRequest, kind: str) -> HttpResponse:
     wanted = parse_parameters(request, NameParameters)
-    mentions = Name.objects.filter(kind=kind, name=wanted.name).values("story")
-    dated = list(
-        Story.objects.filter(id__in=mentions).order_by("-recording__date", "id").values_list("id", "recording__date")
-    )
+    spellings = spellings_of(Name.objects.filter(kind=kind), "name", wanted.name)
+    dated = list(_stories_naming(kind, spellings).order_by(*_LATEST_FIRST).values_list("id", "recording__date"))
     if not dated:
         raise NotFound(f"No story names “{wanted.name}”.")
     found = wanted.of([story for story, day in dated if day.startswith(wanted.when)], NAME_PAGE_STORIES)
-    stories = listed_stories().filter(id__in=list(found)).order_by("-recording__date", "id")
+    stories = listed_stories().filter(id__in=list(found)).order_by(*_LATEST_FIRST)
     others = Name.objects.filter(story__in=[story for story, _ in dated[:_RELATED_NAME_STORIES]]).exclude(
-        name=wanted.name
+        name__in=spellings
     )
     dates = [day for _, day in dated if day]
     context = {
@@ -131,7 +146,7 @@ def named(request: HttpRequest, kind: str) -> HttpResponse:
         "cards": [Card(story, query=f'"{wanted.name}"') for story in stories],
         "plain": all(story.icon is None for story in stories),
         "page": found,
-        "names": [name for name, _ in Counter(others.values_list("kind", "name")).most_common(12)],
+        "names": commonest_names(others, RELATED_NAMES),
     }
     return render(request, "named.html", context)
 

@@ -11,6 +11,7 @@ from library.models import Name, Recording, Story
 from newsreel.web.errors import page
 from newsreel.web.parts.cards import Card, listed_stories, news_stories
 from newsreel.web.parts.labels import LANGUAGES
+from newsreel.web.parts.spellings import commonest_names
 
 VIDEO_STORIES = 17
 OTHER_STORIES = 8  # or three times as many in an archive without video
@@ -23,14 +24,14 @@ def home(request: HttpRequest) -> HttpResponse:
         return render(request, "welcome.html", {"backlog": backlog(), "languages": LANGUAGES})
     pictured = _latest(Q(kind=Recording.Kind.VIDEO), VIDEO_STORIES)
     others = _latest(~Q(kind=Recording.Kind.VIDEO), OTHER_STORIES if pictured else 3 * OTHER_STORIES)
-    names = Name.objects.filter(story__in=[card.story.id for card in pictured + others]).values_list("kind", "name")
+    names = Name.objects.filter(story__in=[card.story.id for card in pictured + others])
     totals = Recording.objects.aggregate(
         recordings=Count("id"), seconds=Sum("length", filter=~Q(kind=Recording.Kind.TEXT), default=0.0)
     )
     context = {
         "pictured": pictured,
         "others": others,
-        "names": [name for name, _ in Counter(names).most_common(MAX_NAMES)],
+        "names": commonest_names(names, MAX_NAMES),
         "totals": totals | {"stories": Story.objects.count()},
     }
     return render(request, "home.html", context)

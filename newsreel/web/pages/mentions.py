@@ -6,9 +6,11 @@ from typing import get_args
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from pydantic import BaseModel
 
+from analysis.documents.broadcast_clock import first_moment, last_moment
 from analysis.errors import NewsreelError
 from newsreel.hit_table import mention_rows
 from newsreel.links import with_query
@@ -20,6 +22,7 @@ from newsreel.web.parts.facets import chosen_filters
 from newsreel.web.parts.labels import readable_date
 from search.mentions import chart_csv
 from search.mentions.charts import MAX_CHART_QUERIES
+from search.query.dates import date_range
 from search.results import Chart, Period, Point, Series
 
 
@@ -95,7 +98,8 @@ def _totals(source: str | None, own: list[Series], queries: list[str], wanted: M
         cells[series.query] = {
             "mentions": dated + series.undated if points or series.undated else None,
             "per_hour": (dated - sum(point.in_texts or 0 for point in points)) / hours if hours else None,
-            "sound_alikes": sum(point.sound_alikes or 0 for point in points),
+            "stories": series.stories,
+            "sound_alikes": series.sound_alikes,
             "url": _stories_url(series, wanted),
         }
     hours = max(sum(point.hours for point in series.points) for series in own)
@@ -103,24 +107,30 @@ def _totals(source: str | None, own: list[Series], queries: list[str], wanted: M
 
 
 def _stories_url(series: Series, wanted: MentionParameters, point: Point | None = None) -> str:
+    """Leads to just the stories that hold the mentions or, where there are only sound-alikes, to a search for them."""
     filters = wanted.model_dump(include=set(FilterParameters.model_fields))
     if point and point.since:
-        filters |= {"since": point.since, "until": point.until}
-    if series.source:
-        filters["source"] = series.source
-    return with_query(
-        reverse("search"), q=series.query if point and not point.mentions else series.exact_query, **filters
-    )
+        chosen = date_range(wanted.since, wanted.until)
+        filters["since"] = max(point.since, chosen.since or point.since, key=first_moment)
+        filters["until"] = min(point.until, chosen.until or point.until, key=last_moment)
+    if series.source is not None:
+        filters |= {"source": series.source} if series.source else {"lacking": [*wanted.lacking, "source"]}
+    if point and not point.mentions:
+        return with_query(reverse("search"), q=series.query, **filters)
+    return with_query(reverse("search"), q=series.exact_query, **filters | {"spoken": 1})
 
 
 def _columns(source: list[Series], period: Period, wanted: MentionParameters, per_hour: bool) -> list[plots.Column]:
     columns, charted = [], [series for series in source if series.points]
     for points in zip(*(series.points for series in charted), strict=True):
-        label, bars = readable_date(points[0].period), []
+        label, bars = readable_date(points[0].period, with_time=True), []
         named = f"week of {label}" if period == "week" else label
         for series, point in zip(charted, points, strict=True):
             exact, alike = point.mentions or 0, point.sound_alikes or 0
-            title = f"{series.query}, {named}: {exact} exact, {alike} sound-alike, in {point.hours:,.1f} hours"
+            title = (
+                f"{series.query}, {named}: {exact} mention{pluralize(exact)} in {point.stories or 0} "
+                f"stor{pluralize(point.stories or 0, 'y,ies')}, {alike} sound-alike, in {point.hours:,.1f} hours"
+            )
             url = _stories_url(series, wanted, point) if exact or alike else ""
             value, extra = (
                 (point.per_hour or 0, alike / point.hours if point.hours else 0) if per_hour else (exact, alike)

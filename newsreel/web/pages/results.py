@@ -9,6 +9,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import render
 from pydantic import BaseModel
 
+from analysis.errors import NewsreelError
 from analysis.summaries.extractive.summary import SummaryLine
 from analysis.timeline import Shot, overlap
 from analysis.vision.keyframes import nearest_keyframe
@@ -17,12 +18,13 @@ from library.results import prefetch_descriptions
 from newsreel.hit_table import result_rows
 from newsreel.links import moment_url
 from newsreel.web import summaries
-from newsreel.web.errors import page
+from newsreel.web.errors import page, status_of
 from newsreel.web.files.downloads import csv_attachment
 from newsreel.web.parameters import BriefingLength, SearchParameters, parse_parameters
 from newsreel.web.parts.cards import Card, filmstrip, shots_of
 from newsreel.web.parts.facets import chosen_filters, facet_groups
 from search import service
+from search.query.dates import BadFilter, date_range
 from search.results import QueryHits, SearchResult
 
 PAGE_SIZES = {"list": 10, "wall": 24}  # results
@@ -37,25 +39,45 @@ class ViewParameters(BaseModel):
 
 @page
 def results(request: HttpRequest) -> HttpResponse:
+    """Shows what could not be read on the page itself, so that nothing that was typed is lost."""
+    typed = parse_parameters(request, SearchParameters)
+    unread = _drop_unreadable_dates(request, typed)
     layout, search = parse_parameters(request, ViewParameters), parse_parameters(request, SearchParameters)
     search.limit = PAGE_SIZES[layout.view]
-    found = service.search(search.request())
+    context = {"q": search.q, "typed": typed, "unread": unread, "search": search, "layout": layout}
+    context["chosen"] = chosen_filters(request)
+    try:
+        found = service.search(search.request())
+    except NewsreelError as error:
+        return render(request, "results.html", context | {"problem": str(error)}, status=status_of(error))
     listed = found.results or found.near
     shots = shots_of(stories := [result.story for result in listed])
     prefetch_descriptions(stories)
-    shown = [_result_context(result, shots[result.story.id], search.q, found.terms, layout.view) for result in listed]
-    context = {
-        "q": search.q,
-        "search": search,
-        "layout": layout,
+    media = {each.value for each in found.facets.get("medium", ()) if not each.added}
+    context |= {
         "found": found,
-        "shown": shown,
-        "playable": any(result.story.recording.has_media for result in found.results),
-        "facets": facet_groups(request, found.facets),
-        "chosen": chosen_filters(request),
+        "shown": [_result_context(each, shots[each.story.id], search.q, found.terms, layout.view) for each in listed],
+        "playable": not media.isdisjoint(summaries.PLAYABLE_MEDIA),
+        # Ranked within the filters, another filter would be another ranking, and open more than its count.
+        "facets": [] if search.within else facet_groups(request, found.facets),
         "page": Paginator(range(found.total), search.limit).get_page(search.page),
     }
-    return render(request, "results.html", context)
+    return render(request, "results.html", context, status=400 if unread else 200)
+
+
+def _drop_unreadable_dates(request: HttpRequest, typed: SearchParameters) -> dict[str, str]:
+    """Takes dates that cannot be applied out of the request, and so of its page's links. Returns why, by field."""
+    problems: dict[str, str] = {}
+    for name, since, until in (("since", typed.since, ""), ("until", typed.since, typed.until)):
+        try:
+            date_range("" if problems else since, until)
+        except BadFilter as error:
+            problems[name] = str(error)
+    kept = request.GET.copy()
+    for name in problems:
+        del kept[name]
+    request.GET = kept  # type: ignore[assignment]  # the stubs have it immutable
+    return problems
 
 
 def _result_context(

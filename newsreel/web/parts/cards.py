@@ -76,6 +76,10 @@ class Card:
         return hit_url(self.story, self.at, self.query)
 
     @property
+    def moment(self) -> Seconds:
+        return self.story.start if self.at is None else self.at
+
+    @property
     def picture(self) -> str:
         at = self.story.icon if self.keyframe is None else self.keyframe
         return "" if at is None else keyframe_url(self.story.recording_id, at)

@@ -1,10 +1,14 @@
 """Makes the filters beside a list of results, as links that switch one value on or off."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
+from urllib.parse import urlencode
 
 from django.http import HttpRequest
 
+from newsreel.web.parameters import FilterParameters, parse_parameters
 from newsreel.web.parts.labels import language_name, readable_date
+from search.query.dates import BadFilter, read_date
 from search.results import FACETS, FacetCount
 
 KIND_NAMES = {
@@ -23,6 +27,7 @@ class FacetLink(NamedTuple):
     url: str
     stories: int | None = None
     chosen: bool = False
+    added: bool = False  # its stories would join those that are listed
 
 
 def _label(facet: str, value: str) -> str:
@@ -31,22 +36,27 @@ def _label(facet: str, value: str) -> str:
     return {"kind": KIND_NAMES, "medium": MEDIUM_NAMES}.get(facet, {}).get(value, value)
 
 
-def _toggled(request: HttpRequest, name: str, value: str) -> str:
-    query = request.GET.copy()
-    values = query.getlist(name)
-    query.setlist(name, [each for each in values if each != value] if value in values else [*values, value])
-    query.pop("page", None)
-    return f"?{query.urlencode()}"
+def _link(request: HttpRequest, add: tuple[str, str] | None = None, remove: Sequence[tuple[str, str]] = ()) -> str:
+    """Returns this page's address with a parameter more, or some less in whatever letter case they are."""
+    unwanted = {(name, value.casefold()) for name, value in remove}
+    given = ((name, value) for name, values in request.GET.lists() for value in values if name != "page")
+    kept = [(name, value) for name, value in given if (name, value.casefold()) not in unwanted]
+    return f"?{urlencode([*kept, add] if add else kept)}"
 
 
 def facet_groups(request: HttpRequest, counts: dict[str, list[FacetCount]]) -> list[tuple[str, list[FacetLink]]]:
-    groups = []
+    """Makes a link for each value. Beside a chosen one, another source adds its stories, and another name narrows."""
+    filters, groups = parse_parameters(request, FilterParameters).filters(), []
     for facet in FACETS:
-        chosen = request.GET.getlist(facet)
-        choices = [
-            FacetLink(_label(facet, value), _toggled(request, facet, value), stories, value in chosen)
-            for value, stories in counts.get(facet, [])
-        ]
+        values = (*filters.facets.get(facet, ()), *(value for name, value in filters.also if name == facet))
+        chosen, choices = {value.casefold() for value in values}, []
+        for value, stories, added in counts.get(facet, []):
+            either, also = (facet, value), ("also", f"{facet}:{value}")
+            if is_chosen := value.casefold() in chosen:
+                url = _link(request, remove=[either, also])
+            else:
+                url = _link(request, add=also if chosen and not added else either)
+            choices.append(FacetLink(_label(facet, value), url, stories, is_chosen, added))
         # All stories have a kind, a medium and a language, so a single one narrows nothing.
         if choices and (len(choices) > 1 or chosen or facet not in ("kind", "medium", "language")):
             groups.append((facet, choices))
@@ -55,8 +65,26 @@ def facet_groups(request: HttpRequest, counts: dict[str, list[FacetCount]]) -> l
 
 def chosen_filters(request: HttpRequest) -> list[FacetLink]:
     """Returns a link for each active filter, which leads to the same page without it."""
-    chosen = [(facet, value, _label(facet, value)) for facet in FACETS for value in request.GET.getlist(facet)]
-    for name, word in (("since", "From"), ("until", "To")):
-        chosen += [(name, value, f"{word} {readable_date(value)}") for value in request.GET.getlist(name)]
-    chosen += [("adverts", value, "With adverts and teasers") for value in request.GET.getlist("adverts")]
-    return [FacetLink(label, _toggled(request, name, value)) for name, value, label in chosen if value]
+    wanted = parse_parameters(request, FilterParameters)
+    chosen = [(facet, value, _label(facet, value)) for facet in FACETS for value in getattr(wanted, facet)]
+    chosen += [("also", value, f"and {_label(*value.partition(':')[::2])}") for value in wanted.also]
+    chosen += [("lacking", facet, f"No {facet}") for facet in wanted.lacking]
+    links = [FacetLink(label, _link(request, remove=[(name, value)])) for name, value, label in chosen]
+    single = {
+        "since": wanted.since.strip() and f"From {_readable_bound(wanted.since)}",
+        "until": wanted.until.strip() and f"To {_readable_bound(wanted.until)}",
+        "spoken": "Said in the transcript" if wanted.spoken else "",
+        "adverts": "With adverts and teasers" if wanted.adverts else "",
+    }
+    for name, label in single.items():
+        if label:
+            links.append(FacetLink(label, _link(request, remove=[(name, each) for each in request.GET.getlist(name)])))
+    return links
+
+
+def _readable_bound(typed: str) -> str:
+    try:
+        date = read_date(typed)
+    except BadFilter:
+        return typed
+    return readable_date(f"{date}:00" if date[-3:-2] == "T" else date, with_time=True)

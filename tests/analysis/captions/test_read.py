@@ -127,6 +127,17 @@ def test_a_word_said_twice_is_kept():
     assert join_words(shown("Did you?", "No.", "No.", "Never.").words) == "Did you? No. No. Never."
 
 
+def test_a_sentence_said_again_is_kept_where_captions_show_each_row_once():
+    bet, others = "Never bet against him.", [f"This is row {number}." for number in range(60)]
+    for rows in (["Who wins?", bet, bet, bet, "We shall see."], [*others, bet, f"{bet}\nHe wins."]):
+        assert join_words(shown(*rows).words).count(bet) == sum(bet in row for row in rows)
+
+
+def test_cues_that_a_file_keeps_sending_again_are_written_once():
+    rows = ["The ferry left at dawn.", "It was very full.", "Nobody was hurt."]
+    assert join_words(shown(*(row for row in rows for _ in range(2))).words) == " ".join(rows)
+
+
 def test_automatic_captions_keep_their_word_times(read):
     captions = read(
         "WEBVTT\n\n00:00:01.000 --> 00:00:02.990\n \nthe<00:00:01.500><c> ferry</c><00:00:02.000><c> left</c>\n\n"
