@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Set
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 
 from tantivy import Query
 
@@ -23,18 +22,16 @@ from search.ranking.phonetic_search import find_phonetic_matches, with_phonetic_
 from search.ranking.scoring import SCORING_DEPTH, rerank, score_candidates
 from search.results import ALL_RETRIEVERS, QueryHits, SearchRequest, SearchResult, SearchResults
 
-MAX_NEAR_MATCHES = 5  # stories offered when nothing is found
+MAX_NEAR_MATCHES = 5  # stories offered when a phrase is not found
 
 
 def search(snapshot: Snapshot, request: SearchRequest, synonyms: str = "") -> SearchResults[int]:
     tree = parse(request.query, snapshot.detail_names)
     result_set = _result_set(tree, snapshot, request, synonyms)
     results = result_set.page()
-    for loose, closest in () if results.total else _looser_searches(tree, snapshot, request):
-        closest = replace(closest, sort="relevance", page=1, limit=MAX_NEAR_MATCHES)
-        if near := _result_set(loose, snapshot, closest, synonyms).page().results:
-            results = replace(results, near=near, near_within=loose == tree)
-            break
+    if not results.total and (loose := relax_phrases(tree)) != tree:
+        closest = replace(request, sort="relevance", page=1, limit=MAX_NEAR_MATCHES, within=True)
+        results = replace(results, near=_result_set(loose, snapshot, closest, synonyms).page().results)
     if not request.suggestions:
         return results
     confident = [each.entry for each in result_set.head.values() if each.confident]
@@ -84,15 +81,6 @@ def _best(candidates: list[Candidate], plan: QueryPlan, retrievers: Set[str]) ->
     return [each for each in candidates if each.score > 0]
 
 
-def _looser_searches(tree: Node, snapshot: Snapshot, request: SearchRequest) -> Iterator[tuple[Node, SearchRequest]]:
-    """Yields what to try for near matches: ranking only what passes the filters, then a phrase as plain words."""
-    if not request.within and Selection(snapshot, tree, request.filters).queries():
-        request = replace(request, within=True)
-        yield tree, request
-    if (loose := relax_phrases(tree)) != tree:
-        yield loose, request
-
-
 def every_result(snapshot: Snapshot, request: SearchRequest, synonyms: str = "") -> Iterator[list[SearchResult[int]]]:
     """Yields in batches all that `search` would list on all its pages, without collapsing duplicate airings."""
     return _result_set(parse(request.query, snapshot.detail_names), snapshot, request, synonyms).all_results()
@@ -101,8 +89,8 @@ def every_result(snapshot: Snapshot, request: SearchRequest, synonyms: str = "")
 def run(snapshot: Snapshot, request: SearchRequest, synonyms: str = "") -> list[int]:
     """Returns the keys that `search` lists, each followed by its duplicates, or else those of its near matches."""
     tree = parse(request.query, snapshot.detail_names)
-    for each, asked in chain([(tree, request)], _looser_searches(tree, snapshot, request)):
-        keys = _result_set(each, snapshot, asked, synonyms).ranking(request.limit)
+    for each in dict.fromkeys([tree, relax_phrases(tree)]):
+        keys = _result_set(each, snapshot, request, synonyms).ranking(request.limit)
         if groups := collapse_duplicates(snapshot, keys):
             return [key for leader, repeats in groups.items() for key in (leader, *repeats)][: request.limit]
     return []

@@ -95,8 +95,7 @@ class SearchResults(Generic[S]):
     total: int = 0  # on all pages, with repeats collapsed
     stories: int = 0  # with repeats counted, as facets count them
     hidden: int = 0  # adverts and teasers that match too
-    near: list[SearchResult[S]] = field(default_factory=list)  # when nothing is found: stories that come close
-    near_within: bool = False  # they come close among what passes the filters, and not to a phrase
+    near: list[SearchResult[S]] = field(default_factory=list)  # when a phrase is not found: stories that come close
     may_widen: bool = False  # the request could find more with `within`
     weak: bool = False  # there are results, but none is confident: they are sound-alikes or the closest there is
     absent: list[str] = field(default_factory=list)  # terms that no story has, as they are spelt

@@ -98,9 +98,9 @@ def each_mention(query: str, filters: Filters | None = None) -> Iterator[tuple[S
 
 
 def run(topics: Mapping[str, str], limit: int = 1000, retrievers: frozenset[str] = ALL_RETRIEVERS) -> evaluation.Run:
-    """Returns a TREC run: the ranking of `search` for each topic."""
+    """Returns a TREC run: the ranking of `search` for each topic, within any filters that it has."""
     index, listed = snapshot(), Preference.read(synonyms.PREFERENCE_KEY)
-    requests = (SearchRequest(query, limit=limit, retrievers=retrievers) for query in topics.values())
+    requests = (SearchRequest(query, limit=limit, retrievers=retrievers, within=True) for query in topics.values())
     with ThreadPoolExecutor(threads()) as pool:  # the models and Tantivy run outside Python's lock
         ranked = list(pool.map(lambda request: engine.run(index, request, listed), requests))
     keys, refs = list({key for keys in ranked for key in keys}), dict[int, str]()

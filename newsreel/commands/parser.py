@@ -85,6 +85,7 @@ def parser() -> ArgumentParser:
         default="relevance",
         help="the last two go by when a hit aired",
     )
+    subparser.add_argument("--within", action="store_true", help="rank only what passes the query's filters")
     adverts(subparser)
 
     subparser = command("mentions", "count how often words were said, as CSV", "searching")

@@ -34,7 +34,12 @@ def search(arguments: Namespace) -> None:
     query = _transcribe_query(arguments.audio) if arguments.audio else _readable(" ".join(arguments.query))
     suggestions = not (arguments.json or arguments.csv)
     request = SearchRequest(
-        query, Filters(adverts=arguments.adverts), arguments.sort, limit=arguments.limit or 10, suggestions=suggestions
+        query,
+        Filters(adverts=arguments.adverts),
+        arguments.sort,
+        limit=arguments.limit or 10,
+        suggestions=suggestions,
+        within=arguments.within,
     )
     _update_index()
     if arguments.csv:
@@ -79,8 +84,7 @@ def _transcribe_query(file: Path) -> str:
 
 def _show(results: SearchResults[Story]) -> None:
     if results.near:
-        lack = "No match passes these filters" if results.near_within else "That phrase is not in the archive"
-        say(f"{lack}. These come close:")
+        say("That phrase is not in the archive. These come close:")
     if results.weak:
         say("Nothing matches well. These only sound like it or come closest:")
     for number, result in enumerate(results.results or results.near, 1):
@@ -90,6 +94,8 @@ def _show(results: SearchResults[Story]) -> None:
     found = f"{results.stories} {'story' if results.stories == 1 else 'stories'}" if results.stories else "Nothing"
     folded = f", listed as {results.total} without their repeats" if results.total < results.stories else ""
     say(f"{found} found{folded}." + (f" Did you mean: {results.did_you_mean}" if results.did_you_mean else ""))
+    if results.may_widen and not results.total:
+        say("Add --within to look for looser matches within the filters.")
     if results.hidden:
         say(f"Adverts and teasers left out: {results.hidden}. Add --adverts to see them.")
 

@@ -28,7 +28,7 @@ def record(key, text, language="en", kind="news", date="", side_fields=(), confi
     for line in text.split("\n"):
         paragraphs.append(paragraph_of(spoken(line, start, confidence), language))
         start += len(line.split()) / 2
-    labels = {"kind": [kind], **{facet: [value] for facet, value in labels.items()}}
+    labels = {"kind": [kind], **{facet: [each] if isinstance(each, str) else each for facet, each in labels.items()}}
     plain = Record(
         key, paragraphs, Span(0, start), recording=f"r{key}", date=date, labels=labels, side_fields=side_fields
     )

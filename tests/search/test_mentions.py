@@ -114,3 +114,11 @@ def test_the_period_suits_the_dates(days, period):
 def test_too_many_queries_are_refused(news):
     with pytest.raises(ChartTooLarge):
         chart(news, [f"word{number}" for number in range(7)], Filters(), None, False)
+
+
+def test_the_sound_alikes_are_those_that_a_search_shows_and_are_named(news):
+    results = engine.search(news, SearchRequest("Gaddafi")).results
+    series = whole(news, "Gaddafi")
+    assert series.sound_alikes == sum(hit.match == "sound" for each in results for hit in each.hits) == 1
+    assert series.counted.endswith("are “Qaddafi” (1).")
+    assert whole(news, "Gaddafi OR Qaddafi").sound_alikes == 0

@@ -9,6 +9,7 @@ from analysis.documents.broadcast_clock import BroadcastClock
 from analysis.summaries.describe import draft
 from analysis.summaries.description import Description
 from analysis.summaries.extractive.briefing import briefing
+from analysis.summaries.extractive.query_bias import are_hit
 from analysis.summaries.extractive.skim import skim
 from analysis.summaries.extractive.summary import outline, summary, summary_text
 from analysis.timeline import Prosody, Span, Speaker, Turn, Voices, join_words, starting_in
@@ -151,3 +152,13 @@ def test_any_text_can_be_titled_summarised_and_skimmed(written, spoken, parts):
         described = draft(story)
         assert bool(summary(described)) == bool(summary(described, words=2)) == bool(story.transcript.words)
         assert all(story.span.start <= start < end <= story.span.end + 0.01 for start, end in skim(described, 3))
+
+
+@settings(derandomize=True)
+@given(*[st.lists(st.tuples(st.integers(0, 20), st.integers(0, 6)), max_size=6)] * 2)
+def test_the_quick_search_for_hit_sentences_agrees_with_comparing_every_pair(stretches, hits):
+    stretches, hits = ([Span(start, start + length) for start, length in each] for each in (stretches, hits))
+    assert are_hit(stretches, hits) == [
+        any(start <= (hit.start + hit.end) / 2 <= end or hit.start <= start < hit.end for hit in hits)
+        for start, end in stretches
+    ]
