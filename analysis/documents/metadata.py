@@ -27,7 +27,7 @@ _SUFFIXES = re.compile(r"(?:\.(?:cc\d|[a-z]{2}(?:-[A-Za-z]{2})?))*\.[A-Za-z]\w{1
 _TIMESTAMP = re.compile(
     r"(?<![\dA-Za-z])(?P<year>(?:19|20)\d\d)(?P<dash>[-_.]?)(?P<month>[01]\d)(?P=dash)(?P<day>[0-3]\d)"
     r"(?:(?! \d{4}\b)[-_ T]?(?P<hour>[01]\d|2[0-3])[-_.:h]?(?P<minute>[0-5]\d)"
-    r"(?:[-_.:]?(?P<second>[0-5]\d))?(?P<utc>Z|[-_ ]?(?:UTC|GMT)(?![-+]\d))?)?(?![\dA-Za-z])"
+    r"(?:[-_.:]?(?P<second>[0-5]\d))?(?P<utc>Z|[-_ ]?UTC(?![-+]\d))?)?(?![\dA-Za-z])"
 )
 _WORDED_DATE = re.compile(
     r"(?<![^\W_])(?:(?:\d\d?(?:st|nd|rd|th)?[ _-])?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[ _-]"
@@ -35,6 +35,7 @@ _WORDED_DATE = re.compile(
     re.IGNORECASE,
 )
 _LEADING_YEAR = re.compile(r"^(?:19|20)\d\d(?:-(?:0[1-9]|1[0-2]))?(?=[ _]+\D|$)|(?<=\()(?:19|20)\d\d(?=\))")
+_TIME_RANGE = re.compile(r"[T ]\d\d?:\d\d ?-\d\d?:\d\d$")  # such as 06:00-07:00, whose end would pass for an offset
 _DEVICE = re.compile(r"(?:vid|img|pxl|dsc|mov|rec|aud|screen.?recording|recording|whatsapp \w+)", re.IGNORECASE)
 _CALL_SIGN = re.compile(r"[A-Z][A-Z\d]{1,15}")
 
@@ -91,7 +92,7 @@ def from_fields(fields: Mapping[str, str], problems: list[str], day_first: bool 
                 extra[f"{column} as written"] = written
             if len(date) == 10 and re.match(r"\d\d?:\d\d", extra.get(columns["time"], "")):
                 date = parse_date(written := f"{date}T{extra.pop(columns['time'])}")
-            if not zone_among(extra):
+            if not zone_among(extra) and not _TIME_RANGE.search(written):
                 extra |= _zone_field(zone_in(written))
         except BadDate as error:
             problems.append(str(error))

@@ -152,11 +152,9 @@ class MentionCounter:
         snapshot, spelt = self._snapshot, plan_query(self._question, self._snapshot).all_terms_query
         entries: dict[int, Entry] = {}
         found: dict[int, dict[int, int]] = defaultdict(dict)
-        either = parts_of(self._question, "implicit", "and")
-        texts = (
-            self._texts if len(self._texts) == 1 or (len(either) == 1 and parts_of(either[0], "or") != either) else []
-        )
-        for text in texts[:MAX_PHONETIC_PARTS]:
+        parts = parts_of(self._question, "implicit", "and")
+        either = len(parts) == 1 and len(parts_of(parts[0], "or")) > 1
+        for text in self._texts[:MAX_PHONETIC_PARTS] if len(self._texts) == 1 or either else ():
             loose = replace(plan_query(Keywords(text.text), snapshot), speakers=self._plan.speakers)
             if not loose.optional or text.mode == "prefix":
                 continue

@@ -27,7 +27,7 @@ class BadFilter(NewsreelError):
 
 
 def read_date(text: str) -> str:
-    """Returns a typed date in ISO 8601, exactly as precise as it was typed: `until:18:00` lasts to 18:00:59."""
+    """Returns a typed date in ISO 8601, exactly as precise as it was typed: an end at 18:00 lasts to 18:00:59."""
     if not (text := text.strip()):
         return ""
     if zone_in(text.upper()):
@@ -36,9 +36,8 @@ def read_date(text: str) -> str:
         )
     try:
         if parts := _YEAR_FIRST.fullmatch(text):
-            date = "".join(
-                mark + part.zfill(2) for mark, part in zip(("", *"--T::"), parts.groups(), strict=True) if part
-            )
+            marked = zip(("", "-", "-", "T", ":", ":"), parts.groups(), strict=True)
+            date = "".join(mark + part.zfill(2) for mark, part in marked if part)
         else:
             date = _in_words_or_day_order(text)
         first_moment(date or "unknown")
@@ -58,7 +57,7 @@ def _in_words_or_day_order(text: str) -> str:
             readings.add(parse_date(text, day_first))
         except BadDate:
             return ""
-    if len(readings) > 1 and "." not in text:
+    if len(readings) > 1 and not re.search(r"\d\.\d\d?\.\d", text):  # with full stops, the day comes first
         one, other = sorted(reading[:10] for reading in readings)
         raise BadFilter(f"“{text[:40]}” can be read as two dates. Write it with its year first, as {one} or {other}.")
     date = parse_date(text) if readings else ""

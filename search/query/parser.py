@@ -177,9 +177,8 @@ def _dates(text: str, field: str) -> DateRange:
         raise BadFilter(f"Put a date after {field}:, as in {field}:2016-01-31.")
     if dots:
         return date_range(first, last)
-    return date_range(
-        "" if field == "until" or "<" in sign else first, "" if field == "since" or ">" in sign else first
-    )
+    open_start, open_end = field == "until" or "<" in sign, field == "since" or ">" in sign
+    return date_range("" if open_start else first, "" if open_end else first)
 
 
 def _merge_plain_words(parts: list[Node]) -> list[Node]:

@@ -22,17 +22,14 @@ PROGRAMMES = {
     "noon": (Metadata("Fox", "DÍA", date="2016-01-01T12:00:00"), (60, 600), "ANN LEE"),
     "nameless": (Metadata(date="2016-01-20"), (0, 300), "Bo Park"),
 }
-ITEMS = iter(
-    [
-        "The ferry left the harbour at dawn. The ferry was full of tourists.",
-        "Police say that a ferry hit the pier in thick fog.",
-        "Fares on the island ferry will rise in spring.",
-        "A new ferry was launched by the mayor today.",
-        "Dockers have stopped the ferry over their pay.",
-        "Storms kept every ferry in port all weekend.",
-    ]
-)
-SAID = {name: [next(ITEMS), next(ITEMS)] for name in PROGRAMMES}
+SAID = {
+    "early": [
+        "The ferry left the harbour at dawn. The ferry was full.",
+        "Police say that a ferry hit the pier in fog.",
+    ],
+    "noon": ["Fares on the island ferry will rise in spring.", "A new ferry was launched by the mayor today."],
+    "nameless": ["Dockers have stopped the ferry over their pay.", "Storms kept every ferry in port all weekend."],
+}
 
 
 @pytest.fixture

@@ -39,6 +39,7 @@ def test_a_date_lasts_as_long_as_its_precision(date, last):
         (from_fields({"date": "2016-01-02T18:00:00-05:00"}, []), "-05:00"),
         (from_fields({"date": "2016-01-02", "time": "6:00 PM EST"}, []), "EST"),
         (from_fields({"date": "2016-01-02 18:00", "Timezone": "Europe/Paris"}, []), "Europe/Paris"),
+        (from_fields({"date": "2016-01-02", "time": "18:00-19:00"}, []), ""),
         (from_tags({"date": "2016-01-02T18:00:00Z"}), "UTC"),
         (from_name("BBC_20160102T180000Z_News.ts"), "UTC"),
         (from_name("BBC_20160102_180000_News.ts"), ""),
