@@ -12,6 +12,7 @@ from analysis.text import embeddings
 from analysis.text.sentences import transcript_of
 from analysis.text.tokenisation import content_terms
 from analysis.timeline import Evidence, Span, Transcript, starting_in
+from benchmarks import without_database  # noqa: F401
 from benchmarks.search_data import RetrievalCollection
 from search import engine
 from search.index.records import Record, SideField, paragraph_of
@@ -60,7 +61,7 @@ def newsreel(
 ) -> Ranked:
     names = list(collection.texts)
     requests = {
-        topic: SearchRequest(query, filters_of(collection, topic), limit=limit, retrievers=retrievers)
+        topic: SearchRequest(query, filters_of(collection, topic), limit=limit, retrievers=retrievers, within=True)
         for topic, query in collection.topics.items()
     }
     return {topic: [names[key] for key in engine.run(snapshot, request)] for topic, request in requests.items()}
