@@ -12,7 +12,6 @@ from analysis.text import embeddings
 from analysis.text.sentences import transcript_of
 from analysis.text.tokenisation import content_terms
 from analysis.timeline import Evidence, Span, Transcript, starting_in
-from benchmarks import without_database  # noqa: F401
 from benchmarks.search_data import RetrievalCollection
 from search import engine
 from search.index.records import Record, SideField, paragraph_of

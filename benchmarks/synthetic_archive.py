@@ -12,7 +12,6 @@ import numpy as np
 from analysis.text.embeddings import embed
 from analysis.text.sentences import words_of
 from analysis.timeline import Origin, Span
-from benchmarks import without_database  # noqa: F401
 from benchmarks.search_data import bbc_stories, rows, sample
 from search.index.records import IndexedParagraph, Record, SideField, paragraph_of
 from search.index.store import Embed, Index

@@ -14,7 +14,7 @@ from ingest.models import Phase
 from ingest.queue.leases import Lease
 from library import results
 from library.edited import EditedRecording, EditedStory, computed_evidence
-from library.hashing import content_hash
+from library.hashing import content_hash, recipe_of
 from library.models import Original, Recording, StageResult
 from library.results import RecordingResultType, ResultType, StoryResultType
 
@@ -66,7 +66,7 @@ class Stage:
 
     @property
     def recipe(self) -> str:
-        return results.recipe_of(self.version, (use.model() for use in self.models))
+        return recipe_of(self.version, (use.model() for use in self.models))
 
     def inputs(self, checksums: Mapping[str, str], config: object = None) -> str:
         """Returns the other part of a stamp. `checksums` has those of the results at hand, by name."""

@@ -2,8 +2,12 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import MISSING, Field, fields, is_dataclass
 from typing import Any
+
+from analysis.pretrained.catalogue import Model
+from analysis.pretrained.store import revision_of
 
 
 def canonical_json(value: object) -> str:
@@ -16,6 +20,11 @@ def content_hash(*parts: object) -> str:
 
 def checksum(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
+
+
+def recipe_of(version: int, models: Iterable[Model]) -> str:
+    """Returns the part of a stamp that changes with Newsreel and its settings, whatever the recording."""
+    return canonical_json({"version": version, "models": {model.source: revision_of(model) for model in models}})
 
 
 def _plain(value: Any) -> object:

@@ -15,21 +15,14 @@ from pydantic import TypeAdapter
 
 from analysis.documents.metadata import Metadata
 from analysis.media.info import MediaInfo
-from analysis.pretrained.catalogue import Model
-from analysis.pretrained.store import revision_of
 from analysis.summaries.description import Description
 from analysis.timeline import Entity, Passage, Pictures, Prosody, Seconds, Segment, Span, Transcript, Turn, Voices
-from library.hashing import canonical_json, checksum
+from library.hashing import checksum
 from library.models import Recording, RecordingResult, StageResult, Story, StoryResult, WordBlock
 
 T = TypeVar("T")
 BLOCK_WORDS = 500
 EVERYWHERE = Span(-inf, inf)
-
-
-def recipe_of(version: int, models: Iterable[Model]) -> str:
-    """Returns the part of a stamp that changes with Newsreel and its settings, whatever the recording."""
-    return canonical_json({"version": version, "models": {model.source: revision_of(model) for model in models}})
 
 
 class ResultType(Generic[T]):

@@ -21,12 +21,11 @@ from numpy.typing import NDArray
 from analysis.errors import NewsreelError
 from analysis.text import embeddings
 from analysis.timeline import Progress, no_progress
-from library import vector_storage
 from library.hashing import checksum
 from library.models import Outbox, Story
 from search.index.encoding import digest
 from search.index.snapshot import Snapshot
-from search.index.sources import records
+from search.index.sources import records, stored_embeddings
 from search.index.store import Index, Writer, cached_embedder
 
 FORMAT = 5  # raise it with any change to what is indexed, or to how words are analysed
@@ -176,7 +175,7 @@ def _copy(index: Index, keys: Collection[int], progress: Progress) -> None:
 
 def _replace(writer: Writer, keys: Collection[int], predecessor: Index | None = None) -> None:
     """A paragraph with no stored vector keeps the one that it had, or is found by its words until it has one."""
-    found, vectors = records(keys), vector_storage.stored_for(keys)
+    found, vectors = records(keys), stored_embeddings(keys)
     # Release 0.1.0 kept vectors in the index alone, so its stories are embedded here until they are upgraded.
     old = set(Story.objects.filter(id__in=keys, hashes={}).values_list("id", flat=True))
     unstored = {paragraph.embedded_text for record in found if record.key in old for paragraph in record.paragraphs}

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from analysis.documents.broadcast_clock import zone_among
 from analysis.timeline import Seconds, Span
+from library import results, vector_storage
 from library.edits.overlay import is_named
-from library.models import Note, Recording, Story
+from library.models import Note, Recording, Story, StoryResult
 from search.index.records import Record, SideField, paragraph_of
 
 NAME_KINDS = ("person", "place", "organisation")
@@ -49,6 +50,12 @@ def records(keys: Collection[int]) -> list[Record]:
             )
         )
     return found
+
+
+def stored_embeddings(keys: Collection[int]) -> dict[str, NDArray[np.float32]]:
+    """Returns these stories' vectors by the checksums of their texts, leaving out those of another model."""
+    rows = StoryResult.objects.filter(story__in=keys, name=results.EMBEDDINGS.name, recipe=vector_storage.recipe())
+    return vector_storage.decoded(dict(pair for row in rows for pair in results.EMBEDDINGS.decoded(row).items()))
 
 
 def _signatures(recording: Recording) -> tuple[list[Seconds], NDArray[np.float32] | None]:
