@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from analysis.errors import NewsreelError
+from library.wording import counted
 from newsreel.models import Token
 from newsreel.options import ROLES
 
@@ -21,30 +22,72 @@ def role_of(user: User) -> str:
     return ROLES[2 if user.is_superuser else int(user.is_staff)]
 
 
+def find_account(name: str) -> User | None:
+    """Finds an account in any letter case. An older archive may have "Vic" and "vic", so the exact spelling wins."""
+    if exact := User.objects.filter(username=name).first():
+        return exact
+    # SQLite folds the case of ASCII letters only.
+    return next((user for user in User.objects.order_by("id") if _folded(user.username) == _folded(name)), None)
+
+
+def _folded(name: str) -> str:
+    return User.normalize_username(name).casefold()
+
+
 def account_named(name: str) -> User:
-    if user := User.objects.filter(username=name).first():
+    if user := find_account(name):
         return user
     raise BadAccount(f"There is no account named {name!r}.")
 
 
-def save_account(name: str, role: str = "", password: str = "") -> User:
-    """Makes or changes an account. What is not given stays; the first account is an administrator."""
+def check_free(name: str) -> None:
+    if taken := find_account(name):
+        raise BadAccount(f"There is already an account named {taken.username}. It was left as it is.")
+
+
+def add_account(name: str, role: str, password: str) -> User:
+    """Without a role, the first account is an administrator and later ones are viewers."""
     with transaction.atomic():
-        user = User.objects.filter(username=name).first() or User(username=name)
-        role = role or (role_of(user) if user.pk or User.objects.exists() else "administrator")
-        if role not in ROLES:
-            raise BadAccount(f"A role is one of: {', '.join(ROLES)}.")
-        user.is_staff, user.is_superuser = role != "viewer", role == "administrator"
-        try:
-            if password or not user.pk:
-                validate_password(password, user)
-                user.set_password(password)
-            user.full_clean()
-        except ValidationError as error:
-            raise BadAccount(" ".join(error.messages)) from error
-        user.save()
+        check_free(name)
+        user = User(username=name)
+        _give_role(user, role or ("viewer" if User.objects.exists() else "administrator"))
+        _save_with_password(user, password)
         _keep_an_administrator()
     return user
+
+
+def set_role(name: str, role: str) -> User:
+    with transaction.atomic():
+        user = account_named(name)
+        _give_role(user, role)
+        user.save(update_fields=["is_staff", "is_superuser"])
+        _keep_an_administrator()
+    return user
+
+
+def set_password(name: str, password: str) -> str:
+    """Also revokes the account's tokens, which whoever knew the old password could have made. Says what it did."""
+    with transaction.atomic():
+        user = account_named(name)
+        _save_with_password(user, password)
+        revoked, _ = Token.objects.filter(user=user).delete()
+    return f"{user.username} has a new password." + f" That revoked {counted(revoked, 'API token')}." * bool(revoked)
+
+
+def _give_role(user: User, role: str) -> None:
+    if role not in ROLES:
+        raise BadAccount(f"A role is one of: {', '.join(ROLES)}.")
+    user.is_staff, user.is_superuser = role != "viewer", role == "administrator"
+
+
+def _save_with_password(user: User, password: str) -> None:
+    try:
+        validate_password(password, user)
+        user.set_password(password)
+        user.full_clean()
+    except ValidationError as error:
+        raise BadAccount(" ".join(error.messages)) from error
+    user.save()
 
 
 def remove_account(name: str) -> None:

@@ -8,11 +8,12 @@ function valueOf(field) {
   return "optional" in field.dataset && !field.value ? null : field.value;
 }
 
-/** Tick boxes that share a name give a list of the ticked values. */
+/** A tick box without a value gives true or false. Those with values give a list of the ticked ones. */
 function contentOf(source) {
   const content = {};
   for (const field of source.querySelectorAll("[name]")) {
     if (field.type !== "checkbox") content[field.name] = valueOf(field);
+    else if (!field.hasAttribute("value")) content[field.name] = field.checked;
     else if (field.checked) (content[field.name] ??= []).push(field.value);
   }
   return Object.keys(content).length ? content : undefined;
@@ -36,7 +37,7 @@ async function send(source) {
     source.closest("dialog")?.close();
     if (then) location.assign(then);
     // A form that is a region of its own leaves the unsaved text of its neighbours alone.
-    else await changed(done, answer.batch, "region" in source.dataset ? `#${source.id}` : undefined).catch(complain);
+    else await changed(done ?? answer.message, answer.batch, "region" in source.dataset ? `#${source.id}` : undefined).catch(complain);
   } catch (error) {
     if (problem) problem.textContent = error.message;
     else complain(error);
@@ -62,6 +63,8 @@ export function openDialog(id, values = {}) {
 }
 
 document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm;
+  if (question && !confirm(question)) return event.preventDefault();
   if (!event.target.dataset.api) return;
   event.preventDefault();
   send(event.target);

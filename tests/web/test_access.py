@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from django.contrib.auth.models import User
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 from django.utils.regex_helper import normalize
@@ -45,7 +46,7 @@ def cast(recording, settings):
     clients = {"outsider": browser()}
     for role in ("administrator", "editor", "viewer"):
         clients[role] = browser()
-        clients[role].force_login(accounts.save_account(role, role, PASSWORD))
+        clients[role].force_login(accounts.add_account(role, role, PASSWORD))
     return clients
 
 
@@ -85,8 +86,8 @@ def test_guessing_passwords_is_cut_off_without_locking_the_owner_out(cast):
 
 
 def test_a_token_acts_as_its_owner_until_it_is_revoked(cast):
-    page = cast["editor"].post("/account/", {"action": "token"})
-    bearer = {"Authorization": f"Bearer {page.context['new_token']}"}
+    page = cast["editor"].post("/account/", {"action": "token"}, follow=True)
+    bearer = {"Authorization": "Bearer " + re.search(r"nr_[\w-]+", page.text)[0]}
     assert post_note(browser(enforce_csrf_checks=True), **bearer).status_code < 300
     assert Note.objects.get().author == "editor"
     assert browser().get(f"/r/{RECORDING}/transcript.txt", headers=bearer).status_code == 200
@@ -96,12 +97,41 @@ def test_a_token_acts_as_its_owner_until_it_is_revoked(cast):
 
 
 def test_only_an_administrator_changes_roles_and_the_last_one_stays(cast):
-    promotion = {"action": "save", "name": "viewer", "role": "editor"}
+    promotion = {"action": "role", "name": "viewer", "role": "editor"}
     assert cast["editor"].post("/account/", promotion).status_code == 403
     cast["administrator"].post("/account/", promotion)
     assert accounts.role_of(accounts.account_named("viewer")) == "editor"
     assert cast["administrator"].post("/account/", {"action": "remove", "name": "administrator"}).status_code == 400
     assert accounts.account_named("administrator").is_superuser
+
+
+@pytest.mark.parametrize("name", ["editor", "EDITOR", "ｅditor"])
+def test_adding_a_person_never_touches_an_account_of_that_name(cast, name):
+    person = {"action": "add", "name": name, "role": "viewer", "password": "another password"}
+    assert "already an account named editor" in cast["administrator"].post("/account/", person).text
+    editor = accounts.account_named(name)
+    assert editor.is_staff and editor.check_password(PASSWORD) and User.objects.count() == 3
+
+
+def test_an_older_archives_namesakes_each_log_in_by_their_own_spelling(cast):
+    User.objects.create_user("Editor", password="another password")
+    for name, password in (("Editor", "another password"), ("editor", PASSWORD), ("VIEWER", PASSWORD)):
+        assert browser().post("/login/", {"username": name, "password": password}).status_code == 302
+
+
+@pytest.mark.parametrize(("role", "action"), [("administrator", "reset"), ("editor", "password")])
+def test_a_new_password_revokes_tokens_and_a_new_role_does_not(cast, role, action):
+    secret = accounts.make_token(accounts.account_named("editor"))
+    assert accounts.set_role("editor", "viewer") == accounts.owner_of_token(secret)
+    form = {"action": action, "name": "editor", "current": PASSWORD, "password": "another password"}
+    assert "revoked 1 API token" in cast[role].post("/account/", form, follow=True).text
+    assert accounts.owner_of_token(secret) is None
+
+
+def test_only_an_administrator_adds_resets_and_removes(cast):
+    for action, name in (("add", "new"), ("reset", "viewer"), ("remove", "viewer")):
+        form = {"action": action, "name": name, "password": "another password"}
+        assert cast["editor"].post("/account/", form).status_code == 403
 
 
 def test_a_logged_in_browser_needs_its_csrf_token_for_the_api(cast):

@@ -15,6 +15,7 @@ from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
+from django.utils.html import format_html
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
@@ -30,6 +31,7 @@ ATTEMPT_WINDOW_MINUTES = 15
 MAX_ATTEMPTS_BY_NAME_AND_ADDRESS = 5
 MAX_ATTEMPTS_BY_ADDRESS = 30
 MAX_ATTEMPTS_BY_NAME = 100  # the widest limit, so that a stranger cannot easily lock the owner out
+_ADMINISTRATORS_ACTIONS = ("add", "role", "reset", "remove")
 
 
 @never_cache
@@ -38,15 +40,13 @@ def account(request: Any) -> HttpResponse:
     """Shows and changes one's own password and tokens and, for administrators, everyone's roles."""
     if not request.user.is_authenticated:
         return redirect("/")
-    action, new_token, error = request.POST.get("action"), "", ""
-    if action in ("save", "remove") and not request.user.is_superuser:
+    action, error = request.POST.get("action"), ""
+    if action in _ADMINISTRATORS_ACTIONS and not request.user.is_superuser:
         return refusal(request, 403, "Only administrators can change accounts.")
     try:
-        if action == "token":
-            new_token = accounts.make_token(request.user, request.POST.get("label", "").replace("\0", ""))
-        elif action:
+        if action:
             messages.success(request, _apply_action(request, action))
-            return redirect("account")
+            return redirect("account")  # Reloading that page repeats nothing.
     except accounts.BadAccount as problem:
         error = str(problem)
     everyone = User.objects.order_by("username") if request.user.is_superuser else []
@@ -54,29 +54,43 @@ def account(request: Any) -> HttpResponse:
         "role": accounts.role_of(request.user),
         "roles": ROLES,
         "people": [(user.username, accounts.role_of(user)) for user in everyone],
-        "new_token": new_token,
         "error": error,
     }
     return render(request, "access/account.html", context, status=400 if error else 200)
 
 
 def _apply_action(request: Any, action: str) -> str:
-    name, password = request.POST.get("name", "").replace("\0", "").strip(), request.POST.get("password", "")
-    if action == "password":
-        if not password or not request.user.check_password(request.POST.get("current", "")):
-            raise accounts.BadAccount("Give your current password and a new one.")
-        update_session_auth_hash(request, accounts.save_account(request.user.username, password=password))
-        return "Your password is changed."
-    if action == "revoke":
-        request.user.tokens.filter(digest=name).delete()
-        return "The token is revoked."
-    if action == "remove":
-        accounts.remove_account(name)
-        return f"{name} is removed."
-    if action == "save":
-        role = accounts.role_of(accounts.save_account(name, request.POST.get("role", ""), password))
-        return f"{name} is now {role}{', with the new password' if password else ''}."
+    name, label = (request.POST.get(field, "").replace("\0", "").strip() for field in ("name", "label"))
+    role, password = request.POST.get("role", ""), request.POST.get("password", "")
+    match action:
+        case "token":
+            secret = accounts.make_token(request.user, label)
+            return format_html("Copy the token now. It is not shown again: <code>{}</code>", secret)
+        case "revoke":
+            revoked, _ = request.user.tokens.filter(digest=name).delete()
+            return "The token is revoked." if revoked else "That token had been revoked already."
+        case "password":
+            if not password or not request.user.check_password(request.POST.get("current", "")):
+                raise accounts.BadAccount("Give your current password and a new one.")
+            return _set_password(request, request.user.username, password)
+        case "reset":
+            return _set_password(request, name, password)
+        case "add":
+            added = accounts.add_account(name, role, password)
+            return f"{added.username} is added as {accounts.role_of(added)}."
+        case "role":
+            return f"{accounts.set_role(name, role).username} is now {role}."
+        case "remove":
+            accounts.remove_account(name)
+            return f"{name} is removed."
     raise accounts.BadAccount("That is not something this page does.")
+
+
+def _set_password(request: Any, name: str, password: str) -> str:
+    message = accounts.set_password(name, password)
+    if (user := accounts.account_named(name)) == request.user:
+        update_session_auth_hash(request, user)
+    return message
 
 
 def _client_address(request: HttpRequest) -> str:
@@ -89,6 +103,9 @@ class RateLimitedLoginForm(AuthenticationForm):
     def clean(self) -> dict[str, Any]:
         assert self.request
         name, address = self.cleaned_data.get("username", ""), _client_address(self.request)
+        if known := accounts.find_account(name):  # All spellings of a name share its limit.
+            name = self.cleaned_data["username"] = known.username
+        name = name.casefold()[:150]
         attempts = LoginAttempt.objects
         attempts.filter(at__lt=timezone.now() - timedelta(minutes=ATTEMPT_WINDOW_MINUTES)).delete()
         # The attempt counts before the password is checked, so that guesses sent all at once cannot slip through.

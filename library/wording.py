@@ -1,0 +1,5 @@
+"""Words the counts that messages give."""
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
