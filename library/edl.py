@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from analysis.captions.write import without_controls
 from analysis.errors import NewsreelError
 from analysis.media.info import MediaInfo
 from analysis.media.timecode import Timecode
@@ -42,7 +43,7 @@ def edl(title: str, events: Sequence[Event]) -> str:
         length = max(1, round((last - first) * record.rate / source.rate))
         if _counting(source) != counting:
             lines.append(counting := _counting(source))
-        labels = (*map(source.label_of, (first, last)), *map(record.label_of, (reached, reached + length)))
+        labels = (*source.labels_of(first, last), *record.labels_of(reached, reached + length))
         reel = event.recording_id[:8].upper()
         lines.append(f"{number:03}  {reel:8} {_channels(event.info):5} C        {' '.join(labels)}")
         lines.append(_line(f"* FROM CLIP NAME: {event.name}"))
@@ -67,4 +68,4 @@ def _channels(info: MediaInfo) -> str:
 
 def _line(text: str) -> str:
     """A line break in a name would start an event of its own."""
-    return " ".join(text.split())
+    return " ".join(without_controls(text).split())

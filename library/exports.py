@@ -3,10 +3,12 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
+from analysis.captions.write import without_controls
 from analysis.errors import NewsreelError
 from analysis.summaries.subtitles.cues import subtitles
 from analysis.timeline import clock, join_words
@@ -23,6 +25,7 @@ MIME_TYPES = {
     "txt": "text/plain",
     "csv": "text/csv",
 }
+_FORMULA = re.compile(r"'*\s*[-=+@]")  # with any apostrophes of its own, so that reading it back is exact
 
 
 class NoTimes(NewsreelError):
@@ -33,7 +36,7 @@ def export(recording: Recording, form: str) -> str:
     if form == "json":
         return json.dumps(recording_json(recording), ensure_ascii=False) + "\n"
     if form == "txt":
-        return "\n\n".join(_story_text(recording, story) for story in _stories(recording)) + "\n"
+        return without_controls("\n\n".join(_story_text(recording, story) for story in _stories(recording))) + "\n"
     if form == "csv":
         return csv_text(paragraph_table([recording]))
     if not recording.timed:
@@ -122,7 +125,15 @@ def paragraph_table(recordings: Iterable[Recording]) -> Iterator[Iterable[object
 
 def as_cell(value: object) -> object:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@")) else value
+    if not isinstance(value, str):
+        return value
+    text = without_controls(value)
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def from_cell(cell: str) -> str:
+    """Takes away the apostrophe that `as_cell` adds."""
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
 
 
 def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:

@@ -43,13 +43,13 @@ def render_clips(pieces: Sequence[tuple[Recording, Span]], target: Path) -> None
     """Writes the pieces one after another as an MP4 or, if the target ends in .m4a, their sound alone."""
     from analysis.media.clips import render
 
-    sources = {recording: _source(recording) for recording in {recording for recording, _ in pieces}}
+    sources = {recording: source_of(recording) for recording in {recording for recording, _ in pieces}}
     infos = {path: info for path, info in sources.values() if info}
     spans = [(sources[recording][0], span) for recording, span in pieces]
     render(spans, target, target.suffix.lower() == ".m4a", infos=infos)
 
 
-def _source(recording: Recording) -> tuple[Path, MediaInfo | None]:
+def source_of(recording: Recording) -> tuple[Path, MediaInfo | None]:
     """Returns the original, for its quality, or else the playable copy, which is on the same clock."""
     if not recording.has_media:
         raise NothingToCut(f"{recording.name} has no sound or pictures to cut.")

@@ -6,6 +6,13 @@ from collections.abc import Iterable, Iterator
 
 from analysis.timeline import Passage, Seconds
 
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
+
+
+def without_controls(text: str) -> str:
+    """Removes what stops a player, an edit suite or a terminal. Tabs and line breaks stay, and words stay apart."""
+    return _CONTROL.sub(lambda found: " " * found[0].isspace(), text)
+
 
 def to_srt(cues: Iterable[Passage]) -> str:
     return "".join(
@@ -28,7 +35,8 @@ def timestamp(seconds: Seconds) -> str:
 def _displayable(cues: Iterable[Passage]) -> Iterator[tuple[str, str]]:
     """Yields each cue's timing and text. A blank line would end a cue, and players skip one that lasts no time."""
     for cue in cues:
-        if text := "\n".join(" ".join(line.split()) for line in cue.text.splitlines() if line.strip()):
+        lines = without_controls(cue.text).splitlines()
+        if text := "\n".join(" ".join(line.split()) for line in lines if line.strip()):
             yield f"{timestamp(cue.start)} --> {timestamp(max(cue.end, cue.start + 0.001))}", text
 
 

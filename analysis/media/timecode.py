@@ -40,18 +40,30 @@ class Timecode:
         """Returns a frame's number. An EDL subtracts these, not seconds, to keep its two sides equally long."""
         return self.first_frame + floor(seconds * self.rate + _ROUNDING_FRAMES)
 
+    def labels_of(self, first: int, last: int) -> tuple[str, str]:
+        """Returns the labels of a stretch's ends. Across midnight the hours go on to 24, so it ends after it starts."""
+        midnight = first - first % self._frames_a_day
+        return self._unwrapped_label(first - midnight), self._unwrapped_label(last - midnight)
+
     def label_of(self, number: int) -> str:
+        return self._unwrapped_label(number % self._frames_a_day)
+
+    def _unwrapped_label(self, number: int) -> str:
         per_minute = 60 * self._nominal - self._dropped
         tens, rest = divmod(number, 10 * per_minute + self._dropped)
         number += self._dropped * (9 * tens + max(0, rest - self._dropped) // per_minute)
         seconds, frame = divmod(number, self._nominal)
         separator = ";" if self.drop_frame else ":"
-        return f"{seconds // 3600 % 24:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{separator}{frame:02}"
+        return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{separator}{frame:02}"
 
     def number_of(self, label: str) -> int:
         hour, minute, second, frame = map(int, re.findall(r"\d+", label))
         minutes = 60 * hour + minute
         return (60 * minutes + second) * self._nominal + frame - self._dropped * (minutes - minutes // 10)
+
+    @property
+    def _frames_a_day(self) -> int:
+        return self.number_of("24:00:00:00")
 
     @property
     def _nominal(self) -> int:

@@ -7,6 +7,7 @@ from pathlib import Path
 from analysis.errors import NewsreelError
 from analysis.timeline import Span
 from library import exports
+from library.cutting import cut_in_pauses
 from library.models import Recording
 from library.playback import render_clips
 from library.quotations import quotation
@@ -39,4 +40,5 @@ def _cut(recording: Recording, span: Span, file: Path) -> None:
         raise NewsreelError("A clip's name ends in .mp4, or in .m4a for the sound alone.")
     if file.exists():
         raise NewsreelError(f"{file} exists already. Give the clip a new name.")
-    render_clips([(recording, span)], file)
+    (cut,) = cut_in_pauses([(recording, span)])
+    render_clips([(recording, cut)], file)

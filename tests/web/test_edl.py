@@ -1,5 +1,7 @@
 import re
+from dataclasses import replace
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -43,3 +45,21 @@ def test_source_and_record_sides_are_equally_long_and_leave_no_gap(info, clips):
     assert record_in[1:] == record_out[:-1]
     for event in range(len(clips)):
         assert source_out[event] - source_in[event] == record_out[event] - record_in[event] > 0
+
+
+@pytest.mark.parametrize(
+    ("info", "timecode", "sides"),
+    [
+        (PAL, "23:59:58:00", ["23:59:59:00 24:00:01:00", "00:00:02:00 00:00:03:00"]),
+        (NTSC, "23:59:58;00", ["23:59:59;00 24:00:00;29", "00:00:01;29 00:00:02;29"]),
+    ],
+)
+def test_an_event_across_midnight_ends_after_it_starts(info, timecode, sides):
+    late = replace(info, timecode=timecode)
+    listed = edl("Reel", [Event("a", "a", late, span) for span in (Span(1, 3), Span(4, 5))])
+    assert re.findall(r" C +(\S+ \S+)", listed) == sides
+
+
+def test_control_characters_are_left_out():
+    listed = edl("Re\x1ael", [Event("a", "ta\x00pe", PAL, Span(1, 2), "Be\x07ll")])
+    assert all(word in listed for word in ("Reel", "tape", "Bell"))

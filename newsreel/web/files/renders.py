@@ -7,6 +7,7 @@ from django.http import FileResponse, HttpRequest
 
 from analysis.timeline import Span, clock
 from ingest.disk import check_room, scratch_folder
+from library.cutting import cut_in_pauses
 from library.models import Recording
 from library.playback import render_clips
 from newsreel.web.errors import BadRequest, Unavailable, page
@@ -22,7 +23,8 @@ _RENDERING = BoundedSemaphore(2)  # more would starve the pages of processor tim
 @page
 def clip(request: HttpRequest, recording_id: str, form: str) -> FileResponse:
     recording, span = find_recording(recording_id), parse_parameters(request, TimeRange).span()
-    return rendered([(recording, span)], f"{stem_of(recording)} {clock(span.start).replace(':', '.')}", form)
+    (cut,) = cut_in_pauses([(recording, span)])
+    return rendered([(recording, cut)], f"{stem_of(recording)} {clock(span.start).replace(':', '.')}", form)
 
 
 def rendered(pieces: Sequence[tuple[Recording, Span]], stem: str, form: str) -> FileResponse:

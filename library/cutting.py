@@ -1,0 +1,105 @@
+"""Moves the edges of clips from their words into the pauses around them, for all that plays, renders or lists one."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+
+from django.db.models import Q
+
+from analysis.errors import NewsreelError
+from analysis.media.pauses import REACH_SECONDS, Edge, cut_in, find_pause
+from analysis.timeline import Pictures, Seconds, Span, Word
+from library import results
+from library.hashing import content_hash
+from library.models import Paragraph, Recording, RecordingResult
+from library.playback import source_of
+
+Piece = tuple[Recording, Span]
+_ON_WORD_SECONDS = 0.011  # Pages and skims round their times to hundredths.
+_PIECES_A_QUERY = 100  # SQLite limits the depth of a condition.
+_PAUSES_VERSION = 1  # Raise it when `find_pause` changes, so that stored pauses are found again.
+
+
+def cut_in_pauses(pieces: Sequence[Piece], padding: Seconds = 0.0) -> list[Span]:
+    """Returns where to cut each piece. An edge that is not on a word's edge was chosen by time, and stays.
+
+    Pieces that already have up to `padding` around their words are cut as those words would be.
+    """
+    audible = [(recording, span) for recording, span in pieces if recording.has_media]
+    words, rows = _words_near_edges(audible), defaultdict[str, dict[str, RecordingResult]](dict)
+    names = results.MEDIA.name, results.PICTURES.name
+    for row in RecordingResult.objects.filter(name__in=names, recording__in={each.id for each, _ in audible}):
+        rows[row.recording_id][row.name] = row
+    cutters = {each: _Cutter(each, words[each.id], rows[each.id], padding) for each in dict(audible)}
+    return [cutters[recording].cut(span) if recording in cutters else span for recording, span in pieces]
+
+
+def _words_near_edges(pieces: Sequence[Piece]) -> dict[str, list[Word]]:
+    paragraphs: set[Paragraph] = set()
+    for first in range(0, len(pieces), _PIECES_A_QUERY):
+        some = pieces[first : first + _PIECES_A_QUERY]
+        near = (
+            Q(story__recording=recording, start__lte=at + 2 * REACH_SECONDS, end__gte=at - 2 * REACH_SECONDS)
+            for recording, span in some
+            for at in span
+        )
+        found = Paragraph.objects.filter(Q(*near, _connector=Q.OR), story__recording__in=dict(some))
+        paragraphs.update(found.select_related("story").only("start", "word_rows", "story__recording_id"))
+    words: dict[str, list[Word]] = defaultdict(list)
+    for paragraph in sorted(paragraphs, key=lambda each: each.start):
+        words[paragraph.story.recording_id] += paragraph.words
+    return words
+
+
+class _Cutter:
+    def __init__(
+        self, recording: Recording, words: list[Word], rows: dict[str, RecordingResult], padding: Seconds
+    ) -> None:
+        self._recording, self._padding = recording, padding
+        self._words = [Span(word.start, word.end) for word in words]
+        self._info = results.MEDIA.among(rows)
+        self._shot_changes = [shot.start for shot in (results.PICTURES.among(rows) or Pictures()).shots]
+
+    def cut(self, span: Span) -> Span:
+        words, first, last = self._words, span.start - _ON_WORD_SECONDS, span.end + _ON_WORD_SECONDS
+        inside = [at for at, word in enumerate(words) if first <= word.start and word.end <= last]
+        if not inside:
+            return span
+        opening = Edge(False, words[inside[0]], words[inside[0] - 1] if inside[0] else None)
+        closing = Edge(True, *words[inside[-1] : inside[-1] + 2])
+        start, end = self._moved(span.start, opening), min(self._moved(span.end, closing), self._recording.length)
+        return Span(start, end) if start < end else span
+
+    def _moved(self, at: Seconds, edge: Edge) -> Seconds:
+        beyond = edge.outwards(at)
+        # A story ends where the next one's first word starts.
+        on_neighbour = beyond < REACH_SECONDS and abs(beyond - edge.timed_gap.end) <= _ON_WORD_SECONDS
+        if beyond > self._padding + _ON_WORD_SECONDS and not on_neighbour:
+            return at
+        return cut_in(self._pause(edge), edge, self._shot_changes)
+
+    def _pause(self, edge: Edge) -> Span:
+        """Listens once and keeps the answer, since a collection's page needs two for every clip."""
+        if not (info := self._info):
+            return edge.timed_gap
+        name = content_hash(_PAUSES_VERSION, self._recording.original_id, info.sound_track, edge)
+        kept = self._recording.folder / "pauses" / f"{name}.json"
+        with suppress(OSError, ValueError):
+            return Span(*json.loads(kept.read_bytes()))
+        if (pause := self._listen(edge)) is None:
+            return edge.timed_gap
+        with suppress(OSError):  # The archive may be read-only.
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            kept.write_text(json.dumps(pause))
+        return pause
+
+    def _listen(self, edge: Edge) -> Span | None:
+        """Returns None while the sound cannot be had. An edit list is of use even then."""
+        from analysis.media.audio import decode_audio
+        from analysis.media.probe import probe
+
+        with suppress(NewsreelError, OSError):
+            path, known = source_of(self._recording)
+            return find_pause(edge, decode_audio(path, known or probe(path), edge.heard.start))
+        return None
