@@ -1,13 +1,16 @@
 """The archive's recordings as one table, which can be edited in a spreadsheet and brought back."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, QuerySet
 
 from analysis.documents.metadata import Metadata
-from library.models import DETAILS, Edit, Original, Recording
+from analysis.documents.plain_text import printable
+from library.hashing import checksum
+from library.models import DETAILS, Original, Recording
 
 ID_COLUMN = "recording id"
 # These only inform. Read back, they must not become columns of the user's catalogue.
@@ -20,24 +23,36 @@ _FACTS = (
     "file added",
     "file sha256",
 )
+_MARK_DIGITS = 8
+
+
+class ListedRow(NamedTuple):
+    """An inventory's row names its recording, and has a mark, or short hash, of each detail as it was listed."""
+
+    recording_id: str
+    marks: frozenset[str] | None  # The inventories of the first release have none.
+
+    def may_have_had(self, name: str, value: str) -> bool:
+        return self.marks is None or _mark(name, value) in self.marks
 
 
 def inventory(recordings: QuerySet[Recording], folders: bool = True) -> Iterator[list[object]]:
     """A heading, and a row for each. Without `folders`, a path is the file's name alone."""
     own = [name for name in own_columns(recordings) if name.casefold() not in ("path", *DETAILS)]
-    last_edit = Edit.objects.aggregate(last=Max("id", default=0))["last"]
     yield ["path", *DETAILS, *own, *_FACTS]
     rows = recordings.annotate(story_count=Count("stories")).prefetch_related("original__copies")
     for recording in rows.iterator(chunk_size=500):
         original = recording.original
         place = original.last_seen if folders else None
         path = str(place or recording.name).encode(errors="replace").decode()
+        details = {name: getattr(recording, name) for name in DETAILS}
+        details |= {name: recording.extra.get(name, "") for name in own}
+        marks = "".join(_mark(name, value) for name, value in details.items() if value)
         yield [
             # Each row needs a path of its own, while names repeat and one file may hold many stories.
             f"{path}#{recording.id}" if not place or path.lower().endswith(".jsonl") else path,
-            *(getattr(recording, name) for name in DETAILS),
-            *(recording.extra.get(name, "") for name in own),
-            f"{recording.id} at {last_edit}",
+            *details.values(),
+            f"{recording.id} #{marks}",
             recording.kind,
             round(recording.length, 3) if recording.timed else "",
             recording.story_count,
@@ -60,11 +75,24 @@ def own_columns(recordings: QuerySet[Recording]) -> list[str]:
     )
 
 
-def identity_in(row: Metadata) -> tuple[str, int] | None:
-    """The recording that an inventory's row is about, and the last edit that had been made when it was listed."""
-    cell = next((value for name, value in row.extra.items() if name.casefold() == ID_COLUMN), "")
-    found = re.fullmatch(r"(\w+) at (\d+)", cell.casefold())
-    return (found[1], int(found[2])) if found else None
+def listed_row(cells: Mapping[str, str]) -> ListedRow | None:
+    cell = next((value for name, value in cells.items() if name.casefold() == ID_COLUMN), "")
+    if not (found := re.fullmatch(r"(\w+) (?:at \d+|#([0-9a-f]*))", cell.casefold())):
+        return None
+    return ListedRow(found[1], None if found[2] is None else frozenset(re.findall("." * _MARK_DIGITS, found[2])))
+
+
+def _mark(name: str, value: str) -> str:
+    return checksum(f"{name.casefold()}\n{as_read(value)}")[:_MARK_DIGITS]
+
+
+def as_read(value: str) -> str:
+    """Returns a value as the reader of tables gives it back."""
+    return " ".join(printable(value).split())
+
+
+def is_fact(column: str) -> bool:
+    return column.casefold() in ("path", *_FACTS)
 
 
 def stated(row: Metadata) -> Metadata:

@@ -1,22 +1,53 @@
-"""Applies a spreadsheet to recordings anywhere in the archive, as edits that one undo takes back."""
+"""Works out what a spreadsheet would change in recordings anywhere in the archive, and then changes it."""
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from math import isclose
 from pathlib import Path, PurePosixPath
 from unicodedata import normalize
 
-from analysis.documents.manifests import read_manifest
-from analysis.documents.metadata import Metadata
-from library.edits.details import detail_of, set_details
-from library.exports import as_cell
-from library.inventory import identity_in, stated
+from analysis.documents.dates import BadDate, day_comes_first, parse_date
+from analysis.documents.manifests import is_path_column, read_manifest
+from analysis.documents.metadata import from_fields
+from analysis.documents.plain_text import UnreadableText, read_text
+from analysis.documents.tables import Row, delimited_rows
+from analysis.errors import NewsreelError
+from library.edits.details import NewDetail, detail_of, field_named, set_details
+from library.edits.transactions import tidy
+from library.exports import as_cell, from_cell
+from library.hashing import content_hash
+from library.inventory import ID_COLUMN, ListedRow, as_read, is_fact, listed_row, own_columns, stated
 from library.models import DETAILS, Copy, Edit, Recording
 from library.refs import NoSuchRecording, recording_by_id
+from library.wording import counted
 
 Parts = tuple[str, ...]
-Changes = dict[Recording, dict[str, str]]
+_MAX_MEGABYTES = 200
+
+
+@dataclass
+class Plan:
+    """What a spreadsheet would change, and the problems that leave some of its rows or cells unused."""
+
+    changes: list[NewDetail] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return _told("This will change", [change.recording.id for change in self.changes])
+
+    @property
+    def digest(self) -> str:
+        """Returns a hash that is the same only for the same changes."""
+        return content_hash([(recording.id, *change) for recording, *change in self.changes])
+
+    def apply(self, author: str = "") -> "Applied":
+        edits = set_details(self.changes, author)
+        missed = len(self.changes) - len(edits)
+        overtaken = f"Left {counted(missed, 'detail')} that somebody else changed at the same time."
+        return Applied(edits, self.problems + [overtaken] * bool(missed))
 
 
 @dataclass(frozen=True)
@@ -25,76 +56,145 @@ class Applied:
     problems: list[str]
 
     def __str__(self) -> str:
-        details, recordings = len(self.edits), len({edit.recording_id for edit in self.edits})
-        if not details:
-            return "Nothing needed changing."
-        return f"Changed {details:,} detail{'s' * (details > 1)} of {recordings:,} recording{'s' * (recordings > 1)}."
+        return _told("Changed", [edit.recording_id for edit in self.edits])
 
 
-def apply_catalogue(file: Path, author: str = "") -> Applied:
-    """An empty cell changes nothing. A row that cannot be used is a problem, and the others are applied."""
-    problems: list[str] = []
-    rows, files = read_manifest(file, problems), _Files()
-    changes: Changes = {}
-    for path, row in rows.items():
+def _told(verb: str, recording_ids: list[str]) -> str:
+    if not recording_ids:
+        return "There is nothing to change."
+    return f"{verb} {counted(len(recording_ids), 'detail')} of {counted(len(set(recording_ids)), 'recording')}."
+
+
+def plan_catalogue(file: Path) -> Plan:
+    """An empty cell changes nothing. A row or cell that cannot be used is a problem, and the others still count."""
+    planner = _Planner(file)
+    if rows := _inventory_rows(file, planner.problems):
+        planner.add_inventory(rows)
+    else:
+        planner.add_manifest()
+    return Plan(list(planner.changes.values()), list(dict.fromkeys(planner.problems)))
+
+
+def _inventory_rows(file: Path, problems: list[str]) -> list[Row]:
+    """Returns none unless the file is an inventory. A manifest may have a column of the same name for its own ids."""
+    found: list[str] = []
+    text = read_text(file, _MAX_MEGABYTES)
+    try:
+        rows = delimited_rows(text, lambda name: name.casefold() == ID_COLUMN, found) or []
+    except UnreadableText as error:
+        raise UnreadableText(f"{file.name}, {error}") from error
+    if not any(listed_row(row.fields) for row in rows):
+        return []
+    problems += [f"{file.name}, {problem}" for problem in found]
+    return rows
+
+
+class _Planner:
+    def __init__(self, file: Path) -> None:
+        self.changes: dict[tuple[str, str], NewDetail] = {}
+        self.problems: list[str] = []
+        self._file, self._files = file, _Files()
+        self._columns = own_columns(Recording.objects.all())
+        self._day_first: bool | None = None
+
+    def add_manifest(self) -> None:
+        for path, row in read_manifest(self._file, self.problems).items():
+            # An unreadable date or language is among the extra fields, and has been reported.
+            extra = {name: cell for name, cell in stated(row).extra.items() if name.casefold() not in DETAILS}
+            cells = {name: getattr(row, name) for name in (*DETAILS, "language")} | extra
+            with self._reporting(self._file.name):
+                self._add_for_path(self._file.name, path, cells)
+
+    def add_inventory(self, rows: list[Row]) -> None:
+        """Each column stands for the detail of its own name. No name, such as "Station", is taken for another."""
+        dates = (cell for row in rows for name, cell in row.fields.items() if name.casefold() == "date")
+        self._day_first = day_comes_first(dates)
+        for line, fields in rows:
+            place, cells = f"{self._file.name}, {line}", {n: cell for n, cell in fields.items() if not is_fact(n)}
+            with self._reporting(place):
+                if not (listed := listed_row(fields)):
+                    self._add_for_path(place, next((fields[n] for n in fields if is_path_column(n)), ""), cells)
+                elif recording := recording_by_id(listed.recording_id):
+                    self._add_cells(place, recording, cells, listed)
+                else:
+                    raise NoSuchRecording("its recording is not in the archive.")
+
+    @contextmanager
+    def _reporting(self, place: str) -> Iterator[None]:
         try:
-            changes |= _of_inventory(path, row, problems) if identity_in(row) else _of_manifest(path, row, files)
-        except NoSuchRecording as error:
-            problems.append(f"{file.name}: {error}")
-    if any(row.language for row in rows.values()):
-        problems.append(f"{file.name}: languages were left as they are. Set them in a manifest beside the files.")
-    return Applied(set_details(changes, author), problems)
+            yield
+        except NewsreelError as error:
+            self.problems.append(f"{place}: {error}")
 
+    def _add_for_path(self, place: str, path: str, cells: Mapping[str, str]) -> None:
+        recordings = list(Recording.objects.filter(original=self._files.original_at(path)))
+        shared = {name: cell for name, cell in cells.items() if len(recordings) == 1 or name.casefold() != "title"}
+        for recording in recordings:
+            self._add_cells(place, recording, shared)
 
-def _of_manifest(path: str, row: Metadata, files: "_Files") -> Changes:
-    if len(originals := files.ending_with(path)) != 1:
-        raise NoSuchRecording(
-            f"several files are called {path}. Give more of its path." if originals else f"no file is called {path}."
+    def _add_cells(
+        self, place: str, recording: Recording, cells: Mapping[str, str], listed: ListedRow | None = None
+    ) -> None:
+        for column, cell in cells.items():
+            if not cell:
+                continue
+            # A column that cannot be set is one problem, and not one for each row.
+            with self._reporting(self._file.name):
+                name = field_named(from_cell(column), recording, self._columns)
+                with self._reporting(place):
+                    if self._is_edited(recording, name, cell, listed):
+                        self._add_cell(place, recording, name, cell, listed)
+
+    def _is_edited(self, recording: Recording, name: str, cell: str, listed: ListedRow | None) -> bool:
+        """A cell that is as it was listed says nothing, whatever has happened to its detail since."""
+        if self._stands_for(cell, detail_of(recording, name)):
+            return False
+        if not listed:
+            return True
+        history = recording.edits.filter(kind=Edit.Kind.METADATA, field=name).values_list("was", "value")
+        earlier = [value for pair in history for value in pair]
+        return not any(
+            listed.may_have_had(name, value) and self._stands_for(cell, value)
+            for value in (earlier if listed.marks is None else [from_cell(cell), *earlier])
         )
-    recordings = list(Recording.objects.filter(original__in=originals))
-    row = row if len(recordings) == 1 else replace(row, title="")
-    return {recording: _differences(recording, row) for recording in recordings}
 
+    def _add_cell(self, place: str, recording: Recording, name: str, cell: str, listed: ListedRow | None) -> None:
+        was = detail_of(recording, name)
+        # The apostrophe that we put before a value is ours, even when the sign that called for it has been edited out.
+        value = tidy(cell.removeprefix("'") if as_cell(was) != was else from_cell(cell))
+        if name == "date":
+            unreadable: list[str] = []
+            read = from_fields({name: value}, unreadable, self._day_first)
+            if unreadable:
+                raise BadDate(unreadable[0])
+            self._add_cells(place, recording, read.extra)
+            value = read.date
+        if value in ("", was):
+            return
+        if listed and was and not listed.may_have_had(name, was):
+            raise NewsreelError(
+                f"the {name} of {recording.name} became “{was}” after the inventory was made, and is left so. "
+                "To change it, take a new inventory."
+            )
+        first = self.changes.setdefault((recording.id, name), NewDetail(recording, name, was, value))
+        if first.value != value:
+            raise NewsreelError(f"the {name} of {recording.name} is given twice. The first is used.")
 
-def _of_inventory(path: str, row: Metadata, problems: list[str]) -> Changes:
-    """A cell that is as it was listed must not take back what somebody has edited since."""
-    recording_id, last_edit = identity_in(row) or ("", 0)
-    if not (recording := recording_by_id(recording_id)):
-        raise NoSuchRecording(f"the recording of {path} is not in the archive.")
-    since = recording.edits.filter(kind=Edit.Kind.METADATA, undone=False, id__gt=last_edit).order_by("-id")
-    listed = dict(since.values_list("field", "was"))
-    wanted = _differences(recording, row)
-    # A column of the user's own, such as "Year", is read as one of ours where ours is empty.
-    wanted = {
-        name: value for name, value in wanted.items() if name not in DETAILS or value not in recording.extra.values()
-    }
-    for name in [name for name, value in wanted.items() if listed.get(name) == value]:
-        del wanted[name]
-        problems.append(
-            f"The {name} of {recording.name} was edited after the inventory was made, and is left as it is."
-        )
-    return {recording: wanted}
-
-
-def _differences(recording: Recording, row: Metadata) -> dict[str, str]:
-    # An unreadable date is among the extra fields, and has been reported.
-    extra = {name: value for name, value in stated(row).extra.items() if name.casefold() not in DETAILS}
-    if len(recording.date) == 7 and row.date[2:] == recording.date[2:]:  # Excel writes 1925-03 as Mar-25
-        row, extra = (
-            replace(row, date=""),
-            {name: value for name, value in extra.items() if not name.endswith(" as written")},
-        )
-    given = {name: getattr(row, name) for name in DETAILS} | extra
-    return {
-        name: value for name, value in given.items() if value and not _is_rewriting(value, detail_of(recording, name))
-    }
-
-
-def _is_rewriting(cell: str, value: str) -> bool:
-    """Whether the cell is the value as we export it, or as a spreadsheet saves a number: 007 as 7, or with an E+15."""
-    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value) and re.fullmatch(r"[0-9]+([.,][0-9]+)?(E\+[0-9]{1,3})?", cell):
-        return isclose(float(cell.replace(",", ".")), float(value), rel_tol=1e-5 if "E" in cell else 0)
-    return cell in (value, as_cell(value))
+    def _stands_for(self, cell: str, value: str) -> bool:
+        """Returns whether the cell is the value as we export it, or as a spreadsheet saves a number or a date."""
+        if as_read(value) in (cell, from_cell(cell)):
+            return True
+        if re.fullmatch(r"[-+]?[0-9]+(\.[0-9]+)?", value):  # 007 is saved as 7, and a long number with an E+15
+            number = re.fullmatch(r"[-+]?[0-9]+([.,][0-9]+)?(E\+[0-9]{1,3})?", cell)
+            tolerance = 1e-5 if "E" in cell else 0
+            return bool(number) and isclose(float(cell.replace(",", ".")), float(value), rel_tol=tolerance)
+        if re.fullmatch(r"[0-9]{4}-[0-9]{2}(-[0-9]{2}(T.*)?)?", value):
+            known = 2 if re.fullmatch(r"[A-Za-z]{3}-\d\d", cell) else 0  # 1925-03 is saved as Mar-25
+            for day_first in (True, False) if self._day_first is None else (self._day_first,):
+                with suppress(BadDate):
+                    if parse_date(cell, day_first)[known:] == value[known:]:
+                        return True
+        return False
 
 
 def _parts(path: str) -> Parts:
@@ -113,7 +213,13 @@ class _Files:
             for parts in {_parts(str(path)), _parts(str(path.with_suffix("")))}:
                 self._by_name[parts[-1]].append((parts, checksum))
 
-    def ending_with(self, path: str) -> set[str]:
-        wanted = _parts(path)
-        namesakes = self._by_name.get(wanted[-1], []) if wanted else []
-        return {checksum for parts, checksum in namesakes if parts[-len(wanted) :] == wanted}
+    def original_at(self, path: str) -> str:
+        """Returns the checksum of the one original whose path ends so."""
+        if not (wanted := _parts(path)):
+            raise NoSuchRecording("a row names no file.")
+        found = {checksum for parts, checksum in self._by_name.get(wanted[-1], []) if parts[-len(wanted) :] == wanted}
+        if len(found) > 1:
+            raise NoSuchRecording(f"several files are called {path}. Give more of its path.")
+        if not found:
+            raise NoSuchRecording(f"no file is called {path}.")
+        return found.pop()

@@ -19,12 +19,17 @@ def add_note(recording: Recording, at: float, text: str, tags: list[str] | None 
         return change.add(Note(start=at, text=text, tags=tags, author=author))
 
 
-def rewrite_note(note: Note, was: str, text: str, tags: list[str]) -> None:
-    text, tags = _tidied(text, tags)
+def rewrite_note(note: Note, was: str, was_tags: list[str] | None, text: str | None, tags: list[str] | None) -> None:
+    """What is None stays. An author who does not say which tags they saw can add tags, but take none away."""
     with editing(note.recording) as change:
-        if not Note.objects.filter(id=note.id, text=was).update(text=text, tags=tags):
+        if not (now := Note.objects.filter(id=note.id).first()):
             raise EditConflict
-        change.touch(Note.objects.get(id=note.id))
+        text, tags = _tidied(now.text if text is None else text, now.tags if tags is None else tags)
+        has_seen_tags = set(now.tags) <= set(tags) if was_tags is None else set(now.tags) == set(was_tags)
+        if now.text != was or not has_seen_tags:
+            raise EditConflict(" ".join(filter(None, (now.text, *(f"[{tag}]" for tag in now.tags)))))
+        Note.objects.filter(id=note.id).update(text=text, tags=tags)
+        change.touch(now)
 
 
 def delete_note(note: Note) -> None:

@@ -2,6 +2,8 @@
 
 import sys
 from argparse import Namespace
+from pathlib import Path
+from uuid import UUID
 
 from analysis.errors import NewsreelError
 from library.exports import csv_lines
@@ -9,21 +11,52 @@ from library.inventory import inventory
 from library.models import Clip, Edit, Note, Recording
 from library.refs import recording_named
 from library.removal import delete_recording
+from library.wording import counted
 from newsreel.commands.arguments import existing
-from newsreel.commands.progress import say
+from newsreel.commands.progress import printable, say
 
 
 def catalogue(arguments: Namespace) -> bool:
-    if not arguments.file:
+    if arguments.undo:
+        _undo(arguments.undo)
+    elif arguments.file:
+        return _apply(existing(arguments.file), arguments.dry_run, ask=sys.stdin.isatty() and not arguments.yes)
+    else:
         sys.stdout.writelines(csv_lines(inventory(Recording.objects.order_by("added_at", "id"))))
-        return False
-    from library.edits.cataloguing import apply_catalogue
+    return False
 
-    applied = apply_catalogue(existing(arguments.file))
-    for problem in applied.problems:
+
+def _apply(file: Path, dry_run: bool, ask: bool) -> bool:
+    from library.edits.cataloguing import plan_catalogue
+
+    plan = plan_catalogue(file)
+    for recording, *change in plan.changes:
+        print(*map(printable, (recording.id, recording.name, *change)), sep="\t", flush=True)
+    for problem in plan.problems:
+        say(f"Failed: {problem}")
+    if dry_run or not plan.changes:
+        say(str(plan))
+        return bool(plan.problems)
+    if ask:
+        say(f"{plan} Go ahead? [y/N]")
+        if sys.stdin.readline().strip().casefold() not in ("y", "yes"):
+            raise NewsreelError("Nothing was changed.")
+    applied = plan.apply()
+    for problem in applied.problems[len(plan.problems) :]:
         say(f"Failed: {problem}")
     say(str(applied))
+    if applied.edits:
+        say(f"To take it back: newsreel catalogue --undo {applied.edits[0].batch}")
     return bool(applied.problems)
+
+
+def _undo(batch: UUID) -> None:
+    from library.edits.transactions import undo
+
+    if not (count := Edit.objects.filter(batch=batch, undone=False).count()):
+        raise NewsreelError("There is no such change, or it has been undone already.")
+    undo(batch)
+    say(f"Took back {counted(count, 'edit')}.")
 
 
 def delete(arguments: Namespace) -> bool:

@@ -4,6 +4,7 @@ import os
 import re
 from argparse import REMAINDER, ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
 from pathlib import Path
+from uuid import UUID
 
 from ingest.queue.routing import QUEUES
 from newsreel.options import OPTIONS, ROLES
@@ -105,6 +106,10 @@ def parser() -> ArgumentParser:
 
     subparser = command("catalogue", "list the recordings as CSV, or set their details from such a file", "cataloguing")
     subparser.add_argument("file", nargs="?", type=_path, metavar="FILE")
+    choice = subparser.add_mutually_exclusive_group()
+    choice.add_argument("--dry-run", action="store_true", help="only list what the file would change")
+    choice.add_argument("--yes", action="store_true", help="do not ask first, even at a terminal")
+    choice.add_argument("--undo", type=UUID, metavar="BATCH", help="take back what a file changed")
     subparser = command("delete", "delete recordings, and all that was made from them", "cataloguing")
     subparser.add_argument("recordings", nargs="+", metavar="RECORDING", help="its id or unique name")
     subparser.add_argument("--whole-file", action="store_true", help="with all the other stories of the same file")

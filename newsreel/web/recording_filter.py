@@ -1,15 +1,19 @@
 """Selects the recordings that a request is about, alike for the list, its inventory and a change to all of them."""
 
+from datetime import datetime
 from typing import Literal
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Max, Q, QuerySet
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.lookups import IContains
 from pydantic import Field
 
 from ingest.models import Job
+from library.edits.transactions import EditConflict
+from library.hashing import content_hash
 from library.inventory import offline_originals, own_columns
 from library.models import Recording
+from newsreel.web.errors import BadRequest
 from newsreel.web.parameters import Paged, Text
 
 ORDERS = {"added": ("-added_at", "id"), "newest": ("-date", "id"), "oldest": ("date", "id"), "name": ("name", "id")}
@@ -37,9 +41,30 @@ class RecordingFilter(Paged):
             found = found.filter(*(Q(*(IContains(field, word) for field in fields), _connector=Q.OR) for word in words))
         return found.order_by(*ORDERS[self.sort])
 
+    def listing(self) -> str:
+        """Returns a short name for exactly the recordings that are listed now."""
+        found = self.recordings()
+        latest = found.aggregate(latest=Max("added_at"))["latest"]
+        return f"{latest.isoformat()} {_digest(found.filter(added_at__lte=latest))}" if latest else ""
+
+    def as_listed(self, listing: str) -> QuerySet[Recording]:
+        """Returns the recordings of that listing, without those that have arrived since."""
+        latest, _, digest = listing.partition(" ")
+        try:
+            found = self.recordings().filter(added_at__lte=datetime.fromisoformat(latest))
+        except (ValueError, OverflowError) as error:
+            raise BadRequest("That is not the name of a listing.") from error
+        if _digest(found) != digest:
+            raise EditConflict
+        return found
+
     def _only(self) -> Q:
         if self.only == "offline":
             return Q(original__in=offline_originals())
         failed = Job.objects.filter(state=Job.State.FAILED).values("original")
         troubled = Q(original__in=failed) | ~Q(notices=[])
         return {"": Q(), "undated": Q(date=""), "sourceless": Q(source=""), "troubled": troubled}[self.only]
+
+
+def _digest(recordings: QuerySet[Recording]) -> str:
+    return content_hash(sorted(recordings.order_by().values_list("id", flat=True)))

@@ -144,6 +144,39 @@ def test_a_replacement_doubles_neither_full_stops_nor_first_names(archive, phras
     assert text(recording) == expected
 
 
+@pytest.mark.parametrize(
+    ("said", "phrase", "replacement", "expected"),
+    [
+        (
+            "An anti-Jonson, Jonson-era (JONSON’S) vote.",
+            "Jonson",
+            "Johnson",
+            "An anti-Johnson, Johnson-era (Johnson’S) vote.",
+        ),
+        ("A Jonson/Jonson—yes—ticket.", "Jonson", "Johnson", "A Johnson/Johnson—yes—ticket."),
+        ("Don, don't tell O'Don.", "Don", "Dawn", "Dawn, don't tell O'Don."),
+        ("Barack Obamma met Obamma.", "Obamma", "Barack Obama", "Barack Obama met Barack Obama."),
+        ("Ask Barak Obama's aide.", "Barak", "Barack Obama", "Ask Barack Obama's aide."),
+        ("I met Barack. Obamma left.", "Obamma", "Barack Obama", "I met Barack. Barack Obama left."),
+        ("George W. Busch spoke.", "Busch", "George W. Bush", "George W. Bush spoke."),
+        ("Martin Looter King spoke.", "Looter", "Martin Luther King", "Martin Luther King spoke."),
+        ("Pro-Jean Clod votes.", "Jean-Clod", "Jean-Claude", "Pro-Jean-Claude votes."),
+        ("He left the US.", "US", "U.S.", "He left the U.S."),
+        ("श्री मोदि ने कहा।", "मोदि", "मोदी", "श्री मोदी ने कहा।"),
+    ],
+)
+def test_a_name_is_replaced_inside_words_and_beside_its_other_parts(archive, said, phrase, replacement, expected):
+    recording = analysed(bare_recording(), timed_words(said))
+    replacing.replace_everywhere(phrase, replacement)
+    assert text(recording) == expected
+
+
+def test_a_speakers_first_name_is_not_doubled(recording):
+    corrections.rename_speaker(recording, "Speaker 1", "Cory Buckner")
+    replacing.replace_everywhere("Buckner", "Cory Booker")
+    assert speakers(recording)[0] == "Cory Booker"
+
+
 def test_a_merged_story_keeps_the_first_ones_title_and_kind(recording):
     corrections.retitle(recording, 0, "", "Bridge opens")
     corrections.retitle(recording, 5.0, "", "Buy umbrellas")

@@ -85,6 +85,9 @@ def test_a_quotation_is_cited_and_cut(home, tmp_path):
 def test_the_catalogue_is_edited_and_a_recording_with_edits_is_deleted_only_by_force(home, tmp_path):
     copy = shutil.copytree(home, tmp_path / "home")
     (tmp_path / "list.csv").write_text(newsreel(copy, "catalogue").stdout.replace(",2016,", ",2017,"))
+    assert newsreel(copy, "catalogue", "--dry-run", tmp_path / "list.csv").stdout.endswith("date\t2016\t2017\n")
+    batch = newsreel(copy, "catalogue", tmp_path / "list.csv").stderr.split()[-1]
+    assert "Took back 1 edit" in newsreel(copy, "catalogue", "--undo", batch).stderr
     assert "Changed 1 detail of 1 recording" in newsreel(copy, "catalogue", tmp_path / "list.csv").stderr
     assert newsreel(copy, "delete", "bread", "ferry.flac").returncode == 1
     assert [row["date"] for row in csv.DictReader(newsreel(copy, "export", "--format", "csv").stdout.splitlines())] == [

@@ -1,6 +1,6 @@
 """Corrections. Each says what its author saw, in `was`, and gets 409 if someone has changed that since."""
 
-from typing import Literal
+from typing import Annotated, Literal
 from uuid import UUID
 
 from django.db import transaction
@@ -11,17 +11,23 @@ from pydantic import BaseModel, Field
 from analysis.timeline import StoryKind
 from library.edits import corrections, notes, replacing, transactions
 from library.models import Edit, Note, Preference
+from library.wording import counted
 from newsreel.web.errors import NotFound
 from newsreel.web.lookups import find_recording, find_row
 from newsreel.web.parameters import LongText, Moment, RowId, Text, TimeRange, author_of
 
 router = Router(tags=["Corrections"])
 ListName = Literal["terms", "synonyms"]
+Tags = Annotated[list[Text], Field(max_length=50)]
 
 
 class Done(BaseModel):
     batch: UUID | None = Field(description="Give it to /edits/{batch}/undo")
     edits: int
+
+
+class Reported(Done):
+    message: str = Field(description="What was changed, and what was not")
 
 
 class Change(BaseModel):
@@ -51,23 +57,26 @@ class Replacement(Change):
     leave: list[Text] = Field(
         [], max_length=10_000, description="Places to leave, as RECORDING@SECONDS to three decimals"
     )
+    places: list[Text] | None = Field(
+        None, max_length=replacing.MAX_LISTED_PLACES, description="The places that were shown. No other is replaced"
+    )
 
 
 class Attribution(TimeRange):
     value: Text = Field(description="The speaker's name")
 
 
-class Writing(BaseModel):
-    text: Text = ""
-    tags: list[Text] = Field([], max_length=50)
-
-
-class NewNote(Writing):
+class NewNote(BaseModel):
     at: Moment
+    text: Text = ""
+    tags: Tags = []
 
 
-class NoteChange(Writing):
+class NoteChange(BaseModel):
     was: Text
+    was_tags: Tags | None = Field(None, description="Needed to take a tag away")
+    text: Text | None = Field(None, description="It stays unless given")
+    tags: Tags | None = Field(None, description="They stay unless given")
 
 
 class Created(BaseModel):
@@ -86,6 +95,10 @@ def done(*made: Edit) -> Done:
     return Done(batch=made[0].batch if made else None, edits=len(made))
 
 
+def reported(made: list[Edit], message: str) -> Reported:
+    return Reported(**dict(done(*made)), message=message)
+
+
 @router.post("/recordings/{recording_id}/words", response=Done)
 def correct_words(request: HttpRequest, recording_id: str, change: WordsChange) -> Done:
     """The new words keep the times of the old."""
@@ -93,12 +106,19 @@ def correct_words(request: HttpRequest, recording_id: str, change: WordsChange) 
     return done(corrections.correct_words(recording, *change.span(), change.was, change.value, author_of(request)))
 
 
-@router.post("/replacements", response=Done)
-def replace_everywhere(request: HttpRequest, change: Replacement) -> Done:
+@router.post("/replacements", response=Reported)
+def replace_everywhere(request: HttpRequest, change: Replacement) -> Reported:
     """Replaces the words `was` throughout the archive."""
-    return done(
-        *replacing.replace_everywhere(change.was, change.value, author_of(request), change.texts, set(change.leave))
-    )
+    leave, shown = set(change.leave), None if change.places is None else set(change.places)
+    made = replacing.replace_everywhere(change.was, change.value, author_of(request), change.texts, leave, shown)
+    places = sum(edit.kind == Edit.Kind.WORDS for edit in made)
+    recordings = counted(len({edit.recording_id for edit in made}), "recording")
+    message = f"Replaced in {counted(places, 'place')} of {recordings}." if places else "No words were replaced."
+    if speakers := len(made) - places:
+        message += f" Renamed {counted(speakers, 'speaker')}."
+    if shown and (missed := len(shown - leave) - places) > 0:
+        message += f" Left {counted(missed, 'place')} that had changed since the list was made."
+    return reported(made, message)
 
 
 @router.post("/recordings/{recording_id}/title", response=Done)
@@ -153,7 +173,7 @@ def add_note(request: HttpRequest, recording_id: str, note: NewNote) -> Status[C
 
 @router.put("/notes/{note_id}", response={204: None})
 def rewrite_note(request: HttpRequest, note_id: RowId, change: NoteChange) -> Status[None]:
-    notes.rewrite_note(find_row(Note, note_id), change.was, change.text, change.tags)
+    notes.rewrite_note(find_row(Note, note_id), change.was, change.was_tags, change.text, change.tags)
     return Status(204, None)
 
 

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from pydantic import BaseModel
 
-from library.edits.replacing import occurrences
+from library.edits.replacing import MAX_LISTED_PLACES, occurrences
 from library.models import Edit, Preference
 from newsreel.web.errors import page
 from newsreel.web.parameters import Paged, Text, parse_parameters
@@ -58,12 +58,16 @@ def history(request: HttpRequest) -> HttpResponse:
 @page
 def replace(request: HttpRequest) -> HttpResponse:
     wanted = parse_parameters(request, Replacement)
-    found = occurrences(wanted.phrase, wanted.texts) if wanted.phrase.strip() else {}
+    found = occurrences(wanted.phrase, wanted.texts, wanted.replacement) if wanted.phrase.strip() else {}
+    every = [(recording, each) for recording, own in found.items() for each in own]
+    changing = [(recording, each) for recording, each in every if each.replaced != each.text]
     context = {
         "wanted": wanted,
-        "places": sum(map(len, found.values())),
-        "recordings": len(found),
-        "found": [(recording, each) for recording, own in found.items() for each in own][:PREVIEWED],
+        "places": [each.place for _, each in changing],
+        "recordings": len({recording for recording, _ in changing}),
+        "already_right": len(every) - len(changing),
+        "found": changing[:PREVIEWED],
+        "most": MAX_LISTED_PLACES,
     }
     return render(request, "replace.html", context)
 

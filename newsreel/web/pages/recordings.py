@@ -39,7 +39,7 @@ def recordings(request: HttpRequest) -> HttpResponse:
         failed=Exists(work.filter(state=Job.State.FAILED)),
     )
     rows = rows.order_by(*ORDERS[wanted.sort]).prefetch_related("original__copies")
-    context = {"page": found, "rows": rows, "wanted": wanted}
+    context = {"page": found, "rows": rows, "wanted": wanted, "listing": wanted.listing}
     context |= {"media": MEDIUM_NAMES, "orders": _ORDER_NAMES, "states": _ONLY_NAMES}
     return render(request, "recordings.html", context)
 

@@ -1,0 +1,105 @@
+"""A change to many recordings reaches those that were meant, and its message is true."""
+
+import html
+import re
+
+import pytest
+
+from library.edits import details
+from library.models import Edit, Recording
+from tests.bulletins import analysed, bare_recording, timed_words
+
+
+@pytest.fixture
+def post(client):
+    return lambda path, **body: client.post(f"/api{path}", body, "application/json")
+
+
+def hidden(client, address, name):
+    return html.unescape(re.search(rf'name="{name}" value="(.*?)"', client.get(address).text)[1])
+
+
+def arrive(name="late"):
+    return analysed(bare_recording(name), timed_words("The ferry is late."))
+
+
+def test_recordings_that_arrive_after_the_list_was_shown_are_left(bulletin, client, post):
+    listing = hidden(client, "/recordings/?only=sourceless", "listing")
+    arrive()
+    answer = post("/details?only=sourceless&name=", field="source", value="Wire", listing=listing).json()
+    assert answer["message"] == "Changed 2 recordings." and Recording.objects.get(source="").id == "late"
+
+
+def test_a_list_that_somebody_has_changed_is_refused(bulletin, client, post):
+    listing = hidden(client, "/recordings/?only=sourceless", "listing")
+    details.set_detail(bulletin, "source", "HTV", "")
+    assert post("/details?only=sourceless", field="source", value="Wire", listing=listing).status_code == 409
+    assert not Recording.objects.filter(source="Wire").exists()
+
+
+def test_the_message_counts_what_was_changed_and_what_was_not(bulletin, post):
+    messages = [post("/details", field="source", value="HTV").json()["message"] for _ in range(2)]
+    assert messages == [
+        "Changed 2 recordings. 1 already had that value.",
+        "No recording was changed. 3 already had that value.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("query", "body"),
+    [
+        ("?sorce=X", {}),
+        ("?source=", {}),
+        ("?source=X&source=HTV", {}),
+        ("?page=2", {}),
+        ("", {"source": "X"}),
+        ("", {"listing": "soon"}),
+        ("", {"value": " "}),
+        ("", {"field": "Date", "value": "unknown"}),
+        ("", {"clear": True}),
+        ("", {"field": "Language", "value": "Spanish"}),
+        ("", {"field": "file state"}),
+    ],
+)
+def test_what_was_probably_not_meant_changes_nothing(bulletin, post, query, body):
+    assert post(f"/details{query}", **{"field": "source", "value": "Wire"} | body).status_code in (400, 422)
+    assert not Edit.objects.exists()
+
+
+def test_a_detail_is_cleared_on_request_and_a_column_keeps_one_spelling(bulletin, post):
+    assert post("/details", field="source", clear=True).json()["edits"] == 1
+    post("/details", field="SHELF MARK", value="B")
+    assert list(Recording.objects.values_list("source", "extra")) == [("", {"shelf mark": "B"})] * 3
+
+
+def test_a_spreadsheet_makes_the_changes_that_were_previewed_or_none(bulletin, client):
+    def send(address):
+        return client.post(f"/api{address}", "file,source\nevening.mp4,KXYZ\n", "application/octet-stream")
+
+    preview = send("/catalogue/preview").json()
+    assert [(each["was"], each["value"]) for each in preview["changes"]] == [("HTV", "KXYZ")]
+    details.set_detail(bulletin, "source", "HTV", "BBC")
+    assert send(f"/catalogue?previewed={preview['digest']}").status_code == 409
+    assert send(f"/catalogue?previewed={send('/catalogue/preview').json()['digest']}").json()["edits"] == 1
+
+
+def test_only_the_places_that_were_listed_are_replaced(bulletin, client, post):
+    places = hidden(client, "/replace/?phrase=ferry&replacement=barge", "places").split(",")
+    late = arrive()
+    messages = [post("/replacements", was="ferry", value="barge", places=places).json()["message"] for _ in range(2)]
+    assert messages[0] == "Replaced in 2 places of 1 recording." and messages[1].startswith("No words were replaced.")
+    assert not late.edits.exists()
+
+
+@pytest.mark.parametrize("seen", [{"was_tags": ["legal"]}, {}])
+def test_a_tag_that_somebody_has_added_is_not_lost(bulletin, client, post, seen):
+    note = post(f"/recordings/{bulletin.id}/notes", at=1, text="check", tags=["legal"]).json()["id"]
+
+    def put(**body):
+        return client.put(f"/api/notes/{note}", {"was": "check"} | body, "application/json")
+
+    assert put(tags=["legal", "urgent"], **seen).status_code == 204
+    refused = put(text="checked", tags=["legal"], **seen)
+    assert refused.status_code == 409 and "urgent" in refused.json()["detail"]
+    assert put(was_tags=["legal", "urgent"], tags=["urgent"]).status_code == put(text="checked").status_code == 204
+    assert list(bulletin.notes.values_list("text", "tags")) == [("checked", ["urgent"])]
