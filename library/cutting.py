@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
-from django.db.models import Q
+from django.db.models import Q, prefetch_related_objects
 
 from analysis.errors import NewsreelError
 from analysis.media.pauses import REACH_SECONDS, Edge, cut_in, find_pause
@@ -27,11 +27,14 @@ def cut_in_pauses(pieces: Sequence[Piece], padding: Seconds = 0.0) -> list[Span]
     Pieces that already have up to `padding` around their words are cut as those words would be.
     """
     audible = [(recording, span) for recording, span in pieces if recording.has_media]
-    words, rows = _words_near_edges(audible), defaultdict[str, dict[str, RecordingResult]](dict)
+    words = _words_near_edges(audible)
+    rows: dict[str, dict[str, RecordingResult]] = defaultdict(dict)
     names = results.MEDIA.name, results.PICTURES.name
     for row in RecordingResult.objects.filter(name__in=names, recording__in={each.id for each, _ in audible}):
         rows[row.recording_id][row.name] = row
-    cutters = {each: _Cutter(each, words[each.id], rows[each.id], padding) for each in dict(audible)}
+    recordings = list(dict(audible))
+    prefetch_related_objects(recordings, "original__copies")
+    cutters = {each: _Cutter(each, words[each.id], rows[each.id], padding) for each in recordings}
     return [cutters[recording].cut(span) if recording in cutters else span for recording, span in pieces]
 
 
@@ -100,6 +103,6 @@ class _Cutter:
         from analysis.media.probe import probe
 
         with suppress(NewsreelError, OSError):
-            path, known = source_of(self._recording)
+            path, known = source_of(self._recording, self._info)
             return find_pause(edge, decode_audio(path, known or probe(path), edge.heard.start))
         return None

@@ -43,18 +43,18 @@ def render_clips(pieces: Sequence[tuple[Recording, Span]], target: Path) -> None
     """Writes the pieces one after another as an MP4 or, if the target ends in .m4a, their sound alone."""
     from analysis.media.clips import render
 
-    sources = {recording: source_of(recording) for recording in {recording for recording, _ in pieces}}
+    sources = {recording: source_of(recording, results.MEDIA.of(recording)) for recording in dict(pieces)}
     infos = {path: info for path, info in sources.values() if info}
     spans = [(sources[recording][0], span) for recording, span in pieces]
     render(spans, target, target.suffix.lower() == ".m4a", infos=infos)
 
 
-def source_of(recording: Recording) -> tuple[Path, MediaInfo | None]:
-    """Returns the original, for its quality, or else the playable copy, which is on the same clock."""
+def source_of(recording: Recording, info: MediaInfo | None) -> tuple[Path, MediaInfo | None]:
+    """Returns the original with its `info`, for its quality, or else the playable copy, which is on the same clock."""
     if not recording.has_media:
         raise NothingToCut(f"{recording.name} has no sound or pictures to cut.")
     if original := recording.original.path():
-        return original, results.MEDIA.of(recording)
+        return original, info
     if copy := playable(recording).path:
         return copy, None
     raise SourceOffline(f"{recording.name} is offline, so no clip can be cut from it.")

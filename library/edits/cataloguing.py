@@ -162,13 +162,13 @@ class _Planner:
         was = detail_of(recording, name)
         # The apostrophe that we put before a value is ours, even when the sign that called for it has been edited out.
         value = tidy(cell.removeprefix("'") if as_cell(was) != was else from_cell(cell))
+        as_written: dict[str, str] = {}
         if name == "date":
             unreadable: list[str] = []
             read = from_fields({name: value}, unreadable, self._day_first)
             if unreadable:
                 raise BadDate(unreadable[0])
-            self._add_cells(place, recording, read.extra)
-            value = read.date
+            value, as_written = read.date, read.extra
         if value in ("", was):
             return
         if listed and was and not listed.may_have_had(name, was):
@@ -179,6 +179,7 @@ class _Planner:
         first = self.changes.setdefault((recording.id, name), NewDetail(recording, name, was, value))
         if first.value != value:
             raise NewsreelError(f"the {name} of {recording.name} is given twice. The first is used.")
+        self._add_cells(place, recording, as_written)
 
     def _stands_for(self, cell: str, value: str) -> bool:
         """Returns whether the cell is the value as we export it, or as a spreadsheet saves a number or a date."""

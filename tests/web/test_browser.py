@@ -267,10 +267,10 @@ def test_selected_words_become_a_link_a_quotation_a_clip_and_a_reel(sample, page
 def test_a_collection_plays_its_clips_in_turn_across_recordings_and_then_stops(bulletin, page, tmp_path):
     radio = ingested(write_media(tmp_path / "radio.flac", Audio(tone(6), "flac")), phases=[Phase.READ])
     collection = Collection.objects.create(name="Mixed")
-    for recording, start in ((bulletin, 9), (bulletin, 2), (radio, 4)):
+    for recording, start in ((bulletin, 9.25), (bulletin, 2.25), (radio, 4)):
         collection.clips.create(recording=recording, start=start, end=start + 0.4)
     page.goto(f"/collections/{collection.id}/")
-    until_video(page, "video.readyState > 1 && video.currentTime === 9")
+    until_video(page, "video.readyState > 1 && video.currentTime === 9.25")
     button(page, "Play").click()
     until_video(page, f"video.src.includes('{radio.id}') && video.paused && video.currentTime >= 4.4")
     assert video(page, "video.currentTime") < 5.5
