@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from analysis.summaries.extractive.briefing import briefing
 from analysis.summaries.extractive.skim import skim, skim_all
+from analysis.summaries.extractive.skim_phrases import PAD_AFTER_SECONDS
 from analysis.summaries.extractive.summary import SummaryLine, summary
 from analysis.timeline import Span
+from library.cutting import cut_in_pauses
 from library.models import Story
 from library.results import descriptions
 from newsreel.web.parameters import SearchParameters, SkimLength
@@ -27,6 +29,11 @@ def _spans(hits: Sequence[Hit]) -> list[Span]:
     return [Span(hit.start, hit.end) for hit in hits]
 
 
+def _in_pauses(pieces: list[Piece]) -> list[Piece]:
+    cuts = cut_in_pauses([(story.recording, span) for story, span in pieces], PAD_AFTER_SECONDS)
+    return [Piece(piece.story, cut) for piece, cut in zip(pieces, cuts, strict=True)]
+
+
 def located(query: str, story: Story) -> QueryHits:
     return service.hits_in_story(query, story) if query.strip() else QueryHits([], [])
 
@@ -39,7 +46,7 @@ def story_skim(story: Story, length: SkimLength, query: str) -> list[Piece]:
     found = located(query, story)
     (description,), seconds = descriptions([story]), length.seconds(story.end - story.start)
     spans = skim(description, seconds, " ".join(found.terms), _spans(found.hits))
-    return [Piece(story, span) for span in spans]
+    return _in_pauses([Piece(story, span) for span in spans])
 
 
 def _top(search: SearchParameters, count: int) -> tuple[list[SearchResult[Story]], str]:
@@ -69,4 +76,4 @@ def results_skim(search: SearchParameters, length: SkimLength) -> list[Piece]:
     seconds = min(MAX_RESULTS_SKIM, length.seconds(sum(story.end - story.start for story in stories)))
     hits = [_spans(result.hits) for result in results]
     chosen = skim_all(descriptions(stories), seconds, words, hits)
-    return [Piece(story, span) for story, spans in zip(stories, chosen, strict=True) for span in spans]
+    return _in_pauses([Piece(story, span) for story, spans in zip(stories, chosen, strict=True) for span in spans])

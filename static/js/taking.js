@@ -2,8 +2,6 @@
 
 import { call, complain, copy, toast } from "./api.js";
 
-const LEAD_IN = 0.15; // seconds around a clip, so that its first and last words are whole
-const LEAD_OUT = 0.25;
 const dialog = document.getElementById("quote-dialog");
 
 export const TAKE = {
@@ -16,7 +14,7 @@ export const TAKE = {
   },
   clip: async ({ recording, start, end }) => {
     toast("Making the clip. It downloads when it is ready.");
-    location.assign(`/r/${recording}/clip.mp4?start=${Math.max(0, start - LEAD_IN)}&end=${Number(end) + LEAD_OUT}`);
+    location.assign(`/r/${recording}/clip.mp4?start=${start}&end=${end}`);
   },
 };
 

@@ -2,6 +2,7 @@
 
 import { UNREACHABLE, csrfHeader, reason } from "./api.js";
 import { onFiles } from "./dropping.js";
+import { applySpreadsheet } from "./spreadsheet.js";
 
 const AT_ONCE = 3;
 const zone = document.getElementById("dropzone");
@@ -13,7 +14,6 @@ function enqueue(file) {
   const [bar, state, cancel] = ["progress", ".state", "button"].map((part) => row.querySelector(part));
   const request = new XMLHttpRequest();
   const query = new URLSearchParams({ name: file.name, language: zone.querySelector("select").value });
-  const isCatalogue = /\.[ct]sv$/i.test(file.name);
   row.querySelector(".name").textContent = file.name;
   document.getElementById("uploads").append(row);
 
@@ -24,7 +24,7 @@ function enqueue(file) {
     cancel.remove();
   };
   const start = () => {
-    request.open("POST", `/api/${isCatalogue ? "catalogue" : "uploads"}?${query}`);
+    request.open("POST", `/api/uploads?${query}`);
     Object.entries({ ...csrfHeader, "Content-Type": "application/octet-stream" }).forEach((header) => {
       request.setRequestHeader(...header);
     });
@@ -36,9 +36,8 @@ function enqueue(file) {
   };
   request.onload = () => {
     if (request.status >= 300) return finish(reason(request.responseText), true);
-    const { known, name, message, problems } = JSON.parse(request.responseText);
-    if (isCatalogue) finish([message, ...problems.slice(0, 20)].join(" "), problems.length > 0);
-    else finish(known ? `The archive already has this, as ${name}.` : "Sent. The work on it is shown below.");
+    const { known, name } = JSON.parse(request.responseText);
+    finish(known ? `The archive already has this, as ${name}.` : "Sent. The work on it is shown below.");
     document.body.dispatchEvent(new Event("changed"));
   };
   request.onerror = () => finish(UNREACHABLE, true);
@@ -53,6 +52,7 @@ function enqueue(file) {
   };
   if (file.size > zone.dataset.limit) finish(`Uploads are limited to ${zone.dataset.limit / 1e9} GB.`, true);
   else if (/\.(xlsx?|ods|numbers)$/i.test(file.name)) finish("Save the catalogue as CSV, and send that.", true);
+  else if (/\.[ct]sv$/i.test(file.name)) applySpreadsheet(file).then(finish, (error) => finish(error.message, true));
   else waiting.push(start);
 }
 

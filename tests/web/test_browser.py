@@ -204,6 +204,7 @@ def test_a_place_is_left_out_of_a_replacement_and_a_catalogue_is_dropped_on_the_
     (tmp_path / "shelves.csv").write_text("file,source\nradio.srt,Harbour Radio\n")
     page.goto("/activity/", wait_until="networkidle")
     page.locator("input[type=file]").set_input_files(tmp_path / "shelves.csv")
+    button(page, "Make these changes").click()
     expect(page.locator("#uploads .state")).to_have_text("Changed 1 detail of 1 recording.")
 
 

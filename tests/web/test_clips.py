@@ -16,6 +16,7 @@ from library.cutting import cut_in_pauses
 from library.edits import corrections
 from library.models import Recording
 from library.publish import publish
+from library.quotations import paragraphs_in, words_in
 from newsreel.web.files import subtitles
 from studio.synthetic_media import Audio, tone, write_media
 from studio.voices import silence
@@ -53,6 +54,16 @@ def test_times_that_are_not_on_words_stay_and_padded_pieces_are_cut_like_their_w
 
 def test_a_story_that_ends_at_the_next_ones_first_word_takes_none_of_it(radio):
     assert cut_in_pauses([(radio, Span(0, 3.3))])[0].end < 3.2
+
+
+def test_a_skim_is_cut_like_a_clip(sample, client):
+    (bridge,) = sample.stories.filter(paragraphs__text__contains="repairs cost").distinct()
+    pieces = client.get(f"/api/recordings/{sample.id}/skim?t={bridge.start}&length=half").json()
+    assert pieces
+    for piece in pieces:
+        span = Span(piece["start"], piece["end"])
+        words = words_in(paragraphs_in(sample, span), Span(span.start - 0.05, span.end + 0.05))
+        assert cut_in_pauses([(sample, Span(words[0].start, words[-1].end))]) == [span]
 
 
 def test_an_offline_recording_is_still_listed_and_is_listened_to_when_it_returns(radio):
