@@ -2,6 +2,7 @@
 
 import { UNREACHABLE, csrfHeader, reason } from "./api.js";
 import { onFiles } from "./dropping.js";
+import { applySpreadsheet } from "./spreadsheet.js";
 
 const AT_ONCE = 3;
 const zone = document.getElementById("dropzone");
@@ -30,7 +31,7 @@ function prepare(file, batch) {
     onEnd();
   };
   const start = () => {
-    request.open("POST", `/api/${isCatalogue ? "catalogue" : "uploads"}?${query}`);
+    request.open("POST", `/api/uploads?${query}`);
     Object.entries({ ...csrfHeader, "Content-Type": "application/octet-stream" }).forEach((header) => {
       request.setRequestHeader(...header);
     });
@@ -42,9 +43,8 @@ function prepare(file, batch) {
   };
   request.onload = () => {
     if (request.status >= 300) return finish(reason(request.responseText), true);
-    const { known, name, message, described, problems } = JSON.parse(request.responseText);
-    if (isCatalogue) finish([message, ...problems.slice(0, 20)].join(" "), problems.length > 0);
-    else if (described !== null) {
+    const { known, name, described, problems } = JSON.parse(request.responseText);
+    if (described !== null) {
       const summary = `It describes ${described} file${described === 1 ? "" : "s"}.`;
       finish([summary, ...problems.slice(0, 20)].join(" "), problems.length > 0);
     } else finish(known ? `The archive already has this, as ${name}.` : "Sent. The work on it is shown below.");
@@ -63,7 +63,8 @@ function prepare(file, batch) {
   if (file.size > zone.dataset.limit) finish(`Uploads are limited to ${zone.dataset.limit / 1e9} GB.`, true);
   else if (/\.(xlsx?|ods|numbers)$/i.test(file.name)) finish("Save the catalogue as CSV, and send that.", true);
   return () => {
-    if (!isOver) waiting.push(start);
+    if (isCatalogue && !isOver) applySpreadsheet(file).then(finish, (error) => finish(error.message, true));
+    else if (!isOver) waiting.push(start);
     sendNext();
     return ended;
   };
