@@ -20,8 +20,9 @@ from ingest.queue import estimates
 from ingest.stage import MEDIA_KINDS
 from ingest.upgrades import Upgrade, ask_for_speech
 from library.models import Copy, Original, Recording, Story
+from library.wording import counted
 from newsreel.commands.arguments import language_in
-from newsreel.commands.progress import bar, counted, say
+from newsreel.commands.progress import bar, say
 from newsreel.commands.run_jobs import run_jobs
 
 

@@ -15,10 +15,6 @@ def say(message: str) -> None:
     console.print(message.encode(errors="replace").decode())
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
 def printable(text: str) -> str:
     """A terminal would obey control characters in a title, a transcript or a file's name."""
     return "".join(filter(str.isprintable, text))

@@ -10,7 +10,8 @@ from ingest import upgrades
 from ingest.models import Job, Phase
 from ingest.queue import jobs
 from ingest.upgrades import Upgrade
-from newsreel.commands.progress import counted, printable, say
+from library.wording import counted
+from newsreel.commands.progress import printable, say
 from newsreel.commands.run_jobs import run_jobs
 from search import indexer
 

@@ -13,8 +13,9 @@ from ingest.upgrades import Upgrade
 from ingest.verification import find_problems
 from library.inventory import offline_originals
 from library.models import Original, Recording, Story
+from library.wording import counted
 from newsreel import backup as backups
-from newsreel.commands.progress import bar, counted, printable, say
+from newsreel.commands.progress import bar, printable, say
 from newsreel.commands.run_jobs import run_jobs
 from search import indexer
 

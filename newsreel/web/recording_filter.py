@@ -15,6 +15,7 @@ from library.inventory import offline_originals, own_columns
 from library.models import Recording
 from newsreel.web.errors import BadRequest
 from newsreel.web.parameters import Paged, Text
+from newsreel.web.parts.spellings import spellings_of
 
 ORDERS = {"added": ("-added_at", "id"), "newest": ("-date", "id"), "oldest": ("date", "id"), "name": ("name", "id")}
 _SEARCHED_FIELDS = ("name", "title", "source", "programme")
@@ -22,8 +23,8 @@ _SEARCHED_FIELDS = ("name", "title", "source", "programme")
 
 class RecordingFilter(Paged):
     name: Text = Field("", description="Parts of a file's name, a title, a source, a programme or a catalogue's value")
-    source: Text = Field("", description="Exactly this")
-    programme: Text = Field("", description="Exactly this")
+    source: Text = Field("", description="This, in any letter case")
+    programme: Text = Field("", description="This, in any letter case")
     medium: Literal["", "video", "audio", "captions", "text"] = ""
     only: Literal["", "undated", "sourceless", "offline", "troubled"] = Field(
         "", description="`troubled` ones have a failed job or a notice"
@@ -31,8 +32,10 @@ class RecordingFilter(Paged):
     sort: Literal["added", "newest", "oldest", "name"] = "added"
 
     def recordings(self) -> QuerySet[Recording]:
-        exact = {"source": self.source, "programme": self.programme, "kind": self.medium}
-        found = Recording.objects.filter(self._only(), **{field: value for field, value in exact.items() if value})
+        found = Recording.objects.filter(self._only())
+        for column, value in (("source", self.source), ("programme", self.programme), ("kind", self.medium)):
+            if value:
+                found = found.filter(**{f"{column}__in": spellings_of(Recording.objects.all(), column, value)})
         if words := self.name.split()[:10]:
             fields = [
                 *map(F, _SEARCHED_FIELDS),

@@ -103,3 +103,10 @@ def test_a_tag_that_somebody_has_added_is_not_lost(bulletin, client, post, seen)
     assert refused.status_code == 409 and "urgent" in refused.json()["detail"]
     assert put(was_tags=["legal", "urgent"], tags=["urgent"]).status_code == put(text="checked").status_code == 204
     assert list(bulletin.notes.values_list("text", "tags")) == [("checked", ["urgent"])]
+
+
+def test_the_history_does_not_show_a_spreadsheet_s_last_cell_as_if_it_were_all_of_them(bulletin, client):
+    sheet = "file,source\nevening.mp4,North\nradio.srt,South\n"
+    assert client.post("/api/catalogue", sheet, "application/octet-stream").json()["edits"] == 2
+    history = client.get("/history/").content.decode()
+    assert "Changed details" in history and "South" not in history and "North" not in history

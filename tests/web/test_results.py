@@ -81,6 +81,10 @@ def test_browse_counts_what_it_opens_and_knows_one_spelling_from_two(programmes,
     assert len(follow(client, page, "ANN LEE 2").find_class("card")) == 2
 
 
+def test_the_list_of_recordings_takes_a_programme_in_any_letter_case(programmes, client):
+    assert len(client.get("/api/recordings?programme=día").json()["recordings"]) == 2
+
+
 def test_a_result_shows_when_its_hit_aired_wherever_it_is_listed(programmes, client, capsys):
     asked = "?q=ferry&sort=oldest&until=2016-01-01"
     times = ["11:00 UTC", "12:01", "12:10", "13:30 UTC"]

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, Max, Q, QuerySet, TextField, Value
+from django.db.models.functions import Concat
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from pydantic import BaseModel
@@ -23,6 +24,7 @@ class Action(NamedTuple):
     edit: Edit
     places: int
     recordings: int
+    changes: int  # that differ in what they set, as those of a spreadsheet may
 
 
 class Replacement(BaseModel):
@@ -35,12 +37,19 @@ def _batches(among: QuerySet[Edit]) -> QuerySet:
     return (
         among.values("batch")
         .annotate(last=Max("id"), places=Count("*"), recordings=Count("recording", distinct=True))
+        .annotate(
+            changes=Count(
+                Concat("field", Value("="), "value", output_field=TextField()),
+                distinct=True,
+                filter=Q(kind=Edit.Kind.METADATA),
+            )
+        )
         .order_by("-last")
     )
 
 
 def _shown(batches: Iterable[dict]) -> list[Action]:
-    places = {batch["last"]: (batch["places"], batch["recordings"]) for batch in batches}
+    places = {batch["last"]: (batch["places"], batch["recordings"], batch["changes"]) for batch in batches}
     last_edits = Edit.objects.filter(id__in=places).select_related("recording").order_by("-id")
     return [Action(edit, *places[edit.id]) for edit in last_edits]
 
