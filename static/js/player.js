@@ -95,7 +95,9 @@ export class Player extends EventTarget {
       video.pause();
     }
     const [done, total] = this.progress;
-    const label = pieces ? `${clock(done)} / ${clock(total)}` : `${clock(this.time)} / ${clock(this.stretch.end)}`;
+    const [at, end] = pieces ? [done, total] : [this.time, this.stretch.end];
+    // Past the end of its stretch, it has yet to be told the next one.
+    const label = Math.floor(at) > end ? clock(at) : `${clock(at)} / ${clock(end)}`;
     this.scrubber.value = done / total || 0;
     this.scrubber.ariaValueText = this.root.querySelector(".position").textContent = label;
     this.scrubber.style.setProperty("--share", this.scrubber.value);

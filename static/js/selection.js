@@ -3,14 +3,22 @@
 import { call, complain } from "./api.js";
 import { changed, fill, openDialog } from "./forms.js";
 import { TAKE } from "./taking.js";
-import { endOf, pane, reveal, select, selected, startOf, words } from "./words.js";
+import { endOf, handsOff, pane, reveal, select, selected, startOf, words } from "./words.js";
 
 const { recording } = document.getElementById("watch").dataset;
 const tools = document.getElementById("selection-tools");
 let chosen = [];
 let anchor, cursor;
+let fresh = false; // the words were chosen since the player last started or jumped
 
-export const isBusy = () => chosen.length > 0 || Boolean(document.querySelector(".correction, dialog[open]"));
+/** The arrow keys show their place by selecting one word, which is nothing to hold on to. */
+const isCursor = () => chosen.length === 1 && chosen[0] === cursor;
+
+/** Says whether somebody would lose work if the transcript moved on. */
+export const isBusy = () => (fresh && !isCursor()) || Boolean(document.querySelector(".correction, dialog[open]"));
+
+/** Lets the transcript move on, though words are still selected. */
+export const releaseSelection = () => (fresh = false);
 
 function correct({ start, end, text }) {
   document.querySelector(".correction [data-cancel]")?.click();
@@ -64,7 +72,9 @@ async function act(name) {
 }
 
 function choose(now) {
+  if (now[0] !== chosen[0] || now.length !== chosen.length) fresh = now.length > 0;
   chosen = now;
+  if (!chosen.includes(cursor)) cursor = undefined;
   tools.classList.toggle("active", chosen.length > 0);
 }
 
@@ -81,7 +91,7 @@ function across(word, step) {
 
 function moveCursor({ key, shiftKey }) {
   const all = words();
-  if (!chosen.includes(cursor)) [anchor, cursor] = [chosen[0], chosen.at(-1)];
+  if (!cursor) [anchor, cursor] = [chosen[0], chosen.at(-1)];
   const place = all.indexOf(cursor);
   const moves = {
     ArrowLeft: () => all[place - 1],
@@ -93,10 +103,17 @@ function moveCursor({ key, shiftKey }) {
   if (!shiftKey || !anchor) anchor = cursor;
   select(anchor, cursor);
   choose(selected());
-  reveal(cursor);
+  handsOff();
+  reveal(cursor, { insist: true });
 }
 
-/** `playFrom` takes a time. */
+function playSelection(playFrom) {
+  const time = startOf(chosen[0]);
+  if (isCursor()) getSelection().removeAllRanges();
+  playFrom(time);
+}
+
+/** `playFrom` takes a time. A page with nothing to play gives none. */
 export function watchSelection(playFrom) {
   document.addEventListener("selectionchange", () => tools.contains(document.activeElement) || choose(selected()));
   document.addEventListener("refreshed", () => choose([]));
@@ -108,14 +125,15 @@ export function watchSelection(playFrom) {
   document.addEventListener("click", ({ target }) => {
     if (!target.matches(".w") || !getSelection().isCollapsed) return;
     if (target.matches(".gap")) select(target, target);
-    playFrom(startOf(target));
+    else if (playFrom) pane().blur(); // so that the arrow keys stay with the player
+    playFrom?.(startOf(target));
   });
   // On the body, so that the player's shortcuts on the document see which keys were taken here.
   document.body.addEventListener("keydown", (event) => {
     if (event.target !== pane() || !words().length || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.key.startsWith("Arrow")) moveCursor(event);
     else if (!chosen.length) return;
-    else if (event.key === "Enter") playFrom(startOf(chosen[0]));
+    else if (event.key === "Enter" && playFrom) playSelection(playFrom);
     else if (event.key === "Escape") getSelection().removeAllRanges();
     else if (event.key === "Tab" && !event.shiftKey) tools.querySelector("button").focus();
     else if (event.key === "e" || event.key === "q") act(event.key === "e" ? "correct" : "quote").catch(complain);

@@ -5,11 +5,12 @@ import { openDialog } from "./forms.js";
 import { shortcuts } from "./keys.js";
 import { Player } from "./player.js";
 import { refresh } from "./regions.js";
-import { isBusy, watchSelection } from "./selection.js";
+import { isBusy, releaseSelection, watchSelection } from "./selection.js";
 import { subtitlesFor } from "./subtitles.js";
-import { follow, markLinked, pane, readWords, reveal, wordAt } from "./words.js";
+import { follow, followAgain, markLinked, pane, readWords, reveal, wordAt } from "./words.js";
 
 const LEAD_IN = 1; // seconds before a hit, as in newsreel/links.py
+const LAST_MOMENT = 0.05; // seconds before the end of the words in view, at which the player waits for somebody at work
 const byId = (id) => document.getElementById(id);
 const asked = (name) => new URLSearchParams(location.search).get(name) ?? "";
 const stretchOf = ({ dataset }) => ({ start: Number(dataset.start), end: Number(dataset.end) });
@@ -44,9 +45,9 @@ async function showStory() {
 /** Shows the moment that the address names. */
 function arrive() {
   const time = Number(asked("t"));
+  if (!isInView(time) && !loading) showStory();
   player?.seek(time);
-  if (!isInView(time)) return loading || showStory();
-  markPlace();
+  if (isInView(time)) markPlace();
 }
 
 function go(time, end = "") {
@@ -81,15 +82,30 @@ function afterRefresh() {
   updateSubtitles();
 }
 
+/** The page never shows one story while another plays, so work on its words stops the player at their edge. */
+function waitAtEdge(time) {
+  const { start, end } = stretchOf(pane());
+  player.video.pause();
+  player.seek(time < start ? start : Math.max(start, end - LAST_MOMENT));
+  toast("Paused here, to keep the words that you are working on.");
+}
+
 function onTick() {
   const time = now();
-  follow(time);
+  if (player.video.seeking) resumeFollowing();
+  follow(time, isBusy());
   markCurrent("#filmstrip a", time + 0.002);
   const played = time / document.querySelector(".timeline").dataset.length;
   for (const part of [player.root, byId("timeline")]) part.style.setProperty("--played", played);
-  if (loading || isInView(time) || isBusy() || (player.pieces && player.video.paused)) return;
+  if (loading || isInView(time) || (player.pieces && player.video.paused)) return;
+  if (isBusy()) return player.video.readyState && waitAtEdge(time);
   history.replaceState(null, "", address({ t: time, end: "" }));
   showStory();
+}
+
+function resumeFollowing() {
+  releaseSelection();
+  followAgain();
 }
 
 function stepToHit(step) {
@@ -119,6 +135,7 @@ function toggleChoice(id, value) {
 
 function startPlayer() {
   player.addEventListener("tick", onTick);
+  for (const type of ["play", "seeking"]) player.video.addEventListener(type, resumeFollowing);
   player.addEventListener("piece", () => player.announce(`Skim: piece ${player.place + 1} of ${player.pieces.length}`));
   player.addEventListener("whole", () => {
     byId("skim").value = "";
@@ -170,6 +187,6 @@ shortcuts({
 
 addEventListener("popstate", arrive);
 document.addEventListener("refreshed", afterRefresh);
-watchSelection((time) => player && go(time));
+watchSelection(player && go);
 afterRefresh();
 if (player) startPlayer();
