@@ -1,6 +1,7 @@
 """Fits the ranking's weights: `python -m benchmarks.training.ranking DATA_FOLDER [--only MODEL]`.
 
-It uses the tuning parts of Spoken-SQuAD, of the BBC stories and of AMI, and writes the JSON files of search/ranking/.
+It uses the tuning parts of Spoken-SQuAD, of the BBC stories, of AMI and of the captions' names, and writes the JSON
+files of search/ranking/.
 """
 
 import json
@@ -17,6 +18,7 @@ from tantivy import Query
 
 from analysis.text.embeddings import embed
 from analysis.text.phonetic_match import PhonemeText
+from benchmarks.caption_names import caption_names
 from benchmarks.search_data import (
     CONDITIONS,
     RetrievalCollection,
@@ -34,6 +36,7 @@ from benchmarks.search_data import (
 from benchmarks.search_systems import filters_of, index_collection
 from benchmarks.spoken_stories import opening
 from search.query.filters import filter_queries
+from search.query.misspellings import Usage, close_names, spelling_features, usage_features
 from search.query.parser import parse
 from search.query.plan import QueryPlan, plan_query
 from search.ranking.candidates import Candidate
@@ -74,6 +77,19 @@ def fit_phonetic(data: Path, work: Path) -> None:
             for name in names.topics
             for pronunciation in query_pronunciations(plan_query(parse(name), snapshot), "en")
             for alignment in phoneme_text.matches(pronunciation.phonemes, MIN_ALIGNMENT_SCORE, 60)
+        ]
+    )
+
+
+def fit_misspelling(data: Path, work: Path) -> None:
+    """Fits the models that tell a misspelling from another name: with the typed name's usage, and without."""
+    snapshot, names, _, spellings = caption_names(data, "tune", work)
+    pairs = [(name, other, other in spellings.get(name, ())) for name in names for other in close_names(name, snapshot)]
+    WEIGHTS["absent_misspelling"] = logistic([(spelling_features(name, other), same) for name, other, same in pairs])
+    WEIGHTS["misspelling"] = logistic(
+        [
+            (spelling_features(name, other) | usage_features(Usage(name, snapshot), Usage(other, snapshot)), same)
+            for name, other, same in pairs
         ]
     )
 
@@ -175,7 +191,8 @@ def fit_rerank(data: Path, work: Path) -> None:
 
 
 def main() -> None:
-    stages = {"probe": fit_name_probe, "phonetic": fit_phonetic, "rank": fit_rank, "rerank": fit_rerank}
+    stages = {"probe": fit_name_probe, "phonetic": fit_phonetic, "misspelling": fit_misspelling}
+    stages |= {"rank": fit_rank, "rerank": fit_rerank}
     parser = arguments(__doc__)
     parser.add_argument("--only", choices=stages)
     options = parser.parse_args()
