@@ -2,22 +2,25 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
+from itertools import islice, pairwise
 from math import log
 from string import ascii_lowercase
 
 import jellyfish
 from rapidfuzz import process
 from rapidfuzz.distance import DamerauLevenshtein
+from tantivy import Query
 
 from analysis.text.embeddings import UNKNOWN_WORD_LOG_RANK, log_frequency_rank
 from analysis.text.phonemes import pronounce
-from analysis.text.tokenisation import fold, stem, stop_words
+from analysis.text.tokenisation import STOP_WORDS, fold, stem, stop_words
 from analysis.timeline import UNSPACED
-from search.index.clauses import all_of, term
+from search.index.clauses import all_of, any_of, phrase, term
 from search.index.entries import Entry
 from search.index.schema import LABEL_FIELDS, facet_field
 from search.index.snapshot import Snapshot
+from search.query.misspellings import MAX_QUERY_NAMES, close_names, may_be_name, misspellings
 from search.query.parser import MAX_CHARACTERS
 from search.query.plan import QueryPlan
 from search.ranking.candidates import Candidate
@@ -25,6 +28,7 @@ from search.ranking.candidates import Candidate
 FEEDBACK_STORIES = 20  # the top results from which refinements are drawn
 MAX_REFINEMENTS = 8  # words
 MAX_CORRECTED_WORDS = 5
+USUAL_SPELLING_RATIO = 4  # times as many stories as have the typed spelling
 MIN_REFINEMENT_RARITY = log(700)  # the rarity of the commonest words that are worth adding to a query
 _NAME_FACETS = ("person", "place", "speaker")
 
@@ -62,13 +66,47 @@ def completions(text: str, snapshot: Snapshot, limit: int) -> list[str]:
 
 
 def did_you_mean(query: str, plan: QueryPlan, snapshot: Snapshot, listed: Sequence[Candidate]) -> str:
-    """Returns the query with the words that no story has corrected, or an empty string if there is nothing to offer."""
+    """Returns the query in the archive's spelling, or an empty string if there is nothing to offer.
+
+    Words that no story has are corrected first, and then names that the archive has only as a misspelling.
+    """
+    typed = dict.fromkeys(word.form for each in plan.terms if not each.variants[0].prefix for word in each.words)
+    names = islice(filter(may_be_name, typed), MAX_QUERY_NAMES)
+    rivals = {name: others for name in names if (others := _other_spellings(name, snapshot))}
+    corrections = _unknown_word_corrections(plan, snapshot, listed, rivals)
+    if corrections is None:
+        return ""
+    for name in [name for name in rivals if name not in corrections]:
+        forms = [corrections.get(word.form, word.form) for word in plan.words]
+        if spelling := _usual_spelling(name, rivals[name], forms, snapshot):
+            corrections[name] = spelling
+    if not corrections or (plan.is_short and not snapshot.top(_corrected_terms(plan, corrections), 1)):
+        return ""
+    better = _replaced(query, corrections)
+    return better if better != query else ""
+
+
+def _other_spellings(name: str, snapshot: Snapshot) -> list[str]:
+    """Returns the names that may be meant by this one, if some story has it."""
+    close = close_names(name, snapshot) if snapshot.searcher.doc_freq("forms", name) else []
+    misspelt = misspellings(name, snapshot) if close else {}
+    return [other for other in close if other in misspelt or pronounce(other) == pronounce(name)]
+
+
+def _unknown_word_corrections(
+    plan: QueryPlan, snapshot: Snapshot, listed: Sequence[Candidate], rivals: Mapping[str, Sequence[str]]
+) -> dict[str, str] | None:
+    """Corrects the words that no story has. Returns None for a short query in which one of them has no correction."""
     best = set(listed[0].entry.forms) if listed else set()
     # Every word of a short query is meant, so some story must have all of the one that is offered.
-    other_terms = [each.query for each in plan.optional.values() if each.doc_freq and plan.is_short]
+    other_terms = [
+        any_of([each.query, *(term("forms", other) for other in rivals.get(each.words[0].form, ()))])
+        for each in plan.optional.values()
+        if each.doc_freq and plan.is_short
+    ]
     lacking = (each for each in plan.terms if not each.doc_freq and not each.variants[0].prefix)
     unknown = [word.form for each in lacking for word in each.words if not _is_live_term(snapshot, word.form)]
-    better = query
+    corrections = {}
     for word in [word for word in unknown if len(word) > 3 and word.isalpha()][:MAX_CORRECTED_WORDS]:
         spellings = (
             other
@@ -80,11 +118,40 @@ def did_you_mean(query: str, plan: QueryPlan, snapshot: Snapshot, listed: Sequen
             if snapshot.top(all_of([term("forms", other), *other_terms]), 1)
         )
         if spelling := next(spellings, ""):
-            better = _replaced(better, word, spelling)
-            other_terms += [term("forms", spelling)] if plan.is_short else []
+            # The nearest word may itself be a captioner's slip.
+            corrections[word] = (
+                _usual_spelling(spelling, _other_spellings(spelling, snapshot), (), snapshot) or spelling
+            )
+            other_terms += [term("forms", corrections[word])] if plan.is_short else []
         elif plan.is_short and plan.optional:
-            return ""
-    return better if better != query else ""
+            return None
+    return corrections
+
+
+def _usual_spelling(name: str, rivals: Sequence[str], forms: Sequence[str], snapshot: Snapshot) -> str:
+    """Returns the rival that the archive much prefers beside the name's neighbours among `forms`, if there is one.
+
+    Where no spelling stands beside them, a rival that only sounds the same may well be somebody else.
+    """
+    pairs = [pair for pair in pairwise(forms) if name in pair and STOP_WORDS.isdisjoint(pair)]
+    stories = {
+        spelling: snapshot.count(
+            any_of(phrase("forms", [spelling if form == name else form for form in pair]) for pair in pairs)
+        )
+        for spelling in (name, *rivals)
+    }
+    if rivals and not any(stories.values()):
+        stories = {each: snapshot.count(term("forms", each)) for each in (name, *misspellings(name, snapshot))}
+    usual = max(stories, key=stories.__getitem__)
+    return usual if usual != name and stories[usual] >= USUAL_SPELLING_RATIO * stories[name] else ""
+
+
+def _corrected_terms(plan: QueryPlan, corrections: Mapping[str, str]) -> Query:
+    """Returns the query for the stories that have all the plain words once they are corrected."""
+    return all_of(
+        term("forms", corrections[form]) if (form := each.words[0].form) in corrections else each.query
+        for each in plan.optional.values()
+    )
 
 
 def refinements(entries: Sequence[Entry], plan: QueryPlan, snapshot: Snapshot) -> list[str]:
@@ -154,8 +221,9 @@ def _nearest_words(word: str, snapshot: Snapshot, favoured: Set[str]) -> list[st
     return sorted(costs, key=lambda other: (other not in favoured, costs[other]))
 
 
-def _replaced(query: str, form: str, spelling: str) -> str:
+def _replaced(query: str, corrections: Mapping[str, str]) -> str:
     def respell(found: re.Match[str]) -> str:
-        return found[0] if fold(found[0]) != form else spelling.title() if found[0].istitle() else spelling
+        spelling = corrections.get(fold(found[0]))
+        return found[0] if spelling is None else spelling.title() if found[0].istitle() else spelling
 
     return re.sub(r"\w+", respell, query)

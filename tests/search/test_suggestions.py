@@ -46,6 +46,35 @@ def test_a_spelling_comes_from_the_archives_own_words(news, typed, meant):
     assert engine.search(news, SearchRequest(typed)).did_you_mean == meant
 
 
+@pytest.fixture(scope="module")
+def campaign(indexed):
+    return indexed(
+        *(f"Hillary Clinton spoke in {town}, and left." for town in ("Boston", "Denver", "Fargo", "Duluth")),
+        "Bill Clinton has a view on Hilary running, he said.",
+        "Hilary Swank won a prize, her second.",
+        "Ron Allen reports, and Woody Allen, Tim Allen and Lily Allen do not.",
+        *(f"The mayor met Allen on {day}, she said." for day in ("Monday", "Tuesday", "Friday", "Sunday")),
+        "Doctor Alan Diehl studies crashes, he said.",
+    )
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("Hilary Clintin", "Hillary Clinton"),
+        ("hilary clinton", "hillary clinton"),
+        ('"Hilary Clinton"', '"Hillary Clinton"'),
+        ("Hilary Clintin Denver", "Hillary Clinton Denver"),
+        ("Hillary Swank", "Hilary Swank"),
+        ("Hilary Swank", ""),
+        ("Hillary Clinton", ""),
+        ("Alan", ""),
+    ],
+)
+def test_a_name_that_some_story_misspells_is_corrected_too(campaign, typed, meant):
+    assert engine.search(campaign, SearchRequest(typed)).did_you_mean == meant
+
+
 def test_refinements_are_words_that_some_results_share(news):
     assert set(engine.search(news, SearchRequest("senate")).refinements) == {"veto", "immigration"}
 
