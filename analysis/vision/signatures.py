@@ -59,7 +59,11 @@ def signature(picture: NDArray[np.uint8]) -> Signatures:
 
 
 def signature_of_image(data: bytes) -> Signatures:
-    """Returns the signature of an image file that somebody uploaded."""
+    return signature(read_image(data))
+
+
+def read_image(data: bytes) -> NDArray[np.uint8]:
+    """Returns the BGR picture in an image file that somebody uploaded."""
     if len(data) > MAX_IMAGE_BYTES:
         raise UnusableImage(f"The image is larger than {MAX_IMAGE_BYTES // 10**6} MB. Save a smaller copy.")
     too_big = UnusableImage(f"The image has more than {MAX_IMAGE_PIXELS // 10**6} megapixels. Save a smaller copy.")
@@ -67,7 +71,7 @@ def signature_of_image(data: bytes) -> Signatures:
         with Image.open(BytesIO(data), formats=IMAGE_FORMATS) as image:
             if image.width * image.height > MAX_IMAGE_PIXELS:
                 raise too_big
-            return signature(_as_shown(image))
+            return _as_shown(image)
     except Image.DecompressionBombError as error:
         raise too_big from error
     except (OSError, SyntaxError, ValueError) as error:
