@@ -1,4 +1,4 @@
-"""Finds stories like a given one, and keyframes like a given picture."""
+"""Finds stories like a given one."""
 
 from collections import Counter
 from dataclasses import replace
@@ -14,7 +14,7 @@ from search.listing.duplicates import collapse_duplicates
 from search.listing.snippets import result_of
 from search.query.plan import QueryPlan
 from search.ranking.candidates import Candidate
-from search.results import PictureMatch, SearchResult
+from search.results import SearchResult
 
 KEY_TERMS = 20  # stems of a story, the highest by TF-IDF, that make its query
 CANDIDATE_DEPTH = 100  # stories retrieved by those terms, and paragraphs retrieved by embedding
@@ -57,31 +57,3 @@ def stories_like(snapshot: Snapshot, key: int, limit: int) -> list[SearchResult[
 def _centroid(snapshot: Snapshot, rows: range) -> NDArray[np.float32]:
     total = snapshot.embeddings.vectors(slice(rows.start, rows.stop)).sum(axis=0)
     return total / max(float(np.linalg.norm(total)), 1e-6)
-
-
-def pictures_like(
-    snapshot: Snapshot, signature: NDArray[np.float32], limit: int, besides: int = -1
-) -> list[PictureMatch[int]]:
-    """Returns the closest keyframe of each story, except the story `besides`."""
-    from analysis.vision.signatures import (  # brings OpenCV, which a typed query does not need
-        LOOK_ALIKE_SIMILARITY,
-        SAME_FOOTAGE_SIMILARITY,
-    )
-
-    rows = [row for row in snapshot.pictures.nearest(signature, 20 * limit) if row[2] >= LOOK_ALIKE_SIMILARITY]
-    entries = snapshot.entries({key for key, _, _ in rows} - {besides})
-    best: dict[int, PictureMatch[int]] = {}
-    for key, row, similarity in rows:
-        if key in entries and key not in best and row in entries[key].picture_rows:
-            at = entries[key].keyframes[row - entries[key].picture_rows.start]
-            best[key] = PictureMatch(key, at, min(similarity, 1.0), similarity >= SAME_FOOTAGE_SIMILARITY)
-    return list(best.values())[:limit]
-
-
-def keyframe_signature(snapshot: Snapshot, key: int, at: float) -> NDArray[np.float32] | None:
-    """Returns the signature of the story's keyframe nearest this time."""
-    entry = snapshot.entries([key]).get(key)
-    if entry is None or not entry.keyframes:
-        return None
-    row = entry.picture_rows[int(np.abs(np.array(entry.keyframes) - at).argmin())]
-    return snapshot.pictures.vectors(slice(row, row + 1))[0]

@@ -6,13 +6,10 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from analysis.cores import threads
 from analysis.text import embeddings
 from library.models import Preference, Recording, Story
-from library.refs import story_at, story_by_ref
+from library.refs import story_by_ref
 from search import engine, evaluation, related
 from search.index.clauses import term
 from search.indexer import snapshot
@@ -65,15 +62,15 @@ def more_like_this(story: Story, limit: int = 6) -> list[SearchResult[Story]]:
 
 def similar_pictures(recording: Recording, at: float, limit: int = 12) -> list[PictureMatch[Story]]:
     """Returns keyframes of other stories that look like the one at this time."""
-    story = story_at(recording, at)
-    signature = related.keyframe_signature(snapshot(), story.id, at) if story else None
-    return [] if story is None or signature is None else _pictures(signature, limit, besides=story.id)
+    from search import pictures  # brings OpenCV, which a typed query does not need
+
+    return pictures.like_keyframe(snapshot(), recording, at, limit)
 
 
 def pictures_like(image: bytes, limit: int = 12) -> list[PictureMatch[Story]]:
-    from analysis.vision.signatures import signature_of_image  # brings OpenCV, which a typed query does not need
+    from search import pictures
 
-    return _pictures(signature_of_image(image), limit)
+    return pictures.like_image(snapshot(), image, limit)
 
 
 def mentions(
@@ -152,9 +149,3 @@ def _with_stories(results: Sequence[SearchResult[Any]]) -> list[SearchResult[Sto
         for result in results
         if result.story in stories
     ]
-
-
-def _pictures(signature: NDArray[np.float32], limit: int, besides: int = -1) -> list[PictureMatch[Story]]:
-    pictures: list[PictureMatch[Any]] = related.pictures_like(snapshot(), signature, limit, besides)
-    stories = _stories(picture.story for picture in pictures)
-    return [replace(picture, story=stories[picture.story]) for picture in pictures if picture.story in stories]

@@ -15,9 +15,7 @@ from analysis.timeline import Seconds
 
 CONTENT_DIMENSIONS = 384  # the dimensions after these hold the layout
 DIMENSIONS = 448
-# Both thresholds are least dot products, and were chosen with benchmarks.similar_pictures.
-SAME_FOOTAGE_SIMILARITY = 0.68
-LOOK_ALIKE_SIMILARITY = 0.3
+LOOK_ALIKE_SIMILARITY = 0.3  # the least dot product; chosen with benchmarks.similar_pictures
 LAYOUT_SHARE = 0.2  # of the dot product, the rest being content; chosen with benchmarks.similar_pictures
 MAX_IMAGE_BYTES = 30_000_000
 MAX_IMAGE_PIXELS = 64_000_000
@@ -56,10 +54,6 @@ def signature(picture: NDArray[np.uint8]) -> Signatures:
     scene = crop_to_scene(picture)
     content, layout = _l2_normalise(embed_image(scene)), _l2_normalise(_layout(scene))
     return _l2_normalise(np.concatenate([content * (1 - LAYOUT_SHARE) ** 0.5, layout * LAYOUT_SHARE**0.5]))
-
-
-def signature_of_image(data: bytes) -> Signatures:
-    return signature(read_image(data))
 
 
 def read_image(data: bytes) -> NDArray[np.uint8]:

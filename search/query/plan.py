@@ -14,6 +14,7 @@ from search.index.snapshot import Snapshot
 from search.query.expansion import QueryExpander, drop_cross_word_bigrams
 from search.query.filters import date_range_query
 from search.query.matching import QueryTerm, SpeakerName, TermVariant, spoken_occurrences
+from search.query.misspellings import misspellings_of_terms
 from search.query.tree import DateRange, Group, Keywords, Near, Node, Not, parts_of
 
 MAX_EXPANSIONS = 32  # variants of one term inside a phrase or NEAR
@@ -30,6 +31,7 @@ class QueryPlan:
     speakers: list[SpeakerName] = field(default_factory=list)  # if there are any, only their words count
     names_kind: bool = False
     phonetic_only: list[int] = field(default_factory=list)  # stories that satisfy an AND or an OR only phonetically
+    misspellings: dict[int, dict[str, float]] = field(default_factory=dict)  # with log odds, by places in `terms`
 
     @property
     def optional(self) -> dict[int, QueryTerm]:
@@ -74,6 +76,7 @@ def plan_query(
     for part in stop_word_parts if not plan.terms else ():
         planner.require(part)
     plan.terms = drop_cross_word_bigrams(plan.terms)
+    plan.misspellings = misspellings_of_terms(plan.terms, snapshot)
     return plan
 
 

@@ -1,8 +1,9 @@
-"""Searches phonetically: finds the query's words where the recogniser wrote something that sounds like them."""
+"""Searches phonetically: finds the query's words where they were misheard or misspelt."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import exp
+from typing import NamedTuple
 
 from tantivy import Query
 
@@ -11,7 +12,7 @@ from search.index.clauses import all_of, any_of, one_of, term, within, without
 from search.index.entries import Entry, stored_phonemes
 from search.index.schema import NGRAM_PHONEMES
 from search.index.snapshot import CorpusSize, Snapshot
-from search.query.matching import speaker_turns
+from search.query.matching import QueryTerm, TermVariant, speaker_turns, spoken_occurrences
 from search.query.plan import QueryPlan, plan_query
 from search.query.tree import Keywords
 from search.ranking.candidates import Candidate, TermMatch, find_word_matches
@@ -31,10 +32,20 @@ MIN_PRIOR_LOG_ODDS = -4.0  # an ordinary word is believed only where retrieval f
 RARE_DOC_FREQ = 30  # a word that so many stories have is one that the recogniser can spell
 
 
+class _SoundAlike(NamedTuple):
+    """A sound-alike is a run of words in one of several stories, with the log odds that some terms were said there."""
+
+    text: int  # which of the stories
+    first: int
+    last: int
+    terms: tuple[int, ...]
+    odds: float
+
+
 def find_phonetic_matches(candidates: Sequence[Candidate], plan: QueryPlan, corpus: CorpusSize, limit: int) -> None:
     """Adds phonetic matches, and weak ones, to candidates whose words have been found.
 
-    Each term gets at most `limit` matches.
+    Each term gets at most `limit` matches, beside its misspellings.
     """
     for language in dict.fromkeys(candidate.entry.language for candidate in candidates):
         if not (pronunciations := list(query_pronunciations(plan, language))):
@@ -42,7 +53,8 @@ def find_phonetic_matches(candidates: Sequence[Candidate], plan: QueryPlan, corp
         group = [candidate for candidate in candidates if candidate.entry.language == language]
         phoneme_text = PhonemeText([candidate.entry.phonemes for candidate in group])
         taken = {(text, at) for text, each in enumerate(group) for match in each.matches for at in _positions(match)}
-        likely: list[tuple[float, PhoneticMatch, Pronunciation]] = []
+        # To the model of misspellings, which knows English alone, any word of another language is a name.
+        likely = list(_misspelt_places(group, plan)) if language == "en" else []
         for pronunciation in pronunciations:
             alignments = phoneme_text.matches(
                 pronunciation.phonemes, MIN_WEAK_MATCH_SCORE, max(limit, MAX_WEAK_MATCHES), taken
@@ -54,15 +66,26 @@ def find_phonetic_matches(candidates: Sequence[Candidate], plan: QueryPlan, corp
                     candidate.weak_matches.append(_weak_match(alignment, pronunciation, plan))
                 if place < limit and alignment.score >= MIN_ALIGNMENT_SCORE:
                     odds = match_log_odds(pronunciation, alignment, candidate, plan, corpus)
-                    likely.append((odds, alignment, pronunciation))
-        for odds, alignment, pronunciation in sorted(likely, key=lambda each: -each[0]):
-            positions = {(alignment.text, at) for at in _positions(alignment)}
-            if odds >= MIN_LOG_ODDS and taken.isdisjoint(positions):
+                    likely.append(_SoundAlike(*alignment[:3], pronunciation.terms, odds))
+        for alike in sorted(likely, key=lambda each: -each.odds):
+            positions = {(alike.text, at) for at in _positions(alike)}
+            if alike.odds >= MIN_LOG_ODDS and taken.isdisjoint(positions):
                 taken |= positions
-                strength = _strength_of(odds)
-                group[alignment.text].matches += [
-                    TermMatch(alignment.first, alignment.last, n, strength, "sound") for n in pronunciation.terms
+                strength = _strength_of(alike.odds)
+                group[alike.text].matches += [
+                    TermMatch(alike.first, alike.last, number, strength, "sound") for number in alike.terms
                 ]
+
+
+def _misspelt_places(candidates: Sequence[Candidate], plan: QueryPlan) -> Iterator[_SoundAlike]:
+    for number, spellings in plan.misspellings.items():
+        # For a name that no story has, a recogniser's raw output is better judged by the model that was fitted on it.
+        entries = {at: c.entry for at, c in enumerate(candidates) if c.entry.punctuated or plan.terms[number].doc_freq}
+        for form, odds in spellings.items():
+            misspelt = QueryTerm(form, [TermVariant("forms", (form,))])
+            for text, entry in entries.items():
+                for first, last, _ in spoken_occurrences(entry, misspelt, plan.speakers):
+                    yield _SoundAlike(text, first, last, (number,), odds)
 
 
 def _weak_match(alignment: PhoneticMatch, pronunciation: Pronunciation, plan: QueryPlan) -> TermMatch:
@@ -82,12 +105,37 @@ def _strength_of(odds: float) -> float:
     return 0.75 / (1 + exp(-(odds + 2) / 2))
 
 
-def _positions(place: TermMatch | PhoneticMatch) -> range:
+def _positions(place: TermMatch | _SoundAlike) -> range:
     return range(place.first, place.last + 1)
 
 
 def phonetic_candidates(plan: QueryPlan, snapshot: Snapshot, filters: Sequence[Query], limit: int) -> list[int]:
-    """Returns the keys of the stories likeliest to hold a rare term misheard, which may share no n-gram with it."""
+    """Returns the keys of the stories likeliest to hold a term misheard or misspelt."""
+    entries = [*_misheard_stories(plan, snapshot, filters, limit), *_misspelt_stories(plan, snapshot, filters, limit)]
+    if not entries:
+        return []
+    candidates = [Candidate(key, entry=entry) for key, entry in {entry.key: entry for entry in entries}.items()]
+    for candidate in candidates:
+        find_word_matches(candidate, plan)
+    find_phonetic_matches(candidates, plan, snapshot.corpus_size(filters), 3 * limit)
+    best = {c.key: max((match.strength for match in c.matches if match.how == "sound"), default=0) for c in candidates}
+    return sorted(filter(best.get, best), key=lambda key: -best[key])[:limit]
+
+
+def _misspelt_stories(plan: QueryPlan, snapshot: Snapshot, filters: Sequence[Query], limit: int) -> list[Entry]:
+    """Returns stories that have a misspelling of a term, first those that have the other terms too."""
+    found: list[Entry] = []
+    for number, spellings in plan.misspellings.items():
+        if plan.terms[number].optional:
+            misspelt = any_of(term("forms", form) for form in spellings)
+            others = (each.query for place, each in enumerate(plan.terms) if place != number)
+            best = snapshot.addresses(within(any_of([misspelt, *others]), [misspelt, *filters]), limit)
+            found += map(snapshot.entry, best)
+    return found
+
+
+def _misheard_stories(plan: QueryPlan, snapshot: Snapshot, filters: Sequence[Query], limit: int) -> list[Entry]:
+    """Returns stories with a stretch that sounds like a rare term, though it may share no n-gram with the term."""
     rare = {number for number, each in plan.optional.items() if each.doc_freq < RARE_DOC_FREQ}
     pronunciations = [
         each
@@ -117,28 +165,24 @@ def phonetic_candidates(plan: QueryPlan, snapshot: Snapshot, filters: Sequence[Q
         for each in pronunciations
         for alignment in phoneme_text.matches(each.phonemes, MIN_ALIGNMENT_SCORE, 2 * limit)
     ]
-    entries = [Entry(documents[text]) for text in sorted({alignment.text for alignment in alignments})]
-    candidates = [Candidate(entry.key, entry=entry) for entry in entries]
-    for candidate in candidates:
-        find_word_matches(candidate, plan)
-    find_phonetic_matches(candidates, plan, snapshot.corpus_size(filters), 3 * limit)
-    best = {c.key: max((match.strength for match in c.matches if match.how == "sound"), default=0) for c in candidates}
-    return sorted(filter(best.get, best), key=lambda key: -best[key])[:limit]
+    return [Entry(documents[text]) for text in sorted({alignment.text for alignment in alignments})]
 
 
 def with_phonetic_operands(
     strict: QueryPlan, replan: Callable[[Mapping[str, Query]], QueryPlan], snapshot: Snapshot, filters: Sequence[Query]
 ) -> QueryPlan:
-    """Plans the query again, so that a phonetic match may satisfy a rare word beside an AND or an OR."""
-    rare = [
-        each.label for each in strict.terms if each.phonetic and not each.optional and each.doc_freq < RARE_DOC_FREQ
+    """Plans the query again, so that a phonetic match may satisfy a rare or misspelt word beside AND or OR."""
+    labels = [
+        each.label
+        for number, each in enumerate(strict.terms)
+        if each.phonetic and not each.optional and (each.doc_freq < RARE_DOC_FREQ or number in strict.misspellings)
     ]
-    if not (rare := rare[:MAX_PHONETIC_OPERANDS]):
+    if not (labels := labels[:MAX_PHONETIC_OPERANDS]):
         return strict
     # Each is searched for only among the stories that would match if they had it.
-    scope = [*replan(dict.fromkeys(rare, Query.all_query())).required, *filters]
+    scope = [*replan(dict.fromkeys(labels, Query.all_query())).required, *filters]
     heard = {}
-    for label in rare:
+    for label in labels:
         alone = replace(plan_query(Keywords(label), snapshot), speakers=strict.speakers)
         heard[label] = one_of("key", phonetic_candidates(alone, snapshot, scope, MAX_PHONETIC_ONLY_STORIES))
     plan = replan(heard)

@@ -80,7 +80,7 @@ def test_every_result_and_every_mention_come_with_their_stories(add):
     assert list(searching.each_mention("airport")) == [(story, result.hits)]
 
 
-def test_reused_footage_is_found_in_other_stories(add):
+def test_a_signature_alone_finds_a_look_alike_in_other_stories(add):
     assert PICTURE_DIMENSIONS == signatures.DIMENSIONS
     scenes = np.random.default_rng(1).normal(size=(3, signatures.DIMENSIONS)).astype(np.float32)
     scenes /= np.linalg.norm(scenes, axis=1, keepdims=True)
@@ -92,6 +92,6 @@ def test_reused_footage_is_found_in_other_stories(add):
         publish(recording)
     indexer.drain()
     (picture,) = searching.similar_pictures(recordings[0], 1.0)
-    assert replace(picture, likeness=1) == type(picture)(recordings[1].stories.get(), 5.0, 1, True)
+    assert replace(picture, likeness=1) == type(picture)(recordings[1].stories.get(), 5.0, 1, False)
     assert picture.likeness == pytest.approx(1, abs=0.02)
     assert searching.similar_pictures(recordings[0], 5.0) == []

@@ -6,14 +6,13 @@ import pytest
 from PIL import Image
 
 from analysis.vision import signatures
-from analysis.vision.signatures import (
-    SAME_FOOTAGE_SIMILARITY,
-    UnusableImage,
-    load_signatures,
-    signature,
-    signature_of_image,
-)
+from analysis.vision.geometric_verification import MIN_VERIFIED_SIMILARITY
+from analysis.vision.signatures import UnusableImage, load_signatures, read_image, signature
 from studio.synthetic_pictures import captioned, scene
+
+
+def signature_of_image(data):
+    return signature(read_image(data))
 
 
 def saved(picture, form="PNG", **options):
@@ -26,7 +25,7 @@ def test_footage_is_found_again_smaller_letterboxed_and_under_a_new_banner():
     archive = np.array([signature(scene(seed)[..., ::-1].copy()) for seed in range(6)])
     reused = cv2.resize(captioned(scene(3), "ANOTHER CHANNEL", 0.1, 0.85), (320, 180), interpolation=cv2.INTER_AREA)
     scores = archive @ signature_of_image(saved(np.pad(reused, ((30, 30), (0, 0), (0, 0))), "JPEG", quality=40))
-    assert scores.argmax() == 3 and scores[3] > SAME_FOOTAGE_SIMILARITY
+    assert scores.argmax() == 3 and scores[3] > MIN_VERIFIED_SIMILARITY
     assert np.linalg.norm(archive, axis=1) == pytest.approx(1, abs=1e-4)
 
 
