@@ -15,9 +15,7 @@ from analysis.timeline import Seconds
 
 CONTENT_DIMENSIONS = 384  # the dimensions after these hold the layout
 DIMENSIONS = 448
-# Both thresholds are least dot products, and were chosen with benchmarks.similar_pictures.
-SAME_FOOTAGE_SIMILARITY = 0.68
-LOOK_ALIKE_SIMILARITY = 0.3
+LOOK_ALIKE_SIMILARITY = 0.3  # the least dot product; chosen with benchmarks.similar_pictures
 LAYOUT_SHARE = 0.2  # of the dot product, the rest being content; chosen with benchmarks.similar_pictures
 MAX_IMAGE_BYTES = 30_000_000
 MAX_IMAGE_PIXELS = 64_000_000
@@ -58,8 +56,8 @@ def signature(picture: NDArray[np.uint8]) -> Signatures:
     return _l2_normalise(np.concatenate([content * (1 - LAYOUT_SHARE) ** 0.5, layout * LAYOUT_SHARE**0.5]))
 
 
-def signature_of_image(data: bytes) -> Signatures:
-    """Returns the signature of an image file that somebody uploaded."""
+def read_image(data: bytes) -> NDArray[np.uint8]:
+    """Returns the BGR picture in an image file that somebody uploaded."""
     if len(data) > MAX_IMAGE_BYTES:
         raise UnusableImage(f"The image is larger than {MAX_IMAGE_BYTES // 10**6} MB. Save a smaller copy.")
     too_big = UnusableImage(f"The image has more than {MAX_IMAGE_PIXELS // 10**6} megapixels. Save a smaller copy.")
@@ -67,7 +65,7 @@ def signature_of_image(data: bytes) -> Signatures:
         with Image.open(BytesIO(data), formats=IMAGE_FORMATS) as image:
             if image.width * image.height > MAX_IMAGE_PIXELS:
                 raise too_big
-            return signature(_as_shown(image))
+            return _as_shown(image)
     except Image.DecompressionBombError as error:
         raise too_big from error
     except (OSError, SyntaxError, ValueError) as error:

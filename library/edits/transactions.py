@@ -8,6 +8,7 @@ from uuid import UUID, uuid4
 from django.db import transaction
 from django.db.models import F
 
+from analysis.captions.write import without_controls
 from analysis.errors import NewsreelError
 from analysis.timeline import Span, Word, overlap
 from library.edited import EditedRecording
@@ -112,7 +113,7 @@ def editing(recording: Recording) -> Iterator[EditTransaction]:
 def tidy(text: str) -> str:
     if len(text) > MAX_TEXT:
         raise BadEdit(f"That is longer than the limit of {MAX_TEXT:,} characters.")
-    return " ".join(text.replace("\0", "").split())
+    return " ".join(without_controls(text).split())
 
 
 def undo(batch: UUID) -> None:

@@ -16,6 +16,7 @@ from search.index.snapshot import Snapshot
 from search.query.dates import BadFilter, date_range_query
 from search.query.expansion import QueryExpander, drop_cross_word_bigrams
 from search.query.matching import QueryTerm, SpeakerName, TermVariant, spoken_occurrences
+from search.query.misspellings import misspellings_of_terms
 from search.query.tree import DateRange, Group, Keywords, Near, Node, Not, parts_of
 
 MAX_EXPANSIONS = 32  # variants of one term inside a phrase or NEAR
@@ -34,6 +35,7 @@ class QueryPlan:
     names_kind: bool = False
     tags: list[list[QueryTerm]] = field(default_factory=list)  # the terms of each `tag:` that a story should have
     phonetic_only: list[int] = field(default_factory=list)  # stories that satisfy an AND or an OR only phonetically
+    misspellings: dict[int, dict[str, float]] = field(default_factory=dict)  # with log odds, by places in `terms`
 
     @property
     def optional(self) -> dict[int, QueryTerm]:
@@ -78,6 +80,7 @@ def plan_query(
     for part in stop_word_parts if not plan.terms else ():
         planner.require(part)
     plan.terms = drop_cross_word_bigrams(plan.terms)
+    plan.misspellings = misspellings_of_terms(plan.terms, snapshot)
     return plan
 
 
