@@ -20,7 +20,7 @@ class DiskFull(NewsreelError):
 
 
 def check_room(needed: int = 0) -> None:
-    if shutil.disk_usage(settings.HOME).free < needed + RESERVE:
+    if not settings.READ_ONLY and shutil.disk_usage(settings.HOME).free < needed + RESERVE:
         raise DiskFull
 
 
@@ -39,6 +39,7 @@ def is_full_disk(error: BaseException | None) -> bool:
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """On the archive's own disk, so that a file moves from it into the archive without being copied."""
-    (settings.HOME / "tmp").mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=settings.HOME / "tmp") as folder:
+    parent = Path(tempfile.gettempdir()) if settings.READ_ONLY else settings.HOME / "tmp"
+    parent.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=parent) as folder:
         yield Path(folder)

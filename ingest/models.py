@@ -22,7 +22,7 @@ QUEUE_ORDER = ("-urgent", "phase", "estimate", "id")
 
 
 class Job(models.Model):
-    """One phase of the work on one original. Only `ingest.queue.jobs` and `ingest.queue.leases` change it."""
+    """One phase of the work on one original. Only `ingest.queue` changes it."""
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -30,11 +30,14 @@ class Job(models.Model):
         DONE = "done"
         FAILED = "failed"
         CANCELLED = "cancelled"
+        DISMISSED = "dismissed"  # taken off the list of failed or cancelled jobs, with its work not done
 
     original = models.ForeignKey(Original, models.CASCADE, related_name="jobs")
     phase = models.IntegerField(choices=Phase)
     state = models.CharField(max_length=12, choices=State, default=State.WAITING)
     urgent = models.BooleanField(default=False)  # a person is waiting for it
+    held = models.BooleanField(default=False)  # it was in the backlog when that was paused, so it waits even if urgent
+    awaits_file = models.BooleanField(default=False)  # it failed because its file was offline or closed to us
     again = models.BooleanField(default=False)  # its inputs changed while it ran
     attempts = models.IntegerField(default=0)  # starts since it last saved any work
     holder = models.TextField(blank=True)  # the process that has, or last had, its lease

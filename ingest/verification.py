@@ -26,7 +26,9 @@ class Finding(NamedTuple):
 
 
 def find_problems(repair: bool, progress: Progress) -> Iterator[Finding]:
-    yield from _database()
+    if damage := list(_database()):
+        yield from damage
+        return  # a repair would make the index and the files agree with the damage
     originals = list(Original.objects.filter(deleted=False).prefetch_related("copies"))
     total, done = sum(original.size for original in originals), 0
     for original in originals:
@@ -45,9 +47,9 @@ def find_problems(repair: bool, progress: Progress) -> Iterator[Finding]:
 def _database() -> Iterator[Finding]:
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
-            cursor.execute("PRAGMA quick_check")
+            cursor.execute("PRAGMA integrity_check(1)")
             if (verdict := cursor.fetchone()[0]) != "ok":
-                yield Finding(f"The database is damaged ({verdict}). Restore a backup.")
+                yield Finding(f"The database is damaged ({' '.join(verdict.split())}). Restore a backup.")
 
 
 def _copies(original: Original, repair: bool) -> Iterator[Finding]:

@@ -1,44 +1,130 @@
-"""Opens the archive for a command, creating or upgrading it if need be."""
+"""Opens the archive for a command, creating or upgrading it if need be, and leaves its database whole afterwards."""
 
+import atexit
 import os
+import shutil
+import sqlite3
+import tempfile
+from contextlib import closing, suppress
 from pathlib import Path
 
 from analysis.errors import NewsreelError
+
+CHECKPOINT_WAIT = 1.0  # seconds; a process that is in the way makes its own checkpoint when it ends
 
 
 class CannotOpen(NewsreelError):
     pass
 
 
-def open_archive() -> None:
+class Damaged(CannotOpen):
+    def __init__(self, fault: object) -> None:
+        from django.conf import settings
+
+        super().__init__(
+            f"The database of the archive in {settings.HOME} is damaged or lost ({fault}). "
+            "Set NEWSREEL_HOME to a new folder, and restore a backup there or start afresh."
+        )
+
+
+class ReadOnly(NewsreelError):
+    def __init__(self, consequence: str = "it cannot be changed") -> None:
+        super().__init__(f"The archive is read-only, so {consequence}. Use a copy of its folder that you can write to.")
+
+
+def open_archive(create: bool = True) -> None:
+    """An archive whose database is gone is never taken for a new one, which would cost it its index too."""
     import django
     from django.conf import settings
     from django.db import DatabaseError
-    from filelock import FileLock
 
     from ingest.disk import check_room
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "newsreel.settings"
     try:
         django.setup()
+        # The contents are looked at first, since another process may be creating the archive just now.
+        has_contents, file = _has_contents(), settings.SQLITE_FILE
+        # SQLite would delete the log of an empty file, and the log may be all that is left.
+        is_blank = file and not (file.exists() and file.stat().st_size)
+        if is_blank or not _applied_migrations():
+            if has_contents:
+                raise Damaged(f"{file.name} is empty or missing" if file else "it has no tables")
+            if not create or settings.READ_ONLY:
+                raise CannotOpen(f"There is no archive in {settings.HOME}. Is NEWSREEL_HOME set to the right folder?")
         if _unapplied_migrations():
-            from django.core.management import call_command
-
-            with FileLock(settings.HOME / "migrate.lock"):
-                call_command("migrate", verbosity=0, skip_checks=True)
+            _migrate()
+        if settings.READ_ONLY:
+            _mirror_index()
+        elif file:
+            atexit.register(_checkpoint, file)
     except (OSError, DatabaseError) as error:
         if isinstance(error, DatabaseError):
             check_room()  # with no room for its log, SQLite says only "disk I/O error"
-        raise CannotOpen(f"The archive cannot be opened: {error}") from error
+        raise database_fault(error) or CannotOpen(f"The archive cannot be opened: {error}") from error
+
+
+def database_fault(error: BaseException) -> NewsreelError | None:
+    """Returns what to tell a user, if SQLite raised this error for a damaged or read-only file."""
+    code = getattr(error.__cause__ or error, "sqlite_errorcode", 0) & 0xFF
+    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        return Damaged(error)
+    return ReadOnly() if code == sqlite3.SQLITE_READONLY else None
+
+
+def _has_contents() -> bool:
+    from django.conf import settings
+
+    return any((settings.HOME / name).exists() for name in ("uploads", "derived", "index/current"))
+
+
+def _migrate() -> None:
+    from django.conf import settings
+    from django.core.management import call_command
+    from filelock import FileLock
+
+    if settings.READ_ONLY:
+        raise ReadOnly("it cannot be upgraded for this version of Newsreel")
+    with FileLock(settings.HOME / "migrate.lock"):
+        call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def _mirror_index() -> None:
+    """Tantivy locks a file even to read, so it is given a folder of links to the index's files."""
+    from django.conf import settings
+
+    mirror = Path(tempfile.mkdtemp(prefix="newsreel-index-"))
+    atexit.register(shutil.rmtree, mirror, ignore_errors=True)
+    for file in settings.INDEX_FOLDER.resolve().rglob("*"):
+        if file.is_file() and file.suffix != ".lock" and file.name != "next":
+            link = mirror / file.relative_to(settings.INDEX_FOLDER.resolve())
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(file)
+    settings.INDEX_FOLDER = mirror
+
+
+def _checkpoint(file: Path) -> None:
+    """Moves SQLite's log into its file. SQLite waits for the last connection to close, and threads keep some."""
+    from django.db import connection
+
+    connection.close()
+    address = f"{file.as_uri()}?mode=rw"
+    with suppress(sqlite3.Error), closing(sqlite3.connect(address, CHECKPOINT_WAIT, uri=True)) as database:
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _applied_migrations() -> set[tuple[str, str]]:
+    from django.db import connection
+    from django.db.migrations.recorder import MigrationRecorder
+
+    return set(MigrationRecorder(connection).applied_migrations())
 
 
 def _unapplied_migrations() -> bool:
     """By file name, which takes a tenth of the time that loading Django's migration graph does."""
     from django.apps import apps
-    from django.db import connection
-    from django.db.migrations.recorder import MigrationRecorder
 
-    applied = set(MigrationRecorder(connection).applied_migrations())
+    applied = _applied_migrations()
     ours = {
         (app.label, file.stem) for app in apps.get_app_configs() for file in Path(app.path).glob("migrations/0*.py")
     }

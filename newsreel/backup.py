@@ -21,6 +21,7 @@ from django.db.models import Model
 from django.utils import timezone
 
 from analysis.errors import NewsreelError
+from ingest.disk import is_full_disk
 from ingest.intake.files import checksum_of
 from ingest.models import Job
 from library.models import Copy, Original, Recording
@@ -36,7 +37,7 @@ class BadBackup(NewsreelError):
 
 
 def back_up(folder: Path) -> list[str]:
-    """Returns what could not be copied. The manifest is written last, so an interrupted backup is known as one."""
+    """Returns what is damaged or left out. The manifest is written last, and so marks a finished backup."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise BadBackup(f"{folder} is not an empty folder. Each backup needs one of its own.")
     if _is_empty():
@@ -46,16 +47,21 @@ def back_up(folder: Path) -> list[str]:
     models = [model for model in apps.get_models() if model is User or model._meta.app_label in OUR_APPS]
     with _snapshot():
         tables = [_write_table(model, folder) for model in models if model._meta.label_lower not in _LEFT_OUT]
-        uploads = [copy.path for copy in Copy.objects.filter(location__startswith="uploads/")]
+        uploads = {copy.path: copy.original_id for copy in Copy.objects.filter(location__startswith="uploads/")}
         derived = [recording.folder for recording in Recording.objects.exclude(kind=Recording.Kind.TEXT).only("id")]
     files, problems = {}, []
     for path in [*uploads, *(file for each in derived for file in sorted(each.glob("**/[!.]*")) if file.is_file())]:
         name = f"files/{Copy.location_of(path)}"
         try:
             _copy(path, folder / name)
-            files[name] = checksum_of(folder / name)
-        except FileNotFoundError:
-            problems.append(f"{path} is missing, so it is not in the backup.")
+        except OSError as error:
+            if error.filename != str(path) or is_full_disk(error):
+                raise
+            problems.append(f"{path} is missing or cannot be read ({error.strerror}), so it is not in the backup.")
+            continue
+        files[name] = checksum_of(folder / name)
+        if path in uploads and files[name] != uploads[path]:
+            problems.append(f"{path} is cut short or changed. The backup has it as it is now, so keep an older one.")
     manifest = {
         "format": FORMAT,
         "made": timezone.now().isoformat(timespec="seconds"),

@@ -31,9 +31,9 @@ else:
     _folder = settings.HOME / "broker"
     _folder.mkdir(exist_ok=True)
     app.conf.broker_url = "filesystem://localhost"  # the name means nothing, but Kombu warns without one
+    app.conf.broker_transport = "newsreel.broker:Transport"
     app.conf.broker_transport_options = {
         **dict.fromkeys(("data_folder_in", "data_folder_out"), str(_folder)),
-        "control_folder": str(_folder / "control"),
         "polling_interval": 0.2,
     }
 

@@ -19,7 +19,7 @@ def main() -> None:
         if arguments.archive:
             from newsreel.archive import open_archive
 
-            open_archive()
+            open_archive(create=arguments.command != "verify")
         failed = getattr(import_module(f"newsreel.commands.{arguments.module}"), arguments.command)(arguments)
         sys.stdout.flush()
     except NewsreelError as error:
@@ -31,7 +31,10 @@ def main() -> None:
         sys.exit(141)
     except Exception as error:
         from ingest.disk import DiskFull, is_full_disk
+        from newsreel.archive import database_fault
 
+        if fault := database_fault(error):
+            sys.exit(f"newsreel: {fault}")
         if not is_full_disk(error) and not isinstance(error, OSError):
             raise
         sys.exit(f"newsreel: {error if isinstance(error, OSError) else DiskFull()}")

@@ -1,5 +1,6 @@
 """Django's settings, derived from the options in `newsreel.options`."""
 
+import os
 import secrets
 import socket
 from pathlib import Path
@@ -11,6 +12,8 @@ from newsreel.options import option, switched_on
 
 HOME = Path(option("NEWSREEL_HOME")).expanduser().resolve()
 HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+SQLITE_FILE = None if option("DATABASE_URL") else HOME / "archive.sqlite3"
+READ_ONLY = any(path and path.exists() and not os.access(path, os.W_OK) for path in (SQLITE_FILE and HOME, SQLITE_FILE))
 INDEX_FOLDER = Path(option("NEWSREEL_INDEX") or HOME / "index").expanduser()
 SPEECH_MODEL = option("NEWSREEL_SPEECH_MODEL")
 QUERY_MODEL = option("NEWSREEL_QUERY_MODEL")
@@ -25,6 +28,8 @@ SAMPLE = _PACKAGE / "sample" / "sample-newscast.mp4"
 
 
 def _secret_key(file: Path) -> str:
+    if READ_ONLY:  # nobody can log in, so nothing signed has to outlast the process
+        return secrets.token_urlsafe(50)
     with FileLock(f"{file}.lock"):
         file.touch(mode=0o600)
         if not file.read_text():
@@ -79,6 +84,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "newsreel.web.access.gate.Gate",
+    "newsreel.web.access.read_only.refuse_changes",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
@@ -103,18 +109,31 @@ STATICFILES_DIRS = [_ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_ALLOW_ALL_ORIGINS = False
 
-if option("DATABASE_URL"):
+
+def _sqlite_access(file: Path) -> tuple[str, str]:
+    """Returns the database's address and first statements. Reading its log usually takes a file that must be made."""
+    if not READ_ONLY:
+        return str(file), "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL"
+    if not Path(f"{file}-wal").exists():
+        return f"{file.as_uri()}?mode=ro&immutable=1", ""
+    if Path(f"{file}-shm").exists():
+        return f"{file.as_uri()}?mode=ro", ""
+    return f"{file.as_uri()}?mode=ro&vfs=unix-none", "PRAGMA locking_mode=EXCLUSIVE"
+
+
+if SQLITE_FILE is None:
     DATABASES = {"default": dj_database_url.parse(option("DATABASE_URL"), conn_max_age=60, conn_health_checks=True)}
 else:
+    _address, _first_statements = _sqlite_access(SQLITE_FILE)
     DATABASES = {
         "default": {
             "ENGINE": "django.db.backends.sqlite3",
-            "NAME": str(HOME / "archive.sqlite3"),
+            "NAME": _address,
             "CONN_MAX_AGE": None,
             "OPTIONS": {
-                "transaction_mode": "IMMEDIATE",
+                "transaction_mode": "DEFERRED" if READ_ONLY else "IMMEDIATE",
                 "timeout": 60,
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+                "init_command": _first_statements,
             },
             "TEST": {"NAME": str(HOME / "test.sqlite3")},
         }

@@ -8,8 +8,11 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
-from ingest.queue import leases
+from django.utils import timezone
+
+from ingest.queue import leases, recovery
 from ingest.queue.routing import QUEUES_VARIABLE
 from ingest.queue.tasks import announce_work
 from newsreel.background import repeat
@@ -52,7 +55,8 @@ def _interrupt_once(*_: object) -> None:
 @contextmanager
 def supervising(queues: list[str]) -> Iterator[threading.Event]:
     """Serves the queues until the block ends, which Ctrl-C and SIGTERM both bring about. Yields that event."""
-    import newsreel.celery  # noqa: F401  (configures the app that sends the messages)
+    if queues:
+        import newsreel.celery  # noqa: F401  (configures the app that sends the messages)
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt_once)
@@ -64,6 +68,8 @@ def supervising(queues: list[str]) -> Iterator[threading.Event]:
         announce_work(queues)
 
     tending = repeat(tend, 0.5, ended) if queues else None
+    if queues:
+        repeat(partial(recovery.retry_returned, timezone.now()), recovery.CHECK_EVERY, ended, rest=10)
     try:
         with suppress(KeyboardInterrupt):
             yield ended

@@ -57,12 +57,14 @@ def drain(wait: bool = False, progress: Progress = no_progress) -> None:
 
     Nobody waits for another process's rebuilding while an older index can answer.
     """
+    if settings.READ_ONLY and _serving():
+        return None
     if not _current():
         with suppress(Timeout), _lock("rebuild", wait and not _serving()):
             if not _current():
                 _rebuild(progress)
     last = Outbox.objects.order_by("-id").values_list("id", flat=True).first()
-    while last is not None and Outbox.objects.filter(id__lte=last).exists():
+    while last is not None and not settings.READ_ONLY and Outbox.objects.filter(id__lte=last).exists():
         try:
             with _lock("write", wait=False):
                 return _replay(last, progress)
@@ -149,7 +151,7 @@ def _replay(last: int, progress: Progress) -> None:
 
 def _rebuild(progress: Progress) -> None:
     _remove_other_generations()
-    covered = list(Outbox.objects.values_list("id", flat=True))
+    covered = [] if settings.READ_ONLY else list(Outbox.objects.values_list("id", flat=True))
     index = Index(settings.INDEX_FOLDER / f"{FORMAT}-{uuid4().hex}")
     _copy(index, list(Story.objects.order_by("id").values_list("id", flat=True)), progress)
     with _lock("write", wait=True):

@@ -6,6 +6,7 @@ import re
 import struct
 import warnings
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
@@ -15,6 +16,7 @@ from pysubs2.formats.subrip import SubripFormat
 from analysis.captions.cea608 import scc_cues
 from analysis.captions.timed_text import stl_cues, ttml_cues
 from analysis.documents.plain_text import UnreadableText, read_bytes, read_text
+from analysis.media.limits import MAX_HOURS
 from analysis.timeline import Passage
 
 CAPTION_SUFFIXES = frozenset(
@@ -35,11 +37,23 @@ CAPTION_SUFFIXES = frozenset(
         ".stl",
     }
 )
+MAX_CUES = 100_000
+_LATEST = MAX_HOURS * 3600  # seconds
+# Each text format has one of these for each cue: an arrow, a line that starts with a time, an event or a tag.
+_CUE_SIGN = re.compile(
+    rb"->|\xe2\x86\x92|\n\d+:\d\d:\d\d(?:\.\d+,|[:;]\d\d\t)|\nDialogue:|<(?i:sync )|<(?:\w+:)?p [^<>]*begin="
+)
+_WORD_TIME = re.compile(r"<(\d+:\d\d:\d\d[.,]\d+)>")
 _TIME = r"(?:\d{1,4}:)?\d{1,2}:\d{1,3}(?:[.,:]\d{1,3})?"
 _TIMING = re.compile(rf"(?m)^[ \t]*({_TIME})[ \t]*(?:[-–—]{{1,3}} ?>|→)[ \t]*({_TIME}).*")
 _SBV_TIMING = re.compile(r"(?m)^[ \t]*(\d+:\d\d:\d\d\.\d+),(\d+:\d\d:\d\d\.\d+)[ \t]*$")
 _DIALOGUE = re.compile(r"(?m)^[ \t]*Dialogue:[ \t]*(.*)")
 _TTML = re.compile(r"<(?:\w+:)?tt[\s>]")
+
+
+class TooManyCues(UnreadableText):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path.name} has more than the limit of {MAX_CUES:,} captions. Split it.")
 
 
 class _CueBlockFormat(SubripFormat):
@@ -75,8 +89,12 @@ def has_timings(text: str) -> bool:
     return bool(_TIMING.search(text) or _SBV_TIMING.search(text))
 
 
-def read_cues(path: Path) -> list[Passage]:
+def read_cues(path: Path, problems: list[str] | None = None) -> list[Passage]:
+    """Returns the cues whose times make sense. What is left out goes into `problems`."""
     data = read_bytes(path)
+    # This count is quick, and comes before the reading that takes the memory.
+    if len(data) > MAX_CUES and next(islice(_CUE_SIGN.finditer(data.replace(b"\0", b"")), MAX_CUES, None), None):
+        raise TooManyCues(path)
     try:
         cues = stl_cues(data) if data[3:6] == b"STL" else _text_cues(read_text(path), path.name)
     except (pysubs2.Pysubs2Error, ParseError, ValueError, LookupError, ArithmeticError, struct.error) as error:
@@ -85,7 +103,23 @@ def read_cues(path: Path) -> list[Passage]:
         raise UnreadableText(f"{path.name} is damaged: it breaks the rules of its format.") from error
     if not cues:
         raise UnreadableText(f"{path.name} holds no captions.")
-    return cues
+    if len(cues) > MAX_CUES:
+        raise TooManyCues(path)
+    kept = [_within_limit(cue) for cue in cues if cue.start <= _LATEST]
+    if not kept:
+        raise UnreadableText(f"{path.name} has no captions before the limit of {MAX_HOURS} hours. Mend its times.")
+    if problems is not None and (late := len(cues) - len(kept)):
+        left_out = "1 caption was left out, as it is" if late == 1 else f"{late:,} captions were left out, as they are"
+        problems.append(f"{path.name}: {left_out} timed past the limit of {MAX_HOURS} hours.")
+    return kept
+
+
+def _within_limit(cue: Passage) -> Passage:
+    """A cue that starts in time keeps its words, and loses an end or a word's time that makes no sense."""
+    text = _WORD_TIME.sub(
+        lambda tag: tag[0] if len(tag[1]) < 20 and parse_timestamp(tag[1]) <= _LATEST else "", cue.text
+    )
+    return Passage(text, cue.start, cue.end if cue.end <= _LATEST else cue.start)
 
 
 def _text_cues(text: str, name: str) -> list[Passage]:

@@ -9,27 +9,32 @@ from pathlib import Path
 from analysis.captions.annotations import strip_annotations
 from analysis.captions.formats import has_timings, read_cues
 from analysis.captions.roll_up import deduplicate_cues
-from analysis.documents.plain_text import UnreadableText, paragraphs_of, read_text
+from analysis.documents.plain_text import UnreadableText, check_words, paragraphs_of, read_text
 from analysis.text.language import language_of
 from analysis.text.sentences import words_of
 from analysis.text.truecasing import truecase
 from analysis.timeline import Mark, Origin, Passage, Seconds, Span, Transcript, Word
 
+MAX_CAPTION_WORDS = 500_000  # about 48 hours of speech
 CAPTION_WORD_SECONDS = 0.35  # in a cue that has no length
 MAX_WORD_SECONDS = 1.0  # a caption often stays on the screen long after its words
 TIME_STEP_SECONDS = 0.001
 HOUR_SECONDS = 3600
 
 
-def read_captions(path: Path) -> Transcript:
-    return transcript_of_cues(read_cues(path))
+def read_captions(path: Path, problems: list[str] | None = None) -> Transcript:
+    """Reads timed captions. What is left out goes into `problems`."""
+    runs = deduplicate_cues(read_cues(path, problems))
+    check_words("".join(run.text for run in runs), MAX_CAPTION_WORDS, path.name)
+    return _transcript_of_runs(runs)
 
 
-def read_script(path: Path) -> Transcript:
+def read_script(path: Path, problems: list[str] | None = None) -> Transcript:
     """Reads an untimed script, placed by character offset. Captions that were saved as `.txt` keep their times."""
     text = read_text(path)
     if has_timings(text):
-        return read_captions(path)
+        return read_captions(path, problems)
+    check_words(text, MAX_CAPTION_WORDS, path.name)
     script = _transcript("\n".join(paragraphs_of(text)) + "\n", Origin.SCRIPT)
     if not script.words:
         raise UnreadableText(f"{path.name} holds no text.")
@@ -37,7 +42,10 @@ def read_script(path: Path) -> Transcript:
 
 
 def transcript_of_cues(cues: Iterable[Passage]) -> Transcript:
-    runs = deduplicate_cues(cues)
+    return _transcript_of_runs(deduplicate_cues(cues))
+
+
+def _transcript_of_runs(runs: Sequence[Passage]) -> Transcript:
     written = _transcript("".join(run.text for run in runs), Origin.CAPTION)
     spans = _spans(written.words, runs)
     start_of = {word.start: span.start for word, span in zip(written.words, spans, strict=True)}

@@ -1,15 +1,10 @@
 """Pairs media with the captions and scripts that lie beside them under the same name."""
 
-import os
 import re
-from collections import defaultdict
-from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
-from unicodedata import normalize
 
 from analysis.captions.formats import is_captions
-from analysis.documents.stamps import folder_stamp
+from analysis.documents.listings import folded, listing_of
 from analysis.media.probe import MEDIA_SUFFIXES
 from analysis.text.language import language_code
 
@@ -24,7 +19,7 @@ def sidecars_of(media_path: Path) -> list[Path]:
     found = [path for path in _namesakes(media_path) if _is_written(path) and media_path.name in _owners(path)]
 
     def rank(path: Path) -> tuple[bool, bool, bool, str]:
-        qualifiers = _folded(path.stem).removeprefix(_folded(media_path.stem)).split(".")
+        qualifiers = folded(path.stem).removeprefix(folded(media_path.stem)).split(".")
         foreign = any(language_code(part) not in ("", "en") for part in qualifiers)
         return path.suffix.lower() == SCRIPT_SUFFIX, "forced" in qualifiers, foreign, path.name
 
@@ -44,9 +39,9 @@ def _is_written(path: Path) -> bool:
 def _owners(written: Path) -> list[str]:
     """The media with the longest name that leaves only qualifiers: `a.part2.srt` is not for `a.mp4`."""
     media = [path for path in _namesakes(written) if path.suffix.lower() in MEDIA_SUFFIXES]
-    name = _folded(written.stem)
+    name = folded(written.stem)
     while True:
-        if owners := [path.name for path in media if name in (_folded(path.stem), _folded(path.name))]:
+        if owners := [path.name for path in media if name in (folded(path.stem), folded(path.name))]:
             return owners
         name, _, qualifier = name.rpartition(".")
         if not name or not (_QUALIFIER.fullmatch(qualifier) or language_code(qualifier.removesuffix("-orig"))):
@@ -54,19 +49,4 @@ def _owners(written: Path) -> list[str]:
 
 
 def _namesakes(path: Path) -> list[Path]:
-    folder = path.parent.absolute()
-    names = _by_first_part(folder, folder_stamp(folder)).get(_folded(path.name).partition(".")[0], [])
-    return [path.with_name(name) for name in names]
-
-
-@lru_cache(maxsize=16)
-def _by_first_part(folder: Path, stamp: int) -> dict[str, list[str]]:
-    grouped = defaultdict(list)
-    with suppress(OSError), os.scandir(folder) as entries:
-        for name in sorted(entry.name for entry in entries):
-            grouped[_folded(name).partition(".")[0]].append(name)
-    return grouped
-
-
-def _folded(name: str) -> str:
-    return normalize("NFC", name).casefold()
+    return [path.with_name(name) for name in listing_of(path.parent).namesakes(path.name)]

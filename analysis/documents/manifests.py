@@ -10,9 +10,10 @@ from typing import Any
 from unicodedata import normalize
 
 from analysis.documents.dates import day_comes_first
+from analysis.documents.listings import FOLDERS_KEPT, listing_of
 from analysis.documents.metadata import Metadata, column_of, from_fields, merge_metadata, plain_name
 from analysis.documents.plain_text import UnreadableText, read_text
-from analysis.documents.stamps import file_stamp, folder_stamp
+from analysis.documents.stamps import file_stamp, settled_stamp
 from analysis.documents.tables import Row, delimited_rows, fields_of, load_json, without_fence
 
 MANIFEST_SUFFIXES = frozenset({".csv", ".tsv", ".json"})
@@ -84,7 +85,7 @@ def metadata_for(path: Path, root: Path) -> Metadata:
     of_file, of_folders = [], []
     for folder in folders:
         relative = PurePosixPath(_relative(str(path), folder))
-        for manifest in map(_manifest, _tables_in(folder, folder_stamp(folder))):
+        for manifest in map(_manifest, _tables_in(folder)):
             of_file += _look_up(manifest, relative, relative.with_suffix(""))
             of_folders += _look_up(manifest, *relative.parents)
     return merge_metadata(*of_file, *of_folders)
@@ -95,11 +96,18 @@ def _look_up(manifest: _Manifest, *paths: PurePosixPath) -> list[Metadata]:
     return [metadata for metadata in found if metadata]
 
 
-@lru_cache(maxsize=4096)
-def _tables_in(folder: Path, stamp: int) -> list[Path]:
-    """A folder may hold a JSON file for each download. Then the manifests among them are picked out once, here."""
-    tables = [path for path in sorted(folder.glob("[!.~]*")) if path.suffix.lower() in MANIFEST_SUFFIXES]
-    return tables if len(tables) <= _FEW else list(filter(is_manifest, tables))
+def _tables_in(folder: Path) -> list[Path]:
+    """A folder may hold a JSON file for each download. Those are ruled out once, until the folder next settles."""
+    names = listing_of(folder).ending_in(MANIFEST_SUFFIXES)
+    ruled_out = _ruled_out(folder, settled_stamp(folder)) if len(names) > _FEW else set()
+    tables = [folder / name for name in sorted(names - ruled_out) if not name.startswith((".", "~"))]
+    ruled_out.update(path.name for path in tables if settled_stamp(path) and not is_manifest(path))
+    return tables
+
+
+@lru_cache(maxsize=FOLDERS_KEPT)
+def _ruled_out(folder: Path, stamp: tuple[int, int] | None) -> set[str]:
+    return set()
 
 
 def _manifest(path: Path) -> _Manifest:
@@ -129,6 +137,8 @@ def _rows(path: Path, problems: list[str]) -> list[Row]:
             rows = delimited_rows(text, is_path_column, problems)
     except json.JSONDecodeError as error:
         raise UnreadableText(f"{path.name}, line {error.lineno}: not valid JSON ({error.msg}).") from error
+    except RecursionError as error:
+        raise UnreadableText(f"{path.name} is nested too deeply.") from error
     except UnreadableText as error:
         raise UnreadableText(f"{path.name}, {error}") from error
     if rows is None:

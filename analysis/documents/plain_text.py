@@ -1,14 +1,21 @@
 """Reads plain text: decodes a file's bytes, and finds the paragraphs."""
 
+import io
 import re
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import chardet
 
 from analysis.errors import NewsreelError
+from analysis.text.sentences import has_more_words
 
 MEGABYTE = 1_000_000  # bytes
+ENCODING_SAMPLE = 20 * MEGABYTE
+MAX_LINE_CHARACTERS = 20_000_000
 _INVISIBLE = re.compile(
     r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ufffe\uffff]"
 )
@@ -21,23 +28,56 @@ class UnreadableText(NewsreelError):
     """A text, caption or manifest file cannot be read."""
 
 
-def read_bytes(path: Path, megabytes: int = 50) -> bytes:
+@contextmanager
+def _opened(path: Path, megabytes: int) -> Iterator[BinaryIO]:
     try:
         if path.stat().st_size > megabytes * MEGABYTE:
             raise UnreadableText(f"{path.name} is over {megabytes} MB, the limit for this kind of file. Split it.")
-        return path.read_bytes()
+        with path.open("rb") as file:
+            yield file
     except OSError as error:
         raise UnreadableText(f"{path.name} cannot be read: {error.strerror}.") from error
 
 
+def read_bytes(path: Path, megabytes: int = 50) -> bytes:
+    with _opened(path, megabytes) as file:
+        return file.read()
+
+
 def read_text(path: Path, megabytes: int = 50) -> str:
     data = read_bytes(path, megabytes)
-    encoding = chardet.detect(
+    return printable(data.decode(_encoding_of(data, path), "replace"))
+
+
+def read_lines(path: Path, megabytes: int) -> Iterator[str]:
+    """Yields the lines of a file that may be too large to hold. One that is too long is cut, and has no newline."""
+    with _opened(path, megabytes) as file:
+        # Plain ASCII fits nearly every encoding, so the first lines that have anything else decide.
+        sample = bytearray(file.readline(MEGABYTE))
+        while len(sample) < ENCODING_SAMPLE and (line := file.readline(MEGABYTE)):
+            if not line.isascii() or b"\0" in line or len(sample) < MEGABYTE:
+                sample += line
+        file.seek(0)
+        with io.TextIOWrapper(file, _encoding_of(bytes(sample), path), "replace") as text:
+            while start := text.readline(MAX_LINE_CHARACTERS):
+                rest = start
+                while len(rest) == MAX_LINE_CHARACTERS and not rest.endswith("\n"):
+                    rest = text.readline(MAX_LINE_CHARACTERS)
+                yield printable(start.removesuffix("\n")) + "\n" * (rest is start)
+
+
+def _encoding_of(data: bytes, path: Path) -> str:
+    found = chardet.detect(
         data, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True, max_bytes=len(data) + 1
-    )["encoding"]
-    if encoding is None:
+    )
+    if found["encoding"] is None:
         raise UnreadableText(f"{path.name} is not a text file.")
-    return printable(data.decode(encoding, "replace"))
+    return found["encoding"]
+
+
+def check_words(text: str, limit: int, subject: str) -> None:
+    if has_more_words(text, limit):
+        raise UnreadableText(f"{subject} has more than the limit of {limit:,} words. Split it.")
 
 
 def printable(text: str) -> str:

@@ -1,25 +1,29 @@
 """Reads written stories: plain text, Markdown, web pages and JSON lines."""
 
-import io
 import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from analysis.documents.dates import day_comes_first
 from analysis.documents.manifests import is_path_column
 from analysis.documents.metadata import Metadata, column_of, from_fields, plain_name
-from analysis.documents.plain_text import UnreadableText, paragraphs_of, printable, read_text
+from analysis.documents.plain_text import UnreadableText, check_words, paragraphs_of, printable, read_lines, read_text
 from analysis.documents.tables import fields_of, load_json, without_fence
 from analysis.text.language import language_of
 from analysis.text.truecasing import truecase_text
 
 STORY_LIST_SUFFIXES = frozenset({".jsonl", ".ndjson"})
 DOCUMENT_SUFFIXES = STORY_LIST_SUFFIXES | {".txt", ".md", ".markdown", ".html", ".htm"}
+STORY_MEGABYTES = 20
+STORY_LIST_MEGABYTES = 500
+MAX_STORY_WORDS = 50_000  # with more, analysing it takes over 1 GB (benchmarks/limits.py)
 MAX_TITLE_WORDS = 20
+_DATE_FIELD = re.compile(r'date"\s*:\s*"([^"]{1,40})"', re.IGNORECASE)
 _TEXT_FIELDS = ("text", "body", "article", "content")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n((?:[\w -]+:.*\n|[ \t#-].*\n|\n){1,100}?)---[ \t]*\n")
 _BLOCKS = frozenset({"p", "head", "item", "row", "quote", "code", "lb"})
@@ -33,20 +37,25 @@ class Document:
     metadata: Metadata = field(default_factory=Metadata)  # its language is the stated one, or else the detected one
 
 
-def read_documents(path: Path, problems: list[str] | None = None) -> Iterator[Document]:
+def read_documents(
+    path: Path, problems: list[str] | None = None, max_words: int = MAX_STORY_WORDS
+) -> Iterator[Document]:
     """Yields the stories of a file. What is skipped goes into `problems`; a file with no story at all raises."""
     problems = [] if problems is None else problems
     suffix = path.suffix.lower()
     if suffix in STORY_LIST_SUFFIXES:
-        yield from _read_json_lines(path, problems)
+        yield from _read_json_lines(path, problems, max_words)
         return
     reader = (
         _read_html if suffix in (".html", ".htm") else _read_markdown if suffix in (".md", ".markdown") else _read_plain
     )
-    text = read_text(path, megabytes=20)
+    text = read_text(path, STORY_MEGABYTES)
     if len(cells := text.partition("\n")[0].split("\t")) > 1 and any(map(is_path_column, cells)):
         raise UnreadableText(f"{path.name} is a table of files, not a story. To apply it, rename it {path.stem}.tsv.")
+    if reader is not _read_html:  # most of a web page is not its story
+        check_words(text, max_words, path.name)
     paragraphs, fields = reader(text)
+    check_words("\n".join(paragraphs), max_words, path.name)
     if not paragraphs:
         raise UnreadableText(f"{path.name} holds no text.")
     found: list[str] = []
@@ -121,19 +130,29 @@ def _blocks(tree: Any, tags: frozenset[str]) -> list[str]:
     return list(filter(None, blocks))
 
 
-def _read_json_lines(path: Path, problems: list[str]) -> Iterator[Document]:
-    text = without_fence(read_text(path, megabytes=500))
-    if text.lstrip().startswith("["):
-        with suppress(json.JSONDecodeError):  # one array of stories, saved under the wrong suffix
-            text = "\n".join(map(json.dumps, load_json(text)))
-    day_first = day_comes_first(re.findall(r'date"\s*:\s*"([^"]{1,40})"', text, re.IGNORECASE))
+def _json_lines(path: Path) -> Iterator[str]:
+    """One array of stories, saved under the wrong suffix, is read too. That has to be held whole."""
+    lines = map(without_fence, read_lines(path, STORY_LIST_MEGABYTES))
+    opening = list(islice(filter(str.strip, lines), 2))
+    has_own_lines = len(opening) > 1 and opening[0].rstrip().endswith("]")
+    if opening and opening[0].lstrip().startswith("[") and not has_own_lines:
+        with suppress(json.JSONDecodeError, RecursionError):
+            return iter([json.dumps(story) + "\n" for story in load_json(without_fence(read_text(path)))])
+    return map(without_fence, read_lines(path, STORY_LIST_MEGABYTES))
+
+
+def _read_json_lines(path: Path, problems: list[str], max_words: int) -> Iterator[Document]:
+    day_first = day_comes_first({date for line in _json_lines(path) for date in _DATE_FIELD.findall(line)})
     lines_of_ids: dict[str, int] = {}
     stories, first_problem = 0, ""
-    for number, line in enumerate(io.StringIO(text), 1):
+    for number, line in enumerate(_json_lines(path), 1):
         if not line.strip():
             continue
         found: list[str] = []
-        document = _read_json_story(line, found, day_first)
+        try:
+            document = _read_json_story(line, found, day_first, max_words)
+        except (RecursionError, UnreadableText) as error:
+            document, found = None, ["it is nested too deeply." if isinstance(error, RecursionError) else str(error)]
         if document and document.id and lines_of_ids.setdefault(document.id, number) != number:
             found.append(
                 f'the id "{document.id}" is taken by line {lines_of_ids[document.id]}, so this story has none.'
@@ -149,7 +168,9 @@ def _read_json_lines(path: Path, problems: list[str]) -> Iterator[Document]:
         raise UnreadableText(f"{path.name} holds no stories.{first_problem}")
 
 
-def _read_json_story(line: str, problems: list[str], day_first: bool | None) -> Document | None:
+def _read_json_story(line: str, problems: list[str], day_first: bool | None, max_words: int) -> Document | None:
+    if not line.endswith("\n"):
+        raise UnreadableText(f"it is over {STORY_MEGABYTES} MB, the limit for one story. Split it.")
     try:
         record = load_json(line.strip().removesuffix(","))
     except json.JSONDecodeError as error:
@@ -162,6 +183,7 @@ def _read_json_story(line: str, problems: list[str], day_first: bool | None) -> 
     if not isinstance(text, str) or not (paragraphs := paragraphs_of(printable(text))):
         problems.append('it has no "text".')
         return None
+    check_words(text, max_words, "it")
     fields = fields_of(record)
     identifier = fields.pop(next(name for name in fields if plain_name(name) == "id")) if "id" in keys else ""
     return _document(paragraphs, from_fields(fields, problems, day_first), identifier)

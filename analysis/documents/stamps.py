@@ -15,7 +15,7 @@ def file_stamp(path: Path) -> tuple[int, int]:
     return status.st_ctime_ns, status.st_size
 
 
-def folder_stamp(folder: Path) -> int:
-    """A folder that has just changed may change again within one step of its clock, so it gets a new key each time."""
-    changed, now = file_stamp(folder)[0], time.time_ns()
-    return now if abs(now - changed) < _CLOCK_STEP else changed
+def settled_stamp(path: Path) -> tuple[int, int] | None:
+    """What has just changed may change again within one step of its clock, so it has no key yet."""
+    stamp = file_stamp(path)
+    return None if abs(time.time_ns() - stamp[0]) < _CLOCK_STEP else stamp

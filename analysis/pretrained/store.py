@@ -14,6 +14,7 @@ from platformdirs import user_cache_path
 from analysis.errors import NewsreelError
 from analysis.pretrained.catalogue import Model
 from analysis.pretrained.download import Download, DownloadFailed, download, download_in
+from analysis.pretrained.integrity import is_whole, reads_to_its_end, seal
 
 # Release 0.1.0 kept these revisions under their models' bare names. Users must not have to fetch them again.
 _KEPT_WITHOUT_COMMIT = frozenset(
@@ -37,15 +38,20 @@ def converted(model: Model, form: str, convert: Callable[[Path, Path], None]) ->
     """Returns the folder that `convert(published, target)` filled. Give a changed converter a new `form`."""
     name = _versioned_name(model)
     target = models_folder() / "converted" / f"{name}.{form}"
-    if target.is_dir():
+    if is_whole(target):
         return target
     with _locked_scratch_folder(name) as scratch:
-        if not target.is_dir():
+        if not is_whole(target):
+            if target.exists():
+                print(f"The copy of {model.source} in {target} is damaged, so it is made again.", file=sys.stderr)
             published, new = _published(model, scratch), scratch / "converted"
             print(f"Converting {model.source}.", file=sys.stderr)
+            shutil.rmtree(new, ignore_errors=True)  # a killed process leaves it behind
             new.mkdir()
             convert(published, new)
+            seal(new)
             target.parent.mkdir(exist_ok=True)
+            shutil.rmtree(target, ignore_errors=True)
             new.rename(target)
     return target
 
@@ -59,6 +65,8 @@ def fetches_under_way() -> list[Download]:
 def _published(model: Model, scratch: Path) -> Path:
     for folder in (_as_folder(model), _supplied(model)):
         if folder.is_dir():
+            if damaged := next((file for file in folder.glob("*.safetensors") if not reads_to_its_end(file)), None):
+                raise ModelUnavailable(model, f"{damaged} is damaged or cut short")
             return folder
     try:
         return download(model, scratch)
@@ -68,19 +76,22 @@ def _published(model: Model, scratch: Path) -> Path:
 
 @contextmanager
 def _locked_scratch_folder(name: str) -> Iterator[Path]:
-    """Yields an empty folder that one process has at a time, and that is gone afterwards."""
+    """Yields a folder that one process has at a time. It outlasts only a fetch that was broken off, which resumes."""
     folder = models_folder() / "unfinished" / name
     folder.parent.mkdir(parents=True, exist_ok=True)
     lock = _lock_of(folder)
     if not _is_free(lock):
         print(f"Waiting for {name.replace('--', '/')}, which is being fetched.", file=sys.stderr)
     with lock:
-        shutil.rmtree(folder, ignore_errors=True)  # a killed process leaves it behind
-        folder.mkdir()
+        folder.mkdir(exist_ok=True)
         try:
             yield folder
-        finally:
+        except ModelUnavailable:
+            raise
+        except Exception:
             shutil.rmtree(folder, ignore_errors=True)
+            raise
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _lock_of(folder: Path) -> FileLock:

@@ -11,6 +11,7 @@ from analysis.pretrained.bert import Bert
 from analysis.pretrained.catalogue import EMBEDDER, RERANKER
 
 DIMENSIONS = 384
+TEXTS_A_BATCH = 64  # their tokens' vectors take up to 25 MB
 UNKNOWN_WORD_LOG_RANK = log(60_000)  # the log rank of a word that the model has to spell out in pieces
 _NUMBER_LOG_RANK = log(1000)
 _FIRST_WORD_ID = 1990  # BERT's vocabulary lists symbols, then words from the commonest down
@@ -23,7 +24,9 @@ def _embedder() -> Bert:
 
 def embed(texts: Sequence[str]) -> NDArray[np.float32]:
     """Returns a unit vector for each text: the mean of its tokens' vectors."""
-    vectors = np.array([tokens.mean(axis=0) for tokens in _embedder().run(texts)], np.float32).reshape(-1, DIMENSIONS)
+    batches = (texts[first : first + TEXTS_A_BATCH] for first in range(0, len(texts), TEXTS_A_BATCH))
+    means = [tokens.mean(axis=0) for batch in batches for tokens in _embedder().run(batch)]
+    vectors = np.array(means, np.float32).reshape(-1, DIMENSIONS)
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from analysis.timeline import UNSPACED, Mark, Origin, Transcript, Word
 
@@ -21,6 +21,11 @@ SENTENCE_PAUSE_SECONDS = 2.5  # a longer pause in recognised speech ends a sente
 def words_of(text: str, origin: Origin = Origin.TEXT) -> list[Word]:
     """Returns the words of a written text, placed by character offset."""
     return [Word(found[0], found.start(), found.end(), 1.0, origin) for found in _WORD.finditer(text)]
+
+
+def has_more_words(text: str, limit: int) -> bool:
+    """Says whether a text has more words than this, without making them."""
+    return len(text) > limit and next(islice(_WORD.finditer(text), limit, None), None) is not None
 
 
 def transcript_of(text: str, language: str = "") -> Transcript:

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from django.db.models import Q
 from pydantic import TypeAdapter
 
 from analysis.documents.manifests import is_manifest, manifest_problems
@@ -19,6 +20,7 @@ from library.models import Copy, Original, Preference
 
 log = logging.getLogger(__name__)
 SETTLE = 5.0  # seconds for which a file must stay as it is
+RETRY = 60.0  # seconds until a file that could not be taken is tried again, since a drive may have been at fault
 MOST_PROBLEMS = 100  # shown for one folder
 
 
@@ -31,10 +33,11 @@ _WATCHED = TypeAdapter(list[Watched])
 
 
 class _Seen(NamedTuple):
-    state: tuple[int, int]
+    state: tuple[int, int, int]  # the time of the last change tells of mended permissions
     since: float
     problems: list[str] | None = None  # None until it has been handled
     skipped: bool = False
+    refused: bool = False
 
 
 def watched_folders() -> list[Watched]:
@@ -60,11 +63,12 @@ class Watcher:
                 status = path.stat()
             except OSError:
                 continue
-            state, now = (status.st_size, status.st_mtime_ns), time.monotonic()
+            state, now = (status.st_size, status.st_mtime_ns, status.st_ctime_ns), time.monotonic()
             before = self._seen.get(path)
             seen[path] = before if before and before.state == state else _Seen(state, now)
-            if seen[path].problems is None and now - seen[path].since >= self._settle:
-                seen[path] = self._handled(path, seen[path])
+            waited = now - seen[path].since
+            if (seen[path].problems is None and waited >= self._settle) or (seen[path].refused and waited >= RETRY):
+                seen[path] = self._handled(path, seen[path]._replace(since=now, refused=False))
         self._seen = seen
         problems = [f"{error.filename} cannot be read: {error.strerror}." for error in closed]
         problems += skipped_files([path for path, each in seen.items() if each.skipped])
@@ -81,8 +85,8 @@ class Watcher:
             else:
                 seen = seen._replace(skipped=True)
         except NewsreelError as error:
-            problems = [str(error)]
-        for problem in problems:
+            problems, seen = [str(error)], seen._replace(refused=True)
+        for problem in problems if problems != seen.problems else ():
             log.warning("%s", problem)
         return seen._replace(problems=problems)
 
@@ -95,6 +99,8 @@ class Watcher:
         status = path.stat()
         written = datetime.fromtimestamp(max(status.st_mtime, status.st_ctime), UTC)
         below = Original.objects.filter(copies__location__startswith=f"{Copy.location_of(path.parent)}/", deleted=False)
-        for original in below.filter(jobs__phase=Phase.READ, jobs__updated_at__lt=written).distinct():
+        # A time in the future was written before the clock was set back.
+        earlier = Q(jobs__updated_at__lt=written) | Q(jobs__updated_at__gt=datetime.now(UTC))
+        for original in below.filter(earlier, jobs__phase=Phase.READ).distinct():
             jobs.enqueue(original, Phase.READ)
         return manifest_problems(path)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Q, Sum
 
 from ingest.models import OPEN, Job, Phase
-from ingest.queue import jobs
+from ingest.queue import jobs, leases
 from ingest.queue.estimates import cost_of, pace
 
 State = Job.State
@@ -20,6 +20,7 @@ class Backlog:
     done: int  # files with no work left
     seconds_left: float
     paused: bool
+    despite_pause: int  # files whose work goes on although it is paused
     running: list[Job]  # each with its `stage`, `share` and `seconds_left`
 
 
@@ -34,7 +35,9 @@ def backlog(phases: Collection[Phase] = tuple(Phase)) -> Backlog:
         queued=Sum("estimate", filter=is_open, default=0.0),
         recognising=Sum("estimate", filter=is_open & Q(phase=Phase.RECOGNISE), default=0.0),
     )
-    running = list(Job.objects.filter(state=State.RUNNING).select_related("original").order_by("id"))
+    claimed = Job.objects.filter(state=State.RUNNING).select_related("original").order_by("id")
+    running, paused = list(filter(leases.is_alive, claimed)), jobs.is_paused()
+    going = {job.original_id for job in (*running, *leases.ready(phases))} if paused else set()
     begun = sum(job.estimate * job.share for job in running if job.phase == Phase.RECOGNISE)
     # A recording's analysis is queued only when its words are there.
     refining = cost_of(Phase.REFINE, "video") / cost_of(Phase.RECOGNISE, "video")
@@ -42,4 +45,4 @@ def backlog(phases: Collection[Phase] = tuple(Phase)) -> Backlog:
     seconds = (counts["queued"] - begun + unqueued) * pace() / max(1, len({job.holder for job in running}))
     seconds = max([seconds, *(job.seconds_left or 0 for job in running)])
     done = counts["files"] - counts["unfinished"]
-    return Backlog(counts["waiting"], counts["soon"], counts["failed"], done, seconds, jobs.is_paused(), running)
+    return Backlog(counts["waiting"], counts["soon"], counts["failed"], done, seconds, paused, len(going), running)

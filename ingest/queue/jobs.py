@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from ingest.models import OPEN, Job, Phase
@@ -13,22 +13,26 @@ from library.removal import trash_uploads
 State = Job.State
 
 
-def enqueue(original: Original, phase: Phase, urgent: bool = False, estimate: float | None = None) -> Job:
+def enqueue(
+    original: Original, phase: Phase, urgent: bool = False, estimate: float | None = None, held: bool = False
+) -> Job:
     with transaction.atomic():
         job, _ = Job.objects.select_for_update().get_or_create(original=original, phase=phase)
+        job.held = held if urgent else job.held
         job.urgent = urgent or (job.urgent and job.state in OPEN)
         job.estimate = job.estimate if estimate is None else estimate
         if job.state == State.RUNNING:
             job.again = True
         elif job.state != State.WAITING:
             job.state, job.attempts, job.error, job.stage, job.share, job.took = State.WAITING, 0, "", "", 0, 0
+        job.awaits_file = False
         job.not_before = job.updated_at = timezone.now()
         job.save()
     return job
 
 
 def do_next(original: Original) -> None:
-    original.jobs.filter(state__in=OPEN).update(urgent=True)
+    original.jobs.filter(state__in=OPEN).update(urgent=True, held=False)
 
 
 def cancel(original: Original) -> None:
@@ -37,15 +41,25 @@ def cancel(original: Original) -> None:
 
 
 def retry(jobs: Iterable[Job]) -> None:
+    """A job that somebody else has retried or dismissed since it was read is left as it is."""
     for job in jobs:
-        if job.state not in OPEN:
-            enqueue(job.original, Phase(job.phase))
+        with transaction.atomic():
+            if job.state not in OPEN and Job.objects.select_for_update().filter(id=job.id, state=job.state).exists():
+                enqueue(job.original, Phase(job.phase))
 
 
 def dismiss(job: Job) -> None:
-    """Takes a failed or cancelled job off the list. An upload of which nothing could be read goes to the trash."""
-    ended = Job.objects.filter(id=job.id).exclude(state__in=OPEN).update(state=State.DONE, estimate=0)
-    if ended and not job.original.is_in_use():
+    """Takes a failed or cancelled job off its list. An upload of which nothing could be read goes to the trash.
+
+    A file that is left without its words or its analysis does not count as done, and can still be retried.
+    """
+    if job.state not in (State.FAILED, State.CANCELLED):
+        return
+    failed = job.state == State.FAILED
+    has_stories = Story.objects.filter(recording__original=job.original).exists()
+    is_done = job.phase > Phase.REFINE or (failed and has_stories and not job.awaits_file)
+    outcome = {"state": State.DONE, "estimate": 0} if is_done else {"state": State.DISMISSED}
+    if Job.objects.filter(id=job.id, state=job.state).update(**outcome) and failed and not job.original.is_in_use():
         trash_uploads(job.original)
 
 
@@ -58,8 +72,10 @@ def is_paused() -> bool:
 
 
 def set_paused(paused: bool) -> None:
-    """Holds the backlog. Jobs that a person is waiting for go on."""
-    Preference.write("paused", "yes" if paused else "")
+    """Holds all that is in the backlog, uploads included. What a person asks for after that goes ahead."""
+    with transaction.atomic():
+        Preference.write("paused", "yes" if paused else "")
+        Job.objects.filter(Q(state__in=OPEN, urgent=True) if paused else Q(held=True)).update(held=paused)
 
 
 def reanalyse(original: Original, language: str, sound_track: int | None) -> None:

@@ -24,6 +24,8 @@ LEASE = timedelta(seconds=60)
 RENEW_EVERY = 10.0  # seconds
 REPORT_EVERY = 0.5  # seconds
 MAX_ATTEMPTS = 3  # starts that saved no work
+WAIT_FOR_ROOM = timedelta(seconds=20)  # the longest that a job is ever put off
+OVERDUE = timedelta(seconds=2)  # an idle worker would have taken a job by then
 FEW = 20  # jobs
 
 
@@ -47,30 +49,41 @@ def _has_died(holder: str) -> bool:
         return True
 
 
+def is_alive(job: Job) -> bool:
+    """Says whether a running job's process is still at it, as far as this machine can tell."""
+    return job.lease_until is None or (job.lease_until >= timezone.now() - LEASE and not _has_died(job.holder))
+
+
+def _due(by: timedelta = timedelta()) -> Q:
+    """A time further ahead than any job is put off was written before the clock was set back."""
+    now = timezone.now()
+    return Q(not_before__lte=now - by) | Q(not_before__gt=now + WAIT_FOR_ROOM) | Q(not_before__gt=now, error="")
+
+
 def ready(phases: Iterable[Phase], despite_pause: bool = False) -> QuerySet[Job]:
     """Returns the jobs that could start now, the next one first."""
-    waiting = Job.objects.filter(state=State.WAITING, phase__in=list(phases), not_before__lte=timezone.now())
+    waiting = Job.objects.filter(_due(), state=State.WAITING, phase__in=list(phases))
     # An upgrade waits for all other work on its file.
     earlier = Job.objects.filter(original=OuterRef("original"), state__in=OPEN, phase__lt=OuterRef("phase"))
     waiting = waiting.exclude(Q(phase__in=UPGRADE_PHASES) & Exists(earlier))
     if not despite_pause and jobs.is_paused():
-        waiting = waiting.filter(urgent=True)
+        waiting = waiting.filter(urgent=True, held=False)
     return waiting.order_by(*QUEUE_ORDER)
 
 
 def claim(phases: Sequence[Phase], only: Container[str] | None = None) -> "Lease | None":
     """A command gives the checksums of its own files as `only`. It ignores a pause, and serves urgent jobs too."""
     me = _identity(psutil.Process())
-    candidates = ready(phases, despite_pause=only is not None).values_list("id", "original_id", "urgent")
-    for job_id, checksum, urgent in _first_few_then_all(candidates):
-        if only is not None and not urgent and checksum not in only:
+    candidates = ready(phases, despite_pause=only is not None).values_list("id", "original_id", "urgent", "held")
+    for job_id, checksum, urgent, held in _first_few_then_all(candidates):
+        if only is not None and (held or not urgent) and checksum not in only:
             continue
         # Leases run on the database's clock, since the machines' own may differ.
         taken = Job.objects.filter(id=job_id, state=State.WAITING).update(
             state=State.RUNNING, holder=me, lease_until=Now() + LEASE, attempts=F("attempts") + 1, again=False, error=""
         )
         if taken and (job := Job.objects.select_related("original").filter(id=job_id).first()):
-            return Lease(job, phases, despite_pause=only is not None)
+            return Lease(job, phases, despite_pause=only is not None and checksum in only)
     return None
 
 
@@ -85,6 +98,8 @@ def _first_few_then_all(rows: QuerySet) -> Iterator[Any]:
 def reclaim(stopped_by_us: bool = False) -> None:
     """Frees the jobs of dead processes. A job that keeps killing them is set aside."""
     running = Job.objects.filter(state=State.RUNNING)
+    if (from_before_clock_change := running.filter(lease_until__gt=Now() + 2 * LEASE)).exists():
+        from_before_clock_change.update(lease_until=Now() + LEASE)
     expired = set(running.filter(lease_until__lt=Now()).values_list("id", flat=True))
     for job in running.select_related("original"):
         if job.id not in expired and not _has_died(job.holder):
@@ -150,25 +165,26 @@ class Lease:
 
     def make_way(self) -> None:
         """Call when the work so far is saved. Stops if the backlog was paused, or other work comes first."""
-        if self._mine.filter(urgent=True).exists():
+        urgent = self._mine.filter(urgent=True)
+        if (urgent if self._despite_pause else urgent.filter(held=False)).exists():
             return
-        overdue = timezone.now() - timedelta(seconds=2)  # an idle worker would have taken it by now
         first = Q(urgent=True)
         if self.job.phase in UPGRADE_PHASES and not self._despite_pause:
             first |= Q(phase__lt=self.job.phase)
-        awaited = ready(self._phases).exclude(phase=Phase.READ).filter(first, not_before__lt=overdue)
+        awaited = ready(self._phases).exclude(phase=Phase.READ).filter(first, _due(OVERDUE))
         if awaited.exists() or (jobs.is_paused() and not self._despite_pause):
             self.end(State.WAITING)
             raise LeaseLost
 
-    def end(self, state: str, error: str = "", pause: float = 0.0) -> None:
+    def end(self, state: str, error: str = "", pause: timedelta = timedelta(), awaits_file: bool = False) -> None:
         fields = {
             "error": error,
+            "awaits_file": awaits_file,
             "attempts": 0,
             "seconds_left": None,
             "took": F("took") + time.monotonic() - self._claimed,
             "updated_at": timezone.now(),
-            "not_before": timezone.now() + timedelta(seconds=pause),
+            "not_before": timezone.now() + pause,
         }
         if not self._mine.filter(again=False).update(state=state, **fields):
             self._mine.update(state=State.WAITING, **fields)

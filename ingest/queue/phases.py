@@ -6,25 +6,27 @@ from contextlib import suppress
 from django.db import DatabaseError
 from django.db.models import Q
 
+from analysis.documents.listings import listed_since
 from ingest.disk import DiskFull, check_room, is_full_disk
 from ingest.intake import documents, recordings
 from ingest.models import Job, Phase
 from ingest.pipeline import explained, run_stages
 from ingest.queue import jobs
 from ingest.queue.estimates import seconds_for
-from ingest.queue.leases import Lease, LeaseLost
+from ingest.queue.leases import WAIT_FOR_ROOM, Lease, LeaseLost
+from ingest.queue.recovery import can_be_read
+from ingest.stage import Offline
 from library import results
 from library.models import Original, Story
 
 log = logging.getLogger(__name__)
-WAIT_FOR_ROOM = 20.0  # seconds
 
 
 def run_job(lease: Lease) -> None:
     """Whatever goes wrong with one file ends up in its job, and never stops the others."""
     job = lease.job
     try:
-        with lease.renewed():
+        with lease.renewed(), listed_since(job.not_before):
             check_room()
             failures = _run_phase(job.original, lease)
     except LeaseLost:
@@ -38,7 +40,10 @@ def run_job(lease: Lease) -> None:
                 lease.end(Job.State.WAITING, str(DiskFull()), pause=WAIT_FOR_ROOM)
             raise DiskFull from error
         failures = [explained(error)]
-    lease.end(Job.State.FAILED if failures else Job.State.DONE, "\n".join(dict.fromkeys(failures)))
+    # A file that was offline may be back already.
+    awaits_file = bool(failures) and (str(Offline(job.original)) in failures or not can_be_read(job.original))
+    state = Job.State.FAILED if failures else Job.State.DONE
+    lease.end(state, "\n".join(dict.fromkeys(failures)), awaits_file=awaits_file)
     log.info("%s: %s", job, " ".join(failures) or "done")
 
 
@@ -73,5 +78,5 @@ def _then(lease: Lease, phase: Phase, original: Original) -> None:
     like = Phase.REFINE if phase == Phase.UPGRADE else phase
     estimate = seconds_for(like, results.MEDIA.of(recording) if recording else None, original.size)
     with lease.saving():
-        lease.job.refresh_from_db(fields=["urgent"])
-        jobs.enqueue(original, phase, lease.job.urgent, estimate)
+        lease.job.refresh_from_db(fields=["urgent", "held"])
+        jobs.enqueue(original, phase, lease.job.urgent, estimate, lease.job.held)

@@ -35,11 +35,16 @@ def _checksums(recording: Recording) -> list[str]:
 
 
 @lru_cache(maxsize=1)
-def captions_of(original: Original) -> Transcript:
+def _read_once(original: Original) -> tuple[Transcript, list[str]]:
     """The result is kept from the check on arrival for the stage that follows it."""
     from analysis.captions.read import read_captions
 
-    return read_captions(path_of(original))
+    problems: list[str] = []
+    return read_captions(path_of(original), problems), problems
+
+
+def captions_of(original: Original) -> Transcript:
+    return _read_once(original)[0]
 
 
 def _read(context: RecordingContext) -> list[Transcript]:
@@ -47,13 +52,17 @@ def _read(context: RecordingContext) -> list[Transcript]:
     from analysis.captions.read import read_captions, read_script, shift_to_recording
 
     if not context.recording.has_media:
-        return [captions_of(context.recording.original)]
+        captions, problems = _read_once(context.recording.original)
+        _read_once.cache_clear()
+        context.notices += problems
+        return [captions]
     found, info, sidecars = [], context.info, _sidecars(context.recording)
     if context.config and not sidecars and (previous := context.previous) is not None:
         return previous  # they cannot be read again, and must not be lost
     for path in sidecars.values():
         try:
-            found.append(read_script(path) if path.suffix.lower() == SCRIPT_SUFFIX else read_captions(path))
+            read = read_script if path.suffix.lower() == SCRIPT_SUFFIX else read_captions
+            found.append(read(path, context.notices))
         except NewsreelError as error:
             context.notices.append(str(error))
     found += [embedded_captions(context.path, info) or Transcript()]

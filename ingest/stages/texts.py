@@ -1,6 +1,7 @@
 """The stages that read a written story's words and details. Intake does the same for a whole file at once."""
 
 import hashlib
+import sys
 from dataclasses import replace
 from functools import lru_cache
 
@@ -37,7 +38,8 @@ def text_transcript(document: Document, original: Original, metadata: Metadata) 
 
 @lru_cache(maxsize=1)
 def _documents(original: Original) -> dict[str, Document]:
-    return {id_of(document): document for document in read_documents(path_of(original), [])}
+    """A story that the archive has already is read again whatever its length."""
+    return {id_of(document): document for document in read_documents(path_of(original), [], sys.maxsize)}
 
 
 def _document(recording: Recording) -> Document | None:

@@ -17,6 +17,7 @@ from ingest import upgrades
 from ingest.intake.uploads import ABANDONED_AFTER, clear_abandoned_uploads
 from ingest.intake.watcher import Watcher, scan_all
 from ingest.queue.routing import QUEUES
+from newsreel.archive import ReadOnly
 from newsreel.background import repeat
 from newsreel.commands.arguments import language_in
 from newsreel.server import bind_server
@@ -30,18 +31,21 @@ def serve(arguments: Namespace) -> None:
     for folder in arguments.folders:
         if not folder.is_dir():
             raise NewsreelError(f"{folder} is not a folder.")
+    if settings.READ_ONLY and (arguments.folders or settings.LOGIN_REQUIRED):
+        raise ReadOnly("it cannot take in folders" if arguments.folders else "nobody can log in")
     watchers = [Watcher(folder, language_in(arguments)) for folder in arguments.folders]
     server = bind_server(arguments.port)
     host = "localhost" if settings.BIND in ("0.0.0.0", "::", "127.0.0.1", "::1") else settings.BIND
     print(f"Newsreel is at http://{host}:{arguments.port}/ with its archive in {settings.HOME}", file=sys.stderr)
     if settings.LOGIN_REQUIRED and not User.objects.exists():
         print("Login is on, and there is no account yet. Make one with `newsreel user NAME`.", file=sys.stderr)
-    with supervising([] if arguments.no_worker else list(QUEUES)) as ended:
+    with supervising([] if arguments.no_worker or settings.READ_ONLY else list(QUEUES)) as ended:
         try:
-            repeat(indexer.drain, 0.3, ended)
-            repeat(upgrades.queue_in_background, upgrades.CHECK_EVERY, ended)
-            repeat(clear_abandoned_uploads, ABANDONED_AFTER, ended)
-            repeat(partial(scan_all, watchers), 2.0, ended, rest=10)
+            if not settings.READ_ONLY:
+                repeat(indexer.drain, 0.3, ended)
+                repeat(upgrades.queue_in_background, upgrades.CHECK_EVERY, ended)
+                repeat(clear_abandoned_uploads, ABANDONED_AFTER, ended)
+                repeat(partial(scan_all, watchers), 2.0, ended, rest=10)
             threading.Thread(target=_warm_up, daemon=True).start()
             server.serve()
         finally:
@@ -61,6 +65,8 @@ def _warm_up() -> None:
 
 
 def worker(arguments: Namespace) -> None:
+    if settings.READ_ONLY:
+        raise ReadOnly
     queues = [arguments.queue] if arguments.queue else list(QUEUES)
     print(f"Taking {' and '.join(queues)} jobs from the archive in {settings.HOME}", file=sys.stderr)
     with supervising(queues) as ended:

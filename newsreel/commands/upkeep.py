@@ -6,7 +6,7 @@ from django.conf import settings
 
 from analysis.timeline import clock
 from ingest.intake.watcher import watched_folders
-from ingest.models import Job, Phase
+from ingest.models import Phase
 from ingest.queue import jobs
 from ingest.queue.backlog import backlog
 from ingest.upgrades import Upgrade
@@ -14,6 +14,7 @@ from ingest.verification import find_problems
 from library.inventory import offline_originals
 from library.models import Original, Recording, Story
 from newsreel import backup as backups
+from newsreel.archive import ReadOnly
 from newsreel.commands.progress import bar, counted, printable, say
 from newsreel.commands.run_jobs import run_jobs
 from search import indexer
@@ -22,7 +23,8 @@ from search import indexer
 def status(arguments: Namespace) -> None:
     print(f"{settings.HOME} holds {_holdings()}.")
     if (state := backlog()).waiting:
-        paused = " It is paused." if state.paused else ""
+        but = f", but for {counted(state.despite_pause, 'file')}" if state.despite_pause else ""
+        paused = f" It is paused{but}." if state.paused else ""
         print(f"Backlog: {counted(state.waiting, 'file')}, about {clock(state.seconds_left)} of work.{paused}")
     if stale := Upgrade(speech=True).checksums:
         print(f"Stale: results of {counted(len(stale), 'file')}. `newsreel upgrade --dry-run` says which.")
@@ -40,18 +42,21 @@ def _holdings() -> str:
 
 
 def reindex(arguments: Namespace) -> None:
+    if settings.READ_ONLY:
+        raise ReadOnly
     with bar("Rebuilding the index") as progress:
         indexer.rebuild(progress)
     say(f"Indexed {_holdings()}.")
 
 
 def verify(arguments: Namespace) -> bool:
-    repair = not arguments.check_only
+    repair = not (arguments.check_only or settings.READ_ONLY)
     with bar("Checking") as progress:
         findings = list(find_problems(repair, progress))
     if rebuilding := {finding.rebuilding for finding in findings if repair and finding.repairable} - {""}:
         run_jobs(rebuilding, [Phase.REFINE])
-    failed = set(Job.objects.filter(phase=Phase.REFINE, state=Job.State.FAILED).values_list("original_id", flat=True))
+    failures = jobs.failures().filter(phase=Phase.REFINE)
+    failed = set(failures.values_list("original_id", flat=True)) if rebuilding else set()
     repaired = [repair and finding.repairable and finding.rebuilding not in failed for finding in findings]
     for finding, mended in zip(findings, repaired, strict=True):
         print(f"{'Repaired' if mended else 'Problem'}: {finding.text}")
@@ -64,7 +69,9 @@ def backup(arguments: Namespace) -> bool:
     problems = backups.back_up(arguments.folder)
     for problem in problems:
         say(problem)
-    say(f"Backed up {_holdings()} to {arguments.folder}. Files read in place from your own folders are not in it.")
+    done = f"Backed up {_holdings()} to {arguments.folder}"
+    faults = f", with {counted(len(problems), 'file')} damaged or left out" if problems else ""
+    say(f"{done}{faults}. Files read in place from your own folders are not in it.")
     return bool(problems)
 
 

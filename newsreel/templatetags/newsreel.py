@@ -5,6 +5,7 @@ from zlib import crc32
 
 from django import template
 from django.conf import settings
+from django.db.models import Q
 from django.http import HttpRequest
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
@@ -12,6 +13,7 @@ from django.utils.safestring import SafeString
 from analysis.timeline import clock
 from ingest.intake.files import readable
 from ingest.models import OPEN, Job
+from ingest.queue import jobs
 from library.models import Original, Recording
 from newsreel import links
 from newsreel.web.pages import browse
@@ -156,7 +158,8 @@ def hidden_fields(request: HttpRequest, *changed: str) -> SafeString:
 
 @register.simple_tag
 def is_working() -> bool:
-    return Job.objects.filter(state__in=OPEN).exists()
+    going = Q(state=Job.State.RUNNING) | Q(urgent=True, held=False) if jobs.is_paused() else Q()
+    return Job.objects.filter(going, state__in=OPEN).exists()
 
 
 @register.simple_tag

@@ -1,6 +1,6 @@
 // What every page needs.
 
-import { toast } from "./api.js";
+import { toast, UNREACHABLE } from "./api.js";
 import "./forms.js";
 import "./scrub.js";
 
@@ -39,6 +39,18 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (lastBacklog === detail.serverResponse) detail.shouldSwap = false;
   lastBacklog = detail.serverResponse;
 });
+
+// Without an answer nothing is known of the work, so none is shown. The polling goes on, and brings it back.
+for (const failure of ["htmx:sendError", "htmx:timeout", "htmx:responseError"]) {
+  document.addEventListener(failure, ({ target }) => {
+    if (target.id !== "backlog" || lastBacklog === UNREACHABLE) return;
+    lastBacklog = UNREACHABLE;
+    const notice = Object.assign(document.createElement("p"), { className: "band error", role: "alert" });
+    notice.textContent = UNREACHABLE;
+    target.replaceChildren(notice);
+    document.querySelector("header .pulse")?.remove();
+  });
+}
 
 const narrow = matchMedia("(max-width: 62rem)");
 function foldFilters() {

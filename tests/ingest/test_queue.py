@@ -41,13 +41,14 @@ def test_what_a_person_waits_for_comes_first_and_then_what_makes_recordings_sear
     assert claimed_names() == ["wanted", "read", "recognise", "refine"]
 
 
-def test_a_pause_holds_the_backlog_but_not_an_upload(archive):
+def test_a_pause_holds_the_backlog_with_its_uploads_but_not_what_is_asked_for_later(archive):
     queued("backlog", Phase.READ)
     queued("upload", Phase.READ, urgent=True)
     jobs.set_paused(True)
-    assert claimed_names() == ["upload"]
+    queued("later", Phase.READ, urgent=True)
+    assert claimed_names() == ["later"]
     jobs.set_paused(False)
-    assert claimed_names() == ["backlog"]
+    assert claimed_names() == ["upload", "backlog"]
 
 
 def test_a_long_job_makes_way_for_an_urgent_one(archive):

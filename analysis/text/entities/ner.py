@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, islice
 from statistics import fmean
 from typing import Literal, NamedTuple
 
@@ -21,6 +21,7 @@ Kind = Literal["person", "place", "organisation"]
 KINDS: dict[str, Kind] = {"PER": "person", "LOC": "place", "ORG": "organisation"}
 MIN_PROBABILITY = 0.7  # the model's mean probability over a name's words
 PACK_CHARACTERS = 400  # read in one run; a token costs half as much there as in a run of ten
+PACKS_A_BATCH = 64
 SEPARATOR = " ; "
 TITLE = re.compile(
     r"^(?:(?:(?:vice |prime )?(?:president|minister)|chancellor|secretary|senator|governor|mayor|justice|judge|general"
@@ -46,10 +47,8 @@ def tag_entities(texts: Sequence[str]) -> list[list[Entity]]:
     """Returns the names in each text, without their titles."""
     if not texts:
         return []  # without loading the model
-    packs = list(_packs(texts))
-    encodings = [_model().tokenizer.encode(SEPARATOR.join(pack)) for pack in packs]
     found = []
-    for pack, encoding, logits in zip(packs, encodings, _model().run_encoded(encodings), strict=True):
+    for pack, encoding, logits in _read(_packs(texts)):
         starts = list(accumulate((len(text + SEPARATOR) for text in pack), initial=0))
         tags: list[list[_Tag]] = [[] for _ in pack]
         for tag in _tags(encoding, logits):
@@ -71,6 +70,12 @@ def _packs(texts: Sequence[str]) -> Iterator[list[str]]:
             pack = []
         pack.append(text)
     yield pack
+
+
+def _read(packs: Iterator[list[str]]) -> Iterator[tuple[list[str], Encoding, NDArray[np.float32]]]:
+    while batch := list(islice(packs, PACKS_A_BATCH)):
+        encodings = [_model().tokenizer.encode(SEPARATOR.join(pack)) for pack in batch]
+        yield from zip(batch, encodings, _model().run_encoded(encodings), strict=True)
 
 
 def _tags(encoding: Encoding, logits: NDArray[np.float32]) -> Iterator[_Tag]:

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
+from django.db import connection
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.utils.cache import get_conditional_response
@@ -14,7 +16,9 @@ from library.playback import playable
 from newsreel.web.errors import NotFound, Unavailable, page
 from newsreel.web.lookups import find_recording
 
-_BLOCK = 1 << 18
+MAX_VIEWERS = 500  # files being sent at once, which leaves half of the server's threads for all else
+_BLOCK = 1 << 18  # bytes
+_sending: set[BinaryIO] = set()
 _RANGE = re.compile(r"bytes=([0-9]{0,19})-([0-9]{0,19})")
 
 
@@ -61,6 +65,9 @@ def ranged(request: HttpRequest, path: Path, content_type: str) -> HttpResponseB
     wanted = byte_range(request.headers.get("Range", ""), size) if request.headers.get("If-Range", tag) == tag else None
     if wanted is not None and not wanted:
         return HttpResponse(status=416, headers=headers | {"Content-Range": f"bytes */{size}"})
+    if len(_sending) >= MAX_VIEWERS:
+        busy = f"Newsreel is sending {MAX_VIEWERS} files, which is its limit. Try again in a moment."
+        return HttpResponse(busy, "text/plain", status=503, headers={"Retry-After": "5"})
     if wanted:
         headers["Content-Range"] = f"bytes {wanted.start}-{wanted.stop - 1}/{size}"
     sent = wanted or range(size)
@@ -70,7 +77,13 @@ def ranged(request: HttpRequest, path: Path, content_type: str) -> HttpResponseB
 
 
 def _blocks(path: Path, wanted: range) -> Iterator[bytes]:
+    if not connection.in_atomic_block:
+        connection.close()  # a viewer may take hours, and a database has few connections
     with path.open("rb") as file:
-        file.seek(wanted.start)
-        while block := file.read(min(_BLOCK, wanted.stop - file.tell())):
-            yield block
+        _sending.add(file)
+        try:
+            file.seek(wanted.start)
+            while block := file.read(min(_BLOCK, wanted.stop - file.tell())):
+                yield block
+        finally:
+            _sending.discard(file)

@@ -1,5 +1,7 @@
 """Adding files, and the backlog: what is running, waiting, failed or cancelled."""
 
+from typing import Literal
+
 from django.conf import settings
 from django.db.models import Count, Exists, OuterRef, QuerySet, Sum
 from django.http import HttpRequest, HttpResponse
@@ -8,17 +10,21 @@ from django.shortcuts import render
 from analysis.pretrained.store import fetches_under_way
 from ingest.intake.watcher import watched_folders
 from ingest.models import OPEN, QUEUE_ORDER, Job, Phase
-from ingest.queue import jobs
 from ingest.queue.backlog import backlog
 from ingest.queue.estimates import cost_of, pace
 from ingest.upgrades import stale_speech
-from library.models import Recording, Story
+from library.models import Copy, Recording, Story
 from newsreel.web.errors import page
-from newsreel.web.parameters import Paged, may_edit, parse_parameters
+from newsreel.web.parameters import Paged, Text, may_edit, parse_parameters
 from newsreel.web.parts.labels import LANGUAGES
 
 SHOWN = 10  # jobs of each state
-FAILURES_PAGE = 25  # jobs
+JOBS_A_PAGE = 25
+
+
+class JobList(Paged):
+    show: Literal["", "waiting", "failed", "cancelled", "dismissed"] = ""  # one whole list, instead of the overview
+    name: Text = ""  # a part of a file's name
 
 
 @page
@@ -40,22 +46,32 @@ def _stale_speech() -> dict[str, object]:
     return {"stale_speech": found["recordings"], "speech_model": settings.SPEECH_MODEL, "speech_seconds": seconds}
 
 
-def _in_state(state: str) -> QuerySet[Job]:
-    return Job.objects.filter(state=state).select_related("original")
+def _lists(running: list[Job], name: str) -> dict[str, QuerySet[Job]]:
+    """A job whose process has died is listed as waiting, which it is."""
+    found = Job.objects.filter(original__name__icontains=name) if name else Job.objects.all()
+    found = found.select_related("original").prefetch_related("original__copies").order_by("-updated_at", "id")
+    order = ("-urgent", "held", *QUEUE_ORDER[1:])
+    has_file = Exists(Copy.objects.filter(original=OuterRef("original")))
+    return {
+        "waiting": found.filter(state__in=OPEN).exclude(id__in=[job.id for job in running]).order_by(*order),
+        "failed": found.filter(state=Job.State.FAILED),
+        "cancelled": found.filter(state=Job.State.CANCELLED),
+        "dismissed": found.filter(has_file, state=Job.State.DISMISSED),
+    }
 
 
 def _context(request: HttpRequest) -> dict[str, object]:
-    state = backlog()
+    state, wanted = backlog(), parse_parameters(request, JobList)
+    lists = _lists(state.running, wanted.name.strip() if wanted.show else "")
     searchable = Exists(Story.objects.filter(recording=OuterRef("id")))
     return {
         "backlog": state,
+        "wanted": wanted,
         "fetches": fetches_under_way(),
         "files": state.done + state.waiting,
-        "waiting": _in_state(Job.State.WAITING).order_by(*QUEUE_ORDER)[:SHOWN],
-        "page": parse_parameters(request, Paged).of(
-            jobs.failures().prefetch_related("original__copies"), FAILURES_PAGE
-        ),
-        "cancelled": _in_state(Job.State.CANCELLED).order_by("-updated_at")[:SHOWN],
+        "can_hold_more": state.paused and Job.objects.filter(state__in=OPEN, urgent=True, held=False).exists(),
+        "page": wanted.of(lists[wanted.show or "failed"], JOBS_A_PAGE),
+        **{name: Paged().of(lists[name], SHOWN) for name in ("waiting", "cancelled", "dismissed")},
         "watched": watched_folders() if may_edit(request) else [],
         "latest": Recording.objects.filter(searchable).order_by("-added_at")[:5],
     }

@@ -5,15 +5,19 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import numpy as np
+from safetensors.numpy import save
+
 NAME, COMMIT = "example/model", "1" * 40
-FILES = {"config.json": b"{}", "model.safetensors": bytes(3_000_000), "pytorch_model.bin": b"unwanted"}
+WEIGHTS = save({"weight": np.arange(750_000, dtype=np.float32)})
+FILES = {"config.json": b"{}", "model.safetensors": WEIGHTS, "pytorch_model.bin": b"unwanted"}
 
 
 class Hub(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.address = f"http://127.0.0.1:{self.server_port}"
-        self.served, self.asked = [], []
+        self.served, self.asked, self.offsets = [], [], []
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def close(self):
@@ -33,14 +37,16 @@ class _Handler(BaseHTTPRequestHandler):
             body = json.dumps(tree).encode()
         else:
             body = json.dumps({"id": NAME, "sha": COMMIT, "siblings": [{"rfilename": file} for file in FILES]}).encode()
-        self.send_response(200 if NAME in path else 401)
-        self.send_header("Content-Length", str(len(body)))
-        self.send_header("ETag", hashlib.sha1(body).hexdigest())
+        offset = int(self.headers.get("Range", "0").removeprefix("bytes=").partition("-")[0])
+        self.send_response(401 if NAME not in path else 206 if offset else 200)
+        self.send_header("Content-Length", str(len(body) - offset))
+        self.send_header("ETag", hashlib.sha256(body).hexdigest())
         self.send_header("X-Repo-Commit", COMMIT)
         self.end_headers()
         if self.command == "GET":
             self.server.served += [name] if name in FILES else []
-            self.wfile.write(body)
+            self.server.offsets += [offset] if body is WEIGHTS else []
+            self.wfile.write(body[offset:])
 
     do_GET = do_HEAD
 

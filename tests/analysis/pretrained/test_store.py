@@ -1,14 +1,17 @@
 import os
+import shutil
 import subprocess
 import sys
 
 import pytest
-from huggingface_hub import constants, hf_api, snapshot_download
+from huggingface_hub import constants, file_download, hf_api, snapshot_download
 
 from analysis.pretrained.bert import Bert
-from analysis.pretrained.catalogue import EMBEDDER, Model
+from analysis.pretrained.catalogue import EMBEDDER, TRANSLATOR, Model
+from analysis.pretrained.integrity import is_whole
+from analysis.pretrained.seq2seq import Seq2Seq
 from analysis.pretrained.store import ModelUnavailable, converted, fetches_under_way, models_folder
-from tests.analysis.pretrained.hub import NAME, Hub
+from tests.analysis.pretrained.hub import NAME, WEIGHTS, Hub
 
 
 @pytest.fixture
@@ -99,6 +102,55 @@ def test_a_conversion_that_fails_leaves_nothing(hub, tmp_path):
         converted(Model(NAME), "test", convert)
     assert not weights_in(tmp_path)
     assert listing()
+
+
+@pytest.mark.parametrize("damage", [lambda file: os.truncate(file, 5), os.unlink])
+def test_a_damaged_model_is_fetched_again(hub, damage):
+    damage(converted(Model(NAME), "test", list_files) / "listing")
+    assert listing() == "config.json model.safetensors"
+
+
+@pytest.mark.parametrize(("opened", "model"), [(Bert, EMBEDDER), (Seq2Seq, TRANSLATOR)])
+def test_any_cut_file_is_noticed_in_a_model_that_an_earlier_version_kept(tmp_path, opened, model):
+    opened(model)
+    kept = next(models_folder().glob(f"converted/{model.source.replace('/', '--')}*"))
+    for file in kept.glob("[!.]*"):
+        folder = shutil.copytree(
+            kept, tmp_path / file.name, copy_function=os.symlink, ignore=lambda *_: [".sizes.json"]
+        )
+        assert is_whole(folder)
+        for name in (file.name, ".sizes.json"):
+            (folder / name).unlink()
+        (folder / file.name).write_bytes(file.read_bytes()[: file.stat().st_size * 9 // 10])
+        assert not is_whole(folder), file.name
+
+
+def broken_off(monkeypatch, received):
+    def get(address, file, expected_size, **_):
+        file.write(received if expected_size == len(WEIGHTS) else b"{}")
+        if expected_size == len(WEIGHTS):
+            raise ConnectionResetError
+
+    with monkeypatch.context() as patch, pytest.raises(ModelUnavailable):
+        patch.setattr(file_download, "http_get", get)
+        listing()
+
+
+def test_a_broken_download_goes_on_from_where_it_was(hub, monkeypatch, tmp_path):
+    broken_off(monkeypatch, WEIGHTS[:2_000_000])
+    assert listing() and hub.offsets == [2_000_000] and not weights_in(tmp_path)
+
+
+def test_a_download_that_was_resumed_on_damaged_bytes_is_not_used(hub, monkeypatch):
+    broken_off(monkeypatch, bytes(2_000_000))
+    with pytest.raises(ModelUnavailable, match="checksum"):
+        listing()
+    assert listing()
+
+
+def test_cut_weights_in_the_user_s_own_cache_are_passed_over(hub):
+    os.truncate(f"{snapshot_download(NAME)}/model.safetensors", 1000)
+    assert listing() and hub.offsets == [0, 0]
 
 
 def test_a_text_s_result_does_not_depend_on_its_neighbours():
