@@ -23,18 +23,23 @@ def _checksums(files: Iterable[Original]) -> list[str]:
     return sorted(file.checksum for file in files)
 
 
-def _written(path: Path) -> Transcript:
+def _written(path: Path, problems: list[str] | None = None) -> Transcript:
     from analysis.captions.read import read_captions, read_script
 
-    return read_script(path) if path.suffix.lower() == SCRIPT_SUFFIX else read_captions(path)
+    return (read_script if path.suffix.lower() == SCRIPT_SUFFIX else read_captions)(path, problems)
 
 
 @lru_cache(maxsize=1)
-def captions_of(original: Original) -> Transcript:
+def _read_once(original: Original) -> tuple[Transcript, list[str]]:
     """The result is kept from the check on arrival for the stage that follows it."""
     from analysis.captions.read import read_captions
 
-    return read_captions(path_of(original))
+    problems: list[str] = []
+    return read_captions(path_of(original), problems), problems
+
+
+def captions_of(original: Original) -> Transcript:
+    return _read_once(original)[0]
 
 
 def _read(context: RecordingContext) -> list[Transcript]:
@@ -45,14 +50,17 @@ def _read(context: RecordingContext) -> list[Transcript]:
     if not recording.has_media:
         if Recording.objects.filter(original=original.replaces_id).exists():
             context.notices.append(_CUT_SHORT.format(original.name))
-        return [captions_of(original)]
+        captions, problems = _read_once(original)
+        _read_once.cache_clear()
+        context.notices += problems
+        return [captions]
     found, info = [], context.info
     paths = [path for file in pairing.joined(recording) if (path := file.path())]
     if context.config and not paths and (previous := context.previous) is not None:
         return previous  # captions that have gone offline stay in use
     for path in paths:
         try:
-            found.append(_written(path))
+            found.append(_written(path, context.notices))
         except NewsreelError as error:
             context.notices.append(str(error))
     found += [embedded_captions(context.path, info) or Transcript()]
