@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 from analysis.errors import NewsreelError
 from analysis.media.info import MediaInfo
+from analysis.media.sources import Source
 from analysis.pretrained.catalogue import Model
 from analysis.timeline import Evidence, Pictures, StoryKind, Transcript, Voices
 from ingest.models import Phase
@@ -37,6 +38,12 @@ def path_of(original: Original) -> Path:
     if path := original.path():
         return path
     raise Offline(original)
+
+
+def source_of(parts: Sequence[Original]) -> Source:
+    if source := Original.source_of(parts):
+        return source
+    raise Offline(next((part for part in parts if not part.path()), parts[0]))
 
 
 class ModelUse(NamedTuple):
@@ -95,10 +102,10 @@ class StoryStage(Stage):
     on_request: bool = False  # it applies to the stories whose `abstract_wanted` is set, or that have its result
 
 
-def sound_track(recording: Recording) -> int | None:
+def sound_track(recording: Recording) -> object:
     """This is the `config_key` of a stage that listens."""
     info = results.MEDIA.of(recording)
-    return info.sound_track if info else None
+    return info.sound_key if info else None
 
 
 def _check_need(stage: Stage, need: ResultType[Any]) -> None:
@@ -134,9 +141,9 @@ class RecordingContext:
         return computed_evidence({row.name: row for row in rows}, self.recording.timed)
 
     @property
-    def path(self) -> Path:
+    def path(self) -> Source:
         assert self.stage.reads_original, f"{self.stage.result.name} does not declare that it reads the original"
-        return path_of(self.recording.original)
+        return source_of(self.recording.original.parts())
 
     @property
     def info(self) -> MediaInfo:

@@ -35,9 +35,7 @@ def edl(title: str, events: Sequence[Event]) -> str:
     lines = [_line(f"TITLE: {title}")[:77], _counting(record), ""]
     reached, counting = record.first_frame, _counting(record)
     for number, event in enumerate(events, 1):
-        source = Timecode.of(event.info)
-        if event.info.kind == "audio":  # sound has no frames of its own
-            source = Timecode(record.rate, record.drop_frame).starting_at(source.at(0))
+        source = record.for_sound(event.info) if event.info.kind == "audio" else Timecode.of(event.info)
         first = source.frame_at(event.span.start)
         last = max(first + 1, source.frame_at(event.span.end))
         length = max(1, round((last - first) * record.rate / source.rate))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from analysis.errors import NewsreelError
 from analysis.media.browser_support import mime_type
 from analysis.media.info import MediaInfo
+from analysis.media.sources import Source
 from analysis.timeline import Span
 from library import results
 from library.models import Recording
@@ -49,12 +50,12 @@ def render_clips(pieces: Sequence[tuple[Recording, Span]], target: Path) -> None
     render(spans, target, target.suffix.lower() == ".m4a", infos=infos)
 
 
-def source_of(recording: Recording, info: MediaInfo | None) -> tuple[Path, MediaInfo | None]:
+def source_of(recording: Recording, info: MediaInfo | None) -> tuple[Source, MediaInfo | None]:
     """Returns the original with its `info`, for its quality, or else the playable copy, which is on the same clock."""
     if not recording.has_media:
         raise NothingToCut(f"{recording.name} has no sound or pictures to cut.")
-    if original := recording.original.path():
+    if original := recording.original.source():
         return original, info
-    if copy := playable(recording).path:
+    if (copy := playable(recording).path) and copy.is_relative_to(recording.folder):
         return copy, None
     raise SourceOffline(f"{recording.name} is offline, so no clip can be cut from it.")

@@ -5,9 +5,10 @@ from functools import partial
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
-from library.models import Alias, Original, Recording, Story, Tombstone
+from analysis.timeline import Seconds
+from library.models import Alias, Contribution, Original, Recording, Story, Tombstone
 from library.publish import announce
 from library.signals import original_removed
 
@@ -38,15 +39,27 @@ def reject_captions(alias: Alias) -> None:
         trash_uploads(alias.original)
 
 
-def absorb(old: Recording, new: Recording) -> None:
-    """Passes what people added to `old` on to `new`, and has links to it lead there."""
+def absorb(old: Recording, new: Recording, start: Seconds = 0.0) -> None:
+    """Passes what people added to `old` on to `new`, in which it begins at `start`, and has links to it lead there."""
     with transaction.atomic():
+        if start:
+            for contribution in (*old.edits.all(), *old.notes.all(), *old.clips.all()):
+                _postpone(contribution, start)
+            old.aliases.update(start=F("start") + start)
         for contributions in (old.edits, old.notes, old.clips, old.aliases):
             contributions.update(recording=new)
         Alias.objects.filter(id=new.id).delete()  # it was itself an earlier state once
-        Alias.objects.update_or_create(id=old.id, defaults={"recording": new, "original": old.original})
+        Alias.objects.update_or_create(id=old.id, defaults={"recording": new, "original": old.original, "start": start})
         _withdraw(Recording.objects.filter(id=old.id))
         Recording.objects.filter(id=new.id).update(published="")
+
+
+def _postpone(contribution: Contribution, by: Seconds) -> None:
+    """Moves its anchors too, since they are looked for near their times."""
+    contribution.move_to({name: round(at + by, 3) for name, at in contribution.moments().items()})
+    contribution.anchors = {name: each | {"time": each["time"] + by} for name, each in contribution.anchors.items()}
+    contribution.transcript = ""
+    contribution.save()
 
 
 def _withdraw(recordings: QuerySet[Recording]) -> None:

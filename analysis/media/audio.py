@@ -1,17 +1,20 @@
 """Decodes sound as a stream of samples in which position is time."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from io import BytesIO
-from pathlib import Path
+from itertools import groupby
 
 import av
 import numpy as np
 
-from analysis.media.container import NotMedia, open_media
+from analysis.media.automix import automix
+from analysis.media.container import NotMedia, open_media, sound_file, sound_stream
 from analysis.media.downmix import Samples, to_mono
 from analysis.media.info import MediaInfo
 from analysis.media.limits import MAX_QUERY_SECONDS, OverLimit, check_length
 from analysis.media.packets import DamageLog, decode, demux, read_packets
+from analysis.media.sources import Source
 from analysis.timeline import Seconds
 
 SAMPLE_RATE = 16_000  # Hz
@@ -25,23 +28,38 @@ Downmix = Callable[[Samples, list[str], int], Samples]
 
 
 def decode_audio(
-    path: Path, info: MediaInfo, start: Seconds = 0.0, problems: list[str] | None = None
+    path: Source, info: MediaInfo, start: Seconds = 0.0, problems: list[str] | None = None
 ) -> Iterator[Samples]:
-    """Yields the chosen track from `start` as mono chunks at 16 kHz, with silence where sound is missing."""
+    """Yields what is heard from `start` as mono chunks at 16 kHz, with silence where sound is missing."""
     return decode_mixed_audio(path, info, SAMPLE_RATE, to_mono, start, problems)
 
 
 def decode_mixed_audio(
-    path: Path, info: MediaInfo, rate: int, mix: Downmix, start: Seconds = 0.0, problems: list[str] | None = None
+    path: Source, info: MediaInfo, rate: int, mix: Downmix, start: Seconds = 0.0, problems: list[str] | None = None
 ) -> Iterator[Samples]:
-    if info.sound_track is None:
-        return
-    damage = DamageLog("sound", problems)
-    with open_media(path) as container:
-        source = read_packets(container, info, info.sound_track, start=start)
-        frames = decode(container.streams[info.sound_track], source, damage)
-        yield from _fill_gaps(resampled_blocks(frames, rate, mix), rate, start, damage)
-    damage.report()
+    def decoded(track: int, downmix: Downmix) -> Iterator[Samples]:
+        damage = DamageLog("sound", problems)
+        with open_media(sound_file(path, track)) as container:
+            stream = sound_stream(container, path, track)
+            frames = decode(stream, read_packets(container, info, stream.index, start=start), damage)
+            yield from _fill_gaps(resampled_blocks(frames, rate, downmix), rate, start, damage)
+        damage.report()
+
+    if info.sound_mix:
+        tracks = [
+            decoded(track, partial(_picked, [signal.channel for signal in signals]))
+            for track, signals in groupby(info.sound_mix, lambda signal: signal.track)
+        ]
+        yield from (mix(chunk[None], ["FC"], rate) for chunk in automix(tracks, rate))
+    elif info.sound_track is not None:
+        yield from decoded(info.sound_track, mix)
+
+
+def _picked(numbers: list[int], channels: Samples, names: list[str], rate: int) -> Samples:
+    """Returns a row for each signal. Where a broadcast drops to fewer channels, those that are left stand in."""
+    return np.array(
+        [channels[(each - 1) % len(channels)] if each else to_mono(channels, names, rate) for each in numbers]
+    )
 
 
 def decode_query(data: bytes) -> Samples:

@@ -27,6 +27,7 @@ from analysis.media.frames import decode_frames
 from analysis.media.info import MediaInfo
 from analysis.media.limits import MAX_RENDER_HOURS, OverLimit
 from analysis.media.probe import probe
+from analysis.media.sources import Source
 from analysis.media.waveform import waveform
 from analysis.timeline import Progress, Seconds, Span, no_progress
 
@@ -46,23 +47,23 @@ class NothingToRender(NewsreelError):
 
 
 class _Clip(NamedTuple):
-    path: Path
+    path: Source
     info: MediaInfo
     start: Seconds
     length: Seconds
 
 
 def render(
-    pieces: list[tuple[Path, Span]],
+    pieces: list[tuple[Source, Span]],
     target: Path,
     audio_only: bool = False,
     *,
-    infos: Mapping[Path, MediaInfo] | None = None,
+    infos: Mapping[Source, MediaInfo] | None = None,
     progress: Progress = no_progress,
 ) -> None:
     """Writes an MP4, exact to the frame. It takes the shape of its largest source; radio shows as its waveform.
 
-    `infos` saves probing these paths again, and carries a user's choice of sound track.
+    `infos` saves probing these paths again, and carries a user's choice of sound.
     """
     known = {path: (infos or {}).get(path) or probe(path) for path in {path for path, _ in pieces}}
     cut = [piece for path, span in pieces if (piece := _within(path, known[path], span)).length >= _MIN_CLIP_SECONDS]
@@ -87,7 +88,7 @@ def render(
         interleave(output, streams, total, progress)
 
 
-def _within(path: Path, info: MediaInfo, span: Span) -> _Clip:
+def _within(path: Source, info: MediaInfo, span: Span) -> _Clip:
     start = max(0.0, span.start)
     return _Clip(path, info, start, min(span.end, info.duration) - start)
 

@@ -1,7 +1,6 @@
 """Measures how long a file plays from its packets, reading little of a large one. Headers are often wrong."""
 
 from itertools import islice, pairwise
-from pathlib import Path
 from statistics import median
 
 import av
@@ -12,6 +11,7 @@ from analysis.media.container import open_media
 from analysis.media.info import MediaInfo
 from analysis.media.limits import MAX_HOURS
 from analysis.media.packets import demux, end_of, read_packets, time_of
+from analysis.media.sources import Source, open_bytes, size_of
 from analysis.media.timestamps import DISCONTINUOUS_CONTAINERS, MAX_GAP_SECONDS
 from analysis.timeline import Seconds, clock
 
@@ -37,10 +37,10 @@ def header_duration(container: InputContainer, origin: Seconds) -> Seconds | Non
     return (claimed - origin if 0 < origin < claimed else claimed) or None
 
 
-def truncation_message(path: Path, info: MediaInfo, claimed: Seconds | None) -> str:
+def truncation_message(path: Source, info: MediaInfo, claimed: Seconds | None) -> str:
     """Returns a sentence for the user if the file ends early, and else nothing."""
-    size = path.stat().st_size
-    with path.open("rb") as file:
+    size = size_of(path)
+    with open_bytes(path) as file:
         head = file.read(8)
         file.seek(max(0, size - 204))
         tail = file.read()
@@ -54,9 +54,9 @@ def truncation_message(path: Path, info: MediaInfo, claimed: Seconds | None) -> 
     return ""
 
 
-def measure_duration(path: Path, info: MediaInfo, claimed: Seconds | None) -> Seconds:
+def measure_duration(path: Source, info: MediaInfo, claimed: Seconds | None) -> Seconds:
     tracks = [index for index in (info.video_track, *(track.index for track in info.sound_tracks)) if index is not None]
-    size = path.stat().st_size
+    size = size_of(path)
     discontinuous = info.container in DISCONTINUOUS_CONTAINERS
     if info.seeks_exactly or (discontinuous and size > MAX_FULL_SCAN_BYTES):
         with open_media(path) as container:

@@ -1,7 +1,6 @@
 """Decodes pictures as a stream, and turns a frame into what a viewer would see."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import av
 import numpy as np
@@ -12,13 +11,14 @@ from analysis.media.container import open_media
 from analysis.media.info import MediaInfo
 from analysis.media.limits import check_length, check_size
 from analysis.media.packets import DamageLog, decode, read_packets
+from analysis.media.sources import Source
 from analysis.timeline import Seconds
 
 Picture = NDArray[np.uint8]
 
 
 def decode_frames(
-    path: Path, info: MediaInfo, problems: list[str] | None = None, *, start: Seconds = 0.0, sparse: bool = False
+    path: Source, info: MediaInfo, problems: list[str] | None = None, *, start: Seconds = 0.0, sparse: bool = False
 ) -> Iterator[tuple[Seconds, av.VideoFrame]]:
     """Yields frames in rising order of time, from the one on screen at `start`. Their size may change on the way.
 
@@ -42,7 +42,7 @@ def decode_frames(
 
 
 def _decoded(
-    path: Path, info: MediaInfo, track: int, start: Seconds, sparse: bool, damage: DamageLog
+    path: Source, info: MediaInfo, track: int, start: Seconds, sparse: bool, damage: DamageLog
 ) -> Iterator[tuple[Seconds, av.VideoFrame]]:
     with open_media(path) as container:
         stream = container.streams[track]

@@ -23,6 +23,7 @@ from analysis.media.encoding import (
 from analysis.media.frames import decode_frames
 from analysis.media.info import MediaInfo
 from analysis.media.remux import CannotCopy, copy_stream
+from analysis.media.sources import Source, first_file
 from analysis.timeline import Progress, no_progress
 
 _MAX_SIZE = 960, 540  # pixels; one field of 1080i, so the commonest broadcast format needs no deinterlacer
@@ -30,10 +31,14 @@ _X264_OPTIONS = {"preset": "superfast", "crf": "26"}
 _CHANNEL_BIT_RATE = 56_000  # bits a second
 
 
-def make_playable(path: Path, info: MediaInfo, folder: Path, progress: Progress = no_progress) -> Path | None:
+def make_playable(path: Source, info: MediaInfo, folder: Path, progress: Progress = no_progress) -> Path | None:
     """Writes `playable.mp4`, `.m4a` or `.webm` into the folder. None means that the original will do."""
+    if not isinstance(path, Path):  # Discs and cards hold no codec that browsers play.
+        return _write(path, info, _mp4_in(folder, info), [], progress)
     chosen = [index for index in (info.video_track, info.sound_track) if index is not None]
     codecs = copyable_codecs(path, info)
+    if info.sound_mix:
+        codecs = {index: codec for index, codec in codecs.items() if index == info.video_track}
     if all(plays_in_container(info.container, codecs.get(index)) for index in chosen) and is_directly_playable(
         path, info
     ):
@@ -56,10 +61,10 @@ def _mp4_in(folder: Path, info: MediaInfo) -> Path:
     return folder / ("playable.mp4" if info.kind == "video" else "playable.m4a")
 
 
-def _write(path: Path, info: MediaInfo, target: Path, copies: list[int], progress: Progress) -> Path:
+def _write(path: Source, info: MediaInfo, target: Path, copies: list[int], progress: Progress) -> Path:
     with open_output(target) as output:
         streams = [
-            copy_stream(output, path, info, index) if index in copies else encode(output, path, info)
+            copy_stream(output, first_file(path), info, index) if index in copies else encode(output, path, info)
             for index, encode in ((info.video_track, _transcode_video), (info.sound_track, _transcode_audio))
             if index is not None
         ]
@@ -67,14 +72,14 @@ def _write(path: Path, info: MediaInfo, target: Path, copies: list[int], progres
     return target
 
 
-def _transcode_video(output: OutputContainer, path: Path, info: MediaInfo) -> Iterator[av.Packet]:
+def _transcode_video(output: OutputContainer, path: Source, info: MediaInfo) -> Iterator[av.Packet]:
     video_format = output_format(info, *_MAX_SIZE)
     steady = at_constant_rate(decode_frames(path, info), video_format.rate)
     return encode_video(output, fit_to_format(steady, info, video_format), video_format, **_X264_OPTIONS)
 
 
-def _transcode_audio(output: OutputContainer, path: Path, info: MediaInfo) -> Iterator[av.Packet]:
-    if any(track.index == info.sound_track and track.channels == 2 for track in info.sound_tracks):
+def _transcode_audio(output: OutputContainer, path: Source, info: MediaInfo) -> Iterator[av.Packet]:
+    if not info.sound_mix and any(each.index == info.sound_track and each.channels == 2 for each in info.sound_tracks):
         return encode_audio(
             output, decode_mixed_audio(path, info, PLAYBACK_SAMPLE_RATE, to_stereo), "stereo", 2 * _CHANNEL_BIT_RATE
         )

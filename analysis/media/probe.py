@@ -1,23 +1,25 @@
 """Finds out what a media file holds, in about the same time whatever its size."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from math import inf
-from pathlib import Path
 from typing import Any
 
 import av
 from av.container import InputContainer
 from av.stream import Disposition
 
-from analysis.errors import NewsreelError
+from analysis.media.broadcast_wav import with_origination
 from analysis.media.container import NotMedia, open_media
 from analysis.media.duration import header_duration, measure_duration, truncation_message
-from analysis.media.info import MediaInfo, Track
+from analysis.media.gop_timecode import GOP_CODECS, gop_timecode
+from analysis.media.info import MediaInfo, Signal, Track
 from analysis.media.limits import check_length, check_size
 from analysis.media.packets import DamageLog, decode, demux
+from analysis.media.sources import Atoms, Source, first_file, open_bytes, size_of
 from analysis.media.timestamps import DISCONTINUOUS_CONTAINERS, MAX_GAP_SECONDS
-from analysis.media.track_selection import track_with_speech
+from analysis.media.track_selection import NoSuchTrack, Rank, with_chosen_sound, with_programme_sound
 from analysis.timeline import Seconds
 
 __all__ = ["MEDIA_SUFFIXES", "MediaInfo", "NoSuchTrack", "Track", "probe"]
@@ -37,19 +39,39 @@ _RAW_AUDIO_FORMATS = frozenset({"mp3", "aac", "loas", "ac3", "eac3", "dts", "amr
 _MXF_LAST_PACK = bytes.fromhex("060e2b34020501010d01020101110100")  # the key of the random index pack
 _MXF_FOOTER_BYTES = 1 << 20
 _DEFAULT_FRAME_RATE = 25.0  # frames a second
+_SECONDARY_TRACK = Disposition.visual_impaired | Disposition.descriptions | Disposition.comment | Disposition.dub
 
 
-class NoSuchTrack(NewsreelError):
-    """The sound track that was asked for is not in the file."""
+def probe(path: Source, sound: Sequence[Signal] = ()) -> MediaInfo:
+    """Describes a media file, or the several that make one recording.
 
-
-def probe(path: Path, sound_track: int | None = None) -> MediaInfo:
-    """Describes a media file.
-
-    `sound_track` is the `index` of one of the file's `sound_tracks`. By default the one with speech is chosen.
+    `sound` is a person's choice among its `signals`. By default the main programme is heard, from all its microphones.
     """
+    info, ranks = _describe_atoms(path) if isinstance(path, Atoms) else _describe(path)
+    return with_chosen_sound(info, path.name, sound) if sound else with_programme_sound(path, info, ranks)
+
+
+def _describe_atoms(atoms: Atoms) -> tuple[MediaInfo, dict[int, Rank]]:
+    parts = [_describe(file)[0] for file in atoms.files]
+    tracks = [replace(part.sound_tracks[0], index=place) for place, part in enumerate(parts) if part.sound_tracks]
+    whole = replace(
+        parts[0],
+        duration=max(part.duration for part in parts),
+        seeks_exactly=all(part.seeks_exactly for part in parts),
+        sound_tracks=tracks,
+        problems=[
+            f"{file.name}: {each}" for file, part in zip(atoms.files, parts, strict=True) for each in part.problems
+        ],
+    )
+    return whole, {track.index: Rank() for track in tracks}
+
+
+def _describe(path: Source) -> tuple[MediaInfo, dict[int, Rank]]:
     with open_media(path) as container:
         info = _read_headers(container)
+        ranks = {stream.index: _rank(stream) for stream in container.streams.audio}
+        if info.container in ("wav", "w64") and info.sound_tracks:
+            info = with_origination(first_file(path), info, container.streams.audio[0].sample_rate)
         info = replace(info, seeks_exactly=_seeks_exactly(path, info))
         claimed = header_duration(container, info.origin)
     if info.video_track is None and not info.sound_tracks:
@@ -61,16 +83,13 @@ def probe(path: Path, sound_track: int | None = None) -> MediaInfo:
     info = replace(info, duration=round(duration, 3))
     if shortfall := truncation_message(path, info, claimed):
         info.problems.append(shortfall)
-    return replace(info, sound_track=_chosen_track(path, info, sound_track))
+    if info.video_codec in GOP_CODECS and not info.timecode:
+        info = replace(info, timecode=gop_timecode(path, info))
+    return info, ranks
 
 
-def _chosen_track(path: Path, info: MediaInfo, asked: int | None) -> int | None:
-    indexes = [track.index for track in info.sound_tracks]
-    if asked is None:
-        return track_with_speech(path, info) if len(indexes) > 1 else next(iter(indexes), None)
-    if asked not in indexes:
-        raise NoSuchTrack(f"{path.name} has no sound track {asked}. It has: {', '.join(map(str, indexes)) or 'none'}.")
-    return asked
+def _rank(stream: av.AudioStream) -> Rank:
+    return Rank(bool(stream.disposition & _SECONDARY_TRACK), not stream.disposition & Disposition.default)
 
 
 def _read_headers(container: InputContainer) -> MediaInfo:
@@ -135,14 +154,14 @@ def _with_pictures(info: MediaInfo, video: av.VideoStream, frame: av.VideoFrame)
     )
 
 
-def _seeks_exactly(path: Path, info: MediaInfo) -> bool:
+def _seeks_exactly(path: Source, info: MediaInfo) -> bool:
     """Returns whether FFmpeg's seeks can be trusted.
 
     Without an index or a steady size of packet, FFmpeg guesses the place and labels it with the time asked for.
     """
     if info.container == "mxf":  # the index is at the end, and so is lost when the file is cut short
-        with path.open("rb") as file:
-            file.seek(max(0, path.stat().st_size - _MXF_FOOTER_BYTES))
+        with open_bytes(path) as file:
+            file.seek(max(0, size_of(path) - _MXF_FOOTER_BYTES))
             return _MXF_LAST_PACK in file.read()
     if info.container in ("wav", "w64"):
         return all(track.codec.startswith("pcm") for track in info.sound_tracks)

@@ -8,8 +8,13 @@ from analysis.media.info import MediaInfo
 from analysis.timeline import Seconds
 
 _LABEL = re.compile(r"(\d\d)[:;](\d\d)[:;](\d\d)([:;.,])(\d\d\d?)")
-_AUDIO_ONLY_FRAME_RATE = 25.0  # frames a second; sound alone has none, and edit suites must be given some
+AUDIO_ONLY_FRAME_RATE = 25.0  # frames a second; sound alone has none, and edit suites must be given some
 _ROUNDING_FRAMES = 0.05  # since times are stored to the millisecond
+
+
+def is_ntsc(rate: float) -> bool:
+    """Returns whether this is 29.97 or 59.94 frames a second, the rates that have drop-frame labels."""
+    return round(rate) % 30 == 0 and abs(rate * 1.001 - round(rate)) < 0.005
 
 
 @dataclass(frozen=True)
@@ -23,11 +28,18 @@ class Timecode:
     @classmethod
     def of(cls, info: MediaInfo) -> "Timecode":
         """Returns the recording's own timecode, or one that counts from 00:00:00:00 if it has none."""
-        rate = info.frame_rate or _AUDIO_ONLY_FRAME_RATE
-        ntsc = round(rate) % 30 == 0 and abs(rate * 1.001 - round(rate)) < 0.005
+        rate = info.frame_rate or info.timecode_rate or AUDIO_ONLY_FRAME_RATE
         label = _LABEL.fullmatch(info.timecode)
-        drop_frame = ntsc and (not label or label[4] != ":")
+        drop_frame = is_ntsc(rate) and (not label or label[4] != ":")
         return cls(rate, drop_frame).starting_at(info.timecode if label else "00:00:00:00")
+
+    def for_sound(self, info: MediaInfo) -> "Timecode":
+        """Returns the timecode that an edit suite which counts like this gives to sound without pictures."""
+        if info.timecode_rate:
+            return Timecode.of(info)
+        if info.time_reference:
+            return Timecode(self.rate, self.drop_frame, floor(info.time_reference * self.rate + _ROUNDING_FRAMES))
+        return self.starting_at(Timecode.of(info).at(0))
 
     def starting_at(self, label: str) -> "Timecode":
         return Timecode(self.rate, self.drop_frame, self.number_of(label))

@@ -1,75 +1,118 @@
-"""Chooses the sound track that carries the programme's speech."""
+"""Chooses what is heard: every microphone of one programme, and nothing of another."""
 
-from collections import defaultdict
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations, islice
+from typing import NamedTuple
 
-import av
 import numpy as np
-from av.container import InputContainer
-from av.stream import Disposition, Stream
 
-from analysis.media.audio import SAMPLE_RATE, resampled_blocks
-from analysis.media.container import open_media
-from analysis.media.downmix import Samples, to_mono
-from analysis.media.info import MediaInfo
-from analysis.media.packets import DamageLog, decode, demux
+from analysis.errors import NewsreelError
+from analysis.media.crosstalk import Sound, are_in_unison, has_own_speaker, is_copy, speak_at_once, would_mask
+from analysis.media.excerpts import COVERED_SECONDS, TrackExcerpt, excerpts, with_any_sound
+from analysis.media.info import MediaInfo, Signal, Track
+from analysis.media.sources import Source
 
-_EXCERPT_COUNT = 8
-_EXCERPT_SECONDS = 4
-_MAX_EXCERPT_PACKETS = 50_000  # in case an excerpt's clock stands still
-_MIN_SPEECH_SHARE = 0.5  # a track with this share of the best one's speech is as good
-_SECONDARY_TRACK = Disposition.visual_impaired | Disposition.descriptions | Disposition.comment | Disposition.dub
+_GLANCES = 3  # excerpts, which settle it if a lone track's channels are in unison in all of them
+_MIN_SPEECH_SHARE = 0.5  # a signal with this share of the best one's speech is as good
+_FRONT_CHANNELS = ("FL", "FR", "FC")
 
 
-def track_with_speech(path: Path, info: MediaInfo) -> int:
-    """Chooses a track by running VAD on excerpts from all through the file.
-
-    Among tracks with speech, the broadcaster's main one wins.
-    """
-    with open_media(path) as container:
-        streams = [container.streams[track.index] for track in info.sound_tracks]
-        excerpts = _excerpts(container, streams, info)
-        speech = {stream.index: _speech_frames(excerpts[stream.index]) for stream in streams}
-        if not any(speech.values()):
-            speech = {index: float(np.abs(samples).sum()) for index, samples in excerpts.items()}
-        candidates = [stream for stream in streams if speech[stream.index] >= _MIN_SPEECH_SHARE * max(speech.values())]
-        return min(candidates, key=_priority).index
+class NoSuchTrack(NewsreelError):
+    """The sound track that was asked for is not in the file."""
 
 
-def _priority(stream: Stream) -> tuple[bool, bool]:
-    return bool(stream.disposition & _SECONDARY_TRACK), not stream.disposition & Disposition.default
+class Rank(NamedTuple):
+    """A rank is what a file's flags say of a track. The lowest comes first."""
+
+    is_secondary: bool = False  # audio description, a commentary or a dub
+    is_not_default: bool = False
 
 
-def _excerpts(container: InputContainer, streams: list[Stream], info: MediaInfo) -> dict[int, Samples]:
-    count = _EXCERPT_COUNT if info.duration > _EXCERPT_COUNT * _EXCERPT_SECONDS else 1
-    seconds = _EXCERPT_COUNT * _EXCERPT_SECONDS / count
-    parts: dict[int, list[Samples]] = {stream.index: [np.zeros(0, np.float32)] for stream in streams}
-    for step in range(count):
-        if count > 1:
-            with suppress(av.FFmpegError):
-                container.seek(int((info.origin + info.duration * (step + 0.5) / count) * av.time_base))
-        read = _read(container, streams, seconds)
-        for stream in streams:
-            stream.codec_context.flush_buffers()
-            frames = decode(stream, read[stream.index], DamageLog("sound", None))
-            parts[stream.index] += [block for _, block in resampled_blocks(frames, SAMPLE_RATE, to_mono)]
-    return {index: np.concatenate(found) for index, found in parts.items()}
+def with_chosen_sound(info: MediaInfo, name: str, chosen: Sequence[Signal]) -> MediaInfo:
+    """Returns the description with the sound that a person has chosen. A whole track stands for its channels."""
+    if unknown := [signal for signal in chosen if signal not in info.signals]:
+        known = ", ".join(str(track.index) for track in info.sound_tracks) or "none"
+        raise NoSuchTrack(f"{name} has no sound track {unknown[0]}. It has: {known}.")
+    heard = sorted({signal for signal in chosen if not signal.channel or Signal(signal.track) not in chosen})
+    return _hearing(info, heard[0], heard)
 
 
-def _read(container: InputContainer, streams: list[Stream], seconds: float) -> dict[int, list[av.Packet]]:
-    read: dict[int, list[av.Packet]] = defaultdict(list)
-    for _, packet in zip(range(_MAX_EXCERPT_PACKETS), demux(container, streams), strict=False):
-        own = read[packet.stream_index]
-        own.append(packet)
-        if abs((packet.pts or 0) - (own[0].pts or 0)) * packet.time_base > seconds:
-            break
-    return read
+def with_programme_sound(source: Source, info: MediaInfo, ranks: dict[int, Rank]) -> MediaInfo:
+    """Returns the description with the sound that excerpts from all through the file speak for."""
+    if not info.sound_tracks:
+        return info
+    first, taken = info.sound_tracks[0], excerpts(source, info)
+    is_alone, plain = len(info.sound_tracks) == 1, replace(info, sound_track=first.index)
+    if is_alone and not first.is_divisible:
+        return plain
+    glances = list(islice(taken, _GLANCES))
+    if is_alone and first.channels == 2 and all(are_in_unison(*each[first.index].samples[1:]) for each in glances):
+        return plain
+    found = [*glances, *taken]
+    sounds = dict(each for track in info.sound_tracks for each in _signals(track, [one[track.index] for one in found]))
+    if len(sounds) == 1:
+        return plain
+    tracks, main = {track.index: track for track in info.sound_tracks}, _main(sounds, ranks)
+    heard, silent, others = [main], [], []
+    for signal, sound in sounds.items():
+        is_extra = ranks[signal.track].is_secondary and signal.track != main.track
+        if signal == main or is_extra or not _made_alike(tracks[signal.track], tracks[main.track]):
+            continue
+        if sound.is_silent and not sound.speech.any():
+            silent.append(signal)
+        elif any(speak_at_once(sound, sounds[each]) for each in heard):
+            others.append(signal)
+        elif _adds_to(sound, [sounds[each] for each in heard]):
+            heard.append(signal)
+    if silent and info.duration > COVERED_SECONDS:  # An interviewer may ask nothing in any of the excerpts.
+        heard += with_any_sound(source, silent)
+    return replace(_hearing(info, main, sorted(heard)), other_programmes=others)
 
 
-def _speech_frames(samples: Samples) -> float:
-    if np.abs(samples).max(initial=0.0) < 1e-3:
-        return 0.0
-    from analysis.speech.windows import speech_windows  # here, so that probing a plain file loads no ONNX Runtime
+def _hearing(info: MediaInfo, main: Signal, heard: list[Signal]) -> MediaInfo:
+    return replace(info, sound_track=main.track, sound_mix=[] if heard == [Signal(main.track)] else heard)
 
-    return sum(float(window.speech.sum()) for window in speech_windows([samples]))
+
+def _signals(track: Track, found: list[TrackExcerpt]) -> Iterator[tuple[Signal, Sound]]:
+    """Yields the track whole or, if its downmix would muddle or lose speech, each of its channels."""
+
+    def sound(signal: Signal) -> tuple[Signal, Sound]:
+        return signal, Sound([each.of(signal) for each in found])
+
+    channels = dict(map(sound, track.channel_signals if track.is_divisible else []))
+    live = [each for each in channels.values() if not each.is_silent]
+    is_split = any(not is_copy(*pair) and speak_at_once(*pair) for pair in combinations(live, 2))
+    if is_split or _is_not_surround(found[0].names, list(channels.values())):
+        yield from channels.items()
+    else:
+        yield sound(Signal(track.index))
+
+
+def _is_not_surround(names: list[str], channels: list[Sound]) -> bool:
+    """Tools label any six channels 5.1, although they may be six microphones. Surround keeps its speech in front."""
+    named = list(zip(names, channels, strict=False))
+    front = [sound for name, sound in named if name in _FRONT_CHANNELS]
+    behind = (sound for name, sound in named if name not in _FRONT_CHANNELS)
+    return "FC" in names and any(all(has_own_speaker(sound, each) for each in front) for sound in behind)
+
+
+def _main(sounds: dict[Signal, Sound], ranks: dict[int, Rank]) -> Signal:
+    """Among the signals with speech, the broadcaster's main one wins, and then the first."""
+    amounts = {signal: float(sound.speech.sum()) for signal, sound in sounds.items()}
+    if not any(amounts.values()):
+        amounts = {signal: float(np.abs(np.concatenate(sound.excerpts)).sum()) for signal, sound in sounds.items()}
+    candidates = [signal for signal in sounds if amounts[signal] >= _MIN_SPEECH_SHARE * max(amounts.values())]
+    return min(candidates, key=lambda signal: ranks[signal.track])
+
+
+def _made_alike(one: Track, other: Track) -> bool:
+    """One recorder's tracks share their codec and language. Others are versions of the programme."""
+    languages = {one.language, other.language} - {""}
+    return one.codec == other.codec and len(languages) < 2
+
+
+def _adds_to(sound: Sound, heard: list[Sound]) -> bool:
+    if any(is_copy(sound, each) for each in heard):
+        return False
+    return sound.has_speech or (bool(heard[0].speech.any()) and not would_mask(sound, heard[0]))

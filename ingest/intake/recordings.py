@@ -3,12 +3,17 @@
 import os
 
 from analysis.captions.sidecars import sidecars_of
-from ingest.intake import pairing
+from analysis.media.dvd import title_name
+from ingest.intake import joining, pairing
+from ingest.intake.files import readable
+from ingest.intake.parts import whole_of
 from ingest.intake.provenance import forget_unrelated_predecessor, supersedes
 from ingest.intake.registration import register
 from ingest.queue.leases import Lease
 from ingest.stages.captions import captions_of
 from ingest.stages.media import probed
+from ingest.stages.speech import SPEECH
+from library import results
 from library.models import Copy, Original, Recording
 from library.removal import absorb
 
@@ -16,21 +21,56 @@ from library.removal import absorb
 def enter_recording(original: Original, lease: Lease) -> None:
     """A file that cannot be read leaves no recording behind."""
     is_media, kind = original.kind == Original.Kind.MEDIA, original.recordings.values_list("kind", flat=True).first()
-    if kind is None and is_media:
+    if (parts := whole_of(original))[0] != original:
+        return  # Its first part has just arrived, and will take it in.
+    has_new_parts = parts != original.parts()
+    if is_media and (kind is None or has_new_parts):
         lease.begin("Looking at the file")
-        kind = probed(original, original.sound_track).kind
+        kind = probed(tuple(parts), () if has_new_parts else original.chosen_sound).kind
     elif kind is None:
         forget_unrelated_predecessor(original, captions_of(original))
     versions = Recording.objects.filter(original=original.replaces_id)
     superseded = [each for each in versions if is_media or supersedes(captions_of(original), each)]
     details = {"original": original, "name": original.name, "kind": kind or Recording.Kind.CAPTIONS}
+    starts = joining.starts_of(parts)
     with lease.saving():
         recording, _ = Recording.objects.get_or_create(id=original.recording_id, defaults=details)
         for earlier in superseded:
             absorb(earlier, recording)
+        if has_new_parts:
+            joining.join(recording, parts, starts)
+    if parts[1:]:
+        joining.inherit_details(original, parts[1:])
     if is_media:
+        _name_after_disc(recording)
         _register_sidecars(original)
         pairing.pair(recording)
+
+
+def is_misread(original: Original) -> bool:
+    """Returns whether an upgrade has found that its recording lacks a part, or was recognised from other sound."""
+    recording = original.recordings.first() if original.kind == Original.Kind.MEDIA else None
+    if not recording or not original.source():
+        return False
+    if whole_of(original) != original.parts() or _disc_name(original) not in ("", recording.name):
+        return True
+    info, rows = results.MEDIA.of(recording), {row.name: row for row in recording.results.defer("json")}
+    if not (info and info.sound_mix and (speech := rows.get(results.SPEECH.name))):
+        return False
+    return speech.inputs != SPEECH.inputs(
+        {name: row.checksum for name, row in rows.items()}, SPEECH.config_key(recording)
+    )
+
+
+def _disc_name(original: Original) -> str:
+    """An upload has none, since it comes without its folder."""
+    copies = (copy for copy in original.copies.order_by("id") if not copy.uploaded and copy.is_intact())
+    return next((readable(title_name(copy.path)) for copy in copies), "")
+
+
+def _name_after_disc(recording: Recording) -> None:
+    if name := _disc_name(recording.original):
+        Recording.objects.filter(id=recording.id).exclude(name=name).update(name=name, published="")
 
 
 def _register_sidecars(media: Original) -> None:

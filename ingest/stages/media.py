@@ -4,24 +4,26 @@ from dataclasses import asdict
 from functools import lru_cache
 
 from analysis.documents.metadata import Metadata, from_name, from_tags, merge_metadata
-from analysis.media.info import MediaInfo
+from analysis.media.info import MediaInfo, Signal
+from analysis.media.notices import notices
 from analysis.media.probe import probe
 from ingest.intake.provenance import catalogued, with_earlier
 from ingest.models import Phase
-from ingest.stage import MEDIA_KINDS, TIMED_KINDS, Kind, RecordingContext, RecordingStage, path_of
+from ingest.stage import MEDIA_KINDS, TIMED_KINDS, Kind, RecordingContext, RecordingStage, source_of
 from library import results
 from library.models import Original
 
 
 @lru_cache(maxsize=1)
-def probed(original: Original, sound_track: int | None) -> MediaInfo:
+def probed(parts: tuple[Original, ...], sound: tuple[Signal, ...]) -> MediaInfo:
     """The result is kept, since making the recording and its first stage both ask."""
-    return probe(path_of(original), sound_track)
+    return probe(source_of(parts), sound)
 
 
 def _media(context: RecordingContext) -> MediaInfo:
-    info = probed(context.recording.original, context.config)
-    context.notices += info.problems
+    original = context.recording.original
+    info = probed(tuple(original.parts()), original.chosen_sound)
+    context.notices += notices(original.name, info)
     return info
 
 
@@ -47,14 +49,14 @@ def _waveform(context: RecordingContext) -> list[int]:
 
 MEDIA = RecordingStage(
     result=results.MEDIA,
-    version=1,
+    version=2,
     label="Looking at the file",
     subject="technical details",
     cost=0.0001,
     kinds=MEDIA_KINDS,
     phases=(Phase.READ, Phase.UPGRADE),
     compute=_media,
-    config_key=lambda recording: recording.original.sound_track,
+    config_key=lambda recording: recording.original.sound_mix or recording.original.sound_track,
     reads_original=True,
     essential=True,
 )

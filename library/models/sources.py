@@ -1,12 +1,16 @@
 """The files that were taken in, and the recordings that they hold."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote, unquote_to_bytes
 
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
+
+from analysis.media.info import Signal
+from analysis.media.sources import Atoms, Concatenation, Source
 
 ID_LENGTH = 16  # hexadecimal digits
 DETAILS = ("title", "source", "programme", "date")  # of a recording, besides those of a user's own catalogue
@@ -27,6 +31,8 @@ class Original(models.Model):
     added_at = models.DateTimeField(default=timezone.now)
     language = models.CharField(max_length=12, blank=True)  # fixed by a person; empty means detect it
     sound_track = models.IntegerField(null=True)  # chosen by a person
+    sound_mix = models.JSONField(default=list)  # `Signal`s that a person chose instead of one whole track
+    clip_uid = models.CharField(max_length=80, blank=True, db_index=True)  # of an OP-Atom file's material package
     deleted = models.BooleanField(default=False)  # kept so that a watched folder does not bring it back
     replaces = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")  # an earlier state of the file
     catalogued = models.JSONField(default=dict)  # all that manifests have said of it, as `Metadata`
@@ -37,6 +43,11 @@ class Original(models.Model):
     @property
     def recording_id(self) -> str:
         return self.checksum[:ID_LENGTH]
+
+    @property
+    def chosen_sound(self) -> tuple[Signal, ...]:
+        whole = () if self.sound_track is None else (Signal(self.sound_track),)
+        return tuple(Signal(*each) for each in self.sound_mix) or whole
 
     def is_in_use(self) -> bool:
         return self.recordings.exists() or self.aliases.exists()
@@ -49,6 +60,28 @@ class Original(models.Model):
     def path(self) -> Path | None:
         """Returns a copy that is there and unchanged, or None when the original is offline."""
         return next((copy.path for copy in self.copies.all() if copy.is_intact()), None)
+
+    def parts(self) -> list["Original"]:
+        """Returns the files of its recording in order, which are several for a DVD's title or an OP-Atom clip."""
+        later = Alias.objects.filter(recording__original=self, part__isnull=False).select_related("original")
+        return [self, *(alias.original for alias in later.order_by("part"))]
+
+    def source(self) -> Source | None:
+        """Returns where to read its recording, or None while any of that is offline."""
+        return self.source_of(self.parts())
+
+    @staticmethod
+    def source_of(parts: Sequence["Original"]) -> Source | None:
+        paths = tuple(path for part in parts if (path := part.path()))
+        if len(paths) < len(parts):
+            return None
+        return paths[0] if len(paths) == 1 else Atoms(paths) if parts[0].clip_uid else Concatenation(paths)
+
+    @staticmethod
+    def lacking_a_part() -> set[str]:
+        """Returns the checksums of those whose recording has a later part that is offline."""
+        later = Alias.objects.exclude(part=None).select_related("recording").prefetch_related("original__copies")
+        return {alias.recording.original_id for alias in later.iterator(chunk_size=500) if not alias.original.path()}
 
 
 class Copy(models.Model):
@@ -144,11 +177,13 @@ class Recording(models.Model):
 
 
 class Alias(models.Model):
-    """Captions that are part of a media's recording, or an earlier state of its file, under the id they have alone."""
+    """A recording's captions, later parts or earlier states, under the id that each has alone."""
 
     id = models.CharField(max_length=ID_LENGTH, primary_key=True)
     recording = models.ForeignKey(Recording, models.CASCADE, related_name="aliases")
     original = models.ForeignKey(Original, models.CASCADE, related_name="aliases")
+    part = models.IntegerField(null=True)  # its place after the first file, if the recording is read from it
+    start = models.FloatField(default=0)  # where the recording that it once was now starts
 
     def __str__(self) -> str:
         return self.id

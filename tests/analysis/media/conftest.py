@@ -23,8 +23,8 @@ class Reading:
 
 @pytest.fixture
 def read():
-    def reading(path, start=0.0, sound_track=None):
-        info = probe(path, sound_track)
+    def reading(path, start=0.0, sound=()):
+        info = probe(path, sound)
         problems = list(info.problems)
         beeps = [start + at for at in beep_times(decode_audio(path, info, start, problems))]
         shown = (

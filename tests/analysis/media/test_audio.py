@@ -6,6 +6,7 @@ from pytest import approx
 from analysis.media import limits
 from analysis.media.audio import SAMPLE_RATE, decode_audio, decode_query
 from analysis.media.container import NotMedia
+from analysis.media.info import Signal
 from analysis.media.limits import OverLimit
 from analysis.media.probe import NoSuchTrack, probe
 from analysis.media.waveform import waveform
@@ -110,11 +111,11 @@ def test_audio_description_gives_way_to_the_programme(tmp_path, speech):
 
 def test_users_can_choose_another_track(read, tmp_path):
     path = write_media(tmp_path / "tracks.mkv", Audio(beeps(3, 1)), Audio(beeps(3, 2), tags={"language": "spa"}))
-    reading = read(path, sound_track=1)
+    reading = read(path, sound=[Signal(1)])
     assert reading.beeps == approx([2], abs=0.1)
     assert [track.language for track in reading.info.sound_tracks] == ["", "spa"]
     with pytest.raises(NoSuchTrack, match="It has: 0, 1"):
-        probe(path, sound_track=5)
+        probe(path, [Signal(5)])
 
 
 BROWSERS = {

@@ -4,6 +4,7 @@ from pytest import approx
 from analysis.media import clips
 from analysis.media.clips import NothingToRender, render
 from analysis.media.frames import decode_frames
+from analysis.media.info import Signal
 from analysis.media.limits import OverLimit
 from analysis.media.probe import probe
 from analysis.timeline import Span
@@ -44,7 +45,7 @@ def test_sound_and_pictures_do_not_drift_over_many_pieces(read, tmp_path, news):
 
 def test_a_clip_can_be_sound_alone_from_the_chosen_track(read, tmp_path):
     path = write_media(tmp_path / "two.mov", Video(cards(3)), Audio(beeps(3, 1)), Audio(beeps(3, 2)))
-    render([(path, Span(0.5, 9))], tmp_path / "clip.m4a", audio_only=True, infos={path: probe(path, sound_track=2)})
+    render([(path, Span(0.5, 9))], tmp_path / "clip.m4a", audio_only=True, infos={path: probe(path, [Signal(2)])})
     clip = read(tmp_path / "clip.m4a")
     assert (clip.info.kind, clip.info.duration, clip.beeps) == ("audio", approx(2.5, abs=0.05), approx([1.5], abs=0.01))
 
