@@ -2,6 +2,8 @@
 
 from dataclasses import asdict
 
+from django.db.models import QuerySet
+
 from analysis.documents.metadata import Metadata, merge_metadata
 from analysis.media.probe import probe
 from analysis.timeline import Seconds
@@ -16,8 +18,12 @@ _MAX_LENGTH_ERROR_SECONDS = 5.0  # of a long program stream, which is measured b
 
 def starts_of(files: list[Original]) -> dict[Original, Seconds]:
     """Returns where each later file that has a recording of its own starts in the whole. It reads the files."""
-    alone = [(place, file) for place, file in enumerate(files) if place and file.recordings.exists()]
+    alone = [(place, file) for place, file in enumerate(files) if place and _own_recordings(file).exists()]
     return {file: 0.0 if file.clip_uid else _start(files[:place], file) for place, file in alone}
+
+
+def _own_recordings(file: Original) -> QuerySet[Recording]:
+    return Recording.objects.filter(original__in=(file.pk, file.replaces_id))
 
 
 def _start(before: list[Original], file: Original) -> Seconds:
@@ -33,7 +39,7 @@ def join(recording: Recording, files: list[Original], starts: dict[Original, Sec
     lead = files[0]
     recording.aliases.update(part=None)
     for place, file in enumerate(files[1:], 1):
-        for alone in file.recordings.all():
+        for alone in _own_recordings(file):
             absorb(alone, recording, starts.get(file, 0.0))
         details = {"recording": recording, "original": file, "part": place}
         Alias.objects.update_or_create(id=file.recording_id, defaults=details)

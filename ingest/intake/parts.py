@@ -31,24 +31,31 @@ def with_its_parts(path: Path) -> list[Path]:
 
 def whole_of(original: Original) -> list[Original]:
     """Returns the files that its recording should now be made of, in order. Most media is its own whole."""
-    known = _joined(original)
     if original.kind != Original.Kind.MEDIA:
-        return known
+        return [original]
     if dvd.part_named(original.name):
-        return _title(known)
-    if atom := _atom_of(original):
-        return _clip(original, atom, known)
-    return known
+        whole = _title(_joined(original))
+    elif atom := _atom_of(original):
+        whole = _clip(original, atom, _joined(original))
+    else:
+        whole = _as_stored(original)
+    return [original if each == original else each for each in whole]  # The caller's own object sees any change.
+
+
+def _as_stored(original: Original) -> list[Original]:
+    alias = original.aliases.exclude(part=None).select_related("recording__original").first()
+    return (alias.recording.original if alias else original).parts()
 
 
 def _joined(original: Original) -> list[Original]:
     """Returns the files that it has been joined with. One that has grown takes the place of its earlier state."""
-    if alias := original.aliases.exclude(part=None).select_related("recording__original").first():
-        return alias.recording.original.parts()
-    earlier = original.replaces if original.kind == Original.Kind.MEDIA and not original.is_in_use() else None
-    if earlier and earlier.is_in_use():
-        return [original if each == earlier else each for each in _joined(earlier)]
-    return original.parts()
+    earlier = None if original.is_in_use() else original.replaces
+    latest = [part if part.path() else _grown(part) or part for part in _as_stored(earlier or original)]
+    return latest if original in latest else [original]
+
+
+def _grown(original: Original) -> Original | None:
+    return next((later for later in Original.objects.filter(replaces=original, deleted=False) if later.path()), None)
 
 
 def _copies() -> QuerySet[Copy]:
@@ -126,7 +133,7 @@ def _related(original: Original, atom: Atom) -> Iterator[tuple[Original, Atom]]:
             yield copy.original, other
     for own in filter(Copy.is_intact, original.copies.all()):
         card = "uploads" if own.uploaded else PurePosixPath(own.location).parent.parent.as_posix().strip(".")
-        near = Q(location__startswith=card, original__name__icontains=atom.clip_name)
+        near = Q(location__startswith=card, original__name__icontains=atom.path.stem[: len(atom.clip_name)])
         found = sorted(_copies().filter(near).order_by("-id"), key=lambda copy: copy.root != own.root)
         for copy in filter(Copy.is_intact, found):
             here, other = atom._replace(path=own.path), _atom_of(copy.original)
