@@ -144,7 +144,7 @@ class _Run:
         stamp = Stamp(self._recipes[stage], stage.inputs({name: row.checksum for name, row in rows.items()}, config))
         if self._is_fresh(stage, rows.get(name), stamp.inputs):
             return
-        if self._is_upgrade and stage.reads_original and not recording.original.path():
+        if self._is_upgrade and stage.reads_original and not recording.original.source():
             return  # the old result serves until the file is back
         self._make_way()
         self._lease.begin(stage.label)

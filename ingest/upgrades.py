@@ -166,7 +166,8 @@ def _stale(stage: Stage, only: Collection[str] | None) -> Iterable[tuple[str, st
 
 def _online(checksums: Iterable[str]) -> dict[str, bool]:
     batches = (Original.objects.filter(pk__in=some).prefetch_related("copies") for some in _in_batches(checksums))
-    return {original.pk: original.path() is not None for batch in batches for original in batch}
+    lacking = Original.lacking_a_part() if checksums else set()
+    return {each.pk: each.path() is not None and each.pk not in lacking for batch in batches for each in batch}
 
 
 def _in_batches(checksums: Iterable[str]) -> list[list[str]]:

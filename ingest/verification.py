@@ -78,7 +78,7 @@ def _derived_files(stage: RecordingStage, repair: bool) -> Iterator[Finding]:
         row = rows.select_related("recording__original").filter(id=row_id).first()
         if row and not _has_its_files(stage, row):
             original = row.recording.original
-            online = original.path() is not None
+            online = original.source() is not None
             if repair and online:
                 rows.filter(id=row_id).update(inputs="")
                 jobs.enqueue(original, Phase.REFINE)

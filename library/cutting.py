@@ -86,7 +86,7 @@ class _Cutter:
         """Listens once and keeps the answer, since a collection's page needs two for every clip."""
         if not (info := self._info):
             return edge.timed_gap
-        name = content_hash(_PAUSES_VERSION, self._recording.original_id, info.sound_track, edge)
+        name = content_hash(_PAUSES_VERSION, self._recording.original_id, info.sound_key, edge)
         kept = self._recording.folder / "pauses" / f"{name}.json"
         with suppress(OSError, ValueError):
             return Span(*json.loads(kept.read_bytes()))

@@ -40,6 +40,7 @@ def inventory(recordings: QuerySet[Recording], folders: bool = True) -> Iterator
     """A heading, and a row for each. Without `folders`, a path is the file's name alone."""
     own = [name for name in own_columns(recordings) if name.casefold() not in ("path", *DETAILS)]
     yield ["path", *DETAILS, *own, *_FACTS]
+    lacking = Original.lacking_a_part()
     rows = recordings.annotate(story_count=Count("stories")).prefetch_related("original__copies")
     for recording in rows.iterator(chunk_size=500):
         original = recording.original
@@ -56,7 +57,7 @@ def inventory(recordings: QuerySet[Recording], folders: bool = True) -> Iterator
             recording.kind,
             round(recording.length, 3) if recording.timed else "",
             recording.story_count,
-            "online" if original.path() else "offline",
+            "online" if original.path() and original.pk not in lacking else "offline",
             recording.added_at.date(),
             original.checksum,
         ]
@@ -65,7 +66,8 @@ def inventory(recordings: QuerySet[Recording], folders: bool = True) -> Iterator
 def offline_originals() -> list[str]:
     """The checksums of those that have recordings, and no copy where it was last seen."""
     used = Original.objects.filter(pk__in=Recording.objects.values("original")).prefetch_related("copies")
-    return [original.pk for original in used.iterator(chunk_size=500) if original.path() is None]
+    lacking = Original.lacking_a_part()
+    return [each.pk for each in used.iterator(chunk_size=500) if each.path() is None or each.pk in lacking]
 
 
 def own_columns(recordings: QuerySet[Recording]) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 
 from analysis.errors import NewsreelError
-from library.models import Recording, Story
+from library.models import Alias, Recording, Story
 
 
 class NoSuchRecording(NewsreelError):
@@ -19,6 +19,11 @@ def story_ref(recording: Recording, start: float) -> str:
 
 def recording_by_id(recording_id: str) -> Recording | None:
     return Recording.objects.filter(id=recording_id).first() or Recording.objects.filter(aliases=recording_id).first()
+
+
+def start_of(recording_id: str) -> float:
+    """Returns where a recording that has become a later part of another starts in that one, and otherwise 0."""
+    return Alias.objects.filter(id=recording_id).values_list("start", flat=True).first() or 0.0
 
 
 def recording_named(id_or_name: str, any_of_its_file: bool = False) -> Recording:
@@ -47,5 +52,5 @@ def story_by_ref(ref: str) -> Story | None:
 
 
 def time_in(ref: str) -> float | None:
-    time = ref.partition("@")[2] or "0"
-    return float(time) if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", time) else None
+    recording_id, _, time = ref.partition("@")
+    return start_of(recording_id) + float(time or 0) if re.fullmatch(r"([0-9]{1,9}(\.[0-9]+)?)?", time) else None

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import av
@@ -17,6 +16,7 @@ from analysis.captions.read import transcript_of_cues
 from analysis.media.container import open_media
 from analysis.media.info import MediaInfo
 from analysis.media.packets import demux, end_of, read_packets, time_of
+from analysis.media.sources import Source
 from analysis.text.language import language_code
 from analysis.timeline import Passage, Seconds, Transcript
 
@@ -28,7 +28,7 @@ _PROBE_POSITIONS = (0.0, 0.1, 0.3, 0.5, 0.7, 0.9)  # shares of a file at which t
 _PACKETS_PER_PROBE = 60
 
 
-def embedded_captions(path: Path, info: MediaInfo) -> Transcript | None:
+def embedded_captions(path: Source, info: MediaInfo) -> Transcript | None:
     """Returns the fullest captions in the language of the sound, or None if the file has none."""
     texts = [track.index for track in info.subtitle_tracks if track.codec in _TEXT_CODECS]
     line21 = [track.index for track in info.subtitle_tracks if track.codec == "eia_608"]
@@ -55,7 +55,7 @@ def embedded_captions(path: Path, info: MediaInfo) -> Transcript | None:
     return max(full, key=lambda each: (each.language == (spoken or "en"), len(each.words)), default=None)
 
 
-def _carries_captions(path: Path, info: MediaInfo) -> bool:
+def _carries_captions(path: Source, info: MediaInfo) -> bool:
     if info.video_codec not in _CEA608_VIDEO_CODECS or info.video_track is None:
         return False
     with open_media(path) as container:

@@ -10,6 +10,7 @@ import numpy as np
 from analysis.cores import threads
 from analysis.media.frames import Picture, decode_frames, to_picture
 from analysis.media.info import MediaInfo
+from analysis.media.sources import Source
 from analysis.timeline import Pictures, Progress, Seconds, no_progress
 from analysis.vision.keyframes import keyframe_file
 from analysis.vision.screen_text.classification import classify_text
@@ -23,7 +24,7 @@ JPEG_QUALITY = 82  # of 100
 
 
 def analyse_pictures(
-    path: Path, info: MediaInfo, folder: Path, progress: Progress = no_progress, problems: list[str] | None = None
+    path: Source, info: MediaInfo, folder: Path, progress: Progress = no_progress, problems: list[str] | None = None
 ) -> Pictures:
     """Writes the keyframes and their signatures into `folder`."""
     cv2.setNumThreads(threads())
@@ -54,7 +55,7 @@ def analyse_pictures(
 
 
 def frames_to_analyse(
-    path: Path, info: MediaInfo, problems: list[str] | None = None
+    path: Source, info: MediaInfo, problems: list[str] | None = None
 ) -> Iterator[tuple[Seconds, av.VideoFrame]]:
     """Yields frames, at high rates without those that no other depends on.
 

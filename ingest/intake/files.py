@@ -10,6 +10,7 @@ from django.conf import settings
 from analysis.captions.formats import is_captions
 from analysis.documents.readers import DOCUMENT_SUFFIXES
 from analysis.media.probe import MEDIA_SUFFIXES
+from ingest.intake.parts import is_accessory
 from library.models import Original
 
 _HINTS = {
@@ -42,6 +43,7 @@ def files_in(folder: Path, on_error: Callable[[OSError], None] | None = None) ->
         seen.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith(".") and not _is_ours(real, name))
         paths = [Path(parent, name) for name in names if not name.startswith(".")]
+        paths = [path for path in paths if not is_accessory(path)]
         yield from sorted(paths, key=lambda path: (path.suffix.lower() not in MEDIA_SUFFIXES, path))
 
 

@@ -62,7 +62,7 @@ def register(path: Path, root: Path) -> Arrival:
     kind, name = kind_of(path) or Original.Kind.MEDIA, readable(path.name)
     details: dict[str, Any] = {"kind": kind, "name": name, "size": status.st_size, "replaces": replaces}
     if replaces:
-        details |= {name: getattr(replaces, name) for name in ("catalogued", "language", "sound_track")}
+        details |= {name: getattr(replaces, name) for name in ("catalogued", "language", "sound_track", "sound_mix")}
     with transaction.atomic():
         original, new = Original.objects.get_or_create(checksum=checksum, defaults=details)
         known = not new and (original.is_in_use() or original.deleted)

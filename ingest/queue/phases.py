@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from analysis.documents.listings import listed_since
 from ingest.disk import DiskFull, check_room, is_full_disk
-from ingest.intake import documents, pairing, recordings
+from ingest.intake import documents, pairing, parts, recordings
 from ingest.models import Job, Phase
 from ingest.pipeline import explained, run_stages
 from ingest.queue import jobs
@@ -52,6 +52,9 @@ def _run_phase(original: Original, lease: Lease) -> list[str]:
     if phase == Phase.READ:
         if original.kind != Original.Kind.MEDIA and _is_left_to_media(original, lease):
             return []
+        if (lead := parts.whole_of(original)[0]) != original:
+            _then(lease, Phase.READ, lead)
+            return []
         if original.kind == Original.Kind.DOCUMENTS:
             skipped = documents.enter_documents(original, lease)
         else:
@@ -59,6 +62,8 @@ def _run_phase(original: Original, lease: Lease) -> list[str]:
     failures = run_stages(original, lease)
     media = original.recordings.first() if original.kind == Original.Kind.MEDIA else None
     if media and phase in (Phase.READ, Phase.RECOGNISE, Phase.UPGRADE) and pairing.pair(media):
+        _then(lease, Phase.READ, original)
+    if phase == Phase.UPGRADE and recordings.is_misread(original):
         _then(lease, Phase.READ, original)
     if (following := _after(phase, original)) is not None:
         _then(lease, following, original)

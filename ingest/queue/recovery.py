@@ -12,7 +12,7 @@ CHECK_EVERY = 3.0  # seconds
 
 
 def can_be_read(original: Original) -> bool:
-    if not (path := original.path()):
+    if not (path := original.path()) or not original.source():
         return False
     try:
         with path.open("rb") as file:

@@ -70,7 +70,7 @@ METADATA = RecordingStage(
     kinds=TIMED_KINDS,
     phases=(Phase.READ, Phase.UPGRADE),
     compute=_metadata,
-    config_key=lambda recording: (recording.original.name, asdict(catalogued(recording.original))),
+    config_key=lambda recording: (recording.name, asdict(catalogued(recording.original))),
 )
 PLAYABLE = RecordingStage(
     result=results.PLAYABLE,

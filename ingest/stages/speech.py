@@ -11,7 +11,7 @@ from library.models import Preference, Recording
 from library.results import RecordingResultType
 
 
-def _config(recording: Recording) -> tuple[str, int | None]:
+def _config(recording: Recording) -> tuple[str, object]:
     metadata = results.METADATA.of(recording)
     return recording.original.language or (metadata.language if metadata else ""), sound_track(recording)
 

@@ -14,6 +14,7 @@ from analysis.media.probe import probe
 from analysis.timeline import clock
 from ingest.intake.files import files_in, kind_of, readable, skipped_files
 from ingest.intake.pairing import candidates, media_beside
+from ingest.intake.parts import whole_of, with_its_parts
 from ingest.intake.registration import take_in
 from ingest.models import OPEN, Job, Phase
 from ingest.queue import estimates
@@ -48,7 +49,7 @@ class _Inputs:
                 below = Copy.objects.filter(location__startswith=f"{Copy.location_of(path.parent)}/")
                 yield from ((copy.path, path.parent) for copy in below if copy.is_intact())
             else:
-                yield path, None
+                yield from ((part, None) for part in with_its_parts(path) if part == path or part not in self.paths)
 
     def _readable_in(self, folder: Path) -> Iterator[Path]:
         skipped = []
@@ -74,7 +75,7 @@ def ingest(arguments: Namespace) -> bool:
         _estimate(inputs, phases)
         return inputs.failed
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    began, files, originals = timezone.now(), list(inputs), dict[str, Original]()
+    began, files, originals = timezone.now(), list(dict.fromkeys(inputs)), dict[str, Original]()
     with bar("Taking checksums") as progress:
         for number, (path, root) in enumerate(files):
             progress(number / len(files))
@@ -91,6 +92,7 @@ def ingest(arguments: Namespace) -> bool:
     # Captions beside a file that was named may have turned out to be a recording of their own.
     media = Recording.objects.filter(kind__in=MEDIA_KINDS, original__jobs__updated_at__gte=began).distinct()
     beside = {file.pk: file for each in media if each.original_id in originals for file in candidates(each)}
+    beside |= {lead.pk: lead for each in originals.values() for lead in whole_of(each)[:1]}
     if beside.keys() - originals.keys():
         originals |= beside
         run_jobs(set(originals), phases)
@@ -125,9 +127,10 @@ def _report(original: Original) -> None:
     stories = Story.objects.filter(recording__original=original).count()
     if recordings:
         recording_id = recordings[0].id if len(recordings) == 1 else "-"
-        print(recording_id, original.name, f"{stories} {'story' if stories == 1 else 'stories'}", sep="\t")
+        name = recordings[0].name if recordings[0].has_media else original.name
+        print(recording_id, name, f"{stories} {'story' if stories == 1 else 'stories'}", sep="\t")
         for notice in recordings[0].notices:
-            say(f"{original.name}: {notice}")
+            say(f"{name}: {notice}")
 
 
 def _estimate(inputs: _Inputs, phases: list[Phase]) -> None:

@@ -32,7 +32,8 @@ def status(arguments: Namespace) -> None:
     lines = [f"Running: {job.original}: {job.stage}, {job.share:.0%}" for job in state.running]
     lines += [f"Failed: {job.original.last_seen or job.original}: {job.error}" for job in jobs.failures()]
     lines += [f"In {folder}: {problem}" for folder, problems in watched_folders() for problem in problems]
-    lines += [f"Offline: {each.last_seen or each}" for each in Original.objects.in_bulk(offline_originals()).values()]
+    offline = [part for each in Original.objects.in_bulk(offline_originals()).values() for part in each.parts()]
+    lines += [f"Offline: {part.last_seen or part}" for part in offline if not part.path()]
     for line in lines:
         print(printable(line.replace("\n", " ")))
 

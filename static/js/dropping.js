@@ -1,5 +1,8 @@
 // Files chosen in a drop zone, or dropped anywhere on its page.
 
+// A DVD's menus and a card's icons, proxies and indexes are no programmes.
+const ACCESSORY = /\/((VIDEO_TS|VTS_\d\d_0)\.(VOB|IFO|BUP)|CONTENTS\/(CLIP|ICON|PROXY)|LASTCLIP\.TXT|msm\w+\.(mdb|pmr))$/i;
+
 export function onFiles(zone, take) {
   const chooser = zone.querySelector("input[type=file]");
   chooser.addEventListener("change", () => {
@@ -21,7 +24,7 @@ export function onFiles(zone, take) {
 }
 
 async function filesIn(entry) {
-  if (entry.name.startsWith(".")) return [];
+  if (entry.name.startsWith(".") || ACCESSORY.test(entry.fullPath)) return [];
   if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
   const reader = entry.createReader();
   const files = [];

@@ -14,7 +14,7 @@ from library import results
 from library.models import Collection, Paragraph, Recording, Story
 from library.playback import playable
 from library.quotations import ORIGINS
-from library.refs import story_at, time_in
+from library.refs import start_of, story_at, time_in
 from newsreel.links import moment_url
 from newsreel.web.errors import page
 from newsreel.web.files import subtitles
@@ -43,6 +43,8 @@ class Watching(MomentParameters):
 def recording_page(request: HttpRequest, recording_id: str) -> HttpResponse:
     """With a time, the story at that moment; without, the whole recording."""
     recording, wanted = find_recording(recording_id), parse_parameters(request, Watching)
+    if recording.id != recording_id and "t" in request.GET and (start := start_of(recording_id)):
+        return redirect(moment_url(recording.id, start + wanted.t, wanted.q, wanted.end and start + wanted.end))
     story = story_at(recording, wanted.t) if "t" in request.GET else None
     if story is None:
         return overview(request, recording)
