@@ -41,7 +41,7 @@ def excerpts(source: Source, info: MediaInfo) -> Iterator[dict[int, TrackExcerpt
     with ExitStack() as stack:
         opened = _opened(stack, source, [track.index for track in info.sound_tracks])
         for place in _PLACES[:1] if is_short else _PLACES:
-            found = {}
+            found: dict[int, tuple[Seconds | None, TrackExcerpt]] = {}
             for container, streams in opened:
                 if not is_short:
                     with suppress(av.FFmpegError):

@@ -18,7 +18,11 @@ def signal_name(signal: Signal, info: MediaInfo) -> str:
 
 
 def listed(signals: Sequence[Signal], info: MediaInfo) -> str:
-    *others, last = (signal_name(signal, info) for signal in signals)
+    names = [signal_name(signal, info) for signal in signals]
+    words = [name.split() for name in names]
+    if names[1:] and all(each[:-1] == words[0][:-1] and len(each) == 2 for each in words):  # "tracks 1, 2 and 3"
+        names = [f"{words[0][0]}s {words[0][1]}", *(number for _, number in words[1:])]
+    *others, last = names
     return f"{', '.join(others)} and {last}" if others else last
 
 

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from analysis.media.info import Signal
 from ingest.models import OPEN, Job, Phase
 from library.models import Original, Preference, Recording, Story
 from library.removal import trash_uploads
@@ -78,10 +79,10 @@ def set_paused(paused: bool) -> None:
         Job.objects.filter(Q(state__in=OPEN, urgent=True) if paused else Q(held=True)).update(held=paused)
 
 
-def reanalyse(original: Original, language: str, sound_track: int | None) -> None:
-    """Redoes whatever a changed language or sound track makes stale. Edits stay."""
+def reanalyse(original: Original, language: str, sound_track: int | None, sound_mix: list[Signal]) -> None:
+    """Redoes whatever another language or sound makes stale. Edits stay."""
     with transaction.atomic():
-        Original.objects.filter(pk=original.pk).update(language=language, sound_track=sound_track)
+        Original.objects.filter(pk=original.pk).update(language=language, sound_track=sound_track, sound_mix=sound_mix)
         enqueue(original, Phase.READ, urgent=True)
 
 

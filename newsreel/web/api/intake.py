@@ -23,6 +23,7 @@ from newsreel.web.errors import BadRequest, NotFound
 from newsreel.web.lookups import find_recording, find_row
 from newsreel.web.parameters import Paged, RowId, Text
 from newsreel.web.parts.labels import chosen_language
+from newsreel.web.parts.sounds import SoundChoice, sound_choices
 
 PAGE_SIZE = 100
 router = Router(tags=["Uploads and jobs"])
@@ -75,7 +76,14 @@ class Progress(Pause):
 
 class Analysis(BaseModel):
     language: Text = Field("", description="Empty to have it detected")
-    sound_track: int | None = Field(None, description="A stream's index. Null to have the one with speech chosen")
+    sound_track: int | None = Field(None, description="A stream's index, to hear that track alone")
+    sound_mix: list[Text] = Field(
+        [], description='The ids of tracks or channels to hear, such as ["0.2"]. With neither field, Newsreel chooses'
+    )
+
+
+class AnalysisState(Analysis):
+    sounds: list[SoundChoice]
 
 
 class Staleness(BaseModel):
@@ -134,16 +142,31 @@ def add_sample(request: HttpRequest) -> Status[Uploaded]:
         return _uploaded(store_upload(settings.SAMPLE.name, blocks, settings.SAMPLE.stat().st_size))
 
 
+@router.get("/recordings/{recording_id}/analysis", response=AnalysisState)
+def get_analysis(request: HttpRequest, recording_id: str) -> AnalysisState:
+    """What a person has fixed, and the tracks and channels that can be chosen."""
+    recording = find_recording(recording_id)
+    original, sounds = recording.original, sound_choices(results.MEDIA.of(recording))
+    mix = [str(signal) for signal in original.chosen_sound if original.sound_mix]
+    return AnalysisState(language=original.language, sound_track=original.sound_track, sound_mix=mix, sounds=sounds)
+
+
 @router.post("/recordings/{recording_id}/analysis", response={202: Analysis})
 def reanalyse(request: HttpRequest, recording_id: str, choices: Analysis) -> Status[Analysis]:
-    """Fixes the language or the sound track, and redoes what depends on them. Edits stay."""
+    """Fixes the language or what is heard, and redoes what depends on them. Edits stay."""
     recording, language = find_recording(recording_id), chosen_language(choices.language)
     info = results.MEDIA.of(recording)
     if choices.sound_track not in (None, *(track.index for track in (info.sound_tracks if info else []))):
         raise BadRequest("The recording has no such sound track.")
-    jobs.reanalyse(recording.original, language, choices.sound_track)
+    signals = {str(signal): signal for signal in (info.signals if info else [])}
+    if not signals.keys() >= set(choices.sound_mix):
+        raise BadRequest(f"The recording has no such track or channel. It has: {', '.join(signals) or 'none'}.")
+    if choices.sound_mix and choices.sound_track is not None:
+        raise BadRequest("Give either sound_track or sound_mix.")
+    mix = sorted({signals[name] for name in choices.sound_mix})
+    jobs.reanalyse(recording.original, language, choices.sound_track, mix)
     ask_for_speech([recording.original_id])
-    return Status(202, Analysis(language=language, sound_track=choices.sound_track))
+    return Status(202, Analysis(language=language, sound_track=choices.sound_track, sound_mix=[*map(str, mix)]))
 
 
 @router.delete("/recordings/{recording_id}/captions/{captions_id}", response={204: None})

@@ -15,6 +15,7 @@ from newsreel.web.pages.corrections import actions
 from newsreel.web.parameters import Deletion, Paged, parse_parameters
 from newsreel.web.parts.cards import Card, filmstrip, shots_of
 from newsreel.web.parts.labels import LANGUAGES
+from newsreel.web.parts.sounds import sound_choices, what_is_heard
 from newsreel.web.parts.timeline import timeline_of, waveform_path
 from search.results import HIDDEN_KINDS
 
@@ -43,6 +44,7 @@ def overview(request: HttpRequest, recording: Recording) -> HttpResponse:
             {"card": Card(story, query=query), "frames": filmstrip(story, shots[story.id], STRIP_FRAMES)}
             for story in found
         ]
+    info, files = results.MEDIA.of(recording), recording.original.parts()
     context = {
         "recording": recording,
         "q": query,
@@ -52,8 +54,12 @@ def overview(request: HttpRequest, recording: Recording) -> HttpResponse:
         "timeline": timeline_of(recording),
         "waveform": waveform_path(recording),
         "details": [*((field, getattr(recording, field)) for field in DETAILS), *recording.extra.items()],
-        "info": results.MEDIA.of(recording),
-        "offline": recording.original.path() is None,
+        "info": info,
+        "sounds": sound_choices(info),
+        "heard": what_is_heard(info),
+        "chosen_sounds": [str(signal) for signal in recording.original.chosen_sound],
+        "files": files,
+        "offline": not all(file.path() for file in files),
         "speechless": recording.stories.exists() and not recording.stories.filter(paragraphs__text__gt="").exists(),
         "work": work,
         "working": any(job.state in OPEN for job in work),
