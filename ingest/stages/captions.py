@@ -6,6 +6,7 @@ from pathlib import Path
 
 from analysis.captions.sidecars import SCRIPT_SUFFIX
 from analysis.errors import NewsreelError
+from analysis.media.teletext import teletext_notices
 from analysis.media.timecode import Timecode
 from analysis.timeline import Origin, Transcript
 from ingest.intake import pairing
@@ -64,6 +65,8 @@ def _read(context: RecordingContext) -> list[Transcript]:
         except NewsreelError as error:
             context.notices.append(str(error))
     found += [embedded_captions(context.path, info) or Transcript()]
+    if not any(each.words for each in found):
+        context.notices += teletext_notices(context.path, info)
     timecode = Timecode.of(info)
     tape_start = timecode.first_frame / timecode.rate
     return [
