@@ -38,6 +38,6 @@ def what_is_heard(info: MediaInfo | None) -> str:
     if not info or len(info.signals) < 2:
         return ""
     heard, count = listed(info.heard, info), len(info.sound_tracks)
-    if count > 1 and not any(signal.channel for signal in info.heard):
+    if count > len(info.heard) and not any(signal.channel for signal in info.heard):
         heard += f" of {count}"
     return f"{heard}, mixed" if info.heard[1:] else heard
