@@ -85,11 +85,18 @@ def is_copy(one: Sound, other: Sound) -> bool:
     """A quieter likeness is no copy: it may be the bleed in a microphone whose own speaker has yet to speak."""
     for mine, theirs in zip(one.excerpts, other.excerpts, strict=True):
         low, high = sorted((float(mine @ mine), float(theirs @ theirs)))
-        if high > len(mine) * AUDIBLE_LEVEL**2 and (
-            high > _MAX_COPY_POWER_RATIO * low or not are_in_unison(mine, theirs)
-        ):
+        if high <= len(mine) * AUDIBLE_LEVEL**2:
+            continue
+        if high > _MAX_COPY_POWER_RATIO * low or not are_in_unison(mine, np.roll(theirs, _lag(mine, theirs))):
             return False
     return True
+
+
+def _lag(one: Samples, other: Samples) -> int:
+    """Returns the samples by which the first trails the other, as it does when two encoders delay it differently."""
+    size = 1 << len(one).bit_length()
+    correlation = np.fft.irfft(np.fft.rfft(one, size) * np.fft.rfft(other, size).conj())
+    return (int(np.abs(correlation).argmax()) + size // 2) % size - size // 2
 
 
 def speak_at_once(one: Sound, other: Sound) -> bool:

@@ -49,7 +49,7 @@ def excerpts(source: Source, info: MediaInfo) -> Iterator[dict[int, TrackExcerpt
                         container.seek(int(at * av.time_base))
                 read = _read(container, list(streams.values()), COVERED_SECONDS if is_short else _EXCERPT_SECONDS)
                 found |= {index: _decoded(stream, read[stream.index]) for index, stream in streams.items()}
-            yield _aligned(found, COVERED_SECONDS if is_short else _MAX_SKEW_SECONDS)
+            yield _aligned(found, is_short)
 
 
 def _opened(stack: ExitStack, source: Source, tracks: Collection[int]) -> list[tuple[InputContainer, dict[int, Any]]]:
@@ -85,20 +85,21 @@ def _decoded(stream: Any, packets: list[av.Packet]) -> tuple[Seconds | None, Tra
     return blocks[0][0] if blocks else None, TrackExcerpt(samples, stated)
 
 
-def _aligned(found: dict[int, tuple[Seconds | None, TrackExcerpt]], max_skew: Seconds) -> dict[int, TrackExcerpt]:
+def _aligned(found: dict[int, tuple[Seconds | None, TrackExcerpt]], is_whole: bool) -> dict[int, TrackExcerpt]:
+    """Tracks are interleaved in pieces, so after a seek each starts and ends at its own time."""
     first = min((at for at, _ in found.values() if at is not None), default=0.0)
-    leads = {
-        index: round((at - first) * SAMPLE_RATE) if at is not None and at - first < max_skew else 0
-        for index, (at, _) in found.items()
-    }
-    length = max(leads[index] + each.samples.shape[1] for index, (_, each) in found.items())
-    margins = {
-        index: (leads[index], length - leads[index] - each.samples.shape[1]) for index, (_, each) in found.items()
-    }
-    return {
-        index: each._replace(samples=np.pad(each.samples, ((0, 0), margins[index])))
-        for index, (_, each) in found.items()
-    }
+    reach, spans = COVERED_SECONDS if is_whole else _MAX_SKEW_SECONDS, {}
+    for index, (at, excerpt) in found.items():
+        lead = round((at - first) * SAMPLE_RATE) if at is not None and at - first < reach else 0
+        spans[index] = range(lead, lead + excerpt.samples.shape[1])
+    length, present = max(span.stop for span in spans.values()), [span for span in spans.values() if span] or [range(0)]
+    common = range(max(span.start for span in present), min(span.stop for span in present))
+    kept = slice(None) if is_whole or 2 * len(common) < length else slice(common.start, common.stop)
+    aligned = {}
+    for index, (_, excerpt) in found.items():
+        margins = spans[index].start, length - spans[index].stop
+        aligned[index] = excerpt._replace(samples=np.pad(excerpt.samples, ((0, 0), margins))[:, kept])
+    return aligned
 
 
 def with_any_sound(source: Source, signals: Collection[Signal]) -> set[Signal]:

@@ -40,6 +40,7 @@ _MXF_LAST_PACK = bytes.fromhex("060e2b34020501010d01020101110100")  # the key of
 _MXF_FOOTER_BYTES = 1 << 20
 _DEFAULT_FRAME_RATE = 25.0  # frames a second
 _SECONDARY_TRACK = Disposition.visual_impaired | Disposition.descriptions | Disposition.comment | Disposition.dub
+_DESCRIPTION_LANGUAGES = ("qad", "nar")  # codes with which broadcasters mark audio description
 
 
 def probe(path: Source, sound: Sequence[Signal] = ()) -> MediaInfo:
@@ -89,7 +90,8 @@ def _describe(path: Source) -> tuple[MediaInfo, dict[int, Rank]]:
 
 
 def _rank(stream: av.AudioStream) -> Rank:
-    return Rank(bool(stream.disposition & _SECONDARY_TRACK), not stream.disposition & Disposition.default)
+    is_secondary = bool(stream.disposition & _SECONDARY_TRACK) or stream.language in _DESCRIPTION_LANGUAGES
+    return Rank(is_secondary, not stream.disposition & Disposition.default)
 
 
 def _read_headers(container: InputContainer) -> MediaInfo:

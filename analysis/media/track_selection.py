@@ -91,10 +91,12 @@ def _signals(track: Track, found: list[TrackExcerpt]) -> Iterator[tuple[Signal, 
 
 def _is_not_surround(names: list[str], channels: list[Sound]) -> bool:
     """Tools label any six channels 5.1, although they may be six microphones. Surround keeps its speech in front."""
-    named = list(zip(names, channels, strict=False))
-    front = [sound for name, sound in named if name in _FRONT_CHANNELS]
-    behind = (sound for name, sound in named if name not in _FRONT_CHANNELS)
-    return "FC" in names and any(all(has_own_speaker(sound, each) for each in front) for sound in behind)
+    named = dict(zip(names, channels, strict=False))
+    if named.keys().isdisjoint(("FC", "LFE")):  # The downmix then treats all channels alike.
+        return False
+    front = [sound for name, sound in named.items() if name in _FRONT_CHANNELS]
+    behind = (sound for name, sound in named.items() if name not in _FRONT_CHANNELS)
+    return any(all(has_own_speaker(sound, each) for each in front) for sound in behind)
 
 
 def _main(sounds: dict[Signal, Sound], ranks: dict[int, Rank]) -> Signal:
@@ -107,12 +109,13 @@ def _main(sounds: dict[Signal, Sound], ranks: dict[int, Rank]) -> Signal:
 
 
 def _made_alike(one: Track, other: Track) -> bool:
-    """One recorder's tracks share their codec and language. Others are versions of the programme."""
+    """One recorder's tracks share their codec and language. Others, and surround mixes, are finished versions."""
     languages = {one.language, other.language} - {""}
-    return one.codec == other.codec and len(languages) < 2
+    is_surround = any(track.channels > 2 and not track.is_divisible for track in (one, other))
+    return one.codec == other.codec and len(languages) < 2 and not is_surround
 
 
 def _adds_to(sound: Sound, heard: list[Sound]) -> bool:
     if any(is_copy(sound, each) for each in heard):
         return False
-    return sound.has_speech or (bool(heard[0].speech.any()) and not would_mask(sound, heard[0]))
+    return sound.has_speech or not would_mask(sound, heard[0])
