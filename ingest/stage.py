@@ -143,7 +143,7 @@ class RecordingContext:
     @property
     def path(self) -> Source:
         assert self.stage.reads_original, f"{self.stage.result.name} does not declare that it reads the original"
-        return source_of(self.recording.original.parts())
+        return source_of(self.recording.parts())
 
     @property
     def info(self) -> MediaInfo:

@@ -10,7 +10,7 @@ from analysis.media.info import MediaInfo
 from analysis.media.sources import Source
 from analysis.timeline import Span
 from library import results
-from library.models import Recording
+from library.models import Original, Recording
 
 
 class NothingToCut(NewsreelError):
@@ -54,7 +54,7 @@ def source_of(recording: Recording, info: MediaInfo | None) -> tuple[Source, Med
     """Returns the original with its `info`, for its quality, or else the playable copy, which is on the same clock."""
     if not recording.has_media:
         raise NothingToCut(f"{recording.name} has no sound or pictures to cut.")
-    if original := recording.original.source():
+    if original := Original.source_of(recording.parts()):
         return original, info
     if (copy := playable(recording).path) and copy.is_relative_to(recording.folder):
         return copy, None

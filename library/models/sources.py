@@ -62,9 +62,8 @@ class Original(models.Model):
         return next((copy.path for copy in self.copies.all() if copy.is_intact()), None)
 
     def parts(self) -> list["Original"]:
-        """Returns the files of its recording in order, which are several for a DVD's title or an OP-Atom clip."""
-        later = Alias.objects.filter(recording__original=self, part__isnull=False).select_related("original")
-        return [self, *(alias.original for alias in later.order_by("part"))]
+        recording = self.recordings.first() if self.kind == self.Kind.MEDIA else None
+        return recording.parts() if recording else [self]
 
     def source(self) -> Source | None:
         """Returns where to read its recording, or None while any of that is offline."""
@@ -164,6 +163,11 @@ class Recording(models.Model):
 
     def has_contributions(self) -> bool:
         return self.edits.exists() or self.notes.exists() or self.clips.exists()
+
+    def parts(self) -> list[Original]:
+        """Returns its files in order, which are several for a DVD's title or an OP-Atom clip."""
+        later = {alias.part: alias.original for alias in self.aliases.all() if alias.part}
+        return [self.original, *(later[place] for place in sorted(later))]
 
     def sidecars(self) -> "models.QuerySet[Alias]":
         """Returns the files of captions and scripts that belong to its media."""

@@ -83,7 +83,9 @@ def test_a_question_between_the_excerpts_is_heard_and_line_up_tone_is_not(tmp_pa
 
 
 def test_silent_and_duplicate_tracks_leave_the_key_of_a_plain_file(tmp_path, answer):
-    info = probe(write_media(tmp_path / "master.mov", *map(pcm, (answer, 0.8 * np.roll(answer, 400), silence(SECONDS)))))
+    info = probe(
+        write_media(tmp_path / "master.mov", *map(pcm, (answer, 0.8 * np.roll(answer, 400), silence(SECONDS))))
+    )
     assert info.sound_key == 0
 
 
