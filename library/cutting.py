@@ -33,7 +33,7 @@ def cut_in_pauses(pieces: Sequence[Piece], padding: Seconds = 0.0) -> list[Span]
     for row in RecordingResult.objects.filter(name__in=names, recording__in={each.id for each, _ in audible}):
         rows[row.recording_id][row.name] = row
     recordings = list(dict(audible))
-    prefetch_related_objects(recordings, "original__copies")
+    prefetch_related_objects(recordings, "original__copies", "aliases__original__copies")
     cutters = {each: _Cutter(each, words[each.id], rows[each.id], padding) for each in recordings}
     return [cutters[recording].cut(span) if recording in cutters else span for recording, span in pieces]
 
