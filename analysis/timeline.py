@@ -159,7 +159,7 @@ class Evidence:
     prosody: list[Prosody] = field(default_factory=list)
 
     def during(self, start: Seconds, end: Seconds) -> "Evidence":
-        """The evidence of one story."""
+        """Returns the evidence of one story."""
         whole = self.transcript
         part = Transcript(
             words=starting_in(whole.words, start, end),
@@ -220,7 +220,7 @@ def passage_of(words: Sequence[Word]) -> Passage:
 
 
 def clock(seconds: Seconds) -> str:
-    """As people read a time: 0:07, 12:34, 1:02:03."""
+    """Writes a time as people read it: 0:07, 12:34, 1:02:03."""
     minutes, second = divmod(int(seconds), 60)
     hour, minute = divmod(minutes, 60)
     return f"{hour}:{minute:02}:{second:02}" if hour else f"{minute}:{second:02}"

@@ -233,7 +233,7 @@ class Publication:
 
 
 def write(publications: list[Publication]) -> None:
-    """Call inside a transaction, so that the outbox rows commit with the stories that they announce."""
+    """Call this inside a transaction, so that the outbox rows commit with the stories that they announce."""
     stories = [story for each in publications for story in each.stories]
     gone = [story.id for each in publications for story in each.gone]
     paragraphs = [paragraph for each in publications for paragraph in each.paragraphs]

@@ -34,7 +34,7 @@ def voice_of(word: Word, paragraph: Paragraph) -> Voice:
 
 
 def utterances(spoken: Iterable[tuple[Paragraph, Sequence[Word]]]) -> Iterator[Utterance]:
-    """The given words of each paragraph, in runs by one speaker."""
+    """Returns the given words of each paragraph, in runs by one speaker."""
     voiced = ((voice_of(word, paragraph), word) for paragraph, words in spoken for word in words)
     for voice, run in groupby(voiced, lambda pair: pair[0]):
         yield Utterance(voice, [word for _, word in run])

@@ -66,7 +66,7 @@ def set_role(name: str, role: str) -> User:
 
 
 def set_password(name: str, password: str) -> str:
-    """Also revokes the account's tokens, which whoever knew the old password could have made. Says what it did."""
+    """Sets it, revokes the tokens that whoever knew the old one could have made, and says what it did."""
     with transaction.atomic():
         user = account_named(name)
         _save_with_password(user, password)

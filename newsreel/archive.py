@@ -121,7 +121,7 @@ def _applied_migrations() -> set[tuple[str, str]]:
 
 
 def _unapplied_migrations() -> bool:
-    """By file name, which takes a tenth of the time that loading Django's migration graph does."""
+    """Compares file names, which takes a tenth of the time that loading Django's migration graph does."""
     from django.apps import apps
 
     applied = _applied_migrations()

@@ -79,7 +79,7 @@ def _is_empty() -> bool:
 
 @contextmanager
 def _snapshot() -> Iterator[None]:
-    """One consistent reading that blocks no writer. On SQLite, Django's `atomic` would take the write lock."""
+    """Gives one consistent reading that blocks no writer. On SQLite, Django's `atomic` takes the write lock."""
     with connection.cursor() as cursor:
         cursor.execute("BEGIN DEFERRED" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ")
         try:

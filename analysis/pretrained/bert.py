@@ -27,7 +27,7 @@ class Bert:
         self._session = open_session(folder / "model.onnx", thread_count=1)
 
     def run(self, texts: Sequence[str | tuple[str, str]]) -> list[NDArray[np.float32]]:
-        """For each text or pair: a vector a token, a tagger's logits a token, or a cross-encoder's logits."""
+        """Returns, for each text or pair, a vector a token, a tagger's logits a token, or a cross-encoder's logits."""
         return self.run_encoded(
             [self.tokenizer.encode(*((text,) if isinstance(text, str) else text)) for text in texts]
         )

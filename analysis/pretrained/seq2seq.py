@@ -43,7 +43,7 @@ class Seq2Seq:
         return len(self._tokenizer.encode(text))
 
     def write(self, prompts: Sequence[str], longest: int, beams: int = 1, **search: Any) -> list[list[Written]]:
-        """For each prompt, one text a beam, best first. `search` holds CTranslate2's decoding options."""
+        """Returns, for each prompt, one text a beam, best first. `search` holds CTranslate2's decoding options."""
         pieces = [self._pieces(prompt) for prompt in prompts]
         results = self._translator.translate_batch(
             pieces,
@@ -61,7 +61,7 @@ class Seq2Seq:
         return [list(map(self._written, result.hypotheses, result.scores)) for result in results]
 
     def _batch_size(self, prompts: Sequence[Sequence[str]]) -> int:
-        """So that each lane has as many batches."""
+        """Returns the size at which each lane has as many batches."""
         rounds = ceil(sum(map(len, prompts)) / (_TOKENS_A_BATCH * self.lanes))
         return ceil(len(prompts) / max(1, rounds * self.lanes))
 

@@ -36,7 +36,7 @@ class UnknownLanguage(NewsreelError):
 
 
 def hints_for(engine: Engine, language: str, terms: Sequence[str]) -> Hints:
-    """What a user typed, as the engine wants it."""
+    """Returns what a user typed, as the engine wants it."""
     code = language.strip()
     if code and code not in engine.languages:
         code = language_code(code)
@@ -47,7 +47,7 @@ def hints_for(engine: Engine, language: str, terms: Sequence[str]) -> Hints:
 
 
 def model_folder(name: str) -> tuple[Runtime, Path]:
-    """Where the model lies ready to run, and what runs it. It is fetched and converted if need be."""
+    """Returns where the model lies ready to run, and what runs it. It is fetched and converted if need be."""
     folder = Path(os.path.expanduser(name))  # noqa: PTH111  # pathlib's raises for an unknown user
     if not WHISPER_SIZE.fullmatch(name):
         if (folder / "am" / "final.mdl").is_file() or (folder / "final.mdl").is_file():

@@ -74,7 +74,7 @@ def marked(sentences: SentenceTable, evidence: Evidence, *kinds: str) -> Flags:
 
 
 def weighed_starts(opens: Floats, sentences: SentenceTable, evidence: Evidence, adverts: Flags) -> Floats:
-    """`opens`, which is what the words say, with all the other evidence added."""
+    """Returns `opens`, which is what the words say, with all the other evidence added."""
     opens = opens + _of_marks(sentences, evidence)
     if not evidence.timed:
         return opens
@@ -106,14 +106,14 @@ def weighed_adverts(advert: Floats, sentences: SentenceTable, evidence: Evidence
 
 
 def _strays(sentences: SentenceTable, changes: Flags) -> Flags:
-    """A few words with silence on both sides and no mark, which is all that arrives of some adverts' captions."""
+    """Finds unmarked words with silence on both sides, which are all that arrives of some adverts' captions."""
     runs = sentences.runs(STRAY_APART)
     words, marks = (np.bincount(runs, values)[runs] for values in (sentences.lengths, changes))
     return (words <= STRAY_WORDS) & (marks == 0) & (runs > 0)
 
 
 def _in_mixed_case(sentences: SentenceTable, evidence: Evidence) -> Flags:
-    """The stretches among live capitals that are no longer than a break. Longer ones are recorded programmes."""
+    """Finds the stretches among live capitals that are no longer than a break. Longer ones were recorded."""
     opens, closes = marked(sentences, evidence, "mixed case"), marked(sentences, evidence, "capitals")
     flags = np.zeros(len(sentences), bool)
     for first, last in pairwise([*np.flatnonzero(opens | closes), len(sentences)]):
@@ -122,7 +122,7 @@ def _in_mixed_case(sentences: SentenceTable, evidence: Evidence) -> Flags:
 
 
 def _after_leaving(sentences: SentenceTable, anchored: Flags) -> Flags:
-    """The sentences between the announcement of a break and an anchor's return."""
+    """Finds the sentences between the announcement of a break and an anchor's return."""
     leaves = sentences.cues["leaves"] | sentences.cues["teases"]
     last_anchored, last_left = (_latest(flags) for flags in (anchored, np.append(False, leaves[:-1])))
     recent = sentences.starts - sentences.starts[last_anchored] < LONGEST_BREAK
@@ -130,7 +130,7 @@ def _after_leaving(sentences: SentenceTable, anchored: Flags) -> Flags:
 
 
 def _latest(flags: Flags) -> NDArray[np.intp]:
-    """For each sentence, the last flagged one up to it."""
+    """Returns, for each sentence, the last flagged one up to it."""
     return np.maximum.accumulate(np.arange(len(flags)) * flags)
 
 
@@ -166,7 +166,7 @@ def _of_pauses(sentences: SentenceTable) -> Floats:
 
 
 def _speakers(sentences: SentenceTable, voices: Voices) -> NDArray[np.intp]:
-    """Who says the middle of each sentence."""
+    """Returns who says the middle of each sentence."""
     turns = np.searchsorted([turn.start for turn in voices.turns], (sentences.starts + sentences.ends) / 2, "right") - 1
     return np.array([turn.speaker for turn in voices.turns])[np.maximum(turns, 0)]
 
@@ -217,7 +217,7 @@ def _changes_of_picture(pictures: Pictures) -> Iterator[Sign]:
 
 
 def new_headlines(pictures: Pictures) -> Iterator[tuple[ScreenText, ScreenText]]:
-    """Each banner that changes the subject, after the one it replaces. One story's banners tend to share a word."""
+    """Pairs each banner that changes the subject with the one before. One story's banners tend to share a word."""
     headlines = sorted((text for text in pictures.screen_text if text.role == "headline"), key=lambda text: text.start)
     for old, new in pairwise(headlines):
         if new.start > old.end - 1 and not set(content_terms(old.text)) & set(content_terms(new.text)):

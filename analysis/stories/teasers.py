@@ -30,7 +30,7 @@ _BUT_FIRST = re.compile(r"^but first\b")
 
 
 def teasers_among(sentences: SentenceTable, pieces: Sequence[slice], adverts: Sequence[bool]) -> list[int]:
-    """Short pieces that promise a story, and the items of such a list that lie between the promise and a break."""
+    """Finds short pieces that promise a story, and the items of such a list between the promise and a break."""
     after_gap = [sentences.pauses[piece.start] > ADVERT_GAP_SECONDS for piece in pieces]
     in_break = [advert or gap for advert, gap in zip(adverts, after_gap, strict=True)]
     teasers: list[int] = []
@@ -54,7 +54,7 @@ def teasers_among(sentences: SentenceTable, pieces: Sequence[slice], adverts: Se
 
 
 def _opening_headlines(sentences: SentenceTable, pieces: Sequence[slice], adverts: Sequence[bool]) -> list[int]:
-    """The brief pieces that lead up to "... starts right now"."""
+    """Finds the brief pieces that lead up to "... starts right now"."""
     found: list[int] = []
     brief: list[int] = []
     for number, piece in enumerate(pieces):

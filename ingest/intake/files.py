@@ -32,7 +32,7 @@ def kind_of(path: Path) -> Original.Kind | None:
 
 
 def files_in(folder: Path, on_error: Callable[[OSError], None] | None = None) -> Iterator[Path]:
-    """Subfolders included; hidden files and archives left out. In each folder media comes before its captions."""
+    """Yields the files of a folder and its subfolders, media first. Hidden files and archives are left out."""
     seen = set()
     for parent, folders, names in os.walk(folder, onerror=on_error, followlinks=True):
         real = Path(parent).resolve()

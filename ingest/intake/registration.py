@@ -95,7 +95,7 @@ def _follow_move(original: Original, name: str) -> None:
 
 
 def _is_later_state(path: Path, checksum: str, before: Original) -> bool:
-    """A text or captions saved again, or a capture that has grown; not other media under an old name."""
+    """A text or captions may be saved again, and a capture may grow. Other media under an old name is new."""
     if checksum == before.checksum or before.path():
         return False
     return before.kind != Original.Kind.MEDIA or checksum_of(path, before.size) == before.checksum

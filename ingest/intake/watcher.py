@@ -41,7 +41,7 @@ class _Seen(NamedTuple):
 
 
 def watched_folders() -> list[Watched]:
-    """As the site's latest scan left them."""
+    """Returns the folders as the site's latest scan left them."""
     return _WATCHED.validate_json(Preference.read("folders") or "[]")
 
 

@@ -148,7 +148,7 @@ def reanalyse(request: HttpRequest, recording_id: str, choices: Analysis) -> Sta
 
 @router.delete("/recordings/{recording_id}/captions/{captions_id}", response={204: None})
 def stop_using_captions(request: HttpRequest, recording_id: str, captions_id: Text) -> Status[None]:
-    """For captions or a script that are not this recording's. Their id is the first 16 digits of their SHA-256."""
+    """Takes off captions or a script that are not this recording's. Their id is their SHA-256's first 16 digits."""
     recording = find_recording(recording_id)
     if not (alias := recording.sidecars().filter(id=captions_id).first()):
         raise NotFound("The recording has no such captions.")
@@ -186,13 +186,13 @@ def steer_job(request: HttpRequest, job_id: RowId, action: Literal["cancel", "re
 
 @router.get("/backlog", response=Progress)
 def get_backlog(request: HttpRequest) -> Progress:
-    """Counted in files."""
+    """The backlog is counted in files."""
     return Progress.model_validate(backlog(), from_attributes=True)
 
 
 @router.patch("/backlog", response=Progress)
 def pause_backlog(request: HttpRequest, change: Pause) -> Progress:
-    """Uploads, and other jobs that a person is waiting for, go on while it is paused."""
+    """A pause holds all that is in the backlog. What a person adds or asks for after that goes ahead."""
     jobs.set_paused(change.paused)
     return get_backlog(request)
 

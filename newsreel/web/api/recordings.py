@@ -105,7 +105,7 @@ def get_story(request: HttpRequest, ref: str) -> dict[str, Any]:
 
 @router.get("/recordings/{recording_id}/summary", response=list[Line])
 def summarise(request: HttpRequest, recording_id: str, wanted: Query[Summarising]) -> list[Line]:
-    """Of the story at `t`, in its own words."""
+    """Summarises the story at `t`, in its own words."""
     story = find_story(recording_id, wanted.t)
     lines = summaries.story_summary(story, wanted.sentences, summaries.located(wanted.q, story))
     return [Line(**line._asdict()) for line in lines]
@@ -130,7 +130,7 @@ def request_abstract(request: HttpRequest, recording_id: str, at: Query[MomentPa
 def skim_story(
     request: HttpRequest, recording_id: str, at: Query[MomentParameters], length: Query[SkimLength]
 ) -> list[Excerpt]:
-    """The pieces that make a skim of the story at `t`."""
+    """Returns the pieces that make a skim of the story at `t`."""
     return excerpts(summaries.story_skim(find_story(recording_id, at.t), length, at.q))
 
 
@@ -147,7 +147,7 @@ def similar_pictures(request: HttpRequest, recording_id: str, at: Query[MomentPa
 
 @router.get("/recordings/{recording_id}/quotation", response=Quoted)
 def quote(request: HttpRequest, recording_id: str, stretch: Query[TimeRange]) -> Quoted:
-    """The words of a stretch, verbatim, with their source and origin."""
+    """Returns the words of a stretch, verbatim, with their source and origin."""
     recording = find_recording(recording_id)
     quoted = quotation(recording, stretch.span())
     link = request.build_absolute_uri(moment_url(recording.id, stretch.start, end=stretch.end))

@@ -101,7 +101,7 @@ def _cues(recording: Recording, evidence: Evidence, kind: str) -> list[Passage]:
 
 
 def _translated_apart(transcript: Transcript, language: str, cuts: list[float]) -> list[Passage]:
-    """In a process that ends afterwards, so that the web process never holds the model."""
+    """Translates in a process that ends afterwards, so that the web process never holds the model."""
     from analysis.summaries.subtitles.translation import translated
 
     with ProcessPoolExecutor(1, get_context("spawn")) as process:

@@ -41,7 +41,7 @@ class Watching(MomentParameters):
 
 @page
 def recording_page(request: HttpRequest, recording_id: str) -> HttpResponse:
-    """With a time, the story at that moment; without, the whole recording."""
+    """Shows the story at the given time or, without one, the whole recording."""
     recording, wanted = find_recording(recording_id), parse_parameters(request, Watching)
     story = story_at(recording, wanted.t) if "t" in request.GET else None
     if story is None:
@@ -130,7 +130,7 @@ def _player(recording: Recording) -> dict[str, object]:
 
 @page
 def recording_hits(request: HttpRequest, recording_id: str) -> HttpResponse:
-    """The timeline's lane of hits, which comes after the page because it searches the whole recording."""
+    """Draws the timeline's lane of hits, which comes after the page because it searches the whole recording."""
     recording = find_recording(recording_id)
     found = service.hits_in_recording(parse_parameters(request, MomentParameters).q, recording)
     return render(request, "parts/hits.html", {"recording": recording, "found": found})

@@ -26,7 +26,7 @@ class Frame(NamedTuple):
 
 
 def colour_of(hit: Hit) -> str:
-    """The style of the query word that a hit matches."""
+    """Returns the style of the query word that a hit matches."""
     return "term-all" if hit.term is None else f"term-{hit.term % COLOURS}"
 
 
@@ -35,7 +35,7 @@ def _spread(times: Sequence[Seconds], count: int) -> list[Seconds]:
 
 
 def shots_of(stories: Sequence[Story]) -> dict[int, list[Shot]]:
-    """By the story's id, the shots that its keyframes stand for. One query serves all the stories."""
+    """Returns, by the story's id, the shots that its keyframes stand for. One query serves all the stories."""
     pictured = {story.recording_id for story in stories if story.keyframes}
     rows = RecordingResult.objects.filter(name=results.PICTURES.name, recording__in=pictured)
     shots = {row.recording_id: {shot.keyframe: shot for shot in results.PICTURES.decoded(row).shots} for row in rows}
@@ -86,7 +86,7 @@ class Card:
 
     @property
     def scrub(self) -> str:
-        """The keyframes that hovering runs through, in milliseconds."""
+        """Returns the keyframes that hovering runs through, in milliseconds."""
         return " ".join(str(round(at * 1000)) for at in _spread(self.story.keyframes, SCRUB_FRAMES))
 
     @property
@@ -99,5 +99,5 @@ def listed_stories() -> QuerySet[Story]:
 
 
 def news_stories() -> QuerySet[Story]:
-    """Without adverts, teasers, greetings and sign-offs."""
+    """Leaves out adverts, teasers, greetings and sign-offs."""
     return listed_stories().exclude(kind__in=(*HIDDEN_KINDS, "other"))

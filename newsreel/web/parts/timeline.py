@@ -74,7 +74,7 @@ def timeline_of(recording: Recording) -> Timeline:
 
 
 def waveform_path(recording: Recording) -> str:
-    """Upright strokes in a box of UNITS by 100."""
+    """Draws upright strokes in a box of UNITS by 100."""
     levels = (results.WAVEFORM.of(recording) if recording.kind == Recording.Kind.AUDIO else None) or []
     count = min(_BARS, len(levels))
     bars = [levels[bar * len(levels) // count : (bar + 1) * len(levels) // count] for bar in range(count)]
