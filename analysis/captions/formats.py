@@ -14,7 +14,9 @@ import pysubs2
 from pysubs2.formats.subrip import SubripFormat
 
 from analysis.captions.cea608 import scc_cues
+from analysis.captions.telemetry import are_readings
 from analysis.captions.timed_text import stl_cues, ttml_cues
+from analysis.documents.containers import CONTAINER_SUFFIXES
 from analysis.documents.plain_text import UnreadableText, read_bytes, read_text
 from analysis.media.limits import MAX_HOURS
 from analysis.timeline import Passage
@@ -37,6 +39,7 @@ CAPTION_SUFFIXES = frozenset(
         ".stl",
     }
 )
+SCRIPT_SUFFIXES = CONTAINER_SUFFIXES | {".txt"}
 MAX_CUES = 100_000
 _LATEST = MAX_HOURS * 3600  # seconds
 # Each text format has one of these for each cue: an arrow, a line that starts with a time, an event or a tag.
@@ -78,9 +81,16 @@ def parse_timestamp(stamp: str) -> float:
 def is_captions(path: Path) -> bool:
     """Returns whether a file holds captions, by its suffix. An `.xml` file, which may hold anything, must be TTML."""
     if path.suffix.lower() != ".xml":
-        return path.suffix.lower() in CAPTION_SUFFIXES
+        return path.suffix.lower() in CAPTION_SUFFIXES and not is_telemetry(path)
     try:
         return bool(_TTML.search(read_text(path)[:4096]))
+    except UnreadableText:
+        return False
+
+
+def is_telemetry(path: Path) -> bool:
+    try:
+        return path.suffix.lower() in CAPTION_SUFFIXES and are_readings(cue.text for cue in read_cues(path))
     except UnreadableText:
         return False
 

@@ -7,9 +7,12 @@ from itertools import accumulate, groupby
 from pathlib import Path
 
 from analysis.captions.annotations import strip_annotations
+from analysis.captions.formats import SCRIPT_SUFFIXES as SCRIPT_SUFFIXES
 from analysis.captions.formats import has_timings, read_cues
 from analysis.captions.roll_up import deduplicate_cues
-from analysis.documents.plain_text import UnreadableText, check_words, paragraphs_of, read_text
+from analysis.documents.containers import text_of
+from analysis.documents.metadata import Metadata
+from analysis.documents.plain_text import UnreadableText, check_words, paragraphs_of
 from analysis.text.language import language_of
 from analysis.text.sentences import words_of
 from analysis.text.truecasing import truecase
@@ -31,7 +34,7 @@ def read_captions(path: Path, problems: list[str] | None = None) -> Transcript:
 
 def read_script(path: Path, problems: list[str] | None = None) -> Transcript:
     """Reads an untimed script, placed by character offset. Captions that were saved as `.txt` keep their times."""
-    text = read_text(path)
+    text = text_of(path)
     if has_timings(text):
         return read_captions(path, problems)
     check_words(text, MAX_CAPTION_WORDS, path.name)
@@ -39,6 +42,10 @@ def read_script(path: Path, problems: list[str] | None = None) -> Transcript:
     if not script.words:
         raise UnreadableText(f"{path.name} holds no text.")
     return script
+
+
+def stated_details(path: Path) -> Metadata:
+    return Metadata()
 
 
 def transcript_of_cues(cues: Iterable[Passage]) -> Transcript:

@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from analysis.documents.containers import CONTAINER_SUFFIXES, text_of
 from analysis.documents.dates import day_comes_first
 from analysis.documents.manifests import is_path_column
 from analysis.documents.metadata import Metadata, column_of, from_fields, plain_name
@@ -18,7 +19,7 @@ from analysis.text.language import language_of
 from analysis.text.truecasing import truecase_text
 
 STORY_LIST_SUFFIXES = frozenset({".jsonl", ".ndjson"})
-DOCUMENT_SUFFIXES = STORY_LIST_SUFFIXES | {".txt", ".md", ".markdown", ".html", ".htm"}
+DOCUMENT_SUFFIXES = STORY_LIST_SUFFIXES | CONTAINER_SUFFIXES | {".txt", ".md", ".markdown", ".html", ".htm"}
 STORY_MEGABYTES = 20
 STORY_LIST_MEGABYTES = 500
 MAX_STORY_WORDS = 50_000  # with more, analysing it takes over 1 GB (benchmarks/limits.py)
@@ -49,7 +50,7 @@ def read_documents(
     reader = (
         _read_html if suffix in (".html", ".htm") else _read_markdown if suffix in (".md", ".markdown") else _read_plain
     )
-    text = read_text(path, STORY_MEGABYTES)
+    text = text_of(path, STORY_MEGABYTES)
     if len(cells := text.partition("\n")[0].split("\t")) > 1 and any(map(is_path_column, cells)):
         raise UnreadableText(f"{path.name} is a table of files, not a story. To apply it, rename it {path.stem}.tsv.")
     if reader is not _read_html:  # most of a web page is not its story
