@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 
@@ -158,10 +159,13 @@ def _stale(stage: Stage, only: Collection[str] | None) -> Iterable[tuple[str, st
         rows = RecordingResult.objects.filter(recording=OuterRef("id"), name=stage.result.name)
         subjects, columns = recordings, ("original", "kind", F("length"))  # type: ignore[assignment]
     subjects = subjects.exclude(Exists(rows.filter(recipe=stage.recipe)))
-    # Where these are missing, they were never asked for or are still to come.
-    return (subjects.filter(Exists(rows)) if _is_speech(stage) or _is_on_request(stage) else subjects).values_list(
-        *columns
-    )
+    if _is_speech(stage):
+        # Missing speech is still to come, unless it was skipped for a transcript and that is no longer wanted.
+        passed_over = Job.objects.filter(original=OuterRef("original"), phase=Phase.RECOGNISE, state=Job.State.DONE)
+        subjects = subjects.filter(Exists(rows) if settings.SKIP_RECOGNITION else Exists(rows) | Exists(passed_over))
+    elif _is_on_request(stage):
+        subjects = subjects.filter(Exists(rows))
+    return subjects.values_list(*columns)
 
 
 def _online(checksums: Iterable[str]) -> dict[str, bool]:

@@ -34,6 +34,7 @@ OPTIONS = {
     "NEWSREEL_HOME": Option("~/Newsreel", "The archive's folder."),
     "NEWSREEL_MODELS": Option("", "Where models are kept; by default in the user's cache folder."),
     "NEWSREEL_SPEECH_MODEL": Option("small", "A Whisper size, a hub name, or a Whisper or Vosk folder."),
+    "NEWSREEL_SKIP_RECOGNITION": Option("", "1 to take a timed transcript in place of recognising its media.", _SWITCH),
     "NEWSREEL_QUERY_MODEL": Option("small", "The recogniser for spoken queries."),
     "NEWSREEL_ABSTRACT_MODEL": Option("", "The model that writes summaries on request; by default BART-CNN."),
     "NEWSREEL_JOBS": Option("1", "How many recordings this machine analyses at once.", _COUNT),

@@ -1,52 +1,79 @@
-"""Pairs media with the captions and scripts that lie beside them under the same name."""
+"""Finds, by their names, the transcripts that lie beside media and beside each other."""
 
 import re
 from pathlib import Path
 
-from analysis.captions.formats import is_captions
-from analysis.documents.listings import folded, listing_of
+from analysis.captions.formats import SCRIPT_SUFFIXES, is_captions
+from analysis.documents.listings import listing_of
+from analysis.documents.stems import SEPARATORS, languages_in, stem_of, stems_of
 from analysis.media.probe import MEDIA_SUFFIXES
-from analysis.text.language import language_code
 
-SCRIPT_SUFFIX = ".txt"
-_QUALIFIER = re.compile(
-    r"cc\d*|sdh|hi|forced|default|auto|orig|live|align|captions?|subs?|subtitles?|script|transcript"
-)
+MAX_POSSIBLE = 5  # files; more are a series that begins with the media's name
+_NUMBER = re.compile(r"(?<![^\W_])\d")
 
 
 def sidecars_of(media_path: Path) -> list[Path]:
-    """`name.srt`, `name.en.vtt`, `name.cc5.srt`, `name.mp4.srt` and `name.txt`, the likeliest transcript first."""
-    found = [path for path in _namesakes(media_path) if _is_written(path) and media_path.name in _owners(path)]
+    """Returns the files whose names add only qualifiers to the media's, the likeliest transcript first."""
+    found = [path for path in _extending(media_path) if media_path.name in _named_media(path) and is_written(path)]
 
     def rank(path: Path) -> tuple[bool, bool, bool, str]:
-        qualifiers = folded(path.stem).removeprefix(folded(media_path.stem)).split(".")
-        foreign = any(language_code(part) not in ("", "en") for part in qualifiers)
-        return path.suffix.lower() == SCRIPT_SUFFIX, "forced" in qualifiers, foreign, path.name
+        is_forced = any(stem.endswith("forced") for stem in stems_of(path.name))
+        return not is_captions(path), is_forced, bool(languages_in(path.name) - {"en"}), path.name
 
     return sorted(found, key=rank)
 
 
-def media_of(caption_path: Path) -> Path | None:
-    """The recording that a caption file or script belongs to. Of several formats of it, the first by name."""
-    owners = _owners(caption_path) if _is_written(caption_path) else []
-    return caption_path.with_name(owners[0]) if owners else None
+def possible_sidecars_of(media_path: Path) -> list[Path]:
+    """Returns the files that add words of people's own to the media's name, as `news corrected.srt` does."""
+    found = [path for path in _extending(media_path) if media_path.name in _possible_media(path) and is_written(path)]
+    return found if len(found) <= MAX_POSSIBLE else []
 
 
-def _is_written(path: Path) -> bool:
-    return path.suffix.lower() == SCRIPT_SUFFIX or is_captions(path)
+def media_of(written: Path) -> list[Path]:
+    """Returns the media whose sidecar, or possible sidecar, this is."""
+    names = _named_media(written) or _possible_media(written)
+    return [written.with_name(name) for name in names] if names and is_written(written) else []
 
 
-def _owners(written: Path) -> list[str]:
-    """The media with the longest name that leaves only qualifiers: `a.part2.srt` is not for `a.mp4`."""
-    media = [path for path in _namesakes(written) if path.suffix.lower() in MEDIA_SUFFIXES]
-    name = folded(written.stem)
-    while True:
-        if owners := [path.name for path in media if name in (folded(path.stem), folded(path.name))]:
-            return owners
-        name, _, qualifier = name.rpartition(".")
-        if not name or not (_QUALIFIER.fullmatch(qualifier) or language_code(qualifier.removesuffix("-orig"))):
-            return []
+def namesakes_of(written: Path) -> list[Path]:
+    """Returns the other written files whose names differ from this one's only in qualifiers and suffix."""
+    stem = stems_of(written.name)[-1]
+    names = (name for name in listing_of(written.parent).starting_with(stem, SEPARATORS) if name != written.name)
+    paths = (written.with_name(name) for name in names if stems_of(name)[-1] == stem)
+    return list(filter(is_written, paths))
 
 
-def _namesakes(path: Path) -> list[Path]:
-    return [path.with_name(name) for name in listing_of(path.parent).namesakes(path.name)]
+def is_written(path: Path) -> bool:
+    return path.suffix.lower() in SCRIPT_SUFFIXES or is_captions(path)
+
+
+def _extending(media_path: Path) -> list[Path]:
+    names = listing_of(media_path.parent).starting_with(stem_of(media_path.name), SEPARATORS)
+    return [media_path.with_name(name) for name in names if not _is_media(name)]
+
+
+def _named_media(written: Path) -> list[str]:
+    """The media with the longest name has it: `a.en.srt` is for `a.en.mp4` sooner than for `a.mp4`."""
+    for stem in stems_of(written.name):
+        if names := _media_called(written.parent, stem):
+            return names
+        if _is_media(stem):  # as in `a.mp4.srt`
+            return [name for name in _media_called(written.parent, stem_of(stem)) if name.lower()[-3:] == stem[-3:]]
+    return []
+
+
+def _possible_media(written: Path) -> list[str]:
+    """An added number is a date, a part or an episode, and so names another recording."""
+    stem = stem_of(written.name)
+    for end in range(len(stem) - 1, 0, -1):
+        if stem[end] in SEPARATORS and (names := _media_called(written.parent, stem[:end])):
+            return [] if _NUMBER.search(stem[end:]) or _named_media(written) else names
+    return []
+
+
+def _media_called(folder: Path, stem: str) -> list[str]:
+    return list(filter(_is_media, listing_of(folder).with_stem(stem)))
+
+
+def _is_media(name: str) -> bool:
+    return name[name.rfind(".") :].lower() in MEDIA_SUFFIXES

@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,9 +11,9 @@ from contextvars import ContextVar
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
-from unicodedata import normalize
 
 from analysis.documents.stamps import settled_stamp
+from analysis.documents.stems import folded, stem_of
 
 FOLDERS_KEPT = 256
 
@@ -34,26 +35,30 @@ def listed_since(moment: datetime) -> Iterator[None]:
         _since.reset(token)
 
 
-def folded(name: str) -> str:
-    return normalize("NFC", name).casefold()
-
-
 class Listing:
     """The names in one folder. Listing it again costs work only for those that have come or gone."""
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._lock = folder, threading.Lock()
         self._names: set[str] = set()
-        self._by_first_part: dict[str, set[str]] = defaultdict(set)
+        self._in_order: list[tuple[str, str]] = []  # each name, after its folded spelling
+        self._by_stem: dict[str, set[str]] = defaultdict(set)
         self._by_suffix: dict[str, set[str]] = defaultdict(set)
         self._stamp: tuple[int, int] | None = None
         self._made = (-float("inf"), -float("inf"))
 
-    def namesakes(self, name: str) -> list[str]:
-        """Returns the names that are like this one up to their first dot."""
+    def with_stem(self, stem: str) -> list[str]:
         with self._lock:
             self._refresh()
-            return sorted(self._by_first_part.get(_first_part(name), ()))
+            return sorted(self._by_stem.get(stem, ()))
+
+    def starting_with(self, stem: str, separators: str) -> list[str]:
+        """Returns the names in which one of these separators follows this folded stem."""
+        with self._lock:
+            self._refresh()
+            edges = ((stem + each, stem + chr(ord(each) + 1)) for each in sorted(separators))
+            runs = (slice(*(bisect_left(self._in_order, (edge,)) for edge in pair)) for pair in edges)
+            return [name for run in runs for _, name in self._in_order[run]]
 
     def ending_in(self, suffixes: frozenset[str]) -> set[str]:
         with self._lock:
@@ -71,8 +76,10 @@ class Listing:
         except OSError:
             names, self._stamp = set(), None
         for name in names ^ self._names:
-            self._by_first_part[_first_part(name)] ^= {name}
+            self._by_stem[stem_of(name)] ^= {name}
             self._by_suffix[name[name.rfind(".") :].lower()] ^= {name}
+        kept = self._in_order if names >= self._names else [each for each in self._in_order if each[1] in names]
+        self._in_order = sorted(kept + [(folded(name), name) for name in names - self._names])
         self._names = names
 
 
@@ -81,7 +88,3 @@ def listing_of(folder: Path) -> Listing:
 
 
 _kept = lru_cache(maxsize=FOLDERS_KEPT)(Listing)
-
-
-def _first_part(name: str) -> str:
-    return folded(name).partition(".")[0]

@@ -12,11 +12,16 @@ from analysis.documents.readers import DOCUMENT_SUFFIXES
 from analysis.media.probe import MEDIA_SUFFIXES
 from library.models import Original
 
-_HINTS = {
-    ".xlsx .xls .ods .numbers": "Save a catalogue as CSV.",
-    ".csv .tsv": 'A manifest needs a column called "path" or "file".',
-    ".docx .doc .odt .rtf .pdf .pages": "Save a document as plain text.",
-}
+# A NAS or a system keeps thumbnails, snapshots and deleted files in these. Those that start with a dot need no entry.
+SYSTEM_NAMES = frozenset(
+    name.casefold()
+    for name in (
+        *("@eaDir", "@tmp", "@sharebin", "@SynoResource", "@sharesnap", "#recycle", "#snapshot"),
+        *("@Recycle", "@Recently-Snapshot", "@Transcode", "~snapshot", "~snapshots", "lost+found"),
+        *("$RECYCLE.BIN", "RECYCLER", "System Volume Information", "Thumbs.db", "ehthumbs.db", "desktop.ini"),
+        *("__MACOSX", "Network Trash Folder", "Temporary Items", "Icon\r"),
+    )
+)
 
 
 def readable(name: str) -> str:
@@ -26,9 +31,14 @@ def readable(name: str) -> str:
 def kind_of(path: Path) -> Original.Kind | None:
     if path.suffix.lower() in MEDIA_SUFFIXES:
         return Original.Kind.MEDIA
-    if path.suffix.lower() in DOCUMENT_SUFFIXES:
-        return Original.Kind.DOCUMENTS
-    return Original.Kind.CAPTIONS if is_captions(path) else None
+    if is_captions(path):
+        return Original.Kind.CAPTIONS
+    return Original.Kind.DOCUMENTS if path.suffix.lower() in DOCUMENT_SUFFIXES else None
+
+
+def _is_hidden(name: str) -> bool:
+    """Office keeps a file called `~$name` beside each one that is open."""
+    return name.startswith((".", "~$")) or name.casefold() in SYSTEM_NAMES
 
 
 def files_in(folder: Path, on_error: Callable[[OSError], None] | None = None) -> Iterator[Path]:
@@ -40,19 +50,9 @@ def files_in(folder: Path, on_error: Callable[[OSError], None] | None = None) ->
             folders.clear()
             continue
         seen.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and not _is_ours(real, name))
-        paths = [Path(parent, name) for name in names if not name.startswith(".")]
+        folders[:] = sorted(name for name in folders if not _is_hidden(name) and not _is_ours(real, name))
+        paths = [Path(parent, name) for name in names if not _is_hidden(name)]
         yield from sorted(paths, key=lambda path: (path.suffix.lower() not in MEDIA_SUFFIXES, path))
-
-
-def skipped_files(paths: list[Path]) -> list[str]:
-    """A sentence on those that `kind_of` knows nothing of, if there are any."""
-    if not paths:
-        return []
-    names = ", ".join(readable(path.name) for path in paths[:5]) + (f" and {len(paths) - 5} more" if paths[5:] else "")
-    suffixes = {path.suffix.lower() for path in paths}
-    hints = [hint for endings, hint in _HINTS.items() if suffixes.intersection(endings.split())]
-    return [" ".join((f"Skipped, as not media, captions, text or a manifest: {names}.", *hints))]
 
 
 def _is_ours(parent: Path, name: str) -> bool:

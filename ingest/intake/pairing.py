@@ -4,14 +4,18 @@ A name alone proves nothing, so a file joins media for good only once it is seen
 recognised, captions that nobody has worked on are used on trust, and are given back if they turn out not to match.
 """
 
+from collections.abc import Callable
 from pathlib import Path
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from analysis.captions.sidecars import SCRIPT_SUFFIX, media_of, sidecars_of
+from analysis.captions.sidecars import is_written, media_of, possible_sidecars_of, sidecars_of
+from analysis.documents.metadata import Metadata, merge_metadata
+from ingest.intake.trust import trusted_transcript
 from ingest.models import Job, Phase
 from ingest.queue import jobs
+from ingest.stage import MEDIA_KINDS
 from library import results
 from library.models import Alias, Copy, Edit, Original, Recording
 from library.removal import absorb, trash_uploads
@@ -25,14 +29,14 @@ def media_beside(original: Original) -> list[Recording]:
     copies = [copy for copy in original.copies.all() if copy.is_intact()]
     if not any(map(_is_written, copies)):
         return []
-    beside = [Copy.location_of(path) for copy in copies if (path := media_of(copy.path))]
+    beside = [Copy.location_of(path) for copy in copies for path in media_of(copy.path)]
     namesakes = _uploaded_namesakes(original).filter(kind=Original.Kind.MEDIA)[:MAX_NAMESAKES]
     near = Q(original__copies__location__in=beside) | Q(original__in=list(namesakes))
     return list(Recording.objects.filter(near).distinct())
 
 
 def _is_written(copy: Copy) -> bool:
-    return copy.original.kind == Original.Kind.CAPTIONS or copy.path.suffix.lower() == SCRIPT_SUFFIX
+    return copy.original.kind == Original.Kind.CAPTIONS or is_written(copy.path)
 
 
 def _uploaded_namesakes(original: Original) -> QuerySet[Original]:
@@ -44,9 +48,9 @@ def _uploaded_namesakes(original: Original) -> QuerySet[Original]:
     return Original.objects.filter(copies__in=Copy.objects.filter(family)).distinct().order_by("-added_at")
 
 
-def _beside(media: Recording) -> list[Original]:
+def _beside(media: Recording, find: Callable[[Path], list[Path]] = sidecars_of) -> list[Original]:
     """Returns the files next to any copy of the media, the likeliest transcript first."""
-    places = [Copy.location_of(path) for copy in media.original.copies.all() for path in sidecars_of(copy.path)]
+    places = [Copy.location_of(path) for copy in media.original.copies.all() for path in find(copy.path)]
     copies = Copy.objects.select_related("original").in_bulk(places, field_name="location")
     return [copies[place].original for place in places if place in copies and copies[place].is_intact()]
 
@@ -55,12 +59,18 @@ def candidates(media: Recording) -> list[Original]:
     """Returns the files that may be its captions or script, except those that a person took off it."""
     loose = _uploaded_namesakes(media.original).exclude(kind=Original.Kind.MEDIA).filter(aliases=None)[:MAX_NAMESAKES]
     written = [each for each in loose if any(map(_is_written, each.copies.all()))]
-    return _unrejected(media, [*_beside(media), *(alias.original for alias in media.sidecars()), *written])
+    joined_before = [alias.original for alias in media.sidecars()]
+    return _unrejected(media, [*_beside(media), *joined_before, *written, *loosely_named(media)])
+
+
+def loosely_named(media: Recording) -> list[Original]:
+    """Returns the files beside it whose names only begin with its own."""
+    return _beside(media, possible_sidecars_of)
 
 
 def joined(media: Recording) -> list[Original]:
     """Returns its captions and scripts. The same captions may lie beside two recordings, and then serve both."""
-    beside = [each for each in _beside(media) if each.aliases.exists()]
+    beside = [each for each in _beside(media) if each.aliases.filter(recording__kind__in=MEDIA_KINDS).exists()]
     return _unrejected(media, [*beside, *(alias.original for alias in media.sidecars())])
 
 
@@ -76,11 +86,15 @@ def belongs(file: Original, media: Recording) -> bool | None:
         return match == Match.SAME
     if media.sidecars().filter(original=file).exists():
         return True
-    if match is None and (replaces_joined(file, media) or media.results.filter(name=results.SPEECH.name).exists()):
+    if match is None and (replaces_joined(file, media) or _has_words_to_compare(media)):
         return None
     has_work = any(each.has_contributions() for each in file.recordings.all())
     is_near = file in _beside(media) or replaces_joined(file, media)
     return file.kind == Original.Kind.CAPTIONS and is_near and not has_work
+
+
+def _has_words_to_compare(media: Recording) -> bool:
+    return media.results.filter(name=results.SPEECH.name).exists() or trusted_transcript(media) is not None
 
 
 def replaces_joined(file: Original, media: Recording) -> bool:
@@ -110,6 +124,14 @@ def _join(file: Original, media: Recording) -> None:
         trash_uploads(file.replaces)
 
 
+def forget_details(file: Original, media: Recording) -> None:
+    """Earlier details usually stand where later sources are silent, but these were another programme's."""
+    from analysis.captions.read import stated_details
+
+    if not (path := file.path()) or Metadata() != merge_metadata(stated_details(path), Metadata(**file.catalogued)):
+        media.results.filter(name=results.METADATA.name).delete()
+
+
 def _part(file: Original, media: Recording) -> None:
     with transaction.atomic():
         aliases = media.aliases.filter(original=file)
@@ -122,7 +144,8 @@ def _part(file: Original, media: Recording) -> None:
                 for made in (media.edits.exclude(kind=Edit.Kind.METADATA), media.notes, media.clips):
                     made.filter(approximate=True).update(recording=alone)
                 Recording.objects.filter(id=media.id).update(published="")
-        was_joined = aliases.delete()[0]
+        if was_joined := aliases.delete()[0]:
+            forget_details(file, media)
         has_failed = file.jobs.filter(phase=Phase.READ, state=Job.State.FAILED).exists()
         if was_joined or not (file.is_in_use() or file.deleted or has_failed):
             jobs.enqueue(file, Phase.READ)

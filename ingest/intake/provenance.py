@@ -2,12 +2,12 @@
 
 from dataclasses import asdict, replace
 
+from analysis.captions.versions import phrases_of
 from analysis.documents.manifests import metadata_for
 from analysis.documents.metadata import Metadata, column_of, merge_metadata
 from analysis.timeline import Transcript
 from library import results
 from library.edited import EditedRecording
-from library.edits.anchors import letters
 from library.inventory import stated
 from library.models import Copy, Original, Recording
 
@@ -33,6 +33,26 @@ def catalogued(original: Original) -> Metadata:
     return known
 
 
+def written_files(recording: Recording) -> list[Original]:
+    """Returns the files of its transcript: its own, if it has no media, and those that have joined it."""
+    joined = recording.aliases.exclude(original__kind=Original.Kind.MEDIA).select_related("original").order_by("id")
+    own = [] if recording.has_media else [recording.original]
+    return [*own, *(alias.original for alias in joined if alias.original.copies.exists())]
+
+
+def from_transcripts(recording: Recording) -> Metadata:
+    """Returns what manifests say of its transcripts, and then what their own headers do."""
+    from analysis.captions.read import stated_details
+
+    files = written_files(recording)
+    headers = [stated_details(path) for file in files if (path := file.path())]
+    if len(headers) < len(files):  # what an offline file said still holds
+        headers.append(results.METADATA.of(recording) or Metadata())
+    found = merge_metadata(*map(catalogued, files), *headers)
+    # Subtitles may be a translation, and their language must not steer the recogniser.
+    return replace(found, language="") if recording.has_media else found
+
+
 def forget_unrelated_predecessor(original: Original, transcript: Transcript) -> None:
     """Another programme or text under an old file's name is no new version of it, and must not take its edits."""
     earlier = Recording.objects.filter(original=original.replaces).first() if original.replaces else None
@@ -42,7 +62,7 @@ def forget_unrelated_predecessor(original: Original, transcript: Transcript) -> 
 
 
 def is_version_of(earlier: Recording, transcript: Transcript) -> bool:
-    old, new = _phrases(EditedRecording(earlier).computed_transcript), _phrases(transcript)
+    old, new = phrases_of(EditedRecording(earlier).computed_transcript), phrases_of(transcript)
     return len(old & new) >= SHARED_PHRASES * min(len(old), len(new))
 
 
@@ -58,8 +78,3 @@ def supersedes(later: Transcript, earlier: Recording) -> bool:
 def with_earlier(metadata: Metadata, recording: Recording) -> Metadata:
     """A new name that says less than the old one takes nothing away."""
     return merge_metadata(metadata, replace(results.METADATA.of(recording) or Metadata(), extra={}))
-
-
-def _phrases(transcript: Transcript) -> set[tuple[str, ...]]:
-    words = [letters(word.text) for word in transcript.words]
-    return {tuple(words[first : first + 3]) for first in range(max(1, len(words) - 2))}

@@ -16,6 +16,7 @@ from pathvalidate import sanitize_filename
 
 from analysis.documents.manifests import read_manifest
 from analysis.documents.metadata import Metadata, merge_metadata
+from analysis.documents.stems import stems_of
 from analysis.errors import NewsreelError
 from ingest.disk import DiskFull, check_room, is_full_disk, scratch_folder
 from ingest.intake.registration import Arrival, take_in
@@ -145,7 +146,8 @@ def _receive(chunks: Iterable[bytes], target: Path, size: int) -> str:
 
 def _keep(received: Path, name: str) -> Path:
     """Files whose names begin alike share a folder, so that `show.en.srt` lies beside `show.mp4`."""
-    family = settings.HOME / "uploads" / hashlib.sha256(name.partition(".")[0].casefold().encode()).hexdigest()[:8]
+    stem = stems_of(name)[-1].partition(".")[0]
+    family = settings.HOME / "uploads" / hashlib.sha256(stem.encode()).hexdigest()[:8]
     latest = max((int(folder.name) for folder in family.glob("[0-9]*")), default=1)
     for number in count(latest):
         target = family / str(number) / name

@@ -12,7 +12,8 @@ from pydantic import TypeAdapter
 
 from analysis.documents.manifests import is_manifest, manifest_problems
 from analysis.errors import NewsreelError
-from ingest.intake.files import files_in, kind_of, readable, skipped_files
+from ingest.intake.advice import skipped_files
+from ingest.intake.files import files_in, kind_of, readable
 from ingest.intake.registration import take_in
 from ingest.models import Phase
 from ingest.queue import jobs

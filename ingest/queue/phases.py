@@ -9,6 +9,8 @@ from django.db.models import Q
 from analysis.documents.listings import listed_since
 from ingest.disk import DiskFull, check_room, is_full_disk
 from ingest.intake import documents, pairing, recordings
+from ingest.intake.trust import trusted_transcript
+from ingest.intake.versions import gather_versions, is_lesser_version
 from ingest.models import Job, Phase
 from ingest.pipeline import explained, run_stages
 from ingest.queue import jobs
@@ -17,7 +19,7 @@ from ingest.queue.leases import WAIT_FOR_ROOM, Lease, LeaseLost
 from ingest.queue.recovery import can_be_read
 from ingest.stage import Offline
 from library import results
-from library.models import Original, Story
+from library.models import Original, Recording, Story
 
 log = logging.getLogger(__name__)
 
@@ -49,20 +51,34 @@ def run_job(lease: Lease) -> None:
 
 def _run_phase(original: Original, lease: Lease) -> list[str]:
     phase, skipped = Phase(lease.job.phase), []
+    if phase in (Phase.READ, Phase.UPGRADE) and recordings.becomes_captions(original) and phase != Phase.READ:
+        _then(lease, Phase.READ, original)
+        return []
     if phase == Phase.READ:
-        if original.kind != Original.Kind.MEDIA and _is_left_to_media(original, lease):
+        if original.kind != Original.Kind.MEDIA and (_is_left_to_media(original, lease) or is_lesser_version(original)):
             return []
         if original.kind == Original.Kind.DOCUMENTS:
             skipped = documents.enter_documents(original, lease)
         else:
             recordings.enter_recording(original, lease)
-    failures = run_stages(original, lease)
-    media = original.recordings.first() if original.kind == Original.Kind.MEDIA else None
-    if media and phase in (Phase.READ, Phase.RECOGNISE, Phase.UPGRADE) and pairing.pair(media):
-        _then(lease, Phase.READ, original)
+    failures = [] if phase == Phase.RECOGNISE and _is_trusted(original) else run_stages(original, lease)
+    if phase in (Phase.READ, Phase.RECOGNISE, Phase.UPGRADE) and (changed := _joined_anew(original, lease)):
+        _then(lease, Phase.READ, changed.original)
     if (following := _after(phase, original)) is not None:
         _then(lease, following, original)
     return [*skipped, *failures]
+
+
+def _joined_anew(original: Original, lease: Lease) -> Recording | None:
+    """Joins the files that belong together, and returns the recording whose files have changed."""
+    if original.kind != Original.Kind.MEDIA:
+        return gather_versions(original, lease)
+    media = original.recordings.first()
+    return media if media and pairing.pair(media) else None
+
+
+def _is_trusted(original: Original) -> bool:
+    return any(map(trusted_transcript, original.recordings.all()))
 
 
 def _is_left_to_media(file: Original, lease: Lease) -> bool:
@@ -90,6 +106,7 @@ def _then(lease: Lease, phase: Phase, original: Original) -> None:
     recording = original.recordings.first()
     like = Phase.REFINE if phase == Phase.UPGRADE else phase
     estimate = seconds_for(like, results.MEDIA.of(recording) if recording else None, original.size)
+    estimate = 0.0 if phase == Phase.RECOGNISE and _is_trusted(original) else estimate
     with lease.saving():
         lease.job.refresh_from_db(fields=["urgent", "held"])
         jobs.enqueue(original, phase, lease.job.urgent, estimate, lease.job.held)

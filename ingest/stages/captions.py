@@ -4,18 +4,21 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
-from analysis.captions.sidecars import SCRIPT_SUFFIX
+from analysis.captions.formats import is_captions
+from analysis.captions.versions import Version, best_first
 from analysis.errors import NewsreelError
 from analysis.media.timecode import Timecode
 from analysis.timeline import Origin, Transcript
 from ingest.intake import pairing
 from ingest.intake.provenance import is_cut_short
+from ingest.intake.trust import trusted_transcript
 from ingest.models import Phase
 from ingest.stage import MEDIA_KINDS, TIMED_KINDS, RecordingContext, RecordingStage, path_of
 from library import results
 from library.models import Original, Recording
 from library.results import Match
 
+MIN_LENGTH_RATIO = 0.7  # between the speech and a transcript whose name hardly ties it to the media
 _CUT_SHORT = "{} was saved again with less than half its words, so both versions are kept."
 
 
@@ -26,7 +29,7 @@ def _checksums(files: Iterable[Original]) -> list[str]:
 def _written(path: Path, problems: list[str] | None = None) -> Transcript:
     from analysis.captions.read import read_captions, read_script
 
-    return (read_script if path.suffix.lower() == SCRIPT_SUFFIX else read_captions)(path, problems)
+    return (read_captions if is_captions(path) else read_script)(path, problems)
 
 
 @lru_cache(maxsize=1)
@@ -54,16 +57,16 @@ def _read(context: RecordingContext) -> list[Transcript]:
         _read_once.cache_clear()
         context.notices += problems
         return [captions]
-    found, info = [], context.info
+    versions, info = [], context.info
     paths = [path for file in pairing.joined(recording) if (path := file.path())]
     if context.config and not paths and (previous := context.previous) is not None:
         return previous  # captions that have gone offline stay in use
     for path in paths:
         try:
-            found.append(_written(path, context.notices))
+            versions.append(Version(path, _written(path, context.notices), path.stat().st_mtime, path.stat().st_size))
         except NewsreelError as error:
             context.notices.append(str(error))
-    found += [embedded_captions(context.path, info) or Transcript()]
+    found = [*(each.transcript for each in best_first(versions)), embedded_captions(context.path, info) or Transcript()]
     timecode = Timecode.of(info)
     tape_start = timecode.first_frame / timecode.rate
     return [
@@ -78,7 +81,9 @@ def _is_timed(written: Transcript) -> bool:
 def _matches(context: RecordingContext) -> dict[str, Match]:
     from analysis.captions.align import LanguageMismatch, TranscriptMismatch, best_transcript
 
-    media, speech, matches = context.recording, context.get(results.SPEECH) or Transcript(), context.previous or {}
+    media, matches = context.recording, context.previous or {}
+    speech = context.get(results.SPEECH) or trusted_transcript(media) or Transcript()
+    loosely_named = pairing.loosely_named(media)
     for file in pairing.candidates(media):
         if not (path := file.path()):
             continue
@@ -89,16 +94,24 @@ def _matches(context: RecordingContext) -> dict[str, Match]:
             if in_use and is_cut_short(in_use[0], written):
                 matches[file.checksum] = Match.PART
                 context.notices.append(_CUT_SHORT.format(file.name))
+            elif speech.words and file in loosely_named and not _are_alike_in_length(speech, written):
+                matches[file.checksum] = Match.OTHER  # an extract, or the whole of which the media is a clip
             elif speech.words and written.words and best_transcript(speech, written) is not written:
                 matches[file.checksum] = Match.SAME
         except TranscriptMismatch as error:
             if not isinstance(error, LanguageMismatch):
                 matches[file.checksum] = Match.OTHER
-                if path.parent in {copy.path.parent for copy in media.original.copies.all()}:
+                is_beside = path.parent in {copy.path.parent for copy in media.original.copies.all()}
+                if is_beside and file not in loosely_named:
                     context.notices.append(f"{file.name} does not match what is said here, so it stands alone.")
         except NewsreelError:
             pass  # the stage that reads it says why
     return matches
+
+
+def _are_alike_in_length(one: Transcript, other: Transcript) -> bool:
+    shorter, longer = sorted((len(one.words), len(other.words)))
+    return shorter >= MIN_LENGTH_RATIO * longer
 
 
 def _align_captions(context: RecordingContext) -> Transcript | None:
@@ -139,7 +152,7 @@ MATCHES = RecordingStage(
     kinds=MEDIA_KINDS,
     phases=(Phase.READ, Phase.RECOGNISE, Phase.UPGRADE),
     compute=_matches,
-    config_key=lambda recording: _checksums(pairing.candidates(recording)),
+    config_key=lambda recording: (_checksums(pairing.candidates(recording)), bool(trusted_transcript(recording))),
 )
 TRANSCRIPT = RecordingStage(
     result=results.TRANSCRIPT,

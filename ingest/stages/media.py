@@ -4,19 +4,25 @@ from dataclasses import asdict
 from functools import lru_cache
 
 from analysis.documents.metadata import Metadata, from_name, from_tags, merge_metadata
+from analysis.media.container import NotMedia
 from analysis.media.info import MediaInfo
 from analysis.media.probe import probe
-from ingest.intake.provenance import catalogued, with_earlier
+from ingest.intake.advice import advice_for
+from ingest.intake.provenance import catalogued, from_transcripts, with_earlier
 from ingest.models import Phase
 from ingest.stage import MEDIA_KINDS, TIMED_KINDS, Kind, RecordingContext, RecordingStage, path_of
 from library import results
-from library.models import Original
+from library.models import Original, Recording
 
 
 @lru_cache(maxsize=1)
 def probed(original: Original, sound_track: int | None) -> MediaInfo:
     """The result is kept, since making the recording and its first stage both ask."""
-    return probe(path_of(original), sound_track)
+    path = path_of(original)
+    try:
+        return probe(path, sound_track)
+    except NotMedia as error:
+        raise NotMedia(advice_for(path) or str(error)) from error
 
 
 def _media(context: RecordingContext) -> MediaInfo:
@@ -25,10 +31,15 @@ def _media(context: RecordingContext) -> MediaInfo:
     return info
 
 
+def _sources_of_metadata(recording: Recording) -> tuple[object, ...]:
+    return recording.original.name, asdict(catalogued(recording.original)), asdict(from_transcripts(recording))
+
+
 def _metadata(context: RecordingContext) -> Metadata:
-    name, listed = context.config
+    name, *given = context.config
     info = context.get(results.MEDIA)
-    stated = merge_metadata(Metadata(**listed), from_name(name), from_tags(info.tags) if info else Metadata())
+    tagged = from_tags(info.tags) if info else Metadata()
+    stated = merge_metadata(*(Metadata(**each) for each in given), from_name(name), tagged)
     return with_earlier(stated, context.recording)
 
 
@@ -68,7 +79,7 @@ METADATA = RecordingStage(
     kinds=TIMED_KINDS,
     phases=(Phase.READ, Phase.UPGRADE),
     compute=_metadata,
-    config_key=lambda recording: (recording.original.name, asdict(catalogued(recording.original))),
+    config_key=_sources_of_metadata,
 )
 PLAYABLE = RecordingStage(
     result=results.PLAYABLE,

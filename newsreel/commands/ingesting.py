@@ -12,14 +12,15 @@ from analysis.documents.manifests import is_manifest, manifest_problems
 from analysis.errors import NewsreelError
 from analysis.media.probe import probe
 from analysis.timeline import clock
-from ingest.intake.files import files_in, kind_of, readable, skipped_files
+from ingest.intake.advice import skipped_files
+from ingest.intake.files import files_in, kind_of, readable
 from ingest.intake.pairing import candidates, media_beside
 from ingest.intake.registration import take_in
 from ingest.models import OPEN, Job, Phase
 from ingest.queue import estimates
 from ingest.stage import MEDIA_KINDS
 from ingest.upgrades import Upgrade, ask_for_speech
-from library.models import Copy, Original, Recording, Story
+from library.models import Alias, Copy, Original, Recording, Story
 from library.wording import counted
 from newsreel.commands.arguments import language_in
 from newsreel.commands.progress import bar, say
@@ -91,6 +92,9 @@ def ingest(arguments: Namespace) -> bool:
     # Captions beside a file that was named may have turned out to be a recording of their own.
     media = Recording.objects.filter(kind__in=MEDIA_KINDS, original__jobs__updated_at__gte=began).distinct()
     beside = {file.pk: file for each in media if each.original_id in originals for file in candidates(each)}
+    # And a transcript may have joined a better version of itself.
+    joined = Alias.objects.filter(recording__original__jobs__updated_at__gte=began).select_related("recording")
+    beside |= {each.recording.original_id: each.recording.original for each in joined if each.original_id in originals}
     if beside.keys() - originals.keys():
         originals |= beside
         run_jobs(set(originals), phases)
@@ -128,6 +132,8 @@ def _report(original: Original) -> None:
         print(recording_id, original.name, f"{stories} {'story' if stories == 1 else 'stories'}", sep="\t")
         for notice in recordings[0].notices:
             say(f"{original.name}: {notice}")
+    elif alias := original.aliases.select_related("recording").first():
+        say(f"{original.name} is part of {alias.recording.name}.")
 
 
 def _estimate(inputs: _Inputs, phases: list[Phase]) -> None:

@@ -11,7 +11,8 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from analysis.timeline import Seconds, clock
-from ingest.intake.files import readable
+from ingest.intake.files import SYSTEM_NAMES, readable
+from ingest.intake.provenance import written_files
 from ingest.models import OPEN, Job
 from ingest.queue import jobs
 from library.models import Original, Recording
@@ -168,6 +169,16 @@ def hidden_fields(request: HttpRequest, *changed: str) -> SafeString:
     """Carries the page's other parameters through a form."""
     kept = ((name, value) for name, values in request.GET.lists() for value in values if name not in (*changed, "page"))
     return format_html_join("", '<input type="hidden" name="{}" value="{}">', kept)
+
+
+@register.filter
+def other_versions(recording: Recording) -> list[Original]:
+    return [] if recording.has_media else [file for file in written_files(recording) if file != recording.original]
+
+
+@register.simple_tag
+def system_names() -> str:
+    return "/".join(sorted(SYSTEM_NAMES))
 
 
 @register.simple_tag

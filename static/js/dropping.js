@@ -1,6 +1,8 @@
 // Files chosen in a drop zone, or dropped anywhere on its page.
 
 export function onFiles(zone, take) {
+  const leftOut = (zone.dataset.systemNames ?? "").split("/");
+  const isWanted = ({ name }) => !/^(\.|~\$)/.test(name) && !leftOut.includes(name.toLowerCase());
   const chooser = zone.querySelector("input[type=file]");
   chooser.addEventListener("change", () => {
     take([...chooser.files]);
@@ -15,19 +17,20 @@ export function onFiles(zone, take) {
     event.preventDefault();
     zone.classList.remove("over");
     const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
-    const found = items.map((item) => (item.webkitGetAsEntry() ? filesIn(item.webkitGetAsEntry()) : item.getAsFile()));
+    const entries = items.map((item) => item.webkitGetAsEntry());
+    const found = entries.map((entry, index) => (entry ? filesIn(entry, isWanted) : items[index].getAsFile()));
     take((await Promise.all(found)).flat());
   });
 }
 
-async function filesIn(entry) {
-  if (entry.name.startsWith(".")) return [];
+async function filesIn(entry, isWanted) {
+  if (!isWanted(entry)) return [];
   if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
   const reader = entry.createReader();
   const files = [];
   for (;;) {
     const entries = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
     if (!entries.length) return files;
-    files.push(...(await Promise.all(entries.map(filesIn))).flat());
+    files.push(...(await Promise.all(entries.map((each) => filesIn(each, isWanted)))).flat());
   }
 }

@@ -10,7 +10,9 @@ from ninja import Query, Router, Status
 from pydantic import BaseModel, Field
 
 from analysis.documents.manifests import MANIFEST_SUFFIXES
+from ingest.intake.pairing import forget_details
 from ingest.intake.registration import Arrival
+from ingest.intake.trust import trusted_transcript
 from ingest.intake.uploads import apply_manifest, store_upload
 from ingest.models import Job, Phase
 from ingest.queue import jobs
@@ -136,13 +138,16 @@ def add_sample(request: HttpRequest) -> Status[Uploaded]:
 
 @router.post("/recordings/{recording_id}/analysis", response={202: Analysis})
 def reanalyse(request: HttpRequest, recording_id: str, choices: Analysis) -> Status[Analysis]:
-    """Fixes the language or the sound track, and redoes what depends on them. Edits stay."""
+    """Fixes the language or the sound track, and redoes what depends on them. Edits stay. Speech that was skipped
+    for a transcript is recognised."""
     recording, language = find_recording(recording_id), chosen_language(choices.language)
     info = results.MEDIA.of(recording)
     if choices.sound_track not in (None, *(track.index for track in (info.sound_tracks if info else []))):
         raise BadRequest("The recording has no such sound track.")
     jobs.reanalyse(recording.original, language, choices.sound_track)
     ask_for_speech([recording.original_id])
+    if trusted_transcript(recording):
+        jobs.enqueue(recording.original, Phase.RERECOGNISE, urgent=True)
     return Status(202, Analysis(language=language, sound_track=choices.sound_track))
 
 
@@ -152,6 +157,7 @@ def stop_using_captions(request: HttpRequest, recording_id: str, captions_id: Te
     recording = find_recording(recording_id)
     if not (alias := recording.sidecars().filter(id=captions_id).first()):
         raise NotFound("The recording has no such captions.")
+    forget_details(alias.original, recording)
     reject_captions(alias)
     jobs.enqueue(recording.original, Phase.READ, urgent=True)
     return Status(204, None)
