@@ -11,6 +11,7 @@ from typing import Any
 from analysis.errors import NewsreelError
 from analysis.pretrained.store import ModelUnavailable
 from analysis.summaries.describe import STORIES_A_BATCH
+from ingest.batching import CHARACTERS_A_SECOND, batches
 from ingest.disk import is_full_disk
 from ingest.models import UPGRADE_PHASES
 from ingest.queue.leases import Lease
@@ -100,6 +101,10 @@ class _StoryWork:
     new: list[StoryResult] = field(default_factory=list)
 
 
+def _characters(work: _StoryWork) -> float:
+    return (work.story.end - work.story.start) * (CHARACTERS_A_SECOND if work.story.recording.timed else 1)
+
+
 class _Run:
     def __init__(self, lease: Lease) -> None:
         self.failures: list[str] = []
@@ -160,19 +165,20 @@ class _Run:
     def story_stages(self, recordings: list[Recording], done: float, share: float) -> None:
         """Of the job's progress, `done` comes before these recordings, and `share` is theirs."""
         stale, opened = self._stale_stories(recordings), dict[str, EditedRecording]()
-        for first in range(0, len(stale), STORIES_A_BATCH):
+        first = 0
+        for batch in batches(stale, STORIES_A_BATCH, _characters):
             self._make_way()
             if not first:
                 self._lease.begin(
                     self._of_stories[0].label if len(self._of_stories) == 1 else "Describing stories", done
                 )
-            batch = stale[first : first + STORIES_A_BATCH]
             # A long recording stays open from one batch to the next.
             wanted = {work.story.recording for work in batch}
             opened = {each.id: opened[each.id] for each in wanted if each.id in opened}
             opened |= EditedRecording.of_each([each for each in wanted if each.id not in opened])
             self._story_batch(batch, opened)
-            self._lease.progress(done + share * (first + len(batch)) / len(stale))
+            first += len(batch)
+            self._lease.progress(done + share * first / len(stale))
 
     def _stale_stories(self, recordings: list[Recording]) -> list[_StoryWork]:
         if not self._of_stories:

@@ -9,10 +9,11 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 
+from ingest.batching import CHARACTERS_A_SECOND
 from ingest.models import OPEN, UPGRADE_PHASES, Job, Phase
 from ingest.pipeline import in_order, needed_by
 from ingest.queue import jobs
-from ingest.queue.estimates import CHARACTERS_A_SECOND, pace
+from ingest.queue.estimates import pace
 from ingest.stage import RecordingStage, Stage, StoryStage
 from ingest.stages.speech import SPEECH
 from library import results

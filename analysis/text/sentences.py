@@ -23,6 +23,10 @@ def words_of(text: str, origin: Origin = Origin.TEXT) -> list[Word]:
     return [Word(found[0], found.start(), found.end(), 1.0, origin) for found in _WORD.finditer(text)]
 
 
+def count_words(text: str) -> int:
+    return sum(1 for _ in _WORD.finditer(text))
+
+
 def has_more_words(text: str, limit: int) -> bool:
     """Says whether a text has more words than this, without making them."""
     return len(text) > limit and next(islice(_WORD.finditer(text), limit, None), None) is not None

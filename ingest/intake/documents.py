@@ -1,10 +1,12 @@
 """Makes a recording of each story in a text file."""
 
-from itertools import islice
+from collections.abc import Iterable, Iterator
 
+from analysis.documents.long_texts import in_parts
 from analysis.documents.metadata import Metadata
 from analysis.documents.readers import Document, read_documents
 from analysis.text.sentences import transcript_of
+from ingest.batching import batches
 from ingest.intake.provenance import catalogued, forget_unrelated_predecessor, supersedes, with_earlier
 from ingest.queue.leases import Lease
 from ingest.stage import path_of
@@ -23,18 +25,31 @@ def enter_documents(original: Original, lease: Lease) -> list[str]:
     lease.begin("Reading stories")
     problems: list[str] = []
     path, read = path_of(original), 0
-    documents, many = read_documents(path, problems), is_story_list(original)
-    while batch := list(islice(documents, DOCUMENTS_A_COMMIT)):
-        if not many:
-            forget_unrelated_predecessor(original, transcript_of(batch[0].text))
-        _enter_batch(original, many, catalogued(original), batch, lease)
-        read += sum(len(document.text) for document in batch)
+    many = is_story_list(original)
+    entries = _entries(original, many, read_documents(path, problems))
+    for batch in batches(entries, DOCUMENTS_A_COMMIT, lambda entry: len(entry[1].text)):
+        if not (many or read):
+            forget_unrelated_predecessor(original, transcript_of(batch[0][1].text))
+        _enter_batch(original, many, catalogued(original), dict(batch), lease)
+        read += sum(len(document.text) for _, document in batch)
         lease.progress(read / original.size)
     return problems
 
 
-def _enter_batch(original: Original, many: bool, listed: Metadata, batch: list[Document], lease: Lease) -> None:
-    by_id = {id_of(document): document for document in batch}
+def _entries(original: Original, many: bool, documents: Iterable[Document]) -> Iterator[tuple[str, Document]]:
+    """Yields each recording's id and story. A story that the archive has keeps its id, however it is read today."""
+    for document in documents:
+        parts = {id_of(part): part for part in in_parts(document)}
+        own = [] if many else list(original.recordings.values_list("id", flat=True)[:2])
+        if len(own) == 1 and own[0] not in parts:
+            yield own[0], document
+        elif len(parts) > 1 and Recording.objects.filter(id=id_of(document)).exists():
+            yield id_of(document), document
+        else:
+            yield from parts.items()
+
+
+def _enter_batch(original: Original, many: bool, listed: Metadata, by_id: dict[str, Document], lease: Lease) -> None:
     for deleted in Tombstone.objects.filter(id__in=by_id).values_list("id", flat=True):
         del by_id[deleted]
     known = Recording.objects.in_bulk(list(by_id))

@@ -43,6 +43,6 @@ def _recordings_beside(file: Original) -> QuerySet[Recording]:
 
 def _version_of(recording: Recording) -> Version[Recording] | None:
     path, transcript = recording.original.path(), results.TRANSCRIPT.of(recording)
-    if not (path and transcript):
+    if not (path and transcript) or recording.original.recordings.count() > 1:  # a part is no version of a whole
         return None
     return Version(recording, transcript, path.stat().st_mtime, recording.original.size)

@@ -4,7 +4,6 @@ from analysis.media.info import MediaInfo
 from ingest.models import Job, Phase
 from ingest.pipeline import STAGES
 
-CHARACTERS_A_SECOND = 15  # of speech, by which a text's work is reckoned like a recording's
 SECONDS_A_TEXT_BYTE = {Phase.READ: 1e-5, Phase.REFINE: 4e-5}  # of work, on the two cores of benchmarks/ingest.py
 BYTES_A_SECOND = {"audio": 1_000, "video": 15_000}  # words, index and keyframes
 BYTES_A_TEXT_BYTE = 30

@@ -5,6 +5,7 @@ import sys
 from dataclasses import replace
 from functools import lru_cache
 
+from analysis.documents.long_texts import in_parts
 from analysis.documents.metadata import Metadata, from_name, merge_metadata
 from analysis.documents.readers import STORY_LIST_SUFFIXES, Document, read_documents
 from analysis.text.sentences import transcript_of
@@ -39,13 +40,16 @@ def text_transcript(document: Document, original: Original, metadata: Metadata) 
 @lru_cache(maxsize=1)
 def _documents(original: Original) -> dict[str, Document]:
     """A story that the archive has already is read again whatever its length."""
-    return {id_of(document): document for document in read_documents(path_of(original), [], sys.maxsize)}
+    wholes = read_documents(path_of(original), [], sys.maxsize)
+    return {id_of(document): document for whole in wholes for document in (whole, *in_parts(whole))}
 
 
 def _document(recording: Recording) -> Document | None:
     """A better reader may take other words from a file of one story, which is still that recording."""
     documents = _documents(recording.original)
-    return documents.get(recording.id) if is_story_list(recording.original) else next(iter(documents.values()), None)
+    if recording.id in documents or is_story_list(recording.original) or recording.original.recordings.count() > 1:
+        return documents.get(recording.id)
+    return next(iter(documents.values()), None)
 
 
 def _metadata(context: RecordingContext) -> Metadata | None:

@@ -1,0 +1,20 @@
+"""Groups work so that a batch of long stories takes no more memory than one of short ones."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+CHARACTERS_A_BATCH = 200_000
+CHARACTERS_A_SECOND = 15  # of speech, by which a text and a recording are compared
+T = TypeVar("T")
+
+
+def batches(items: Iterable[T], most: int, characters: Callable[[T], float]) -> Iterator[list[T]]:
+    batch, size = list[T](), 0.0
+    for item in items:
+        if batch and (len(batch) == most or size + characters(item) > CHARACTERS_A_BATCH):
+            yield batch
+            batch, size = [], 0.0
+        batch.append(item)
+        size += characters(item)
+    if batch:
+        yield batch
