@@ -8,10 +8,10 @@ from graphlib import TopologicalSorter
 from itertools import groupby
 from typing import Any
 
+from analysis.batching import batches, characters_in
 from analysis.errors import NewsreelError
 from analysis.pretrained.store import ModelUnavailable
 from analysis.summaries.describe import STORIES_A_BATCH
-from ingest.batching import CHARACTERS_A_SECOND, batches
 from ingest.disk import is_full_disk
 from ingest.models import UPGRADE_PHASES
 from ingest.queue.leases import Lease
@@ -102,7 +102,7 @@ class _StoryWork:
 
 
 def _characters(work: _StoryWork) -> float:
-    return (work.story.end - work.story.start) * (CHARACTERS_A_SECOND if work.story.recording.timed else 1)
+    return characters_in(work.story.end - work.story.start, work.story.recording.timed)
 
 
 class _Run:

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 
-from ingest.batching import CHARACTERS_A_SECOND
+from analysis.batching import CHARACTERS_A_SECOND
 from ingest.models import OPEN, UPGRADE_PHASES, Job, Phase
 from ingest.pipeline import in_order, needed_by
 from ingest.queue import jobs

@@ -15,14 +15,16 @@ from uuid import uuid4
 
 import numpy as np
 from django.conf import settings
+from django.db.models import F
 from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
+from analysis.batching import batches, characters_in
 from analysis.errors import NewsreelError
 from analysis.text import embeddings
 from analysis.timeline import Progress, no_progress
 from library.hashing import checksum
-from library.models import Outbox, Story
+from library.models import Outbox, Recording, Story
 from search.index.encoding import digest
 from search.index.snapshot import Snapshot
 from search.index.sources import records, stored_embeddings
@@ -32,6 +34,7 @@ FORMAT = 5  # raise it with any change to what is indexed, or to how words are a
 # An index of this format or a later one answers while its successor is built, so new fields go last in the schema.
 OLDEST_READABLE_FORMAT = 4
 BATCH = 100  # stories
+CHARACTERS_AT_ONCE = 300_000
 
 
 class IndexNotReady(NewsreelError):
@@ -176,6 +179,13 @@ def _copy(index: Index, keys: Collection[int], progress: Progress) -> None:
 
 
 def _replace(writer: Writer, keys: Collection[int], predecessor: Index | None = None) -> None:
+    lengths = Story.objects.filter(id__in=keys).values_list("id", "recording__kind", F("end") - F("start"))
+    sizes = {key: characters_in(length, kind != Recording.Kind.TEXT) for key, kind, length in lengths}
+    for some in batches(sorted(keys), len(keys), lambda key: sizes.get(key, 0), CHARACTERS_AT_ONCE):
+        _replace_together(writer, some, predecessor)
+
+
+def _replace_together(writer: Writer, keys: Collection[int], predecessor: Index | None) -> None:
     """A paragraph with no stored vector keeps the one that it had, or is found by its words until it has one."""
     found, vectors = records(keys), stored_embeddings(keys)
     # Release 0.1.0 kept vectors in the index alone, so its stories are embedded here until they are upgraded.

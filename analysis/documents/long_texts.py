@@ -7,8 +7,9 @@ from math import ceil
 from analysis.documents.readers import Document
 from analysis.text.sentences import count_words
 
-MAX_WHOLE_WORDS = 40_000  # with more, analysing it takes about 1 GB (benchmarks/limits.py)
-PART_WORDS = 20_000
+MAX_WHOLE_WORDS = 20_000  # analysing that many takes under 1 GB (benchmarks/limits.py)
+PART_WORDS = 8_000
+TITLE_CHARACTERS = 60  # of an untitled text's opening
 _BREAKS = ("\n", ". ", "。", " ")  # the best first
 
 
@@ -18,11 +19,13 @@ def in_parts(document: Document) -> list[Document]:
         return [document]
     count = ceil(words / PART_WORDS)
     cuts = [_break_before(text, len(text) * number // count, len(text) // count // 4) for number in range(1, count)]
+    opening = text[: _break_before(text, TITLE_CHARACTERS, TITLE_CHARACTERS // 2)]
+    title = document.title or " ".join(opening.split()) + "…"
     return [
         replace(
             document,
             text=text[start:end].strip(),
-            title=document.title and f"{document.title} (part {number} of {count})",
+            title=f"{title} (part {number} of {count})",
             id=f"{document.id}-{number}" if document.id and number > 1 else document.id,
         )
         for number, (start, end) in enumerate(pairwise([0, *cuts, len(text)]), 1)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
+from analysis.batching import batches
 from analysis.documents.long_texts import in_parts
 from analysis.documents.metadata import Metadata
 from analysis.documents.readers import Document, read_documents
 from analysis.text.sentences import transcript_of
-from ingest.batching import batches
 from ingest.intake.provenance import catalogued, forget_unrelated_predecessor, supersedes, with_earlier
 from ingest.queue.leases import Lease
 from ingest.stage import path_of

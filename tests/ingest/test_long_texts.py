@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from analysis.batching import CHARACTERS_A_BATCH, batches
 from analysis.documents import long_texts
 from analysis.documents.readers import Document
-from ingest.batching import CHARACTERS_A_BATCH, batches
 from ingest.models import Phase
 from library.models import Recording
 from tests.bulletins import ingested

@@ -3,15 +3,21 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
-CHARACTERS_A_BATCH = 200_000
+CHARACTERS_A_BATCH = 100_000
 CHARACTERS_A_SECOND = 15  # of speech, by which a text and a recording are compared
 T = TypeVar("T")
 
 
-def batches(items: Iterable[T], most: int, characters: Callable[[T], float]) -> Iterator[list[T]]:
+def characters_in(length: float, timed: bool) -> float:
+    return length * CHARACTERS_A_SECOND if timed else length
+
+
+def batches(
+    items: Iterable[T], most: int, characters: Callable[[T], float], room: int = CHARACTERS_A_BATCH
+) -> Iterator[list[T]]:
     batch, size = list[T](), 0.0
     for item in items:
-        if batch and (len(batch) == most or size + characters(item) > CHARACTERS_A_BATCH):
+        if batch and (len(batch) == most or size + characters(item) > room):
             yield batch
             batch, size = [], 0.0
         batch.append(item)
