@@ -28,6 +28,7 @@ _ABBREVIATIONS_WITH_STOP = {
 }
 _SYMBOL = re.compile(r"([$£€](?=\d)|%|&)")
 _FIGURE = re.compile(r"(\d+(?:\.\d+)?)(.*)")
+_ELISION = re.compile(r"(?<![aeiou])'|(?<=qu)'")  # a vowel was dropped there, unlike in Hawai'i
 _BARRIER = ""  # stands for punctuation, across which no number or abbreviation runs
 
 
@@ -88,7 +89,7 @@ def _normalise_word(word: str, language: str) -> tuple[_Token, ...]:
 
 def _without_article(token: str, language: str) -> list[str]:
     """Splits off the small words that French and Italian tie to the next with an apostrophe."""
-    return token.split("'") if language in ("fr", "it", "ca") else [token]
+    return _ELISION.split(token) if language in ("fr", "it", "ca") else [token]
 
 
 def _bare_form(token: str) -> str:

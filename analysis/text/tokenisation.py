@@ -37,10 +37,17 @@ _OTHER_STOP_WORDS = {
     "zh": "的 了 是 在 和 也 就 都 与 着 这 那 我 你 他 她 们 吗 呢 啊",
 }
 # Only these accents are dropped: in Indic scripts and Thai the combining marks are the vowels.
-_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0652\u00ad\u200b-\u200f\ufeff]")
-_LOOKALIKES = str.maketrans(
-    {"’": "'", "‘": "'", "ʼ": "'", "ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"}
+_ACCENTS = re.compile(
+    "[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\ufe20-\ufe2f\u0591-\u05c7\u064b-\u0652"
+    "\u00ad\u200b-\u200f\u2060\ufeff]|(?<=l)·(?=l)"
 )
+# The okina, ayn and hamza count as letters in Unicode, but people type an apostrophe for them, or nothing.
+_APOSTROPHES = str.maketrans(dict.fromkeys("’‘‛`´′ʻʼʽʾʿʹˈˊˋꞌꞋ", "'"))
+# Unicode does not decompose these into a plain letter and an accent.
+_PLAIN_LETTERS = str.maketrans("øłđðħŧŋıȷǥɨʉƀɓɗƙƴɛɔ", "olddhtnijgiubbdkyeo") | str.maketrans(
+    {"æ": "ae", "œ": "oe", "þ": "th"}
+)
+_LOOKALIKES = _APOSTROPHES | _PLAIN_LETTERS
 _LETTER = rf"(?:[^\W\d_{UNSPACED}]|[\u0900-\u0963\u0971-\u0dff])"
 _TOKEN = re.compile(rf"(?=\w)[{UNSPACED}]|(?:[a-z]\.)+[a-z]\b|\d+(?:[.,:]\d+)*{_LETTER}*|{_LETTER}+(?:'{_LETTER}+)*")
 _stemming = threading.Lock()  # a Stemmer keeps state between calls
@@ -49,9 +56,10 @@ _stemming = threading.Lock()  # a Stemmer keeps state between calls
 def fold(text: str) -> str:
     """Removes case and accents: `São Paulo’s` becomes `sao paulo's`."""
     if text.isascii():
-        return text.lower()
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_LOOKALIKES)
-    return unicodedata.normalize("NFC", plain)
+        return text.lower().replace("`", "'")
+    # Decomposing would turn an acute accent that stands for an apostrophe into a space.
+    decomposed = unicodedata.normalize("NFKD", text.translate(_APOSTROPHES)).casefold()
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed).translate(_LOOKALIKES))
 
 
 def tokens(text: str) -> list[str]:
