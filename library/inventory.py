@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from django.db.models import Count, QuerySet
 
+from analysis.documents.manifests import INVENTORY_ID, INVENTORY_ID_COLUMN
 from analysis.documents.metadata import Metadata
 from analysis.documents.plain_text import printable
 from library.hashing import checksum
 from library.models import DETAILS, Original, Recording
 
-ID_COLUMN = "recording id"
 # These only inform. Read back, they must not become columns of the user's catalogue.
 _FACTS = (
-    ID_COLUMN,
+    INVENTORY_ID_COLUMN,
     "recording kind",
     "recording seconds",
     "recording stories",
@@ -76,8 +76,8 @@ def own_columns(recordings: QuerySet[Recording]) -> list[str]:
 
 
 def listed_row(cells: Mapping[str, str]) -> ListedRow | None:
-    cell = next((value for name, value in cells.items() if name.casefold() == ID_COLUMN), "")
-    if not (found := re.fullmatch(r"(\w+) (?:at \d+|#([0-9a-f]*))", cell.casefold())):
+    cell = next((value for name, value in cells.items() if name.casefold() == INVENTORY_ID_COLUMN), "")
+    if not (found := INVENTORY_ID.fullmatch(cell.casefold())):
         return None
     return ListedRow(found[1], None if found[2] is None else frozenset(re.findall("." * _MARK_DIGITS, found[2])))
 

@@ -4,13 +4,20 @@ import re
 import warnings
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
+from itertools import takewhile
 
 from dateutil import parser
 
+from analysis.documents.workbooks.cells import SPREADSHEET_EPOCH
 from analysis.errors import NewsreelError
 
 EARLIEST_YEAR = 1600
-_UNKNOWN = re.compile(r"[-–—?0/. ]*|n\.? ?d\.?|#?n/?a|nan|none|null|unknown|undated|no date|tb[cd]", re.IGNORECASE)
+_UNKNOWN = re.compile(
+    r"[-–—?0ux/. ]*|n\.? ?d\.?|#?n/?a|nan|none|null|unknown(?:/unknown)?|undated|no date|tb[cd]", re.IGNORECASE
+)
+_EDTF_DATE = re.compile(r"(\d{4})(?:-([01]\d|xx|uu)(?:-([0-3]\d|xx|uu))?)?[?~%]{0,2}", re.IGNORECASE)
+_EDTF_JOINT = re.compile(r" ?(?:[/;–]|\|\||\.\.| - | to ) ?")
+_YEARS = re.compile(r"\d\d[\dxu][xu]|\d{4}'?s|\d{4}(?:-\d\d){0,2} ?[-–/] ?\d{4}(?:-\d\d){0,2}", re.IGNORECASE)
 _YEAR = re.compile(r"(\d{4})(?:\.0|(?:-00){1,2})?")
 _VAGUE_YEAR = re.compile(
     r"\[?(?:c\.?|ca\.?|circa|about|early|mid|late|spring|summer|autumn|fall|winter)?[ -]?(\d{4})\??\]?", re.IGNORECASE
@@ -23,7 +30,6 @@ _ZONE = re.compile(
     r"\d:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[AaPp][Mm])? ?"
     r"(?P<zone>(?:UTC|GMT)? ?[-+]\d\d?(?::?\d\d)?|Z|UTC|[A-Z]{1,4}T)$"
 )
-_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
 
 class BadDate(NewsreelError):
@@ -43,8 +49,23 @@ def parse_date(text: str, day_first: bool | None = None) -> str:
     except (ValueError, ArithmeticError):
         parsed = ""
     if not parsed or not EARLIEST_YEAR <= int(parsed[:4]) <= date.today().year + 50:
-        raise BadDate(f'"{written[:80]}" is not a date. Write it as 2016-01-31, 2016-01 or 2016.')
+        fault = "is not one day, month or year" if _YEARS.fullmatch(written) else "is not a date"
+        raise BadDate(f'"{written[:80]}" {fault}. Write it as 2016-01-31, 2016-01 or 2016.')
     return parsed
+
+
+def is_unknown(text: str) -> bool:
+    return bool(_UNKNOWN.fullmatch(text))
+
+
+def certain_part(text: str) -> str:
+    """Returns `1987-06` for a catalogue's `1987-06-XX`, `1987-06~` or `1987-06-14/1987-06-20`. Other text stays."""
+    dates = [_EDTF_DATE.fullmatch(part) for part in _EDTF_JOINT.split(text)]
+    if not all(dates):
+        return text
+    parts = zip(*(found.groups("") for found in dates if found), strict=True)
+    shared = takewhile(lambda same: len(set(same)) == 1 and same[0].isdigit(), parts)
+    return "-".join(same[0] for same in shared) or text
 
 
 def zone_in(text: str) -> str:
@@ -68,10 +89,12 @@ def day_comes_first(dates: Iterable[str]) -> bool | None:
 def _iso(written: str, day_first: bool | None) -> str:
     if year := _YEAR.fullmatch(written) or _VAGUE_YEAR.fullmatch(written):
         return year[1]
+    if _YEARS.fullmatch(written):
+        return ""
     if month := _SPREADSHEET_MONTH.fullmatch(written):
-        return _parse_partial(f"{month[1]} {_latest_past(2000 + int(month[2]))}")
+        return _parse_partial(f"{month[1]} {latest_past(2000 + int(month[2]))}")
     if re.fullmatch(r"\d{5}(\.\d+)?", written):
-        moment = _SPREADSHEET_EPOCH + timedelta(seconds=round(float(written) * 86_400))
+        moment = SPREADSHEET_EPOCH + timedelta(seconds=round(float(written) * 86_400))
         return moment.isoformat().removesuffix("T00:00:00")
     if numeric := _DAY_AND_MONTH.search(written):
         return _parse_partial(written.replace(numeric[0], _in_iso_order(numeric, day_first)))
@@ -82,13 +105,13 @@ def _iso(written: str, day_first: bool | None) -> str:
     if year_first := re.match(r"(\d{4})[-/.:年](\d\d?)[-/.:月](\d\d?)日?", written):
         day = date(*map(int, year_first.groups()))  # dateutil would read 2016-13-01 as 13 January
         return _parse_partial(f"{day}{written[year_first.end() :]}")
-    return "" if re.fullmatch(r"\d{6}|\d{4}'?s|\d{4} ?[-/] ?\d{4}", written) else _parse_partial(written)
+    return "" if re.fullmatch(r"\d{6}", written) else _parse_partial(written)
 
 
 def _in_iso_order(numeric: re.Match[str], day_first: bool | None) -> str:
     first, second, year = int(numeric[1]), int(numeric[3]), int(numeric[4])
     if len(numeric[4]) == 2:
-        year = _latest_past(2000 + year)
+        year = latest_past(2000 + year)
     if max(first, second) > 12 or first == second:
         day_first = first > 12
     elif day_first is None and numeric[2] == ".":
@@ -99,7 +122,7 @@ def _in_iso_order(numeric: re.Match[str], day_first: bool | None) -> str:
     return str(date(year, second, first) if day_first else date(year, first, second))
 
 
-def _latest_past(year: int) -> int:
+def latest_past(year: int) -> int:
     return year - 100 if year > date.today().year else year
 
 
@@ -113,7 +136,7 @@ def _parse_partial(written: str) -> str:
     if one.year != other.year:
         return ""
     if str(one.year) not in written:
-        one = one.replace(year=_latest_past(one.year))
+        one = one.replace(year=latest_past(one.year))
     for part, length in (("month", 4), ("day", 7), ("hour", 10)):
         if getattr(one, part) != getattr(other, part):
             return one.isoformat()[:length]

@@ -1,30 +1,57 @@
-"""Manifests: CSV, TSV or JSON files that describe the files in and below their folder, a row each."""
+"""Manifests: spreadsheets, CSV, TSV or JSON files that describe the files in and below their folder, a row each."""
 
-import json
 import os
 import posixpath
+import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
-from typing import Any
 from unicodedata import normalize
 
 from analysis.documents.dates import day_comes_first
+from analysis.documents.downloads import info_beside, is_by_product, is_info, read_info, stem_described_by
+from analysis.documents.file_columns import FileColumns, is_path_column, may_name_files
 from analysis.documents.listings import FOLDERS_KEPT, listing_of
-from analysis.documents.metadata import Metadata, column_of, from_fields, merge_metadata, plain_name
-from analysis.documents.plain_text import UnreadableText, read_text
+from analysis.documents.manifest_tables import Transcribed, tables_in
+from analysis.documents.metadata import Metadata, column_of, from_fields, merge_metadata
+from analysis.documents.plain_text import UnreadableText
 from analysis.documents.stamps import file_stamp, settled_stamp
-from analysis.documents.tables import Row, delimited_rows, fields_of, load_json, without_fence
+from analysis.documents.tables import Table
+from analysis.documents.unused_columns import file_like_columns, listed, unused_columns
+from analysis.documents.workbooks.read import WORKBOOK_SUFFIXES
 
-MANIFEST_SUFFIXES = frozenset({".csv", ".tsv", ".json"})
-_PATH_COLUMNS = ("path", "relativepath", "filepath", "file", "filename", "folder")
+__all__ = [
+    "INVENTORY_ID",
+    "INVENTORY_ID_COLUMN",
+    "MANIFEST_SUFFIXES",
+    "described_names",
+    "is_clutter",
+    "is_manifest",
+    "is_path_column",
+    "manifest_notes",
+    "manifest_problems",
+    "metadata_for",
+    "read_manifest",
+]
+
+MANIFEST_SUFFIXES = WORKBOOK_SUFFIXES | {".csv", ".tsv", ".json"}
+INVENTORY_ID_COLUMN = "recording id"
+INVENTORY_ID = re.compile(r"(\w+) (?:at \d+|#([0-9a-f]*))")
 _TELLING_NAMES = ("manifest", "metadata", "catalog", "inventory")
+_LOCK_PREFIXES = ("~$", ".~lock.")
 _WHOLE_FOLDER = "."
 _FEW = 20
 
 
 class NotManifest(UnreadableText):
-    """A table that names no files."""
+    """A table that names no files, though some of its columns may look as if they did."""
+
+    def __init__(self, path: Path, tables: list[Table]) -> None:
+        self.likely_columns = [name for table in tables for name in file_like_columns(table)]
+        likely = f", which seems to be {listed(self.likely_columns[:1])}" if self.likely_columns else ""
+        fault = f'has no "path" or "file" column. Give that name to its column of file names{likely}'
+        super().__init__(f"{path.name} {fault if tables else 'is empty'}.")
 
 
 @dataclass(frozen=True)
@@ -32,42 +59,60 @@ class _Manifest:
     rows: dict[str, Metadata] = field(default_factory=dict)
     any_case: dict[str, Metadata] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     recognised: bool = True
 
 
-def read_manifest(path: Path, problems: list[str] | None = None) -> dict[str, Metadata]:
-    """Metadata by path, relative to the manifest's folder. A bad row or date is a problem, and the rest is read."""
+def read_manifest(path: Path, problems: list[str] | None = None, notes: list[str] | None = None) -> dict[str, Metadata]:
+    """Metadata by path, relative to the manifest's folder. A bad row or date is a problem, and the rest is read.
+
+    `notes` gets a sentence on columns that were not used as they may have been meant, which is no fault.
+    """
+    if is_info(path):
+        return {stem_described_by(path): info} if (info := read_info(path)) else {}
     found: list[str] = []
-    rows = _rows(path, found)
-    day_first = day_comes_first(row.fields.get(column_of("date", row.fields), "") for row in rows)
+    noted: list[str] = []
     described: dict[str, Metadata] = {}
-    for place, fields in rows:
-        column = _path_column(fields)
-        in_row: list[str] = []
-        if not column:
-            in_row.append("it names no file.")
-        elif (relative := _relative(fields.pop(column), path.parent)) in described:
-            in_row.append(f"{relative} is listed twice. Its first row is used.")
+    tables = tables_in(path, found)
+    keyed = [(table, FileColumns(table) if may_name_files(table.header.values()) else None) for table in tables]
+    if not any(columns for _, columns in keyed):
+        raise NotManifest(path, tables)
+    for table, columns in keyed:
+        sheet = f', sheet "{table.sheet}"' if table.sheet else ""
+        if columns:
+            used = _read_table(table, columns, path.parent, described, found)
+            unused = [] if _is_inventory(table) else unused_columns(table, columns.used, used)
         else:
-            described[relative] = from_fields(fields, in_row, day_first)
-        found += [f"{place}: {problem}" for problem in in_row]
+            likely = file_like_columns(table)[:1]
+            unused = [f'it was not used. If "{name}" names its files, call that column "file".' for name in likely]
+        noted += [f"{path.name}{sheet}: {sentence}" for sentence in unused]
     if problems is not None:
-        problems += [f"{path.name}, {problem}" for problem in found]
+        problems += [f"{path.name}, {problem}" for problem in dict.fromkeys(found)]
+    if notes is not None:
+        notes += noted
     return described
 
 
 def is_manifest(path: Path) -> bool:
-    """A table with a column of paths, or one that is named as a manifest would be."""
-    return path.suffix.lower() in MANIFEST_SUFFIXES and _manifest(path).recognised
+    """A table with a column of paths, one that is named as a manifest would be, or a download's `.info.json`."""
+    return path.suffix.lower() in MANIFEST_SUFFIXES and not is_clutter(path) and _manifest(path).recognised
 
 
-def is_path_column(name: str) -> bool:
-    return plain_name(name) in _PATH_COLUMNS
+def is_clutter(path: Path) -> bool:
+    """Says whether a program left this file beside another: the lock on an open document, or a thumbnail."""
+    return path.name.startswith(_LOCK_PREFIXES) or is_by_product(path)
+
+
+def described_names(path: Path) -> str:
+    """Returns how the names begin of the files that a manifest can describe. A download's is for one name alone."""
+    return stem_described_by(path) if is_info(path) else ""
 
 
 def manifest_problems(path: Path) -> list[str]:
     """What could not be read in a manifest, and its rows that match no file."""
     manifest = _manifest(path)
+    if is_info(path) or not manifest.rows:  # A downloader writes its notes before the file.
+        return manifest.problems
     names = {_relative(str(found), path.parent).casefold() for found in path.parent.rglob("*")}
     names |= {posixpath.splitext(name)[0] for name in names} | {_WHOLE_FOLDER}
     missing = [relative for relative in manifest.rows if relative.casefold() not in names]
@@ -75,10 +120,16 @@ def manifest_problems(path: Path) -> list[str]:
     return manifest.problems + [unmatched + ("…" if missing[3:] else ".")] * bool(missing)
 
 
+def manifest_notes(path: Path) -> list[str]:
+    """Returns sentences on its columns that look like dates or files and were not used."""
+    return _manifest(path).notes
+
+
 def metadata_for(path: Path, root: Path) -> Metadata:
     """What the manifests from the file's own folder up to `root` say of it. Costs a few `stat` calls.
 
-    Rows for the file come before rows for its folders, and nearer manifests before farther ones.
+    Rows for the file come before rows for its folders, and nearer manifests before farther ones. What people wrote
+    comes before what a downloader did, but a folder's title or date gives way to a download's own.
     """
     path, root = path.absolute(), root.absolute()
     folders = [folder for folder in path.parents if folder.is_relative_to(root)] or [path.parent]
@@ -88,7 +139,47 @@ def metadata_for(path: Path, root: Path) -> Metadata:
         for manifest in map(_manifest, _tables_in(folder)):
             of_file += _look_up(manifest, relative, relative.with_suffix(""))
             of_folders += _look_up(manifest, *relative.parents)
-    return merge_metadata(*of_file, *of_folders)
+    info = info_beside(path)
+    downloaded = list(_manifest(info).rows.values()) if info else []
+    own = [Metadata(title=each.title, date=each.date) for each in downloaded]
+    return merge_metadata(*of_file, *own, *of_folders, *downloaded)
+
+
+def _read_table(
+    table: Table, columns: FileColumns, folder: Path, described: dict[str, Metadata], problems: list[str]
+) -> set[str]:
+    """Adds a table's files to those that earlier sheets have described. Returns the columns that gave a field."""
+    entries = [(row.place, list(columns.files_in(row))) for row in table.rows]
+    dates: dict[str, list[str]] = defaultdict(list)
+    for fields in (fields for _, files in entries for _, fields in files):
+        if column := column_of("date", fields):
+            dates[column].append(fields[column])
+    day_first = {column: day_comes_first(cells) for column, cells in dates.items()}
+    used, seen = set(dates), set()
+    for place, files in entries:
+        in_row = [] if files else ["it names no file."]
+        for written, fields in files:
+            if (relative := _relative(written, folder)) in seen:
+                in_row.append(f"{relative} is listed twice. Its first row is used.")
+                continue
+            seen.add(relative)
+            used.update(column_of(name, fields) for name in ("title", "source", "programme"))
+            row = from_fields(fields, in_row, day_first.get(column_of("date", fields)))
+            if earlier := described.get(relative):
+                in_row += [
+                    f"an earlier sheet gives {relative} another {name}, which is used."
+                    for name in ("title", "source", "programme", "date", "language")
+                    if len({getattr(earlier, name), getattr(row, name)} - {""}) > 1
+                ]
+            described[relative] = merge_metadata(earlier, row) if earlier else row
+        problems += [f"{place}: {problem}" for problem in in_row]
+    return used
+
+
+def _is_inventory(table: Table) -> bool:
+    """An inventory's columns of dates and files are the archive's own fields already."""
+    columns = [column for column, name in table.header.items() if name.casefold() == INVENTORY_ID_COLUMN]
+    return any(INVENTORY_ID.fullmatch(row.cells.get(at, "").casefold()) for at in columns for row in table.rows)
 
 
 def _look_up(manifest: _Manifest, *paths: PurePosixPath) -> list[Metadata]:
@@ -97,12 +188,12 @@ def _look_up(manifest: _Manifest, *paths: PurePosixPath) -> list[Metadata]:
 
 
 def _tables_in(folder: Path) -> list[Path]:
-    """A folder may hold a JSON file for each download. Those are ruled out once, until the folder next settles."""
+    """A folder may hold a JSON file for each recording. Those are ruled out once, until the folder next settles."""
     names = listing_of(folder).ending_in(MANIFEST_SUFFIXES)
     ruled_out = _ruled_out(folder, settled_stamp(folder)) if len(names) > _FEW else set()
-    tables = [folder / name for name in sorted(names - ruled_out) if not name.startswith((".", "~"))]
-    ruled_out.update(path.name for path in tables if settled_stamp(path) and not is_manifest(path))
-    return tables
+    paths = [folder / name for name in sorted(names - ruled_out) if not name.startswith((".", "~"))]
+    ruled_out.update(path.name for path in paths if is_info(path) or (settled_stamp(path) and not is_manifest(path)))
+    return [path for path in paths if not is_info(path) and not is_clutter(path)]
 
 
 @lru_cache(maxsize=FOLDERS_KEPT)
@@ -117,55 +208,19 @@ def _manifest(path: Path) -> _Manifest:
 @lru_cache(maxsize=16_384)
 def _cached_manifest(path: Path, stamp: tuple[int, int]) -> _Manifest:
     problems: list[str] = []
+    notes: list[str] = []
+    named_so = any(word in path.stem.casefold() for word in _TELLING_NAMES) or is_info(path)
     try:
-        rows = read_manifest(path, problems)
+        rows = read_manifest(path, problems, notes)
+    except Transcribed:
+        return _Manifest(recognised=False)
+    except NotManifest as error:
+        if error.likely_columns and not named_so:
+            return _Manifest(notes=[str(error)])
+        return _Manifest(problems=[str(error)], recognised=named_so)
     except UnreadableText as error:
-        named_so = any(word in path.stem.casefold() for word in _TELLING_NAMES)
-        damaged_table = path.suffix.lower() != ".json" and not isinstance(error, NotManifest)
-        return _Manifest(problems=[str(error)], recognised=named_so or damaged_table)
-    return _Manifest(rows, {name.casefold(): metadata for name, metadata in rows.items()}, problems)
-
-
-def _rows(path: Path, problems: list[str]) -> list[Row]:
-    text = without_fence(read_text(path, megabytes=200))
-    if not text.strip():
-        raise NotManifest(f"{path.name} is empty.")
-    try:
-        if path.suffix.lower() == ".json":
-            rows = _json_rows(load_json(text))
-        else:
-            rows = delimited_rows(text, is_path_column, problems)
-    except json.JSONDecodeError as error:
-        raise UnreadableText(f"{path.name}, line {error.lineno}: not valid JSON ({error.msg}).") from error
-    except RecursionError as error:
-        raise UnreadableText(f"{path.name} is nested too deeply.") from error
-    except UnreadableText as error:
-        raise UnreadableText(f"{path.name}, {error}") from error
-    if rows is None:
-        raise NotManifest(f'{path.name} has no "path" or "file" column. Give that name to its column of file names.')
-    return rows
-
-
-def _json_rows(loaded: Any) -> list[Row] | None:
-    """Takes a list of records, such a list under one key, or records keyed by path."""
-    if isinstance(loaded, list):
-        records = [(number, record) for number, record in enumerate(loaded, 1) if isinstance(record, dict)]
-        rows = [Row(f"entry {number}", fields_of(record)) for number, record in records]
-        return rows if any(_path_column(row.fields) for row in rows) else None
-    if not isinstance(loaded, dict):
-        return None
-    for holder in (loaded, *(value for value in loaded.values() if isinstance(value, dict))):
-        if all(isinstance(value, dict) for value in holder.values()) and any({*".*/"} & {*key} for key in holder):
-            return _json_rows([{**record, "path": key} for key, record in holder.items()])
-    if len(loaded) > _FEW:  # a downloader's notes on one file, mostly technical
-        return None
-    lists = (value for value in (*loaded.values(), [loaded]) if isinstance(value, list))
-    return next(filter(None, map(_json_rows, lists)), None)
-
-
-def _path_column(fields: dict[str, str]) -> str:
-    filled = {plain_name(column): column for column, value in fields.items() if value}
-    return next((filled[name] for name in _PATH_COLUMNS if name in filled), "")
+        return _Manifest(problems=[str(error)], recognised=named_so or path.suffix.lower() != ".json")
+    return _Manifest(rows, {name.casefold(): metadata for name, metadata in rows.items()}, problems, notes)
 
 
 def _relative(written: str, folder: Path) -> str:

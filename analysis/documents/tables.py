@@ -1,22 +1,54 @@
-"""Reads rows of named text fields from CSV, TSV and JSON, as spreadsheets and scripts save them."""
+"""Reads tables of text from CSV, TSV, workbooks and JSON, as spreadsheets and scripts save them."""
 
 import csv
 import io
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
-from itertools import islice, zip_longest
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from analysis.documents.plain_text import UnreadableText, printable
+from analysis.documents.plain_text import UnreadableText, printable, read_text
+from analysis.documents.workbooks.read import OPENING_ROWS, is_workbook, read_workbook, tidy_cell
+from analysis.documents.workbooks.sheets import Line
 
-DELIMITERS = ",;\t|"
+DELIMITERS = "\t,;|"
 MAX_ROWS_ABOVE_HEADER = 20
+MAX_TEXT_MEGABYTES = 200
 
 
 class Row(NamedTuple):
     place: str  # for messages: "line 3"
-    fields: dict[str, str]
+    cells: dict[int, str]  # the filled ones, by their column
+
+
+class Table(NamedTuple):
+    header: dict[int, str]
+    rows: list[Row]
+    sheet: str = ""  # its name, where a workbook has several
+
+    def name_of(self, column: int) -> str:
+        return self.header.get(column) or f"column {column + 1}"
+
+    def fields(self, row: Row) -> dict[str, str]:
+        """Returns a row's filled cells by name. One whose name is taken gets its column's number after it."""
+        fields: dict[str, str] = {}
+        for column, cell in row.cells.items():
+            name = self.name_of(column)
+            fields[f"{name} {column + 1}" if name in fields else name] = one_line(cell)
+        return fields
+
+
+class HeaderRule(NamedTuple):
+    """A rule tells which of the opening rows is the header, and whether the table under it is worth reading."""
+
+    rank: Callable[[Collection[str]], tuple[int, ...]]
+    is_wanted: Callable[[Collection[str]], bool]
+
+
+def one_line(cell: str) -> str:
+    return cell.replace("\n", " ")
 
 
 def fields_of(record: Mapping[str, Any]) -> dict[str, str]:
@@ -49,29 +81,62 @@ def load_json(text: str) -> Any:
     return loaded
 
 
-def delimited_rows(text: str, is_key: Callable[[str], bool], problems: list[str]) -> list[Row] | None:
-    """Returns the rows under the first one that names a key column, or None if no row does."""
-    headers = [
-        (-len(cells), number, delimiter)
+def table_of(records: Iterable[tuple[str, Mapping[str, Any]]]) -> Table:
+    """Makes a table of JSON records, each given with its place."""
+    columns: dict[str, int] = {}
+    rows = []
+    for place, record in records:
+        cells = {columns.setdefault(name, len(columns)): text for name, text in fields_of(record).items()}
+        rows.append(Row(place, {column: text for column, text in cells.items() if text}))
+    return Table(dict(enumerate(columns)), rows)
+
+
+def read_tables(path: Path, rule: HeaderRule, problems: list[str]) -> list[Table]:
+    """Returns the table of a CSV or TSV file, or of each sheet. One that is not wanted has only its opening rows."""
+    if is_workbook(path):
+        sheets = read_workbook(
+            path, lambda lines: bool(lines) and rule.is_wanted(_header(lines, rule)[1].values()), problems
+        )
+        return [_sheet_table(lines, rule, name if len(sheets) > 1 else "") for name, lines in sheets.items()]
+    text = without_fence(read_text(path, MAX_TEXT_MEGABYTES))
+    try:
+        return _delimited_tables(text, rule, problems)
+    except UnreadableText as error:
+        raise UnreadableText(f"{path.name}, {error}") from error
+
+
+def _header(lines: list[Line], rule: HeaderRule) -> Line:
+    return max(lines[:MAX_ROWS_ABOVE_HEADER], key=lambda line: (rule.rank(line.cells.values()), len(line.cells)))
+
+
+def _sheet_table(lines: list[Line], rule: HeaderRule, sheet: str) -> Table:
+    header, place = _header(lines, rule), f'sheet "{sheet}", row' if sheet else "row"
+    rows = [
+        Row(f"{place} {number}", dict(sorted(cells.items())))
+        for number, cells in lines
+        if number > header.number and cells != header.cells
+    ]
+    return Table({column: one_line(name) for column, name in sorted(header.cells.items())}, rows, sheet)
+
+
+def _delimited_tables(text: str, rule: HeaderRule, problems: list[str]) -> list[Table]:
+    opening = [
+        (number, cells, delimiter)
         for delimiter in DELIMITERS
         for number, cells in islice(_records(text[:50_000], delimiter, strict=False), MAX_ROWS_ABOVE_HEADER)
-        if any(map(is_key, cells))
     ]
-    if not headers:
-        return None
-    _, header_line, delimiter = min(headers)
-    records = (record for record in _records(text, delimiter, strict=True) if record[0] >= header_line)
-    header = next(records)[1]
-    names = [
-        name if name and name not in header[:at] else f"{name or 'column'} {at + 1}" for at, name in enumerate(header)
-    ]
-    rows = []
-    for number, cells in records:
-        if any(cells[len(names) :]):
-            problems.append(f'line {number}: it has more cells than the header. Put quotes round a "{delimiter}".')
+    if not opening:
+        return []
+    first, header, delimiter = max(opening, key=lambda each: (rule.rank(each[1]), len(each[1]), -each[0]))
+    is_wanted, rows = rule.is_wanted(header), []
+    records = (record for record in _records(text, delimiter, strict=is_wanted) if record[0] > first)
+    for number, cells in records if is_wanted else islice(records, OPENING_ROWS):
+        if any(cells[len(header) :]):
+            problem = f'line {number}: it has more cells than the header. Put quotes round a "{delimiter}".'
+            problems += [problem] * is_wanted
         elif cells != header:
-            rows.append(Row(f"line {number}", dict(zip_longest(names, cells[: len(names)], fillvalue=""))))
-    return rows
+            rows.append(Row(f"line {number}", {column: cell for column, cell in enumerate(cells) if cell}))
+    return [Table({column: one_line(name) for column, name in enumerate(header) if name}, rows)]
 
 
 def _records(text: str, delimiter: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
@@ -81,7 +146,7 @@ def _records(text: str, delimiter: str, strict: bool) -> Iterator[tuple[int, lis
         for cells in reader:
             if cells and cells[-1].endswith("\n\0"):  # the cell has swallowed the line that we added
                 raise csv.Error("a quotation mark is never closed")
-            if any(tidy := [_as_text(cell) for cell in cells]):
+            if any(tidy := [tidy_cell(cell) for cell in cells]):
                 yield first_line, tidy
             first_line = reader.line_num + 1
     except csv.Error as error:

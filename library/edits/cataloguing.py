@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from math import isclose
@@ -10,22 +10,21 @@ from pathlib import Path, PurePosixPath
 from unicodedata import normalize
 
 from analysis.documents.dates import BadDate, day_comes_first, parse_date
-from analysis.documents.manifests import is_path_column, read_manifest
-from analysis.documents.metadata import from_fields
-from analysis.documents.plain_text import UnreadableText, read_text
-from analysis.documents.tables import Row, delimited_rows
+from analysis.documents.manifests import INVENTORY_ID_COLUMN, is_path_column, read_manifest
+from analysis.documents.metadata import field_of, from_fields
+from analysis.documents.tables import HeaderRule, read_tables
 from analysis.errors import NewsreelError
+from analysis.text.language import language_code
 from library.edits.details import NewDetail, detail_of, field_named, set_details
 from library.edits.transactions import tidy
 from library.exports import as_cell, from_cell
 from library.hashing import content_hash
-from library.inventory import ID_COLUMN, ListedRow, as_read, is_fact, listed_row, own_columns, stated
+from library.inventory import ListedRow, as_read, is_fact, listed_row, own_columns, stated
 from library.models import DETAILS, Copy, Edit, Recording
 from library.refs import NoSuchRecording, recording_by_id
 from library.wording import counted
 
 Parts = tuple[str, ...]
-_MAX_MEGABYTES = 200
 
 
 @dataclass
@@ -34,6 +33,7 @@ class Plan:
 
     changes: list[NewDetail] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # on columns that may have been meant as dates or files
 
     def __str__(self) -> str:
         return _told("This will change", [change.recording.id for change in self.changes])
@@ -72,42 +72,44 @@ def plan_catalogue(file: Path) -> Plan:
         planner.add_inventory(rows)
     else:
         planner.add_manifest()
-    return Plan(list(planner.changes.values()), list(dict.fromkeys(planner.problems)))
+    return Plan(list(planner.changes.values()), list(dict.fromkeys(planner.problems)), planner.notes)
 
 
-def _inventory_rows(file: Path, problems: list[str]) -> list[Row]:
+def _inventory_rows(file: Path, problems: list[str]) -> list[tuple[str, dict[str, str]]]:
     """Returns none unless the file is an inventory. A manifest may have a column of the same name for its own ids."""
     found: list[str] = []
-    text = read_text(file, _MAX_MEGABYTES)
-    try:
-        rows = delimited_rows(text, lambda name: name.casefold() == ID_COLUMN, found) or []
-    except UnreadableText as error:
-        raise UnreadableText(f"{file.name}, {error}") from error
-    if not any(listed_row(row.fields) for row in rows):
+    tables = read_tables(file, HeaderRule(lambda names: (_has_ids(names),), _has_ids), found)
+    rows = [(row.place, table.fields(row)) for table in tables if _has_ids(table.header.values()) for row in table.rows]
+    if not any(listed_row(fields) for _, fields in rows):
         return []
     problems += [f"{file.name}, {problem}" for problem in found]
     return rows
+
+
+def _has_ids(header: Collection[str]) -> bool:
+    return any(name.casefold() == INVENTORY_ID_COLUMN for name in header)
 
 
 class _Planner:
     def __init__(self, file: Path) -> None:
         self.changes: dict[tuple[str, str], NewDetail] = {}
         self.problems: list[str] = []
+        self.notes: list[str] = []
         self._file, self._files = file, _Files()
         self._columns = own_columns(Recording.objects.all())
         self._day_first: bool | None = None
 
     def add_manifest(self) -> None:
-        for path, row in read_manifest(self._file, self.problems).items():
+        for path, row in read_manifest(self._file, self.problems, self.notes).items():
             # An unreadable date or language is among the extra fields, and has been reported.
             extra = {name: cell for name, cell in stated(row).extra.items() if name.casefold() not in DETAILS}
             cells = {name: getattr(row, name) for name in (*DETAILS, "language")} | extra
             with self._reporting(self._file.name):
                 self._add_for_path(self._file.name, path, cells)
 
-    def add_inventory(self, rows: list[Row]) -> None:
+    def add_inventory(self, rows: list[tuple[str, dict[str, str]]]) -> None:
         """Each column stands for the detail of its own name. No name, such as "Station", is taken for another."""
-        dates = (cell for row in rows for name, cell in row.fields.items() if name.casefold() == "date")
+        dates = (cell for _, fields in rows for name, cell in fields.items() if name.casefold() == "date")
         self._day_first = day_comes_first(dates)
         for line, fields in rows:
             place, cells = f"{self._file.name}, {line}", {n: cell for n, cell in fields.items() if not is_fact(n)}
@@ -136,7 +138,7 @@ class _Planner:
         self, place: str, recording: Recording, cells: Mapping[str, str], listed: ListedRow | None = None
     ) -> None:
         for column, cell in cells.items():
-            if not cell:
+            if not cell or (field_of(column) == "language" and language_code(cell) == recording.language != ""):
                 continue
             # A column that cannot be set is one problem, and not one for each row.
             with self._reporting(self._file.name):
@@ -187,8 +189,12 @@ class _Planner:
             return True
         if re.fullmatch(r"[-+]?[0-9]+(\.[0-9]+)?", value):  # 007 is saved as 7, and a long number with an E+15
             number = re.fullmatch(r"[-+]?[0-9]+([.,][0-9]+)?(E\+[0-9]{1,3})?", cell)
-            tolerance = 1e-5 if "E" in cell else 0
+            tolerance = 1e-5 if "E" in cell else 1e-14 if len(value) > 15 else 0
             return bool(number) and isclose(float(cell.replace(",", ".")), float(value), rel_tol=tolerance)
+        if value.upper() in ("TRUE", "FALSE"):
+            return cell == value.upper()
+        if re.fullmatch(r"\d{1,3}(:\d\d){1,2}", value):  # 09:30 is saved as 9:30:00
+            return bool(re.fullmatch(r"\d{1,3}(:\d\d){1,2}", cell)) and _clock_parts(cell) == _clock_parts(value)
         if re.fullmatch(r"[0-9]{4}-[0-9]{2}(-[0-9]{2}(T.*)?)?", value):
             known = 2 if re.fullmatch(r"[A-Za-z]{3}-\d\d", cell) else 0  # 1925-03 is saved as Mar-25
             for day_first in (True, False) if self._day_first is None else (self._day_first,):
@@ -196,6 +202,10 @@ class _Planner:
                     if parse_date(cell, day_first)[known:] == value[known:]:
                         return True
         return False
+
+
+def _clock_parts(time: str) -> list[int]:
+    return [int(part) for part in f"{time}:00".split(":")[:3]]
 
 
 def _parts(path: str) -> Parts:

@@ -34,6 +34,8 @@ def _apply(file: Path, dry_run: bool, ask: bool) -> bool:
         print(*map(printable, (recording.id, recording.name, *change)), sep="\t", flush=True)
     for problem in plan.problems:
         say(f"Failed: {problem}")
+    for note in plan.notes:
+        say(note)
     if dry_run or not plan.changes:
         say(str(plan))
         return bool(plan.problems)

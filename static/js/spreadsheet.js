@@ -14,12 +14,13 @@ function element(tag, ...content) {
   return made;
 }
 
-function show(file, { message, total, changes, problems }) {
+function show(file, { message, total, changes, problems, notes }) {
   const rows = changes.map(({ name, field, was, value }) =>
     element("tr", ...[name, field, element("del", was), element("ins", value)].map((cell) => element("td", cell))),
   );
   const listed = problems.slice(0, MAX_PROBLEMS_SHOWN);
   if (problems.length > listed.length) listed.push(`And ${problems.length - listed.length} more.`);
+  listed.unshift(...notes);
   part("h2").textContent = file.name;
   part(".outcome").textContent = total > rows.length ? `${message} These are the first ${rows.length}.` : message;
   part("tbody").replaceChildren(...rows);

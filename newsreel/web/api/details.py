@@ -23,6 +23,7 @@ MAX_CATALOGUE_BYTES = 50_000_000
 MAX_PREVIEWED = 1_000  # changes
 router = Router(tags=["Corrections"])
 DetailName = Annotated[Text, Field(description="title, source, programme, date, or a column of your own catalogue")]
+Notes = Annotated[list[str], Field(description="On columns that look like dates or files, and are not used as such")]
 
 
 class DetailChange(Change):
@@ -40,6 +41,7 @@ class ManyDetails(BaseModel):
 
 class Catalogued(Reported):
     problems: list[str]
+    notes: Notes
 
 
 class PlannedChange(BaseModel):
@@ -55,6 +57,7 @@ class Preview(BaseModel):
     total: int
     changes: list[PlannedChange] = Field(description=f"The first {MAX_PREVIEWED:,}")
     problems: list[str]
+    notes: Notes
     digest: str = Field(description="Give it to /catalogue as `previewed`")
 
 
@@ -101,13 +104,13 @@ def preview_spreadsheet(request: HttpRequest, name: Text = "catalogue.csv") -> P
         PlannedChange(recording_id=recording.id, name=str(recording), field=field, was=was, value=value)
         for recording, field, was, value in plan.changes[:MAX_PREVIEWED]
     ]
-    total = len(plan.changes)
-    return Preview(message=str(plan), total=total, changes=changes, problems=plan.problems, digest=plan.digest)
+    told = {"problems": plan.problems, "notes": plan.notes}
+    return Preview(message=str(plan), total=len(plan.changes), changes=changes, digest=plan.digest, **told)
 
 
 @router.post("/catalogue", response=Catalogued, openapi_extra=RAW_BODY)
 def apply_spreadsheet(request: HttpRequest, name: Text = "catalogue.csv", previewed: Text = "") -> Catalogued:
-    """The body is a manifest, or an edited inventory. Its values become edits of the recordings that it names.
+    """The body is a manifest or an edited inventory, as text or a workbook. Its values become edits.
 
     With the digest of a preview, it makes exactly those changes or answers 409.
     """
@@ -115,7 +118,7 @@ def apply_spreadsheet(request: HttpRequest, name: Text = "catalogue.csv", previe
     if previewed and previewed != plan.digest:
         raise EditConflict
     applied = plan.apply(author_of(request))
-    return Catalogued(**dict(reported(applied.edits, str(applied))), problems=applied.problems)
+    return Catalogued(**dict(reported(applied.edits, str(applied))), problems=applied.problems, notes=plan.notes)
 
 
 @router.post("/recordings/{recording_id}/details", response=Done)
