@@ -12,7 +12,8 @@ from pydantic import TypeAdapter
 
 from analysis.documents.manifests import is_manifest, manifest_problems
 from analysis.errors import NewsreelError
-from ingest.intake.files import files_in, kind_of, readable, skipped_files
+from ingest.intake.advice import skipped_files
+from ingest.intake.files import files_in, kind_of, readable
 from ingest.intake.registration import take_in
 from ingest.models import Phase
 from ingest.queue import jobs
@@ -41,7 +42,7 @@ class _Seen(NamedTuple):
 
 
 def watched_folders() -> list[Watched]:
-    """As the site's latest scan left them."""
+    """Returns the folders as the site's latest scan left them."""
     return _WATCHED.validate_json(Preference.read("folders") or "[]")
 
 
