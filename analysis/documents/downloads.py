@@ -7,10 +7,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from analysis.documents.dates import BadDate, parse_date
-from analysis.documents.listings import folded, listing_of
+from analysis.documents.listings import listing_of
 from analysis.documents.metadata import ADDRESS_FIELD, Metadata
 from analysis.documents.plain_text import UnreadableText, read_text
 from analysis.documents.stamps import file_stamp
+from analysis.documents.stems import stem_of
 from analysis.documents.tables import MAX_TEXT_MEGABYTES, fields_of, load_json
 
 INFO_SUFFIX = ".info.json"
@@ -65,9 +66,10 @@ def is_by_product(path: Path) -> bool:
         return True
     if path.suffix.lower() not in _THUMBNAIL_SUFFIXES:
         return False
-    stems = {folded(path.stem), folded(re.sub(r"\.\d+$", "", path.stem))}  # Several thumbnails are numbered.
-    owners = {stem + suffix for stem in stems for suffix in (INFO_SUFFIX, *MEDIA_SUFFIXES)}
-    return any(folded(name) in owners for name in listing_of(path.parent).namesakes(path.name))
+    listing, unnumbered = listing_of(path.parent), re.sub(r"\.\d+(?=\.\w+$)", "", path.name)  # as in name.2.jpg
+    stems = {stem_of(name) for each in (path.name, unnumbered) for name in (each, Path(each).stem + INFO_SUFFIX)}
+    beside = (Path(name) for stem in stems for name in listing.with_stem(stem))
+    return any(is_info(other) or other.suffix.lower() in MEDIA_SUFFIXES for other in beside)
 
 
 def _day_of_publication(stated: dict[str, str]) -> str:

@@ -26,7 +26,6 @@ __all__ = [
     "INVENTORY_ID_COLUMN",
     "MANIFEST_SUFFIXES",
     "described_names",
-    "is_clutter",
     "is_manifest",
     "is_path_column",
     "manifest_notes",
@@ -39,7 +38,7 @@ MANIFEST_SUFFIXES = WORKBOOK_SUFFIXES | {".csv", ".tsv", ".json"}
 INVENTORY_ID_COLUMN = "recording id"
 INVENTORY_ID = re.compile(r"(\w+) (?:at \d+|#([0-9a-f]*))")
 _TELLING_NAMES = ("manifest", "metadata", "catalog", "inventory")
-_LOCK_PREFIXES = ("~$", ".~lock.")
+_LOCK_PREFIX = "~$"  # Office keeps such a file beside one that is open.
 _WHOLE_FOLDER = "."
 _FEW = 20
 
@@ -95,12 +94,9 @@ def read_manifest(path: Path, problems: list[str] | None = None, notes: list[str
 
 def is_manifest(path: Path) -> bool:
     """A table with a column of paths, one that is named as a manifest would be, or a download's `.info.json`."""
-    return path.suffix.lower() in MANIFEST_SUFFIXES and not is_clutter(path) and _manifest(path).recognised
-
-
-def is_clutter(path: Path) -> bool:
-    """Says whether a program left this file beside another: the lock on an open document, or a thumbnail."""
-    return path.name.startswith(_LOCK_PREFIXES) or is_by_product(path)
+    if path.suffix.lower() not in MANIFEST_SUFFIXES or path.name.startswith(_LOCK_PREFIX) or is_by_product(path):
+        return False
+    return _manifest(path).recognised
 
 
 def described_names(path: Path) -> str:
@@ -193,7 +189,7 @@ def _tables_in(folder: Path) -> list[Path]:
     ruled_out = _ruled_out(folder, settled_stamp(folder)) if len(names) > _FEW else set()
     paths = [folder / name for name in sorted(names - ruled_out) if not name.startswith((".", "~"))]
     ruled_out.update(path.name for path in paths if is_info(path) or (settled_stamp(path) and not is_manifest(path)))
-    return [path for path in paths if not is_info(path) and not is_clutter(path)]
+    return [path for path in paths if not is_info(path) and not is_by_product(path)]
 
 
 @lru_cache(maxsize=FOLDERS_KEPT)
