@@ -1,16 +1,19 @@
 """Says why a file is not read, and what to do about it."""
 
 from collections import defaultdict
+from itertools import filterfalse
 from pathlib import Path
 
 from analysis.captions.formats import is_telemetry
+from analysis.documents.downloads import is_by_product
 from ingest.intake.files import readable
 
 NAMES_SHOWN = 5  # of the files that get the same advice
 _UNKNOWN = "not media, a transcript, a text or a manifest"
 _TELEMETRY = "a camera's readings, and no transcript"
 _BY_SUFFIXES = {
-    ".csv .tsv .xlsx .xls .ods": 'a table that names no files. A manifest needs a column called "path" or "file"',
+    ".csv .tsv .xlsx .xlsm .xls .ods": 'a table that names no files. A manifest needs a column called "path" or "file"',
+    ".xlsb .fods": "a spreadsheet in a format that is not read. Save it as .xlsx or .ods",
     ".numbers": "a Numbers spreadsheet. Export it as Excel or CSV",
     ".doc .rtf .pages .wpd .wps": "a document in a format that is not read. Save it as .docx or as plain text",
     ".json .json3": (
@@ -46,7 +49,7 @@ def advice_for(path: Path) -> str:
 def skipped_files(paths: list[Path]) -> list[str]:
     """Returns a sentence for each sort among the files of a folder that were left out."""
     names = defaultdict(list)
-    for path in paths:
+    for path in filterfalse(is_by_product, paths):
         names[_sort_of(path)].append(readable(path.name))
     return [f"Skipped {_listed(some)}: {'each is' if some[1:] else 'it is'} {sort}." for sort, some in names.items()]
 

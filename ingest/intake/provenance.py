@@ -1,15 +1,20 @@
 """What a file brings with it from before: its rows in manifests, and the version that it replaces."""
 
+import os
 from dataclasses import asdict, replace
+from pathlib import Path
+from urllib.parse import quote
+
+from django.db.models import QuerySet
 
 from analysis.captions.versions import phrases_of
-from analysis.documents.manifests import metadata_for
+from analysis.documents.manifests import described_names, metadata_for
 from analysis.documents.metadata import Metadata, column_of, merge_metadata
 from analysis.timeline import Transcript
 from library import results
 from library.edited import EditedRecording
 from library.inventory import stated
-from library.models import Copy, Original, Recording
+from library.models import DETAILS, Copy, Original, Recording
 
 SHARED_PHRASES = 0.4  # of three words, between two versions of one programme or text
 MIN_KEPT = 0.5  # the share of a file's words that a new version must have, to take its place
@@ -22,8 +27,8 @@ def catalogued(original: Original) -> Metadata:
         *(stated(metadata_for(copy.path, Copy.path_of(copy.root))) for copy in copies if copy.is_intact())
     )
     before = Metadata(**original.catalogued)
-    # An unreadable date or language is kept as an extra field, until it has been mended.
-    mended = {column_of(name, before.extra) for name in ("date", "language") if getattr(now, name)}
+    # A cell that could not be read as a detail is kept as an extra field, until the manifest gives that detail.
+    mended = {column_of(name, before.extra) for name in (*DETAILS, "language") if getattr(now, name)}
     known = merge_metadata(
         now, replace(before, extra={key: value for key, value in before.extra.items() if key not in mended})
     )
@@ -31,6 +36,11 @@ def catalogued(original: Original) -> Metadata:
         original.catalogued = asdict(known)
         original.save(update_fields=["catalogued"])
     return known
+
+
+def copies_described_by(manifest: Path) -> QuerySet[Copy]:
+    start = quote(os.fsencode(described_names(manifest)), safe=" ")
+    return Copy.objects.filter(location__startswith=f"{Copy.location_of(manifest.parent)}/{start}")
 
 
 def written_files(recording: Recording) -> list[Original]:

@@ -62,7 +62,9 @@ def store_upload(name: str, chunks: Iterable[bytes], size: int, language: str = 
     return arrival
 
 
-def apply_manifest(name: str, chunks: Iterable[bytes], size: int, batch: str = "") -> tuple[str, int, list[str]]:
+def apply_manifest(
+    name: str, chunks: Iterable[bytes], size: int, batch: str = "", notes: list[str] | None = None
+) -> tuple[str, int, list[str]]:
     """Gives uploads the details that a manifest has for them, as if it lay beside them in a folder.
 
     Returns its checksum, the number of files that it describes, and its problems. Uploads have no folders, so a row
@@ -70,7 +72,7 @@ def apply_manifest(name: str, chunks: Iterable[bytes], size: int, batch: str = "
     """
     name, problems = safe_name(name), list[str]()
     with _received(chunks, size) as (file, checksum):
-        rows = read_manifest(file.rename(file.with_name(name)), problems)
+        rows = read_manifest(file.rename(file.with_name(name)), problems, notes)
     copies = Copy.objects.filter(location__startswith="uploads/").select_related("original")
     sent = copies.filter(root=Copy.location_of(_root_of(batch))) if batch else copies
     by_name = {

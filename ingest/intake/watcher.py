@@ -10,10 +10,11 @@ from typing import NamedTuple
 from django.db.models import Q
 from pydantic import TypeAdapter
 
-from analysis.documents.manifests import is_manifest, manifest_problems
+from analysis.documents.manifests import is_manifest, manifest_notes, manifest_problems
 from analysis.errors import NewsreelError
 from ingest.intake.advice import skipped_files
 from ingest.intake.files import files_in, kind_of, readable
+from ingest.intake.provenance import copies_described_by
 from ingest.intake.registration import take_in
 from ingest.models import Phase
 from ingest.queue import jobs
@@ -99,9 +100,9 @@ class Watcher:
     def _apply_manifest(self, path: Path) -> list[str]:
         status = path.stat()
         written = datetime.fromtimestamp(max(status.st_mtime, status.st_ctime), UTC)
-        below = Original.objects.filter(copies__location__startswith=f"{Copy.location_of(path.parent)}/", deleted=False)
+        below = Original.objects.filter(copies__in=copies_described_by(path), deleted=False)
         # A time in the future was written before the clock was set back.
         earlier = Q(jobs__updated_at__lt=written) | Q(jobs__updated_at__gt=datetime.now(UTC))
         for original in below.filter(earlier, jobs__phase=Phase.READ).distinct():
             jobs.enqueue(original, Phase.READ)
-        return manifest_problems(path)
+        return manifest_problems(path) + manifest_notes(path)

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from functools import lru_cache
 
-from analysis.documents.metadata import Metadata, from_name, from_tags, merge_metadata
+from analysis.documents.metadata import Metadata, from_file, merge_metadata
 from analysis.media.container import NotMedia
 from analysis.media.info import MediaInfo
 from analysis.media.probe import probe
@@ -38,8 +38,7 @@ def _sources_of_metadata(recording: Recording) -> tuple[object, ...]:
 def _metadata(context: RecordingContext) -> Metadata:
     name, *given = context.config
     info = context.get(results.MEDIA)
-    tagged = from_tags(info.tags) if info else Metadata()
-    stated = merge_metadata(*(Metadata(**each) for each in given), from_name(name), tagged)
+    stated = merge_metadata(*(Metadata(**each) for each in given), from_file(name, info.tags if info else {}))
     return with_earlier(stated, context.recording)
 
 

@@ -8,13 +8,14 @@ from pathlib import Path
 from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
 
-from analysis.documents.manifests import is_manifest, manifest_problems
+from analysis.documents.manifests import is_manifest, manifest_notes, manifest_problems
 from analysis.errors import NewsreelError
 from analysis.media.probe import probe
 from analysis.timeline import clock
 from ingest.intake.advice import skipped_files
 from ingest.intake.files import files_in, kind_of, readable
 from ingest.intake.pairing import candidates, media_beside
+from ingest.intake.provenance import copies_described_by
 from ingest.intake.registration import take_in
 from ingest.models import OPEN, Job, Phase
 from ingest.queue import estimates
@@ -46,8 +47,7 @@ class _Inputs:
                 self.fail(f"{path} is not there.")
             elif not kind_of(path) and is_manifest(path):
                 self._check_manifest(path)
-                below = Copy.objects.filter(location__startswith=f"{Copy.location_of(path.parent)}/")
-                yield from ((copy.path, path.parent) for copy in below if copy.is_intact())
+                yield from ((copy.path, path.parent) for copy in copies_described_by(path) if copy.is_intact())
             else:
                 yield path, None
 
@@ -66,6 +66,8 @@ class _Inputs:
     def _check_manifest(self, path: Path) -> None:
         for problem in manifest_problems(path):
             self.fail(problem)
+        for note in manifest_notes(path):
+            say(note)
 
 
 def ingest(arguments: Namespace) -> bool:

@@ -1,5 +1,6 @@
 """Provides the tags and filters with which pages write times, dates, links, icons and marked words."""
 
+import re
 from collections.abc import Iterable, Sequence
 from zlib import crc32
 
@@ -9,7 +10,9 @@ from django.db.models import Q
 from django.http import HttpRequest
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+from django.utils.text import capfirst
 
+from analysis.documents.metadata import ADDRESS_FIELD, has_vocabulary
 from analysis.timeline import Seconds, clock
 from ingest.intake.files import SYSTEM_NAMES, readable
 from ingest.intake.provenance import written_files
@@ -62,6 +65,20 @@ def aired(recording: Recording, at: Seconds) -> SafeString:
 @register.filter
 def day_and_hour(date: str) -> str:
     return readable_date(date, with_time=True)
+
+
+@register.filter
+def field_label(name: str) -> str:
+    """A name from a vocabulary, such as dc.subject, keeps its letter case."""
+    return "URL" if name == ADDRESS_FIELD else name if has_vocabulary(name) else capfirst(name)
+
+
+@register.filter
+def linked(value: str) -> str:
+    """Makes a link of a field that is a web address. Any other scheme could run a script or open a program."""
+    if not re.fullmatch(r"https?://[^\s/]\S*", value, re.IGNORECASE):
+        return value
+    return format_html('<a class="address" href="{0}" rel="noreferrer nofollow">{0}</a>', value)
 
 
 @register.filter

@@ -5,6 +5,7 @@ import { onFiles } from "./dropping.js";
 import { applySpreadsheet } from "./spreadsheet.js";
 
 const AT_ONCE = 3;
+const SPREADSHEET = /\.([ct]sv|xls[xm]?|ods)$/i;
 const zone = document.getElementById("dropzone");
 const waiting = [];
 let sending = 0;
@@ -15,7 +16,7 @@ function prepare(file, batch) {
   const [bar, state, cancel] = ["progress", ".state", "button"].map((part) => row.querySelector(part));
   const request = new XMLHttpRequest();
   const query = new URLSearchParams({ name: file.name, language: zone.querySelector("select").value, batch });
-  const isCatalogue = !batch && /\.[ct]sv$/i.test(file.name);
+  const isCatalogue = !batch && SPREADSHEET.test(file.name);
   let onEnd;
   const ended = new Promise((resolve) => (onEnd = resolve));
   let isOver = false;
@@ -43,10 +44,10 @@ function prepare(file, batch) {
   };
   request.onload = () => {
     if (request.status >= 300) return finish(reason(request.responseText), true);
-    const { known, name, described, problems } = JSON.parse(request.responseText);
+    const { known, name, described, problems, notes } = JSON.parse(request.responseText);
     if (described !== null) {
       const summary = `It describes ${described} file${described === 1 ? "" : "s"}.`;
-      finish([summary, ...problems.slice(0, 20)].join(" "), problems.length > 0);
+      finish([summary, ...notes, ...problems.slice(0, 20)].join(" "), problems.length > 0);
     } else finish(known ? `The archive already has this, as ${name}.` : "Sent. The work on it is shown below.");
     document.body.dispatchEvent(new Event("changed"));
   };
@@ -61,7 +62,7 @@ function prepare(file, batch) {
     finish("Cancelled.");
   };
   if (file.size > zone.dataset.limit) finish(`Uploads are limited to ${zone.dataset.limit / 1e9} GB.`, true);
-  else if (/\.(xlsx?|ods|numbers)$/i.test(file.name)) finish("Save the catalogue as CSV, and send that.", true);
+  else if (/\.numbers$/i.test(file.name)) finish("Export the catalogue as Excel or CSV, and send that.", true);
   return () => {
     if (isCatalogue && !isOver) applySpreadsheet(file).then(finish, (error) => finish(error.message, true));
     else if (!isOver) waiting.push(start);
@@ -74,9 +75,18 @@ function sendNext() {
   for (; sending < AT_ONCE && waiting.length; sending += 1) waiting.shift()();
 }
 
+// A downloader leaves these beside what it has fetched.
+function isByProduct({ name }, names) {
+  const stem = name.replace(/(\.\d+)?\.(jpe?g|png|webp)$/i, "");
+  if (stem !== name) return names.has(`${stem}.info.json`);
+  return /\.(description|annotations\.xml|live_chat\.json)$/i.test(name);
+}
+
 // A manifest describes what was sent with it, so it goes last. Dropped alone, it is a catalogue of the whole archive.
-onFiles(zone, async (files) => {
-  const isTable = (file) => /\.(csv|tsv|json)$/i.test(file.name);
+onFiles(zone, async (chosen) => {
+  const names = new Set(chosen.map((file) => file.name));
+  const files = chosen.filter((file) => !isByProduct(file, names));
+  const isTable = (file) => SPREADSHEET.test(file.name) || /\.json$/i.test(file.name);
   const batch = files.every(isTable) ? "" : crypto.getRandomValues(new Uint32Array(3)).join("-");
   const rounds = [files.filter((file) => !isTable(file)), files.filter(isTable)];
   for (const round of rounds.map((some) => some.map((file) => prepare(file, batch)))) {

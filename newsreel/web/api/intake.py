@@ -37,6 +37,7 @@ class Uploaded(BaseModel):
     recording_id: str | None = Field(description="For video and sound: the id that its recording has, or will have")
     described: int | None = Field(default=None, description="For a manifest: the number of files that it describes")
     problems: list[str] = Field(default=[], description="For a manifest: its rows that could not be used")
+    notes: list[str] = Field(default=[], description="For a manifest: columns like dates or files that were not used")
 
 
 class JobState(BaseModel):
@@ -120,9 +121,16 @@ def upload(request: HttpRequest, name: Text, language: Text = "", batch: Text = 
     """The body is the file: video, sound, captions or text, which goes ahead of the backlog, or a manifest of earlier
     uploads. Give files that belong together the same `batch`, any word of your own, and send their manifest last."""
     if Path(name).suffix.lower() in MANIFEST_SUFFIXES:
-        checksum, described, problems = apply_manifest(name, chunks(request), content_length(request), batch)
+        notes: list[str] = []
+        checksum, described, problems = apply_manifest(name, chunks(request), content_length(request), batch, notes)
         answer = Uploaded(
-            name=name, checksum=checksum, known=False, recording_id=None, described=described, problems=problems
+            name=name,
+            checksum=checksum,
+            known=False,
+            recording_id=None,
+            described=described,
+            problems=problems,
+            notes=notes,
         )
         return Status(202, answer)
     return _uploaded(store_upload(name, chunks(request), content_length(request), chosen_language(language), batch))
