@@ -174,7 +174,7 @@ def from_name(name: str) -> Metadata:
     date, extra = found.date, _zone_field(found.zone)
     if found.by_zoom:
         topic = _as_words(_ZOOM_VIEW.sub("", found.after).replace("-", " "))
-        title = "Zoom recording" if topic in ("", "Recording") else topic
+        title = "Zoom recording" if re.match(r"(?:Recording\b|$)", topic) else topic
         return Metadata(title=f"{_as_words(found.before)} {title}".strip(), date=date, extra=extra)
     parts = [found.before, _RELEASE_TAGS.sub("", found.after)]
     if not re.search(r"[ _]", stem):  # Full stops stand for the spaces.

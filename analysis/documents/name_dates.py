@@ -19,11 +19,12 @@ _MONTH = (
 )
 _GAP = r"[ _.,-]{0,2}"
 _TIME = re.compile(
-    r"(?! \d{4}\b)(?:[-_ T.]|[ _](?:at|-)[ _])?"
+    r"(?![ .]\d{4}\b)(?:[-_ T.]|[ _]at[ _])?"
     r"(?P<hour>[01]\d|2[0-3]|\d(?=[-_.:h]\d\d(?:[-_.:]\d\d)?[\s_]?[AaPp][Mm]))[-_.:h：]?(?P<minute>[0-5]\d)"
-    r"(?:(?<=\d{4})-(?:[01]\d|2[0-4])[0-5]\d|[-_.:m：]?(?P<second>[0-5]\d)s?)?"  # An end, as in 1603-1608, is left out.
-    r"(?:[\s_]?(?P<half>[AaPp])[Mm])?"
-    rf"(?:(?P<utc>Z)|[-_ ]?(?P<zone>(?:UTC|GMT)(?:[-+][01]?\d(?:[:_]?[0-5]\d)?(?!\d))?))?{_END}"
+    r"(?:(?<=\d{4})-(?:[01]\d|2[0-4])[0-5]\d"  # The end of a span, as in 1603-1608, is left out.
+    r"|[-_.:m：]?(?P<second>[0-5]\d)s?)?(?:[\s_]?(?P<half>[AaPp])[Mm])?"
+    r"(?:(?P<utc>Z)|(?:(?<=T\d{6})|(?<=T\d\d:\d\d:\d\d))(?P<offset>[-+][01]\d:?[0-5]\d)"
+    rf"|[-_ ]?(?P<zone>(?:UTC|GMT)(?:[-+][01]?\d(?:[:_]?[0-5]\d)?(?!\d))?))?{_END}"
 )
 _BOUNDARY = re.compile(_END)
 
@@ -40,6 +41,8 @@ def date_in_name(stem: str) -> NamedDate | None:
     for pattern, readings_of in _FORMS:
         for found in pattern.finditer(stem):
             time = _TIME.match(stem, found.end()) if found.groupdict().get("day") else None
+            if time and found.start("year") > found.start("day") and re.fullmatch(r"\D\d{4}", time[0]):
+                time = None  # Only after a date with its year first are four digits a time rather than a number.
             if not time and not _BOUNDARY.match(stem, found.end()):
                 continue
             if len(readings := readings_of(found)) > 1:
@@ -56,7 +59,11 @@ def _with_time(stem: str, found: re.Match[str], day: str, time: re.Match[str] | 
     hour = int(time["hour"])
     if time["half"]:
         hour = hour % 12 + 12 * (time["half"] in "Pp" or hour > 12)
-    zone = "UTC" if by_zoom or time["utc"] else (time["zone"] or "").replace("GMT", "UTC").replace("_", ":")
+    zone = (
+        "UTC"
+        if by_zoom or time["utc"]
+        else (time["zone"] or time["offset"] or "").replace("GMT", "UTC").replace("_", ":")
+    )
     moment = f"{day}T{hour:02}:{time['minute']}:{time['second'] or '00'}"
     return NamedDate(before, moment, zone, stem[time.end() :], by_zoom)
 
@@ -98,7 +105,7 @@ def _form(pattern: str, start: str = _START) -> re.Pattern[str]:
 
 # The surer forms come first.
 _FORMS: list[tuple[re.Pattern[str], Callable[[re.Match[str]], set[str]]]] = [
-    (_form(rf"(?-i:GMT)?{_YEAR}(?P<gap>[-_.]?)(?P<month>[01]\d)(?P=gap)(?P<day>[0-3]\d)(?<!\d{{4}}0000)"), _as_stated),
+    (_form(rf"(?-i:GMT)?{_YEAR}(?P<gap>[-_.]?)(?P<month>[01]\d)(?P=gap)(?P<day>[0-3]\d)"), _as_stated),
     (_form(rf"{_YEAR}(?P<gap>[-. ])(?P<month>\d\d?)(?P=gap)(?P<day>\d\d?)(?!\d)"), _as_stated),
     (_form(rf"{_YEAR} ?年(?P<month>\d\d?)月(?:(?P<day>\d\d?)日)?"), _as_stated),
     (_form(rf"{_DAY}(?:[ _]of)?{_GAP}{_MONTH}{_GAP}{_YEAR}"), _as_stated),
@@ -107,6 +114,8 @@ _FORMS: list[tuple[re.Pattern[str], Callable[[re.Match[str]], set[str]]]] = [
     (_form(rf"(?P<day>\d\d?)(?P<gap>[-_. ])(?P<month>\d\d?)(?P=gap){_YEAR}"), _in_any_order),
     (_form(rf"(?!19|20)(?P<day>[0-3]\d)(?P<month>[0-3]\d){_YEAR}(?!\d)"), _in_any_order),
     (_form(rf"(?P<day>\d\d?)(?P<gap>[-.]?){_MONTH}(?P=gap)(?P<year>\d\d)(?!\d)"), _as_stated),
+    (_form(rf"{_DAY}[ _]{_MONTH}[ _]'?(?P<year>[6-9]\d)(?!\d)"), _as_stated),
+    (_form(rf"{_MONTH}{_GAP}{_DAY}[ _.,'-]{{1,2}}(?P<year>[6-9]\d)(?!\d)"), _as_stated),
     # These may not be cut from a longer row of numbers, such as a timecode.
     *(
         (

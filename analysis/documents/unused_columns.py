@@ -28,10 +28,7 @@ def unused_columns(table: Table, file_columns: Collection[int], used_names: Coll
             dates.append(name)
     dated_by = [name for name in table.header.values() if name in used_names and field_of(name) == "date"]
     found_by = [table.name_of(column) for column in sorted(file_columns)]
-    return [
-        *_told(dates, "dates", f": the dates come from {listed(dated_by)}" if dated_by else "", "date"),
-        *_told(files, "files", f": the files are found by {listed(found_by)}" if found_by else "", "file"),
-    ]
+    return [*_told(dates, "date", dated_by), *_told(files, "file", found_by)]
 
 
 def file_like_columns(table: Table) -> list[str]:
@@ -44,14 +41,16 @@ def listed(names: list[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def _told(names: list[str], kind: str, instead: str, our_name: str) -> list[str]:
-    if not names:
+def _told(unused: list[str], kind: str, used: list[str]) -> list[str]:
+    if not unused:
         return []
-    if len(set(names)) == 1:
-        subject, advice = f"the column {listed(names)} looks like {kind}, but was not used", "To use it"
+    if len(set(unused)) == 1:
+        fact, which = f"the column {listed(unused)} looks like {kind}s, but was not used as such.", "it"
     else:
-        subject, advice = f"the columns {listed(names)} look like {kind}, but were not used", "To use one"
-    return [f'{subject} as such{instead}. {advice}, call it "{our_name}".']
+        fact, which = f"the columns {listed(unused)} look like {kind}s, but were not used as such.", "one"
+    if not used:
+        return [f'{fact} To use {which}, call it "{kind}".']
+    return [f'{fact} The {kind}s come from {listed(used)}. To use {which} instead, call only that "{kind}".']
 
 
 def _holds_dates(name: str, cells: list[str]) -> bool:

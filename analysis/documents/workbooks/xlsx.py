@@ -1,5 +1,6 @@
 """Reads Excel's workbooks since 2007."""
 
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import closing
@@ -8,11 +9,12 @@ from typing import Any, BinaryIO
 
 from openpyxl import load_workbook
 from openpyxl.cell.read_only import ReadOnlyCell
-from openpyxl.utils.escape import unescape
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from analysis.documents.workbooks.cells import date_text, number_text
 from analysis.documents.workbooks.sheets import Line, Merge, Sheet
+
+_ESCAPED_CONTROL = re.compile(r"_x00[01][0-9A-F]_")  # such as the carriage return of a pasted line break
 
 
 class _Parser(WorkSheetParser):
@@ -61,4 +63,4 @@ def _text(cell: dict[str, Any], worksheet: Any) -> str:
         return number_text(value, number_format, worksheet.parent.epoch)
     if isinstance(value, date):
         return date_text(datetime.fromisoformat(value.isoformat()))
-    return unescape(str(value))
+    return _ESCAPED_CONTROL.sub("", str(value))

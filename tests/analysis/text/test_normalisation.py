@@ -46,3 +46,18 @@ def test_terms_are_single_tokens_that_point_at_their_words_in_order(words, langu
     terms = terms_of(words, language)
     assert all(term.form.split() == [term.form] and 0 <= term.first <= term.last < len(words) for term in terms)
     assert [term.first for term in terms] == sorted(term.first for term in terms)
+
+
+@pytest.mark.parametrize("language", ["en", "fr"])
+@pytest.mark.parametrize(
+    ("written", "typed"),
+    [
+        *((f"O{mark}ahu", "Oahu") for mark in "ʻʼʾʿ‘’'`´′ꞌ"),
+        ("ʻEwa", "Ewa"),
+        ("Łódź Tromsø Diyarbakır Gießen", "Lodz Tromso Diyarbakir Giessen"),
+        ("Þórður Għargħur Paral·lel", "Thordur Gharghur Parallel"),
+        ("ﬁnal Ĳssel Æbeltoft cœur", "final IJssel Aebeltoft coeur"),
+    ],
+)
+def test_a_name_is_the_same_term_without_the_letters_that_a_keyboard_lacks(written, typed, language):
+    assert [term.form for term in terms_in(written, language)] == [term.form for term in terms_in(typed, language)]
