@@ -14,6 +14,7 @@ from django.conf import settings
 from django.db import transaction
 from pathvalidate import sanitize_filename
 
+from analysis.documents.downloads import is_info
 from analysis.documents.manifests import read_manifest
 from analysis.documents.metadata import Metadata, merge_metadata
 from analysis.documents.stems import stems_of
@@ -80,6 +81,8 @@ def apply_manifest(
         for copy in sent.order_by("-original__kind", "original__added_at")  # a name without its ending means the media
         for spelling in (copy.path.name, copy.path.stem)
     }
+    if is_info(Path(name)):  # It may have come with subtitles alone, whose names have a language.
+        by_name = {stems_of(each)[-1]: original for each, original in by_name.items()} | by_name
     described = {}
     for path, row in rows.items():
         if original := by_name.get(safe_name(path).casefold()):
@@ -90,7 +93,8 @@ def apply_manifest(
         described = {each: merge_metadata(described.get(each, Metadata()), for_all) for each in by_name.values()}
     for original, row in described.items():
         with transaction.atomic():
-            original.catalogued = asdict(merge_metadata(stated(row), Metadata(**original.catalogued)))
+            said = [stated(row), Metadata(**original.catalogued)]  # What people wrote outranks a downloader's notes.
+            original.catalogued = asdict(merge_metadata(*reversed(said) if is_info(Path(name)) else said))
             original.save(update_fields=["catalogued"])
             jobs.enqueue(original, Phase.READ, urgent=True)
     return checksum, len(described), problems

@@ -125,4 +125,4 @@ def test_a_watched_folder_says_what_it_could_not_use(archive, tmp_path):
     scan_all([Watcher(folder, settle=0)])
     work(Phase.READ)
     problems = " ".join(watched_folders()[0].problems)
-    assert all(part in problems for part in ("empty.mp4", "A manifest needs a column", "absent.mp4"))
+    assert all(part in problems for part in ("empty.mp4", 'no "path" or "file" column', "absent.mp4"))
