@@ -37,6 +37,7 @@ __all__ = [
 MANIFEST_SUFFIXES = WORKBOOK_SUFFIXES | {".csv", ".tsv", ".json"}
 INVENTORY_ID_COLUMN = "recording id"
 INVENTORY_ID = re.compile(r"(\w+) (?:at \d+|#([0-9a-f]*))")
+_STORY_OF_FILE = re.compile(r"(?<=\.jsonl)#[0-9a-f]+$")  # as an inventory lists it
 _TELLING_NAMES = ("manifest", "metadata", "catalog", "inventory")
 _LOCK_PREFIX = "~$"  # Office keeps such a file beside one that is open.
 _WHOLE_FOLDER = "."
@@ -111,7 +112,7 @@ def manifest_problems(path: Path) -> list[str]:
         return manifest.problems
     names = {_relative(str(found), path.parent).casefold() for found in path.parent.rglob("*")}
     names |= {posixpath.splitext(name)[0] for name in names} | {_WHOLE_FOLDER}
-    missing = [relative for relative in manifest.rows if relative.casefold() not in names]
+    missing = [relative for relative in manifest.rows if _STORY_OF_FILE.sub("", relative.casefold()) not in names]
     unmatched = f"{path.name}: no file was found for {len(missing)} of its rows: {', '.join(missing[:3])}"
     return manifest.problems + [unmatched + ("…" if missing[3:] else ".")] * bool(missing)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from analysis.documents.plain_text import UnreadableText, printable, read_text
-from analysis.documents.workbooks.read import OPENING_ROWS, is_workbook, read_workbook, tidy_cell
+from analysis.documents.workbooks.read import OPENING_ROWS, WORKBOOK_SUFFIXES, is_workbook, read_workbook, tidy_cell
 from analysis.documents.workbooks.sheets import Line
 
 DELIMITERS = "\t,;|"
@@ -99,6 +99,8 @@ def read_tables(path: Path, rule: HeaderRule, problems: list[str]) -> list[Table
         )
         return [_sheet_table(lines, rule, name if len(sheets) > 1 else "") for name, lines in sheets.items()]
     text = without_fence(read_text(path, MAX_TEXT_MEGABYTES))
+    if path.suffix.lower() in WORKBOOK_SUFFIXES and text.lstrip().startswith("<"):
+        raise UnreadableText(f"{path.name} is HTML or XML under a workbook's name. Open it, and save it as .xlsx.")
     try:
         return _delimited_tables(text, rule, problems)
     except UnreadableText as error:

@@ -50,7 +50,9 @@ def _told(unused: list[str], kind: str, used: list[str]) -> list[str]:
         fact, which = f"the columns {listed(unused)} look like {kind}s, but were not used as such.", "one"
     if not used:
         return [f'{fact} To use {which}, call it "{kind}".']
-    return [f'{fact} The {kind}s come from {listed(used)}. To use {which} instead, call only that "{kind}".']
+    return [
+        f'{fact} The {kind}s come from {listed(used)}. To use {which} instead, make it the only column called "{kind}".'
+    ]
 
 
 def _holds_dates(name: str, cells: list[str]) -> bool:

@@ -48,7 +48,7 @@ def _visible_rows(content: Any) -> Iterator[tuple[Any, Any]]:
 def _lines(rows: Iterator[Any], sheet: Sheet) -> Iterator[Line]:
     number = 1
     for row in rows:
-        cells, column = {}, 0
+        cells, column = dict[int, str](), 0
         for cell in row.iterchildren(f"{_TABLE}table-cell", f"{_TABLE}covered-table-cell"):
             repeats = _count(cell, "columns-repeated")
             text = _text(cell) if cell.tag == f"{_TABLE}table-cell" else ""

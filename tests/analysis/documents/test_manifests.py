@@ -75,6 +75,12 @@ def test_other_tables_are_not_manifests_unless_named_so(tmp_path):
     assert 'no "path" or "file" column' in manifest_problems(tmp_path / "Catalogue.csv")[0]
 
 
+def test_an_inventorys_row_for_one_story_of_a_file_misses_no_file(tmp_path):
+    (tmp_path / "wire.jsonl").touch()
+    (tmp_path / "list.csv").write_text("path,title\nwire.jsonl#0123456789abcdef,Flood")
+    assert manifest_problems(tmp_path / "list.csv") == []
+
+
 @pytest.mark.parametrize(
     ("rows", "problem"),
     [

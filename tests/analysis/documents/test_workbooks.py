@@ -114,6 +114,8 @@ def test_another_workbook_or_a_lock_on_one_is_no_manifest(path):
 def test_text_that_was_exported_as_xls_is_read_as_text(tmp_path):
     (tmp_path / "export.xls").write_text("file\ttitle\na.mp4\tGale\n")
     assert read_manifest(tmp_path / "export.xls") == {"a.mp4": Metadata(title="Gale")}
+    (tmp_path / "page.xls").write_text("<table><tr><td>file</td></tr></table>")
+    assert "is HTML or XML" in manifest_problems(tmp_path / "page.xls")[0]
 
 
 def test_a_damaged_workbook_is_a_problem_and_no_crash(path):
