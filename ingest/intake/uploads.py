@@ -14,6 +14,7 @@ from django.conf import settings
 from django.db import transaction
 from pathvalidate import sanitize_filename
 
+from analysis.documents.downloads import is_info
 from analysis.documents.manifests import read_manifest
 from analysis.documents.metadata import Metadata, merge_metadata
 from analysis.documents.stems import stems_of
@@ -62,7 +63,9 @@ def store_upload(name: str, chunks: Iterable[bytes], size: int, language: str = 
     return arrival
 
 
-def apply_manifest(name: str, chunks: Iterable[bytes], size: int, batch: str = "") -> tuple[str, int, list[str]]:
+def apply_manifest(
+    name: str, chunks: Iterable[bytes], size: int, batch: str = "", notes: list[str] | None = None
+) -> tuple[str, int, list[str]]:
     """Gives uploads the details that a manifest has for them, as if it lay beside them in a folder.
 
     Returns its checksum, the number of files that it describes, and its problems. Uploads have no folders, so a row
@@ -70,7 +73,7 @@ def apply_manifest(name: str, chunks: Iterable[bytes], size: int, batch: str = "
     """
     name, problems = safe_name(name), list[str]()
     with _received(chunks, size) as (file, checksum):
-        rows = read_manifest(file.rename(file.with_name(name)), problems)
+        rows = read_manifest(file.rename(file.with_name(name)), problems, notes)
     copies = Copy.objects.filter(location__startswith="uploads/").select_related("original")
     sent = copies.filter(root=Copy.location_of(_root_of(batch))) if batch else copies
     by_name = {
@@ -78,6 +81,8 @@ def apply_manifest(name: str, chunks: Iterable[bytes], size: int, batch: str = "
         for copy in sent.order_by("-original__kind", "original__added_at")  # a name without its ending means the media
         for spelling in (copy.path.name, copy.path.stem)
     }
+    if is_info(Path(name)):  # It may have come with subtitles alone, whose names have a language.
+        by_name = {stems_of(each)[-1]: original for each, original in by_name.items()} | by_name
     described = {}
     for path, row in rows.items():
         if original := by_name.get(safe_name(path).casefold()):
@@ -88,7 +93,8 @@ def apply_manifest(name: str, chunks: Iterable[bytes], size: int, batch: str = "
         described = {each: merge_metadata(described.get(each, Metadata()), for_all) for each in by_name.values()}
     for original, row in described.items():
         with transaction.atomic():
-            original.catalogued = asdict(merge_metadata(stated(row), Metadata(**original.catalogued)))
+            said = [stated(row), Metadata(**original.catalogued)]  # What people wrote outranks a downloader's notes.
+            original.catalogued = asdict(merge_metadata(*reversed(said) if is_info(Path(name)) else said))
             original.save(update_fields=["catalogued"])
             jobs.enqueue(original, Phase.READ, urgent=True)
     return checksum, len(described), problems
