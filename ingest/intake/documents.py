@@ -1,6 +1,7 @@
 """Makes a recording of each story in a text file."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from analysis.batching import batches
 from analysis.documents.long_texts import in_parts
@@ -38,13 +39,13 @@ def enter_documents(original: Original, lease: Lease) -> list[str]:
 
 def _entries(original: Original, many: bool, documents: Iterable[Document]) -> Iterator[tuple[str, Document]]:
     """Yields each recording's id and story. A story that the archive has keeps its id, however it is read today."""
+    had = set(original.recordings.values_list("id", flat=True))
     for document in documents:
         parts = {id_of(part): part for part in in_parts(document)}
-        own = [] if many else list(original.recordings.values_list("id", flat=True)[:2])
-        if len(own) == 1 and own[0] not in parts:
-            yield own[0], document
-        elif len(parts) > 1 and Recording.objects.filter(id=id_of(document)).exists():
-            yield id_of(document), document
+        # An earlier version may have kept it whole, missed its title, or read other words from a file of one story.
+        earlier = had & {id_of(document), id_of(replace(document, title=""))} if many or len(had) > 1 else had
+        if earlier and had.isdisjoint(parts):
+            yield min(earlier), document
         else:
             yield from parts.items()
 

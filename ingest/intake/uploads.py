@@ -9,17 +9,20 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db import transaction
 from pathvalidate import sanitize_filename
 
 from analysis.documents.downloads import is_info
-from analysis.documents.manifests import read_manifest
+from analysis.documents.manifests import MANIFEST_SUFFIXES, NotManifest, read_manifest
 from analysis.documents.metadata import Metadata, merge_metadata
 from analysis.documents.stems import stems_of
 from analysis.errors import NewsreelError
 from ingest.disk import DiskFull, check_room, is_full_disk, scratch_folder
+from ingest.intake.advice import advice_for
+from ingest.intake.files import kind_of
 from ingest.intake.registration import Arrival, take_in
 from ingest.models import Phase
 from ingest.queue import jobs
@@ -41,10 +44,27 @@ class BrokenUpload(NewsreelError):
     pass
 
 
-def store_upload(name: str, chunks: Iterable[bytes], size: int, language: str = "", batch: str = "") -> Arrival:
-    """Streams `size` bytes to disk and queues them ahead of the backlog. Of `name`, only the last part is used."""
+class Described(NamedTuple):
+    """What a manifest did."""
+
+    checksum: str
+    files: int
+    problems: list[str]
+    notes: list[str]
+
+
+def store_upload(
+    name: str, chunks: Iterable[bytes], size: int, language: str = "", batch: str = ""
+) -> Arrival | Described:
+    """Streams `size` bytes to disk, and queues them ahead of the backlog unless they are a manifest.
+
+    Of `name`, only the last part is used.
+    """
     name = safe_name(name)
     with _received(chunks, size) as (file, checksum):
+        file = file.rename(file.with_name(name))
+        if file.suffix.lower() in MANIFEST_SUFFIXES and not kind_of(file):
+            return _apply_manifest(file, checksum, batch)
         known = Original.objects.filter(checksum=checksum, deleted=False).first()
         path = (known.path() if known else None) or _keep(file, name)
     root = _root_of(batch) if batch and path.is_relative_to(settings.HOME / "uploads") else path.parent
@@ -63,17 +83,19 @@ def store_upload(name: str, chunks: Iterable[bytes], size: int, language: str = 
     return arrival
 
 
-def apply_manifest(
-    name: str, chunks: Iterable[bytes], size: int, batch: str = "", notes: list[str] | None = None
-) -> tuple[str, int, list[str]]:
+def _apply_manifest(file: Path, checksum: str, batch: str) -> Described:
     """Gives uploads the details that a manifest has for them, as if it lay beside them in a folder.
 
-    Returns its checksum, the number of files that it describes, and its problems. Uploads have no folders, so a row
-    finds the latest one of its file's name. With a `batch`, only the files that were sent under it count.
+    Uploads have no folders, so a row finds the latest one of its file's name. With a `batch`, only the files that were
+    sent under it count.
     """
-    name, problems = safe_name(name), list[str]()
-    with _received(chunks, size) as (file, checksum):
-        rows = read_manifest(file.rename(file.with_name(name)), problems, notes)
+    name, problems, notes = file.name, list[str](), list[str]()
+    try:
+        rows = read_manifest(file, problems, notes)
+    except NotManifest as error:
+        if error.likely_columns or file.suffix.lower() != ".json":
+            raise
+        raise BrokenUpload(advice_for(file)) from error
     copies = Copy.objects.filter(location__startswith="uploads/").select_related("original")
     sent = copies.filter(root=Copy.location_of(_root_of(batch))) if batch else copies
     by_name = {
@@ -97,7 +119,7 @@ def apply_manifest(
             original.catalogued = asdict(merge_metadata(*reversed(said) if is_info(Path(name)) else said))
             original.save(update_fields=["catalogued"])
             jobs.enqueue(original, Phase.READ, urgent=True)
-    return checksum, len(described), problems
+    return Described(checksum, len(described), problems, notes)
 
 
 def _root_of(batch: str) -> Path:

@@ -79,7 +79,7 @@ TEXT_METADATA = RecordingStage(
 )
 TEXT = RecordingStage(
     result=results.TRANSCRIPT,
-    version=1,
+    version=2,
     label="Reading stories",
     subject="texts' words",
     cost=0.00005,

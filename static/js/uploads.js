@@ -10,13 +10,18 @@ const zone = document.getElementById("dropzone");
 const waiting = [];
 let sending = 0;
 
+const newBatch = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
+
 // Returns a function that sends the file in its turn, and whose promise is kept when that has ended in any way.
 function prepare(file, batch) {
   const row = document.getElementById("upload").content.firstElementChild.cloneNode(true);
   const [bar, state, cancel] = ["progress", ".state", "button"].map((part) => row.querySelector(part));
   const request = new XMLHttpRequest();
-  const query = new URLSearchParams({ name: file.name, language: zone.querySelector("select").value, batch });
   const isCatalogue = !batch && SPREADSHEET.test(file.name);
+  // Only the server can tell a transcript in TSV from a catalogue. In a batch of its own, a catalogue changes nothing.
+  const isTried = isCatalogue && /\.tsv$/i.test(file.name);
+  const language = zone.querySelector("select").value;
+  const query = new URLSearchParams({ name: file.name, language, batch: isTried ? newBatch() : batch });
   let onEnd;
   const ended = new Promise((resolve) => (onEnd = resolve));
   let isOver = false;
@@ -31,6 +36,7 @@ function prepare(file, batch) {
     isOver = true;
     onEnd();
   };
+  const catalogue = () => applySpreadsheet(file).then(finish, (error) => finish(error.message, true));
   const start = () => {
     request.open("POST", `/api/uploads?${query}`);
     Object.entries({ ...csrfHeader, "Content-Type": "application/octet-stream" }).forEach((header) => {
@@ -43,6 +49,7 @@ function prepare(file, batch) {
     state.textContent = `${Math.floor(100 * bar.value)}% sent`;
   };
   request.onload = () => {
+    if (isTried && (request.status >= 300 || JSON.parse(request.responseText).described !== null)) return catalogue();
     if (request.status >= 300) return finish(reason(request.responseText), true);
     const { known, name, described, problems, notes } = JSON.parse(request.responseText);
     if (described !== null) {
@@ -64,7 +71,7 @@ function prepare(file, batch) {
   if (file.size > zone.dataset.limit) finish(`Uploads are limited to ${zone.dataset.limit / 1e9} GB.`, true);
   else if (/\.numbers$/i.test(file.name)) finish("Export the catalogue as Excel or CSV, and send that.", true);
   return () => {
-    if (isCatalogue && !isOver) applySpreadsheet(file).then(finish, (error) => finish(error.message, true));
+    if (isCatalogue && !isTried && !isOver) catalogue();
     else if (!isOver) waiting.push(start);
     sendNext();
     return ended;
@@ -87,8 +94,10 @@ onFiles(zone, async (chosen) => {
   const names = new Set(chosen.map((file) => file.name));
   const files = chosen.filter((file) => !isByProduct(file, names));
   const isTable = (file) => SPREADSHEET.test(file.name) || /\.json$/i.test(file.name);
-  const batch = files.every(isTable) ? "" : crypto.getRandomValues(new Uint32Array(3)).join("-");
-  const rounds = [files.filter((file) => !isTable(file)), files.filter(isTable)];
+  const batch = files.every(isTable) ? "" : newBatch();
+  const mayBeTranscript = (file) => /\.(json|tsv)$/i.test(file.name.replace(/\.info\.json$/i, ""));
+  const turnOf = (file) => (mayBeTranscript(file) ? 1 : isTable(file) ? 2 : 0);
+  const rounds = [0, 1, 2].map((turn) => files.filter((file) => turnOf(file) === turn));
   for (const round of rounds.map((some) => some.map((file) => prepare(file, batch)))) {
     await Promise.all(round.map((send) => send()));
   }

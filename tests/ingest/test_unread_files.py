@@ -7,7 +7,6 @@ from ingest.intake.watcher import Watcher
 from ingest.models import Phase
 from ingest.queue import jobs
 from tests.bulletins import captioned, work
-from tests.ingest.test_pairing import upload
 
 
 def test_a_system_s_own_folders_and_files_are_left_out(tmp_path):
@@ -29,10 +28,11 @@ def test_a_system_s_own_folders_and_files_are_left_out(tmp_path):
         ("settings.json", b'{"volume": 3}', "neither a transcript nor a manifest"),
     ],
 )
-def test_a_folder_and_an_upload_give_the_same_advice(archive, tmp_path, name, content, advice):
+def test_a_folder_and_an_upload_give_the_same_advice(archive, tmp_path, client, name, content, advice):
     (folder := tmp_path / "watched").mkdir()
     (folder / name).write_bytes(content)
     (problem,) = Watcher(folder, settle=0).scan().problems
-    upload(folder / name)
+    answer = client.post(f"/api/uploads?name={name}", content, "application/octet-stream")
     work(Phase.READ)
-    assert all(name in text and advice in text for text in (problem, jobs.failures().get().error))
+    refusal = answer.text if answer.status_code == 400 else jobs.failures().get().error
+    assert all(name in text and advice in text for text in (problem, refusal))

@@ -1,7 +1,6 @@
 """Uploads, and the jobs that work on them."""
 
 from functools import partial
-from pathlib import Path
 from typing import Literal
 
 from django.conf import settings
@@ -9,11 +8,10 @@ from django.http import HttpRequest
 from ninja import Query, Router, Status
 from pydantic import BaseModel, Field
 
-from analysis.documents.manifests import MANIFEST_SUFFIXES
 from ingest.intake.pairing import forget_details
 from ingest.intake.registration import Arrival
 from ingest.intake.trust import trusted_transcript
-from ingest.intake.uploads import apply_manifest, store_upload
+from ingest.intake.uploads import Described, store_upload
 from ingest.models import Job, Phase
 from ingest.queue import jobs
 from ingest.queue.backlog import backlog
@@ -102,7 +100,19 @@ def _plan(upgrade: Upgrade) -> UpgradePlan:
     return UpgradePlan(stale=stale, seconds=upgrade.seconds(), offline=len(upgrade.offline))
 
 
-def _uploaded(arrival: Arrival) -> Status[Uploaded]:
+def _uploaded(name: str, arrival: Arrival | Described) -> Status[Uploaded]:
+    if isinstance(arrival, Described):
+        checksum, described, problems, notes = arrival
+        answer = Uploaded(
+            name=name,
+            checksum=checksum,
+            known=False,
+            recording_id=None,
+            described=described,
+            problems=problems,
+            notes=notes,
+        )
+        return Status(202, answer)
     original = arrival.original
     recording_id = original.recording_id if original.kind == original.Kind.MEDIA else None
     return Status(
@@ -120,20 +130,8 @@ def _state(job: Job) -> JobState:
 def upload(request: HttpRequest, name: Text, language: Text = "", batch: Text = "") -> Status[Uploaded]:
     """The body is the file: video, sound, captions or text, which goes ahead of the backlog, or a manifest of earlier
     uploads. Give files that belong together the same `batch`, any word of your own, and send their manifest last."""
-    if Path(name).suffix.lower() in MANIFEST_SUFFIXES:
-        notes: list[str] = []
-        checksum, described, problems = apply_manifest(name, chunks(request), content_length(request), batch, notes)
-        answer = Uploaded(
-            name=name,
-            checksum=checksum,
-            known=False,
-            recording_id=None,
-            described=described,
-            problems=problems,
-            notes=notes,
-        )
-        return Status(202, answer)
-    return _uploaded(store_upload(name, chunks(request), content_length(request), chosen_language(language), batch))
+    stored = store_upload(name, chunks(request), content_length(request), chosen_language(language), batch)
+    return _uploaded(name, stored)
 
 
 @router.post("/uploads/sample", response={202: Uploaded})
@@ -141,7 +139,9 @@ def add_sample(request: HttpRequest) -> Status[Uploaded]:
     """Adds the synthetic newscast that comes with Newsreel."""
     with settings.SAMPLE.open("rb") as file:
         blocks = iter(partial(file.read, 1 << 20), b"")
-        return _uploaded(store_upload(settings.SAMPLE.name, blocks, settings.SAMPLE.stat().st_size))
+        return _uploaded(
+            settings.SAMPLE.name, store_upload(settings.SAMPLE.name, blocks, settings.SAMPLE.stat().st_size)
+        )
 
 
 @router.post("/recordings/{recording_id}/analysis", response={202: Analysis})
