@@ -62,3 +62,53 @@ class Job(models.Model):
 
 
 OPEN = (Job.State.WAITING, Job.State.RUNNING)
+
+
+class Feed(models.Model):
+    """A subscription to an RSS or Atom feed. Only `ingest.feeds` changes it."""
+
+    address = models.TextField()  # it may hold a secret, so only administrators see it
+    known_as = models.JSONField(default=list)  # hashes of the addresses that have led to it
+    private = models.BooleanField(default=False)  # a person gave it at an address in a private network
+    title = models.TextField()
+    language = models.CharField(max_length=12, blank=True)  # fixed by a person
+    since = models.DateTimeField(null=True)  # episodes from before this were not asked for
+    paused = models.BooleanField(default=False)
+
+    etag = models.TextField(blank=True)
+    last_modified = models.TextField(blank=True)
+    reread_at = models.DateTimeField(null=True)  # when to read it even if unchanged, for a move that was not followed
+    ttl = models.IntegerField(default=0)  # minutes for which its publisher says that it stays the same
+    checked_at = models.DateTimeField(null=True)  # when it was last read without fault
+    due_at = models.DateTimeField(default=timezone.now)
+    busy_until = models.DateTimeField(default=timezone.now)  # its server asked to be left alone until then
+    failures = models.IntegerField(default=0)  # in a row
+    error = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Episode(models.Model):
+    """An item of a feed. One that was fetched outlasts its subscription and its recording, so it is fetched once."""
+
+    feed = models.ForeignKey(Feed, models.SET_NULL, null=True, related_name="episodes")
+    fingerprints = models.JSONField(default=list)  # see `ingest.feeds.identity`
+    title = models.TextField(blank=True)
+    published = models.DateTimeField(null=True, db_index=True)
+    item = models.JSONField(default=dict)  # as its feed last listed it; the addresses in it may hold secrets
+    past = models.BooleanField(default=False)  # it was out before the subscription began
+
+    original = models.ForeignKey(Original, models.SET_NULL, null=True, related_name="episodes")  # once it is fetched
+    has_transcript = models.BooleanField(default=False)
+    chapters = models.JSONField(null=True)  # starts and titles; null until any were read
+
+    due_at = models.DateTimeField(null=True, db_index=True)  # null when nothing of it is to be fetched
+    failures = models.IntegerField(default=0)  # in a row
+    error = models.TextField(blank=True)
+    received = models.BigIntegerField(default=0)  # bytes
+    size = models.BigIntegerField(null=True)  # bytes, if its server has said
+    received_at = models.DateTimeField(null=True)  # null unless a download is under way, or was killed
+
+    def __str__(self) -> str:
+        return self.title or "Untitled episode"
