@@ -140,6 +140,14 @@ class Segment:
     start: Seconds
     end: Seconds
     kind: StoryKind = StoryKind.NEWS
+    title: str = ""  # of the chapter that it is, if the publisher marked any
+
+
+class Chapter(NamedTuple):
+    """A part of a recording that its publisher has marked."""
+
+    start: Seconds
+    title: str = ""
 
 
 class Entity(NamedTuple):

@@ -193,7 +193,7 @@ class StoryContext:
     @property
     def given_title(self) -> str:
         _check_need(self.stage, results.METADATA)
-        return self._recording.given_title
+        return self._recording.given_title(self._story.segment)
 
     def _needed(self, evidence: Evidence) -> Evidence:
         empty: dict[ResultType[Any], dict[str, Any]] = {

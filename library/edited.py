@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from django.db.models import Q
 
 from analysis.documents.metadata import Metadata
-from analysis.timeline import Evidence, Pictures, Seconds, Segment, Span, Transcript, Voices
+from analysis.timeline import Evidence, Pictures, Seconds, Segment, Span, Timed, Transcript, Voices, overlap
 from library import results
 from library.edits import overlay
 from library.edits.placement import place
@@ -183,13 +183,20 @@ class EditedRecording:
         return transcript, read
 
     @cached_property
+    def _cuts(self) -> list[Segment]:
+        return results.SEGMENTS.among(self.rows) or results.DRAFT_SEGMENTS.among(self.rows) or []
+
+    @cached_property
+    def _chapters(self) -> list[Segment]:
+        return [segment for segment in self._cuts if segment.title]
+
+    @cached_property
     def segments(self) -> list[EditedSegment]:
         """They cover the whole recording. There are none until its transcript, even an empty one, is known."""
         if results.TRANSCRIPT.name not in self.rows:
             return []
-        cut = results.SEGMENTS.among(self.rows) or results.DRAFT_SEGMENTS.among(self.rows) or []
         # Until it is cut again, a transcript that has become shorter has cuts past its end.
-        cut = [segment for segment in cut if segment.start < self.length] or [Segment(0.0, self.length)]
+        cut = [segment for segment in self._cuts if segment.start < self.length] or [Segment(0.0, self.length)]
         cut[0] = replace(cut[0], start=0.0)
         cut[-1] = replace(cut[-1], end=self.length)
         return segmented(cut, self.edits, self.recording.timed)
@@ -201,10 +208,14 @@ class EditedRecording:
         own: dict[str, Any] = {name: edited.pop(name) for name in DETAILS if name in edited}
         return replace(stated, **own, extra={name: value for name, value in (stated.extra | edited).items() if value})
 
-    @property
-    def given_title(self) -> str:
-        """A text's own title stands for its story, unless that has been split."""
-        return self.metadata.title if not self.recording.timed and len(self.segments) == 1 else ""
+    def given_title(self, story: Timed) -> str:
+        """A text's title stands for its story unless that was split, and a chapter's while the two are mostly one."""
+        if not self.recording.timed:
+            return self.metadata.title if len(self.segments) == 1 else ""
+        for chapter in self._chapters:
+            if 2 * overlap(chapter, story) > max(chapter.end - chapter.start, story.end - story.start):
+                return chapter.title
+        return ""
 
     def stories(self, segments: list[EditedSegment]) -> list[EditedStory]:
         """The segments must be in order."""
@@ -228,7 +239,7 @@ class EditedRecording:
             results.VOICES.name: voices,
             results.PROSODY.name: story.prosody,
             results.SEGMENTS.name: segment[:3],
-            results.METADATA.name: self.given_title,
+            results.METADATA.name: self.given_title(segment),
             CORRECTIONS: [
                 (each.was, each.value) for each in self._corrections if each.start < until and each.end >= start
             ],

@@ -188,11 +188,12 @@ class Publication:
 
     def _drafts(self, story: Story, evidence: Evidence) -> list[StoryResult]:
         """A story is shown at once, so it gets results with no stamp, which its stages then confirm or report on."""
+        title = self._edited.given_title(evidence.span)
         try:
-            layout, described = layout_of(evidence), draft(evidence, self._edited.given_title)
+            layout, described = layout_of(evidence), draft(evidence, title)
         except Exception:
             log.exception("A story of %s could not be described", self.recording.name)
-            layout, described = StoryLayout([evidence.span]), Description(self._edited.given_title)
+            layout, described = StoryLayout([evidence.span]), Description(title)
         return [results.LAYOUT.row(story, layout), results.SUMMARY.row(story, described)]
 
     def _lay_out(self, story: Story, evidence: Evidence, layout: StoryLayout) -> None:

@@ -16,7 +16,19 @@ from pydantic import TypeAdapter
 from analysis.documents.metadata import Metadata
 from analysis.media.info import MediaInfo
 from analysis.summaries.description import Description
-from analysis.timeline import Entity, Passage, Pictures, Prosody, Seconds, Segment, Span, Transcript, Turn, Voices
+from analysis.timeline import (
+    Chapter,
+    Entity,
+    Passage,
+    Pictures,
+    Prosody,
+    Seconds,
+    Segment,
+    Span,
+    Transcript,
+    Turn,
+    Voices,
+)
 from library.hashing import checksum
 from library.models import Recording, RecordingResult, StageResult, Story, StoryResult, WordBlock
 
@@ -170,6 +182,7 @@ PICTURES = RecordingResultType[Pictures]("pictures", Pictures)
 TURNS = RecordingResultType[list[Turn]]("turns", list[Turn])
 VOICES = RecordingResultType[Voices]("voices", Voices)
 PROSODY = RecordingResultType[list[Prosody]]("prosody", list[Prosody])
+CHAPTERS = RecordingResultType[list[Chapter]]("chapters", list[Chapter])
 DRAFT_SEGMENTS = RecordingResultType[list[Segment]]("draft segments", list[Segment])  # from the words alone
 SEGMENTS = RecordingResultType[list[Segment]]("segments", list[Segment])
 
