@@ -3,14 +3,18 @@
 from analysis.timeline import Segment
 from ingest.models import Phase
 from ingest.stage import TIMED_KINDS, RecordingContext, RecordingStage, StoryStage
+from ingest.stages.chapters import chapters_if_any
 from library import results
 from library.paragraphs import layout_of
 
 
 def _segments(context: RecordingContext) -> list[Segment] | None:
+    from analysis.stories.by_chapters import segment_by_chapters
     from analysis.stories.segment import segment
 
-    return segment(context.evidence) if context.has(results.TRANSCRIPT) else None
+    if not context.has(results.TRANSCRIPT):
+        return None
+    return segment_by_chapters(context.evidence, context.config) if context.config else segment(context.evidence)
 
 
 SEGMENTS = RecordingStage(
@@ -22,6 +26,7 @@ SEGMENTS = RecordingStage(
     needs=(results.MEDIA, results.TRANSCRIPT, results.TURNS, results.VOICES, results.PICTURES),
     kinds=TIMED_KINDS,
     compute=_segments,
+    config_key=chapters_if_any,
 )
 # These serve only until the recording is refined, so no upgrade redoes them.
 DRAFT_SEGMENTS = RecordingStage(
@@ -34,6 +39,7 @@ DRAFT_SEGMENTS = RecordingStage(
     kinds=TIMED_KINDS,
     phases=(Phase.READ, Phase.RECOGNISE),
     compute=_segments,
+    config_key=chapters_if_any,
 )
 LAYOUT = StoryStage(
     result=results.LAYOUT,
