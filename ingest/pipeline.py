@@ -16,6 +16,7 @@ from ingest.models import UPGRADE_PHASES
 from ingest.queue.leases import Lease
 from ingest.stage import Offline, RecordingContext, RecordingStage, Stage, Stamp, StoryContext, StoryStage
 from ingest.stages import captions, embeddings, entities, media, pictures, speakers, speech, stories, summaries, texts
+from ingest.stages.chapters import CHAPTERS
 from library.edited import EditedRecording, EditedStory
 from library.hashing import content_hash
 from library.models import Original, Recording, RecordingResult, StageResult, Story, StoryResult
@@ -34,6 +35,7 @@ STAGES: list[Stage] = [
     speech.SPEECH,
     captions.MATCHES,
     captions.TRANSCRIPT,
+    CHAPTERS,
     stories.DRAFT_SEGMENTS,
     media.PLAYABLE,
     media.WAVEFORM,
