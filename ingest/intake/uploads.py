@@ -18,7 +18,7 @@ from analysis.documents.manifests import read_manifest
 from analysis.documents.metadata import Metadata, merge_metadata
 from analysis.errors import NewsreelError
 from ingest.disk import DiskFull, check_room, is_full_disk, scratch_folder
-from ingest.intake.registration import Arrival, take_in
+from ingest.intake.registration import Arrival, register, take_in
 from ingest.models import Phase
 from ingest.queue import jobs
 from library.hashing import content_hash
@@ -59,6 +59,14 @@ def store_upload(name: str, chunks: Iterable[bytes], size: int, language: str = 
             original.replaces = namesakes.order_by("-added_at").first()
             original.save(update_fields=["replaces"])
     return arrival
+
+
+def keep_fetched(file: Path, checksum: str, name: str, batch: str) -> Original:
+    """Moves a download among the uploads, unless the archive has its content or has deleted it. Queues nothing."""
+    known = Original.objects.filter(checksum=checksum).first()
+    if known and (known.deleted or known.path()):
+        return known
+    return register(_keep(file, safe_name(name)), _root_of(batch)).original
 
 
 def apply_manifest(name: str, chunks: Iterable[bytes], size: int, batch: str = "") -> tuple[str, int, list[str]]:
