@@ -16,6 +16,12 @@ def _positive(text: str) -> int:
     return int(text)
 
 
+def _past(text: str) -> int | str:
+    if not re.fullmatch("all|[0-9]{1,9}", text):
+        raise ArgumentTypeError(f"{text!r} is neither a whole number nor all")
+    return text if text == "all" else int(text)
+
+
 def _time(text: str) -> float:
     if not re.fullmatch(r"([0-9]{1,4}:){0,2}[0-9]{1,9}(\.[0-9]+)?", text):
         raise ArgumentTypeError(f"{text!r} is not a time. Give seconds, such as 75.5, or a clock time, such as 1:15.5")
@@ -67,6 +73,29 @@ def parser() -> ArgumentParser:
     subparser.add_argument("--quick", action="store_true", help="stop once they are searchable")
     subparser.add_argument("--dry-run", action="store_true", help="only estimate the time and disk space")
     language(subparser)
+
+    def fetching(subparser: ArgumentParser) -> None:
+        extent = subparser.add_mutually_exclusive_group()
+        extent.add_argument("--quick", action="store_true", help="stop once the episodes are searchable")
+        extent.add_argument("--fetch-only", action="store_true", help="leave the episodes in the backlog")
+
+    subparser = command("subscribe", "follow a podcast's RSS or Atom feed, and fetch its episodes", "following")
+    subparser.add_argument("url", metavar="URL")
+    subparser.add_argument("--past", type=_past, metavar="N|all", help="how many of those already out (default 1)")
+    language(subparser)
+    fetching(subparser)
+
+    subparser = command("feeds", "list the subscriptions, fetch their new episodes, or pause them", "following")
+    subparser.add_argument("feeds", nargs="*", metavar="FEED", help="its number, title or address; by default all")
+    action = subparser.add_mutually_exclusive_group()
+    action.add_argument("--check", action="store_true", help="look for new episodes now, and retry what failed")
+    action.add_argument("--due", action="store_true", help="do only what a server would do now, as from cron")
+    action.add_argument("--pause", action="store_true")
+    action.add_argument("--resume", action="store_true")
+    fetching(subparser)
+
+    subparser = command("unsubscribe", "stop following feeds; their recordings stay", "following")
+    subparser.add_argument("feeds", nargs="+", metavar="FEED", help="its number, title or address")
 
     command("status", "show what the archive holds, what is waiting and what has failed", "upkeep")
 

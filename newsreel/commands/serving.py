@@ -14,6 +14,8 @@ from django.contrib.auth.models import User
 from analysis.errors import NewsreelError
 from analysis.speech.spoken_query import warm_up
 from ingest import upgrades
+from ingest.feeds.episodes import fetch_next
+from ingest.feeds.subscriptions import check_due
 from ingest.intake.uploads import ABANDONED_AFTER, clear_abandoned_uploads
 from ingest.intake.watcher import Watcher, scan_all
 from ingest.queue.routing import QUEUES
@@ -46,6 +48,8 @@ def serve(arguments: Namespace) -> None:
                 repeat(upgrades.queue_in_background, upgrades.CHECK_EVERY, ended)
                 repeat(clear_abandoned_uploads, ABANDONED_AFTER, ended)
                 repeat(partial(scan_all, watchers), 2.0, ended, rest=10)
+                repeat(check_due, 5.0, ended)
+                repeat(fetch_next, 2.0, ended)
             threading.Thread(target=_warm_up, daemon=True).start()
             server.serve()
         finally:

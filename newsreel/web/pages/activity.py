@@ -8,12 +8,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from analysis.pretrained.store import fetches_under_way
+from ingest.feeds.overview import followed_feeds
 from ingest.intake.watcher import watched_folders
 from ingest.models import OPEN, QUEUE_ORDER, Job, Phase
 from ingest.queue.backlog import backlog
 from ingest.queue.estimates import cost_of, pace
 from ingest.upgrades import stale_speech
 from library.models import Copy, Recording, Story
+from newsreel.web.access.administrators import is_administrator
 from newsreel.web.errors import page
 from newsreel.web.parameters import Paged, Text, may_edit, parse_parameters
 from newsreel.web.parts.labels import LANGUAGES
@@ -73,5 +75,7 @@ def _context(request: HttpRequest) -> dict[str, object]:
         "page": wanted.of(lists[wanted.show or "failed"], JOBS_A_PAGE),
         **{name: Paged().of(lists[name], SHOWN) for name in ("waiting", "cancelled", "dismissed")},
         "watched": watched_folders() if may_edit(request) else [],
+        "feeds": [] if wanted.show else followed_feeds(),
+        "is_administrator": is_administrator(request),
         "latest": Recording.objects.filter(searchable).order_by("-added_at")[:5],
     }
