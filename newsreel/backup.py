@@ -23,7 +23,7 @@ from django.utils import timezone
 from analysis.errors import NewsreelError
 from ingest.disk import is_full_disk
 from ingest.intake.files import checksum_of
-from ingest.models import Job
+from ingest.models import Feed, Job
 from library.models import Copy, Original, Recording
 
 FORMAT = 1
@@ -74,7 +74,7 @@ def back_up(folder: Path) -> list[str]:
 
 
 def _is_empty() -> bool:
-    return not (Original.objects.exists() or User.objects.exists())
+    return not (Original.objects.exists() or User.objects.exists() or Feed.objects.exists())
 
 
 @contextmanager

@@ -5,8 +5,9 @@ from argparse import Namespace
 from django.conf import settings
 
 from analysis.timeline import clock
+from ingest.feeds.overview import feed_notices
 from ingest.intake.watcher import watched_folders
-from ingest.models import Phase
+from ingest.models import Feed, Phase
 from ingest.queue import jobs
 from ingest.queue.backlog import backlog
 from ingest.upgrades import Upgrade
@@ -32,6 +33,7 @@ def status(arguments: Namespace) -> None:
     lines = [f"Running: {job.original}: {job.stage}, {job.share:.0%}" for job in state.running]
     lines += [f"Failed: {job.original.last_seen or job.original}: {job.error}" for job in jobs.failures()]
     lines += [f"In {folder}: {problem}" for folder, problems in watched_folders() for problem in problems]
+    lines += feed_notices()
     lines += [f"Offline: {each.last_seen or each}" for each in Original.objects.in_bulk(offline_originals()).values()]
     for line in lines:
         print(printable(line.replace("\n", " ")))
@@ -80,3 +82,7 @@ def restore(arguments: Namespace) -> None:
     backups.restore(arguments.folder)
     reindex(arguments)
     say(f"Restored to {settings.HOME}.")
+    if followed := Feed.objects.filter(paused=False).count():
+        say(
+            f"It follows {counted(followed, 'feed')} when it is served. For a spare copy, run `newsreel feeds --pause`."
+        )
