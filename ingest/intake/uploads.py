@@ -61,14 +61,6 @@ def store_upload(name: str, chunks: Iterable[bytes], size: int, language: str = 
     return arrival
 
 
-def keep_fetched(file: Path, checksum: str, name: str, batch: str) -> Original:
-    """Moves a download among the uploads, unless the archive has its content or has deleted it. Queues nothing."""
-    known = Original.objects.filter(checksum=checksum).first()
-    if known and (known.deleted or known.path()):
-        return known
-    return register(_keep(file, safe_name(name)), _root_of(batch)).original
-
-
 def apply_manifest(name: str, chunks: Iterable[bytes], size: int, batch: str = "") -> tuple[str, int, list[str]]:
     """Gives uploads the details that a manifest has for them, as if it lay beside them in a folder.
 
@@ -121,6 +113,14 @@ def clear_abandoned_uploads() -> None:
     for partial in settings.HOME.glob("tmp/*/upload"):
         if time.time() - partial.stat().st_mtime > ABANDONED_AFTER:
             shutil.rmtree(partial.parent, ignore_errors=True)
+
+
+def keep_fetched(file: Path, checksum: str, name: str, batch: str) -> Original:
+    """Moves a download among the uploads, unless the archive has its content or has deleted it. Queues nothing."""
+    known = Original.objects.filter(checksum=checksum).first()
+    if known and (known.deleted or known.path()):
+        return known
+    return register(_keep(file, safe_name(name)), _root_of(batch)).original
 
 
 def safe_name(name: str) -> str:
