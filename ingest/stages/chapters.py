@@ -18,9 +18,9 @@ def _published(recording: Recording) -> list[Chapter]:
 
 def _chapters(context: RecordingContext) -> list[Chapter] | None:
     """Those that were found before stay, since the file may have been moved away from its `.info.json`."""
-    if not context.recording.original.path():
+    if not (path := context.recording.original.path()):
         return context.config or context.previous
-    return context.config or embedded_chapters(context.path, context.info.origin) or context.previous or []
+    return context.config or embedded_chapters(path, context.info.origin) or context.previous or []
 
 
 def chapters_if_any(recording: Recording) -> list[Chapter] | None:
