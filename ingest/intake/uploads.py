@@ -23,7 +23,7 @@ from analysis.errors import NewsreelError
 from ingest.disk import DiskFull, check_room, is_full_disk, scratch_folder
 from ingest.intake.advice import advice_for
 from ingest.intake.files import kind_of
-from ingest.intake.registration import Arrival, take_in
+from ingest.intake.registration import Arrival, register, take_in
 from ingest.models import Phase
 from ingest.queue import jobs
 from library.hashing import content_hash
@@ -142,6 +142,14 @@ def clear_abandoned_uploads() -> None:
     for partial in settings.HOME.glob("tmp/*/upload"):
         if time.time() - partial.stat().st_mtime > ABANDONED_AFTER:
             shutil.rmtree(partial.parent, ignore_errors=True)
+
+
+def keep_fetched(file: Path, checksum: str, name: str, batch: str) -> Original:
+    """Moves a download among the uploads, unless the archive has its content or has deleted it. Queues nothing."""
+    known = Original.objects.filter(checksum=checksum).first()
+    if known and (known.deleted or known.path()):
+        return known
+    return register(_keep(file, safe_name(name)), _root_of(batch)).original
 
 
 def safe_name(name: str) -> str:
