@@ -23,7 +23,7 @@ from django.utils import timezone
 from analysis.errors import NewsreelError
 from ingest.disk import is_full_disk
 from ingest.intake.files import checksum_of
-from ingest.models import Job
+from ingest.models import Feed, Job
 from library.models import Copy, Original, Recording
 
 FORMAT = 1
@@ -74,12 +74,12 @@ def back_up(folder: Path) -> list[str]:
 
 
 def _is_empty() -> bool:
-    return not (Original.objects.exists() or User.objects.exists())
+    return not (Original.objects.exists() or User.objects.exists() or Feed.objects.exists())
 
 
 @contextmanager
 def _snapshot() -> Iterator[None]:
-    """One consistent reading that blocks no writer. On SQLite, Django's `atomic` would take the write lock."""
+    """Gives one consistent reading that blocks no writer. On SQLite, Django's `atomic` takes the write lock."""
     with connection.cursor() as cursor:
         cursor.execute("BEGIN DEFERRED" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ")
         try:

@@ -1,7 +1,10 @@
 """Makes a recording of each story in a text file."""
 
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
+from analysis.batching import batches
+from analysis.documents.long_texts import in_parts
 from analysis.documents.metadata import Metadata
 from analysis.documents.readers import Document, read_documents
 from analysis.text.sentences import transcript_of
@@ -23,18 +26,31 @@ def enter_documents(original: Original, lease: Lease) -> list[str]:
     lease.begin("Reading stories")
     problems: list[str] = []
     path, read = path_of(original), 0
-    documents, many = read_documents(path, problems), is_story_list(original)
-    while batch := list(islice(documents, DOCUMENTS_A_COMMIT)):
-        if not many:
-            forget_unrelated_predecessor(original, transcript_of(batch[0].text))
-        _enter_batch(original, many, catalogued(original), batch, lease)
-        read += sum(len(document.text) for document in batch)
+    many = is_story_list(original)
+    entries = _entries(original, many, read_documents(path, problems))
+    for batch in batches(entries, DOCUMENTS_A_COMMIT, lambda entry: len(entry[1].text)):
+        if not (many or read):
+            forget_unrelated_predecessor(original, transcript_of(batch[0][1].text))
+        _enter_batch(original, many, catalogued(original), dict(batch), lease)
+        read += sum(len(document.text) for _, document in batch)
         lease.progress(read / original.size)
     return problems
 
 
-def _enter_batch(original: Original, many: bool, listed: Metadata, batch: list[Document], lease: Lease) -> None:
-    by_id = {id_of(document): document for document in batch}
+def _entries(original: Original, many: bool, documents: Iterable[Document]) -> Iterator[tuple[str, Document]]:
+    """Yields each recording's id and story. A story that the archive has keeps its id, however it is read today."""
+    had = set(original.recordings.values_list("id", flat=True))
+    for document in documents:
+        parts = {id_of(part): part for part in in_parts(document)}
+        # An earlier version may have kept it whole, missed its title, or read other words from a file of one story.
+        earlier = had & {id_of(document), id_of(replace(document, title=""))} if many or len(had) > 1 else had
+        if earlier and had.isdisjoint(parts):
+            yield min(earlier), document
+        else:
+            yield from parts.items()
+
+
+def _enter_batch(original: Original, many: bool, listed: Metadata, by_id: dict[str, Document], lease: Lease) -> None:
     for deleted in Tombstone.objects.filter(id__in=by_id).values_list("id", flat=True):
         del by_id[deleted]
     known = Recording.objects.in_bulk(list(by_id))

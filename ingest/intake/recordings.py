@@ -2,6 +2,7 @@
 
 import os
 
+from analysis.captions.formats import is_captions
 from analysis.captions.sidecars import sidecars_of
 from analysis.media.dvd import title_name
 from ingest.intake import joining, pairing
@@ -20,7 +21,8 @@ from library.removal import absorb
 
 def enter_recording(original: Original, lease: Lease) -> None:
     """A file that cannot be read leaves no recording behind."""
-    is_media, kind = original.kind == Original.Kind.MEDIA, original.recordings.values_list("kind", flat=True).first()
+    is_media, as_text = original.kind == Original.Kind.MEDIA, original.recordings.filter(kind=Recording.Kind.TEXT)
+    kind = original.recordings.exclude(kind=Recording.Kind.TEXT).values_list("kind", flat=True).first()
     if (parts := whole_of(original))[0] != original:
         return  # Its first part has just arrived, and will take it in.
     has_new_parts = parts != original.parts()
@@ -35,7 +37,7 @@ def enter_recording(original: Original, lease: Lease) -> None:
     starts = joining.starts_of(parts)
     with lease.saving():
         recording, _ = Recording.objects.get_or_create(id=original.recording_id, defaults=details)
-        for earlier in superseded:
+        for earlier in (*superseded, *as_text):
             absorb(earlier, recording)
         if has_new_parts:
             joining.join(recording, parts, starts)
@@ -71,6 +73,17 @@ def _disc_name(original: Original) -> str:
 def _name_after_disc(recording: Recording) -> None:
     if name := _disc_name(recording.original):
         Recording.objects.filter(id=recording.id).exclude(name=name).update(name=name, published="")
+
+
+def becomes_captions(original: Original) -> bool:
+    """A timed transcript that an earlier version took for an article is read anew, unless people have worked on it."""
+    if original.kind != Original.Kind.DOCUMENTS or not (path := original.path()) or not is_captions(path):
+        return False
+    if any(each.has_contributions() for each in original.recordings.all()):
+        return False
+    original.kind = Original.Kind.CAPTIONS
+    original.save(update_fields=["kind"])
+    return True
 
 
 def _register_sidecars(media: Original) -> None:

@@ -9,16 +9,21 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db import transaction
 from pathvalidate import sanitize_filename
 
-from analysis.documents.manifests import read_manifest
+from analysis.documents.downloads import is_info
+from analysis.documents.manifests import MANIFEST_SUFFIXES, NotManifest, read_manifest
 from analysis.documents.metadata import Metadata, merge_metadata
+from analysis.documents.stems import stems_of
 from analysis.errors import NewsreelError
 from ingest.disk import DiskFull, check_room, is_full_disk, scratch_folder
-from ingest.intake.registration import Arrival, take_in
+from ingest.intake.advice import advice_for
+from ingest.intake.files import kind_of
+from ingest.intake.registration import Arrival, register, take_in
 from ingest.models import Phase
 from ingest.queue import jobs
 from library.hashing import content_hash
@@ -39,10 +44,27 @@ class BrokenUpload(NewsreelError):
     pass
 
 
-def store_upload(name: str, chunks: Iterable[bytes], size: int, language: str = "", batch: str = "") -> Arrival:
-    """Streams `size` bytes to disk and queues them ahead of the backlog. Of `name`, only the last part is used."""
+class Described(NamedTuple):
+    """What a manifest did."""
+
+    checksum: str
+    files: int
+    problems: list[str]
+    notes: list[str]
+
+
+def store_upload(
+    name: str, chunks: Iterable[bytes], size: int, language: str = "", batch: str = ""
+) -> Arrival | Described:
+    """Streams `size` bytes to disk, and queues them ahead of the backlog unless they are a manifest.
+
+    Of `name`, only the last part is used.
+    """
     name = safe_name(name)
     with _received(chunks, size) as (file, checksum):
+        file = file.rename(file.with_name(name))
+        if file.suffix.lower() in MANIFEST_SUFFIXES and not kind_of(file):
+            return _apply_manifest(file, checksum, batch)
         known = Original.objects.filter(checksum=checksum, deleted=False).first()
         path = (known.path() if known else None) or _keep(file, name)
     root = _root_of(batch) if batch and path.is_relative_to(settings.HOME / "uploads") else path.parent
@@ -61,15 +83,19 @@ def store_upload(name: str, chunks: Iterable[bytes], size: int, language: str = 
     return arrival
 
 
-def apply_manifest(name: str, chunks: Iterable[bytes], size: int, batch: str = "") -> tuple[str, int, list[str]]:
+def _apply_manifest(file: Path, checksum: str, batch: str) -> Described:
     """Gives uploads the details that a manifest has for them, as if it lay beside them in a folder.
 
-    Returns its checksum, the number of files that it describes, and its problems. Uploads have no folders, so a row
-    finds the latest one of its file's name. With a `batch`, only the files that were sent under it count.
+    Uploads have no folders, so a row finds the latest one of its file's name. With a `batch`, only the files that were
+    sent under it count.
     """
-    name, problems = safe_name(name), list[str]()
-    with _received(chunks, size) as (file, checksum):
-        rows = read_manifest(file.rename(file.with_name(name)), problems)
+    name, problems, notes = file.name, list[str](), list[str]()
+    try:
+        rows = read_manifest(file, problems, notes)
+    except NotManifest as error:
+        if error.likely_columns or file.suffix.lower() != ".json":
+            raise
+        raise BrokenUpload(advice_for(file)) from error
     copies = Copy.objects.filter(location__startswith="uploads/").select_related("original")
     sent = copies.filter(root=Copy.location_of(_root_of(batch))) if batch else copies
     by_name = {
@@ -77,6 +103,8 @@ def apply_manifest(name: str, chunks: Iterable[bytes], size: int, batch: str = "
         for copy in sent.order_by("-original__kind", "original__added_at")  # a name without its ending means the media
         for spelling in (copy.path.name, copy.path.stem)
     }
+    if is_info(Path(name)):  # It may have come with subtitles alone, whose names have a language.
+        by_name = {stems_of(each)[-1]: original for each, original in by_name.items()} | by_name
     described = {}
     for path, row in rows.items():
         if original := by_name.get(safe_name(path).casefold()):
@@ -87,10 +115,11 @@ def apply_manifest(name: str, chunks: Iterable[bytes], size: int, batch: str = "
         described = {each: merge_metadata(described.get(each, Metadata()), for_all) for each in by_name.values()}
     for original, row in described.items():
         with transaction.atomic():
-            original.catalogued = asdict(merge_metadata(stated(row), Metadata(**original.catalogued)))
+            said = [stated(row), Metadata(**original.catalogued)]  # What people wrote outranks a downloader's notes.
+            original.catalogued = asdict(merge_metadata(*reversed(said) if is_info(Path(name)) else said))
             original.save(update_fields=["catalogued"])
             jobs.enqueue(original, Phase.READ, urgent=True)
-    return checksum, len(described), problems
+    return Described(checksum, len(described), problems, notes)
 
 
 def _root_of(batch: str) -> Path:
@@ -109,10 +138,18 @@ def _received(chunks: Iterable[bytes], size: int) -> Iterator[tuple[Path, str]]:
 
 
 def clear_abandoned_uploads() -> None:
-    """What a killed server left behind. An upload that is under way keeps its file's date fresh."""
+    """Removes what a killed server left behind. An upload that is under way keeps its file's date fresh."""
     for partial in settings.HOME.glob("tmp/*/upload"):
         if time.time() - partial.stat().st_mtime > ABANDONED_AFTER:
             shutil.rmtree(partial.parent, ignore_errors=True)
+
+
+def keep_fetched(file: Path, checksum: str, name: str, batch: str) -> Original:
+    """Moves a download among the uploads, unless the archive has its content or has deleted it. Queues nothing."""
+    known = Original.objects.filter(checksum=checksum).first()
+    if known and (known.deleted or known.path()):
+        return known
+    return register(_keep(file, safe_name(name)), _root_of(batch)).original
 
 
 def safe_name(name: str) -> str:
@@ -145,7 +182,8 @@ def _receive(chunks: Iterable[bytes], target: Path, size: int) -> str:
 
 def _keep(received: Path, name: str) -> Path:
     """Files whose names begin alike share a folder, so that `show.en.srt` lies beside `show.mp4`."""
-    family = settings.HOME / "uploads" / hashlib.sha256(name.partition(".")[0].casefold().encode()).hexdigest()[:8]
+    stem = stems_of(name)[-1].partition(".")[0]
+    family = settings.HOME / "uploads" / hashlib.sha256(stem.encode()).hexdigest()[:8]
     latest = max((int(folder.name) for folder in family.glob("[0-9]*")), default=1)
     for number in count(latest):
         target = family / str(number) / name

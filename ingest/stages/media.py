@@ -3,21 +3,28 @@
 from dataclasses import asdict
 from functools import lru_cache
 
-from analysis.documents.metadata import Metadata, from_name, from_tags, merge_metadata
+from analysis.documents.metadata import Metadata, from_file, merge_metadata
+from analysis.media.container import NotMedia
 from analysis.media.info import MediaInfo, Signal
 from analysis.media.notices import notices
 from analysis.media.probe import probe
-from ingest.intake.provenance import catalogued, with_earlier
+from analysis.media.sources import first_file
+from ingest.intake.advice import advice_for
+from ingest.intake.provenance import catalogued, from_transcripts, with_earlier
 from ingest.models import Phase
 from ingest.stage import MEDIA_KINDS, TIMED_KINDS, Kind, RecordingContext, RecordingStage, source_of
 from library import results
-from library.models import Original
+from library.models import Original, Recording
 
 
 @lru_cache(maxsize=1)
 def probed(parts: tuple[Original, ...], sound: tuple[Signal, ...]) -> MediaInfo:
     """The result is kept, since making the recording and its first stage both ask."""
-    return probe(source_of(parts), sound)
+    source = source_of(parts)
+    try:
+        return probe(source, sound)
+    except NotMedia as error:
+        raise NotMedia(advice_for(first_file(source)) or str(error)) from error
 
 
 def _media(context: RecordingContext) -> MediaInfo:
@@ -27,10 +34,14 @@ def _media(context: RecordingContext) -> MediaInfo:
     return info
 
 
+def _sources_of_metadata(recording: Recording) -> tuple[object, ...]:
+    return recording.name, asdict(catalogued(recording.original)), asdict(from_transcripts(recording))
+
+
 def _metadata(context: RecordingContext) -> Metadata:
-    name, listed = context.config
+    name, *given = context.config
     info = context.get(results.MEDIA)
-    stated = merge_metadata(Metadata(**listed), from_name(name), from_tags(info.tags) if info else Metadata())
+    stated = merge_metadata(*(Metadata(**each) for each in given), from_file(name, info.tags if info else {}))
     return with_earlier(stated, context.recording)
 
 
@@ -70,7 +81,7 @@ METADATA = RecordingStage(
     kinds=TIMED_KINDS,
     phases=(Phase.READ, Phase.UPGRADE),
     compute=_metadata,
-    config_key=lambda recording: (recording.name, asdict(catalogued(recording.original))),
+    config_key=_sources_of_metadata,
 )
 PLAYABLE = RecordingStage(
     result=results.PLAYABLE,

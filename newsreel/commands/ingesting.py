@@ -8,19 +8,21 @@ from pathlib import Path
 from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
 
-from analysis.documents.manifests import is_manifest, manifest_problems
+from analysis.documents.manifests import is_manifest, manifest_notes, manifest_problems
 from analysis.errors import NewsreelError
 from analysis.media.probe import probe
 from analysis.timeline import clock
-from ingest.intake.files import files_in, kind_of, readable, skipped_files
+from ingest.intake.advice import skipped_files
+from ingest.intake.files import files_in, kind_of, readable
 from ingest.intake.pairing import candidates, media_beside
 from ingest.intake.parts import whole_of, with_its_parts
+from ingest.intake.provenance import copies_described_by
 from ingest.intake.registration import take_in
 from ingest.models import OPEN, Job, Phase
 from ingest.queue import estimates
 from ingest.stage import MEDIA_KINDS
 from ingest.upgrades import Upgrade, ask_for_speech
-from library.models import Copy, Original, Recording, Story
+from library.models import Alias, Copy, Original, Recording, Story
 from library.wording import counted
 from newsreel.commands.arguments import language_in
 from newsreel.commands.progress import bar, say
@@ -46,8 +48,7 @@ class _Inputs:
                 self.fail(f"{path} is not there.")
             elif not kind_of(path) and is_manifest(path):
                 self._check_manifest(path)
-                below = Copy.objects.filter(location__startswith=f"{Copy.location_of(path.parent)}/")
-                yield from ((copy.path, path.parent) for copy in below if copy.is_intact())
+                yield from ((copy.path, path.parent) for copy in copies_described_by(path) if copy.is_intact())
             else:
                 yield from ((part, None) for part in with_its_parts(path) if part == path or part not in self.paths)
 
@@ -66,6 +67,8 @@ class _Inputs:
     def _check_manifest(self, path: Path) -> None:
         for problem in manifest_problems(path):
             self.fail(problem)
+        for note in manifest_notes(path):
+            say(note)
 
 
 def ingest(arguments: Namespace) -> bool:
@@ -93,6 +96,9 @@ def ingest(arguments: Namespace) -> bool:
     media = Recording.objects.filter(kind__in=MEDIA_KINDS, original__jobs__updated_at__gte=began).distinct()
     beside = {file.pk: file for each in media if each.original_id in originals for file in candidates(each)}
     beside |= {lead.pk: lead for each in originals.values() for lead in whole_of(each)[:1]}
+    # And a transcript may have joined a better version of itself.
+    joined = Alias.objects.filter(recording__original__jobs__updated_at__gte=began).select_related("recording")
+    beside |= {each.recording.original_id: each.recording.original for each in joined if each.original_id in originals}
     if beside.keys() - originals.keys():
         originals |= beside
         run_jobs(set(originals), phases)
@@ -131,6 +137,8 @@ def _report(original: Original) -> None:
         print(recording_id, name, f"{stories} {'story' if stories == 1 else 'stories'}", sep="\t")
         for notice in recordings[0].notices:
             say(f"{name}: {notice}")
+    elif alias := original.aliases.select_related("recording").first():
+        say(f"{original.name} is part of {alias.recording.name}.")
 
 
 def _estimate(inputs: _Inputs, phases: list[Phase]) -> None:

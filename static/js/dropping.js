@@ -4,6 +4,8 @@
 const ACCESSORY = /\/((VIDEO_TS|VTS_\d\d_0)\.(VOB|IFO|BUP)|CONTENTS\/(CLIP|ICON|PROXY)|LASTCLIP\.TXT|msm\w+\.(mdb|pmr))$/i;
 
 export function onFiles(zone, take) {
+  const leftOut = (zone.dataset.systemNames ?? "").split("/");
+  const isWanted = ({ name }) => !/^(\.|~\$)/.test(name) && !leftOut.includes(name.toLowerCase());
   const chooser = zone.querySelector("input[type=file]");
   chooser.addEventListener("change", () => {
     take([...chooser.files]);
@@ -18,19 +20,20 @@ export function onFiles(zone, take) {
     event.preventDefault();
     zone.classList.remove("over");
     const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
-    const found = items.map((item) => (item.webkitGetAsEntry() ? filesIn(item.webkitGetAsEntry()) : item.getAsFile()));
+    const entries = items.map((item) => item.webkitGetAsEntry());
+    const found = entries.map((entry, index) => (entry ? filesIn(entry, isWanted) : items[index].getAsFile()));
     take((await Promise.all(found)).flat());
   });
 }
 
-async function filesIn(entry) {
-  if (entry.name.startsWith(".") || ACCESSORY.test(entry.fullPath)) return [];
+async function filesIn(entry, isWanted) {
+  if (!isWanted(entry) || ACCESSORY.test(entry.fullPath)) return [];
   if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
   const reader = entry.createReader();
   const files = [];
   for (;;) {
     const entries = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
     if (!entries.length) return files;
-    files.push(...(await Promise.all(entries.map(filesIn))).flat());
+    files.push(...(await Promise.all(entries.map((each) => filesIn(each, isWanted)))).flat());
   }
 }

@@ -1,7 +1,6 @@
 """Uploads, and the jobs that work on them."""
 
 from functools import partial
-from pathlib import Path
 from typing import Literal
 
 from django.conf import settings
@@ -9,9 +8,10 @@ from django.http import HttpRequest
 from ninja import Query, Router, Status
 from pydantic import BaseModel, Field
 
-from analysis.documents.manifests import MANIFEST_SUFFIXES
+from ingest.intake.pairing import forget_details
 from ingest.intake.registration import Arrival
-from ingest.intake.uploads import apply_manifest, store_upload
+from ingest.intake.trust import trusted_transcript
+from ingest.intake.uploads import Described, store_upload
 from ingest.models import Job, Phase
 from ingest.queue import jobs
 from ingest.queue.backlog import backlog
@@ -36,6 +36,7 @@ class Uploaded(BaseModel):
     recording_id: str | None = Field(description="For video and sound: the id that its recording has, or will have")
     described: int | None = Field(default=None, description="For a manifest: the number of files that it describes")
     problems: list[str] = Field(default=[], description="For a manifest: its rows that could not be used")
+    notes: list[str] = Field(default=[], description="For a manifest: columns like dates or files that were not used")
 
 
 class JobState(BaseModel):
@@ -107,7 +108,19 @@ def _plan(upgrade: Upgrade) -> UpgradePlan:
     return UpgradePlan(stale=stale, seconds=upgrade.seconds(), offline=len(upgrade.offline))
 
 
-def _uploaded(arrival: Arrival) -> Status[Uploaded]:
+def _uploaded(name: str, arrival: Arrival | Described) -> Status[Uploaded]:
+    if isinstance(arrival, Described):
+        checksum, described, problems, notes = arrival
+        answer = Uploaded(
+            name=name,
+            checksum=checksum,
+            known=False,
+            recording_id=None,
+            described=described,
+            problems=problems,
+            notes=notes,
+        )
+        return Status(202, answer)
     original = arrival.original
     recording_id = original.recording_id if original.kind == original.Kind.MEDIA else None
     return Status(
@@ -125,13 +138,8 @@ def _state(job: Job) -> JobState:
 def upload(request: HttpRequest, name: Text, language: Text = "", batch: Text = "") -> Status[Uploaded]:
     """The body is the file: video, sound, captions or text, which goes ahead of the backlog, or a manifest of earlier
     uploads. Give files that belong together the same `batch`, any word of your own, and send their manifest last."""
-    if Path(name).suffix.lower() in MANIFEST_SUFFIXES:
-        checksum, described, problems = apply_manifest(name, chunks(request), content_length(request), batch)
-        answer = Uploaded(
-            name=name, checksum=checksum, known=False, recording_id=None, described=described, problems=problems
-        )
-        return Status(202, answer)
-    return _uploaded(store_upload(name, chunks(request), content_length(request), chosen_language(language), batch))
+    stored = store_upload(name, chunks(request), content_length(request), chosen_language(language), batch)
+    return _uploaded(name, stored)
 
 
 @router.post("/uploads/sample", response={202: Uploaded})
@@ -139,7 +147,9 @@ def add_sample(request: HttpRequest) -> Status[Uploaded]:
     """Adds the synthetic newscast that comes with Newsreel."""
     with settings.SAMPLE.open("rb") as file:
         blocks = iter(partial(file.read, 1 << 20), b"")
-        return _uploaded(store_upload(settings.SAMPLE.name, blocks, settings.SAMPLE.stat().st_size))
+        return _uploaded(
+            settings.SAMPLE.name, store_upload(settings.SAMPLE.name, blocks, settings.SAMPLE.stat().st_size)
+        )
 
 
 @router.get("/recordings/{recording_id}/analysis", response=AnalysisState)
@@ -153,7 +163,8 @@ def get_analysis(request: HttpRequest, recording_id: str) -> AnalysisState:
 
 @router.post("/recordings/{recording_id}/analysis", response={202: Analysis})
 def reanalyse(request: HttpRequest, recording_id: str, choices: Analysis) -> Status[Analysis]:
-    """Fixes the language or what is heard, and redoes what depends on them. Edits stay."""
+    """Fixes the language or what is heard, and redoes what depends on them. Edits stay. Speech that was skipped
+    for a transcript is recognised."""
     recording, language = find_recording(recording_id), chosen_language(choices.language)
     info = results.MEDIA.of(recording)
     if choices.sound_track not in (None, *(track.index for track in (info.sound_tracks if info else []))):
@@ -166,15 +177,18 @@ def reanalyse(request: HttpRequest, recording_id: str, choices: Analysis) -> Sta
     mix = sorted({signals[name] for name in choices.sound_mix})
     jobs.reanalyse(recording.original, language, choices.sound_track, mix)
     ask_for_speech([recording.original_id])
+    if trusted_transcript(recording):
+        jobs.enqueue(recording.original, Phase.RERECOGNISE, urgent=True)
     return Status(202, Analysis(language=language, sound_track=choices.sound_track, sound_mix=[*map(str, mix)]))
 
 
 @router.delete("/recordings/{recording_id}/captions/{captions_id}", response={204: None})
 def stop_using_captions(request: HttpRequest, recording_id: str, captions_id: Text) -> Status[None]:
-    """For captions or a script that are not this recording's. Their id is the first 16 digits of their SHA-256."""
+    """Takes off captions or a script that are not this recording's. Their id is their SHA-256's first 16 digits."""
     recording = find_recording(recording_id)
     if not (alias := recording.sidecars().filter(id=captions_id).first()):
         raise NotFound("The recording has no such captions.")
+    forget_details(alias.original, recording)
     reject_captions(alias)
     jobs.enqueue(recording.original, Phase.READ, urgent=True)
     return Status(204, None)
@@ -209,13 +223,13 @@ def steer_job(request: HttpRequest, job_id: RowId, action: Literal["cancel", "re
 
 @router.get("/backlog", response=Progress)
 def get_backlog(request: HttpRequest) -> Progress:
-    """Counted in files."""
+    """The backlog is counted in files."""
     return Progress.model_validate(backlog(), from_attributes=True)
 
 
 @router.patch("/backlog", response=Progress)
 def pause_backlog(request: HttpRequest, change: Pause) -> Progress:
-    """Uploads, and other jobs that a person is waiting for, go on while it is paused."""
+    """A pause holds all that is in the backlog. What a person adds or asks for after that goes ahead."""
     jobs.set_paused(change.paused)
     return get_backlog(request)
 
