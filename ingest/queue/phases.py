@@ -51,14 +51,12 @@ def run_job(lease: Lease) -> None:
 
 def _run_phase(original: Original, lease: Lease) -> list[str]:
     phase, skipped = Phase(lease.job.phase), []
-    if phase in (Phase.READ, Phase.UPGRADE) and recordings.becomes_captions(original) and phase != Phase.READ:
+    if phase == Phase.UPGRADE and recordings.becomes_captions(original):
         _then(lease, Phase.READ, original)
         return []
     if phase == Phase.READ:
-        if original.kind != Original.Kind.MEDIA and (_is_left_to_media(original, lease) or is_lesser_version(original)):
-            return []
-        if (lead := parts.whole_of(original)[0]) != original:
-            _then(lease, Phase.READ, lead)
+        recordings.becomes_captions(original)
+        if _is_part_of_another(original, lease):
             return []
         if original.kind == Original.Kind.DOCUMENTS:
             skipped = documents.enter_documents(original, lease)
@@ -72,6 +70,15 @@ def _run_phase(original: Original, lease: Lease) -> list[str]:
     if (following := _after(phase, original)) is not None:
         _then(lease, following, original)
     return [*skipped, *failures]
+
+
+def _is_part_of_another(file: Original, lease: Lease) -> bool:
+    """Hands a file to the recording that it is a part or a transcript of, if there is one."""
+    if file.kind != Original.Kind.MEDIA:
+        return _is_left_to_media(file, lease) or is_lesser_version(file)
+    if (lead := parts.whole_of(file)[0]) != file:
+        _then(lease, Phase.READ, lead)
+    return lead != file
 
 
 def _joined_anew(original: Original, lease: Lease) -> Recording | None:

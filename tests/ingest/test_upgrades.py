@@ -141,7 +141,7 @@ def test_a_new_stage_reaches_the_stories_that_are_there(table, recording):
 def test_a_better_reader_of_texts_reaches_those_that_are_there(table, tmp_path):
     ingested(stories_file(tmp_path / "wire.jsonl", {"text": FERRY}, {"text": BAKERY}))
     assert not Upgrade(speech=True).checksums
-    table.change("transcript", lambda read: replace(read, words=read.words[:2]), version=2)
+    table.change("transcript", lambda read: replace(read, words=read.words[:2]), version=99)
     table.upgraded()
     assert sorted(story.paragraphs.get().text for story in Story.objects.all()) == ["A bakery", "The ferry"]
 
