@@ -67,6 +67,7 @@ class Transcript:
     alternatives: list[Word] = field(default_factory=list)  # other readings: speech against captions, runners-up
     translation: list[Passage] = field(default_factory=list)  # machine English for speech in other languages
     approximate: bool = False  # times come from captions that have not been aligned
+    attributed: bool = False  # the source marks every change of speaker, so its marks outrank the sound of voices
 
 
 @dataclass(frozen=True)
@@ -170,6 +171,7 @@ class Evidence:
             alternatives=starting_in(whole.alternatives, start, end),
             translation=starting_in(whole.translation, start, end),
             approximate=whole.approximate,
+            attributed=whole.attributed,
         )
         shots, screen_text = self.pictures.shots, self.pictures.screen_text
         return Evidence(

@@ -38,17 +38,21 @@ def best_transcript(speech: Transcript, written: Transcript, duration: Seconds |
         raise _mismatch(speech, written, "The captions" if timed else "The words of the script")
     if duration is None:
         duration = max([speech.words[-1].end, *(gap.end for gap in speech.gaps)]) + 10.0
-    merger = TranscriptMerger(speech, written.words, pairs, duration)
+    merger = TranscriptMerger(speech, written, pairs, duration)
     filled = [word for word in merger.words if word.origin != Origin.RECOGNISED]
+    if written.attributed:
+        marks = merger.move_marks([mark for mark in written.marks if mark.kind != "speaker"])
+        marks += merger.speaker_marks([mark for mark in written.marks if mark.kind == "speaker"])
+    else:
+        marks = merger.move_marks(written.marks)
     return replace(
         speech,
         words=merger.words,
         gaps=[gap for gap in speech.gaps if not _is_filled(gap, filled)],
-        marks=sorted(
-            {*speech.marks, *merger.move_marks(written.marks)}, key=lambda mark: (mark.at, mark.kind != "story")
-        ),
+        marks=sorted({*speech.marks, *marks}, key=lambda mark: (mark.at, mark.kind != "story")),
         alternatives=sorted([*speech.alternatives, *merger.alternatives], key=lambda word: word.start),
         approximate=False,
+        attributed=written.attributed,
     )
 
 

@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from itertools import groupby
 
+from analysis.captions.written import MARKED_VOICE
 from analysis.text.truecasing import is_name, truecase_text
 from analysis.timeline import Mark
 
@@ -13,14 +15,14 @@ _ROLES = (
     "|man|woman|male|female|boy|girl|child|kid|crowd|audience|all|both|unidentified|interviewer|moderator|operator"
 )
 ROLE = re.compile(rf"\b(?:{_ROLES})\b", re.IGNORECASE)
-_ONLY_ROLES = re.compile(rf"(?:(?:{_ROLES})[ :#\d]*)+", re.IGNORECASE)
-_NOT_IN_A_NAME = re.compile(
+ONLY_ROLES = re.compile(rf"(?:(?:{_ROLES})[ :#\d]*)+", re.IGNORECASE)
+NOT_IN_A_NAME = re.compile(
     r"(?:^|\s)(?:i|we|you|he|she|it|they|this|that|these|here|there|is|are|was|and|but|so|to|in|on|at|for|with|my|our"
     r"|his|her|said|says|quote|note|warning|update|breaking|tonight|today|now|next|first|second|finally|plus|look"
     r"|well|yes|no|example|answer|question|remember|step|number|news|up)(?:['’]\w+)?(?=\s|$)",
     re.IGNORECASE,
 )
-_SOUND_EFFECT = re.compile(
+SOUND_EFFECT = re.compile(
     r"\b(?:laugh|applau|cheer|music|inaudible|indistinct|unintelligible|crosstalk|sigh|cough|chuckl|speak|bleep|sfx)",
     re.IGNORECASE,
 )
@@ -32,7 +34,7 @@ _NOT_SPEECH = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _SPOKEN_BEFORE = re.compile(r"[^\W_],?[ ]$")
-_SPEAKER_CHANGE = re.compile(r"(?P<chevrons>>{2,}|^>(?=\s))|\x02(?P<voice>[^\x03]*)\x03|^[-–‐](?![-–\d])", re.MULTILINE)
+_SPEAKER_CHANGE = re.compile(r"(?P<chevrons>>{2,}|^>(?=\s))|^[-–‐](?![-–\d])", re.MULTILINE)
 _SPEAKER_LABEL = re.compile(
     r"(?P<before>^|>>|\x03|[-–‐\])♪.?!] )[ ]{0,3}"
     r"(?P<name>[^\W\d_][\w.'’-]{0,25}(?: #?[\w.'’-]{1,25}){0,3}?)(?:, [\w .'’-]{2,50}(?<![a-z]))?"
@@ -41,30 +43,34 @@ _SPEAKER_LABEL = re.compile(
 )
 
 
-def strip_annotations(text: str) -> tuple[str, list[Mark]]:
-    """Returns the text with all but speech turned into spaces, so that offsets hold, and its marks by offset."""
+def strip_annotations(text: str, attributed: bool = False) -> tuple[str, list[Mark]]:
+    """Returns the text with all but speech turned into spaces, so that offsets hold, and its marks by offset.
+
+    An attributed text has a marker for each of its speakers, so nothing else in it is taken for one.
+    """
     marks: list[Mark] = []
-    text = _without_labels(text, marks)
+    text = text if attributed else _without_labels(text, marks)
+    voices = list(MARKED_VOICE.finditer(text))
+    text = MARKED_VOICE.sub(lambda found: "\x03" * len(found[0]), text)  # brackets in a name are no sound
 
     def bracketed(found: re.Match[str]) -> str:
         inside = " ".join(found[0][1:-1].split())
         aside = found[0][0] in "(（" and _SPOKEN_BEFORE.search(text[max(0, found.start() - 3) : found.start()])
-        if _ONLY_ROLES.fullmatch(inside):
+        if ONLY_ROLES.fullmatch(inside) and not attributed:
             marks.append(Mark("speaker", found.start(), _as_name(inside.strip(" :"))))
-        elif aside and not (_SOUND_EFFECT.search(inside) or found[0][1] == " " or _is_shouted_phrase(inside)):
+        elif aside and not (SOUND_EFFECT.search(inside) or found[0][1] == " " or _is_shouted_phrase(inside)):
             return found[0]
         return _blank(found)
 
     text = _BRACKETED.sub(bracketed, text)
     text = _NOT_SPEECH.sub(lambda found: found[0] if _is_within_sentence(found) else _blank(found), text)
-    voice = ""
     for change in _SPEAKER_CHANGE.finditer(text):
-        if change["voice"] is None:
+        if change["chevrons"] or not attributed:
             marks.append(Mark("story" if len(change["chevrons"] or "") > 2 else "speaker", change.start()))
-        elif change["voice"] != voice:
-            voice = change["voice"]
-            marks.append(Mark("speaker", change.start(), _as_name(voice)))
-    text = _SPEAKER_CHANGE.sub(_blank, text)
+    marks += [
+        Mark("speaker", next(own).start(), _as_name(name)) for name, own in groupby(voices, lambda found: found[1])
+    ]
+    text = _SPEAKER_CHANGE.sub(_blank, text).replace("\x03", " ")
     return text, sorted([*marks, *_changes_of_case(text)], key=lambda mark: mark.at)
 
 
@@ -113,9 +119,9 @@ def _without_labels(text: str, marks: list[Mark]) -> str:
 def _is_speaker_label(found: re.Match[str], uses: int) -> bool:
     """Returns whether words before a colon name a speaker. "HERE'S THE THING:" was said, and must stay."""
     name, text = found["name"], found.string
-    if _NOT_IN_A_NAME.search(name) or name.upper() == "SFX":
+    if NOT_IN_A_NAME.search(name) or name.upper() == "SFX":
         return False
-    if _ONLY_ROLES.fullmatch(name):
+    if ONLY_ROLES.fullmatch(name):
         return True
     if not (name[0].isupper() and name.split()[-1][0] == name.split()[-1][0].upper()):
         return False
@@ -130,5 +136,5 @@ def _is_speaker_label(found: re.Match[str], uses: int) -> bool:
 
 def _as_name(label: str) -> str:
     if not label.isupper():
-        return label[:1].upper() + label[1:]
+        return label[:1].upper() + label[1:] if label.islower() else label
     return " ".join(truecase_text(word, "en") for word in label.split())

@@ -5,19 +5,26 @@ import io
 import re
 import struct
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 from xml.etree.ElementTree import ParseError
 
 import pysubs2
 from pysubs2.formats.subrip import SubripFormat
 
 from analysis.captions.cea608 import scc_cues
+from analysis.captions.red_hen import is_red_hen, red_hen_cues
 from analysis.captions.telemetry import are_readings
 from analysis.captions.timed_text import stl_cues, ttml_cues
+from analysis.captions.timestamps import parse_timestamp, with_milliseconds_padded
+from analysis.captions.written import Run
 from analysis.documents.containers import CONTAINER_SUFFIXES
-from analysis.documents.plain_text import UnreadableText, read_bytes, read_text
+from analysis.documents.plain_text import UnreadableText, read_bytes, read_start, read_text
+from analysis.documents.stamps import file_stamp
 from analysis.media.limits import MAX_HOURS
 from analysis.timeline import Passage
 
@@ -40,11 +47,13 @@ CAPTION_SUFFIXES = frozenset(
     }
 )
 SCRIPT_SUFFIXES = CONTAINER_SUFFIXES | {".txt"}
+TRANSCRIPT_SUFFIXES = SCRIPT_SUFFIXES | {".json", ".json3", ".tsv", ".xml"}  # whose content must be looked at
+FILES_KEPT = 100_000  # whose kind is remembered
 MAX_CUES = 100_000
 _LATEST = MAX_HOURS * 3600  # seconds
 # Each text format has one of these for each cue: an arrow, a line that starts with a time, an event or a tag.
 _CUE_SIGN = re.compile(
-    rb"->|\xe2\x86\x92|\n\d+:\d\d:\d\d(?:\.\d+,|[:;]\d\d\t)|\nDialogue:|<(?i:sync )|<(?:\w+:)?p [^<>]*begin="
+    rb"->|\xe2\x86\x92|\n\d+:\d\d:\d\d(?:\.\d+,|[:;]\d\d\t)|\n\d{14}[.|]|\nDialogue:|<(?i:sync )|<(?:\w+:)?p [^<>]*begin="
 )
 _WORD_TIME = re.compile(r"<(\d+:\d\d:\d\d[.,]\d+)>")
 _TIME = r"(?:\d{1,4}:)?\d{1,2}:\d{1,3}(?:[.,:]\d{1,3})?"
@@ -52,6 +61,8 @@ _TIMING = re.compile(rf"(?m)^[ \t]*({_TIME})[ \t]*(?:[-–—]{{1,3}} ?>|→)[ \
 _SBV_TIMING = re.compile(r"(?m)^[ \t]*(\d+:\d\d:\d\d\.\d+),(\d+:\d\d:\d\d\.\d+)[ \t]*$")
 _DIALOGUE = re.compile(r"(?m)^[ \t]*Dialogue:[ \t]*(.*)")
 _TTML = re.compile(r"<(?:\w+:)?tt[\s>]")
+
+Cue = TypeVar("Cue", Passage, Run)
 
 
 class TooManyCues(UnreadableText):
@@ -72,49 +83,88 @@ class _CueBlockFormat(SubripFormat):
         return round(parse_timestamp(str(groups)) * 1000)
 
 
-def parse_timestamp(stamp: str) -> float:
-    parts = re.split("[:.,]", stamp)
-    fraction = parts.pop() if len(parts) == 4 or re.search("[.,]", stamp) else "0"
-    return sum(int(part) * 60**place for place, part in enumerate(reversed(parts))) + float(f"0.{fraction}")
-
-
 def is_captions(path: Path) -> bool:
-    """Returns whether a file holds captions, by its suffix. An `.xml` file, which may hold anything, must be TTML."""
-    if path.suffix.lower() != ".xml":
-        return path.suffix.lower() in CAPTION_SUFFIXES and not is_telemetry(path)
-    try:
-        return bool(_TTML.search(read_text(path)[:4096]))
-    except UnreadableText:
-        return False
+    """Returns whether a file holds a timed transcript. Where its suffix does not tell, its content does."""
+    suffix = path.suffix.lower()
+    if suffix in CAPTION_SUFFIXES:
+        return not is_telemetry(path)
+    is_download_note = path.name.lower().endswith(".info.json")
+    return suffix in TRANSCRIPT_SUFFIXES and not is_download_note and _holds_transcript(path, file_stamp(path))
+
+
+@lru_cache(maxsize=FILES_KEPT)
+def _holds_transcript(path: Path, stamp: tuple[int, int]) -> bool:
+    from analysis.captions.transcripts import holds_transcript
+
+    return holds_transcript(path)
 
 
 def is_telemetry(path: Path) -> bool:
+    """Returns whether a file of subtitles holds the readings of a drone or a camera, and no words."""
+    return path.suffix.lower() in CAPTION_SUFFIXES and _holds_readings(path, file_stamp(path))
+
+
+@lru_cache(maxsize=FILES_KEPT)
+def _holds_readings(path: Path, stamp: tuple[int, int]) -> bool:
     try:
-        return path.suffix.lower() in CAPTION_SUFFIXES and are_readings(cue.text for cue in read_cues(path))
+        opening = read_start(path).replace(b"\0", b"").decode("latin-1")  # only its digits and its layout matter
     except UnreadableText:
         return False
+    texts = [re.sub(r"\n\s*\n.*", "", text, flags=re.DOTALL) for text in _TIMING.split(opening)[3::3]]
+    return are_readings(texts[:-1] if len(texts) > 2 else texts)  # the last may be cut short
+
+
+def is_ttml(text: str) -> bool:
+    return text.lstrip().startswith("<") and bool(_TTML.search(text))
 
 
 def has_timings(text: str) -> bool:
     return bool(_TIMING.search(text) or _SBV_TIMING.search(text))
 
 
-def read_cues(path: Path, problems: list[str] | None = None) -> list[Passage]:
-    """Returns the cues whose times make sense. What is left out goes into `problems`."""
-    data = read_bytes(path)
+def has_cue_blocks(text: str) -> bool:
+    """Returns whether timings stand on lines of their own, as in captions that were saved under another suffix."""
+    if text.lstrip().startswith("WEBVTT") or _SBV_TIMING.search(text):
+        return has_timings(text)
+    timings = list(islice(_TIMING.finditer(text), 10))
+    return bool(timings) and all(
+        re.fullmatch(r"(?:\s+\w+:\S+)*\s*", text[each.end(2) : each.end()]) for each in timings
+    )
+
+
+@contextmanager
+def damage_reported(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (pysubs2.Pysubs2Error, ParseError, ValueError, LookupError, ArithmeticError, struct.error) as error:
+        raise UnreadableText(f"{name} is damaged: {error}") from error
+    except (AttributeError, TypeError, RuntimeError) as error:  # how ttconv meets a structure that it does not expect
+        raise UnreadableText(f"{name} is damaged: it breaks the rules of its format.") from error
+
+
+def read_cues(path: Path, problems: list[str] | None = None, text: str | None = None) -> list[Passage]:
+    """Returns the cues whose times make sense, of a file or of the text that was taken out of it.
+
+    What is left out goes into `problems`.
+    """
+    data = read_bytes(path) if text is None else text.encode(errors="replace")
     # This count is quick, and comes before the reading that takes the memory.
     if len(data) > MAX_CUES and next(islice(_CUE_SIGN.finditer(data.replace(b"\0", b"")), MAX_CUES, None), None):
         raise TooManyCues(path)
-    try:
-        cues = stl_cues(data) if data[3:6] == b"STL" else _text_cues(read_text(path), path.name)
-    except (pysubs2.Pysubs2Error, ParseError, ValueError, LookupError, ArithmeticError, struct.error) as error:
-        raise UnreadableText(f"{path.name} is damaged: {error}") from error
-    except (AttributeError, TypeError, RuntimeError) as error:  # how ttconv meets a structure that it does not expect
-        raise UnreadableText(f"{path.name} is damaged: it breaks the rules of its format.") from error
+    with damage_reported(path.name):
+        cues = stl_cues(data) if data[3:6] == b"STL" else _text_cues(text or read_text(path), path.name)
     if not cues:
         raise UnreadableText(f"{path.name} holds no captions.")
     if len(cues) > MAX_CUES:
         raise TooManyCues(path)
+    if are_readings(cue.text for cue in cues):
+        raise UnreadableText(
+            f"{path.name} holds a camera's readings, such as its position and exposure, and no speech."
+        )
+    return within_time_limit(cues, path, problems)
+
+
+def within_time_limit(cues: Sequence[Cue], path: Path, problems: list[str] | None) -> list[Cue]:
     kept = [_within_limit(cue) for cue in cues if cue.start <= _LATEST]
     if not kept:
         raise UnreadableText(f"{path.name} has no captions before the limit of {MAX_HOURS} hours. Mend its times.")
@@ -124,12 +174,12 @@ def read_cues(path: Path, problems: list[str] | None = None) -> list[Passage]:
     return kept
 
 
-def _within_limit(cue: Passage) -> Passage:
+def _within_limit(cue: Cue) -> Cue:
     """A cue that starts in time keeps its words, and loses an end or a word's time that makes no sense."""
     text = _WORD_TIME.sub(
         lambda tag: tag[0] if len(tag[1]) < 20 and parse_timestamp(tag[1]) <= _LATEST else "", cue.text
     )
-    return Passage(text, cue.start, cue.end if cue.end <= _LATEST else cue.start)
+    return cue._replace(text=text, end=cue.end if cue.end <= _LATEST else cue.start)
 
 
 def _text_cues(text: str, name: str) -> list[Passage]:
@@ -140,18 +190,21 @@ def _text_cues(text: str, name: str) -> list[Passage]:
         return scc_cues(text)
     if head.startswith("File Format=MacCaption"):
         raise UnreadableText(f"{name} is a MacCaption file, which Newsreel does not read. Export it as SCC or SRT.")
-    if head.startswith("<") and _TTML.search(head):
+    if is_ttml(head):
         return ttml_cues(text)
     if re.search(r"<sami[\s>]", head, re.IGNORECASE):
         return _sami_cues(text)
     if re.search(r"(?im)^\s*\[(?:script info|events)\]", head):
         return _substation_cues(text)
+    if is_red_hen(text):
+        return red_hen_cues(text)
     if has_timings(text) or head.startswith("WEBVTT"):
         return _block_cues(text, webvtt=head.startswith("WEBVTT"))
     raise UnreadableText(f"{name} has no caption times. Newsreel reads SRT, WebVTT, SBV, SCC, TTML, SAMI, ASS and STL.")
 
 
 def _block_cues(text: str, webvtt: bool) -> list[Passage]:
+    text = with_milliseconds_padded(text)
     timing = _TIMING if _TIMING.search(text) else _SBV_TIMING
     text = timing.sub("\x01\\1\x02\x01\\2\x02", text)
     text = re.sub(r"\n{3,}", "\n\n", text)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from statistics import fmean
+from statistics import fmean, median
 
 from rapidfuzz.distance import Indel
 
@@ -30,6 +30,7 @@ MAX_WORD_SECONDS = 1.0
 MAX_UNSPOKEN_WORDS = 12  # of a script; more are a note or a dropped item, and are left out
 MAX_LEAD_IN_WORDS = 8  # that captions drop from the start of a turn: "Well, you know,"
 MAX_OVERRUN_SECONDS = 2.0  # by which captions may pass an edge and still belong to the recording
+MAX_LAG_SECONDS = 0.5  # of measured word times behind or ahead of ours; with more, they are of another cut
 TIME_STEP_SECONDS = 0.001
 _STOPS = ".?!。？！؟"
 
@@ -102,15 +103,19 @@ class Arbiter:
 
 
 class TranscriptMerger:
-    def __init__(
-        self, speech: Transcript, written: Sequence[Word], pairs: Sequence[WordMatch], duration: Seconds
-    ) -> None:
+    def __init__(self, speech: Transcript, source: Transcript, pairs: Sequence[WordMatch], duration: Seconds) -> None:
+        written = source.words
         self.words: list[Word] = []
         self.alternatives: list[Word] = []
         self._speech, self._written, self._duration = speech, written, duration
         self._timed = written[0].origin != Origin.SCRIPT
         self._places: dict[int, int] = {}  # for a written word, the index in `words` of it or of what stands for it
+        self._heard: set[int] = set()  # the indices in `words` of those that only the speech has
+        self._omissions: list[range] = []  # stretches of those that the written words skip
         spoken = speech.words
+        self._measured = self._timed and not source.approximate  # by another recogniser, word by word
+        lags = [abs(written[ours].start - spoken[theirs].start) for ours, theirs in pairs]
+        self._keeps_times = self._measured and bool(lags) and median(lags) <= MAX_LAG_SECONDS
         steps = list(pairwise([(-1, -1), *pairs, (len(written), len(spoken))]))
         disputed = [
             word
@@ -134,11 +139,40 @@ class TranscriptMerger:
                 moved.append(mark._replace(at=self.words[self._sentence_start(index)].start))
         return moved
 
+    def speaker_marks(self, marks: Sequence[Mark]) -> list[Mark]:
+        """Returns the changes of speaker of a transcript that names them all. Sentences that it skips are nobody's."""
+        stated = {bisect_left(self._written, mark.at, key=lambda word: word.start): mark.name for mark in marks}
+        changes, name, placed = {}, "", None
+        for at in range(len(self._written)):
+            name = stated.get(at, name)
+            if name != placed and self._places.get(at, len(self.words)) < len(self.words):
+                changes[self._sentence_start(self._places[at])] = placed = name
+        speakers = list(accumulate(range(len(self.words)), lambda last, at: changes.get(at, last), initial=""))[1:]
+        for omission in self._omissions:
+            for at in self._whole_sentences(omission):
+                speakers[at] = ""
+        return [
+            Mark("speaker", word.start, speaker)
+            for word, (before, speaker) in zip(self.words, pairwise(["", *speakers]), strict=True)
+            if speaker != before
+        ]
+
+    def _whole_sentences(self, stretch: range) -> range:
+        """Returns the part of a stretch that is no part of a written sentence. A long one with no stops is all that."""
+        edges = [
+            at
+            for at in range(stretch.start, stretch.stop + 1)
+            if at in (0, len(self.words)) or self.words[at - 1].text.rstrip("\"'”’")[-1:] in _STOPS
+        ]
+        if len(edges) < 2:
+            return stretch if len(stretch) > MAX_LEAD_IN_WORDS else range(0)
+        return range(edges[0], edges[-1])
+
     def _sentence_start(self, index: int) -> int:
         for first in range(index, max(-1, index - MAX_LEAD_IN_WORDS), -1):
             if first == 0 or self.words[first - 1].text[-1] in _STOPS:
                 return first
-            if self.words[first - 1].origin != Origin.RECOGNISED:
+            if first - 1 not in self._heard:
                 break
         return index
 
@@ -154,8 +188,9 @@ class TranscriptMerger:
         written, spoken = self._written[ours], self._speech.words[theirs]
         opens = theirs == 0 or not (self._speech.words[theirs - 1].text.rstrip(",")[-1:] + spoken.text[0]).isalnum()
         self._places[ours] = len(self.words)
+        timed = written if self._keeps_times else spoken
         self._add(
-            Word(self._arbiter.agreed_text(written, spoken, opens), spoken.start, spoken.end, 1.0, written.origin)
+            written._replace(text=self._arbiter.agreed_text(written, spoken, opens), start=timed.start, end=timed.end)
         )
 
     def _add_mismatch(self, before: WordMatch, after: WordMatch) -> None:
@@ -170,20 +205,32 @@ class TranscriptMerger:
         shown: Sequence[Word] = spoken
         other: Sequence[Word] = written
         unrecognised = len(written) - len(spoken)
-        if written and spoken and unrecognised < MIN_OMITTED_WORDS:
+        if written and spoken and unrecognised < MIN_OMITTED_WORDS and not self._keeps_times:
             other = written = _spread_over(written, spoken)
         if written and spoken and are_equivalent(written, spoken, self._speech.language):
             shown, other = written, []
-        elif written and self._could_be_said(written, spoken, interval):
-            if not (spoken and self._arbiter.prefers_speech(written, spoken)):
+        elif written and (self._keeps_times or self._could_be_said(written, spoken, interval)):
+            if not (spoken and self._prefers_speech(written, spoken)):
                 shown, other = written, spoken
         elif not self._timed and unrecognised > MAX_UNSPOKEN_WORDS:
             other = []
         for step, at in enumerate(indices):
             self._places[at] = len(self.words) + step * len(shown) // len(indices)
+        added = range(len(self.words), len(self.words) + len(shown))
+        if shown is spoken:
+            self._heard.update(added)
+            if added and (not written or -unrecognised >= MIN_OMITTED_WORDS):
+                self._omissions.append(added)
         for word in shown:
             self._add(word)
         self.alternatives += other
+
+    def _prefers_speech(self, written: Sequence[Word], spoken: Sequence[Word]) -> bool:
+        """Another recogniser's words are verbatim, so they give way only where it was the less sure of the two."""
+        if self._measured and len(spoken) < len(written) + MIN_OMITTED_WORDS:
+            sure, heard = (fmean(word.confidence for word in words) for words in (written, spoken))
+            return sure < MIN_OVERRULING_CONFIDENCE <= heard
+        return self._arbiter.prefers_speech(written, spoken)
 
     def _could_be_said(self, written: Sequence[Word], spoken: Sequence[Word], interval: Span) -> bool:
         """Returns whether the written words fit here.
@@ -205,6 +252,9 @@ class TranscriptMerger:
         Those outside the recording are dropped.
         """
         words = self._written[before + 1 : after]
+        if self._keeps_times:
+            inside = [word for word in words if word.start < self._duration]
+            return range(before + 1, before + 1 + len(inside)), inside
         first = self._written[before].end if before >= 0 else words[0].start
         last = self._written[after].start if after < len(self._written) else words[-1].end
         length = max(last - first, TIME_STEP_SECONDS)

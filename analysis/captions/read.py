@@ -7,10 +7,13 @@ from itertools import accumulate, groupby
 from pathlib import Path
 
 from analysis.captions.annotations import strip_annotations
+from analysis.captions.formats import CAPTION_SUFFIXES, TRANSCRIPT_SUFFIXES, is_captions, read_cues
 from analysis.captions.formats import SCRIPT_SUFFIXES as SCRIPT_SUFFIXES
-from analysis.captions.formats import has_timings, read_cues
-from analysis.captions.roll_up import deduplicate_cues
-from analysis.documents.containers import text_of
+from analysis.captions.labels import speaker_name
+from analysis.captions.own_export import Export
+from analysis.captions.telemetry import are_readings
+from analysis.captions.transcripts import read_written, written_of_cues
+from analysis.captions.written import MAX_CAPTION_WORDS, Run, Written
 from analysis.documents.metadata import Metadata
 from analysis.documents.plain_text import UnreadableText, check_words, paragraphs_of
 from analysis.text.language import language_of
@@ -18,7 +21,6 @@ from analysis.text.sentences import words_of
 from analysis.text.truecasing import truecase
 from analysis.timeline import Mark, Origin, Passage, Seconds, Span, Transcript, Word
 
-MAX_CAPTION_WORDS = 500_000  # about 48 hours of speech
 CAPTION_WORD_SECONDS = 0.35  # in a cue that has no length
 MAX_WORD_SECONDS = 1.0  # a caption often stays on the screen long after its words
 TIME_STEP_SECONDS = 0.001
@@ -26,41 +28,70 @@ HOUR_SECONDS = 3600
 
 
 def read_captions(path: Path, problems: list[str] | None = None) -> Transcript:
-    """Reads timed captions. What is left out goes into `problems`."""
-    runs = deduplicate_cues(read_cues(path, problems))
-    check_words("".join(run.text for run in runs), MAX_CAPTION_WORDS, path.name)
-    return _transcript_of_runs(runs)
+    """Reads captions, or any other timed transcript. What is left out goes into `problems`."""
+    written = _read(path, problems)
+    if isinstance(written, Written) and not written.timed:
+        raise UnreadableText(f"{path.name} has no times, so it can only be the script of a recording or a story.")
+    return written.transcript() if isinstance(written, Export) else _timed_transcript(written)
 
 
 def read_script(path: Path, problems: list[str] | None = None) -> Transcript:
-    """Reads an untimed script, placed by character offset. Captions that were saved as `.txt` keep their times."""
-    text = text_of(path)
-    if has_timings(text):
-        return read_captions(path, problems)
-    check_words(text, MAX_CAPTION_WORDS, path.name)
-    script = _transcript("\n".join(paragraphs_of(text)) + "\n", Origin.SCRIPT)
-    if not script.words:
+    """Reads an untimed script, placed by character offset. A transcript that has times keeps them."""
+    written = _read(path, problems)
+    if isinstance(written, Export):
+        return written.transcript()
+    if written.timed:
+        return _timed_transcript(written)
+    text = "\n".join(paragraphs_of("".join(run.text for run in written.runs))) + "\n"
+    if not (script := _transcript(text, Origin.SCRIPT, written)).words:
         raise UnreadableText(f"{path.name} holds no text.")
     return script
 
 
+def _read(path: Path, problems: list[str] | None) -> Written | Export:
+    if path.suffix.lower() in TRANSCRIPT_SUFFIXES:
+        written = read_written(path, problems)
+    else:
+        written = written_of_cues(read_cues(path, problems))
+    parts = (
+        (f"{word.text} " for word in written.words)
+        if isinstance(written, Export)
+        else (run.text for run in written.runs)
+    )
+    check_words("".join(parts), MAX_CAPTION_WORDS, path.name)
+    return written
+
+
 def stated_details(path: Path) -> Metadata:
-    return Metadata()
+    """Returns what the header of a transcript or a script says of its recording."""
+    if path.suffix.lower() in CAPTION_SUFFIXES or not (path.suffix.lower() in SCRIPT_SUFFIXES or is_captions(path)):
+        return Metadata()
+    try:
+        written = read_written(path)
+    except UnreadableText:
+        return Metadata()
+    return written.details() if isinstance(written, Export) else written.details
 
 
 def transcript_of_cues(cues: Iterable[Passage]) -> Transcript:
-    return _transcript_of_runs(deduplicate_cues(cues))
+    """Returns the transcript of a track of subtitles, which is empty if they are a camera's readings."""
+    listed = list(cues)
+    return _timed_transcript(written_of_cues([] if are_readings(cue.text for cue in listed) else listed))
 
 
-def _transcript_of_runs(runs: Sequence[Passage]) -> Transcript:
-    written = _transcript("".join(run.text for run in runs), Origin.CAPTION)
-    spans = _spans(written.words, runs)
-    start_of = {word.start: span.start for word, span in zip(written.words, spans, strict=True)}
+def _timed_transcript(written: Written) -> Transcript:
+    untimed = _transcript("".join(run.text for run in written.runs), Origin.CAPTION, written)
+    ends_of_runs = list(accumulate(len(run.text) for run in written.runs))
+    placed = [(written.runs[bisect_left(ends_of_runs, word.start + 1)], word) for word in untimed.words]
+    spans = _spans(placed)
+    start_of = {word.start: span.start for word, span in zip(untimed.words, spans, strict=True)}
     return replace(
-        written,
-        words=[Word(word.text, *span, 1.0, word.origin) for word, span in zip(written.words, spans, strict=True)],
-        marks=[mark._replace(at=start_of[mark.at]) for mark in written.marks],
-        approximate=True,
+        untimed,
+        words=[
+            Word(word.text, *span, run.confidence, word.origin) for (run, word), span in zip(placed, spans, strict=True)
+        ],
+        marks=[mark._replace(at=start_of[mark.at]) for mark in untimed.marks],
+        approximate=2 * sum(run.exact for run, _ in placed) <= len(placed),
     )
 
 
@@ -84,17 +115,20 @@ def shift_to_recording(captions: Transcript, duration: Seconds, timecode: Second
     )
 
 
-def _transcript(text: str, origin: Origin) -> Transcript:
+def _transcript(text: str, origin: Origin, written: Written) -> Transcript:
     """Returns a transcript that is placed by character offset, with each mark at the start of a word."""
-    spoken, stated = strip_annotations(text)
+    spoken, stated = strip_annotations(text, written.attributed)
     words = _with_punctuation_attached(words_of(spoken, origin))
     starts = [word.start for word in words]
     marks: dict[tuple[int, str], Mark] = {}
     for mark in stated:
         index = bisect_left(starts, mark.at)
-        if index < len(words) and (mark.name or (index, mark.kind) not in marks):
+        if index < len(words) and written.attributed:
+            marks[index, mark.kind] = Mark(mark.kind, starts[index], speaker_name(mark.name))
+        elif index < len(words) and (mark.name or (index, mark.kind) not in marks):
             marks[index, mark.kind] = mark._replace(at=starts[index])
-    return truecase(Transcript(words, language_of(spoken), marks=list(marks.values())))
+    language = language_of(spoken) or written.details.language
+    return truecase(Transcript(words, language, marks=list(marks.values()), attributed=written.attributed))
 
 
 def _with_punctuation_attached(words: Sequence[Word]) -> list[Word]:
@@ -112,20 +146,16 @@ def _with_punctuation_attached(words: Sequence[Word]) -> list[Word]:
     return kept
 
 
-def _spans(words: Sequence[Word], runs: Sequence[Passage]) -> list[Span]:
+def _spans(placed: Sequence[tuple[Run, Word]]) -> list[Span]:
     """Shares each run's time among its words by their length. No word starts before the last has ended."""
-    ends_of_runs = list(accumulate(len(run.text) for run in runs))
-    placed = [(runs[bisect_left(ends_of_runs, word.start + 1)], word) for word in words]
     groups = [list(group) for _, group in groupby(placed, key=lambda pair: pair[0].start)]
     spans: list[Span] = []
     for index, group in enumerate(groups):
         start = max(group[0][0].start, spans[-1].end if spans else 0.0)
         end = max(run.end for run, _ in group)
-        end = (
-            min(end, start + MAX_WORD_SECONDS * len(group))
-            if end > start
-            else start + CAPTION_WORD_SECONDS * len(group)
-        )
+        if not group[0][0].exact:
+            longest = start + (MAX_WORD_SECONDS if end > start else CAPTION_WORD_SECONDS) * len(group)
+            end = min(end, longest) if end > start else longest
         if index + 1 < len(groups):
             end = min(end, groups[index + 1][0][0].start)
         lengths = list(accumulate(len(word.text) + 1 for _, word in group))

@@ -6,12 +6,10 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from analysis.captions.formats import parse_timestamp
+from analysis.captions.timestamps import parse_timestamp
+from analysis.captions.written import VOICE_MARKER
 from analysis.documents.plain_text import printable
 from analysis.timeline import Passage, Seconds
-
-VOICE_MARKER = "\x02{}\x03"
-"""This is how a voice that the format names stands in the text."""
 
 MAX_CUE_GAP_SECONDS = 1.0  # after a longer gap, the same words were said again
 # Newscasts that show each row once repeat in under 1% of their cues, and samples that roll in a fifth or more.
@@ -94,10 +92,17 @@ def _unescaped(markup: str) -> str:
 
 def _repeated_length(before: CaptionScreen, after: CaptionScreen) -> int:
     """Returns how many characters at the top of a screen were already on the one before."""
+    if _changes_voice(before, after):
+        return 0
     rows = before.text.split("\n")[-15:]
     tails = ("\n".join(rows[first:]) for first in range(len(rows)))
     top_stands = len(rows[0].split()) >= 3 and after.text.startswith(f"{rows[0]}\n")  # paint-on, rewriting a lower row
     return next((len(tail) for tail in tails if after.text.startswith(tail)), len(rows[0]) if top_stands else 0)
+
+
+def _changes_voice(before: CaptionScreen, after: CaptionScreen) -> bool:
+    """Words that somebody else says again are no repeat."""
+    return bool(before.voices and after.voices) and after.voices[0][1] not in (name for _, name in before.voices)
 
 
 def _without_standing_rows(screen: CaptionScreen, before: CaptionScreen) -> CaptionScreen:

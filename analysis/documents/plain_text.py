@@ -2,6 +2,7 @@
 
 import io
 import re
+import sys
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,13 +13,21 @@ import chardet
 
 from analysis.errors import NewsreelError
 from analysis.text.sentences import has_more_words
+from analysis.text.truecasing import in_lexicon
 
 MEGABYTE = 1_000_000  # bytes
 ENCODING_SAMPLE = 20 * MEGABYTE
+OPENING_BYTES = 8192
 MAX_LINE_CHARACTERS = 20_000_000
 _INVISIBLE = re.compile(
     r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ufffe\uffff]"
 )
+_SOFT_BREAK = re.compile(r"\xad[ \t]*\r?\n[ \t]*(\w\S*)[ \t]*(?:\r?\n)?")
+_HYPHENATED = re.compile(
+    r"(?P<chain>(?<=\w)-)?\b(?P<head>\w{1,40})[-‐][ \t]*\n(?P<gap>[ \t]*\n)?[ \t]*"
+    r"(?P<tail>[^\W\d_]++)(?![^\n:]{0,30}(?<=[A-Z]):|:)(?P<rest>\S*)[ \t]*\n?"
+)
+_AFTER_SUSPENDED_HYPHEN = frozenset({"and", "or", "und", "oder"})  # as in "pre- and post-war"
 MAX_WRAP_CHARACTERS = 132
 _LIST_ITEM = re.compile(r"\s*(?:[-*•·–]|\d{1,2}[.)])\s")
 _SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)]*$")
@@ -42,6 +51,12 @@ def _opened(path: Path, megabytes: int) -> Iterator[BinaryIO]:
 def read_bytes(path: Path, megabytes: int = 50) -> bytes:
     with _opened(path, megabytes) as file:
         return file.read()
+
+
+def read_start(path: Path) -> bytes:
+    """Returns enough of a file to tell its format by."""
+    with _opened(path, sys.maxsize) as file:
+        return file.read(OPENING_BYTES)
 
 
 def read_text(path: Path, megabytes: int = 50) -> str:
@@ -82,7 +97,28 @@ def check_words(text: str, limit: int, subject: str) -> None:
 
 def printable(text: str) -> str:
     """Returns the text in composed form, with `\\n` between lines and no control characters or terminal colours."""
-    return unicodedata.normalize("NFC", re.sub(r"\r\n?|[\v\f]", "\n", _INVISIBLE.sub("", text)))
+    visible = _INVISIBLE.sub("", _SOFT_BREAK.sub("\\1\n", text) if "\xad" in text else text)
+    return unicodedata.normalize("NFC", re.sub(r"\r\n?|[\v\f]", "\n", visible))
+
+
+def unbroken(text: str) -> str:
+    """Undoes typesetting: spells out ligatures, and joins the words that were hyphenated at the end of a line."""
+    text = re.sub("[\ufb00-\ufb06]", lambda ligature: unicodedata.normalize("NFKC", ligature[0]), text)
+    if not re.search(r"[-‐][ \t]*\n", text):
+        return text
+    whole = set(re.findall(r"\w+(?:-\w+)*", text.lower()))
+
+    def joined(found: re.Match[str]) -> str:
+        head, tail = found["head"], found["tail"]
+        if tail in _AFTER_SUSPENDED_HYPHEN or (found["gap"] and not tail.islower()):
+            return found[0]
+        solid, hyphenated = (head + tail).lower(), f"{head}-{tail}".lower()
+        is_compound = head[-1].isdigit() or (head[-1].islower() and not tail[0].islower()) or found["chain"]
+        both_words = not in_lexicon(solid) and min(len(head), len(tail)) > 2 and in_lexicon(f"{head} {tail}")
+        keeps = is_compound or hyphenated in whole or (both_words and solid not in whole)
+        return f"{found['chain'] or ''}{head}{'-' * bool(keeps)}{tail}{found['rest']}\n"
+
+    return _HYPHENATED.sub(joined, text)
 
 
 def paragraphs_of(text: str) -> list[str]:

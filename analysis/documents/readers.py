@@ -1,4 +1,4 @@
-"""Reads written stories: plain text, Markdown, web pages and JSON lines."""
+"""Reads written stories: plain text, Word, OpenDocument, PDF, Markdown, web pages and JSON lines."""
 
 import json
 import re
@@ -13,7 +13,15 @@ from analysis.documents.containers import CONTAINER_SUFFIXES, text_of
 from analysis.documents.dates import day_comes_first
 from analysis.documents.manifests import is_path_column
 from analysis.documents.metadata import Metadata, column_of, from_fields, plain_name
-from analysis.documents.plain_text import UnreadableText, check_words, paragraphs_of, printable, read_lines, read_text
+from analysis.documents.plain_text import (
+    UnreadableText,
+    check_words,
+    paragraphs_of,
+    printable,
+    read_lines,
+    read_text,
+    unbroken,
+)
 from analysis.documents.tables import fields_of, load_json, without_fence
 from analysis.text.language import language_of
 from analysis.text.truecasing import truecase_text
@@ -72,7 +80,11 @@ def _document(paragraphs: list[str], metadata: Metadata, identifier: str = "") -
 
 
 def _read_plain(text: str) -> tuple[list[str], dict[str, str]]:
-    paragraphs = paragraphs_of(re.sub(r"(?m)^[ \t]*[-=_*]{3,}[ \t]*$", "", text))
+    from analysis.captions.stamped_text import parse_text
+
+    if (interview := parse_text(text)).attributed and interview.header.people():
+        return interview.paragraphs(), interview.header.named_fields()
+    paragraphs = paragraphs_of(unbroken(re.sub(r"(?m)^[ \t]*[-=_*]{3,}[ \t]*$", "", text)))
     if len(paragraphs) > 1 and len(paragraphs[0].split()) <= MAX_TITLE_WORDS and paragraphs[0][-1] not in ".,:;!。":
         return paragraphs[1:], {"title": truecase_text(paragraphs[0], language_of(text))}
     return paragraphs, {}

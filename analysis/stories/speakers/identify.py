@@ -2,32 +2,56 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
-from analysis.stories.speakers.labels import label_clues, marked_turns
-from analysis.stories.speakers.name_clues import agreed_name, banner_clues, spoken_clues
+from analysis.captions.labels import NUMBERED, is_role
+from analysis.stories.speakers.attributed import attributed_turns
+from analysis.stories.speakers.labels import label_clues, marked_turns, role_of
+from analysis.stories.speakers.name_clues import WRITTEN, NameClue, agreed_name, banner_clues, spoken_clues
 from analysis.stories.speakers.roles import roles_of
-from analysis.stories.speakers.speeches import speeches_of
+from analysis.stories.speakers.speeches import Speech, speeches_of
 from analysis.text.entities.aliases import same_person
 from analysis.timeline import Evidence, Speaker, Turn, Voices
 
 
 def identify_speakers(evidence: Evidence) -> Voices:
     """Names and roles for the evidence's turns. Without turns, the captioner's marks stand in for them."""
+    if evidence.transcript.attributed:
+        return _attributed(evidence)
     marked = list(marked_turns(evidence))
     turns = evidence.voices.turns or [turn for turn, _ in marked]
     speeches = speeches_of(turns, evidence.transcript)
-    clues = [*label_clues(speeches, marked), *banner_clues(speeches, evidence.pictures.screen_text)]
+    speakers = _cast(evidence, speeches, list(label_clues(speeches, marked)))
+    return Voices(turns, speakers) if evidence.voices.turns else _known_only(turns, speakers)
+
+
+def _cast(evidence: Evidence, speeches: Sequence[Speech], written: Sequence[NameClue]) -> list[Speaker]:
+    clues = [*written, *banner_clues(speeches, evidence.pictures.screen_text)]
     if evidence.transcript.language in ("en", ""):
         clues += spoken_clues(speeches)
     about = defaultdict(list)
     for clue in clues:
         about[clue.speaker].append(clue)
     roles = roles_of(speeches, about) if evidence.timed else {}
-    speakers = [
+    return [
         Speaker(number, agreed_name([clue for clue in about[number] if clue.name]), roles.get(number, ""))
-        for number in dict.fromkeys(turn.speaker for turn in turns)
+        for number in dict.fromkeys(speech.speaker for speech in speeches)
     ]
-    return Voices(turns, speakers) if evidence.voices.turns else _known_only(turns, speakers)
+
+
+def _attributed(evidence: Evidence) -> Voices:
+    """A name in a label stands. Other evidence may name a speaker whose label is a number or a role."""
+    turns, labels = attributed_turns(evidence)
+    clues = [NameClue(number, "", WRITTEN, role_of(label)) for number, label in labels.items() if role_of(label)]
+    taken = {label for label in labels.values() if not is_role(label)}
+    speakers = []
+    for speaker in _cast(evidence, speeches_of(turns, evidence.transcript), clues):
+        label = labels.get(speaker.number, "")
+        found = "" if speaker.name in taken else speaker.name  # the source says that these are two people
+        name = label if label and not is_role(label) else found or ("" if NUMBERED.fullmatch(label) else label)
+        taken.add(name)
+        speakers.append(replace(speaker, name=name))
+    return Voices(turns, speakers)
 
 
 def _known_only(turns: Sequence[Turn], speakers: Sequence[Speaker]) -> Voices:

@@ -17,6 +17,10 @@ _ROLE_LABELS: dict[str, Role] = {
 }
 
 
+def role_of(label: str) -> Role:
+    return _ROLE_LABELS.get(label.lower(), "")
+
+
 def marked_turns(evidence: Evidence) -> Iterator[tuple[Turn, str]]:
     """Each with its label. A bare `>>` does not say who speaks, so it starts a speaker of its own."""
     labels: dict[float, str] = {}
@@ -43,4 +47,4 @@ def label_clues(speeches: Sequence[Speech], marked: Sequence[tuple[Turn, str]]) 
         moment = turn.start + min(turn.end - turn.start, 4) / 2
         if label and (index := bisect_left(starts, moment)) and moment <= speeches[index - 1].end:
             name = "" if ROLE.search(label) or any(map(str.isdigit, label)) else label
-            yield NameClue(speeches[index - 1].speaker, name, WRITTEN, _ROLE_LABELS.get(label.lower(), ""))
+            yield NameClue(speeches[index - 1].speaker, name, WRITTEN, role_of(label))

@@ -1,0 +1,151 @@
+"""Reads what stands above a transcript's first turn: its title, its date, and who took part."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from analysis.captions.labels import SENTENCE_END, bare_name, fits_label, is_role, short_forms
+from analysis.documents.dates import BadDate, parse_date
+from analysis.documents.metadata import Metadata, from_fields, plain_name
+from analysis.text.tokenisation import fold
+from analysis.text.truecasing import truecase_text
+
+MAX_TITLE_WORDS = 20
+MAX_VALUE_WORDS = 12  # in a field that we do not know; more are speech
+_FIELD = re.compile(r"\s*([^\W\d_][\w .'’/()#-]{0,40}?) ?(?:[:：](?![\d/])|\t| = |$)\s*(.*)")
+_ASKS = re.compile(r"interviewers?|interview(?:ed|conducted)by|(?:nameof)?interviewer(?:sname|name)?")
+_ANSWERS = re.compile(r"(?:nameof)?(?:interviewee|narrator|respondent)(?:s|s?name)?|interview(?:of|with)")
+_ATTENDS = re.compile(r"speakers|participants|attendees|(?:also|others)?present|hosts?|guests?")
+_DATE = re.compile(
+    r"(?:interview|recording|meeting)?dates?(?:of(?:the)?(?:interview|recording)s?|recorded)?|recorded(?:on)?"
+)
+_OTHER = re.compile(
+    r"title|source|station|programme|program|series|show|(?:air|broadcast)date|language|time|duration|length|project"
+    r"|collection|(?:interview)?(?:location|place)(?:ofinterview)?|transcri(?:ber|bedby|ptionist)|subjects?|topics?"
+    r"|abstract|summary|description|(?:summary)?keywords|rights|copyright|(?:audio)?file(?:name)?|accession\w*"
+)
+_HEADING = re.compile(r"\W*transcript(?:ion)?\W*|.*\.[a-z]\w{2,3}|[\d hms:]+", re.IGNORECASE)
+_TIME_OF_DAY = re.compile(r",? (?:at )?\d\d?:\d\d.*")
+
+
+@dataclass
+class Header:
+    fields: dict[str, str] = field(default_factory=dict)
+    others: list[str] = field(default_factory=list)  # its lines that are no fields
+
+    def people(self, *roles: re.Pattern[str]) -> list[str]:
+        stated = (
+            value
+            for name, value in self.fields.items()
+            if any(role.fullmatch(plain_name(name)) for role in roles or (_ASKS, _ANSWERS, _ATTENDS))
+        )
+        return list(dict.fromkeys(person for value in stated for person in _people_in(value)))
+
+    def holder_of(self, label: str) -> str:
+        """Returns the one person whom a label such as "Q" or "Interviewee" stands for, or else an empty string."""
+        name = {"q": "interviewer", "a": "interviewee"}.get(plain_name(label), plain_name(label))
+        role = next((role for role in (_ASKS, _ANSWERS) if role.fullmatch(name)), None)
+        holders = self.people(role) if role else []
+        return holders[0] if len(holders) == 1 else ""
+
+    def details(self) -> Metadata:
+        return from_fields(self.named_fields(), [])
+
+    def named_fields(self) -> dict[str, str]:
+        """Returns the fields, with a title and a date that stand alone on their lines."""
+        fields: dict[str, str] = {}
+        for name, value in self.fields.items():
+            is_date = _DATE.fullmatch(plain_name(name)) and "Date" not in fields
+            fields["Date" if is_date else name.capitalize() if name.isupper() or name.islower() else name] = value
+        stated = set(map(plain_name, fields))
+        for line in filter(None, map(str.strip, self.others)):
+            # Meeting tools write the time of day in a zone that they do not name, so only the day is taken.
+            if day := _date_in(_TIME_OF_DAY.sub("", line)):
+                fields.setdefault("Date", day)
+            elif "title" not in stated and _is_title(line):
+                fields.setdefault("Title", truecase_text(line))
+        return fields
+
+
+def is_field_name(name: str) -> bool:
+    """Returns whether this names a detail of a recording, and could name no speaker."""
+    return bool(_DATE.fullmatch(plain_name(name)) or _OTHER.fullmatch(plain_name(name)))
+
+
+def read_header(lines: Sequence[str], uses: Mapping[str, int]) -> tuple[Header, int, int]:
+    """Returns the header, the index after its last field, and the index of the first labelled turn.
+
+    `uses` counts the lines of the whole text that each label opens.
+    """
+    header, end, known, at = Header(), 0, False, 0
+    while at < len(lines):
+        found = _FIELD.fullmatch(lines[at])
+        name, value = (found[1].strip(), " ".join(found[2].split())) if found else ("", "")
+        last = at
+        if not value and (is_field_name(name) or _names_people(name)):  # a heading, with its value below
+            last = next((below for below in range(at + 1, len(lines)) if lines[below].strip()), at)
+            value = " ".join(lines[last].split()) if last > at and not re.match(r"[^:]{1,40}:\s", lines[last]) else ""
+            last = last if value else at
+        if is_field_name(name) or (_names_people(name) and (people := _people_in(value)) and _are_names(people, name)):
+            header.fields[name] = "; ".join(filter(None, (header.fields.get(name), value)))
+            known, end, at = True, last + 1, last
+        elif value and " " in value and fold(name) in short_forms(value) and _are_names([value], name):
+            header.fields["Speakers"] = "; ".join(filter(None, (header.fields.get("Speakers"), value)))
+            known, end = True, at + 1
+        elif found and re.search("[:：]", lines[at]) and _opens_turn(name, value, uses, header):
+            break
+        elif value and known:
+            header.fields[name], end = value, at + 1
+        else:
+            header.others.append(lines[at])
+        at += 1
+    return header, end, at
+
+
+def _opens_turn(name: str, value: str, uses: Mapping[str, int], header: Header) -> bool:
+    if not fits_label(name):
+        return False
+    if uses.get(bare_name(name), 0) > 1 or is_role(name):
+        return True
+    if any(fold(name) in short_forms(person) for person in header.people()):
+        return True
+    is_speech = bool(SENTENCE_END.search(value)) or len(value.split()) > MAX_VALUE_WORDS
+    # Where others speak again and again, a sentence under a label that is never seen again is a note on the recording.
+    return is_speech and not (header.fields and max(uses.values(), default=0) > 2)
+
+
+def _names_people(name: str) -> bool:
+    return any(role.fullmatch(plain_name(name)) for role in (_ASKS, _ANSWERS, _ATTENDS))
+
+
+def _are_names(people: Sequence[str], role: str) -> bool:
+    """Tells "Interviewer: Ann Hall" from "Interviewer: Good morning." A list of those present is never speech."""
+    if plain_name(role) in ("speakers", "participants", "attendees"):
+        return True
+    words = people[0].split()
+    is_sentence = re.search(r"[?!]|(?<![A-Z])(?<![JS]r)\.$", people[0]) or (
+        people[0].isupper() and "." in people[0][-1]
+    )
+    return fits_label(people[0]) and not is_sentence and not (words[0][0].islower() or words[-1][0].islower())
+
+
+def _people_in(value: str) -> list[str]:
+    """Returns the names in a list. A catalogue's "Hall, Ann, 1921-1999" is Ann Hall."""
+    people = []
+    for entry in re.split(r";| and | & ", re.sub(r"[(\[][^()\[\]]*[)\]]", "", value[:2000])):
+        parts = [part for part in map(str.strip, entry.split(",")) if part and not re.match(r"\d|b\. |[JS]r\b", part)]
+        inverted = len(parts) == 2 and " " not in parts[0] and len(parts[1].split()) <= 2 and parts[1][0].isupper()
+        people += [f"{parts[1]} {parts[0]}"] if inverted else parts
+    return people
+
+
+def _date_in(line: str) -> str:
+    try:
+        return day if len(day := parse_date(line)) >= len("2016-01-31") and re.search(r"\d{4}", line) else ""
+    except BadDate:
+        return ""
+
+
+def _is_title(line: str) -> bool:
+    is_sentence = line[-1] in ".,:;!。]"
+    return len(line.split()) <= MAX_TITLE_WORDS and not (is_sentence or _HEADING.fullmatch(line) or "•" in line)

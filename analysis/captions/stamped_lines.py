@@ -1,0 +1,154 @@
+"""Finds the time that opens each line of a text, and the speaker's name that stands before, after, above or below it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from analysis.captions.header import is_field_name
+from analysis.captions.labels import (
+    MAX_LABEL_CHARACTERS,
+    NUMBERED,
+    are_labels,
+    bare_name,
+    fits_label,
+    is_certain,
+)
+from analysis.captions.timestamps import parse_timecode
+from analysis.timeline import Seconds
+
+MAX_STRANGERS = 5  # with more names, of which none returns, they are headings
+_CLOCK = (
+    r"(?:\d{1,2}[:;]\d\d[:;]\d\d[:;]\d\d|(?:\d{1,2}:\d\d?:\d\d?|\d{1,3}:[0-5]\d)(?:[.,]\d{1,3})?)"
+    r"(?![:.,]?\d| ?[AaPp]\.?[Mm]\b\.?(?! I\b))"
+)
+_UNTIL = r" {0,2}(?:[-–—]{1,3} ?>|→|[-–—]|\t) {0,2}"
+_TIME = rf"(?:{_CLOCK}|\d{{1,6}}\.\d{{1,3}}s\b|\d{{1,6}}\.\d{{2,3}}(?=s? ?-+>)|(?<=> )\d{{1,6}}\.\d{{2,3}})"
+_STAMP = re.compile(
+    rf"(?:(?P<open>[\[({{<#]) ?|(?<![\w:.,/]))(?P<start>{_TIME})(?:{_UNTIL}(?P<end>{_TIME}))?"
+    rf"(?(open)(?:-(?P<tenths>\d))? ?[\])}}>#])"
+)
+_SEPARATORS = " \t:：-–—|•"
+_ROW_NUMBER = re.compile(r"\s*\d{1,5}(?:[.)]? ?\t|[.)] |-$)")
+Place = Literal["before", "after", "cell", "above", "below"]
+
+
+class Stamp(NamedTuple):
+    start: Seconds
+    end: Seconds | None
+    written: str
+
+    @property
+    def bracketed(self) -> bool:
+        return not self.written[0].isdigit()
+
+    @property
+    def is_unmistakable(self) -> bool:
+        """A time of day, a score or a verse has no fraction, and no seconds in brackets."""
+        return bool(re.search(r"\d[.,]\d|(?:\d[:;]\d+){3}|^\D+\d+:\d+:\d|^0+:\d+:\d", self.written))
+
+
+@dataclass
+class Line:
+    text: str
+    stamp: Stamp | None = None
+    speaker: str | None = None  # empty when somebody unknown takes over
+
+
+class _Candidate(NamedTuple):
+    name: str
+    line: Line  # as it is if this is a name
+    at: int
+    consumed: int | None = None  # the index of the line that held only the name
+
+
+def stamps_in(text: str) -> Iterator[tuple[Stamp, re.Match[str]]]:
+    for found in _STAMP.finditer(text):
+        if found["end"] or ":" in found["start"] or ";" in found["start"]:
+            start = parse_timecode(found["start"]) + int(found["tenths"] or 0) / 10
+            yield Stamp(start, parse_timecode(found["end"]) if found["end"] else None, found[0]), found
+
+
+def stamped_lines(text: str) -> list[Line]:
+    """Returns the lines, less the stamps that open them and the names that go with those."""
+    lines = [Line(row) for row in text.split("\n")]
+    candidates: dict[Place, list[_Candidate]] = defaultdict(list)
+    within = 0
+    for at, line in enumerate(lines):
+        if first := next(stamps_in(line.text), None):
+            stamp, found = first
+            before, after = _ROW_NUMBER.sub("", line.text[: found.start()], 1), line.text[found.end() :]
+            if before.strip(_SEPARATORS):
+                within += not is_field_name(before.partition(":")[0])
+                candidates["before"] += _named_before(before, stamp, after, at)
+            elif stamp.bracketed or not re.match(r"[,.;'’]\s|\w", after):
+                lines[at] = Line(after.lstrip(_SEPARATORS), stamp)
+    filled = [at for at, line in enumerate(lines) if line.stamp or line.text.strip()]
+    for place, candidate in _named_nearby(lines, filled):
+        candidates[place].append(candidate)
+    opened = sum(bool(line.stamp) for line in lines)
+    rows = sum(bool(line.stamp and "\t" in line.text.strip()) for line in lines)
+    _accept(_named_first(candidates.pop("before", []), within), lines)
+    for place, found_there in sorted(candidates.items(), key=lambda each: -len(each[1])):
+        names = [candidate.name for candidate in found_there]
+        headings = len(names) > MAX_STRANGERS and len(set(names)) == len(names)
+        if are_labels(names, rows if place == "cell" else max(opened, 2)) and not headings:
+            _accept(found_there, lines)
+            break
+    return lines
+
+
+def _accept(candidates: Sequence[_Candidate], lines: list[Line]) -> None:
+    for name, line, at, consumed in candidates:
+        lines[at] = Line(line.text, line.stamp, name)
+        if consumed is not None:
+            lines[consumed] = Line("")
+
+
+def _name_in(text: str) -> str:
+    """Returns the text as a name, if it can be one. A year shows that it is a date."""
+    name = text.strip(_SEPARATORS)
+    name = name[1:-1] if name[:1] + name[-1:] == "[]" else name
+    fits = len(name) <= 2 * MAX_LABEL_CHARACTERS and fits_label(name) and not is_field_name(name)
+    is_speech = re.search(r"[:：\t]|(?<![A-Z])(?<![JS]r)\.$|[,/ -](?:19|20)\d\d\b|\b(?:19|20)\d\d-", name)
+    return bare_name(name) if fits and not is_speech else ""
+
+
+def _named_before(before: str, stamp: Stamp, after: str, at: int) -> list[_Candidate]:
+    name, rest = _name_in(before), after.lstrip(_SEPARATORS)
+    set_off = not rest or re.search(r"(?:[:\t\]]|  ) ?$", before[-4:]) or re.match(r" ?[:\t]", after)
+    is_time = stamp.bracketed or stamp.is_unmistakable or stamp.start < 60 or NUMBERED.fullmatch(name)
+    in_sentence = rest[:1].islower() and not NUMBERED.fullmatch(name)
+    return [_Candidate(name, Line(rest, stamp), at)] if name and (set_off or (is_time and not in_sentence)) else []
+
+
+def _named_first(candidates: Sequence[_Candidate], places: int) -> list[_Candidate]:
+    """Names before stamps count if they are the rule. Among stamps in mid-sentence, only those that return count."""
+    uses = Counter(candidate.name for candidate in candidates)
+    if are_labels([candidate.name for candidate in candidates], places):
+        return list(candidates)
+    return [each for each in candidates if uses[each.name] > 1 and not each.name.islower() and is_certain(each.name, 2)]
+
+
+def _named_nearby(lines: Sequence[Line], filled: Sequence[int]) -> Iterator[tuple[Place, _Candidate]]:
+    """Yields what may be the speaker of each line that a stamp opens. Some words must be left for them to say."""
+
+    def plain(step: int) -> str:
+        return lines[filled[step]].text if 0 <= step < len(filled) and not lines[filled[step]].stamp else ""
+
+    for step, at in enumerate(filled):
+        if not (line := lines[at]).stamp:
+            continue
+        cells = [cell for cell in map(str.strip, line.text.split("\t")) if cell]
+        if len(cells) > 1 and (name := _name_in(cells[0])):
+            yield "cell", _Candidate(name, Line(" ".join(cells[1:]), line.stamp), at)
+        elif len(cells) > 1 and (name := _name_in(cells[-1])):
+            yield "cell", _Candidate(name, Line(" ".join(cells[:-1]), line.stamp), at)
+        if plain(step + 1) and (name := _name_in(line.text)):
+            yield "after", _Candidate(name, Line("", line.stamp), at)
+        if not cells and plain(step + 2) and (name := _name_in(plain(step + 1))):
+            yield "below", _Candidate(name, line, at, filled[step + 1])
+        spare = step < 2 or plain(step - 2) or lines[filled[step - 2]].text
+        if spare and (name := _name_in(plain(step - 1))):
+            yield "above", _Candidate(name, line, at, filled[step - 1])
