@@ -46,10 +46,10 @@ _SPEAKER_LABEL = re.compile(
 def strip_annotations(text: str, attributed: bool = False) -> tuple[str, list[Mark]]:
     """Returns the text with all but speech turned into spaces, so that offsets hold, and its marks by offset.
 
-    An attributed text has a marker for each of its speakers, so nothing else in it is taken for one.
+    An attributed text has a marker for each of its speakers, so little else in it is taken for one.
     """
     marks: list[Mark] = []
-    text = text if attributed else _without_labels(text, marks)
+    text = _without_labels(text, marks, attributed)
     voices = list(MARKED_VOICE.finditer(text))
     text = MARKED_VOICE.sub(lambda found: "\x03" * len(found[0]), text)  # brackets in a name are no sound
 
@@ -104,11 +104,12 @@ def _is_within_sentence(found: re.Match[str]) -> bool:
     return found[0][0].isalpha() and bool(_SPOKEN_BEFORE.search(before) or found[0].islower())
 
 
-def _without_labels(text: str, marks: list[Mark]) -> str:
+def _without_labels(text: str, marks: list[Mark], attributed: bool) -> str:
     uses = Counter(found["name"] for found in _SPEAKER_LABEL.finditer(text))
 
     def label(found: re.Match[str]) -> str:
-        if not _is_speaker_label(found, uses[found["name"]]):
+        is_shouted_role = found["name"].isupper() and ONLY_ROLES.fullmatch(found["name"])
+        if not _is_speaker_label(found, uses[found["name"]]) or (attributed and not is_shouted_role):
             return found[0]
         marks.append(Mark("speaker", found.start("name"), _as_name(found["name"])))
         return found["before"].ljust(len(found[0]))

@@ -53,7 +53,8 @@ MAX_CUES = 100_000
 _LATEST = MAX_HOURS * 3600  # seconds
 # Each text format has one of these for each cue: an arrow, a line that starts with a time, an event or a tag.
 _CUE_SIGN = re.compile(
-    rb"->|\xe2\x86\x92|\n\d+:\d\d:\d\d(?:\.\d+,|[:;]\d\d\t)|\n\d{14}[.|]|\nDialogue:|<(?i:sync )|<(?:\w+:)?p [^<>]*begin="
+    rb"->|\xe2\x86\x92|\n\d+:\d\d:\d\d(?:\.\d+,|[:;]\d\d\t)|\n\d{14}[.|]"
+    rb"|\nDialogue:|<(?i:sync )|<(?:\w+:)?p [^<>]*begin="
 )
 _WORD_TIME = re.compile(r"<(\d+:\d\d:\d\d[.,]\d+)>")
 _TIME = r"(?:\d{1,4}:)?\d{1,2}:\d{1,3}(?:[.,:]\d{1,3})?"

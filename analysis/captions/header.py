@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from analysis.captions.labels import SENTENCE_END, bare_name, fits_label, is_role, short_forms
+from analysis.captions.labels import SENTENCE_END, bare_name, fits_label, is_capitalised, is_role, short_forms
 from analysis.documents.dates import BadDate, parse_date
 from analysis.documents.metadata import Metadata, from_fields, plain_name
 from analysis.text.tokenisation import fold
@@ -72,34 +72,44 @@ def is_field_name(name: str) -> bool:
     return bool(_DATE.fullmatch(plain_name(name)) or _OTHER.fullmatch(plain_name(name)))
 
 
-def read_header(lines: Sequence[str], uses: Mapping[str, int]) -> tuple[Header, int, int]:
-    """Returns the header, the index after its last field, and the index of the first labelled turn.
+def read_header(lines: Sequence[str], uses: Mapping[str, int], with_prose: bool) -> tuple[Header, int, int]:
+    """Returns the header, the index after its last field, and the index of the line that stopped it.
 
-    `uses` counts the lines of the whole text that each label opens.
+    `uses` counts the lines of the whole text that each label opens. A labelled turn stops the header, and so does a
+    sentence, unless the header is one `with_prose`.
     """
-    header, end, known, at = Header(), 0, False, 0
+    header, end, at = Header(), 0, 0
     while at < len(lines):
-        found = _FIELD.fullmatch(lines[at])
-        name, value = (found[1].strip(), " ".join(found[2].split())) if found else ("", "")
-        last = at
-        if not value and (is_field_name(name) or _names_people(name)):  # a heading, with its value below
-            last = next((below for below in range(at + 1, len(lines)) if lines[below].strip()), at)
-            value = " ".join(lines[last].split()) if last > at and not re.match(r"[^:]{1,40}:\s", lines[last]) else ""
-            last = last if value else at
-        if is_field_name(name) or (_names_people(name) and (people := _people_in(value)) and _are_names(people, name)):
-            header.fields[name] = "; ".join(filter(None, (header.fields.get(name), value)))
-            known, end, at = True, last + 1, last
-        elif value and " " in value and fold(name) in short_forms(value) and _are_names([value], name):
-            header.fields["Speakers"] = "; ".join(filter(None, (header.fields.get("Speakers"), value)))
-            known, end = True, at + 1
-        elif found and re.search("[:：]", lines[at]) and _opens_turn(name, value, uses, header):
+        name, value, last = _field_at(lines, at)
+        if value and " " in value and fold(name) in short_forms(value) and _are_names([value], name):
+            name = "Speakers"  # a key to the labels, such as "HM: Helen Marsh"
+        is_known = is_field_name(name) or (_names_people(name) and _are_names(_people_in(value), name))
+        if not is_known and name and re.search("[:：]", lines[at]) and _opens_turn(name, value, uses, header):
             break
-        elif value and known:
-            header.fields[name], end = value, at + 1
-        else:
+        if value and (is_known or header.fields):
+            header.fields[name] = "; ".join(filter(None, (header.fields.get(name), value)))
+            end, at = last + 1, last
+        elif not with_prose and is_prose(lines[at]):
+            break
+        elif not is_known:
             header.others.append(lines[at])
         at += 1
     return header, end, at
+
+
+def is_prose(text: str) -> bool:
+    return bool(SENTENCE_END.search(text)) and text.rstrip()[-1] not in "])"
+
+
+def _field_at(lines: Sequence[str], at: int) -> tuple[str, str, int]:
+    """Returns a name, its value, and the index of the line with the value, which may be below a heading."""
+    if not (found := _FIELD.fullmatch(lines[at])):
+        return "", "", at
+    name, last = found[1].strip(), at
+    if not found[2] and (is_field_name(name) or (_names_people(name) and not is_role(name))):
+        below = next((below for below in range(at + 1, len(lines)) if lines[below].strip()), at)
+        last = at if re.match(r"[^:]{1,40}:\s", lines[below]) or is_prose(lines[below]) else below
+    return name, " ".join((found[2] if last == at else lines[last]).split()), last
 
 
 def _opens_turn(name: str, value: str, uses: Mapping[str, int], header: Header) -> bool:
@@ -120,13 +130,12 @@ def _names_people(name: str) -> bool:
 
 def _are_names(people: Sequence[str], role: str) -> bool:
     """Tells "Interviewer: Ann Hall" from "Interviewer: Good morning." A list of those present is never speech."""
-    if plain_name(role) in ("speakers", "participants", "attendees"):
-        return True
-    words = people[0].split()
+    if not people or plain_name(role) in ("speakers", "participants", "attendees"):
+        return bool(people)
     is_sentence = re.search(r"[?!]|(?<![A-Z])(?<![JS]r)\.$", people[0]) or (
         people[0].isupper() and "." in people[0][-1]
     )
-    return fits_label(people[0]) and not is_sentence and not (words[0][0].islower() or words[-1][0].islower())
+    return fits_label(people[0]) and not is_sentence and is_capitalised(people[0])
 
 
 def _people_in(value: str) -> list[str]:

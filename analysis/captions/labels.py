@@ -1,6 +1,6 @@
 """Finds the speakers of a transcript that labels every turn, going by how the whole file writes its labels.
 
-A lone "Russia:" may have been said. Where nearly every cue or paragraph opens like that, even "anna's phone:" is a label.
+A lone "Russia:" may have been said. Where nearly every cue opens like that, even "anna's phone:" is a label.
 """
 
 import html
@@ -16,6 +16,7 @@ from analysis.timeline import UNSPACED, Passage
 
 MAX_LABEL_WORDS = 6
 MAX_LABEL_CHARACTERS = 60
+MAX_DOUBTFUL_WORDS = 3  # before a colon; more that are not clearly a name were said
 MAX_UNSPACED_CHARACTERS = 8  # in a row, in a name in Chinese or Japanese
 USUAL_SHARE = 0.7  # of the places where a label may stand, from which labels are the rule
 CERTAIN_SHARE = 1 / 3  # of those labels, which must be beyond doubt
@@ -26,13 +27,19 @@ _LABEL = re.compile(
     rf"\s*(?:[\[(](?P<bracketed>[^\[\]()\n]{{1,{MAX_LABEL_CHARACTERS}}})[\])](?P<colon> ?[:：])?"
     rf"|(?P<name>[^:：\[\]\n]{{1,{MAX_LABEL_CHARACTERS}}})[:：](?![\d/]))[^\S\n]*"
 )
+_WITHOUT_COLON = re.compile(r"\s*[\[(][^\])]*[\])](?! ?[:：])")
+_INITIALS = re.compile(r"(?:[A-Z]\.?){2,3}")  # which may spell a word, as "AT" does
 _ASIDE = re.compile(r" ?\((?:[^()]*/[^()]*|[^()A-Z]*[a-z][^()A-Z]*|V\.?O\.?|O\.[SC]\.|CONT['’]D)\)$")
 _ENDS_CLAUSE = re.compile(r"[!?…。！？؟，、;\"“”]|[^\W\d_]{5}\.(?: |$)|[,—–-]$")
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]{{{MAX_UNSPACED_CHARACTERS + 1}}}")
 _UNKNOWN = re.compile(r"(?:unknown|unidentified|another)(?: speaker| voice)?|speaker(?: \?)?|\?+", re.IGNORECASE)
 _INTERVIEW_ROLES = re.compile(r"[qa]|interviewee|respondent|guest|participant(?: ?\d+)?", re.IGNORECASE)
 _BULLETIN_ROLES = frozenset({"anchor", "reporter", "correspondent"})
-_LEADING_TAGS = re.compile(r"(?:\s|<(?!v[ .\t])[^<>]{0,200}>)*")
+_DESCRIPTION = re.compile(r"\b(?:wo)?man\b|\b(?:narrator|announcer|voice|boy|girl|crowd)\b", re.IGNORECASE)
+_INNER_LABEL = re.compile(
+    rf"(?:(?<=[.!?…\]—]) {{1,2}}|\n)(?P<label>(?P<name>[^\s:][^:\n.!?]{{0,{MAX_LABEL_CHARACTERS}}}):)(?=\s|$)"
+)
+_LEADING_TAGS = re.compile(r"\A(?:\s|<[A-Za-z][^<>]{0,200}>)*")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]+([^<>\n]{1,100})>")
 _CAPTIONERS_MARK = re.compile(r"(?m)>>|&gt;&gt;|^(?:<\w>)?[-–‐](?![-–\d])")
 
@@ -50,19 +57,23 @@ def bare_name(label: str) -> str:
     return _ASIDE.sub("", name) or name if len(name) <= 2 * MAX_LABEL_CHARACTERS else name
 
 
+def is_capitalised(name: str) -> bool:
+    """The words in the middle of a name may have no capital, and some scripts have none at all."""
+    return not (name.lstrip()[0].islower() or name.split()[-1][0].islower())
+
+
 def is_role(name: str) -> bool:
     return any(pattern.fullmatch(name) for pattern in (NUMBERED, ONLY_ROLES, _INTERVIEW_ROLES, _UNKNOWN))
 
 
 def is_certain(name: str, uses: int) -> bool:
     """Returns whether words that stand where a label may, and do so this often, are beyond doubt a speaker's."""
-    if is_role(name):
+    if is_role(name) or (uses > 1 and _INITIALS.fullmatch(name)):
         return True
     words = re.findall(r"[^\W\d_][\w'’.-]*", name)
     if not words or NOT_IN_A_NAME.search(name):
         return False
-    capitalised = not (words[0][0].islower() or words[-1][0].islower())
-    return uses > 1 or all(map(is_name, words)) or (capitalised and any(map(is_name, words)))
+    return uses > 1 or all(map(is_name, words)) or (is_capitalised(" ".join(words)) and any(map(is_name, words)))
 
 
 def are_labels(names: Sequence[str], places: int) -> bool:
@@ -78,7 +89,7 @@ def opening_label(text: str) -> tuple[str, str] | None:
         return None
     label, rest = found["name"] or found["bracketed"], text[found.end() :]
     is_sound = found["bracketed"] and not found["colon"] and not NUMBERED.fullmatch(label)
-    if not fits_label(label) or (is_sound and (SOUND_EFFECT.search(label) or not (rest and label.istitle()))):
+    if not fits_label(label) or (is_sound and (SOUND_EFFECT.search(label) or not (rest and is_capitalised(label)))):
         return None
     return bare_name(label), rest
 
@@ -94,27 +105,30 @@ def split_labels(texts: Sequence[str], known: Collection[str] = ()) -> list[tupl
     is_rule = len(names) > 1 and are_labels(names, sum(bool(text.strip()) for text in texts))
     uses = Counter(label[0] for label, first in zip(found, opens, strict=False) if label and first)
     cast = {short for name in known for short in short_forms(name)}
-    regular = [name for name, count in uses.items() if (count > 1 and is_certain(name, count)) or fold(name) in cast]
+    regular = {name for name, count in uses.items() if (count > 1 and is_certain(name, count)) or fold(name) in cast}
     in_capitals = bool(regular) and all(name.isupper() for name in regular)
+    all_labelled = all(found)
+
+    def speaker(text: str, name: str, rest: str, first: bool) -> str | None:
+        is_phrase = bool(NOT_IN_A_NAME.search(name)) and not is_role(name) and name not in regular
+        if is_rule:
+            return name if not is_phrase or all_labelled or uses[name] > 1 else None
+        if _WITHOUT_COLON.match(text) and not NUMBERED.fullmatch(name):
+            return None
+        if fold(name) in cast and (first or not name[0].islower()):
+            return name
+        if is_phrase or (in_capitals and not name.isupper()):
+            return None
+        shouted = name.isupper() and not rest.isupper()
+        in_place = first or name in regular or in_capitals or (is_role(name) and not name.islower())
+        if in_place and (shouted or is_certain(name, uses[name])):
+            return name
+        return "" if first and len(name.split()) <= MAX_DOUBTFUL_WORDS else None
+
     split: list[tuple[str | None, str]] = []
     for text, label, first in zip(texts, found, opens, strict=False):
-        name, rest = label or ("", text)
-        bracketed = re.match(r"\s*[\[(][^\])]*[\])](?! ?[:：])", text) and not NUMBERED.fullmatch(name)
-        is_phrase = NOT_IN_A_NAME.search(name) and not is_role(name)
-        shouted = name.isupper() and not rest.isupper() and not is_phrase
-        if not name or (bracketed and not is_rule) or (in_capitals and not name.isupper() and not is_rule):
-            split.append((None, text))
-        elif (
-            (is_rule and (not is_phrase or all(found) or uses[name] > 1))
-            or (fold(name) in cast and (first or not name[0].islower()))
-            or (
-                (first or name in regular or (is_role(name) and not name.islower()))
-                and (shouted or is_certain(name, uses[name]))
-            )
-        ):
-            split.append((name, rest))
-        else:
-            split.append(("" if first and not is_phrase and len(name.split()) <= 3 else None, text))
+        name = speaker(text, *label, first) if label else None
+        split.append((name, label[1] if label and name else text))
     return split
 
 
@@ -122,7 +136,9 @@ def names_every_turn(speakers: Iterable[str | None]) -> bool:
     """A bulletin's labels do not: its soundbites go without, and "Reporter" is another person in each story."""
     stated = list(speakers)
     names = {name.casefold() for name in stated if name}
-    return (len(names) > 1 or (bool(names) and all(stated))) and names.isdisjoint(_BULLETIN_ROLES)
+    return (
+        len(names) > 1 or (bool(names) and all(name and not name.islower() for name in stated))
+    ) and names.isdisjoint(_BULLETIN_ROLES)
 
 
 def with_speakers(texts: Sequence[str]) -> list[tuple[str | None, str]] | None:
@@ -132,18 +148,22 @@ def with_speakers(texts: Sequence[str]) -> list[tuple[str | None, str]] | None:
     if any(voices := [_VOICE.findall(text) for text in texts]):
         split = [(html.unescape(own[0]) if own else None, text) for own, text in zip(voices, texts, strict=True)]
     else:
-        split = split_labels([text[len(_LEADING_TAGS.match(text)[0]) :] for text in texts])  # type: ignore[index]
-        split = with_inner_labels(split, "<v {}>")
-    spoken = [(name, text) for name, text in split if name or not _is_sound(text)]
-    names = [name for name, _ in spoken]
-    if not names or not names[0] or not names_every_turn(names):
+        split = with_inner_labels(split_labels([_LEADING_TAGS.sub("", text) for text in texts]), "<v {}>")
+    names = [name for name, text in split if name or not _is_sound(text)]
+    labelled = sum(map(bool, names)) / max(1, len(names))
+    # Subtitles for the deaf label a speaker only while the picture does not show who it is.
+    for_the_deaf = not any(voices) and any(name and _is_description(name) for name in names)
+    if not names_every_turn(names) or (labelled < USUAL_SHARE and (for_the_deaf or not names[0])):
         return None
-    repeats = any(one and one == other for one, other in pairwise(names))
-    if repeats or sum(map(bool, names)) >= EVERY_CUE_SHARE * len(names):
+    if labelled >= EVERY_CUE_SHARE or any(one and one == other for one, other in pairwise(names)):
         for at, ((_, before), (name, text)) in enumerate(pairwise(split), 1):
             if name is None and SENTENCE_END.search(re.sub("<[^<>]*>", "", before)) and not _is_sound(text):
                 split[at] = "", text
     return split
+
+
+def _is_description(name: str) -> bool:
+    return bool(_DESCRIPTION.search(name)) or (name.isupper() and not NUMBERED.fullmatch(name))
 
 
 def _is_sound(text: str) -> bool:
@@ -151,16 +171,16 @@ def _is_sound(text: str) -> bool:
 
 
 def with_inner_labels(split: Sequence[tuple[str | None, str]], marker: str) -> list[tuple[str | None, str]]:
-    """Puts a marker for each label of a known speaker that follows a sentence or opens a later row."""
+    """Puts a marker for each label within a text: a known speaker's, or a clear one that opens a row and a sentence."""
     names = {name for name, _ in split if name}
-    inner = re.compile(
-        rf"(?:(?<=[.!?…\]—] )|(?<=[.!?…\]—]  )|(?<=\n))([^\s:][^:\n.!?]{{0,{MAX_LABEL_CHARACTERS}}}):(?=\s|$)"
-    )
 
     def marked(found: re.Match[str]) -> str:
-        return marker.format(name) if (name := bare_name(found[1])) in names else found[0]
+        name = bare_name(found["name"])
+        opens_row = found[0][0] == "\n" and SENTENCE_END.search(found.string[max(0, found.start() - 3) : found.start()])
+        is_clear = opens_row and fits_label(name) and (name.isupper() or " " in name) and is_certain(name, 1)
+        return found[0].removesuffix(found["label"]) + marker.format(name) if name in names or is_clear else found[0]
 
-    return [(name, inner.sub(marked, text) if ":" in text else text) for name, text in split]
+    return [(name, _INNER_LABEL.sub(marked, text) if names and ":" in text else text) for name, text in split]
 
 
 def voiced_cues(cues: Sequence[Passage]) -> list[Passage] | None:
@@ -170,7 +190,7 @@ def voiced_cues(cues: Sequence[Passage]) -> list[Passage] | None:
         return None
     has_voices = any(_VOICE.search(cue.text) for cue in ordered)
     return [
-        cue if name is None or (name and has_voices) else cue._replace(text=f"<v {name or '?'}>{text}")
+        cue._replace(text=text if name is None or (name and has_voices) else f"<v {name or '?'}>{text}")
         for cue, (name, text) in zip(ordered, split, strict=True)
     ]
 

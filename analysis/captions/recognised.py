@@ -189,16 +189,16 @@ def _written(segments: Sequence[_Item], language: str) -> Written | None:
         ]
     elif attributed:
         segments = list(_with_unknown_speakers(segments))
-    runs, speaking = [], None
-    for item in (item for segment in segments for item in _pieces(segment)):
-        changes = item.speaker is not None and item.speaker != speaking
-        speaking = item.speaker if changes else speaking
-        start = item.start or 0.0
-        exact = bool(item.words) and item.end is not None
-        confidence = 1.0 if item.confidence is None else item.confidence
-        text = VOICE_MARKER.format(speaking) * changes + item.text
-        runs.append(Run(text, start, start if item.end is None else item.end, confidence, exact))
+    runs = [run for segment in segments for run in _runs(segment)]
     return Written(runs, Metadata(language=language_code(language)), attributed)
+
+
+def _runs(segment: _Item) -> Iterator[Run]:
+    speaking = None
+    for piece in _pieces(segment):
+        marker = "" if piece.speaker in (None, speaking) else VOICE_MARKER.format(speaking := piece.speaker)
+        start, confidence = piece.start or 0.0, 1.0 if piece.confidence is None else piece.confidence
+        yield Run(marker + piece.text, start, start if piece.end is None else piece.end, confidence, bool(piece.words))
 
 
 def _with_text(segment: _Item) -> _Item:

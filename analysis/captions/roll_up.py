@@ -2,8 +2,8 @@
 
 import html
 import re
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from analysis.captions.timestamps import parse_timestamp
@@ -19,6 +19,7 @@ _MARKUP = re.compile(
     r"|<rt>[^<>]*(?:</rt>)?|</?[A-Za-z][^<>\n]{0,200}>",
     re.IGNORECASE,
 )
+_HIGHLIGHT = re.compile(r"<(?:u|b|font [^<>]*)>", re.IGNORECASE)
 
 
 class CaptionScreen(NamedTuple):
@@ -31,7 +32,7 @@ class CaptionScreen(NamedTuple):
 
 def deduplicate_cues(cues: Iterable[Passage]) -> list[Passage]:
     """Returns plain runs of text in order of time, which join up with nothing between them."""
-    screens = [screen for screen in map(_screen, sorted(cues, key=lambda cue: cue.start)) if screen.text]
+    screens = [screen for screen in _screens(sorted(cues, key=lambda cue: cue.start)) if screen.text]
     repeats = [0, *map(_repeated_length, screens, screens[1:])]
     rolls = [0 < repeat < len(screen.text) for screen, repeat in zip(screens, repeats, strict=False)]
     redrawn = _redrawn_screens(screens, repeats)
@@ -55,6 +56,23 @@ def deduplicate_cues(cues: Iterable[Passage]) -> list[Passage]:
             runs[-1] = runs[-1]._replace(text=runs[-1].text.removesuffix("\n"))
         runs += _runs(screen, skipped)
     return runs
+
+
+def _screens(cues: Sequence[Passage]) -> Iterator[CaptionScreen]:
+    """Cues that differ only in which word is highlighted, as Whisper writes them, are one screen with word times."""
+    for _, same in groupby(((cue, _screen(cue)) for cue in cues), lambda pair: (pair[1].text, pair[1].voices)):
+        shown = list(same)
+        lit = [(found, cue) for cue, _ in shown if len(shown) > 1 and (found := _HIGHLIGHT.search(cue.text))]
+        offsets = [len(_screen(cue._replace(text=cue.text[: found.start()] + "_")).text) - 1 for found, cue in lit]
+        if len(set(offsets)) < 2:
+            yield from (screen for _, screen in shown)
+            continue
+        times: list[tuple[int, Seconds]] = []
+        for offset, (_, cue), following in zip(offsets, lit, [*offsets[1:], -1], strict=True):
+            times.append((offset, cue.start))
+            if following < offset:  # the last word, after which the same sentence may be said again
+                yield shown[0][1]._replace(start=times[0][1], end=cue.end, times=times)
+                times = []
 
 
 def _redrawn_screens(screens: Sequence[CaptionScreen], repeats: Sequence[int]) -> set[str]:

@@ -1,4 +1,4 @@
-"""Finds the time that opens each line of a text, and the speaker's name that stands before, after, above or below it."""
+"""Finds the time that opens each line of a text, and the speaker's name before, after, above or below it."""
 
 import re
 from collections import Counter, defaultdict
@@ -31,7 +31,7 @@ _STAMP = re.compile(
 )
 _SEPARATORS = " \t:：-–—|•"
 _ROW_NUMBER = re.compile(r"\s*\d{1,5}(?:[.)]? ?\t|[.)] |-$)")
-Place = Literal["before", "after", "cell", "above", "below"]
+Place = Literal["after", "cell", "above", "below"]
 
 
 class Stamp(NamedTuple):
@@ -73,27 +73,31 @@ def stamps_in(text: str) -> Iterator[tuple[Stamp, re.Match[str]]]:
 def stamped_lines(text: str) -> list[Line]:
     """Returns the lines, less the stamps that open them and the names that go with those."""
     lines = [Line(row) for row in text.split("\n")]
-    candidates: dict[Place, list[_Candidate]] = defaultdict(list)
-    within = 0
+    # These hold a name, or None, for each stamp that has words before it: at a line's end, and within a line.
+    headings: list[_Candidate | None] = []
+    run_ins: list[_Candidate | None] = []
     for at, line in enumerate(lines):
         if first := next(stamps_in(line.text), None):
             stamp, found = first
             before, after = _ROW_NUMBER.sub("", line.text[: found.start()], 1), line.text[found.end() :]
-            if before.strip(_SEPARATORS):
-                within += not is_field_name(before.partition(":")[0])
-                candidates["before"] += _named_before(before, stamp, after, at)
-            elif stamp.bracketed or not re.match(r"[,.;'’]\s|\w", after):
-                lines[at] = Line(after.lstrip(_SEPARATORS), stamp)
+            if not before.strip(_SEPARATORS):
+                if stamp.bracketed or not re.match(r"[,.;'’]\s|\w", after):
+                    lines[at] = Line(after.lstrip(_SEPARATORS), stamp)
+            elif (named := _named_before(before, stamp, after, at)) or stamp.bracketed:
+                (run_ins if after.strip(_SEPARATORS) else headings).append(named)
     filled = [at for at, line in enumerate(lines) if line.stamp or line.text.strip()]
+    if len(headings) == 1 and headings[0] and headings[0].at == filled[-1]:  # a running time, with no words under it
+        headings.clear()
+    candidates: dict[Place, list[_Candidate]] = defaultdict(list)
     for place, candidate in _named_nearby(lines, filled):
         candidates[place].append(candidate)
     opened = sum(bool(line.stamp) for line in lines)
     rows = sum(bool(line.stamp and "\t" in line.text.strip()) for line in lines)
-    _accept(_named_first(candidates.pop("before", []), within), lines)
+    _accept([*_named_first(headings), *_named_first(run_ins)], lines)
     for place, found_there in sorted(candidates.items(), key=lambda each: -len(each[1])):
         names = [candidate.name for candidate in found_there]
-        headings = len(names) > MAX_STRANGERS and len(set(names)) == len(names)
-        if are_labels(names, rows if place == "cell" else max(opened, 2)) and not headings:
+        are_topics = len(names) > MAX_STRANGERS and len(set(names)) == len(names)
+        if are_labels(names, rows if place == "cell" else max(opened, 2)) and not are_topics:
             _accept(found_there, lines)
             break
     return lines
@@ -115,19 +119,20 @@ def _name_in(text: str) -> str:
     return bare_name(name) if fits and not is_speech else ""
 
 
-def _named_before(before: str, stamp: Stamp, after: str, at: int) -> list[_Candidate]:
+def _named_before(before: str, stamp: Stamp, after: str, at: int) -> _Candidate | None:
     name, rest = _name_in(before), after.lstrip(_SEPARATORS)
     set_off = not rest or re.search(r"(?:[:\t\]]|  ) ?$", before[-4:]) or re.match(r" ?[:\t]", after)
     is_time = stamp.bracketed or stamp.is_unmistakable or stamp.start < 60 or NUMBERED.fullmatch(name)
     in_sentence = rest[:1].islower() and not NUMBERED.fullmatch(name)
-    return [_Candidate(name, Line(rest, stamp), at)] if name and (set_off or (is_time and not in_sentence)) else []
+    return _Candidate(name, Line(rest, stamp), at) if name and (set_off or (is_time and not in_sentence)) else None
 
 
-def _named_first(candidates: Sequence[_Candidate], places: int) -> list[_Candidate]:
+def _named_first(places: Sequence[_Candidate | None]) -> list[_Candidate]:
     """Names before stamps count if they are the rule. Among stamps in mid-sentence, only those that return count."""
+    candidates = list(filter(None, places))
     uses = Counter(candidate.name for candidate in candidates)
-    if are_labels([candidate.name for candidate in candidates], places):
-        return list(candidates)
+    if are_labels([candidate.name for candidate in candidates], len(places)):
+        return candidates
     return [each for each in candidates if uses[each.name] > 1 and not each.name.islower() and is_certain(each.name, 2)]
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from analysis.captions.header import Header, read_header
+from analysis.captions.header import Header, is_prose, read_header
 from analysis.captions.labels import (
     SENTENCE_END,
     full_names,
@@ -39,7 +39,8 @@ _NOT_SPOKEN = re.compile(
     r"\W{0,5}(?:transcri(?:bed|pt|ption) (?:by (?:https?://|[\w.]{1,30}\.(?:ai|com|io)\b)|ended after \d)"
     r"|this (?:editable )?transcript was (?:computer |automatically )?(?:generated|exported)"
     rf"|.{{1,80}} (?:started|stopped) transcription$|{_COLUMN}(?:\t{_COLUMN})+$|[-=_*]{{3,}}$"
-    r"|(?:end|beginning|start) of (?:tape|side|part|session|file|audio|recording|interview|transcript)[\w ,#]{0,30}\W*$)",
+    r"|(?:end|beginning|start) of (?:tape|side|part|session|file|audio|recording|interview|transcript)"
+    r"[\w ,#]{0,30}\W*$)",
     re.IGNORECASE,
 )
 _THE_END = re.compile(r"\W{0,5}end of (?:the )?(?:interview|transcript|recording)\W*", re.IGNORECASE)
@@ -73,11 +74,7 @@ def parse_text(text: str, stated: Header | None = None) -> StampedText:
     )
     body = lines[first:]
     named = [line.speaker for line in body if line.speaker]
-    split = [(line.speaker, line.text) for line in body]
-    if not named:
-        split = split_labels([line.text for line in body], header.people())
-    else:
-        split = _with_later_labels(body)
+    split = _with_later_labels(body) if named else split_labels([line.text for line in body], header.people())
     split = with_inner_labels(split, VOICE_MARKER)
     openings = [name for (name, words) in split if name is not None or words.strip()]
     attributed = bool(named) or names_every_turn(openings) or bool(any(openings) and header.people())
@@ -158,21 +155,15 @@ def _split_header(lines: list[Line], marks_within: Callable[[Stamp], bool]) -> t
     texts = [line.text for line in lines]
     uses = Counter(label[0] for text in texts if (label := opening_label(text)))
     reach = min(stamped + (stamped < len(lines) and not lines[stamped].stamp), MAX_HEADER_LINES)
-    header, end, turn = read_header(texts[:reach], uses)
-    if turn < reach:
-        first = turn
-    elif stamped < len(lines) and lines[stamped].stamp:
-        first = stamped
-    else:
-        first = end
-    prose = [text for text in paragraphs_of("\n".join(texts[end:first])) if SENTENCE_END.search(text)]
-    opening = lines[stamped].stamp if stamped < len(lines) else None
-    no_time = opening is not None and first == stamped and _words(" ".join(prose)) > FASTEST_PACE * opening.start
-    if any(text[0] not in "[(" for text in prose) and not (no_time or (header.people() and turn < reach)):
-        first = end  # somebody without a label speaks first
-    header = read_header(texts[:first], uses)[0]
-    if notes := [text for text in paragraphs_of("\n".join(header.others)) if text[-1] in ".!?。"]:
-        header.fields.setdefault("Description", " ".join(notes)[:MAX_DESCRIPTION_CHARACTERS])
+    header, _, first = read_header(texts[:reach], uses, with_prose=True)
+    opening = lines[stamped].stamp if first == stamped < len(lines) else None
+    prose = " ".join(filter(is_prose, paragraphs_of("\n".join(header.others))))
+    has_no_time = opening is not None and _words(prose) > FASTEST_PACE * opening.start
+    if (first == reach and not opening) or (prose and not (has_no_time or header.people())):
+        first = read_header(texts[:first], uses, with_prose=False)[1]  # somebody without a label speaks first
+        header = read_header(texts[:first], uses, with_prose=False)[0]
+    elif prose:
+        header.fields.setdefault("Description", prose[:MAX_DESCRIPTION_CHARACTERS])
     return header, first, _words(" ".join(texts[:first]))
 
 
@@ -213,7 +204,9 @@ def is_timed(parsed: StampedText) -> bool:
         return False
     unstamped = max(parsed.header_words + counts[0], counts[-1])
     steps = [later.start - earlier.start for earlier, later in pairwise(stamps)]
-    in_order = sum(step >= 0 for step in steps) + (len(steps) > 2) >= MIN_ORDERED_SHARE * len(steps)
+    in_order = sum(step >= 0 for step in steps) + (len(steps) > 2 or parsed.attributed) >= MIN_ORDERED_SHARE * len(
+        steps
+    )
     if not in_order or (unstamped > MAX_UNSTAMPED_WORDS and 2 * unstamped > parsed.header_words + sum(counts)):
         return False
     unmistakable = stamps[0].is_unmistakable or stamps[-1].is_unmistakable
@@ -224,6 +217,8 @@ def is_timed(parsed: StampedText) -> bool:
         speaks = any(SENTENCE_END.search(text) for _, text in parsed.pieces) or not parsed.text.isascii() or returns
         return speaks and (unmistakable or opens or (parsed.stamps_name_speakers and (returns or has_seconds)))
     if counts[0] > FASTEST_PACE * (stamps[0].start + 1) or not (unmistakable or (opens and steps)):
+        return False
+    if counts[0] and not opens and not parsed.header.people():  # as when an article cites the times of a tape
         return False
     if stamps[0].end is not None and unmistakable:
         return True
@@ -240,10 +235,10 @@ def timed_runs(pieces: Sequence[tuple[Stamp | None, str]]) -> list[Run]:
     runs: list[tuple[list[str], Seconds, Seconds | None]] = []
     offset, last = 0.0, 0.0
     for at, (stamp, text) in enumerate(stamped):
-        following = [later.start for later, _ in stamped[at + 1 : at + 3]]
-        leaps = len(following) == 2 and all(last <= later < stamp.start - MIN_RESTART for later in following)
+        following = [later.start for later, _ in stamped[at + 1 : at + 2]]
+        leaps = any(last <= later < stamp.start - MIN_RESTART for later in following)
         falls = stamp.start < last
-        if runs and stamp.start < last - MIN_RESTART and all(stamp.start <= later < last for later in following[:1]):
+        if runs and stamp.start < last - MIN_RESTART and all(stamp.start <= later < last for later in following):
             offset = runs[-1][1] + _words("".join(runs[-1][0])) / USUAL_PACE  # the next side of a tape
         elif runs and (leaps or falls):  # a slip of the typist's
             runs[-1] = [*runs[-1][0], text], runs[-1][1], None

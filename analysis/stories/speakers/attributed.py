@@ -32,7 +32,7 @@ def attributed_turns(evidence: Evidence) -> tuple[list[Turn], dict[int, str]]:
 
 
 def _with_voices(words: Sequence[Word], labels: Sequence[str], turns: Sequence[Turn]) -> list[str | int]:
-    """Gives speech that the transcript skips to the speaker whose voice it is, and a stranger's to their voice's number."""
+    """Gives unlabelled speech to the speaker whose voice it is, and a stranger's to the number of their voice."""
     starts, heard = [turn.start for turn in turns], [0, *(turn.speaker for turn in turns)]
     voices = [heard[bisect_right(starts, (word.start + word.end) / 2)] for word in words]
     labels_of: dict[int, Counter[str]] = defaultdict(Counter)
