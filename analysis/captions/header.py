@@ -4,7 +4,15 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from analysis.captions.labels import SENTENCE_END, bare_name, fits_label, is_capitalised, is_role, short_forms
+from analysis.captions.labels import (
+    SENTENCE_END,
+    bare_name,
+    fits_label,
+    is_capitalised,
+    is_role,
+    opening_label,
+    short_forms,
+)
 from analysis.documents.dates import BadDate, parse_date
 from analysis.documents.metadata import Metadata, from_fields, plain_name
 from analysis.text.tokenisation import fold
@@ -84,7 +92,7 @@ def read_header(lines: Sequence[str], uses: Mapping[str, int], with_prose: bool)
         if value and " " in value and fold(name) in short_forms(value) and _are_names([value], name):
             name = "Speakers"  # a key to the labels, such as "HM: Helen Marsh"
         is_known = is_field_name(name) or (_names_people(name) and _are_names(_people_in(value), name))
-        if not is_known and name and re.search("[:：]", lines[at]) and _opens_turn(name, value, uses, header):
+        if not is_known and name and opening_label(lines[at]) and _opens_turn(name, value, uses, header):
             break
         if value and (is_known or header.fields):
             header.fields[name] = "; ".join(filter(None, (header.fields.get(name), value)))

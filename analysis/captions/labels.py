@@ -21,18 +21,21 @@ MAX_UNSPACED_CHARACTERS = 8  # in a row, in a name in Chinese or Japanese
 USUAL_SHARE = 0.7  # of the places where a label may stand, from which labels are the rule
 CERTAIN_SHARE = 1 / 3  # of those labels, which must be beyond doubt
 EVERY_CUE_SHARE = 0.8  # of the cues, from which one without a label is by nobody known
+BULLETIN_SHARE = 0.25  # of the labels, from which "Anchor" and "Reporter" show a text to be a bulletin
 NUMBERED = re.compile(r"(?:speaker|spk|spkr|ch|channel)[ _#-]*(?:\d{1,3}|(?<=[ _])[a-z])|s\d{1,2}", re.IGNORECASE)
 SENTENCE_END = re.compile(r"(?:[.!?…。！？؟।\])—–]|--)[\"'”’»」]*\s*$")
 _LABEL = re.compile(
     rf"\s*(?:[\[(](?P<bracketed>[^\[\]()\n]{{1,{MAX_LABEL_CHARACTERS}}})[\])](?P<colon> ?[:：])?"
-    rf"|(?P<name>[^:：\[\]\n]{{1,{MAX_LABEL_CHARACTERS}}})[:：](?![\d/]))[^\S\n]*"
+    rf"|(?P<name>[^:：\[\]\n\t]{{1,{MAX_LABEL_CHARACTERS}}})(?:[:：](?![\d/])|(?P<cell>\t)))[^\S\n]*"
 )
 _WITHOUT_COLON = re.compile(r"\s*[\[(][^\])]*[\])](?! ?[:：])")
 _INITIALS = re.compile(r"(?:[A-Z]\.?){2,3}")  # which may spell a word, as "AT" does
 _ASIDE = re.compile(r" ?\((?:[^()]*/[^()]*|[^()A-Z]*[a-z][^()A-Z]*|V\.?O\.?|O\.[SC]\.|CONT['’]D)\)$")
 _ENDS_CLAUSE = re.compile(r"[!?…。！？؟，、;\"“”]|[^\W\d_]{5}\.(?: |$)|[,—–-]$")
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]{{{MAX_UNSPACED_CHARACTERS + 1}}}")
-_UNKNOWN = re.compile(r"(?:unknown|unidentified|another)(?: speaker| voice)?|speaker(?: \?)?|\?+", re.IGNORECASE)
+_UNKNOWN = re.compile(
+    r"(?:unknown|unidentified|another)(?: speaker| voice| male| female| person)?|speaker(?: \?)?|\?+", re.IGNORECASE
+)
 _INTERVIEW_ROLES = re.compile(r"[qa]|interviewee|respondent|guest|participant(?: ?\d+)?", re.IGNORECASE)
 _BULLETIN_ROLES = frozenset({"anchor", "reporter", "correspondent"})
 _DESCRIPTION = re.compile(r"\b(?:wo)?man\b|\b(?:narrator|announcer|voice|boy|girl|crowd)\b", re.IGNORECASE)
@@ -54,7 +57,11 @@ def fits_label(text: str) -> bool:
 def bare_name(label: str) -> str:
     """Drops pronouns and directions, as in "Ann (she/her)" and "ANN (laughing)". "Ann (Leeds)" tells two Anns apart."""
     name = " ".join(label.split())
-    return _ASIDE.sub("", name) or name if len(name) <= 2 * MAX_LABEL_CHARACTERS else name
+    if len(name) > 2 * MAX_LABEL_CHARACTERS:
+        return name
+    name = _ASIDE.sub("", name) or name
+    person = name.partition(", ")[0]  # broadcasters' transcripts introduce "ANN HALL, HARBOUR MASTER"
+    return person if name.isupper() and " " in person else name
 
 
 def is_capitalised(name: str) -> bool:
@@ -90,6 +97,8 @@ def opening_label(text: str) -> tuple[str, str] | None:
     label, rest = found["name"] or found["bracketed"], text[found.end() :]
     is_sound = found["bracketed"] and not found["colon"] and not NUMBERED.fullmatch(label)
     if not fits_label(label) or (is_sound and (SOUND_EFFECT.search(label) or not (rest and is_capitalised(label)))):
+        return None
+    if found["cell"] and not is_certain(bare_name(label), 1):  # a wide space in a justified line is a tab too
         return None
     return bare_name(label), rest
 
@@ -135,10 +144,14 @@ def split_labels(texts: Sequence[str], known: Collection[str] = ()) -> list[tupl
 def names_every_turn(speakers: Iterable[str | None]) -> bool:
     """A bulletin's labels do not: its soundbites go without, and "Reporter" is another person in each story."""
     stated = list(speakers)
-    names = {name.casefold() for name in stated if name}
-    return (
-        len(names) > 1 or (bool(names) and all(name and not name.islower() for name in stated))
-    ) and names.isdisjoint(_BULLETIN_ROLES)
+    names = [name.casefold() for name in stated if name]
+    is_bulletin = sum(name in _BULLETIN_ROLES for name in names) >= BULLETIN_SHARE * len(names)
+    return not is_bulletin and (len(set(names)) > 1 or all(name and not name.islower() for name in stated))
+
+
+def is_shared(label: str) -> bool:
+    """Returns whether a label, such as "Woman" or "Reporter", may stand for several people in one transcript."""
+    return is_role(label) and (label.casefold() in _BULLETIN_ROLES or bool(_DESCRIPTION.search(label)))
 
 
 def with_speakers(texts: Sequence[str]) -> list[tuple[str | None, str]] | None:

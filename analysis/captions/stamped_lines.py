@@ -13,6 +13,7 @@ from analysis.captions.labels import (
     are_labels,
     bare_name,
     fits_label,
+    is_capitalised,
     is_certain,
 )
 from analysis.captions.timestamps import parse_timecode
@@ -28,6 +29,10 @@ _TIME = rf"(?:{_CLOCK}|\d{{1,6}}\.\d{{1,3}}s\b|\d{{1,6}}\.\d{{2,3}}(?=s? ?-+>)|(
 _STAMP = re.compile(
     rf"(?:(?P<open>[\[({{<#]) ?|(?<![\w:.,/]))(?P<start>{_TIME})(?:{_UNTIL}(?P<end>{_TIME}))?"
     rf"(?(open)(?:-(?P<tenths>\d))? ?[\])}}>#])"
+)
+# These are a timecode with frames, hours in brackets, a count from the start of a file or tape, and a fine range.
+_UNMISTAKABLE = re.compile(
+    r"(?:\d[:;]\d+){3}|^\D+\d+:\d+:\d|^(?:0?0:\d+|[01]{2}:0\d):\d|^\D*00:\d+[.,]|[.,]\d+ ?[-–—→]"
 )
 _SEPARATORS = " \t:：-–—|•"
 _ROW_NUMBER = re.compile(r"\s*\d{1,5}(?:[.)]? ?\t|[.)] |-$)")
@@ -45,8 +50,8 @@ class Stamp(NamedTuple):
 
     @property
     def is_unmistakable(self) -> bool:
-        """A time of day, a score or a verse has no fraction, and no seconds in brackets."""
-        return bool(re.search(r"\d[.,]\d|(?:\d[:;]\d+){3}|^\D+\d+:\d+:\d|^0+:\d+:\d", self.written))
+        """Returns whether this cannot be a time of day, the time of a race, a score or a verse."""
+        return bool(_UNMISTAKABLE.search(self.written)) or (self.end is not None and self.written.count(":") != 2)
 
 
 @dataclass
@@ -61,6 +66,7 @@ class _Candidate(NamedTuple):
     line: Line  # as it is if this is a name
     at: int
     consumed: int | None = None  # the index of the line that held only the name
+    in_sentence: bool = False  # the words after it could go on from it
 
 
 def stamps_in(text: str) -> Iterator[tuple[Stamp, re.Match[str]]]:
@@ -104,7 +110,7 @@ def stamped_lines(text: str) -> list[Line]:
 
 
 def _accept(candidates: Sequence[_Candidate], lines: list[Line]) -> None:
-    for name, line, at, consumed in candidates:
+    for name, line, at, consumed, _ in candidates:
         lines[at] = Line(line.text, line.stamp, name)
         if consumed is not None:
             lines[consumed] = Line("")
@@ -123,17 +129,22 @@ def _named_before(before: str, stamp: Stamp, after: str, at: int) -> _Candidate 
     name, rest = _name_in(before), after.lstrip(_SEPARATORS)
     set_off = not rest or re.search(r"(?:[:\t\]]|  ) ?$", before[-4:]) or re.match(r" ?[:\t]", after)
     is_time = stamp.bracketed or stamp.is_unmistakable or stamp.start < 60 or NUMBERED.fullmatch(name)
-    in_sentence = rest[:1].islower() and not NUMBERED.fullmatch(name)
-    return _Candidate(name, Line(rest, stamp), at) if name and (set_off or (is_time and not in_sentence)) else None
+    in_sentence = not set_off and rest[:1].islower() and not NUMBERED.fullmatch(name)
+    return _Candidate(name, Line(rest, stamp), at, in_sentence=in_sentence) if name and (set_off or is_time) else None
 
 
 def _named_first(places: Sequence[_Candidate | None]) -> list[_Candidate]:
     """Names before stamps count if they are the rule. Among stamps in mid-sentence, only those that return count."""
     candidates = list(filter(None, places))
-    uses = Counter(candidate.name for candidate in candidates)
-    if are_labels([candidate.name for candidate in candidates], len(places)):
-        return candidates
-    return [each for each in candidates if uses[each.name] > 1 and not each.name.islower() and is_certain(each.name, 2)]
+    clear = [each.name for each in candidates if not each.in_sentence]
+    uses = Counter(clear)
+    if are_labels(clear, len(places) - sum(each.in_sentence and each.name in uses for each in candidates)):
+        return [
+            each for each in candidates if each.name in uses or (is_capitalised(each.name) and is_certain(each.name, 1))
+        ]
+    return [
+        each for each in candidates if uses[each.name] > 1 and is_capitalised(each.name) and is_certain(each.name, 2)
+    ]
 
 
 def _named_nearby(lines: Sequence[Line], filled: Sequence[int]) -> Iterator[tuple[Place, _Candidate]]:

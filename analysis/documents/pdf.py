@@ -16,7 +16,8 @@ from analysis.documents.plain_text import UnreadableText, printable
 MAX_PAGES = 2000
 MAX_CHARACTERS = 5_000_000
 MARGIN_SHARE = 0.1  # of a page's height, at its top and its foot, where running heads stand
-CELL_GAP = 1.0  # line heights of space within a line, from which it parts two cells
+CELL_GAP = 0.7  # line heights of space within a line, from which it parts two cells
+MAX_CELL_LINES = 4  # in a cell that has another beside it; more are a column of the page
 PARAGRAPH_PITCH = 1.3  # times the usual distance between lines, from which a paragraph begins
 _PDFIUM = threading.Lock()  # the library is not thread-safe
 _BROKEN_WORD = "\ufffe"  # PDFium's sign for a hyphen and the line break after it
@@ -27,6 +28,8 @@ _PAGE_NUMBER = re.compile(r"\W*(?:page )?\d{1,4}(?: ?(?:of|/) ?\d{1,4})?\W*", re
 class _Line(NamedTuple):
     text: str
     foot: float  # points from the foot of the page
+    height: float  # points
+    right: float  # points from the left of the page to the line's end
     in_margin: bool
 
 
@@ -52,47 +55,52 @@ def _pages(document: pypdfium2.PdfDocument, name: str) -> Iterator[list[_Line]]:
             characters += text.count_chars()
             if characters > MAX_CHARACTERS:
                 raise UnreadableText(f"{name} has more than the limit of {MAX_CHARACTERS:,} characters. Split it.")
-            yield list(_lines(text, page.get_height()))
+            yield _lines(text, page.get_height())
 
 
-def _lines(page: pypdfium2.PdfTextPage, page_height: float) -> Iterator[_Line]:
-    """Yields the lines in the order in which they were written, which keeps columns apart."""
-    written, done = page.get_text_range(errors="replace"), 0
+def _lines(page: pypdfium2.PdfTextPage, page_height: float) -> list[_Line]:
+    """Returns the lines in the order in which they were written, which keeps columns apart."""
+    written, done, count = page.get_text_range(errors="replace"), 0, page.count_chars()
     lines: list[_Line] = []
-    edge = 0.0
     for piece in _PIECE.finditer(written):
-        first, last = (min(at, page.count_chars() - 1) for at in (piece.start(), piece.end() - 1))
-        left, foot, _, top = page.get_charbox(first, loose=True)
-        text = piece[0].replace(_BROKEN_WORD, "-")
-        if lines and abs(foot - lines[-1].foot) < (top - foot) / 2 and "\n" not in written[done : piece.start()]:
-            space = "\t" if left - edge > CELL_GAP * (top - foot) else " "
-            lines[-1] = lines[-1]._replace(text=lines[-1].text + space + text)
+        left, foot, _, top = page.get_charbox(min(piece.start(), count - 1), loose=True)
+        right = page.get_charbox(min(piece.end(), count) - 1, loose=True)[2]
+        in_margin = not MARGIN_SHARE * page_height < (top + foot) / 2 < (1 - MARGIN_SHARE) * page_height
+        word = _Line(piece[0].replace(_BROKEN_WORD, "-"), foot, max(1.0, top - foot), right, in_margin)
+        breaks, done = "\n" in written[done : piece.start()], piece.end()
+        # Going back up to the right of a few short lines is going on to the next cell of their row.
+        recent = range(len(lines))[: -MAX_CELL_LINES - 1 : -1]
+        level = next((at for at in recent if abs(lines[at].foot - foot) < word.height / 2), None)
+        if level is None or (breaks and any(line.right > left for line in lines[level:])):
+            lines.append(word)
         else:
-            lines.append(_Line(text, foot, not MARGIN_SHARE < (top + foot) / 2 / page_height < 1 - MARGIN_SHARE))
-        edge, done = page.get_charbox(last, loose=True)[2], piece.end()
-    yield from lines
+            is_cell = breaks or left - lines[level].right > CELL_GAP * word.height
+            text = " ".join(line.text for line in lines[level:]) + ("\t" if is_cell else " ") + word.text
+            lines[level:] = [lines[level]._replace(text=text, right=right)]
+    return lines
 
 
 def _without_furniture(pages: Sequence[list[_Line]]) -> list[list[_Line]]:
-    """Drops page numbers, and what stands at the same place in the margins of many pages."""
+    """Drops page numbers, and what stands at the same place in the margins of many pages and seldom elsewhere."""
 
-    def pattern(line: _Line) -> tuple[str, int]:
-        return re.sub(r"(?<![\d:])\d+(?![\d:])", "0", line.text), round(line.foot)
+    def pattern(line: _Line) -> str:
+        return re.sub(r"(?<![\d:])\d+(?![\d:])", "0", line.text)
 
-    uses = Counter(pattern(line) for page in pages for line in page if line.in_margin)
+    at_place = Counter((pattern(line), round(line.foot)) for page in pages for line in page if line.in_margin)
+    in_body = Counter(pattern(line) for page in pages for line in page if not line.in_margin)
     enough = max(2, len(pages) / 3)  # left and right pages may have heads of their own
 
     def is_furniture(line: _Line) -> bool:
-        return line.in_margin and (uses[pattern(line)] >= enough or bool(_PAGE_NUMBER.fullmatch(line.text)))
+        is_running = at_place[pattern(line), round(line.foot)] >= max(enough, 2 * in_body[pattern(line)])
+        return line.in_margin and (is_running or bool(_PAGE_NUMBER.fullmatch(line.text)))
 
     return [[line for line in page if not is_furniture(line)] for page in pages]
 
 
 def _joined(pages: Sequence[list[_Line]]) -> str:
-    pitches = sorted(drop for page in pages for one, other in pairwise(page) if (drop := one.foot - other.foot) > 1)
-    usual = pitches[len(pitches) // 4] if pitches else 0.0
     lines = [line for page in pages for line in page]
-    return "".join(
-        line.text + ("\n\n" if line.foot - following.foot > PARAGRAPH_PITCH * usual else "\n")
-        for line, following in zip(lines, [*lines[1:], *lines[-1:]], strict=True)
-    )
+    pitches = [(line.foot - below.foot) / below.height for line, below in pairwise(lines)]
+    downward = sorted(pitch for pitch in pitches if pitch > 0)
+    usual = downward[len(downward) // 4] if downward else 0.0
+    ends = ("\n\n" if pitch > PARAGRAPH_PITCH * usual else "\n" for pitch in [*pitches, 0.0])
+    return "".join(line.text + end for line, end in zip(lines, ends, strict=False))

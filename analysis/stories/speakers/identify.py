@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from analysis.captions.labels import NUMBERED, is_role
+from analysis.captions.labels import NUMBERED, is_role, is_shared
 from analysis.stories.speakers.attributed import attributed_turns
 from analysis.stories.speakers.labels import label_clues, marked_turns, role_of
 from analysis.stories.speakers.name_clues import WRITTEN, NameClue, agreed_name, banner_clues, spoken_clues
@@ -40,14 +40,17 @@ def _cast(evidence: Evidence, speeches: Sequence[Speech], written: Sequence[Name
 
 
 def _attributed(evidence: Evidence) -> Voices:
-    """A name in a label stands. Other evidence may name a speaker whose label is a number or a role."""
+    """A name in a label stands. Other evidence may name a speaker whose label is a number or a role.
+
+    It may not give them the name of another, whom the source tells apart from them.
+    """
     turns, labels = attributed_turns(evidence)
     clues = [NameClue(number, "", WRITTEN, role_of(label)) for number, label in labels.items() if role_of(label)]
     taken = {label for label in labels.values() if not is_role(label)}
     speakers = []
     for speaker in _cast(evidence, speeches_of(turns, evidence.transcript), clues):
         label = labels.get(speaker.number, "")
-        found = "" if speaker.name in taken else speaker.name  # the source says that these are two people
+        found = "" if speaker.name in taken or is_shared(label) else speaker.name
         name = label if label and not is_role(label) else found or ("" if NUMBERED.fullmatch(label) else label)
         taken.add(name)
         speakers.append(replace(speaker, name=name))

@@ -175,6 +175,7 @@ def test_an_untimed_interview_is_a_script_beside_media_and_a_story_alone(tmp_pat
         "14:02:11 INFO the server has started\n14:02:12 INFO the server has stopped\n",
         "ANCHOR: The bridge has closed.\n(0:15)\nREPORTER: It shut at 10:30.\nTRT 1:30\n",
         "Results\nHelen Marsh 2:14:09\nTom Okafor 2:15:31\nAnn Hall 2:19:02\n",
+        "Marsh won the final, and Hall\n(4:31.34) was seventh. Okafor\n(8:11.22) was last.\n",
         "By 10:30 Marsh had left.\n\nBy 11:15 Okafor had too.\n",
     ],
 )
