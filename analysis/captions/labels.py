@@ -190,7 +190,8 @@ def with_inner_labels(split: Sequence[tuple[str | None, str]], marker: str) -> l
     def marked(found: re.Match[str]) -> str:
         name = bare_name(found["name"])
         opens_row = found[0][0] == "\n" and SENTENCE_END.search(found.string[max(0, found.start() - 3) : found.start()])
-        is_clear = opens_row and fits_label(name) and (name.isupper() or " " in name) and is_certain(name, 1)
+        shouted = in_capitals and name.isupper() and not found.string[found.end() : found.end() + 20].isupper()
+        is_clear = (shouted or (opens_row and " " in name)) and fits_label(name) and is_certain(name, 1)
         return found[0].removesuffix(found["label"]) + marker.format(name) if name in names or is_clear else found[0]
 
     return [(name, _INNER_LABEL.sub(marked, text) if names and ":" in text else text) for name, text in split]
