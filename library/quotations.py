@@ -76,7 +76,7 @@ class Quotation:
 
 
 def is_doubtful(word: Word) -> bool:
-    return word.origin == Origin.RECOGNISED and word.confidence < DOUBTFUL
+    return word.confidence < DOUBTFUL
 
 
 def disagreements(words: Sequence[Word], alternatives: Iterable[Word]) -> list[Disagreement]:

@@ -88,7 +88,7 @@ def paragraph_of(words: Sequence[Word], language: str = "en", translation: str =
             words[first].start,
             words[last].end,
             (WRITTEN_CONFIDENCE - 1) * min(max(words[first].confidence, 0), 1)
-            if words[first].origin == Origin.RECOGNISED
+            if words[first].origin == Origin.RECOGNISED or words[first].confidence < 1
             else WRITTEN_CONFIDENCE,
         )
         for _, _, first, last in terms
@@ -104,6 +104,6 @@ def paragraph_of(words: Sequence[Word], language: str = "en", translation: str =
         "".join(f"{pronounce(term.spoken, language)} " for term in terms),
         np.array(tokens, TOKEN_DTYPE),
         (pairs[:, None] * _HASHES >> np.uint64(32)).min(axis=0, initial=2**32),
-        sum(1 - word.confidence for word in words if word.origin == Origin.RECOGNISED),
+        sum(1 - word.confidence for word in words),
         translation or text,
     )

@@ -12,7 +12,7 @@ from analysis.summaries.scoring.dialogue import Dialogue
 from analysis.summaries.scoring.patter import is_trailer
 from analysis.summaries.scoring.quotability import quotability
 from analysis.summaries.scoring.sentence_features import FeatureMatrix, news_features, talk_features
-from analysis.timeline import Origin, Prosody, Span, overlap, starting_in
+from analysis.timeline import Prosody, Span, overlap, starting_in
 
 MODELS_FILE = WEIGHTS / "scores.json"
 # No data set has summaries with sound or roles. These follow Maskey and Hirschberg (2005), and are kept modest.
@@ -83,7 +83,7 @@ def _wording_factors(analysed: AnalysedStory, dialogue: Dialogue, title: set[str
 def _sound_factors(analysed: AnalysedStory) -> list[float]:
     prosody, factors = analysed.story.prosody, []
     for words, speaker in zip(analysed.sentences, analysed.speakers, strict=True):
-        confidence = sum(word.confidence if word.origin == Origin.RECOGNISED else 1 for word in words) / len(words)
+        confidence = sum(word.confidence for word in words) / len(words)
         stress = emphasis(prosody, Span(words[0].start, words[-1].end)) if prosody else 1
         factors.append(min(1, confidence / FULL_CONFIDENCE) ** 3 * ROLE_WEIGHTS.get(speaker.role, 1) * stress)
     return factors
