@@ -184,15 +184,17 @@ def _is_sound(text: str) -> bool:
 
 
 def with_inner_labels(split: Sequence[tuple[str | None, str]], marker: str) -> list[tuple[str | None, str]]:
-    """Puts a marker for each label within a text: a known speaker's, or a clear one that opens a row and a sentence."""
+    """Puts a marker for each label within a text: a known speaker's, or a clear one that opens a sentence."""
     names = {name for name, _ in split if name}
+    in_capitals = all(name.isupper() for name in names)
 
     def marked(found: re.Match[str]) -> str:
-        name = bare_name(found["name"])
-        opens_row = found[0][0] == "\n" and SENTENCE_END.search(found.string[max(0, found.start() - 3) : found.start()])
-        shouted = in_capitals and name.isupper() and not found.string[found.end() : found.end() + 20].isupper()
-        is_clear = (shouted or (opens_row and " " in name)) and fits_label(name) and is_certain(name, 1)
-        return found[0].removesuffix(found["label"]) + marker.format(name) if name in names or is_clear else found[0]
+        name, text = bare_name(found["name"]), found.string
+        opens = SENTENCE_END.search(text[max(0, found.start() - 3) : found.start()])
+        shouted = in_capitals and name.isupper() and not text[found.end() : found.end() + 20].isupper()
+        stands_out = shouted or (found[0][0] == "\n" and " " in name)
+        is_label = name in names or (opens and stands_out and fits_label(name) and is_certain(name, 1))
+        return found[0].removesuffix(found["label"]) + marker.format(name) if is_label else found[0]
 
     return [(name, _INNER_LABEL.sub(marked, text) if names and ":" in text else text) for name, text in split]
 

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import accumulate, groupby
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from analysis.captions.transcripts import read_written, written_of_cues
 from analysis.captions.written import MAX_CAPTION_WORDS, Run, Written
 from analysis.documents.metadata import Metadata
 from analysis.documents.plain_text import UnreadableText, check_words, paragraphs_of
+from analysis.documents.stamps import file_stamp
 from analysis.text.language import language_of
 from analysis.text.sentences import words_of
 from analysis.text.truecasing import truecase
@@ -25,6 +27,7 @@ CAPTION_WORD_SECONDS = 0.35  # in a cue that has no length
 MAX_WORD_SECONDS = 1.0  # a caption often stays on the screen long after its words
 TIME_STEP_SECONDS = 0.001
 HOUR_SECONDS = 3600
+DETAILS_KEPT = 256  # files
 
 
 def read_captions(path: Path, problems: list[str] | None = None) -> Transcript:
@@ -66,6 +69,11 @@ def stated_details(path: Path) -> Metadata:
     """Returns what the header of a transcript or a script says of its recording."""
     if path.suffix.lower() in CAPTION_SUFFIXES or not (path.suffix.lower() in SCRIPT_SUFFIXES or is_captions(path)):
         return Metadata()
+    return _details(path, file_stamp(path))
+
+
+@lru_cache(maxsize=DETAILS_KEPT)
+def _details(path: Path, stamp: tuple[int, int]) -> Metadata:
     try:
         written = read_written(path)
     except UnreadableText:
