@@ -10,6 +10,7 @@ from analysis.captions.header import is_field_name
 from analysis.captions.labels import (
     MAX_LABEL_CHARACTERS,
     NUMBERED,
+    SENTENCE_END,
     are_labels,
     bare_name,
     fits_label,
@@ -19,6 +20,8 @@ from analysis.captions.labels import (
 from analysis.captions.timestamps import parse_timecode
 from analysis.timeline import Seconds
 
+MIN_WRAPPED_CHARACTERS = 30  # in a line whose sentence may go on in the next
+DAY_SECONDS = 86_400
 MAX_STRANGERS = 5  # with more names, of which none returns, they are headings
 _CLOCK = (
     r"(?:\d{1,2}[:;]\d\d[:;]\d\d[:;]\d\d|(?:\d{1,2}:\d\d?:\d\d?|\d{1,3}:[0-5]\d)(?:[.,]\d{1,3})?)"
@@ -34,6 +37,7 @@ _STAMP = re.compile(
 _UNMISTAKABLE = re.compile(
     r"(?:\d[:;]\d+){3}|^\D+\d+:\d+:\d|^(?:0?0:\d+|[01]{2}:0\d):\d|^\D*00:\d+[.,]|[.,]\d+ ?[-–—→]"
 )
+_WALL_CLOCK = re.compile(r"\s*\[[^\]\n]{1,100}\] (?!00)\d\d:\d\d:\d\d *\n")  # how Zoom saves live captions
 _SEPARATORS = " \t:：-–—|•"
 _ROW_NUMBER = re.compile(r"\s*\d{1,5}(?:[.)]? ?\t|[.)] |-$)")
 Place = Literal["after", "cell", "above", "below"]
@@ -78,7 +82,8 @@ def stamps_in(text: str) -> Iterator[tuple[Stamp, re.Match[str]]]:
 
 def stamped_lines(text: str) -> list[Line]:
     """Returns the lines, less the stamps that open them and the names that go with those."""
-    lines = [Line(row) for row in text.split("\n")]
+    rows = text.split("\n")
+    lines = [Line(row) for row in rows]
     # These hold a name, or None, for each stamp that has words before it: at a line's end, and within a line.
     headings: list[_Candidate | None] = []
     run_ins: list[_Candidate | None] = []
@@ -91,6 +96,8 @@ def stamped_lines(text: str) -> list[Line]:
                     lines[at] = Line(after.lstrip(_SEPARATORS), stamp)
             elif (named := _named_before(before, stamp, after, at)) or stamp.bracketed:
                 (run_ins if after.strip(_SEPARATORS) else headings).append(named)
+    for at in _spoken_times(rows, lines, len(headings) + len(run_ins)):
+        lines[at] = Line(rows[at])
     filled = [at for at, line in enumerate(lines) if line.stamp or line.text.strip()]
     if len(headings) == 1 and headings[0] and headings[0].at == filled[-1]:  # a running time, with no words under it
         headings.clear()
@@ -98,15 +105,38 @@ def stamped_lines(text: str) -> list[Line]:
     for place, candidate in _named_nearby(lines, filled):
         candidates[place].append(candidate)
     opened = sum(bool(line.stamp) for line in lines)
-    rows = sum(bool(line.stamp and "\t" in line.text.strip()) for line in lines)
+    tabled = sum(bool(line.stamp and "\t" in line.text.strip()) for line in lines)
     _accept([*_named_first(headings), *_named_first(run_ins)], lines)
     for place, found_there in sorted(candidates.items(), key=lambda each: -len(each[1])):
         names = [candidate.name for candidate in found_there]
         are_topics = len(names) > MAX_STRANGERS and len(set(names)) == len(names)
-        if are_labels(names, rows if place == "cell" else max(opened, 2)) and not are_topics:
+        if are_labels(names, tabled if place == "cell" else max(opened, 2)) and not are_topics:
             _accept(found_there, lines)
             break
+    return _from_first_stamp(lines) if _WALL_CLOCK.match(text) else lines
+
+
+def _from_first_stamp(lines: list[Line]) -> list[Line]:
+    zero = next((line.stamp.start for line in lines if line.stamp), 0.0)
+    for line in lines:
+        line.stamp = line.stamp and line.stamp._replace(start=(line.stamp.start - zero) % DAY_SECONDS)
     return lines
+
+
+def _spoken_times(rows: Sequence[str], lines: Sequence[Line], others: int) -> list[int]:
+    """Returns the lines whose opening time, as in "5:30 was early", was said, since stamps are written otherwise."""
+    stamps = {at: line.stamp for at, line in enumerate(lines) if line.stamp}
+    doubtful = [at for at, stamp in stamps.items() if lines[at].text and re.fullmatch(r"[1-9]\d?:\d\d", stamp.written)]
+    wrapped = {
+        at
+        for at in doubtful
+        if at
+        and at - 1 not in stamps
+        and len(rows[at - 1]) > MIN_WRAPPED_CHARACTERS
+        and not SENTENCE_END.search(rows[at - 1])
+    }
+    alike = sum(bool(lines[at].text) and not stamp.bracketed and at not in wrapped for at, stamp in stamps.items())
+    return [] if alike > 1 and 2 * alike >= len(stamps) - len(wrapped) + others else doubtful
 
 
 def _accept(candidates: Sequence[_Candidate], lines: list[Line]) -> None:

@@ -87,8 +87,8 @@ The narrator has read and approved this text.
 
 MARSH: Who built the bridge?
 
-OKAFOR: My father did [laughs], with the men of the salt [00:01:00] works. He was
-up at 5:30 [inaudible 00:01:04] each day.
+OKAFOR: My father did [laughs], with the men of the salt [00:01:00] works. He was up at
+5:30 [inaudible 00:01:04] each day.
 
 Here's the thing: he could not swim. MARSH: Really?
 
@@ -139,6 +139,11 @@ def test_a_turn_by_an_unknown_voice_is_nobody_s_and_a_bracketed_stamp_goes_on_wi
         ("Ann Hall", "One. Two."),
         ("Tom's phone", "Three."),
     ]
+
+
+def test_captions_that_were_saved_with_the_time_of_day_count_from_the_first(tmp_path):
+    text = "[Ann Hall] 23:59:58\nOne.\n\n[Tom Okafor] 00:00:05\nTwo.\n"
+    assert [word.start for word in read_captions(saved(tmp_path / "a.txt", text)).words] == [0, 7]
 
 
 def test_a_mistyped_stamp_moves_no_word(tmp_path):
