@@ -19,8 +19,10 @@ from analysis.text.tokenisation import fold
 from analysis.text.truecasing import truecase_text
 
 MAX_TITLE_WORDS = 20
+MAX_FIELDS = 60
+MAX_VALUE_CHARACTERS = 2000
 MAX_VALUE_WORDS = 12  # in a field that we do not know; more are speech
-_FIELD = re.compile(r"\s*([^\W\d_][\w .'’/()#-]{0,40}?) ?(?:[:：](?![\d/])|\t| = |$)\s*(.*)")
+_FIELD = re.compile(r"\s*+([^\W\d_][\w .'’/()#-]{0,40}?) ?(?:[:：](?![\d/])|\t| = |$)\s*(.*)")
 _ASKS = re.compile(r"interviewers?|interview(?:ed|conducted)by|(?:nameof)?interviewer(?:sname|name)?")
 _ANSWERS = re.compile(r"(?:nameof)?(?:interviewee|narrator|respondent)(?:s|s?name)?|interview(?:of|with)")
 _ATTENDS = re.compile(r"speakers|participants|attendees|(?:also|others)?present|hosts?|guests?")
@@ -86,8 +88,8 @@ def read_header(lines: Sequence[str], uses: Mapping[str, int], with_prose: bool)
     `uses` counts the lines of the whole text that each label opens. A labelled turn stops the header, and so does a
     sentence, unless the header is one `with_prose`.
     """
-    header, end, at = Header(), 0, 0
-    while at < len(lines):
+    header, end, at, count = Header(), 0, 0, 0
+    while at < len(lines) and count < MAX_FIELDS:
         name, value, last = _field_at(lines, at)
         if value and " " in value and fold(name) in short_forms(value) and _are_names([value], name):
             name = "Speakers"  # a key to the labels, such as "HM: Helen Marsh"
@@ -96,7 +98,7 @@ def read_header(lines: Sequence[str], uses: Mapping[str, int], with_prose: bool)
             break
         if value and (is_known or header.fields):
             header.fields[name] = "; ".join(filter(None, (header.fields.get(name), value)))
-            end, at = last + 1, last
+            end, at, count = last + 1, last, count + 1
         elif not with_prose and is_prose(lines[at]):
             break
         elif not is_known:
@@ -117,7 +119,7 @@ def _field_at(lines: Sequence[str], at: int) -> tuple[str, str, int]:
     if not found[2] and (is_field_name(name) or (_names_people(name) and not is_role(name))):
         below = next((below for below in range(at + 1, len(lines)) if lines[below].strip()), at)
         last = at if re.match(r"[^:]{1,40}:\s", lines[below]) or is_prose(lines[below]) else below
-    return name, " ".join((found[2] if last == at else lines[last]).split()), last
+    return name, " ".join((found[2] if last == at else lines[last]).split())[:MAX_VALUE_CHARACTERS], last
 
 
 def _opens_turn(name: str, value: str, uses: Mapping[str, int], header: Header) -> bool:
@@ -149,7 +151,7 @@ def _are_names(people: Sequence[str], role: str) -> bool:
 def _people_in(value: str) -> list[str]:
     """Returns the names in a list. A catalogue's "Hall, Ann, 1921-1999" is Ann Hall."""
     people = []
-    for entry in re.split(r";| and | & ", re.sub(r"[(\[][^()\[\]]*[)\]]", "", value[:2000])):
+    for entry in re.split(r";| and | & ", re.sub(r"[(\[][^()\[\]]*[)\]]", "", value[:MAX_VALUE_CHARACTERS])):
         parts = [part for part in map(str.strip, entry.split(",")) if part and not re.match(r"\d|b\. |[JS]r\b", part)]
         inverted = len(parts) == 2 and " " not in parts[0] and len(parts[1].split()) <= 2 and parts[1][0].isupper()
         people += [f"{parts[1]} {parts[0]}"] if inverted else parts

@@ -25,7 +25,7 @@ BULLETIN_SHARE = 0.25  # of the labels, from which "Anchor" and "Reporter" show 
 NUMBERED = re.compile(r"(?:speaker|spk|spkr|ch|channel)[ _#-]*(?:\d{1,3}|(?<=[ _])[a-z])|s\d{1,2}", re.IGNORECASE)
 SENTENCE_END = re.compile(r"(?:[.!?…。！？؟।\])—–]|--)[\"'”’»」]*\s*$")
 _LABEL = re.compile(
-    rf"\s*(?:[\[(](?P<bracketed>[^\[\]()\n]{{1,{MAX_LABEL_CHARACTERS}}})[\])](?P<colon> ?[:：])?"
+    rf"\s*+(?:[\[(](?P<bracketed>[^\[\]()\n]{{1,{MAX_LABEL_CHARACTERS}}})[\])](?P<colon> ?[:：])?"
     rf"|(?P<name>[^:：\[\]\n\t]{{1,{MAX_LABEL_CHARACTERS}}})(?:[:：](?![\d/])|(?P<cell>\t)))[^\S\n]*"
 )
 _WITHOUT_COLON = re.compile(r"\s*[\[(][^\])]*[\])](?! ?[:：])")
@@ -221,7 +221,7 @@ def short_forms(name: str) -> set[str]:
     words = [
         word for word in fold(name).replace(",", " ").split() if not re.fullmatch(r"(?:jr|sr|ii+|ph\.?d)\.?", word)
     ]
-    if len(words) < 2:
+    if not 2 <= len(words) <= MAX_LABEL_WORDS:
         return {fold(name)}
     given = words[1:] if re.fullmatch(r"(?:dr|mr|mrs|ms|prof|rev|sir)\.?", words[0]) else words
     initials = ([word[0] for word in given], [given[0][0], given[-1][0]])

@@ -39,7 +39,7 @@ _UNMISTAKABLE = re.compile(
 )
 _WALL_CLOCK = re.compile(r"\s*\[[^\]\n]{1,100}\] (?!00)\d\d:\d\d:\d\d *\n")  # how Zoom saves live captions
 _SEPARATORS = " \t:：-–—|•"
-_ROW_NUMBER = re.compile(r"\s*\d{1,5}(?:[.)]? ?\t|[.)] |-$)")
+_ROW_NUMBER = re.compile(r"\A\s*+\d{1,5}(?:[.)]? ?\t|[.)] |-$)")
 Place = Literal["after", "cell", "above", "below"]
 
 
@@ -90,7 +90,7 @@ def stamped_lines(text: str) -> list[Line]:
     for at, line in enumerate(lines):
         if first := next(stamps_in(line.text), None):
             stamp, found = first
-            before, after = _ROW_NUMBER.sub("", line.text[: found.start()], 1), line.text[found.end() :]
+            before, after = _ROW_NUMBER.sub("", line.text[: found.start()]), line.text[found.end() :]
             if not before.strip(_SEPARATORS):
                 if stamp.bracketed or not re.match(r"[,.;'’]\s|\w", after):
                     lines[at] = Line(after.lstrip(_SEPARATORS), stamp)

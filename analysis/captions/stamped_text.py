@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from analysis.captions.header import Header, is_prose, read_header
+from analysis.captions.header import MAX_VALUE_CHARACTERS, Header, is_prose, read_header
 from analysis.captions.labels import (
     SENTENCE_END,
     full_names,
@@ -33,7 +33,6 @@ MIN_RESTART = 20.0  # seconds by which the stamps fall back when a tape is turne
 MIN_ORDERED_SHARE = 0.75  # of the steps from one stamp to the next
 MAX_UNSTAMPED_WORDS = 1000  # before or after all stamps, if that is most of the text
 MAX_HEADER_LINES = 2000
-MAX_DESCRIPTION_CHARACTERS = 2000
 _COLUMN = r"(?:#|no\.?|time ?(?:code|stamp)?|tc|start|end|in|out|speaker|name|text|transcript|content|dialogue)"
 _NOT_SPOKEN = re.compile(
     r"\W{0,5}(?:transcri(?:bed|pt|ption) (?:by (?:https?://|[\w.]{1,30}\.(?:ai|com|io)\b)|ended after \d)"
@@ -163,7 +162,7 @@ def _split_header(lines: list[Line], marks_within: Callable[[Stamp], bool]) -> t
         first = read_header(texts[:first], uses, with_prose=False)[1]  # somebody without a label speaks first
         header = read_header(texts[:first], uses, with_prose=False)[0]
     elif prose:
-        header.fields.setdefault("Description", prose[:MAX_DESCRIPTION_CHARACTERS])
+        header.fields.setdefault("Description", prose[:MAX_VALUE_CHARACTERS])
     return header, first, _words(" ".join(texts[:first]))
 
 
@@ -215,7 +214,7 @@ def is_timed(parsed: StampedText) -> bool:
         returns = len(set(parsed.speakers)) < len(parsed.speakers)
         has_seconds = stamps[0].written.count(":") > 1
         speaks = any(SENTENCE_END.search(text) for _, text in parsed.pieces) or not parsed.text.isascii() or returns
-        return speaks and (unmistakable or opens or (parsed.stamps_name_speakers and (returns or has_seconds)))
+        return unmistakable or (speaks and (opens or (parsed.stamps_name_speakers and (returns or has_seconds))))
     if counts[0] > FASTEST_PACE * (stamps[0].start + 1) or not (unmistakable or (opens and steps)):
         return False
     if counts[0] and not opens and not parsed.header.people():  # as when an article cites the times of a tape

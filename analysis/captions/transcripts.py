@@ -30,6 +30,7 @@ from analysis.documents.tables import load_json, without_fence
 from analysis.timeline import Passage
 
 JSON_MEGABYTES = 100
+MAX_JSON_RECORDS = 2 * MAX_CAPTION_WORDS  # some recognisers list each word twice
 _JSON_SUFFIXES = (".json", ".json3")
 _JSON_TIME = re.compile(rb'"(?:start|start_time|startTime|tStartMs|offsets|timestamp|ts)" ?:')
 _JSON_OPENING = re.compile(rb'"(?:segments|transcription|transcripts|events)" ?:\s*\[')
@@ -98,8 +99,11 @@ def written_of_cues(cues: list[Passage]) -> Written:
 
 
 def _read_json(path: Path) -> Written | Export | None:
+    text = read_text(path, JSON_MEGABYTES)
+    if text.count("{") > MAX_JSON_RECORDS:
+        raise UnreadableText(f"{path.name} has more than the limit of {MAX_JSON_RECORDS:,} records. Split it.")
     try:
-        loaded = load_json(without_fence(read_text(path, JSON_MEGABYTES)))
+        loaded = load_json(without_fence(text))
         return Export.model_validate(loaded) if is_export(loaded) else read_recognised(loaded)
     except json.JSONDecodeError as error:
         raise UnreadableText(f"{path.name}, line {error.lineno}: not valid JSON ({error.msg}).") from error

@@ -3,13 +3,12 @@
 import io
 import re
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from analysis.documents.plain_text import MEGABYTE, UnreadableText, printable, read_bytes, read_text
+from analysis.documents.plain_text import MEGABYTE, UnreadableText, printable, read_bytes, read_start, read_text
 from analysis.documents.stamps import file_stamp
 
 CONTAINER_SUFFIXES = frozenset({".docx", ".odt", ".pdf"})
@@ -34,11 +33,12 @@ def text_of(path: Path, megabytes: int = 50) -> str:
 @lru_cache(maxsize=4)
 def _contained_text(path: Path, stamp: tuple[int, int]) -> str:
     """A file is read to tell its kind, and again at once for its words and its details."""
-    data = read_bytes(path, CONTAINER_MEGABYTES)
     if path.suffix.lower() == ".pdf":
         from analysis.documents.pdf import pdf_text
 
-        return pdf_text(data, path.name)
+        read_start(path)  # which says why a file cannot be opened
+        return pdf_text(path)
+    data = read_bytes(path, CONTAINER_MEGABYTES)
     if data.startswith(_COMPOUND_FILE):
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise UnreadableText(_LOCKED.format(path.name))
@@ -48,7 +48,9 @@ def _contained_text(path: Path, stamp: tuple[int, int]) -> str:
             _check_package(package, path.name)
             blocks = _opendocument_blocks if "content.xml" in package.namelist() else _word_blocks
         return printable("\n\n".join(blocks(io.BytesIO(data))))
-    except (zipfile.BadZipFile, zlib.error, EOFError, SyntaxError, LookupError, ValueError, RuntimeError) as error:
+    except UnreadableText:
+        raise
+    except Exception as error:  # the libraries raise whatever an unexpected structure happens to cause
         raise UnreadableText(f"{path.name} is damaged, or is not a Word or OpenDocument text.") from error
 
 

@@ -1,106 +1,43 @@
-"""Reads the text of a PDF as lines, with a blank one between paragraphs, and without running heads and page numbers."""
+"""Reads the text of a PDF in a process of its own.
 
-import re
-import threading
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import closing
-from itertools import pairwise
-from typing import NamedTuple
+PDFium is not thread-safe, and has no limit on what a page may unpack to.
+"""
 
-import pypdfium2
-from pypdfium2 import raw
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
 
-from analysis.documents.plain_text import UnreadableText, printable
+import psutil
 
-MAX_PAGES = 2000
-MAX_CHARACTERS = 5_000_000
-MARGIN_SHARE = 0.1  # of a page's height, at its top and its foot, where running heads stand
-CELL_GAP = 0.7  # line heights of space within a line, from which it parts two cells
-MAX_CELL_LINES = 4  # in a cell that has another beside it; more are a column of the page
-PARAGRAPH_PITCH = 1.3  # times the usual distance between lines, from which a paragraph begins
-_PDFIUM = threading.Lock()  # the library is not thread-safe
-_BROKEN_WORD = "\ufffe"  # PDFium's sign for a hyphen and the line break after it
-_PIECE = re.compile(rf"[^\s{_BROKEN_WORD}]+{_BROKEN_WORD}?")
-_PAGE_NUMBER = re.compile(r"\W*(?:page )?\d{1,4}(?: ?(?:of|/) ?\d{1,4})?\W*", re.IGNORECASE)
+from analysis.documents.plain_text import MEGABYTE, UnreadableText, printable
+
+MAX_MEMORY_MEGABYTES = 500
+MAX_SECONDS = 120
+POLL_SECONDS = 0.05
+_PROGRAM = Path(__file__).with_name("pdf_layout.py")
+_REFUSED = 3  # the program's exit status when it has written why it gives no text
 
 
-class _Line(NamedTuple):
-    text: str
-    foot: float  # points from the foot of the page
-    height: float  # points
-    right: float  # points from the left of the page to the line's end
-    in_margin: bool
+def pdf_text(path: Path) -> str:
+    command = [sys.executable, "-P", str(_PROGRAM), str(path.absolute())]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as reader:
+        try:
+            output = _output_within_limits(reader, path.name).decode(errors="replace")
+        finally:
+            reader.kill()
+    if reader.returncode:
+        raise UnreadableText(f"{path.name} {output if reader.returncode == _REFUSED else 'is damaged.'}")
+    return printable(output)
 
 
-def pdf_text(data: bytes, name: str) -> str:
-    try:
-        with _PDFIUM, pypdfium2.PdfDocument(data) as document:
-            pages = list(_pages(document, name))
-    except pypdfium2.PdfiumError as error:
-        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise UnreadableText(f"{name} is protected by a password. Save a copy without one.") from error
-        raise UnreadableText(f"{name} is damaged, or is not a PDF.") from error
-    if not (text := _joined(_without_furniture(pages))).strip():
-        raise UnreadableText(f"{name} has no text, only pictures of it, as a scan has. Run it through OCR first.")
-    return printable(text)
-
-
-def _pages(document: pypdfium2.PdfDocument, name: str) -> Iterator[list[_Line]]:
-    if len(document) > MAX_PAGES:
-        raise UnreadableText(f"{name} has more than the limit of {MAX_PAGES:,} pages. Split it.")
-    characters = 0
-    for page in document:
-        with closing(page), closing(page.get_textpage()) as text:
-            characters += text.count_chars()
-            if characters > MAX_CHARACTERS:
-                raise UnreadableText(f"{name} has more than the limit of {MAX_CHARACTERS:,} characters. Split it.")
-            yield _lines(text, page.get_height())
-
-
-def _lines(page: pypdfium2.PdfTextPage, page_height: float) -> list[_Line]:
-    """Returns the lines in the order in which they were written, which keeps columns apart."""
-    written, done, count = page.get_text_range(errors="replace"), 0, page.count_chars()
-    lines: list[_Line] = []
-    for piece in _PIECE.finditer(written):
-        left, foot, _, top = page.get_charbox(min(piece.start(), count - 1), loose=True)
-        right = page.get_charbox(min(piece.end(), count) - 1, loose=True)[2]
-        in_margin = not MARGIN_SHARE * page_height < (top + foot) / 2 < (1 - MARGIN_SHARE) * page_height
-        word = _Line(piece[0].replace(_BROKEN_WORD, "-"), foot, max(1.0, top - foot), right, in_margin)
-        breaks, done = "\n" in written[done : piece.start()], piece.end()
-        # Going back up to the right of a few short lines is going on to the next cell of their row.
-        recent = range(len(lines))[: -MAX_CELL_LINES - 1 : -1]
-        level = next((at for at in recent if abs(lines[at].foot - foot) < word.height / 2), None)
-        if level is None or (breaks and any(line.right > left for line in lines[level:])):
-            lines.append(word)
-        else:
-            is_cell = breaks or left - lines[level].right > CELL_GAP * word.height
-            text = " ".join(line.text for line in lines[level:]) + ("\t" if is_cell else " ") + word.text
-            lines[level:] = [lines[level]._replace(text=text, right=right)]
-    return lines
-
-
-def _without_furniture(pages: Sequence[list[_Line]]) -> list[list[_Line]]:
-    """Drops page numbers, and what stands at the same place in the margins of many pages and seldom elsewhere."""
-
-    def pattern(line: _Line) -> str:
-        return re.sub(r"(?<![\d:])\d+(?![\d:])", "0", line.text)
-
-    at_place = Counter((pattern(line), round(line.foot)) for page in pages for line in page if line.in_margin)
-    in_body = Counter(pattern(line) for page in pages for line in page if not line.in_margin)
-    enough = max(2, len(pages) / 3)  # left and right pages may have heads of their own
-
-    def is_furniture(line: _Line) -> bool:
-        is_running = at_place[pattern(line), round(line.foot)] >= max(enough, 2 * in_body[pattern(line)])
-        return line.in_margin and (is_running or bool(_PAGE_NUMBER.fullmatch(line.text)))
-
-    return [[line for line in page if not is_furniture(line)] for page in pages]
-
-
-def _joined(pages: Sequence[list[_Line]]) -> str:
-    lines = [line for page in pages for line in page]
-    pitches = [(line.foot - below.foot) / below.height for line, below in pairwise(lines)]
-    downward = sorted(pitch for pitch in pitches if pitch > 0)
-    usual = downward[len(downward) // 4] if downward else 0.0
-    ends = ("\n\n" if pitch > PARAGRAPH_PITCH * usual else "\n" for pitch in [*pitches, 0.0])
-    return "".join(line.text + end for line, end in zip(lines, ends, strict=False))
+def _output_within_limits(reader: subprocess.Popen[bytes], name: str) -> bytes:
+    deadline = time.monotonic() + MAX_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(subprocess.TimeoutExpired):
+            return reader.communicate(timeout=POLL_SECONDS)[0]
+        with suppress(psutil.Error):
+            if psutil.Process(reader.pid).memory_info().rss > MAX_MEMORY_MEGABYTES * MEGABYTE:
+                raise UnreadableText(f"{name} unpacks to over {MAX_MEMORY_MEGABYTES} MB, the limit for a PDF.")
+    raise UnreadableText(f"{name} takes over {MAX_SECONDS} s to read, the limit for a PDF. Split it.")

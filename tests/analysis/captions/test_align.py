@@ -7,11 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis.captions.align import LanguageMismatch, TranscriptMismatch, best_transcript
-from analysis.captions.read import transcript_of_cues
+from analysis.captions.read import read_script, transcript_of_cues
 from analysis.speech.recognise import join_transcripts, recognise
+from analysis.stories.speakers.identify import identify_speakers
 from analysis.text.sentences import words_of
-from analysis.timeline import Mark, Origin, Passage, Span, Transcript, Word, join_words
+from analysis.timeline import Evidence, Mark, Origin, Passage, Span, Transcript, Turn, Voices, Word, join_words
 from studio.voices import SAMPLE_RATE, say, silence
+from tests.transcripts import said_by, saved
 
 FIRST = "The ferry left the harbour at dawn with two hundred people on board."
 SECOND = "Nobody was hurt when the engine failed near the island."
@@ -145,3 +147,42 @@ def test_no_heard_word_is_lost_and_times_keep_their_order(chance, written_as, se
     assert all(word.start < after.start and word.end <= after.start for word, after in pairwise(best.words))
     assert all(0 <= word.start <= word.end <= 76.1 for word in best.words + best.alternatives)
     assert {word.text for word in heard.words} <= {word.text for word in best.words + best.alternatives}
+
+
+def labelled(tmp_path, text):
+    return read_script(saved(tmp_path / "a.txt", text))
+
+
+def test_sparse_stamps_align_as_a_script_does(tmp_path):
+    text = f"HALL: {FIRST}\n\nOKAFOR: {SECOND.replace('engine', 'engine {}')}\n\nHALL: {THIRD}"
+    heard = speech(f"{FIRST} {SECOND} {THIRD}")
+    plain, stamped = (best_transcript(heard, labelled(tmp_path, text.format(at))) for at in ("", "[00:05:00]"))
+    assert (
+        [word[:3] for word in stamped.words] == [word[:3] for word in plain.words] == [word[:3] for word in heard.words]
+    )
+    assert said_by(stamped) == said_by(plain) == [("Hall", FIRST), ("Okafor", SECOND), ("Hall", THIRD)]
+
+
+def test_a_clip_that_starts_within_a_turn_has_that_turn_s_speaker(tmp_path):
+    text = f"[00:00:00] HALL: {THIRD}\n[00:01:00] OKAFOR: {FIRST} [00:02:00] {SECOND}"
+    assert said_by(best_transcript(speech(SECOND), labelled(tmp_path, text), 5)) == [("Okafor", SECOND)]
+
+
+@pytest.mark.parametrize(("voices", "skipped_by"), [((1, 2, 2), "Okafor"), ((1, 3, 2), ""), ((1, 1, 1), None)])
+def test_labels_outrank_voices_and_only_a_voice_can_claim_a_skipped_sentence(tmp_path, voices, skipped_by):
+    best = best_transcript(speech(f"{FIRST} {SECOND} {THIRD}"), labelled(tmp_path, f"HALL: {FIRST}\nOKAFOR: {THIRD}"))
+    assert said_by(best) == [("Hall", FIRST), ("", SECOND), ("Okafor", THIRD)]
+    turns = [Turn(voice, start, start + 4) for voice, start in zip(voices, (0, 6.5, 11.5), strict=True)]
+    cast = identify_speakers(Evidence(best, Span(0, 17), voices=Voices(turns)))
+    names = {speaker.number: speaker.name for speaker in cast.speakers}
+    at = [next((names[turn.speaker] for turn in cast.turns if turn.start < at < turn.end), None) for at in (2, 8, 13)]
+    assert at == ["Hall", skipped_by, "Okafor"]
+
+
+@pytest.mark.parametrize(("lag", "kept"), [(0.07, True), (30, False)])
+def test_measured_words_keep_their_confidences_and_their_times_unless_those_are_of_another_cut(lag, kept):
+    written = Transcript(timed(f"{FIRST} {SECOND}", lag, Origin.CAPTION, confidence=0.6), "en")
+    heard = speech(f"{FIRST} {SECOND}".replace("engine", "anchor"))
+    best = best_transcript(heard, written)
+    assert [word.start for word in best.words] == [word.start for word in (written if kept else heard).words]
+    assert join_words(best.words) == f"{FIRST} {SECOND}" and {word.confidence for word in best.words} == {0.6}

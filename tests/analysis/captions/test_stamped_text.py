@@ -15,8 +15,8 @@ from tests.transcripts import ANSWER, ASKED, said_by, saved
 seeded = settings(derandomize=True, deadline=None, max_examples=100)
 LAYOUTS = {
     "Otter": "{a}  0:02  \n{q}\n\n{b}  0:09  \n{r}\n\nTranscribed by https://otter.ai\n",
-    "Otter with its header": "Tides\nMon, Mar 4, 2024 10:00AM • 0:20\nSUMMARY KEYWORDS\nbridge, tide\nSPEAKERS\n{a}, {b}\n"
-    "{a} 00:02\n{q}\n{b} 00:09\n{r}\n",
+    "Otter with its header": "Tides\nMon, Mar 4, 2024 10:00AM • 0:20\nSUMMARY KEYWORDS\nbridge, tide\n"
+    "SPEAKERS\n{a}, {b}\n{a} 00:02\n{q}\n{b} 00:09\n{r}\n",
     "Teams": "Tides-20240304_100000-Meeting Recording\nMarch 4, 2024, 3:00PM\n20s\n\n{a} started transcription\n\n"
     "{a}   0:02\n{q}\n\n{b}   0:09\n{r}\n\n{a} stopped transcription\n",
     "Teams of old": "0:0:2.0 --> 0:0:5.40\n{a}\n{q}\n0:0:9.0 --> 0:0:13.540\n{b}\n{r}\n",
@@ -37,6 +37,7 @@ LAYOUTS = {
     "seconds": "[2.00s -> 5.00s] {a}: {q}\n[9.00s -> 13.00s] {b}: {r}\n",
     "numbered tapes": "01-00:00:02\n{a}: {q}\n\n01-00:00:09\n{b}:\n{r}\n",
     "a table": "No.\tStart\tEnd\tSpeaker\tText\n1\t00:00:02\t00:00:05\t{a}\t{q}\n2\t00:00:09\t00:00:13\t{b}\t{r}\n",
+    "the name first": "Speaker\tTime\tText\n{a}\t00:00:02\t{q}\n{b}\t00:00:09\t{r}\n",
     "names in brackets": "[0:02] [{a}] {q}\n[0:09] [{b}] {r}\n",
 }
 
@@ -167,7 +168,7 @@ def test_an_untimed_interview_is_a_script_beside_media_and_a_story_alone(tmp_pat
     [
         "Bridge to close\n\nThe bridge will close at 10:30, and open again at 14:15.\n\nNote: buses are diverted.\n",
         "How the night went\n\n22:10 The alarm is raised.\n22:45 Crews arrive.\n23:30 The fire is out.\n",
-        "Agenda\n9:00 - 9:30 Coffee\n9:30 - 10:15 Helen Marsh: The state of the bridge\n10:15 - 11:00 Tom Okafor: Tolls\n",
+        "Agenda\n9:00 - 9:30 Coffee\n9:30 - 10:15 Helen Marsh: The bridge\n10:15 - 11:00 Tom Okafor: Tolls\n",
         "In this episode we visit the bridge.\n\n0:00 Intro\n4:20 The toll house\n19:05 Letters\n",
         "[00:00:00] Intro\n[00:04:20] The toll house\n[00:19:05] Letters\n",
         "Intro 0:00\nThe Toll House 4:20\nLetters 19:05\n",

@@ -253,7 +253,7 @@ def test_times_that_pad_nothing_count_milliseconds(tmp_path):
 @pytest.mark.parametrize(
     "form",
     [
-        '<font size="28">SrtCnt : {0}, DiffTime : 33ms\n2024-03-04 10:00:0{0},120,455\n[iso : 100] [altitude: 3{0}.2]</font>',
+        "<font size=28>SrtCnt : {0}, DiffTime : 33ms\n2024-03-04 10:00:0{0},120,455\n[iso : 100] [alt: 3{0}]</font>",
         "F/2.8, SS 320.5, ISO 100, EV 0, GPS (8.61{0}, 47.52, 18), D 2{0}.1m, H 6.0m, H.S 1.2m/s",
         "$GPRMC,10000{0}.00,A,5130.12,N,00007.65,W,12.{0},84.4,040324,,,A*6A",
         "04.03.2024\n10:00:0{0}",
