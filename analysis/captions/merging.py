@@ -226,10 +226,9 @@ class TranscriptMerger:
         self.alternatives += other
 
     def _prefers_speech(self, written: Sequence[Word], spoken: Sequence[Word]) -> bool:
-        """Another recogniser's words are verbatim, so they give way only where it was the less sure of the two."""
-        if self._measured and len(spoken) < len(written) + MIN_OMITTED_WORDS:
-            sure, heard = (fmean(word.confidence for word in words) for words in (written, spoken))
-            return sure < MIN_OVERRULING_CONFIDENCE <= heard
+        """Another recogniser's words may be better than ours, so they give way only where they skip speech."""
+        if self._measured:
+            return len(spoken) >= len(written) + MIN_OMITTED_WORDS
         return self._arbiter.prefers_speech(written, spoken)
 
     def _could_be_said(self, written: Sequence[Word], spoken: Sequence[Word], interval: Span) -> bool:

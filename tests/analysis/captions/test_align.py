@@ -180,9 +180,9 @@ def test_labels_outrank_voices_and_only_a_voice_can_claim_a_skipped_sentence(tmp
 
 
 @pytest.mark.parametrize(("lag", "kept"), [(0.07, True), (30, False)])
-def test_measured_words_keep_their_confidences_and_their_times_unless_those_are_of_another_cut(lag, kept):
-    written = Transcript(timed(f"{FIRST} {SECOND}", lag, Origin.CAPTION, confidence=0.6), "en")
+def test_measured_words_keep_their_confidences_and_their_times_unless_those_are_far_out(lag, kept):
+    written = Transcript(timed(f"{FIRST} {SECOND}", lag, Origin.CAPTION, confidence=0.3), "en")
     heard = speech(f"{FIRST} {SECOND}".replace("engine", "anchor"))
     best = best_transcript(heard, written)
     assert [word.start for word in best.words] == [word.start for word in (written if kept else heard).words]
-    assert join_words(best.words) == f"{FIRST} {SECOND}" and {word.confidence for word in best.words} == {0.6}
+    assert join_words(best.words) == f"{FIRST} {SECOND}" and {word.confidence for word in best.words} == {0.3}
