@@ -35,6 +35,7 @@ _OTHER = re.compile(
     r"|abstract|summary|description|(?:summary)?keywords|rights|copyright|(?:audio)?file(?:name)?|accession\w*"
 )
 _HEADING = re.compile(r"\W*transcript(?:ion)?\W*|.*\.[a-z]\w{2,3}|[\d hms:]+", re.IGNORECASE)
+_CREDIT = re.compile(r"(?i:interview(?:ed| conducted)? (with|by)) ([A-Z][\w.'’-]+(?: [A-Z][\w.'’-]*\w| [A-Z]\.){1,3})")
 _TIME_OF_DAY = re.compile(r",? (?:at )?\d\d?:\d\d.*")
 
 
@@ -42,11 +43,12 @@ _TIME_OF_DAY = re.compile(r",? (?:at )?\d\d?:\d\d.*")
 class Header:
     fields: dict[str, str] = field(default_factory=dict)
     others: list[str] = field(default_factory=list)  # its lines that are no fields
+    credited: dict[str, str] = field(default_factory=dict)  # the people whom those name, by their role
 
     def people(self, *roles: re.Pattern[str]) -> list[str]:
         stated = (
             value
-            for name, value in self.fields.items()
+            for name, value in (self.credited | self.fields).items()
             if any(role.fullmatch(plain_name(name)) for role in roles or (_ASKS, _ANSWERS, _ATTENDS))
         )
         return list(dict.fromkeys(person for value in stated for person in _people_in(value)))
@@ -96,15 +98,22 @@ def read_header(lines: Sequence[str], uses: Mapping[str, int], with_prose: bool)
         is_known = is_field_name(name) or (_names_people(name) and _are_names(_people_in(value), name))
         if not is_known and name and opening_label(lines[at]) and _opens_turn(name, value, uses, header):
             break
-        if value and (is_known or header.fields):
+        if value and (is_known or header.fields or _has_field_below(lines, at)):
             header.fields[name] = "; ".join(filter(None, (header.fields.get(name), value)))
             end, at, count = last + 1, last, count + 1
         elif not with_prose and is_prose(lines[at]):
             break
         elif not is_known:
             header.others.append(lines[at])
+            for role, person in _CREDIT.findall(lines[at][:MAX_VALUE_CHARACTERS]):
+                header.credited["Interviewee" if role.lower() == "with" else "Interviewer"] = person
         at += 1
     return header, end, at
+
+
+def _has_field_below(lines: Sequence[str], at: int) -> bool:
+    below = (found[1] for line in lines[at + 1 : at + 3] if (found := _FIELD.fullmatch(line)) and found[2])
+    return any(map(is_field_name, below))
 
 
 def is_prose(text: str) -> bool:

@@ -26,7 +26,7 @@ NUMBERED = re.compile(r"(?:speaker|spk|spkr|ch|channel)[ _#-]*(?:\d{1,3}|(?<=[ _
 SENTENCE_END = re.compile(r"(?:[.!?…。！？؟।\])—–]|--)[\"'”’»」]*\s*$")
 _LABEL = re.compile(
     rf"\s*+(?:[\[(](?P<bracketed>[^\[\]()\n]{{1,{MAX_LABEL_CHARACTERS}}})[\])](?P<colon> ?[:：])?"
-    rf"|(?P<name>[^:：\[\]\n\t]{{1,{MAX_LABEL_CHARACTERS}}})(?:[:：](?![\d/])|(?P<cell>\t)))[^\S\n]*"
+    rf"|(?P<name>[^:：\[\n\t][^:：\n\t]{{0,{MAX_LABEL_CHARACTERS}}})(?:[:：](?![\d/])|(?P<cell>\t)))[^\S\n]*"
 )
 _WITHOUT_COLON = re.compile(r"\s*[\[(][^\])]*[\])](?! ?[:：])")
 _INITIALS = re.compile(r"(?:[A-Z]\.?){2,3}")  # which may spell a word, as "AT" does
@@ -50,7 +50,7 @@ _CAPTIONERS_MARK = re.compile(r"(?m)>>|&gt;&gt;|^(?:<\w>)?[-–‐](?![-–\d])"
 def fits_label(text: str) -> bool:
     """Returns whether a text is short enough to be a name, and is no sentence."""
     name = bare_name(text)
-    short = 0 < len(name) <= MAX_LABEL_CHARACTERS and len(name.split()) <= MAX_LABEL_WORDS
+    short = 0 < len(name) <= MAX_LABEL_CHARACTERS and len(re.findall(r"\w\S*", name)) <= MAX_LABEL_WORDS
     return short and not _ENDS_CLAUSE.search(name) and not _UNSPACED_RUN.search(name)
 
 
@@ -146,7 +146,8 @@ def names_every_turn(speakers: Iterable[str | None]) -> bool:
     stated = list(speakers)
     names = [name.casefold() for name in stated if name]
     is_bulletin = sum(name in _BULLETIN_ROLES for name in names) >= BULLETIN_SHARE * len(names)
-    return not is_bulletin and (len(set(names)) > 1 or all(name and not name.islower() for name in stated))
+    is_monologue = all(name and (len(stated) > 2 or not name.islower()) for name in stated)
+    return not is_bulletin and (len(set(names)) > 1 or is_monologue)
 
 
 def is_shared(label: str) -> bool:
@@ -166,7 +167,8 @@ def with_speakers(texts: Sequence[str]) -> list[tuple[str | None, str]] | None:
     labelled = sum(map(bool, names)) / max(1, len(names))
     # Subtitles for the deaf label a speaker only while the picture does not show who it is.
     for_the_deaf = not any(voices) and any(name and _is_description(name) for name in names)
-    if not names_every_turn(names) or (labelled < USUAL_SHARE and (for_the_deaf or not names[0])):
+    starts_unlabelled = not any(names[:1]) and not any(name and NUMBERED.fullmatch(name) for name in names)
+    if not names_every_turn(names) or (labelled < USUAL_SHARE and (for_the_deaf or starts_unlabelled)):
         return None
     if labelled >= EVERY_CUE_SHARE or any(one and one == other for one, other in pairwise(names)):
         for at, ((_, before), (name, text)) in enumerate(pairwise(split), 1):

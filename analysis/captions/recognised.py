@@ -14,6 +14,7 @@ from analysis.captions.written import VOICE_MARKER, Run, Written
 from analysis.documents.manifests import is_path_column
 from analysis.documents.metadata import Metadata, plain_name
 from analysis.documents.plain_text import printable
+from analysis.documents.tables import MAX_ROWS_ABOVE_HEADER
 from analysis.text.language import language_code
 from analysis.timeline import UNSPACED, Seconds
 
@@ -61,12 +62,22 @@ def read_recognised(loaded: Any) -> Written | None:
 
 def read_table(text: str) -> Written | None:
     """Returns the transcript in a table such as Whisper's TSV, in which whole numbers are milliseconds."""
-    header, *lines = text.strip().split("\n")
-    names = [plain_name(name).removesuffix("time") or "start" for name in header.split("\t")]
-    if not {"start", "text"} <= set(names):
-        return None
-    rows = [dict(zip(names, line.split("\t", len(names) - 1), strict=False)) for line in lines if line.strip()]
-    whole = all(row.get(name, "0").strip().isdigit() for row in rows for name in ("start", "end"))
+    # Whisper quotes nothing, and its text may open with a quotation mark, so the `csv` module would misread it.
+    table = [line.split("\t") for line in text.split("\n") if line.strip()]
+    for at, header in enumerate(table[:MAX_ROWS_ABOVE_HEADER]):
+        names = [plain_name(name).removesuffix("time") or "start" * bool(name.strip()) for name in header]
+        if {"start", "text"} <= set(names):
+            quoted = any(name.startswith('"') for name in header)
+            cells = ([cell.strip('"').replace('""', '"') for cell in row] if quoted else row for row in table[at + 1 :])
+            return _read_rows([dict(zip(names, row, strict=False)) for row in cells])
+    return None
+
+
+def _read_rows(rows: Sequence[dict[str, str]]) -> Written | None:
+    times = [(row, name) for row in rows for name in ("start", "end") if name in row]
+    whole = not any(re.search(r"[.:]\d|,(?!\d{3}\b)", row[name]) for row, name in times)
+    for row, name in times:
+        row[name] = re.sub(r"[\s,]", "", row[name]) if whole else row[name].replace(",", ".")
     return _written(_segments({"segments": rows}, MILLISECOND if whole else 1.0), "")
 
 
@@ -176,9 +187,12 @@ def _youtube_events(events: Sequence[Record]) -> Iterator[_Item]:
 
 def _written(segments: Sequence[_Item], language: str) -> Written | None:
     segments = [_with_text(segment) for segment in segments]
-    segments = [segment for segment in segments if segment.text.strip() and segment.start is not None]
-    if not segments:
+    segments = [segment for segment in segments if segment.text.strip()]
+    if 2 * sum(segment.start is None for segment in segments) > len(segments) or not segments:
         return None
+    for at, segment in enumerate(segments):
+        if segment.start is None:  # its words follow those before
+            segments[at] = segment._replace(start=(segments[at - 1].end or segments[at - 1].start) if at else 0.0)
     segments.sort(key=lambda segment: segment.start or 0.0)
     attributed = any(item.speaker for segment in segments for item in (segment, *segment.words))
     if not attributed and (split := with_speakers([segment.text for segment in segments])):

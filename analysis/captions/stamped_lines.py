@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from analysis.captions.annotations import NOT_IN_A_NAME
 from analysis.captions.header import is_field_name
 from analysis.captions.labels import (
     MAX_LABEL_CHARACTERS,
@@ -18,6 +19,7 @@ from analysis.captions.labels import (
     is_certain,
 )
 from analysis.captions.timestamps import parse_timecode
+from analysis.text.truecasing import is_name
 from analysis.timeline import Seconds
 
 MIN_WRAPPED_CHARACTERS = 30  # in a line whose sentence may go on in the next
@@ -38,9 +40,12 @@ _UNMISTAKABLE = re.compile(
     r"(?:\d[:;]\d+){3}|^\D+\d+:\d+:\d|^(?:0?0:\d+|[01]{2}:0\d):\d|^\D*00:\d+[.,]|[.,]\d+ ?[-–—→]"
 )
 _WALL_CLOCK = re.compile(r"\s*\[[^\]\n]{1,100}\] (?!00)\d\d:\d\d:\d\d *\n")  # how Zoom saves live captions
+_CELL_EDGE = re.compile(r"\t| \| ")
+_OPENING_NAME = re.compile(r"(Speaker \d+|[^\W\d_a-z][\w'’-]+ [^\W\d_a-z][\w'’-]+) +(?=[^\Wa-z])")
+_QUESTION_OR_ANSWER = re.compile(r"(?m)^([ \t]*[QA])\.(?=\s)")
 _SEPARATORS = " \t:：-–—|•"
 _ROW_NUMBER = re.compile(r"\A\s*+\d{1,5}(?:[.)]? ?\t|[.)] |-$)")
-Place = Literal["after", "cell", "above", "below"]
+Place = Literal["after", "opening", "cell", "above", "below"]
 
 
 class Stamp(NamedTuple):
@@ -82,6 +87,8 @@ def stamps_in(text: str) -> Iterator[tuple[Stamp, re.Match[str]]]:
 
 def stamped_lines(text: str) -> list[Line]:
     """Returns the lines, less the stamps that open them and the names that go with those."""
+    if {found.strip() for found in _QUESTION_OR_ANSWER.findall(text)} == {"Q", "A"}:
+        text = _QUESTION_OR_ANSWER.sub(r"\1:", text)
     rows = text.split("\n")
     lines = [Line(row) for row in rows]
     # These hold a name, or None, for each stamp that has words before it: at a line's end, and within a line.
@@ -105,15 +112,27 @@ def stamped_lines(text: str) -> list[Line]:
     for place, candidate in _named_nearby(lines, filled):
         candidates[place].append(candidate)
     opened = sum(bool(line.stamp) for line in lines)
-    tabled = sum(bool(line.stamp and "\t" in line.text.strip()) for line in lines)
+    tabled = sum(bool(line.stamp and _CELL_EDGE.search(line.text.strip())) for line in lines)
     _accept([*_named_first(headings), *_named_first(run_ins)], lines)
     for place, found_there in sorted(candidates.items(), key=lambda each: -len(each[1])):
         names = [candidate.name for candidate in found_there]
-        are_topics = len(names) > MAX_STRANGERS and len(set(names)) == len(names)
+        are_topics = (len(names) > MAX_STRANGERS or place == "opening") and len(set(names)) == len(names)
         if are_labels(names, tabled if place == "cell" else max(opened, 2)) and not are_topics:
             _accept(found_there, lines)
             break
+    if not any(line.speaker for line in lines):
+        _label_headings(lines)
     return _from_first_stamp(lines) if _WALL_CLOCK.match(text) else lines
+
+
+def _label_headings(lines: Sequence[Line]) -> None:
+    """Without stamps, a name may head each turn with no colon. Two full names that return show that it does."""
+    named = [(line, name) for line in lines if (name := _name_in(line.text)) and name == line.text.strip()]
+    named = [(line, name) for line, name in named if " " in name and is_capitalised(name) and is_certain(name, 1)]
+    uses = Counter(name for _, name in named)
+    if sum(count > 1 for count in uses.values()) > 1:
+        for line, name in named:
+            line.text += ":" * (uses[name] > 1 or all(map(is_name, name.split())) or bool(NUMBERED.fullmatch(name)))
 
 
 def _from_first_stamp(lines: list[Line]) -> list[Line]:
@@ -148,7 +167,7 @@ def _accept(candidates: Sequence[_Candidate], lines: list[Line]) -> None:
 
 def _name_in(text: str) -> str:
     """Returns the text as a name, if it can be one. A year shows that it is a date."""
-    name = text.strip(_SEPARATORS)
+    name = text.strip(_SEPARATORS + ",")
     name = name[1:-1] if name[:1] + name[-1:] == "[]" else name
     fits = len(name) <= 2 * MAX_LABEL_CHARACTERS and fits_label(name) and not is_field_name(name)
     is_speech = re.search(r"[:：\t]|(?<![A-Z])(?<![JS]r)\.$|[,/ -](?:19|20)\d\d\b|\b(?:19|20)\d\d-", name)
@@ -159,6 +178,9 @@ def _named_before(before: str, stamp: Stamp, after: str, at: int) -> _Candidate 
     name, rest = _name_in(before), after.lstrip(_SEPARATORS)
     set_off = not rest or re.search(r"(?:[:\t\]]|  ) ?$", before[-4:]) or re.match(r" ?[:\t]", after)
     is_time = stamp.bracketed or stamp.is_unmistakable or stamp.start < 60 or NUMBERED.fullmatch(name)
+    is_phrase = NOT_IN_A_NAME.search(name) or (name.count(" ") > 1 and not is_capitalised(name))
+    if is_phrase and not stamp.bracketed and re.search(r"[^\W_] $", before[-2:]):  # as in "See you at 11:15"
+        return None
     in_sentence = not set_off and rest[:1].islower() and not NUMBERED.fullmatch(name)
     return _Candidate(name, Line(rest, stamp), at, in_sentence=in_sentence) if name and (set_off or is_time) else None
 
@@ -186,11 +208,13 @@ def _named_nearby(lines: Sequence[Line], filled: Sequence[int]) -> Iterator[tupl
     for step, at in enumerate(filled):
         if not (line := lines[at]).stamp:
             continue
-        cells = [cell for cell in map(str.strip, line.text.split("\t")) if cell]
+        cells = [cell for cell in map(str.strip, _CELL_EDGE.split(line.text)) if cell]
         if len(cells) > 1 and (name := _name_in(cells[0])):
             yield "cell", _Candidate(name, Line(" ".join(cells[1:]), line.stamp), at)
         elif len(cells) > 1 and (name := _name_in(cells[-1])):
             yield "cell", _Candidate(name, Line(" ".join(cells[:-1]), line.stamp), at)
+        elif (found := _OPENING_NAME.match(line.text)) and is_certain(found[1], 1):
+            yield "opening", _Candidate(found[1], Line(line.text[found.end() :], line.stamp), at)
         if plain(step + 1) and (name := _name_in(line.text)):
             yield "after", _Candidate(name, Line("", line.stamp), at)
         if not cells and plain(step + 2) and (name := _name_in(plain(step + 1))):

@@ -58,10 +58,6 @@ class StampedText:
     def text(self) -> str:
         return "".join(text for _, text in self.pieces)
 
-    def paragraphs(self) -> list[str]:
-        """Returns the text as it is read, with its labels."""
-        return paragraphs_of(MARKED_VOICE.sub(lambda found: f"\n\n{found[1]}: " if found[1] else "\n\n", self.text))
-
 
 def parse_text(text: str, stated: Header | None = None) -> StampedText:
     """`stated` is what the file says elsewhere of this text, as an OHMS record does."""
@@ -210,22 +206,23 @@ def is_timed(parsed: StampedText) -> bool:
         return False
     unmistakable = stamps[0].is_unmistakable or stamps[-1].is_unmistakable
     opens = stamps[0].start <= LATEST_OPENING or (counts[0] > SLOWEST_PACE * stamps[0].start and stamps[0].bracketed)
+    pace = sum(counts[1:-1]) / max(1.0, sum(step for step in steps if step > 0))
+    keeps_pace = pace >= SLOWEST_PACE / 2
     if parsed.attributed:
         returns = len(set(parsed.speakers)) < len(parsed.speakers)
-        has_seconds = stamps[0].written.count(":") > 1
         speaks = any(SENTENCE_END.search(text) for _, text in parsed.pieces) or not parsed.text.isascii() or returns
-        return unmistakable or (speaks and (opens or (parsed.stamps_name_speakers and (returns or has_seconds))))
+        heads_turns = parsed.stamps_name_speakers and (returns or keeps_pace or stamps[0].written.count(":") > 1)
+        return unmistakable or (speaks and (opens or heads_turns or stamps[0].written[0] == "["))
     if counts[0] > FASTEST_PACE * (stamps[0].start + 1) or not (unmistakable or (opens and steps)):
         return False
     if counts[0] and not opens and not parsed.header.people():  # as when an article cites the times of a tape
         return False
     if stamps[0].end is not None and unmistakable:
         return True
-    pace = sum(counts[1:-1]) / max(1.0, sum(step for step in steps if step > 0))
     sentences = sum(bool(re.search(r"[^\W\d][.!?。！？؟।]", text)) for _, text in parsed.pieces)
     if not steps:  # one time may be a citation, so it must open the text or stand under a transcript's header
         return bool(sentences) and (not counts[0] or bool(parsed.header.people()))
-    return pace >= SLOWEST_PACE / 2 or (unmistakable and 2 * sentences >= len(stamps))
+    return keeps_pace or (unmistakable and 2 * sentences >= len(stamps))
 
 
 def timed_runs(pieces: Sequence[tuple[Stamp | None, str]]) -> list[Run]:

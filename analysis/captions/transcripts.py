@@ -47,7 +47,7 @@ def holds_transcript(path: Path) -> bool:
         if suffix == ".xml":
             return is_ttml(opening) or bool(OHMS_SIGN.search(opening) and read_written(path))
         if suffix == ".tsv":
-            return "text" in opening.partition("\n")[0].lower() and bool(read_written(path))
+            return "text" in opening.lower() and bool(read_written(path))
         if suffix not in CONTAINER_SUFFIXES and not re.search(
             rb"\d[:;]\d|\ds? ?-+>|TOP\|", read_bytes(path).replace(b"\0", b"")
         ):

@@ -82,9 +82,11 @@ def _document(paragraphs: list[str], metadata: Metadata, identifier: str = "") -
 def _read_plain(text: str) -> tuple[list[str], dict[str, str]]:
     from analysis.captions.stamped_text import parse_text
 
-    if (interview := parse_text(text)).attributed and interview.header.people():
-        return interview.paragraphs(), interview.header.named_fields()
     paragraphs = paragraphs_of(unbroken(re.sub(r"(?m)^[ \t]*[-=_*]{3,}[ \t]*$", "", text)))
+    if (interview := parse_text(text)).attributed and interview.header.people():
+        fields = interview.header.named_fields()
+        is_titled = paragraphs[0].casefold() == fields.get("Title", "").casefold()
+        return paragraphs[is_titled:], {name: value for name, value in fields.items() if name != "Description"}
     if len(paragraphs) > 1 and len(paragraphs[0].split()) <= MAX_TITLE_WORDS and paragraphs[0][-1] not in ".,:;!。":
         return paragraphs[1:], {"title": truecase_text(paragraphs[0], language_of(text))}
     return paragraphs, {}

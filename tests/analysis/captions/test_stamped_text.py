@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from analysis.captions.formats import is_captions
 from analysis.captions.read import read_captions, read_script, stated_details
+from analysis.documents.plain_text import paragraphs_of
 from analysis.documents.readers import read_documents
 from analysis.timeline import Origin, clock, join_words
 from tests.transcripts import ANSWER, ASKED, said_by, saved
@@ -37,6 +38,7 @@ LAYOUTS = {
     "seconds": "[2.00s -> 5.00s] {a}: {q}\n[9.00s -> 13.00s] {b}: {r}\n",
     "numbered tapes": "01-00:00:02\n{a}: {q}\n\n01-00:00:09\n{b}:\n{r}\n",
     "a table": "No.\tStart\tEnd\tSpeaker\tText\n1\t00:00:02\t00:00:05\t{a}\t{q}\n2\t00:00:09\t00:00:13\t{b}\t{r}\n",
+    "bars": "00:00:02 - 00:00:05 | {a} | {q}\n00:00:09 - 00:00:13 | {b} | {r}\n",
     "the name first": "Speaker\tTime\tText\n{a}\t00:00:02\t{q}\n{b}\t00:00:09\t{r}\n",
     "names in brackets": "[0:02] [{a}] {q}\n[0:09] [{b}] {r}\n",
 }
@@ -147,6 +149,24 @@ def test_captions_that_were_saved_with_the_time_of_day_count_from_the_first(tmp_
     assert [word.start for word in read_captions(saved(tmp_path / "a.txt", text)).words] == [0, 7]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Helen Marsh  12:04\nMeet me at 10:30\n\nTom Okafor  12:09\nYes.\n\nHelen Marsh  12:12\nGood.\n",
+        "00:12:04 Helen Marsh Meet me at 10:30\n00:12:09 Tom Okafor Yes.\n00:12:12 Helen Marsh Good.\n",
+        "Interview with Tom Okafor\nInterviewed by Helen Marsh\n\nQ. Meet me at 10:30\nA. [12:09] Yes.\nQ. Good.\n",
+    ],
+)
+def test_an_extract_may_start_late_and_a_turn_may_end_with_a_time(tmp_path, text):
+    transcript = read_captions(saved(tmp_path / "a.txt", text))
+    assert said_by(transcript) == [
+        ("Helen Marsh", "Meet me at 10:30"),
+        ("Tom Okafor", "Yes."),
+        ("Helen Marsh", "Good."),
+    ]
+    assert transcript.marks[1].at == 729
+
+
 def test_a_mistyped_stamp_moves_no_word(tmp_path):
     text = "[00:00:10] One.\n[00:50:20] Two.\n[00:00:30] Three.\n[00:00:04] Four.\n[00:00:50] Five.\n[00:01:00] Six.\n"
     text += "[00:01:10] Seven.\n[00:01:20] Eight.\n"
@@ -160,7 +180,7 @@ def test_an_untimed_interview_is_a_script_beside_media_and_a_story_alone(tmp_pat
     script, (story,) = read_script(path), read_documents(path)
     assert not is_captions(path) and script.words[0].origin == Origin.SCRIPT
     assert said_by(script) == [("Marsh", ASKED), ("Tom Okafor", ANSWER)]
-    assert (story.metadata.date, story.text) == ("1987-06-03", f"MARSH: {ASKED}\nTom Okafor: {ANSWER}")
+    assert (story.metadata.date, story.text) == ("1987-06-03", "\n".join(paragraphs_of(text)))
 
 
 @pytest.mark.parametrize(
@@ -194,6 +214,12 @@ def test_a_text_that_only_mentions_times_stays_a_story_with_all_its_words(tmp_pa
 def test_a_script_that_ends_with_its_source_keeps_its_words(tmp_path):
     path = saved(tmp_path / "a.txt", f"{ASKED}\n\n{ANSWER}\n\nSource: the council\n")
     assert join_words(read_script(path).words).startswith(ASKED) and not stated_details(path).source
+
+
+def test_names_that_head_the_turns_of_an_untimed_script_are_its_speakers(tmp_path):
+    turns = [("Helen Marsh", ASKED), ("Speaker 2", ANSWER)] * 2
+    path = saved(tmp_path / "a.txt", "".join(f"{name}\n{text}\n\n" for name, text in turns))
+    assert said_by(read_script(path)) == turns
 
 
 def test_a_meeting_s_chat_is_no_transcript(tmp_path):

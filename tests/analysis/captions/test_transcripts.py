@@ -130,6 +130,7 @@ def test_a_recogniser_s_words_keep_their_times_confidences_and_speakers(tmp_path
     ("name", "content"),
     [
         ("a.tsv", "start\tend\ttext\n1000\t3000\tWho built\n4000\t5000\tit?\n"),
+        ("a.tsv", 'Tides\n\n"start"\t"text"\t\n"1,000"\t"Who"\t\n""\t"built"\t\n"4,000"\t"it?"\t\n'),
         ("a.tsv", "Start time\tEnd time\tText\n1.0\t3.0\tWho built\n4.0\t5.0\tit?\n"),
         ("a.json", {"chunks": [{"timestamp": [1, 3], "text": "Who built"}, {"timestamp": [4, None], "text": "it?"}]}),
         ("a.json", {"segments": [{"startTime": 1, "body": "Who built"}, {"startTime": 4, "body": "it?"}]}),
