@@ -211,7 +211,7 @@ class TranscriptMerger:
             shown, other = written, []
         elif written and (self._keeps_times or self._could_be_said(written, spoken, interval)):
             if not (spoken and self._prefers_speech(written, spoken)):
-                shown, other = written, spoken
+                shown, other = written, _spread_over(spoken, written) if spoken and self._keeps_times else spoken
         elif not self._timed and unrecognised > MAX_UNSPOKEN_WORDS:
             other = []
         for step, at in enumerate(indices):

@@ -186,3 +186,4 @@ def test_measured_words_keep_their_confidences_and_their_times_unless_those_are_
     best = best_transcript(heard, written)
     assert [word.start for word in best.words] == [word.start for word in (written if kept else heard).words]
     assert join_words(best.words) == f"{FIRST} {SECOND}" and {word.confidence for word in best.words} == {0.3}
+    assert [word[1:3] for word in best.alternatives] == [word[1:3] for word in best.words if word.text == "engine"]
