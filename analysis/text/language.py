@@ -1,25 +1,61 @@
 """Identifies the language of a text, and turns the name of a language into its code."""
 
 import re
+from collections import Counter
+from functools import cache
+from typing import Any
 from unicodedata import normalize
 
-import pycld2
+SAMPLES = 12  # spread over a long text
+SAMPLE_CHARACTERS = 400
+MIN_CONFIDENCE = 0.4  # benchmarks/languages.py chose it
 
-SAMPLE_CHARACTERS = 20_000
-_REFUSED_BY_DETECTOR = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff\U00010000-\U0010ffff]")
-_CODE_OF_NAME = {name.casefold(): code for name, code in pycld2.LANGUAGES if name in pycld2.DETECTED_LANGUAGES}
-_CODE_OF_NAME |= {"mandarin": "zh", "farsi": "fa", "español": "es", "français": "fr", "deutsch": "de"}
-_MODERN_CODES = {"iw": "he", "jw": "jv", "nb": "no", "fil": "tl", "zh-Hant": "zh"}
-_KNOWN_CODES = {_MODERN_CODES.get(code, code) for code in _CODE_OF_NAME.values()}
+_NAMES = """
+    aa Afar, ab Abkhazian, af Afrikaans, ak Akan, am Amharic, ar Arabic, as Assamese, ay Aymara, az Azerbaijani,
+    ba Bashkir, be Belarusian, bg Bulgarian, bh Bihari, bi Bislama, bn Bengali, bo Tibetan, br Breton, bs Bosnian,
+    ca Catalan, co Corsican, cs Czech, cy Welsh, da Danish, de German/Deutsch, dv Dhivehi, dz Dzongkha, el Greek,
+    en English, eo Esperanto, es Spanish/Español, et Estonian, eu Basque, fa Persian/Farsi, fi Finnish, fj Fijian,
+    fo Faroese, fr French/Français, fy Frisian, ga Irish, gd Scottish Gaelic/Scots Gaelic, gl Galician, gn Guarani,
+    gu Gujarati, gv Manx, ha Hausa, he Hebrew, hi Hindi, hr Croatian, ht Haitian/Haitian Creole, hu Hungarian,
+    hy Armenian, ia Interlingua, id Indonesian, ie Interlingue, ig Igbo, ik Inupiaq/Inupiak, is Icelandic,
+    it Italian, iu Inuktitut, ja Japanese, jv Javanese, ka Georgian, kk Kazakh, kl Greenlandic, km Khmer,
+    kn Kannada, ko Korean, ks Kashmiri, ku Kurdish, ky Kyrgyz, la Latin, lb Luxembourgish, lg Ganda, ln Lingala,
+    lo Lao/Laothian, lt Lithuanian, lv Latvian, mg Malagasy, mi Maori, mk Macedonian, ml Malayalam, mn Mongolian,
+    mr Marathi, ms Malay, mt Maltese, my Burmese, na Nauru, ne Nepali, nl Dutch, nn Nynorsk, no Norwegian,
+    nr Ndebele, ny Nyanja, oc Occitan, om Oromo, or Odia/Oriya, pa Punjabi, pl Polish, ps Pashto, pt Portuguese,
+    qu Quechua, rm Romansh, rn Rundi, ro Romanian, ru Russian, rw Kinyarwanda, sa Sanskrit, sd Sindhi, sg Sango,
+    si Sinhala/Sinhalese, sk Slovak, sl Slovenian, sm Samoan, sn Shona, so Somali, sq Albanian, sr Serbian,
+    ss Swati, st Sesotho, su Sundanese, sv Swedish, sw Swahili, ta Tamil, te Telugu, tg Tajik, th Thai, ti Tigrinya,
+    tk Turkmen, tl Tagalog/Filipino, tn Tswana, to Tonga, tr Turkish, ts Tsonga, tt Tatar, ug Uyghur/Uighur,
+    uk Ukrainian, ur Urdu, uz Uzbek, ve Venda, vi Vietnamese, vo Volapuk, wo Wolof, xh Xhosa, yi Yiddish, yo Yoruba,
+    za Zhuang, zh Chinese/Mandarin, zu Zulu
+"""
+_NAMES_OF_CODE = dict(entry.split(maxsplit=1) for entry in _NAMES.strip().split(","))
+_CODE_OF_NAME = {name.casefold(): code for code, names in _NAMES_OF_CODE.items() for name in names.split("/")}
+_MODERN_CODES = {"iw": "he", "jw": "jv", "nb": "no", "fil": "tl"}
+_NO_LANGUAGE = "zxx"  # the identifier's class for numbers and markup
 
 
 def language_of(text: str) -> str:
     """Returns the ISO 639-1 code of most of the text, or an empty string when it is too short to tell."""
-    step = len(text) // SAMPLE_CHARACTERS + 1
-    sample = " ".join(text[at : at + 500] for at in range(0, len(text), 500 * step)) if step > 1 else text
-    reliable, _, ranked = pycld2.detect(_REFUSED_BY_DETECTOR.sub(" ", sample), isPlainText=True)
-    code = _MODERN_CODES.get(ranked[0][1], ranked[0][1])
-    return code if reliable and len(code) == 2 and code in _KNOWN_CODES else ""
+    step = max(SAMPLE_CHARACTERS, len(text) // SAMPLES + 1)
+    votes: Counter[str] = Counter()
+    # The identifier counts a repeated feature for little, so on a whole text a minority language would weigh too much.
+    for at in range(0, len(text), step):
+        sample = text[at : at + SAMPLE_CHARACTERS]
+        code, confidence = _identifier().classify(sample.lower())
+        if confidence >= MIN_CONFIDENCE and code != _NO_LANGUAGE:
+            votes[code] += len(sample)
+    return votes.most_common(1)[0][0] if votes else ""
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    identifier.set_languages([code for code in identifier.labels if code in _NAMES_OF_CODE or code == _NO_LANGUAGE])
+    return identifier
 
 
 def language_code(name: str) -> str:
@@ -32,4 +68,4 @@ def language_code(name: str) -> str:
     except ValueError:
         return ""
     code = _MODERN_CODES.get(code, code)
-    return code if len(code) == 2 and code in _KNOWN_CODES else ""
+    return code if code in _NAMES_OF_CODE else ""

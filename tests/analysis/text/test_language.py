@@ -2,6 +2,8 @@ import pytest
 
 from analysis.text.language import language_code, language_of
 
+SPANISH = "El alcalde explicó ayer que las obras del puente terminarán después del verano, aunque nadie lo cree. " * 9
+
 
 @pytest.mark.parametrize(
     ("text", "code"),
@@ -10,8 +12,11 @@ from analysis.text.language import language_code, language_of
         ("El barco salió del puerto al amanecer. " * 2000, "es"),
         ("渡輪在黎明時分離開了港口，船上沒有人受傷。", "zh"),
         ("12:30 …", ""),
+        ("", ""),
+        (">> Reporter: THE MAYOR SAID THAT THE BRIDGE WILL OPEN NEXT WEEK. " * 9, "en"),
+        ("The ferry left the port at dawn. " * 200 + SPANISH, "en"),
     ],
-    ids=["capitals", "long", "traditional", "no words"],
+    ids=["capitals", "long", "traditional", "no words", "empty", "mostly capitals", "mostly English"],
 )
 def test_a_texts_language_is_found(text, code):
     assert language_of(text) == code
