@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from piper import PiperVoice, SynthesisConfig
+from piper.phonemize_espeak import ESPEAK_DATA_DIR
 from scipy.signal import resample_poly
 
 from analysis.pretrained.catalogue import Model
 from analysis.pretrained.runtime import open_session
 from analysis.pretrained.store import converted
+from analysis.text.phonemes import short_data_path
 
 SAMPLE_RATE = 16_000  # Hz
 VOICES = {
@@ -29,7 +31,7 @@ def _load(voice: str) -> PiperVoice:
             (target / f"voice{suffix}").write_bytes((published / f"{VOICES[voice]}{suffix}").read_bytes())
 
     model = converted(Model("rhasspy/piper-voices", files=(f"{VOICES[voice]}.onnx*",)), voice, keep) / "voice.onnx"
-    piper = PiperVoice.load(model)
+    piper = PiperVoice.load(model, espeak_data_dir=short_data_path(ESPEAK_DATA_DIR))
     piper.session = open_session(model)
     return piper
 

@@ -1,11 +1,19 @@
 """Converts graphemes to phonemes (G2P), in one small alphabet for all languages: a letter for each phoneme."""
 
+import atexit
 import ctypes
 import re
+import shutil
+import tempfile
 import threading
 import unicodedata
 from collections.abc import Callable
 from functools import cache, lru_cache
+from pathlib import Path
+
+from analysis.errors import NewsreelError
+
+MAX_DATA_PATH = 120  # bytes; eSpeak has room for 160, with what it appends
 
 # Each letter stands for these IPA symbols. Finer differences are lost on recognisers and spellers alike.
 _IPA = {
@@ -81,6 +89,16 @@ def _epitran(language: str) -> Callable[[str], str]:
     return SimpleEpitran(EPITRAN_CODES[language]).transliterate
 
 
+def short_data_path(folder: Path) -> Path:
+    """Returns a path to eSpeak's data that it has room for, and that lasts as long as this process."""
+    if len(bytes(folder)) <= MAX_DATA_PATH:
+        return folder
+    link = Path(tempfile.mkdtemp(prefix="newsreel-", dir="/tmp"), "espeak")  # TMPDIR may be as long as the folder
+    link.symlink_to(folder)
+    atexit.register(shutil.rmtree, link.parent, ignore_errors=True)
+    return link
+
+
 class _Espeak:
     # These four are constants of the library's C interface.
     _RETRIEVAL = 2
@@ -94,8 +112,11 @@ class _Espeak:
 
         with self._lock:
             self._library = ctypes.CDLL(espeakng_loader.get_library_path())
-            data = espeakng_loader.get_data_path().encode()
-            self._library.espeak_Initialize(self._RETRIEVAL, 0, data, self._DO_NOT_EXIT)
+            data = short_data_path(Path(espeakng_loader.get_data_path()))
+            if (
+                self._library.espeak_Initialize(self._RETRIEVAL, 0, bytes(data), self._DO_NOT_EXIT) <= 0
+            ):  # its sample rate
+                raise NewsreelError(f"eSpeak NG cannot read its data in {data.resolve()}. Install Newsreel again.")
             self._library.espeak_TextToPhonemes.restype = ctypes.c_char_p
             self._voice = ""
 
