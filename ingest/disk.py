@@ -41,5 +41,6 @@ def scratch_folder() -> Iterator[Path]:
     """On the archive's own disk, so that a file moves from it into the archive without being copied."""
     parent = Path(tempfile.gettempdir()) if settings.READ_ONLY else settings.HOME / "tmp"
     parent.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=parent) as folder:
+    # NFS refuses to remove a folder while a file in it is open, which must not fail work that is done.
+    with tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as folder:
         yield Path(folder)

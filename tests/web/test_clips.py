@@ -1,9 +1,12 @@
 """Clips, reels, playlists and edit lists all get the same cut, and subtitles come in the languages that are offered."""
 
+import os
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
 from analysis.captions.write import to_srt, to_vtt
@@ -103,3 +106,18 @@ def test_no_control_character_reaches_a_file(bulletin):
         assert "The ferry left" in exports.export(bulletin, form)
     for write in (to_srt, to_vtt):
         assert write([Passage("one\x0ctwo\x1a\n\x00\nthree", 0, 1)]).endswith("\none two\nthree\n\n")
+
+
+def test_a_clip_is_sent_where_a_folder_with_an_open_file_cannot_be_removed(radio, archive, client, monkeypatch):
+    unlink, hidden = os.unlink, []
+
+    def unlink_as_nfs_does(name, *, dir_fd=None):
+        if any(file.path.endswith(str(name)) for file in psutil.Process().open_files()):
+            hidden.append(name)
+            return os.rename(name, Path(name).with_name(".nfs0001"), src_dir_fd=dir_fd, dst_dir_fd=dir_fd)
+        return unlink(name, dir_fd=dir_fd)
+
+    monkeypatch.setattr(os, "unlink", unlink_as_nfs_does)
+    response = client.get(f"/r/{radio.id}/clip.m4a?start=1&end=3")
+    assert len(response.getvalue()) == int(response["Content-Length"]) > 1000
+    assert hidden == [] and list((archive / "tmp").iterdir()) == []

@@ -1,6 +1,7 @@
 """Clips, skims and reels, cut from the originals on request."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from threading import BoundedSemaphore
 
 from django.http import FileResponse, HttpRequest
@@ -20,6 +21,16 @@ _BYTES_A_SECOND = 500_000  # of a rendered file, generously
 _RENDERING = BoundedSemaphore(2)  # more would starve the pages of processor time and of threads
 
 
+class _ScratchResponse(FileResponse):
+    """Keeps its file's folder until the file is sent and closed, since NFS cannot remove the folder before that."""
+
+    scratch: ExitStack
+
+    def close(self) -> None:
+        with self.scratch:
+            super().close()
+
+
 @page
 def clip(request: HttpRequest, recording_id: str, form: str) -> FileResponse:
     recording, span = find_recording(recording_id), parse_parameters(request, TimeRange).span()
@@ -36,13 +47,14 @@ def rendered(pieces: Sequence[tuple[Recording, Span]], stem: str, form: str) -> 
     if not _RENDERING.acquire(timeout=20):
         raise Unavailable("Other clips are being made just now. Try again in a minute.")
     try:
-        with scratch_folder() as folder:
-            target = folder / f"rendered.{form}"
+        with ExitStack() as scratch:
+            target = scratch.enter_context(scratch_folder()) / f"rendered.{form}"
             render_clips(pieces, target)
-            # The open file outlives its folder.
             content_type = "audio/mp4" if form == "m4a" else "video/mp4"
-            return FileResponse(
+            response = _ScratchResponse(
                 target.open("rb"), as_attachment=True, filename=file_name(stem, form), content_type=content_type
             )
+            response.scratch = scratch.pop_all()
+            return response
     finally:
         _RENDERING.release()
