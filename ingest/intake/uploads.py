@@ -110,7 +110,7 @@ def _received(chunks: Iterable[bytes], size: int) -> Iterator[tuple[Path, str]]:
 
 def clear_abandoned_uploads() -> None:
     """What a killed server left behind. An upload that is under way keeps its file's date fresh."""
-    for partial in settings.HOME.glob("tmp/*/upload"):
+    for partial in (*settings.HOME.glob("tmp/*/upload"), *settings.HOME.glob("tmp/*/rendered.*")):
         if time.time() - partial.stat().st_mtime > ABANDONED_AFTER:
             shutil.rmtree(partial.parent, ignore_errors=True)
 
