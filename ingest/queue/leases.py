@@ -34,8 +34,8 @@ class LeaseLost(BaseException):
 
 
 def _identity(process: psutil.Process) -> str:
-    # Process ids are reused, hence the start time. It counts from boot, so that setting the clock is harmless.
-    return f"{socket.gethostname()} {process.pid} {process.create_time() - psutil.boot_time():.2f}"
+    # Process ids are reused. psutil's hash covers the start time, in a form that setting the clock does not change.
+    return f"{socket.gethostname()} {process.pid} {hash(process)}"
 
 
 def _has_died(holder: str) -> bool:
