@@ -4,7 +4,9 @@ import logging
 import os
 
 from celery import current_app, shared_task
+from kombu.exceptions import OperationalError
 
+from analysis.errors import NewsreelError
 from ingest.disk import DiskFull
 from ingest.models import Phase
 from ingest.queue import leases
@@ -30,7 +32,10 @@ def work() -> None:
 def announce_work(queues: list[str]) -> None:
     """Keeps one message in each queue that has work. A lost or repeated message does no harm."""
     if busy := [queue for queue in queues if leases.ready(phases_of([queue])).exists()]:
-        with current_app.connection_for_write() as broker:
-            for queue in busy:
-                if not broker.default_channel.queue_declare(queue).message_count:
-                    work.apply_async(queue=queue, connection=broker)
+        try:
+            with current_app.connection_for_write() as broker:
+                for queue in busy:
+                    if not broker.default_channel.queue_declare(queue).message_count:
+                        work.apply_async(queue=queue, connection=broker)
+        except OperationalError as error:
+            raise NewsreelError(f"No job can start, because the broker cannot be used: {error}") from error
