@@ -20,8 +20,10 @@ _COUNT = Form("0*[1-9][0-9]*", "a whole number above 0")
 _NUMBER = Form(r"[0-9]+(\.[0-9]+)?", "a number, such as 200 or 0.5")
 _OFF = ("", "0", "no", "off", "false")
 _SWITCH = Form("|".join((*_OFF, "1", "yes", "on", "true")), "1 or 0")
-_POSTGRES = Form("postgres(ql)?://.*", "an address such as postgres://USER:PASSWORD@HOST/DATABASE")
-_REDIS = Form("rediss?://.*", "an address such as redis://HOST")
+_ADDRESS = r"://(?![^@/?#:[]*:(?![0-9]+/)[^@/?#]*[/?#].*@).*"  # not one whose password would end it early
+_ESCAPES = "with %2F, %3F and %23 for /, ? and # in a password"
+_POSTGRES = Form(f"postgres(ql)?{_ADDRESS}", f"an address such as postgres://USER:PASSWORD@HOST/DATABASE, {_ESCAPES}")
+_REDIS = Form(f"rediss?{_ADDRESS}", f"an address such as redis://HOST, {_ESCAPES}")
 
 
 class Option(NamedTuple):
@@ -64,4 +66,4 @@ def check_options() -> None:
             raise NewsreelError(f"The setting {name} must be {form.wording}.")
     for name, library in (("DATABASE_URL", "psycopg"), ("NEWSREEL_BROKER_URL", "redis")):
         if option(name) and not find_spec(library):
-            raise NewsreelError(f'{name} needs the `servers` extra. In a checkout: pip install ".[servers]"')
+            raise NewsreelError(f"{name} needs the `servers` extra. In a checkout: make install EXTRAS=servers")

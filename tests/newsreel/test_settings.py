@@ -27,7 +27,16 @@ def test_the_models_need_no_new_migration(tmp_path):
     assert newsreel(tmp_path, "django", "makemigrations", "--check", "--skip-checks").returncode == 0
 
 
-@pytest.mark.parametrize("variable", ["NEWSREEL_JOBS=two", "NEWSREEL_MAX_UPLOAD_GB=2GB", "DATABASE_URL=db:secret@host"])
+@pytest.mark.parametrize(
+    "variable",
+    [
+        "NEWSREEL_JOBS=two",
+        "NEWSREEL_MAX_UPLOAD_GB=2GB",
+        "DATABASE_URL=db:secret@host",
+        "DATABASE_URL=postgres://ana:sec/ret@localhost/news",
+        "NEWSREEL_BROKER_URL=redis://:sec#ret@localhost",
+    ],
+)
 def test_a_mistyped_setting_is_named_and_its_value_is_not(tmp_path, variable):
     name, value = variable.split("=")
     run = newsreel(tmp_path, "export", **{name: value})
