@@ -4,7 +4,8 @@ x-newsreel: &newsreel
   init: true
   restart: unless-stopped
   environment:
-    DATABASE_URL: postgres://newsreel:${POSTGRES_PASSWORD:?choose a password}@database/newsreel
+    DATABASE_URL: postgres://newsreel@database/newsreel
+    PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password}  # apart from the address, so that it may hold any character
     NEWSREEL_BROKER_URL: redis://broker
     NEWSREEL_HOSTS: ${NEWSREEL_HOSTS:-}
     NEWSREEL_HTTPS: ${NEWSREEL_HTTPS:-}
@@ -12,7 +13,10 @@ x-newsreel: &newsreel
     - archive:/archive
     - index:/index
     - models:/models
-    - ${FOLDER:?name the folder to ingest}:/recordings:ro
+    - type: bind
+      source: ${FOLDER:?name the folder to ingest}
+      target: /recordings
+      read_only: true
   depends_on:
     database: {condition: service_healthy}
     broker: {condition: service_started}
