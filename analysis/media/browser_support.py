@@ -12,13 +12,13 @@ from analysis.media.packets import DamageLog, decode, read_packets
 from analysis.media.remux import is_broken
 
 _H264_PROFILES = ("Constrained Baseline", "Baseline", "Main", "High", "Constrained High")
+# Ogg is not among these, because Safari plays it only from 18.4.
 _CODECS_BY_CONTAINER = {
     "mov": {"h264", "aac"},
     "matroska": {"vp8", "vp9", "opus", "vorbis"},
     "mp3": {"mp3"},
     "wav": {"pcm_s16le", "pcm_s24le"},
     "flac": {"flac"},
-    "ogg": {"opus", "vorbis"},
 }
 _MIME_SUBTYPES = {"mov": "mp4", "matroska": "webm", "mp3": "mpeg", "wav": "wav", "flac": "flac", "ogg": "ogg"}
 _MATROSKA_CUES = b"\x1c\x53\xbb\x6b"
