@@ -26,7 +26,6 @@ def packet_sizes(path, kind):
         ("news.mp3", [Audio(SOUND, "libmp3lame", 44_100)], "audio/mpeg"),
         ("news.wav", [Audio(SOUND, "pcm_s16le")], "audio/wav"),
         ("news.flac", [Audio(SOUND, "flac")], "audio/flac"),
-        ("news.opus", [Audio(SOUND, "libopus")], "audio/ogg"),
     ],
 )
 def test_what_browsers_play_and_seek_is_left_alone(tmp_path, name, tracks, served_as):
@@ -51,6 +50,14 @@ def test_plain_h264_is_copied_not_encoded_again(tmp_path, name, audio, options):
     assert (packet_sizes(copy, "audio") == packet_sizes(path, "audio")) == (audio == "aac")
     assert copy.read_bytes().index(b"moov") < copy.read_bytes().index(b"mdat")
     assert make_playable(copy, probe(copy), tmp_path / "again") is None
+
+
+@pytest.mark.parametrize(("name", "codec"), [("news.opus", "libopus"), ("news.ogg", "vorbis"), ("news.oga", "flac")])
+def test_ogg_gets_a_copy_that_safari_plays(tmp_path, name, codec):
+    path = write_media(tmp_path / name, Audio(SOUND, codec, 48_000))
+    copy = make_playable(path, probe(path), tmp_path)
+    assert (copy.name, probe(copy).sound_tracks[0].codec) == ("playable.m4a", "aac")
+    assert probe(copy).duration == approx(2, abs=0.05)
 
 
 def test_a_webm_without_a_length_gets_one(tmp_path):
