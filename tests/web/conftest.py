@@ -1,3 +1,4 @@
+import os
 import shutil
 import sqlite3
 import threading
@@ -113,10 +114,21 @@ def sample(saved_sample, archive):
     return Recording.objects.get()
 
 
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("firefox"):
+        metafunc.parametrize("browser", ["chromium", "firefox"], indirect=True)
+
+
 @pytest.fixture(scope="package")
-def browser(tmp_path_factory):
+def playwright():
     from playwright.sync_api import sync_playwright
 
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="package")
+def chromium(playwright, tmp_path_factory):
     quiet = np.zeros(8000, np.float32)
     speech = Audio(np.concatenate([quiet, say(SPOKEN_QUERY), *[quiet] * 8]), "pcm_s16le")
     voice = write_media(tmp_path_factory.mktemp("microphone") / "voice.wav", speech)
@@ -125,9 +137,27 @@ def browser(tmp_path_factory):
         f"--use-file-for-fake-audio-capture={voice}%noloop",
         "--autoplay-policy=no-user-gesture-required",
     ]
-    with sync_playwright() as playwright:
-        # Playwright's own Chromium is used where the system has none.
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+    # Playwright's own Chromium is used where the system has none.
+    return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+
+
+@pytest.fixture(scope="package")
+def firefox(playwright):
+    """The system's own Firefox, which Playwright drives through WebDriver BiDi."""
+    program = shutil.which("firefox-esr")
+    if not program and not os.environ.get("CI"):
+        pytest.skip("needs firefox-esr")
+    preferences = {
+        "media.autoplay.default": 0,
+        "dom.events.testing.asyncClipboard": True,
+        "browser.sessionhistory.max_total_viewers": 0,  # Playwright waits for a load that a cached page never has
+    }
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=program, firefox_user_prefs=preferences)
+
+
+@pytest.fixture
+def browser(request):
+    return request.getfixturevalue(getattr(request, "param", "chromium"))
 
 
 @pytest.fixture
@@ -147,7 +177,8 @@ def site(archive):
 def page(browser, site):
     """Every browser test also checks that the console stays clean, and that nothing loads from another host."""
     context = browser.new_context(base_url=site, viewport={"width": 1360, "height": 900})
-    context.grant_permissions(["microphone", "clipboard-read", "clipboard-write"])
+    if browser.browser_type.name == "chromium":
+        context.grant_permissions(["microphone", "clipboard-read", "clipboard-write"])
     page = context.new_page()
     page.faults = []
     page.on("console", lambda line: line.type in ("error", "warning") and page.faults.append(line.text))
@@ -155,4 +186,5 @@ def page(browser, site):
     page.on("request", lambda sent: sent.url.startswith((site, "blob:", "data:")) or page.faults.append(sent.url))
     yield page
     context.close()
-    assert page.faults == []
+    # Firefox calls it an error to leave a page that is still importing. Chromium catches the broken imports.
+    assert [fault for fault in page.faults if not fault.startswith("error loading dynamically imported")] == []

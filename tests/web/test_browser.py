@@ -1,4 +1,4 @@
-"""The site in Chromium, on the sample as the real pipeline analyses it."""
+"""The site in Chromium, and its main journeys in Firefox too, on the sample as the real pipeline analyses it."""
 
 import re
 
@@ -67,6 +67,7 @@ def downloaded(page, action):
     return download.value.path()
 
 
+@pytest.mark.firefox
 def test_a_typed_query_is_completed_and_its_result_plays_from_the_hit(sample, page):
     page.goto("/")
     expect(page.locator(".front .card").nth(4)).to_be_visible()
@@ -134,6 +135,7 @@ def test_results_become_a_wall_a_briefing_a_chart_and_a_skim(sample, page):
     expect(second).to_have_attribute("aria-current", "true")
 
 
+@pytest.mark.firefox
 def test_the_player_is_worked_from_the_keyboard(sample, page):
     open_story(page, sample, BRIDGE.start + 1, "penguin")
     title = page.get_by_role("heading", level=1)
@@ -155,6 +157,7 @@ def test_the_player_is_worked_from_the_keyboard(sample, page):
     expect(title).not_to_have_text(bridge)  # playing on brings the next story
 
 
+@pytest.mark.firefox
 def test_words_are_corrected_from_the_keyboard_found_at_once_and_undone(sample, page):
     open_story(page, sample, PENGUIN.start + 2)
     before = word(page, "swimming").get_attribute("data-s")
@@ -236,6 +239,7 @@ def test_stories_and_speakers_are_edited(sample, page):
     expect(page.locator(".chapters a")).to_have_count(stories)
 
 
+@pytest.mark.firefox
 def test_selected_words_become_a_link_a_quotation_a_clip_and_a_reel(sample, page):
     open_story(page, sample, PENGUIN.start + 2)
     drag_over(page, "days", "swimming")
@@ -299,6 +303,7 @@ def test_a_still_finds_the_story_that_used_it(sample, page):
     expect(page.locator("#sought")).to_be_visible()
 
 
+@pytest.mark.firefox
 def test_an_empty_archive_takes_uploads_and_offers_the_sample(page, tmp_path):
     text = stories_file(tmp_path / "wire.jsonl", {"title": "Tide tables", "text": "The tide will be high at noon."})
     (tmp_path / "fake.mp4").write_text("This is no video.")
