@@ -8,7 +8,9 @@ from unicodedata import normalize
 
 SAMPLES = 12  # spread over a long text
 SAMPLE_CHARACTERS = 400
-MIN_CONFIDENCE = 0.4  # benchmarks/languages.py chose it
+# benchmarks/languages.py chose these two. English needs less, since a text of no known language is treated as English.
+MIN_CONFIDENCE = 0.5
+MIN_ENGLISH_CONFIDENCE = 0.1
 
 _NAMES = """
     aa Afar, ab Abkhazian, af Afrikaans, ak Akan, am Amharic, ar Arabic, as Assamese, ay Aymara, az Azerbaijani,
@@ -42,9 +44,9 @@ def language_of(text: str) -> str:
     votes: Counter[str] = Counter()
     # The identifier counts a repeated feature for little, so on a whole text a minority language would weigh too much.
     for at in range(0, len(text), step):
-        sample = text[at : at + SAMPLE_CHARACTERS]
+        sample = " ".join(text[at : at + SAMPLE_CHARACTERS].split())
         code, confidence = _identifier().classify(sample.lower())
-        if confidence >= MIN_CONFIDENCE and code != _NO_LANGUAGE:
+        if confidence >= (MIN_ENGLISH_CONFIDENCE if code == "en" else MIN_CONFIDENCE) and code != _NO_LANGUAGE:
             votes[code] += len(sample)
     return votes.most_common(1)[0][0] if votes else ""
 
