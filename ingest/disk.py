@@ -38,7 +38,7 @@ def is_full_disk(error: BaseException | None) -> bool:
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """On the archive's own disk, so that a file moves from it into the archive without being copied."""
+    """Yields a folder on the archive's own disk, so that a file moves into the archive without being copied."""
     parent = Path(tempfile.gettempdir()) if settings.READ_ONLY else settings.HOME / "tmp"
     parent.mkdir(exist_ok=True)
     # NFS refuses to remove a folder while a file in it is open, which must not fail work that is done.

@@ -37,7 +37,7 @@ class ListedRow(NamedTuple):
 
 
 def inventory(recordings: QuerySet[Recording], folders: bool = True) -> Iterator[list[object]]:
-    """A heading, and a row for each. Without `folders`, a path is the file's name alone."""
+    """Yields a heading, and a row for each recording. Without `folders`, a path is the file's name alone."""
     own = [name for name in own_columns(recordings) if name.casefold() not in ("path", *DETAILS)]
     yield ["path", *DETAILS, *own, *_FACTS]
     lacking = Original.lacking_a_part()
@@ -64,14 +64,14 @@ def inventory(recordings: QuerySet[Recording], folders: bool = True) -> Iterator
 
 
 def offline_originals() -> list[str]:
-    """The checksums of those that have recordings, and no copy where it was last seen."""
+    """Returns the checksums of those that have recordings, and no copy where it was last seen."""
     used = Original.objects.filter(pk__in=Recording.objects.values("original")).prefetch_related("copies")
     lacking = Original.lacking_a_part()
     return [each.pk for each in used.iterator(chunk_size=500) if each.path() is None or each.pk in lacking]
 
 
 def own_columns(recordings: QuerySet[Recording]) -> list[str]:
-    """Those of the user's catalogue."""
+    """Returns the columns of the user's own catalogue."""
     return sorted(
         {name for extra in recordings.order_by().values_list("extra", flat=True).iterator() for name in extra}
     )
@@ -98,5 +98,5 @@ def is_fact(column: str) -> bool:
 
 
 def stated(row: Metadata) -> Metadata:
-    """What a catalogue's row says of a recording, without the columns that only an inventory has."""
+    """Returns what a catalogue's row says of a recording, without the columns that only an inventory has."""
     return replace(row, extra={name: value for name, value in row.extra.items() if name.casefold() not in _FACTS})

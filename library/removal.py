@@ -63,7 +63,7 @@ def _postpone(contribution: Contribution, by: Seconds) -> None:
 
 
 def _withdraw(recordings: QuerySet[Recording]) -> None:
-    """Call inside a transaction."""
+    """Call this inside a transaction."""
     announce(Story.objects.filter(recording__in=recordings).values_list("id", flat=True))
     for recording in recordings.exclude(kind=Recording.Kind.TEXT):
         transaction.on_commit(partial(shutil.rmtree, recording.folder, ignore_errors=True))

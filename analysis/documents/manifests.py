@@ -64,7 +64,7 @@ class _Manifest:
 
 
 def read_manifest(path: Path, problems: list[str] | None = None, notes: list[str] | None = None) -> dict[str, Metadata]:
-    """Metadata by path, relative to the manifest's folder. A bad row or date is a problem, and the rest is read.
+    """Returns details by path, relative to the manifest. A bad row or date is a problem, and the rest is read.
 
     `notes` gets a sentence on columns that were not used as they may have been meant, which is no fault.
     """
@@ -94,7 +94,7 @@ def read_manifest(path: Path, problems: list[str] | None = None, notes: list[str
 
 
 def is_manifest(path: Path) -> bool:
-    """A table with a column of paths, one that is named as a manifest would be, or a download's `.info.json`."""
+    """A manifest is a table with a column of paths or a telling name, or a download's `.info.json`."""
     if path.suffix.lower() not in MANIFEST_SUFFIXES or path.name.startswith(_LOCK_PREFIX) or is_by_product(path):
         return False
     return _manifest(path).recognised
@@ -106,7 +106,7 @@ def described_names(path: Path) -> str:
 
 
 def manifest_problems(path: Path) -> list[str]:
-    """What could not be read in a manifest, and its rows that match no file."""
+    """Returns what could not be read in a manifest, and its rows that match no file."""
     manifest = _manifest(path)
     if is_info(path) or not manifest.rows:  # A downloader writes its notes before the file.
         return manifest.problems
@@ -123,7 +123,7 @@ def manifest_notes(path: Path) -> list[str]:
 
 
 def metadata_for(path: Path, root: Path) -> Metadata:
-    """What the manifests from the file's own folder up to `root` say of it. Costs a few `stat` calls.
+    """Returns what the manifests from the file's own folder up to `root` say of it. It costs a few `stat` calls.
 
     Rows for the file come before rows for its folders, and nearer manifests before farther ones. What people wrote
     comes before what a downloader did, but a folder's title or date gives way to a download's own.
@@ -221,7 +221,7 @@ def _cached_manifest(path: Path, stamp: tuple[int, int]) -> _Manifest:
 
 
 def _relative(written: str, folder: Path) -> str:
-    """One spelling for a path, whichever system it was typed on."""
+    """Returns one spelling for a path, whichever system it was typed on."""
     if Path(written).is_absolute() and Path(written).is_relative_to(folder.absolute()):
         written = os.path.relpath(written, folder)
     tidy = " ".join(normalize("NFC", written).split()).replace("\\", "/")

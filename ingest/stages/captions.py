@@ -159,7 +159,7 @@ MATCHES = RecordingStage(
 )
 TRANSCRIPT = RecordingStage(
     result=results.TRANSCRIPT,
-    version=1,
+    version=2,
     label="Aligning captions",
     subject="transcripts",
     cost=0.0002,

@@ -52,6 +52,12 @@ def _playable(context: RecordingContext) -> str:
     return copy.name if copy else ""
 
 
+def _ogg_or_nothing(recording: Recording) -> str | None:
+    """Release 0.1.0 made no copy of Ogg. Raising the stage's version would transcode all other media again."""
+    info = results.MEDIA.of(recording)
+    return "ogg" if info and info.container == "ogg" else None
+
+
 def _waveform(context: RecordingContext) -> list[int]:
     from analysis.media.waveform import waveform
 
@@ -92,6 +98,7 @@ PLAYABLE = RecordingStage(
     needs=(results.MEDIA,),
     kinds=MEDIA_KINDS,
     compute=_playable,
+    config_key=_ogg_or_nothing,
     files=lambda folder, name: [folder / name] if name else [],
     reads_original=True,
 )

@@ -47,7 +47,7 @@ TURNS = RecordingStage(
 )
 VOICES = RecordingStage(
     result=results.VOICES,
-    version=1,
+    version=2,
     label="Naming speakers",
     subject="speakers' names",
     cost=0.00005,

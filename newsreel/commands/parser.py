@@ -37,7 +37,7 @@ def parser() -> ArgumentParser:
         prog="newsreel",
         description="Turns news video, radio and text into a searchable archive of stories.",
         epilog="settings, as environment variables:\n"
-        + "\n".join(f"  {name:25}{o.help}" for name, o in OPTIONS.items()),
+        + "\n".join(f"  {name:27}{o.help}" for name, o in OPTIONS.items()),
         formatter_class=RawDescriptionHelpFormatter,
     )
     commands = main_parser.add_subparsers(title="commands", dest="command", required=True, metavar="COMMAND")

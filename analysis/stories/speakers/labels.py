@@ -22,7 +22,7 @@ def role_of(label: str) -> Role:
 
 
 def marked_turns(evidence: Evidence) -> Iterator[tuple[Turn, str]]:
-    """Each with its label. A bare `>>` does not say who speaks, so it starts a speaker of its own."""
+    """Returns each turn with its label. A bare `>>` does not say who speaks, so it starts a speaker of its own."""
     labels: dict[float, str] = {}
     for kind, at, name in sorted(evidence.transcript.marks, key=lambda mark: mark.at):
         if kind != "paragraph":

@@ -125,7 +125,7 @@ def _in_title_case(line: str) -> str:
 
 
 def agreed_name(clues: Sequence[NameClue]) -> str:
-    """The name that has over twice the support of all others together, in its most trusted spelling."""
+    """Returns the name that has over twice the support of all others together, in its most trusted spelling."""
     support: Counter[str] = Counter()
     uses = Counter(clue.name for clue in clues)
     for clue in sorted(clues, key=lambda clue: (-clue.weight, -uses[clue.name])):

@@ -40,7 +40,7 @@ def _returns(own: Sequence[Speech]) -> int:
 
 
 def _own_role(speeches: Sequence[Speech], places: Sequence[int], clues: Sequence[NameClue]) -> Role:
-    """What a speaker's own behaviour shows. `places` are the indices of their speeches."""
+    """Returns what a speaker's own behaviour shows. `places` are the indices of their speeches."""
     own = [speeches[index] for index in places]
     seconds = sum(speech.seconds for speech in own)
     stated: Counter[Role] = Counter()
