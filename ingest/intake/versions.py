@@ -1,9 +1,12 @@
 """Makes one recording of the files of one transcript, where they have no media."""
 
+from contextlib import suppress
+
 from django.db.models import QuerySet
 
 from analysis.captions.sidecars import is_written, namesakes_of
 from analysis.captions.versions import Version, best_of
+from analysis.documents.plain_text import UnreadableText
 from ingest.queue.leases import Lease
 from library import results
 from library.models import Copy, Original, Recording
@@ -42,7 +45,12 @@ def _recordings_beside(file: Original) -> QuerySet[Recording]:
 
 
 def _version_of(recording: Recording) -> Version[Recording] | None:
+    from analysis.captions.read import read_script
+
     path, transcript = recording.original.path(), results.TRANSCRIPT.of(recording)
     if not (path and transcript) or recording.original.recordings.count() > 1:  # a part is no version of a whole
         return None
+    if not recording.timed:  # as a story, it has its speakers' labels among its words, and its first line as a title
+        with suppress(UnreadableText):
+            transcript = read_script(path)
     return Version(recording, transcript, path.stat().st_mtime, recording.original.size)

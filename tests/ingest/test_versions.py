@@ -98,3 +98,13 @@ def test_a_loosely_named_transcript_joins_once_it_is_heard_to_be_all_of_the_spee
     work(*SEARCHABLE)
     media.refresh_from_db()
     assert sorted(found("ferry")) == ["talk hour.srt", "talk.flac"] and not media.notices
+
+
+@pytest.mark.parametrize("opening", ["", "[SPEAKER_00]: "])
+def test_a_recogniser_s_plain_text_is_a_version_despite_its_labels_and_a_first_line_like_a_title(
+    archive, tmp_path, opening
+):
+    lines = ["The ferry left the harbour at dawn", "Police say that nobody", "was hurt in the storm."]
+    plain(tmp_path / "talk.txt", "".join(f"{opening}{line}\n" for line in lines))
+    ingested(tmp_path / "talk.txt", captioned(tmp_path / "talk.srt"), phases=[Phase.READ])
+    assert found("ferry") == ["talk.srt"]
