@@ -2,8 +2,11 @@
 
 from analysis.pretrained.catalogue import VOICE_ENCODER
 from analysis.timeline import Prosody, Turn, Voices
+from ingest.models import Phase
 from ingest.stage import MEDIA_KINDS, TIMED_KINDS, ModelUse, RecordingContext, RecordingStage, sound_track
 from library import results
+
+_BEFORE_REFINING = (Phase.READ, Phase.RECOGNISE)
 
 
 def _turns(context: RecordingContext) -> list[Turn]:
@@ -13,10 +16,14 @@ def _turns(context: RecordingContext) -> list[Turn]:
     return [] if context.config is None else diarise(context.audio(), transcript.words, gaps=transcript.gaps)
 
 
-def _voices(context: RecordingContext) -> Voices:
+def _voices(context: RecordingContext) -> Voices | None:
+    """A transcript that names its speakers need not wait for the voices to be told apart."""
     from analysis.stories.speakers.identify import identify_speakers
 
-    return identify_speakers(context.evidence)
+    evidence, is_early = context.evidence, context.lease.job.phase in _BEFORE_REFINING
+    if is_early and not evidence.transcript.attributed and context.previous is None:
+        return None
+    return identify_speakers(evidence)
 
 
 def _prosody(context: RecordingContext) -> list[Prosody]:
@@ -53,6 +60,7 @@ VOICES = RecordingStage(
     cost=0.00005,
     needs=(results.MEDIA, results.TRANSCRIPT, results.TURNS, results.PICTURES),
     kinds=TIMED_KINDS,
+    phases=(*_BEFORE_REFINING, Phase.REFINE, Phase.UPGRADE),
     compute=_voices,
 )
 PROSODY = RecordingStage(

@@ -2,9 +2,12 @@
 
 import json
 
+from ingest.models import Phase
 from library.exports import export, recording_json
 from library.quotations import is_doubtful
 from library.utterances import utterances
+from search import indexer, service
+from search.results import SearchRequest
 from tests.bulletins import ingested
 from tests.transcripts import ANSWER, ASKED, saved
 
@@ -37,3 +40,9 @@ def test_speakers_and_doubts_are_published_and_an_export_reads_back_as_it_was(ar
     again = recording_json(ingested(saved(tmp_path / "elsewhere" / "copy.json", export(first, "json"))))
     assert again["id"] != exported["id"]
     assert all(again[name] == exported[name] for name in ("words", "turns", "language", "approximate"))
+
+
+def test_named_speakers_are_found_before_the_recording_is_refined(archive, tmp_path):
+    ingested(whisperx(tmp_path / "talk.json"), phases=[Phase.READ])
+    indexer.drain()
+    assert service.search(SearchRequest('speaker:"Helen Marsh"')).results
