@@ -1,6 +1,8 @@
 """Makes the recording of a media or caption file."""
 
 import os
+from collections.abc import Iterator
+from pathlib import Path
 
 from analysis.captions.formats import is_captions
 from analysis.captions.sidecars import sidecars_of
@@ -50,11 +52,13 @@ def enter_recording(original: Original, lease: Lease) -> None:
 
 
 def is_misread(original: Original) -> bool:
-    """Returns whether an upgrade has found that its recording lacks a part, or was recognised from other sound."""
+    """Returns whether an upgrade has found that its recording lacks a file, or was recognised from other sound."""
     recording = original.recordings.first() if original.kind == Original.Kind.MEDIA else None
     if not recording or not original.source():
         return False
     if whole_of(original) != original.parts() or _disc_name(original) not in ("", recording.name):
+        return True
+    if not all(Copy.objects.filter(location=Copy.location_of(path)).exists() for path, _ in _sidecars(original)):
         return True
     info, rows = results.MEDIA.of(recording), {row.name: row for row in recording.results.defer("json")}
     if not (info and info.sound_mix and (speech := rows.get(results.SPEECH.name))):
@@ -88,7 +92,13 @@ def becomes_captions(original: Original) -> bool:
 
 def _register_sidecars(media: Original) -> None:
     """Naming a media file is enough to take in the captions and scripts beside it."""
+    for path, root in _sidecars(media):
+        register(path, root)
+
+
+def _sidecars(media: Original) -> Iterator[tuple[Path, Path]]:
+    """Yields each with the root of the copy that it lies beside."""
     for copy in media.copies.all():
         for path in sidecars_of(copy.path):
             if path.is_file() and os.access(path, os.R_OK) and path.stat().st_size > 0:
-                register(path, Copy.path_of(copy.root))
+                yield path, Copy.path_of(copy.root)

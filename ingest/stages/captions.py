@@ -4,13 +4,14 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
-from analysis.captions.formats import is_captions
+from analysis.captions.formats import is_captions, is_telemetry
 from analysis.captions.versions import Version, best_first
 from analysis.errors import NewsreelError
 from analysis.media.teletext import teletext_notices
 from analysis.media.timecode import Timecode
 from analysis.timeline import Origin, Transcript
 from ingest.intake import pairing
+from ingest.intake.advice import advice_for
 from ingest.intake.provenance import is_cut_short
 from ingest.intake.trust import trusted_transcript
 from ingest.models import Phase
@@ -52,6 +53,9 @@ def _read(context: RecordingContext) -> list[Transcript]:
 
     recording, original = context.recording, context.recording.original
     if not recording.has_media:
+        if is_telemetry(path := path_of(original)):  # an earlier version took it in, and people may have added to it
+            context.notices.append(advice_for(path))
+            return []
         if Recording.objects.filter(original=original.replaces_id).exists():
             context.notices.append(_CUT_SHORT.format(original.name))
         captions, problems = _read_once(original)
@@ -121,6 +125,8 @@ def _align_captions(context: RecordingContext) -> Transcript | None:
     from analysis.captions.align import best_transcript
 
     candidates, speech = context.get(results.CAPTIONS) or [], context.get(results.SPEECH)
+    if not context.recording.has_media:
+        return next(iter(candidates), Transcript())
     if speech is None or not speech.words:
         return next(filter(_is_timed, candidates), speech)
     refusals, info = [], context.get(results.MEDIA)

@@ -1,5 +1,6 @@
 """Improvements reach what an archive already holds, and cost no more than they must."""
 
+import json
 from argparse import Namespace
 from dataclasses import replace
 from datetime import timedelta
@@ -17,7 +18,7 @@ from ingest.stage import ModelUse, StoryStage
 from ingest.upgrades import Upgrade
 from library import results
 from library.edits import corrections, notes
-from library.models import Story
+from library.models import Original, Story
 from library.results import StoryResultType
 from newsreel.commands.upgrading import upgrade
 from search import indexer, service
@@ -226,3 +227,29 @@ def test_what_needs_an_offline_file_waits_for_it_and_the_rest_is_upgraded(table,
     capsys.readouterr()
     assert not upgrade(Namespace(dry_run=False, keep_speech=False))
     assert capsys.readouterr().out == "The archive is up to date.\n"
+
+
+def test_a_camera_s_readings_that_were_once_taken_for_words_lose_them_and_keep_their_notes(table, tmp_path):
+    path = tmp_path / "flight.srt"
+    recording = ingested(captioned(path))
+    notes.add_note(recording, 2, "rooftop")
+    readings = (f"00:00:0{at},000 --> 00:00:0{at},900\nF/2.8, SS 320, ISO 100, GPS (8.6{at}, 47.5)" for at in range(9))
+    path.write_text("\n\n".join(readings))
+    recording.original.copies.update(modified_ns=path.stat().st_mtime_ns)
+    Original.objects.update(size=path.stat().st_size)
+    table.change("captions", version=99)
+    table.upgraded()
+    recording.refresh_from_db()
+    assert not results.TRANSCRIPT.of(recording).words and "camera's readings" in recording.notices[0]
+    assert recording.notes.get().text == "rooftop"
+
+
+def test_a_transcript_that_an_earlier_version_passed_over_joins_its_media(table, tmp_path, settings):
+    settings.SKIP_RECOGNITION = True
+    captioned(tmp_path / "news.srt")
+    media = ingested(spoken(tmp_path / "news.flac"), phases=[Phase.READ])
+    Job.objects.update(state=Job.State.DONE)
+    (tmp_path / "news.json").write_text(json.dumps({"segments": [{"start": 1, "end": 6, "text": FERRY}]}))
+    Upgrade(speech=False).queue()
+    work(Phase.READ, Phase.UPGRADE)
+    assert {alias.original.name for alias in media.sidecars()} == {"news.srt", "news.json"}
