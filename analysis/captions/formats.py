@@ -22,7 +22,7 @@ from analysis.captions.telemetry import are_readings
 from analysis.captions.timed_text import stl_cues, ttml_cues
 from analysis.captions.timestamps import parse_timestamp, with_milliseconds_padded
 from analysis.captions.written import Run
-from analysis.documents.containers import CONTAINER_SUFFIXES
+from analysis.documents.containers import CONTAINER_SUFFIXES, MARKDOWN_SUFFIXES
 from analysis.documents.plain_text import UnreadableText, read_bytes, read_start, read_text
 from analysis.documents.stamps import file_stamp
 from analysis.media.limits import MAX_HOURS
@@ -47,7 +47,8 @@ CAPTION_SUFFIXES = frozenset(
     }
 )
 SCRIPT_SUFFIXES = CONTAINER_SUFFIXES | {".txt"}
-TRANSCRIPT_SUFFIXES = SCRIPT_SUFFIXES | {".json", ".json3", ".tsv", ".xml"}  # whose content must be looked at
+# The content of these must be looked at.
+TRANSCRIPT_SUFFIXES = SCRIPT_SUFFIXES | MARKDOWN_SUFFIXES | {".json", ".json3", ".csv", ".tsv", ".xml"}
 FILES_KEPT = 100_000  # whose kind is remembered
 MAX_CUES = 100_000
 _LATEST = MAX_HOURS * 3600  # seconds

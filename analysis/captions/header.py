@@ -176,4 +176,5 @@ def _date_in(line: str) -> str:
 
 def _is_title(line: str) -> bool:
     is_sentence = line[-1] in ".,:;!。]"
-    return len(line.split()) <= MAX_TITLE_WORDS and not (is_sentence or _HEADING.fullmatch(line) or "•" in line)
+    has_cells = "•" in line or "\t" in line  # as the headings of a table's columns do
+    return len(line.split()) <= MAX_TITLE_WORDS and not (is_sentence or has_cells or _HEADING.fullmatch(line))

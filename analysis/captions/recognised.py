@@ -1,10 +1,11 @@
-"""Reads what speech recognisers and YouTube write as JSON or TSV: segments and words, with speakers and confidences."""
+"""Reads what recognisers and YouTube write as JSON or tables: segments and words, with speakers and confidences."""
 
 import math
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
+from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -12,9 +13,9 @@ from analysis.captions.labels import SENTENCE_END, speaker_name, with_speakers
 from analysis.captions.timestamps import parse_timecode
 from analysis.captions.written import VOICE_MARKER, Run, Written
 from analysis.documents.manifests import is_path_column
-from analysis.documents.metadata import Metadata, plain_name
+from analysis.documents.metadata import Metadata, field_of, plain_name
 from analysis.documents.plain_text import printable
-from analysis.documents.tables import MAX_ROWS_ABOVE_HEADER
+from analysis.documents.tables import MAX_ROWS_ABOVE_HEADER, HeaderRule, read_tables
 from analysis.text.language import language_code
 from analysis.timeline import UNSPACED, Seconds
 
@@ -27,6 +28,12 @@ _STARTS = ("start", "start_time", "startTime", "ts", "from")
 _ENDS = ("end", "end_time", "endTime", "end_ts", "to")
 _CONFIDENCES = ("probability", "confidence", "score", "p", "conf")
 _SPEAKERS = ("speaker", "speaker_label", "speaker_name", "speaker_id")
+_COLUMNS = {
+    **dict.fromkeys(("time", "timecode", "timestamp", "in", "begin"), "start"),
+    **dict.fromkeys(("transcript", "content", "dialogue"), "text"),
+    **dict.fromkeys(("speakername", "speakerlabel", "speakerid"), "speaker"),
+    "out": "end",
+}
 _WITHIN_WORD = re.compile(rf"[^\s{UNSPACED}]{{2}}")
 
 Record = Mapping[str, Any]
@@ -65,12 +72,34 @@ def read_table(text: str) -> Written | None:
     # Whisper quotes nothing, and its text may open with a quotation mark, so the `csv` module would misread it.
     table = [line.split("\t") for line in text.split("\n") if line.strip()]
     for at, header in enumerate(table[:MAX_ROWS_ABOVE_HEADER]):
-        names = [plain_name(name).removesuffix("time") or "start" * bool(name.strip()) for name in header]
-        if {"start", "text"} <= set(names):
+        if _is_timed(header):
+            names = list(map(_column, header))
             quoted = any(name.startswith('"') for name in header)
             cells = ([cell.strip('"').replace('""', '"') for cell in row] if quoted else row for row in table[at + 1 :])
             return _read_rows([dict(zip(names, row, strict=False)) for row in cells])
     return None
+
+
+def read_csv(path: Path, problems: list[str]) -> Written | None:
+    """Returns the transcript in a CSV file such as Premiere's. A list of stories with their details is a catalogue."""
+    for table in read_tables(path, HeaderRule(lambda names: (_is_timed(names),), _is_only_timed), problems):
+        if _is_only_timed(table.header.values()):
+            rows = [{_column(name): cell for name, cell in table.fields(row).items()} for row in table.rows]
+            return _read_rows(rows)
+    return None
+
+
+def _column(name: str) -> str:
+    plain = plain_name(name)
+    return _COLUMNS.get(plain) or _COLUMNS.get(plain.removesuffix("time")) or plain.removesuffix("time")
+
+
+def _is_timed(header: Collection[str]) -> bool:
+    return {"start", "text"} <= set(map(_column, header))
+
+
+def _is_only_timed(header: Collection[str]) -> bool:
+    return _is_timed(header) and all(field_of(name) in ("", "language") for name in header)
 
 
 def _read_rows(rows: Sequence[dict[str, str]]) -> Written | None:

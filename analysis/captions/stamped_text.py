@@ -37,6 +37,7 @@ _COLUMN = r"(?:#|no\.?|time ?(?:code|stamp)?|tc|start|end|in|out|speaker|name|te
 _NOT_SPOKEN = re.compile(
     r"\W{0,5}(?:transcri(?:bed|pt|ption) (?:by (?:https?://|[\w.]{1,30}\.(?:ai|com|io)\b)|ended after \d)"
     r"|this (?:editable )?transcript was (?:computer |automatically )?(?:generated|exported)"
+    r"|detecting language using |detected language[: ]"
     rf"|.{{1,80}} (?:started|stopped) transcription$|{_COLUMN}(?:\t{_COLUMN})+$|[-=_*]{{3,}}$"
     r"|(?:end|beginning|start) of (?:tape|side|part|session|file|audio|recording|interview|transcript)"
     r"[\w ,#]{0,30}\W*$)",

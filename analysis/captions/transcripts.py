@@ -18,13 +18,13 @@ from analysis.captions.header import Header
 from analysis.captions.labels import voiced_cues
 from analysis.captions.ohms import OHMS_SIGN, read_ohms
 from analysis.captions.own_export import Export, is_export
-from analysis.captions.recognised import read_recognised, read_table
+from analysis.captions.recognised import read_csv, read_recognised, read_table
 from analysis.captions.red_hen import is_red_hen, red_hen_details
 from analysis.captions.roll_up import deduplicate_cues
 from analysis.captions.stamped_text import as_written, is_timed, parse_text, speaker_names, timed_runs
 from analysis.captions.telemetry import are_readings
 from analysis.captions.written import MARKED_VOICE, MAX_CAPTION_WORDS, VOICE_MARKER, Run, Written
-from analysis.documents.containers import CONTAINER_SUFFIXES, text_of
+from analysis.documents.containers import CONTAINER_SUFFIXES, MARKDOWN_SUFFIXES, text_of, without_markdown
 from analysis.documents.plain_text import UnreadableText, check_words, read_bytes, read_start, read_text
 from analysis.documents.tables import load_json, without_fence
 from analysis.timeline import Passage
@@ -46,8 +46,8 @@ def holds_transcript(path: Path) -> bool:
         opening = read_start(path).replace(b"\0", b"").decode("latin-1").lstrip("ï»¿ÿþ")
         if suffix == ".xml":
             return is_ttml(opening) or bool(OHMS_SIGN.search(opening) and read_written(path))
-        if suffix == ".tsv":
-            return "text" in opening.lower() and bool(read_written(path))
+        if suffix in (".csv", ".tsv"):
+            return bool(read_written(path))
         if suffix not in CONTAINER_SUFFIXES and not re.search(
             rb"\d[:;]\d|\ds? ?-+>|TOP\|", read_bytes(path).replace(b"\0", b"")
         ):
@@ -82,6 +82,8 @@ def read_written(path: Path, problems: list[str] | None = None) -> Written | Exp
         written = _read_json(path)
     elif suffix == ".tsv":
         written = read_table(read_text(path))
+    elif suffix == ".csv":
+        written = read_csv(path, [] if problems is None else problems)
     elif suffix == ".xml":
         written = _read_xml(path, problems)
     else:
@@ -142,6 +144,8 @@ def _read_text(path: Path, problems: list[str] | None) -> Written:
     if is_red_hen(text):
         return replace(written_of_cues(read_cues(path, problems, text)), details=red_hen_details(text))
     check_words(text, 2 * MAX_CAPTION_WORDS, path.name)  # stamps and labels count as words here
+    if path.suffix.lower() in MARKDOWN_SUFFIXES:
+        text = without_markdown(text)
     if "chat" in path.stem.lower() and _CHAT_MESSAGE.match(text):  # Zoom saves what was typed beside what was said
         return Written([Run(text, 0.0, 0.0)], timed=False)
     is_numbered = re.match(r"\s*(?:WEBVTT|\d+\s*\n)", text)

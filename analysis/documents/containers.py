@@ -12,6 +12,7 @@ from analysis.documents.plain_text import MEGABYTE, UnreadableText, printable, r
 from analysis.documents.stamps import file_stamp
 
 CONTAINER_SUFFIXES = frozenset({".docx", ".odt", ".pdf"})
+MARKDOWN_SUFFIXES = frozenset({".md", ".markdown"})
 CONTAINER_MEGABYTES = 200  # pictures included, packed or unpacked
 MARKUP_MEGABYTES = 50  # of XML, unpacked
 _LOCKED = "{} is protected by a password. Save a copy without one."
@@ -28,6 +29,17 @@ def text_of(path: Path, megabytes: int = 50) -> str:
     if path.suffix.lower() in CONTAINER_SUFFIXES:
         return _contained_text(path, file_stamp(path))
     return read_text(path, megabytes)
+
+
+def without_markdown(text: str) -> str:
+    """Returns the lines that Markdown shows, laid out as those of a document are."""
+    from markdown_it import MarkdownIt
+
+    ends = {"softbreak": "\n", "hardbreak": "\n", "th_close": "\t", "td_close": "\t"}
+    ends |= dict.fromkeys(("paragraph_close", "heading_close", "tr_close"), "\n\n")
+    blocks = MarkdownIt("commonmark", {"html": False}).enable("table").disable("reference").parse(text)
+    tokens = (token for block in blocks for token in block.children or [block])
+    return "".join(ends.get(token.type, token.content) for token in tokens).replace("\t\n", "\n")
 
 
 @lru_cache(maxsize=4)

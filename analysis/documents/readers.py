@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from analysis.documents.containers import CONTAINER_SUFFIXES, text_of
+from analysis.documents.containers import CONTAINER_SUFFIXES, MARKDOWN_SUFFIXES, text_of
 from analysis.documents.dates import day_comes_first
 from analysis.documents.manifests import is_path_column
 from analysis.documents.metadata import Metadata, column_of, from_fields, plain_name
@@ -27,7 +27,7 @@ from analysis.text.language import language_of
 from analysis.text.truecasing import truecase_text
 
 STORY_LIST_SUFFIXES = frozenset({".jsonl", ".ndjson"})
-DOCUMENT_SUFFIXES = STORY_LIST_SUFFIXES | CONTAINER_SUFFIXES | {".txt", ".md", ".markdown", ".html", ".htm"}
+DOCUMENT_SUFFIXES = STORY_LIST_SUFFIXES | CONTAINER_SUFFIXES | MARKDOWN_SUFFIXES | {".txt", ".html", ".htm"}
 STORY_MEGABYTES = 20
 STORY_LIST_MEGABYTES = 500
 MAX_STORY_WORDS = 1_000_000
@@ -56,7 +56,7 @@ def read_documents(
         yield from _read_json_lines(path, problems, max_words)
         return
     reader = (
-        _read_html if suffix in (".html", ".htm") else _read_markdown if suffix in (".md", ".markdown") else _read_plain
+        _read_html if suffix in (".html", ".htm") else _read_markdown if suffix in MARKDOWN_SUFFIXES else _read_plain
     )
     text = text_of(path, STORY_MEGABYTES)
     if len(cells := text.partition("\n")[0].split("\t")) > 1 and any(map(is_path_column, cells)):

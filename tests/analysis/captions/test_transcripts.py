@@ -312,3 +312,44 @@ def test_an_ohms_record_gives_its_transcript_and_its_details(tmp_path, body):
     transcript, details = read_captions(path), stated_details(path)
     assert is_captions(path) and said_by(transcript) == [("Marsh", ASKED), ("Tom Okafor", ANSWER)]
     assert (transcript.marks[1].at, details.title, details.date) == (60, "A mason", "1987-06-03")
+
+
+@pytest.mark.parametrize(
+    ("name", "opening", "turn"),
+    [
+        ("a.csv", '"Speaker Name","Start Time","End Time","Text"', '"{who}","00:00:0{at}:00","00:00:08:00","{said}"'),
+        ("b.CSV", "Bridge talk\n\nIn;Out;Text;Speaker", "00:00:0{at},0;00:00:08,0;{said};{who}"),
+        ("c.tsv", "Timecode\tSpeaker name\tTranscript", "0:0{at}\t{who}\t{said}"),
+        ("d.md", "# Bridge talk\n", "[00:00:0{at}] **{who}:** {said}\n"),
+        ("e.md", "", "**{who}** ([00:0{at}](https://example.org/talk))\n{said}\n"),
+        ("f.md", "| Time | Speaker | Text |\n|---|---|---|", "| 00:00:0{at} | _{who}_ | {said} |"),
+    ],
+)
+def test_tables_and_markdown_give_times_and_speakers(tmp_path, name, opening, turn):
+    turns = [("Helen Marsh", ASKED), ("Tom Okafor", ANSWER)]
+    rows = [turn.format(who=who, said=said, at=1 + 3 * place) for place, (who, said) in enumerate(turns)]
+    path = saved(tmp_path / name, "\n".join([opening, *rows]))
+    assert is_captions(path) and said_by(read_captions(path)) == turns
+    assert [mark.at for mark in read_captions(path).marks] == [1, 4]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("stories.csv", "title,source,start,text\nBridge,HTV,0,It opened.\nFerry,HTV,60,It closed."),
+        ("tapes.csv", "file,start,text\na.mp3,0,It opened."),
+        ("notes.md", "# Show notes\n\n- 0:00 Welcome\n- 12:30 The bridge\n- 41:10 Letters"),
+        ("log.txt", "14:02:10 Crews called\n14:19:45 Crews arrive\n15:40:02 Fire out"),
+    ],
+)
+def test_a_catalogue_show_notes_and_a_log_are_no_transcripts(tmp_path, name, text):
+    assert not is_captions(saved(tmp_path / name, text))
+
+
+@pytest.mark.parametrize(
+    "opening",
+    ["Zeit\tSprecher\tText", "Detecting language using up to the first 30 seconds\nDetected language: English"],
+)
+def test_the_headings_of_columns_and_a_console_s_remarks_are_no_title(tmp_path, opening):
+    path = saved(tmp_path / "a.txt", f"{opening}\n00:00:01\tHelen Marsh\t{ASKED}\n00:00:04\tTom Okafor\t{ANSWER}\n")
+    assert is_captions(path) and not stated_details(path).title
