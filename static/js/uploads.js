@@ -12,19 +12,15 @@ let sending = 0;
 
 const newBatch = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
 
-// Returns a function that sends the file in its turn, and whose promise is kept when that has ended in any way.
+// Returns what sends the file in its turn. Each of its functions resolves when its work has ended in any way.
 function prepare(file, batch) {
   const row = document.getElementById("upload").content.firstElementChild.cloneNode(true);
   const [bar, state, cancel] = ["progress", ".state", "button"].map((part) => row.querySelector(part));
   const request = new XMLHttpRequest();
-  const isCatalogue = !batch && SPREADSHEET.test(file.name);
-  // Only the server can tell a transcript in TSV from a catalogue. In a batch of its own, a catalogue changes nothing.
-  const isTried = isCatalogue && /\.tsv$/i.test(file.name);
-  const language = zone.querySelector("select").value;
-  const query = new URLSearchParams({ name: file.name, language, batch: isTried ? newBatch() : batch });
-  let onEnd;
-  const ended = new Promise((resolve) => (onEnd = resolve));
+  const query = new URLSearchParams({ name: file.name, language: zone.querySelector("select").value, batch });
+  let onEnd = () => {};
   let isOver = false;
+  let isTried = false;
   row.querySelector(".name").textContent = file.name;
   document.getElementById("uploads").append(row);
 
@@ -36,7 +32,6 @@ function prepare(file, batch) {
     isOver = true;
     onEnd();
   };
-  const catalogue = () => applySpreadsheet(file).then(finish, (error) => finish(error.message, true));
   const start = () => {
     request.open("POST", `/api/uploads?${query}`);
     Object.entries({ ...csrfHeader, "Content-Type": "application/octet-stream" }).forEach((header) => {
@@ -49,7 +44,11 @@ function prepare(file, batch) {
     state.textContent = `${Math.floor(100 * bar.value)}% sent`;
   };
   request.onload = () => {
-    if (isTried && (request.status >= 300 || JSON.parse(request.responseText).described !== null)) return catalogue();
+    if (isTried && (request.status >= 300 || JSON.parse(request.responseText).described !== null)) {
+      bar.value = 0;
+      state.textContent = "Waiting";
+      return onEnd();
+    }
     if (request.status >= 300) return finish(reason(request.responseText), true);
     const { known, name, described, problems, notes } = JSON.parse(request.responseText);
     if (described !== null) {
@@ -70,11 +69,28 @@ function prepare(file, batch) {
   };
   if (file.size > zone.dataset.limit) finish(`Uploads are limited to ${zone.dataset.limit / 1e9} GB.`, true);
   else if (/\.numbers$/i.test(file.name)) finish("Export the catalogue as Excel or CSV, and send that.", true);
-  return () => {
-    if (isCatalogue && !isTried && !isOver) catalogue();
-    else if (!isOver) waiting.push(start);
-    sendNext();
-    return ended;
+  const send = () =>
+    new Promise((resolve) => {
+      onEnd = resolve;
+      if (isOver) return resolve();
+      waiting.push(start);
+      sendNext();
+    });
+  return {
+    file,
+    isOver: () => isOver,
+    // Only the server can tell a transcript from a manifest. Ahead of the rest of its batch, a manifest changes nothing.
+    async tryAsTranscript() {
+      isTried = true;
+      await send();
+      isTried = false;
+    },
+    send,
+    sendAlone() {
+      if (SPREADSHEET.test(file.name)) return applySpreadsheet(file).then(finish, (error) => finish(error.message, true));
+      query.delete("batch");
+      return send();
+    },
   };
 }
 
@@ -89,18 +105,19 @@ function isByProduct({ name }, names) {
   return /\.(description|annotations\.xml|live_chat\.json)$/i.test(name);
 }
 
-// A manifest describes what was sent with it, so it goes last. Dropped alone, it is a catalogue of the whole archive.
+// Transcripts are small and go before their media, which may then need no recognition. A manifest describes what was
+// sent with it, so it goes last. Dropped alone, it is a catalogue of the whole archive.
 onFiles(zone, async (chosen) => {
   const names = new Set(chosen.map((file) => file.name));
-  const files = chosen.filter((file) => !isByProduct(file, names));
-  const isTable = (file) => SPREADSHEET.test(file.name) || /\.json$/i.test(file.name);
-  const batch = files.every(isTable) ? "" : newBatch();
-  const mayBeTranscript = (file) => /\.(json|tsv)$/i.test(file.name.replace(/\.info\.json$/i, ""));
-  const turnOf = (file) => (mayBeTranscript(file) ? 1 : isTable(file) ? 2 : 0);
-  const rounds = [0, 1, 2].map((turn) => files.filter((file) => turnOf(file) === turn));
-  for (const round of rounds.map((some) => some.map((file) => prepare(file, batch)))) {
-    await Promise.all(round.map((send) => send()));
-  }
+  const batch = newBatch();
+  const uploads = chosen.filter((file) => !isByProduct(file, names)).map((file) => prepare(file, batch));
+  const tables = uploads.filter(({ file }) => SPREADSHEET.test(file.name) || /\.json$/i.test(file.name));
+  const others = uploads.filter((upload) => !tables.includes(upload)).sort((a, b) => a.file.size - b.file.size);
+  const doubtful = tables.filter(({ file }) => /\.(json|[ct]sv)$/i.test(file.name.replace(/\.info\.json$/i, "")));
+  await Promise.all(doubtful.map((upload) => upload.tryAsTranscript()));
+  await Promise.all(others.map((upload) => upload.send()));
+  const manifests = tables.filter((upload) => !upload.isOver());
+  for (const manifest of manifests) await (manifests.length < uploads.length ? manifest.send() : manifest.sendAlone());
 });
 
 addEventListener("beforeunload", (event) => sending && event.preventDefault());

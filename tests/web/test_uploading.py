@@ -1,8 +1,12 @@
+import json
+
+import pytest
 from playwright.sync_api import expect
 
 from ingest.models import Phase
 from library.models import Recording
-from tests.bulletins import captioned, work
+from tests.bulletins import BAKERY, FERRY, captioned, work
+from tests.transcripts import saved
 
 
 def test_a_manifest_that_is_chosen_with_its_files_describes_them(page, tmp_path):
@@ -12,3 +16,19 @@ def test_a_manifest_that_is_chosen_with_its_files_describes_them(page, tmp_path)
     expect(page.locator("#uploads")).to_contain_text("It describes 1 file.")
     work(Phase.READ)
     assert Recording.objects.get().source == "Harbour Radio"
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"), [("a.csv", "file,source\ntalk.json,HTV"), ("a.json", '[{"file": "talk.json", "source": "HTV"}]')]
+)
+def test_transcripts_in_json_and_csv_go_before_a_manifest_of_the_same_format(page, tmp_path, name, rows):
+    files = {
+        name: rows,
+        "talk.json": json.dumps({"segments": [{"start": 1, "end": 6, "text": FERRY}]}),
+        "bread.csv": f"start,end,text\n0,4000,{BAKERY}",
+    }
+    page.goto("/activity/")
+    page.set_input_files("#dropzone input[type=file]", [saved(tmp_path / each, text) for each, text in files.items()])
+    expect(page.locator("#uploads")).to_contain_text("It describes 1 file.")
+    work(Phase.READ)
+    assert dict(Recording.objects.values_list("name", "source")) == {"talk.json": "HTV", "bread.csv": ""}
