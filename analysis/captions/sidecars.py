@@ -5,7 +5,7 @@ from pathlib import Path
 
 from analysis.captions.formats import SCRIPT_SUFFIXES, is_captions
 from analysis.documents.listings import listing_of
-from analysis.documents.stems import SEPARATORS, languages_in, stem_of, stems_of
+from analysis.documents.stems import SEPARATORS, folded, languages_in, stem_of, stems_of
 from analysis.media.probe import MEDIA_SUFFIXES
 
 MAX_POSSIBLE = 5  # files; more are a series that begins with the media's name
@@ -41,6 +41,12 @@ def namesakes_of(written: Path) -> list[Path]:
     names = (name for name in listing_of(written.parent).starting_with(stem, SEPARATORS) if name != written.name)
     paths = (written.with_name(name) for name in names if stems_of(name)[-1] == stem)
     return list(filter(is_written, paths))
+
+
+def renditions_of(media_path: Path) -> list[Path]:
+    """Returns the media whose names differ from this one's by a picture size, as Zoom's video does from its sound."""
+    others = map(media_path.with_name, _media_called(media_path.parent, stem_of(media_path.name)))
+    return [other for other in others if folded(other.stem) != folded(media_path.stem)]
 
 
 def is_written(path: Path) -> bool:

@@ -12,7 +12,7 @@ from django.db.models import Q, QuerySet
 
 from analysis.captions.sidecars import is_written, media_of, possible_sidecars_of, sidecars_of
 from analysis.documents.metadata import Metadata, merge_metadata
-from ingest.intake.trust import trusted_transcript
+from ingest.intake.trust import has_words_to_compare
 from ingest.models import Job, Phase
 from ingest.queue import jobs
 from ingest.stage import MEDIA_KINDS
@@ -86,15 +86,11 @@ def belongs(file: Original, media: Recording) -> bool | None:
         return match == Match.SAME
     if media.sidecars().filter(original=file).exists():
         return True
-    if match is None and (replaces_joined(file, media) or _has_words_to_compare(media)):
+    if match is None and (replaces_joined(file, media) or has_words_to_compare(media)):
         return None
     has_work = any(each.has_contributions() for each in file.recordings.all())
     is_near = file in _beside(media) or replaces_joined(file, media)
     return file.kind == Original.Kind.CAPTIONS and is_near and not has_work
-
-
-def _has_words_to_compare(media: Recording) -> bool:
-    return media.results.filter(name=results.SPEECH.name).exists() or trusted_transcript(media) is not None
 
 
 def replaces_joined(file: Original, media: Recording) -> bool:

@@ -23,3 +23,7 @@ def trusted_transcript(media: Recording) -> Transcript | None:
     covered = len({word.start // STRETCH for word in transcript.words}) * STRETCH
     fits = covered >= MIN_COVERED * info.duration and transcript.words[-1].start <= info.duration + MAX_OVERRUN
     return transcript if fits and len({language, transcript.language} - {""}) < 2 else None
+
+
+def has_words_to_compare(media: Recording) -> bool:
+    return media.results.filter(name=results.SPEECH.name).exists() or trusted_transcript(media) is not None

@@ -10,7 +10,7 @@ from analysis.documents.listings import listed_since
 from ingest.disk import DiskFull, check_room, is_full_disk
 from ingest.intake import documents, pairing, parts, recordings
 from ingest.intake.trust import trusted_transcript
-from ingest.intake.versions import gather_versions, is_lesser_version
+from ingest.intake.versions import gather_renditions, gather_versions, is_lesser_version
 from ingest.models import Job, Phase
 from ingest.pipeline import explained, run_stages
 from ingest.queue import jobs
@@ -78,7 +78,7 @@ def _is_part_of_another(file: Original, lease: Lease) -> bool:
         return _is_left_to_media(file, lease) or is_lesser_version(file)
     if (lead := parts.whole_of(file)[0]) != file:
         _then(lease, Phase.READ, lead)
-    return lead != file
+    return lead != file or is_lesser_version(file)
 
 
 def _joined_anew(original: Original, lease: Lease) -> Recording | None:
@@ -86,7 +86,7 @@ def _joined_anew(original: Original, lease: Lease) -> Recording | None:
     if original.kind != Original.Kind.MEDIA:
         return gather_versions(original, lease)
     media = original.recordings.first()
-    return media if media and pairing.pair(media) else None
+    return media and (media if pairing.pair(media) else gather_renditions(media, lease))
 
 
 def _is_trusted(original: Original) -> bool:

@@ -108,3 +108,19 @@ def test_a_recogniser_s_plain_text_is_a_version_despite_its_labels_and_a_first_l
     plain(tmp_path / "talk.txt", "".join(f"{opening}{line}\n" for line in lines))
     ingested(tmp_path / "talk.txt", captioned(tmp_path / "talk.srt"), phases=[Phase.READ])
     assert found("ferry") == ["talk.srt"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_meeting_s_video_takes_in_its_sound_alone_with_the_notes_on_that(archive, tmp_path, settings, order):
+    settings.SKIP_RECOGNITION = True
+    with_voices(tmp_path / "call.transcript.vtt")
+    files = [spoken(tmp_path / "call.flac"), spoken(tmp_path / "call_640x360.mp4")][::order]
+    notes.add_note(ingested(files[0], phases=SEARCHABLE), 2, "check")
+    for _ in range(2):
+        ingested(*files, phases=SEARCHABLE)
+        assert found("ferry") == found("check") == ["call_640x360.mp4"] and Recording.objects.count() == 1
+
+
+def test_sound_that_only_shares_a_video_s_name_stays_apart(archive, tmp_path):
+    ingested(spoken(tmp_path / "call.flac", BAKERY), spoken(tmp_path / "call_640x360.mp4"), phases=SEARCHABLE)
+    assert found("bakery") == ["call.flac"] and Recording.objects.count() == 2
