@@ -29,6 +29,8 @@ TITLE = re.compile(
     re.IGNORECASE,
 )
 _AROUND_A_NAME = re.compile(r"^(?:the )?\W*|(?:['’]s)?[^\w.]*$|(?<=\w\w)\.$", re.IGNORECASE)
+# The model's words end at the apostrophe of "Hawai‘i" or "Sana'a".
+_REST_OF_WORD = re.compile(r"(?:['’‘`](?!(?:s|d|ll|re|ve)\b)[^\W\d_]+)*")
 
 
 class _Tag(NamedTuple):
@@ -102,7 +104,8 @@ def _entities_of_tags(text: str, tags: Sequence[_Tag]) -> Iterator[Entity]:
         spans[-1].append(tag)
     for span in spans:
         kind = KINDS.get(max(span, key=lambda tag: tag.probability).label[2:])
-        name = trim_name(text[span[0].start : span[-1].end])
+        rest = _REST_OF_WORD.match(text, span[-1].end)
+        name = trim_name(text[span[0].start : rest.end() if rest else span[-1].end])
         if kind == "person":
             name = re.sub(r"(?<= [A-Z]) ", ". ", TITLE.sub("", name))  # "George W Bush" is British for "George W. Bush"
         if kind and len(name) > 1 and not name.islower() and fmean(tag.probability for tag in span) >= MIN_PROBABILITY:

@@ -86,3 +86,8 @@ def test_any_words_give_tidy_names(words):
 
 def test_a_language_that_the_tagger_does_not_know_gets_no_guesses():
     assert named_in("Die Kanzlerin hat am Montag den Vertrag unterschrieben.", "de") == []
+
+
+@pytest.mark.parametrize("place", ["Hawai‘i", "Hawai'i", "Sana'a"])
+def test_a_name_goes_on_past_an_apostrophe_within_it(place):
+    assert named_in(f"The storm reached {place}’s coast, and people in {place} left.") == [(place, "place")]
