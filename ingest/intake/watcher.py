@@ -29,6 +29,7 @@ MOST_PROBLEMS = 100  # shown for one folder
 class Watched(NamedTuple):
     folder: str
     problems: list[str]  # with files that have no job to fail in
+    notes: tuple[str, ...] = ()  # on manifests' columns that were not used, which is no fault
 
 
 _WATCHED = TypeAdapter(list[Watched])
@@ -40,6 +41,7 @@ class _Seen(NamedTuple):
     problems: list[str] | None = None  # None until it has been handled
     skipped: bool = False
     refused: bool = False
+    notes: tuple[str, ...] = ()
 
 
 def watched_folders() -> list[Watched]:
@@ -75,7 +77,8 @@ class Watcher:
         problems = [f"{error.filename} cannot be read: {error.strerror}." for error in closed]
         problems += skipped_files([path for path, each in seen.items() if each.skipped])
         problems += [problem for each in seen.values() for problem in each.problems or ()]
-        return Watched(readable(str(self.folder)), [readable(problem) for problem in problems[:MOST_PROBLEMS]])
+        notes = [readable(note) for each in seen.values() for note in each.notes][:MOST_PROBLEMS]
+        return Watched(readable(str(self.folder)), list(map(readable, problems[:MOST_PROBLEMS])), tuple(notes))
 
     def _handled(self, path: Path, seen: _Seen) -> _Seen:
         problems = []
@@ -83,7 +86,7 @@ class Watcher:
             if kind_of(path):
                 self._take(path)
             elif is_manifest(path):
-                problems = self._apply_manifest(path)
+                problems, seen = self._apply_manifest(path), seen._replace(notes=tuple(manifest_notes(path)))
             else:
                 seen = seen._replace(skipped=True)
         except NewsreelError as error:
@@ -105,4 +108,4 @@ class Watcher:
         earlier = Q(jobs__updated_at__lt=written) | Q(jobs__updated_at__gt=datetime.now(UTC))
         for original in below.filter(earlier, jobs__phase=Phase.READ).distinct():
             jobs.enqueue(original, Phase.READ)
-        return manifest_problems(path) + manifest_notes(path)
+        return manifest_problems(path)

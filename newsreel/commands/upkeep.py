@@ -32,7 +32,7 @@ def status(arguments: Namespace) -> None:
         print(f"Stale: results of {counted(len(stale), 'file')}. `newsreel upgrade --dry-run` says which.")
     lines = [f"Running: {job.original}: {job.stage}, {job.share:.0%}" for job in state.running]
     lines += [f"Failed: {job.original.last_seen or job.original}: {job.error}" for job in jobs.failures()]
-    lines += [f"In {folder}: {problem}" for folder, problems in watched_folders() for problem in problems]
+    lines += [f"In {each.folder}: {line}" for each in watched_folders() for line in (*each.problems, *each.notes)]
     lines += feed_notices()
     offline = [part for each in Original.objects.in_bulk(offline_originals()).values() for part in each.parts()]
     lines += [f"Offline: {part.last_seen or part}" for part in offline if not part.path()]

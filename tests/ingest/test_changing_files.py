@@ -126,3 +126,12 @@ def test_a_watched_folder_says_what_it_could_not_use(archive, tmp_path):
     work(Phase.READ)
     problems = " ".join(watched_folders()[0].problems)
     assert all(part in problems for part in ("empty.mp4", 'no "path" or "file" column', "absent.mp4"))
+
+
+def test_a_column_that_was_not_used_is_noted_and_is_no_fault(archive, tmp_path, client):
+    (folder := tmp_path / "in").mkdir()
+    captioned(folder / "news.srt")
+    (folder / "manifest.csv").write_text("path,date,checked\nnews.srt,2016-01-05,2020-03-04\n")
+    scan_all([Watcher(folder, settle=0)])
+    assert not watched_folders()[0].problems
+    assert '<p class="muted">manifest.csv' in client.get("/activity/").text
