@@ -59,8 +59,12 @@ def json_chapters(path: Path) -> list[Chapter]:
 
 
 def chapters_beside(media: Path) -> list[Chapter]:
+    return chapters_in(media.with_suffix(".info.json"))
+
+
+def chapters_in(path: Path) -> list[Chapter]:
     with suppress(UnreadableText):  # most media has no such file
-        return json_chapters(media.with_suffix(".info.json"))
+        return json_chapters(path)
     return []
 
 

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Collection
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from analysis.documents.file_columns import is_path_column, known_names, may_name_files
 from analysis.documents.metadata import field_of, plain_name
 from analysis.documents.plain_text import UnreadableText, read_text
+from analysis.documents.stamps import file_stamp
 from analysis.documents.tables import (
     MAX_TEXT_MEGABYTES,
     HeaderRule,
@@ -18,6 +20,7 @@ from analysis.documents.tables import (
     without_fence,
 )
 
+_FILES_KEPT = 100_000
 _MAX_KEYS_BESIDE_LIST = 20
 _MAX_TRANSCRIPT_DEPTH = 6
 _TIMES = frozenset(
@@ -41,6 +44,20 @@ def tables_in(path: Path, problems: list[str]) -> list[Table]:
     if tables and not others:
         raise Transcribed(path)
     return [table for table in others if not any(_explains(table, other) for other in others if other is not table)]
+
+
+def holds_words(path: Path) -> bool:
+    """Returns whether a table or JSON is a transcript of any layout. A watched folder asks at every scan."""
+    return _holds_words(path, file_stamp(path))
+
+
+@lru_cache(maxsize=_FILES_KEPT)
+def _holds_words(path: Path, stamp: tuple[int, int]) -> bool:
+    try:
+        tables_in(path, [])
+    except UnreadableText as error:
+        return isinstance(error, Transcribed)
+    return False
 
 
 def _rank(names: Collection[str]) -> tuple[int, ...]:

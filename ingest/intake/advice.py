@@ -6,11 +6,17 @@ from pathlib import Path
 
 from analysis.captions.formats import is_telemetry
 from analysis.documents.downloads import is_by_product
+from analysis.documents.manifest_tables import holds_words
+from analysis.documents.manifests import MANIFEST_SUFFIXES
 from ingest.intake.files import readable
 
 NAMES_SHOWN = 5  # of the files that get the same advice
 _UNKNOWN = "not media, a transcript, a text or a manifest"
 _TELEMETRY = "a camera's readings, and no transcript"
+_UNREAD_TRANSCRIPT = (
+    "a transcript with no times, or in a layout that is not read. Export it as SRT or WebVTT, save its table as CSV "
+    "with columns called start and text, or save its words as plain text"
+)
 _BY_SUFFIXES = {
     ".csv .tsv .xlsx .xlsm .xls .ods": 'a table that names no files. A manifest needs a column called "path" or "file"',
     ".xlsb .fods": "a spreadsheet in a format that is not read. Save it as .xlsx or .ods",
@@ -55,7 +61,11 @@ def skipped_files(paths: list[Path]) -> list[str]:
 
 
 def _sort_of(path: Path) -> str:
-    return _TELEMETRY if is_telemetry(path) else _BY_SUFFIX.get(path.suffix.lower(), _UNKNOWN)
+    if is_telemetry(path):
+        return _TELEMETRY
+    if path.suffix.lower() in MANIFEST_SUFFIXES and holds_words(path):
+        return _UNREAD_TRANSCRIPT
+    return _BY_SUFFIX.get(path.suffix.lower(), _UNKNOWN)
 
 
 def _listed(names: list[str]) -> str:

@@ -16,6 +16,7 @@ from django.db import transaction
 from pathvalidate import sanitize_filename
 
 from analysis.documents.downloads import is_info
+from analysis.documents.manifest_tables import Transcribed
 from analysis.documents.manifests import MANIFEST_SUFFIXES, NotManifest, read_manifest
 from analysis.documents.metadata import Metadata, merge_metadata
 from analysis.documents.stems import stems_of
@@ -26,6 +27,7 @@ from ingest.intake.files import kind_of
 from ingest.intake.registration import Arrival, register, take_in
 from ingest.models import Phase
 from ingest.queue import jobs
+from ingest.stages.chapters import keep_chapters
 from library.hashing import content_hash
 from library.inventory import stated
 from library.models import Copy, Original
@@ -92,6 +94,8 @@ def _apply_manifest(file: Path, checksum: str, batch: str) -> Described:
     name, problems, notes = file.name, list[str](), list[str]()
     try:
         rows = read_manifest(file, problems, notes)
+    except Transcribed as error:
+        raise BrokenUpload(advice_for(file)) from error
     except NotManifest as error:
         if error.likely_columns or file.suffix.lower() != ".json":
             raise
@@ -100,7 +104,7 @@ def _apply_manifest(file: Path, checksum: str, batch: str) -> Described:
     sent = copies.filter(root=Copy.location_of(_root_of(batch))) if batch else copies
     by_name = {
         spelling.casefold(): copy.original
-        for copy in sent.order_by("-original__kind", "original__added_at")  # a name without its ending means the media
+        for copy in sent.order_by("original__kind", "original__added_at")  # a name without its ending means the media
         for spelling in (copy.path.name, copy.path.stem)
     }
     if is_info(Path(name)):  # It may have come with subtitles alone, whose names have a language.
@@ -118,6 +122,8 @@ def _apply_manifest(file: Path, checksum: str, batch: str) -> Described:
             said = [stated(row), Metadata(**original.catalogued)]  # What people wrote outranks a downloader's notes.
             original.catalogued = asdict(merge_metadata(*reversed(said) if is_info(Path(name)) else said))
             original.save(update_fields=["catalogued"])
+            if is_info(file) and original.kind == Original.Kind.MEDIA and not original.deleted:
+                keep_chapters(file, original)
             jobs.enqueue(original, Phase.READ, urgent=True)
     return Described(checksum, len(described), problems, notes)
 

@@ -1,11 +1,24 @@
 """The stage that finds a recording's chapters: in its feed, beside its file, or in the file itself."""
 
-from analysis.chapters import chapters_beside, embedded_chapters
+import json
+from pathlib import Path
+
+from analysis.chapters import chapters_beside, chapters_in, embedded_chapters
 from analysis.timeline import Chapter
 from ingest.models import Episode, Phase
 from ingest.stage import MEDIA_KINDS, RecordingContext, RecordingStage
 from library import results
-from library.models import Recording
+from library.models import Original, Recording
+
+_UPLOADED = "chapters.json"  # in the recording's folder
+
+
+def keep_chapters(info: Path, media: Original) -> None:
+    """An uploaded `.info.json` is not kept, and may come before its media has a recording."""
+    if chapters := chapters_in(info):
+        (folder := Recording(id=media.recording_id).folder).mkdir(parents=True, exist_ok=True)
+        listed = [{"startTime": start, "title": title} for start, title in chapters]
+        (folder / _UPLOADED).write_text(json.dumps({"chapters": listed}))
 
 
 def _published(recording: Recording) -> list[Chapter]:
@@ -13,7 +26,8 @@ def _published(recording: Recording) -> list[Chapter]:
     listed = Episode.objects.filter(original=original).order_by("id").values_list("chapters", flat=True)
     if of_feed := next(filter(None, listed), None):
         return [Chapter(*each) for each in of_feed]
-    return next(filter(None, (chapters_beside(copy.path) for copy in original.copies.all() if copy.is_intact())), [])
+    beside = (chapters_beside(copy.path) for copy in original.copies.all() if copy.is_intact())
+    return next(filter(None, beside), None) or chapters_in(recording.folder / _UPLOADED)
 
 
 def _chapters(context: RecordingContext) -> list[Chapter] | None:

@@ -14,8 +14,9 @@ from library.edits import details
 from library.edits.cataloguing import plan_catalogue
 from library.exports import csv_text
 from library.inventory import inventory
-from library.models import Recording
-from tests.bulletins import BAKERY, captioned, ingested, work
+from library.models import Original, Recording
+from tests.bulletins import BAKERY, captioned, ingested, spoken, work
+from tests.ingest.test_pairing import upload
 from tests.workbooks import KINDS, Formatted, workbook
 
 
@@ -70,3 +71,10 @@ def test_a_language_that_a_recording_has_already_is_no_problem(folder):
     ingested(captioned(folder / "a.srt"), phases=[Phase.READ])
     plan = plan_catalogue(workbook(folder / "batch.xlsx", ["File", "Title", "Language"], ["a.srt", "Gale", "eng"]))
     assert (len(plan.changes), plan.problems) == (1, [])
+
+
+def test_an_uploaded_row_without_an_ending_is_for_the_media_and_not_for_its_namesake(archive, tmp_path):
+    (manifest := tmp_path / "list.csv").write_text("file,source\nnews,HTV\n")
+    for path in (spoken(tmp_path / "news.flac"), captioned(tmp_path / "news.srt"), manifest):
+        upload(path, batch="one")
+    assert [each.name for each in Original.objects.all() if each.catalogued] == ["news.flac"]

@@ -18,8 +18,10 @@ from ingest.models import Phase
 from ingest.stages.stories import DRAFT_SEGMENTS
 from library import results
 from library.edits import corrections
+from library.models import Recording
 from studio.synthetic_media import Audio, tone, write_media
-from tests.bulletins import ingested
+from tests.bulletins import ingested, work
+from tests.ingest.test_pairing import upload
 from tests.newscasts import ADVERTS, FIRE, RATES, WEATHER, WHALE, newscast
 
 
@@ -56,6 +58,15 @@ def test_those_of_an_info_json_come_before_the_file_s_own(archive, tmp_path):
     (tmp_path / "show.info.json").write_text(json.dumps({"id": "x", "chapters": marks}))
     recording = ingested(with_chapters(tmp_path / "show.mka", "Blaze", "Money", "At sea"), phases=[Phase.READ])
     assert stories(recording)[-1] == (41, "Whale song") and recording.stories.filter(title_origin="given").count() == 1
+
+
+def test_an_uploaded_info_json_gives_its_chapters(archive, tmp_path):
+    marks = [{"start_time": 0.0, "title": "Blaze"}, {"start_time": 40.0, "title": "Whale song"}]
+    (info := tmp_path / "show.info.json").write_text(json.dumps({"id": "x", "chapters": marks}))
+    for path in (with_chapters(tmp_path / "show.mka"), tmp_path / "show.vtt", info):
+        upload(path, batch="one")
+    work(Phase.READ)
+    assert stories(Recording.objects.get()) == [(0, "Blaze"), (41, "Whale song")]
 
 
 def test_numbered_chapters_change_nothing_and_make_no_story_stale(archive, tmp_path):

@@ -25,6 +25,7 @@ def test_a_system_s_own_folders_and_files_are_left_out(tmp_path):
         ("tapes.zip", b"PK\5\6" + bytes(18), "Unpack it"),
         ("notes.rtf", b"{\\rtf1 Notes}", "Save it as .docx"),
         ("cut.xml", b"<xmeml/>", "neither TTML nor"),
+        ("talk.json", b'{"text": "The ferry left."}', "a transcript with no times"),
         ("settings.json", b'{"volume": 3}', "neither a transcript nor a manifest"),
     ],
 )
