@@ -1,6 +1,6 @@
 """A verbatim quotation, with all that is needed to cite it and to judge how far its words can be trusted."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,14 +16,13 @@ from library.utterances import Utterance, Voice, utterances
 DOUBTFUL = 0.5  # the recogniser's confidence below which a word is shown as doubtful
 MAX_WORDS = 5000
 OPENING_WORDS = 200
-ORIGINS = {
+_ORIGINS = {
     Origin.RECOGNISED: "automatic speech recognition",
     Origin.CAPTION: "the captions",
     Origin.SCRIPT: "the script",
     Origin.CORRECTED: "a correction",
     Origin.TEXT: "the written text",
 }
-_READINGS = {Origin.RECOGNISED: "the speech has", Origin.CAPTION: "the captions have", Origin.SCRIPT: "the script has"}
 _PUNCTUATION = ".,;:!?"
 _APART = 0.3  # seconds between other readings that belong to different disagreements
 
@@ -36,9 +35,9 @@ class Disagreement(NamedTuple):
     shown: list[Word]
     other: list[Word]
 
-    @property
-    def other_reading(self) -> str:
-        return f"{_READINGS[self.other[0].origin]} “{join_words(self.other)}”"
+    def other_reading(self, names: Mapping[Origin, str]) -> str:
+        name = "the speech" if self.other[0].origin == Origin.RECOGNISED else names[self.other[0].origin]
+        return f"{name} {'have' if name == _ORIGINS[Origin.CAPTION] else 'has'} “{join_words(self.other)}”"
 
 
 @dataclass(frozen=True)
@@ -73,6 +72,13 @@ class Quotation:
         lines.append("— " + ", ".join(filter(None, (*credit, self.source, self.date or "date unknown", self.place))))
         lines.append(" ".join((f"Words from {' and '.join(self.origins)}.", *self.cautions)))
         return "\n".join(filter(None, (*lines, link)))
+
+
+def origin_names(recording: Recording) -> dict[Origin, str]:
+    """Returns what to call each source of its words. A recogniser's or a typist's file is no captions."""
+    files = [alias.original for alias in recording.sidecars()] if recording.has_media else [recording.original]
+    is_transcribed = any(file.is_transcript for file in files)
+    return _ORIGINS | {Origin.CAPTION: "the supplied transcript"} if is_transcribed else _ORIGINS
 
 
 def is_doubtful(word: Word) -> bool:
@@ -129,13 +135,14 @@ def quotation(recording: Recording, span: Span) -> Quotation:
     gaps = overlapping((Span(*gap) for gaps in stories.values_list("gaps", flat=True) for gap in gaps), *spoken)
     lost = [Word("[…]", *gap) for gap in set(gaps) if not any(overlap(gap, word) for word in words)]
     timecode, place = _place(recording, spoken.start)
+    names = origin_names(recording)
     return Quotation(
         turns=_turns(paragraphs, span, lost),
         source=", ".join(dict.fromkeys(filter(None, titles))) or recording.name,
         date=recording.date[:16].replace("T", " "),
         timecode=timecode,
         place=place,
-        origins=list(dict.fromkeys(ORIGINS[word.origin] for word in words)),
+        origins=list(dict.fromkeys(names[word.origin] for word in words)),
         cautions=_cautions(recording, paragraphs, words, bool(lost)),
     )
 
@@ -165,9 +172,9 @@ def _place(recording: Recording, at: Seconds) -> tuple[str, str]:
 
 
 def _cautions(recording: Recording, paragraphs: list[Paragraph], words: list[Word], lost: bool) -> list[str]:
-    quoted = set(words)
+    quoted, names = set(words), origin_names(recording)
     cautions = [
-        f"Disputed: for “{join_words(dispute.shown)}” {dispute.other_reading}."
+        f"Disputed: for “{join_words(dispute.shown)}” {dispute.other_reading(names)}."
         for paragraph in paragraphs
         for dispute in disagreements(paragraph.words, paragraph.alternatives)
         if quoted.intersection(dispute.shown)

@@ -34,7 +34,7 @@ def reject_captions(alias: Alias) -> None:
     """Parts captions or a script from their media. Ingesting their file by name brings them back."""
     with transaction.atomic():
         Tombstone.objects.update_or_create(id=alias.id, defaults={"original": alias.recording.original})
-        alias.delete()
+        alias.recording.aliases.filter(original=alias.original).delete()  # it may have stood alone under another id
     if not alias.original.is_in_use():
         trash_uploads(alias.original)
 

@@ -47,7 +47,7 @@ def written_files(recording: Recording) -> list[Original]:
     """Returns the files of its transcript: its own, if it has no media, and those that have joined it."""
     joined = recording.aliases.exclude(original__kind=Original.Kind.MEDIA).select_related("original").order_by("id")
     own = [] if recording.has_media else [recording.original]
-    return [*own, *(alias.original for alias in joined if alias.original.copies.exists())]
+    return list(dict.fromkeys([*own, *(alias.original for alias in joined if alias.original.copies.exists())]))
 
 
 def from_transcripts(recording: Recording) -> Metadata:

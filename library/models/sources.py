@@ -45,6 +45,13 @@ class Original(models.Model):
         return self.checksum[:ID_LENGTH]
 
     @property
+    def is_transcript(self) -> bool:
+        """Says whether it has timed words in a format that is not one of captions, such as JSON or Word's."""
+        from analysis.captions.formats import CAPTION_SUFFIXES
+
+        return self.kind == self.Kind.CAPTIONS and not self.name.lower().endswith((*CAPTION_SUFFIXES, ".xml"))
+
+    @property
     def chosen_sound(self) -> tuple[Signal, ...]:
         whole = () if self.sound_track is None else (Signal(self.sound_track),)
         return tuple(Signal(*each) for each in self.sound_mix) or whole

@@ -193,6 +193,11 @@ def other_versions(recording: Recording) -> list[Original]:
     return [] if recording.has_media else [file for file in written_files(recording) if file != recording.original]
 
 
+@register.filter
+def sidecar_files(recording: Recording) -> list[Original]:
+    return list(dict.fromkeys(alias.original for alias in recording.sidecars()))
+
+
 @register.simple_tag
 def system_names() -> str:
     return "/".join(sorted(SYSTEM_NAMES))

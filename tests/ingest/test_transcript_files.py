@@ -2,13 +2,17 @@
 
 import json
 
+from django.urls import reverse
+
+from analysis.timeline import Span
 from ingest.models import Phase
 from library.exports import export, recording_json
-from library.quotations import is_doubtful
+from library.models import Original
+from library.quotations import is_doubtful, quotation
 from library.utterances import utterances
 from search import indexer, service
 from search.results import SearchRequest
-from tests.bulletins import ingested
+from tests.bulletins import ingested, spoken
 from tests.transcripts import ANSWER, ASKED, saved
 
 
@@ -46,3 +50,15 @@ def test_named_speakers_are_found_before_the_recording_is_refined(archive, tmp_p
     ingested(whisperx(tmp_path / "talk.json"), phases=[Phase.READ])
     indexer.drain()
     assert service.search(SearchRequest('speaker:"Helen Marsh"')).results
+
+
+def test_the_page_and_a_quotation_call_a_transcript_that_and_list_each_file_once(archive, tmp_path, client, settings):
+    settings.SKIP_RECOGNITION = True
+    ingested(saved(tmp_path / "talk.txt", f"{ASKED} {ANSWER}"), phases=[Phase.READ])
+    whisperx(tmp_path / "talk.json")
+    media = ingested(spoken(tmp_path / "talk.flac", f"{ASKED} {ANSWER}"), phases=[Phase.READ, Phase.RECOGNISE])
+    assert "Words from the supplied transcript." in quotation(media, Span(0, 20)).cited()
+    page = client.get(reverse("recording", args=[media.id]), follow=True).text
+    assert "<dt>Transcript</dt><dd>talk.json" in page and page.count("<dd>talk.txt") == 1
+    client.delete(f"/api/recordings/{media.id}/captions/{Original.objects.get(name='talk.txt').recording_id}")
+    assert [alias.original.name for alias in media.sidecars()] == ["talk.json"]

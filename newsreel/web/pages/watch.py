@@ -13,7 +13,7 @@ from ingest.queue import jobs
 from library import results
 from library.models import Collection, Paragraph, Recording, Story
 from library.playback import playable
-from library.quotations import ORIGINS
+from library.quotations import origin_names
 from library.refs import start_of, story_at, time_in
 from newsreel.links import moment_url
 from newsreel.web.errors import page
@@ -89,14 +89,15 @@ def _words(story: Story, at: float, hits: Sequence[Hit]) -> dict[str, object]:
     first = max(0, sum(start <= at + 0.001 for start in starts) - 1) // PART * PART
     paragraphs = list(story.paragraphs.all()[first : first + PART])
     later = starts[first + PART] if first + PART < len(starts) else None
-    blocks = list(transcript.blocks(paragraphs, hits, [Span(*gap) for gap in story.gaps]))
+    names = origin_names(story.recording)
+    blocks = list(transcript.blocks(paragraphs, hits, [Span(*gap) for gap in story.gaps], names))
     origins = {word.origin for paragraph in paragraphs for word in paragraph.words}
     return {
         "blocks": blocks,
         "part": Span(starts[first] if first else story.start, story.end if later is None else later),
         "earlier": starts[first - PART] if first else None,
         "later": later,
-        "origins": [ORIGINS[origin] for origin in Origin if origin in origins],
+        "origins": [names[origin] for origin in Origin if origin in origins],
         "disputed": any('class="reading"' in block.words for block in blocks),
         "doubtful": any(" doubtful" in block.words for block in blocks),
         "screen_text": _screen_text(paragraphs, hits),

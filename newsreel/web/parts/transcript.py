@@ -1,7 +1,7 @@
 """Renders a story's words as HTML. A template would take ten times as long for each word."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from typing import NamedTuple
 
@@ -28,13 +28,15 @@ class SpeechBlock(NamedTuple):
     translation: str
 
 
-def blocks(paragraphs: Sequence[Paragraph], hits: Sequence[Hit], gaps: Sequence[Span]) -> Iterator[SpeechBlock]:
+def blocks(
+    paragraphs: Sequence[Paragraph], hits: Sequence[Hit], gaps: Sequence[Span], origins: Mapping[Origin, str]
+) -> Iterator[SpeechBlock]:
     spoken_hits = [hit for hit in hits if hit.match in ("word", "sound")]
     before = Voice()
     for paragraph in paragraphs:
         own_hits = [hit for hit in spoken_hits if hit.start < paragraph.end and hit.end > paragraph.start]
         own_gaps = [Word("", *gap) for gap in gaps if _is_unfilled_gap(gap, paragraph)]
-        writer = _WordRenderer(paragraph, own_hits)
+        writer = _WordRenderer(paragraph, own_hits, origins)
         words = sorted([*paragraph.words, *own_gaps], key=lambda word: word.start)
         runs = list(utterances([(paragraph, words)]))
         for place, (voice, run) in enumerate(runs, 1):
@@ -54,10 +56,10 @@ def _is_unfilled_gap(gap: Span, paragraph: Paragraph) -> bool:
 
 
 class _WordRenderer:
-    def __init__(self, paragraph: Paragraph, hits: list[Hit]) -> None:
+    def __init__(self, paragraph: Paragraph, hits: list[Hit], origins: Mapping[Origin, str]) -> None:
         disputes = disagreements(paragraph.words, paragraph.alternatives)
         self._disputed = {word: dispute for dispute in disputes for word in dispute.shown}
-        self._hits = hits
+        self._hits, self._origins = hits, origins
 
     def html(self, words: list[Word]) -> SafeString:
         parts, before = [], " "
@@ -80,9 +82,9 @@ class _WordRenderer:
             notes.append("corrected")
         if dispute := self._disputed.get(word):
             classes.append("disputed")
-            notes.append(dispute.other_reading)
+            notes.append(reading := dispute.other_reading(self._origins))
             if word is dispute.shown[-1]:
-                after = f'<span class="reading"> [{escape(dispute.other_reading)}]</span>'
+                after = f'<span class="reading"> [{escape(reading)}]</span>'
         title = f' title="{escape("; ".join(notes))}"' if notes else ""
         return f'<span class="{" ".join(classes)}" {_times(word)}{title}>{escape(word.text)}</span>{after}'
 
