@@ -10,6 +10,9 @@ from analysis.media.probe import MEDIA_SUFFIXES
 
 MAX_POSSIBLE = 5  # files; more are a series that begins with the media's name
 _NUMBER = re.compile(r"(?<![^\W_])\d")
+_COPY_NUMBER = re.compile(
+    r"(?:_[12]| ?\(\d\))$"
+)  # CCExtractor's of a caption field, or a browser's of a second download
 
 
 def sidecars_of(media_path: Path) -> list[Path]:
@@ -73,7 +76,7 @@ def _possible_media(written: Path) -> list[str]:
     stem = stem_of(written.name)
     for end in range(len(stem) - 1, 0, -1):
         if stem[end] in SEPARATORS and (names := _media_called(written.parent, stem[:end])):
-            return [] if _NUMBER.search(stem[end:]) or _named_media(written) else names
+            return [] if _NUMBER.search(_COPY_NUMBER.sub("", stem[end:])) or _named_media(written) else names
     return []
 
 

@@ -80,3 +80,9 @@ def test_each_stem_is_a_shorter_start_of_the_last(parts):
     stems = stems_of(name := "".join(parts))
     assert stems[0] == stem_of(name)
     assert all(later and later != earlier and earlier.startswith(later) for earlier, later in pairwise(stems))
+
+
+@pytest.mark.parametrize(("name", "is_possible"), [("a_1.srt", True), ("a.en (1).vtt", True), ("a_12.srt", False)])
+def test_a_caption_field_s_or_a_second_download_s_number_leaves_it_to_the_words(tmp_path, name, is_possible):
+    folder_of(tmp_path, "a.ts", name)
+    assert not sidecars_of(tmp_path / "a.ts") and bool(possible_sidecars_of(tmp_path / "a.ts")) == is_possible
