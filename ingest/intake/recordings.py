@@ -80,10 +80,10 @@ def _name_after_disc(recording: Recording) -> None:
 
 
 def becomes_captions(original: Original) -> bool:
-    """A timed transcript that an earlier version took for an article is read anew, unless people have worked on it."""
+    """A timed transcript that an earlier version took for an article is read anew, unless its words were worked on."""
     if original.kind != Original.Kind.DOCUMENTS or not (path := original.path()) or not is_captions(path):
         return False
-    if any(each.has_contributions() for each in original.recordings.all()):
+    if any(each.has_anchored_work() for each in original.recordings.all()):
         return False
     original.kind = Original.Kind.CAPTIONS
     original.save(update_fields=["kind"])

@@ -29,11 +29,11 @@ def gather_versions(file: Original, lease: Lease) -> Recording | None:
         return None
     versions = [each for each in map(_version_of, others) if each and each.is_version_of(version)]
     best = best_of([version, *versions])
-    # A text stays if people have worked on it, or if it has words that the timed version lacks.
+    # A text stays if people have worked on its words, or if it has words that the timed version lacks.
     lesser = [
         each.file
         for each in (version, *versions)
-        if each is not best and (each.is_timed or not (each.file.has_contributions() or each.adds_to(best)))
+        if each is not best and (each.is_timed or not (each.file.has_anchored_work() or each.adds_to(best)))
     ]
     with lease.saving():
         for recording in lesser:

@@ -171,6 +171,11 @@ class Recording(models.Model):
     def has_contributions(self) -> bool:
         return self.edits.exists() or self.notes.exists() or self.clips.exists()
 
+    def has_anchored_work(self) -> bool:
+        """Says whether people have added anything to its words. Details can pass from a text to a timed recording."""
+        on_words = self.edits.exclude(kind=self.edits.model.Kind.METADATA)
+        return on_words.exists() or self.notes.exists() or self.clips.exists()
+
     def parts(self) -> list[Original]:
         """Returns its files in order, which are several for a DVD's title or an OP-Atom clip."""
         later = {alias.part: alias.original for alias in self.aliases.all() if alias.part}

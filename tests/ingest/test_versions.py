@@ -9,7 +9,7 @@ from django.urls import reverse
 from ingest.intake.registration import take_in
 from ingest.models import Phase
 from library.edited import EditedRecording
-from library.edits import notes
+from library.edits import details, notes
 from library.models import Recording
 from library.removal import delete_recording
 from tests.bulletins import BAKERY, FERRY, captioned, ingested, spoken, work
@@ -124,3 +124,9 @@ def test_a_meeting_s_video_takes_in_its_sound_alone_with_the_notes_on_that(archi
 def test_sound_that_only_shares_a_video_s_name_stays_apart(archive, tmp_path):
     ingested(spoken(tmp_path / "call.flac", BAKERY), spoken(tmp_path / "call_640x360.mp4"), phases=SEARCHABLE)
     assert found("bakery") == ["call.flac"] and Recording.objects.count() == 2
+
+
+def test_a_text_whose_details_alone_were_edited_passes_them_to_its_timed_version(archive, tmp_path):
+    details.set_detail(ingested(plain(tmp_path / "talk.txt"), phases=[Phase.READ]), "source", "", "Coast Radio")
+    timed = ingested(captioned(tmp_path / "talk.srt"), phases=[Phase.READ])
+    assert found("ferry") == ["talk.srt"] and timed.source == "Coast Radio"
