@@ -2,12 +2,13 @@
 
 import hashlib
 import os
+import posixpath
 import shutil
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ from analysis.documents.downloads import is_info
 from analysis.documents.manifest_tables import Transcribed
 from analysis.documents.manifests import MANIFEST_SUFFIXES, NotManifest, read_manifest
 from analysis.documents.metadata import Metadata, merge_metadata
-from analysis.documents.stems import stems_of
+from analysis.documents.stems import folded, stems_of
 from analysis.errors import NewsreelError
 from ingest.disk import DiskFull, check_room, is_full_disk, scratch_folder
 from ingest.intake.advice import advice_for
@@ -60,15 +61,15 @@ def store_upload(
 ) -> Arrival | Described:
     """Streams `size` bytes to disk, and queues them ahead of the backlog unless they are a manifest.
 
-    Of `name`, only the last part is used.
+    The last part of `name` names the file. In a batch, its folder keeps it apart from its namesakes in other folders.
     """
-    name = safe_name(name)
+    name, folder = safe_name(name), posixpath.dirname(name.replace("\\", "/")) if batch else ""
     with _received(chunks, size) as (file, checksum):
         file = file.rename(file.with_name(name))
         if file.suffix.lower() in MANIFEST_SUFFIXES and not kind_of(file):
-            return _apply_manifest(file, checksum, batch)
+            return _apply_manifest(file, checksum, batch, folder)
         known = Original.objects.filter(checksum=checksum, deleted=False).first()
-        path = (known.path() if known else None) or _keep(file, name)
+        path = (known.path() if known else None) or _keep(file, name, _shelf_of(batch, folder) if folder else "")
     root = _root_of(batch) if batch and path.is_relative_to(settings.HOME / "uploads") else path.parent
     with transaction.atomic():
         arrival = take_in(path, root, asked_for=True, urgent=True, language=language)
@@ -85,11 +86,11 @@ def store_upload(
     return arrival
 
 
-def _apply_manifest(file: Path, checksum: str, batch: str) -> Described:
+def _apply_manifest(file: Path, checksum: str, batch: str, folder: str) -> Described:
     """Gives uploads the details that a manifest has for them, as if it lay beside them in a folder.
 
-    Uploads have no folders, so a row finds the latest one of its file's name. With a `batch`, only the files that were
-    sent under it count.
+    A row finds the latest upload of its file's name, or sooner the one that was sent from the folder that it names.
+    With a `batch`, only the files that were sent under it count.
     """
     name, problems, notes = file.name, list[str](), list[str]()
     try:
@@ -105,13 +106,15 @@ def _apply_manifest(file: Path, checksum: str, batch: str) -> Described:
     by_name = {
         spelling.casefold(): copy.original
         for copy in sent.order_by("original__kind", "original__added_at")  # a name without its ending means the media
-        for spelling in (copy.path.name, copy.path.stem)
+        for own in (copy.path.name, copy.path.stem)
+        for spelling in (own, f"{copy.path.parent.name}/{own}")
     }
     if is_info(Path(name)):  # It may have come with subtitles alone, whose names have a language.
         by_name = {stems_of(each)[-1]: original for each, original in by_name.items()} | by_name
     described = {}
     for path, row in rows.items():
-        if original := by_name.get(safe_name(path).casefold()):
+        shelf, own = _shelf_of(batch, posixpath.join(folder, posixpath.dirname(path))), safe_name(path).casefold()
+        if original := by_name.get(f"{shelf}/{own}") or by_name.get(own):
             described[original] = row
         elif not (batch and path == "."):
             problems.append(f"{name}: no file called {path} was sent before it.")
@@ -131,6 +134,11 @@ def _apply_manifest(file: Path, checksum: str, batch: str) -> Described:
 def _root_of(batch: str) -> Path:
     """What is sent together has one root, as the files of one folder have. No such folder is made."""
     return settings.HOME / "uploads" / f"batch-{content_hash(batch)}"
+
+
+def _shelf_of(batch: str, folder: str) -> str:
+    """Returns the name under which the files of one sent folder are kept."""
+    return f"sent-{content_hash([batch, folded(posixpath.normpath(folder))])}"
 
 
 @contextmanager
@@ -186,13 +194,13 @@ def _receive(chunks: Iterable[bytes], target: Path, size: int) -> str:
     return digest.hexdigest()
 
 
-def _keep(received: Path, name: str) -> Path:
+def _keep(received: Path, name: str, shelf: str = "") -> Path:
     """Files whose names begin alike share a folder, so that `show.en.srt` lies beside `show.mp4`."""
     stem = stems_of(name)[-1].partition(".")[0]
     family = settings.HOME / "uploads" / hashlib.sha256(stem.encode()).hexdigest()[:8]
     latest = max((int(folder.name) for folder in family.glob("[0-9]*")), default=1)
-    for number in count(latest):
-        target = family / str(number) / name
+    for place in chain(filter(None, [shelf]), map(str, count(latest))):
+        target = family / place / name
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             target.touch(exist_ok=False)  # claims the name against another upload

@@ -28,7 +28,10 @@ export function onFiles(zone, take) {
 
 async function filesIn(entry, isWanted) {
   if (!isWanted(entry) || ACCESSORY.test(entry.fullPath)) return [];
-  if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
+  if (entry.isFile) {
+    const file = await new Promise((resolve, reject) => entry.file(resolve, reject));
+    return [Object.assign(file, { path: entry.fullPath.slice(1) })];
+  }
   const reader = entry.createReader();
   const files = [];
   for (;;) {

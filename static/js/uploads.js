@@ -17,7 +17,8 @@ function prepare(file, batch) {
   const row = document.getElementById("upload").content.firstElementChild.cloneNode(true);
   const [bar, state, cancel] = ["progress", ".state", "button"].map((part) => row.querySelector(part));
   const request = new XMLHttpRequest();
-  const query = new URLSearchParams({ name: file.name, language: zone.querySelector("select").value, batch });
+  const language = zone.querySelector("select").value;
+  const query = new URLSearchParams({ name: file.path ?? file.name, language, batch });
   let onEnd = () => {};
   let isOver = false;
   let isTried = false;

@@ -3,9 +3,11 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from analysis.timeline import join_words
 from ingest.models import Phase
+from library import results
 from library.models import Recording
-from tests.bulletins import BAKERY, FERRY, captioned, work
+from tests.bulletins import BAKERY, FERRY, captioned, spoken, work
 from tests.transcripts import saved
 
 
@@ -32,3 +34,20 @@ def test_transcripts_in_json_and_csv_go_before_a_manifest_of_the_same_format(pag
     expect(page.locator("#uploads")).to_contain_text("It describes 1 file.")
     work(Phase.READ)
     assert dict(Recording.objects.values_list("name", "source")) == {"talk.json": "HTV", "bread.csv": ""}
+
+
+def test_namesakes_in_a_dropped_folder_keep_their_own_transcripts_and_rows(page, tmp_path, settings):
+    settings.SKIP_RECOGNITION = True
+    for episode, text in (("one", FERRY), ("two", BAKERY)):
+        spoken(tmp_path / "show" / episode / "audio.flac", text)
+        captioned(tmp_path / "show" / episode / "audio.srt", text)
+    saved(tmp_path / "show" / "list.csv", "file,title\none/audio.flac,Boats\ntwo/audio.flac,Bread")
+    page.goto("/activity/", wait_until="networkidle")
+    devtools = page.context.new_cdp_session(page)
+    dragged = {"items": [], "files": [str(tmp_path / "show")], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        devtools.send("Input.dispatchDragEvent", {"type": step, "x": 300, "y": 300, "data": dragged})
+    expect(page.locator("#uploads")).to_contain_text("It describes 2 files.")
+    work(Phase.READ, Phase.RECOGNISE)
+    said = {each.title: join_words(results.TRANSCRIPT.of(each).words) for each in Recording.objects.all()}
+    assert said == {"Boats": FERRY, "Bread": BAKERY} and not any(map(results.SPEECH.of, Recording.objects.all()))
