@@ -95,10 +95,10 @@ def _tags(encoding: Encoding, logits: NDArray[np.float32]) -> Iterator[_Tag]:
 def _entities_of_tags(text: str, tags: Sequence[_Tag]) -> Iterator[Entity]:
     spans: list[list[_Tag]] = []
     for tag in tags:
-        if spans and text[tag.start : tag.end] in "-'’" and spans[-1][-1].end == tag.start:
+        if spans and text[tag.start : tag.end] in "-'’‘." and spans[-1][-1].end == tag.start:
             continue
         before = spans[-1][-1].label if spans else "O"
-        attached = tag.label[2:] == before[2:] and text[tag.start - 1] in "-'’."
+        attached = tag.label[2:] == before[2:] and text[tag.start - 1] in "-'’‘."
         if before == "O" or not (attached or tag.label.startswith("I")):
             spans.append([])
         spans[-1].append(tag)
