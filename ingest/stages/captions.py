@@ -53,8 +53,8 @@ def _read(context: RecordingContext) -> list[Transcript]:
 
     recording, original = context.recording, context.recording.original
     if not recording.has_media:
-        if is_telemetry(path := path_of(original)):  # an earlier version took it in, and people may have added to it
-            context.notices.append(advice_for(path))
+        if is_telemetry(path_of(original)):  # an earlier version took it in, and people may have added to it
+            context.notices.append(advice_for(path_of(original)))
             return []
         if Recording.objects.filter(original=original.replaces_id).exists():
             context.notices.append(_CUT_SHORT.format(original.name))

@@ -29,7 +29,7 @@ def folder(archive, tmp_path):
 def test_a_watched_workbook_is_applied_and_its_unused_column_is_shown(folder):
     captioned(folder / "7.srt")
     workbook(folder / "tapes.ods", ["File", "dc.title", "Went out"], [7, "Gale", "16 Oct 1987"])
-    (note,) = Watcher(folder, settle=0).scan().problems
+    (note,) = Watcher(folder, settle=0).scan().notes
     work(Phase.READ)
     assert '"Went out" looks like dates' in note and Recording.objects.get().title == "Gale"
 
