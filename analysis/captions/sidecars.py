@@ -5,11 +5,14 @@ from pathlib import Path
 
 from analysis.captions.formats import SCRIPT_SUFFIXES, is_captions
 from analysis.documents.listings import listing_of
-from analysis.documents.stems import SEPARATORS, languages_in, stem_of, stems_of
+from analysis.documents.stems import SEPARATORS, folded, languages_in, stem_of, stems_of
 from analysis.media.probe import MEDIA_SUFFIXES
 
 MAX_POSSIBLE = 5  # files; more are a series that begins with the media's name
 _NUMBER = re.compile(r"(?<![^\W_])\d")
+_COPY_NUMBER = re.compile(
+    r"(?:_[12]| ?\(\d\))$"
+)  # CCExtractor's of a caption field, or a browser's of a second download
 
 
 def sidecars_of(media_path: Path) -> list[Path]:
@@ -43,6 +46,12 @@ def namesakes_of(written: Path) -> list[Path]:
     return list(filter(is_written, paths))
 
 
+def renditions_of(media_path: Path) -> list[Path]:
+    """Returns the media whose names differ from this one's by a picture size, as Zoom's video does from its sound."""
+    others = map(media_path.with_name, _media_called(media_path.parent, stem_of(media_path.name)))
+    return [other for other in others if folded(other.stem) != folded(media_path.stem)]
+
+
 def is_written(path: Path) -> bool:
     return path.suffix.lower() in SCRIPT_SUFFIXES or is_captions(path)
 
@@ -67,7 +76,7 @@ def _possible_media(written: Path) -> list[str]:
     stem = stem_of(written.name)
     for end in range(len(stem) - 1, 0, -1):
         if stem[end] in SEPARATORS and (names := _media_called(written.parent, stem[:end])):
-            return [] if _NUMBER.search(stem[end:]) or _named_media(written) else names
+            return [] if _NUMBER.search(_COPY_NUMBER.sub("", stem[end:])) or _named_media(written) else names
     return []
 
 

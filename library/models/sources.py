@@ -45,6 +45,13 @@ class Original(models.Model):
         return self.checksum[:ID_LENGTH]
 
     @property
+    def is_transcript(self) -> bool:
+        """Says whether it has timed words in a format that is not one of captions, such as JSON or Word's."""
+        from analysis.captions.formats import CAPTION_SUFFIXES
+
+        return self.kind == self.Kind.CAPTIONS and not self.name.lower().endswith((*CAPTION_SUFFIXES, ".xml"))
+
+    @property
     def chosen_sound(self) -> tuple[Signal, ...]:
         whole = () if self.sound_track is None else (Signal(self.sound_track),)
         return tuple(Signal(*each) for each in self.sound_mix) or whole
@@ -163,6 +170,11 @@ class Recording(models.Model):
 
     def has_contributions(self) -> bool:
         return self.edits.exists() or self.notes.exists() or self.clips.exists()
+
+    def has_anchored_work(self) -> bool:
+        """Says whether people have added anything to its words. Details can pass from a text to a timed recording."""
+        on_words = self.edits.exclude(kind=self.edits.model.Kind.METADATA)
+        return on_words.exists() or self.notes.exists() or self.clips.exists()
 
     def parts(self) -> list[Original]:
         """Returns its files in order, which are several for a DVD's title or an OP-Atom clip."""

@@ -9,7 +9,7 @@ from django.urls import reverse
 from ingest.intake.registration import take_in
 from ingest.models import Phase
 from library.edited import EditedRecording
-from library.edits import notes
+from library.edits import details, notes
 from library.models import Recording
 from library.removal import delete_recording
 from tests.bulletins import BAKERY, FERRY, captioned, ingested, spoken, work
@@ -98,3 +98,35 @@ def test_a_loosely_named_transcript_joins_once_it_is_heard_to_be_all_of_the_spee
     work(*SEARCHABLE)
     media.refresh_from_db()
     assert sorted(found("ferry")) == ["talk hour.srt", "talk.flac"] and not media.notices
+
+
+@pytest.mark.parametrize("opening", ["", "[SPEAKER_00]: "])
+def test_a_recogniser_s_plain_text_is_a_version_despite_its_labels_and_a_first_line_like_a_title(
+    archive, tmp_path, opening
+):
+    lines = ["The ferry left the harbour at dawn", "Police say that nobody", "was hurt in the storm."]
+    plain(tmp_path / "talk.txt", "".join(f"{opening}{line}\n" for line in lines))
+    ingested(tmp_path / "talk.txt", captioned(tmp_path / "talk.srt"), phases=[Phase.READ])
+    assert found("ferry") == ["talk.srt"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_meeting_s_video_takes_in_its_sound_alone_with_the_notes_on_that(archive, tmp_path, settings, order):
+    settings.SKIP_RECOGNITION = True
+    with_voices(tmp_path / "call.transcript.vtt")
+    files = [spoken(tmp_path / "call.flac"), spoken(tmp_path / "call_640x360.mp4")][::order]
+    notes.add_note(ingested(files[0], phases=SEARCHABLE), 2, "check")
+    for _ in range(2):
+        ingested(*files, phases=SEARCHABLE)
+        assert found("ferry") == found("check") == ["call_640x360.mp4"] and Recording.objects.count() == 1
+
+
+def test_sound_that_only_shares_a_video_s_name_stays_apart(archive, tmp_path):
+    ingested(spoken(tmp_path / "call.flac", BAKERY), spoken(tmp_path / "call_640x360.mp4"), phases=SEARCHABLE)
+    assert found("bakery") == ["call.flac"] and Recording.objects.count() == 2
+
+
+def test_a_text_whose_details_alone_were_edited_passes_them_to_its_timed_version(archive, tmp_path):
+    details.set_detail(ingested(plain(tmp_path / "talk.txt"), phases=[Phase.READ]), "source", "", "Coast Radio")
+    timed = ingested(captioned(tmp_path / "talk.srt"), phases=[Phase.READ])
+    assert found("ferry") == ["talk.srt"] and timed.source == "Coast Radio"
