@@ -29,7 +29,7 @@ def video(page, expression):
 def until_video(page, condition):
     """Polls from outside, since the content security policy forbids the page to evaluate a string."""
     for _ in range(400):
-        if video(page, condition):
+        if video(page, f"video && ({condition})"):  # the page may still be loading
             return
         page.wait_for_timeout(50)
     pytest.fail(f"The video never reached: {condition}")

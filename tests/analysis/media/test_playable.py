@@ -54,7 +54,7 @@ def test_plain_h264_is_copied_not_encoded_again(tmp_path, name, audio, options):
 
 @pytest.mark.parametrize(("name", "codec"), [("news.opus", "libopus"), ("news.ogg", "vorbis"), ("news.oga", "flac")])
 def test_ogg_gets_a_copy_that_safari_plays(tmp_path, name, codec):
-    path = write_media(tmp_path / name, Audio(SOUND, codec, 48_000))
+    path = write_media(tmp_path / name, Audio(np.stack([SOUND, SOUND]), codec, 48_000))
     copy = make_playable(path, probe(path), tmp_path)
     assert (copy.name, probe(copy).sound_tracks[0].codec) == ("playable.m4a", "aac")
     assert probe(copy).duration == approx(2, abs=0.05)
