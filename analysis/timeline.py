@@ -127,6 +127,7 @@ class StoryKind(StrEnum):
     SPORT = "sport"
     TEASER = "teaser"
     COMMERCIAL = "commercial"
+    CHAT = "chat"
     OTHER = "other"
 
 
