@@ -132,6 +132,7 @@ class StoryKind(StrEnum):
 
 
 EDITORIAL_KINDS = (StoryKind.NEWS, StoryKind.WEATHER, StoryKind.SPORT)
+FILLER_KINDS = (StoryKind.COMMERCIAL, StoryKind.TEASER, StoryKind.CHAT)  # left out of searches until asked for
 
 
 @dataclass(frozen=True)

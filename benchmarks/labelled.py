@@ -46,7 +46,7 @@ class SentenceLabel(NamedTuple):
 @dataclass(frozen=True)
 class Programme:
     name: str
-    source: Literal["cable", "2006", "newshour", "podcast"]
+    source: Literal["cable", "2006", "newshour", "podcast", "read aloud"]
     evidence: Evidence  # as broadcast, with the captioner's marks, up to where the labels end
     pieces: list[Piece]
 

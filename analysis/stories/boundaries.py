@@ -5,7 +5,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.stories.sentence_table import SILENCE_SECONDS, Flags, Floats, SentenceTable, sliding_windows
+from analysis.stories.features import probability
+from analysis.stories.roles import CERTAIN
+from analysis.stories.sentence_table import SILENCE_SECONDS, Floats, SentenceTable, sliding_windows
 
 # Chosen on the tuning programmes of benchmarks/stories.py.
 MIN_START_PROBABILITY = 0.2  # of a start near a sentence, from which a boundary is tried
@@ -19,29 +21,31 @@ BREVITY_WEIGHT = 0.8  # log odds for each unit of the logarithm of the seconds t
 BRIEF_SECONDS = 40.0  # no longer piece counts as brief
 
 MIN_SPLIT_PROBABILITY = 0.6  # a recording with no surer start than this is one story
-MIN_STORY_WORDS = 8  # outside set phrases; less is a greeting or a jingle
+MIN_STORY_WORDS = 8  # outside chat; less is a greeting or a jingle
+MIN_CHAT_WORDS = 20  # less stays at the edge of a story
 
 
 def choose_boundaries(
-    sentences: SentenceTable, opens: Floats, topics: NDArray[np.float32], stated: Flags, adverts: Flags
+    sentences: SentenceTable, opens: Floats, topics: NDArray[np.float32], kinds: NDArray[np.intp], chats: Floats
 ) -> list[slice]:
     """Returns the sentences of each story.
 
-    Stated starts and the edges of breaks are boundaries, whatever `opens` says.
+    A captioner's mark in a story and a change in `kinds`, where 0 is a story, are boundaries whatever `opens` says.
     """
-    fixed = stated | np.diff(adverts, prepend=adverts[0])
+    fixed = sentences.marked("story") | (np.diff(kinds, prepend=0) != 0)
     fixed[0] = True
-    free = ~adverts & (sentences.starts < sentences.ends[-1] - MIN_STORY_SECONDS / 2) & np.isfinite(opens)
+    free = (kinds == 0) & (sentences.starts < sentences.ends[-1] - MIN_STORY_SECONDS / 2) & np.isfinite(opens)
     for index in np.flatnonzero(fixed):
         free[_around(sentences, index)] = False
-    probabilities = _pool_neighbours(sentences, free / (1 + np.exp(-opens)))
+    probabilities = _pool_neighbours(sentences, free * probability(opens))
     chosen = fixed.copy()
     if fixed.sum() > 1 or probabilities.max() >= MIN_SPLIT_PROBABILITY:
         for index in np.argsort(-probabilities)[: np.count_nonzero(probabilities >= MIN_START_PROBABILITY)]:
             if free[index]:
                 chosen[index], free[_around(sentences, index)] = True, False
     log_odds = np.where(fixed, np.inf, -np.log(1 / probabilities.clip(0.01, 0.99) - 1))
-    return _merge_fragments(sentences, _prune_boundaries(sentences, np.flatnonzero(chosen), log_odds, topics), adverts)
+    firsts = _prune_boundaries(sentences, np.flatnonzero(chosen), log_odds, topics)
+    return _merge_fragments(sentences, firsts, opens + CERTAIN * (sentences.pauses > SILENCE_SECONDS), chats)
 
 
 def _around(sentences: SentenceTable, index: np.intp) -> slice:
@@ -81,22 +85,15 @@ def _prune_boundaries(
     return firsts.tolist()
 
 
-def _merge_fragments(sentences: SentenceTable, firsts: list[int], adverts: Flags) -> list[slice]:
-    """Joins a greeting to the story after it, and any other fragment to the one before."""
-    content = sentences.lengths * ~sentences.formulas
-    pieces: list[slice] = []
-    waiting = None
-    for first, last in pairwise([*firsts, len(sentences)]):
-        piece = slice(first if waiting is None else waiting, last)
-        waiting = None
-        opening = (
-            adverts[first - 1] or sentences.pauses[first] > SILENCE_SECONDS or sentences.cues["welcomes"][piece].any()
-        )
-        followed = last < len(sentences) and sentences.pauses[last] <= SILENCE_SECONDS and not adverts[last]
-        if content[piece].sum() >= MIN_STORY_WORDS or (adverts[first] and pieces and not adverts[first - 1]):
-            pieces.append(piece)
-        elif (opening and followed) or (not pieces and last < len(sentences)):
-            waiting = piece.start
-        else:
-            pieces[-1:] = [slice(pieces[-1].start if pieces else 0, last)]
-    return pieces
+def _merge_fragments(sentences: SentenceTable, firsts: list[int], opens: Floats, chats: Floats) -> list[slice]:
+    """Joins a greeting, a sign-off or any other fragment to the neighbour from which it is less clearly parted."""
+    said, content = (np.append(0, words.cumsum()) for words in (sentences.lengths, sentences.lengths * (1 - chats)))
+    parted = np.concatenate([[np.inf], opens[1:], [np.inf]])
+    edges = [0]
+    for last in [*firsts[1:], len(sentences)]:
+        first = edges[-1]
+        if content[last] - content[first] >= MIN_STORY_WORDS or said[last] - said[first] >= MIN_CHAT_WORDS:
+            edges.append(last)
+        elif parted[first] <= parted[last]:
+            edges[max(len(edges) - 1, 1) :] = [last]
+    return [slice(*pair) for pair in pairwise(edges)]

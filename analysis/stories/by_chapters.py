@@ -29,7 +29,7 @@ def segment_by_chapters(evidence: Evidence, chapters: Sequence[Chapter]) -> list
 def _placed(chapters: Sequence[Chapter], evidence: Evidence) -> list[Chapter]:
     """Returns a chapter for the start, and each other that has words. One of music alone joins its neighbour."""
     words, (first, last) = evidence.transcript.words, evidence.span
-    sentences = SentenceTable(evidence.transcript).starts.tolist() if words else []
+    sentences = SentenceTable(evidence).starts.tolist() if words else []
     titles = {first: ""} | {_snapped(start, sentences): title for start, title in chapters if start < last}
     starts = sorted(titles)
     marks = [

@@ -18,9 +18,9 @@ REACH_SENTENCES = 24  # on each side of a gap
 WINDOWS = ((1, 1), (2, 2), (3, 3), (5, 5), (10, 10), (24, 24), (4, 1), (12, 1), (1, 4), (1, 12), (10, 3), (3, 10))
 
 
-def topic_vectors(sentences: SentenceTable, mean_embedding: NDArray[np.float32]) -> NDArray[np.float32]:
+def topic_vectors(sentences: SentenceTable, mean_embedding: NDArray[np.float32], chats: Floats) -> NDArray[np.float32]:
     """Returns each sentence's embedding less the mean of broadcast sentences, shortened if it says little."""
-    weights = np.sqrt(np.minimum(sentences.lengths, 16) / 16 * np.where(sentences.formulas, 0.2, 1))
+    weights = np.sqrt(np.minimum(sentences.lengths, 16) / 16 * (1 - 0.8 * chats))
     return ((sentences.embeddings - mean_embedding) * weights[:, None]).astype(np.float32)
 
 

@@ -1,73 +1,48 @@
-"""Gives each story its kind. Adverts and teasers are hidden from search, so both need clear evidence."""
+"""Gives each story its kind. Search hides adverts, teasers and chat, so they need clear evidence."""
 
-from collections.abc import Sequence
-from itertools import takewhile
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from analysis.stories.sentence_table import Flags, Floats, SentenceTable
-from analysis.stories.subjects import subject_kind
-from analysis.stories.teasers import LONGEST_TEASED_ITEM, teasers_among
+from analysis.stories.features import probability
+from analysis.stories.sentence_table import Floats, SentenceTable
 from analysis.timeline import StoryKind
 from analysis.viterbi import viterbi_path
 
-# Chosen on the tuning programmes of benchmarks/adverts.py.
-ADVERT_FROM = -1.5  # log odds
-CHANGE = 8.0  # log odds, to go into or out of a break
-CHANGE_AT_CUE = 4.0  # log odds, to do so at a cue
-CHANGE_AT_SEAM = 0.5  # log odds, to do so at a seam
-SEAM_SILENCE = 8.0  # seconds
-SHORTEST_BREAK = 12.0  # seconds
-LONGEST_BREAK = 300.0  # seconds
-SURELY_ADVERT = 0.0  # log odds, asked of a run too long for a break: it may hold a cookery or shopping item
+KINDS = (StoryKind.NEWS, StoryKind.TEASER, StoryKind.COMMERCIAL, StoryKind.CHAT)  # the first stands for any story
+# Chosen with benchmarks/stories.py, by cross-validation.
+CHANGE_COST = 1.5  # log odds, to change the kind where a story is as likely to start as not
+MIN_CHANGE_COST = 0.5  # log odds
+MAX_STORY_PROBABILITY = 0.5  # of a piece that is hidden
+MIN_SUBJECT_PROBABILITY = 0.35  # of weather or sport, averaged over a story's sentences
 
 
-def in_adverts(sentences: SentenceTable, advert: Floats, case_changes: Flags) -> Flags:
-    """Smooths each sentence's log odds into breaks by Viterbi decoding.
-
-    Breaks open and close most easily at a seam or a cue.
-
-    A seam is a silence, or a sentence at which the captions change case.
-    """
-    announces = sentences.cues["leaves"] | sentences.cues["teases"]
-    cued = (sentences.pauses > 2) | sentences.cues["welcomes"] | np.roll(announces, 1)
-    seams = (sentences.pauses > SEAM_SILENCE) | case_changes
-    costs = np.select([seams, cued], [CHANGE_AT_SEAM, CHANGE_AT_CUE], CHANGE)
-
-    def smoothed(part: slice, threshold: float) -> Flags:
-        gains = np.clip(advert[part] - threshold, -4, 3) * np.clip(sentences.lengths[part] / 10, 0.4, 1)
-        return viterbi_path(np.column_stack([np.zeros_like(gains), gains]), costs[part]).astype(bool)
-
-    flags = smoothed(slice(None), ADVERT_FROM)
-    for first, last in _runs(flags):
-        if sentences.ends[last - 1] - sentences.starts[first] > LONGEST_BREAK:
-            flags[first:last] = smoothed(slice(first, last), SURELY_ADVERT)
-    for first, last in _runs(flags):
-        among_speech = not (seams[first] or seams[last % len(sentences)])
-        if among_speech and sentences.ends[last - 1] - sentences.starts[first] < SHORTEST_BREAK:
-            flags[first:last] = False
-        elif not seams[first]:
-            # Teasers sell too, but whatever still announces the break is not yet part of it.
-            opening = range(first, min(last, sentences.starting(0, sentences.starts[first] + LONGEST_TEASED_ITEM).stop))
-            unbroken = takewhile(lambda index: not seams[index], opening)
-            flags[first : max((index + 1 for index in unbroken if announces[index]), default=first)] = False
-    return flags
+def kind_probabilities(log_odds: Mapping[str, Floats]) -> Floats:
+    """Returns a row for each sentence, with the probability that it lies in a piece of each of `KINDS`."""
+    chances = probability(np.column_stack([log_odds[name] for name in ("in story", "in teaser", "sells", "in chat")]))
+    return (chances + 1e-4) / (chances + 1e-4).sum(axis=1, keepdims=True)
 
 
-def _runs(flags: Flags) -> list[list[int]]:
-    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).tolist()
+def smoothed_kinds(sentences: SentenceTable, chances: Floats, opens: Floats) -> NDArray[np.intp]:
+    """Returns each sentence's place in `KINDS`, by Viterbi decoding. The kind changes most easily at a likely start."""
+    gains = np.log(chances) * np.clip(sentences.lengths / 12, 0.3, 1)[:, None]
+    return viterbi_path(gains, np.maximum(CHANGE_COST - opens, MIN_CHANGE_COST))
 
 
-def kinds_of(sentences: SentenceTable, pieces: Sequence[slice], adverts: Flags) -> list[StoryKind]:
+def kinds_of(
+    sentences: SentenceTable, pieces: Sequence[slice], chances: Floats, probed: Mapping[str, Floats]
+) -> list[StoryKind]:
     """Returns the kind of each story. `pieces` are the sentences of each."""
-    if sentences.language != "en":
-        return [StoryKind.NEWS] * len(pieces)
-    kinds = [StoryKind.COMMERCIAL if adverts[piece].mean() > 0.5 else _subject(sentences, piece) for piece in pieces]
-    if len(pieces) > 1:
-        for number in teasers_among(sentences, pieces, [kind == StoryKind.COMMERCIAL for kind in kinds]):
-            kinds[number] = StoryKind.TEASER
+    subjects = probability(np.column_stack([probed[StoryKind.WEATHER], probed[StoryKind.SPORT]]))
+    kinds = []
+    for piece in pieces:
+        story, *fillers = np.average(chances[piece], axis=0, weights=sentences.lengths[piece])
+        weather, sport = np.average(subjects[piece], axis=0, weights=sentences.lengths[piece])
+        if story <= MAX_STORY_PROBABILITY:
+            kinds.append(KINDS[1 + int(np.argmax(fillers))])
+        elif max(weather, sport) >= MIN_SUBJECT_PROBABILITY:
+            kinds.append(StoryKind.WEATHER if weather > sport else StoryKind.SPORT)
+        else:
+            kinds.append(StoryKind.NEWS)
     return kinds
-
-
-def _subject(sentences: SentenceTable, piece: slice) -> StoryKind:
-    return StoryKind.OTHER if sentences.formulas[piece].all() else subject_kind(sentences.tokens[piece])

@@ -1,4 +1,4 @@
-"""Scores single sentences with linear probes: does this one open a story, close one, or sell something?"""
+"""Scores single sentences with linear probes: does this one open a story, tease one, or sell something?"""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -10,8 +10,11 @@ from numpy.typing import NDArray
 
 from analysis.stories.sentence_table import Floats, SentenceTable
 
-PROBES = ("opens", "closes", "second", "last but one", "new speaker", "ends turn", "advert", "lead")
-HASH_BUCKETS = 2**14
+PROBES = (
+    *("starts", "closes", "second", "last but one", "lead", "new speaker", "ends turn", "leaves"),
+    *("teases", "sells", "chats", "introduces", "garbled", "weather", "sport"),
+)
+HASH_BUCKETS = 2**15
 EMBEDDING_WEIGHT = 1.5  # a factor, against the n-grams under one penalty; chosen with benchmarks/stories.py
 
 
@@ -38,7 +41,7 @@ def probe_scores(sentences: SentenceTable, weights: NDArray[Any]) -> dict[str, F
 
     `weights` has a column for each probe, with rows for the n-grams, the embedding and the bias.
     """
-    ngram_weights, embedding_weights, bias = np.split(weights.astype(np.float32), [HASH_BUCKETS, -1])
+    ngram_weights, embedding_weights, bias = np.split(weights, [HASH_BUCKETS, -1])
     values, buckets, edges = hashed_ngrams(sentences)
     by_ngrams = np.add.reduceat(values[:, None] * ngram_weights[buckets], edges[:-1])
     scores = by_ngrams + EMBEDDING_WEIGHT * sentences.embeddings @ embedding_weights + bias

@@ -8,33 +8,41 @@ import numpy as np
 
 from analysis.stories import signs
 from analysis.stories.boundaries import MIN_STORY_SECONDS, choose_boundaries
-from analysis.stories.kinds import LONGEST_BREAK, SHORTEST_BREAK, in_adverts, kinds_of
+from analysis.stories.features import LONGEST_BREAK_SECONDS, probability
+from analysis.stories.kinds import kind_probabilities, kinds_of, smoothed_kinds
 from analysis.stories.paragraphs import times_between
+from analysis.stories.roles import Scores, Weights, score, shipped_weights
 from analysis.stories.sentence_table import SentenceTable
-from analysis.stories.text_model import SegmenterWeights, score_text, shipped_weights
-from analysis.timeline import Evidence, Seconds, Segment, StoryKind
+from analysis.timeline import FILLER_KINDS, Evidence, Seconds, Segment, StoryKind
 
 LONG_SILENCE_SECONDS = 60.0  # between two stories, a longer silence belongs to neither
+SHORTEST_BREAK_SECONDS = 12.0  # of silence before an advert, for it to be part of the break
 LEAD_IN_SECONDS = 3.0  # by which a story may start before its words
 LEAD_OUT_SECONDS = 2.0  # by which a story goes on after its words
 
 
-def segment(evidence: Evidence, weights: SegmenterWeights | None = None) -> list[Segment]:
+def segment(evidence: Evidence, weights: Weights | None = None) -> list[Segment]:
     """Returns the stories, in order, covering the evidence's span."""
-    sentences = SentenceTable(evidence.during(*evidence.span).transcript, evidence.timed)
+    sentences = SentenceTable(evidence.during(*evidence.span))
     if len(sentences) < 2:
         return _segment_by_banners(evidence)
-    scores = score_text(sentences, weights or shipped_weights())
-    stated = signs.marked(sentences, evidence, "story")
-    adverts = np.zeros(len(sentences), bool)
-    if evidence.timed:
-        case_changes = signs.marked(sentences, evidence, "mixed case", "capitals")
-        adverts = (
-            in_adverts(sentences, signs.weighed_adverts(scores.advert, sentences, evidence), case_changes) & ~stated
-        )
-    opens = signs.weighed_starts(scores.opens, sentences, evidence, adverts)
-    pieces = choose_boundaries(sentences, opens, scores.topics, stated, adverts)
-    return _merge_adverts(_timed_segments(sentences, pieces, kinds_of(sentences, pieces, adverts), evidence))
+    return segment_scored(evidence, sentences, score(sentences, weights or shipped_weights()))
+
+
+def segment_scored(evidence: Evidence, sentences: SentenceTable, scores: Scores) -> list[Segment]:
+    """Adds the other evidence to what the words say, and cuts."""
+    log_odds = scores.log_odds
+    teases = np.maximum(log_odds["teases"], scores.probed["leaves"]) > 0
+    opens = signs.weighed_starts(log_odds["opens"], sentences, evidence, teases)
+    chances = kind_probabilities(
+        log_odds | {"sells": signs.weighed_adverts(log_odds["sells"], sentences, evidence, teases)}
+    )
+    if not evidence.timed:
+        chances[:] = np.eye(chances.shape[1])[0] + 1e-9
+    smoothed = smoothed_kinds(sentences, chances, opens)
+    pieces = choose_boundaries(sentences, opens, scores.topics, smoothed, probability(log_odds["chats"]))
+    kinds = kinds_of(sentences, pieces, chances, scores.probed)
+    return _merge_filler(_timed_segments(sentences, pieces, kinds, evidence))
 
 
 def _segment_by_banners(evidence: Evidence) -> list[Segment]:
@@ -79,18 +87,18 @@ def _timed_segments(
 
 def _kind_of_silence(seconds: Seconds, before: StoryKind, after: StoryKind | None, gaps_are_breaks: bool) -> StoryKind:
     if before == StoryKind.COMMERCIAL:
-        return before if seconds <= LONGEST_BREAK else StoryKind.OTHER
-    shortest = SHORTEST_BREAK if after == StoryKind.COMMERCIAL else LONG_SILENCE_SECONDS
-    if gaps_are_breaks and shortest < seconds <= LONGEST_BREAK:
+        return before if seconds <= LONGEST_BREAK_SECONDS else StoryKind.OTHER
+    shortest = SHORTEST_BREAK_SECONDS if after == StoryKind.COMMERCIAL else LONG_SILENCE_SECONDS
+    if gaps_are_breaks and shortest < seconds <= LONGEST_BREAK_SECONDS:
         return StoryKind.COMMERCIAL
     # Pictures often run on after the last word, and belong to the last story.
     return StoryKind.OTHER if after and seconds > LONG_SILENCE_SECONDS else before
 
 
-def _merge_adverts(segments: Iterable[Segment]) -> list[Segment]:
+def _merge_filler(segments: Iterable[Segment]) -> list[Segment]:
     joined: list[Segment] = []
     for each in segments:
-        if joined and joined[-1].kind == each.kind == StoryKind.COMMERCIAL:
+        if joined and joined[-1].kind == each.kind and each.kind in FILLER_KINDS:
             joined[-1] = replace(joined[-1], end=each.end)
         else:
             joined.append(each)

@@ -8,12 +8,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from analysis.stories.cue_phrases import CUES
-from analysis.stories.formulas import is_formula
 from analysis.text.embeddings import embed
 from analysis.text.sentences import sentences
 from analysis.text.tokenisation import tokens
-from analysis.timeline import Seconds, Transcript, Word, join_words
+from analysis.timeline import Evidence, Seconds, Transcript, Word, join_words
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -25,28 +23,26 @@ SENTENCE_GAP_SECONDS = 3.0  # no sentence goes on across a longer pause
 SILENCE_SECONDS = 10.0  # so long without words seldom passes inside a story
 ADVERT_GAP_SECONDS = 45.0  # so long without words is most likely adverts that have no captions
 MAX_WORDS_EMBEDDED = 48
+MAX_EMBEDDINGS_KEPT = 10_000  # sentences, which is 15 MB and about ten hours of speech
+
+# A story's sentences are read again for its title, summary and skim, soon after the recording was cut.
+_recent_embeddings: dict[str, NDArray[np.float32]] = {}
 
 
 class SentenceTable:
     """Each list and array here has an entry for each sentence. Times are in seconds, even in a text."""
 
-    def __init__(self, transcript: Transcript, timed: bool = True) -> None:
+    def __init__(self, evidence: Evidence, words: Sequence[Sequence[Word]] | None = None) -> None:
+        transcript, timed = evidence.transcript, evidence.timed
+        if words is None:
+            words = _spoken_sentences(transcript) if timed else sentences(transcript)
+        self.words = words
         self.language = transcript.language or "en"
-        self.words = sentences(transcript)
         self.approximate = transcript.approximate
-        if timed:
-            pause = (
-                SENTENCE_GAP_SECONDS
-                if transcript.approximate
-                else FULL_STOP_SECONDS
-                if _is_punctuated(transcript.words)
-                else BREATH_SECONDS
-            )
-            self.words = [part for sentence in self.words for part in _cut_at_pauses(sentence, pause)]
+        self.marks = transcript.marks
         self.texts = [join_words(sentence) for sentence in self.words]
         # Without case or punctuation, captions and the words of any recogniser look alike.
         self.tokens = [tokens(text) for text in self.texts]
-        self.bare = list(map(" ".join, self.tokens))
         self.lengths = np.array([len(sentence) for sentence in self.words], float)
         self.scale = 1 if timed else CHARACTERS_A_SECOND
         self.starts = np.array([sentence[0].start for sentence in self.words]) / self.scale
@@ -59,16 +55,20 @@ class SentenceTable:
     @cached_property
     def embeddings(self) -> NDArray[np.float32]:
         bare = [" ".join(words[:MAX_WORDS_EMBEDDED]) for words in self.tokens]
-        rows = {text: row for row, text in enumerate(dict.fromkeys(bare))}
-        return embed(list(rows))[[rows[text] for text in bare]]
+        known = {text: _recent_embeddings.get(text) for text in bare}
+        if new := [text for text, vector in known.items() if vector is None]:
+            if len(_recent_embeddings) > MAX_EMBEDDINGS_KEPT:
+                _recent_embeddings.clear()
+            made = dict(zip(new, embed(new), strict=True))
+            known.update(made)
+            _recent_embeddings.update(made)
+        return np.array([known[text] for text in bare])
 
-    @cached_property
-    def formulas(self) -> Flags:
-        return np.array([is_formula(text) for text in self.texts])
-
-    @cached_property
-    def cues(self) -> dict[str, Flags]:
-        return {name: np.array([bool(cue.search(text)) for text in self.bare]) for name, cue in CUES.items()}
+    def marked(self, *kinds: str) -> Flags:
+        """Flags the sentences that bear a mark of one of these kinds."""
+        flags = np.zeros(len(self) + 1, bool)
+        flags[np.searchsorted(self.starts, [mark.at / self.scale for mark in self.marks if mark.kind in kinds])] = True
+        return flags[:-1]
 
     def runs(self, pause: Seconds) -> NDArray[np.intp]:
         """Numbers the sentences by the run that they are in, where a longer pause starts a new run."""
@@ -82,6 +82,14 @@ class SentenceTable:
 def sliding_windows(values: Floats, size: int) -> Floats:
     """Returns a row for each value, with its neighbours to an odd `size`. The ends are mirrored."""
     return sliding_window_view(np.pad(values, size // 2, "symmetric"), size)
+
+
+def _spoken_sentences(transcript: Transcript) -> list[list[Word]]:
+    if transcript.approximate:
+        pause = SENTENCE_GAP_SECONDS
+    else:
+        pause = FULL_STOP_SECONDS if _is_punctuated(transcript.words) else BREATH_SECONDS
+    return [part for sentence in sentences(transcript) for part in _cut_at_pauses(sentence, pause)]
 
 
 def _is_punctuated(words: Sequence[Word]) -> bool:

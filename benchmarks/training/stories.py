@@ -1,11 +1,14 @@
-"""Learns the segmenter's weights: `python -m benchmarks.training.stories DATA_FOLDER`.
+"""Learns what each sentence is: `python -m benchmarks.training.stories DATA_FOLDER`.
 
-The data are the captions of captions/newscasts and text/tv-2006, and bulletins made of text/bbc articles.
-Probes read single sentences. Trees weigh the probes' scores, taken out of fold, with cohesion and timing.
+It reads the tuning half of the labels, the rest of text/tv-2006, text/ami, and newscasts made of text/wikinews,
+text/cnndm and speech/radio-reports. The network learns from the probes' scores as they are out of fold.
 """
 
 import argparse
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,61 +16,43 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix, hstack, vstack
-from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
 
-from analysis.stories import cohesion, probes, text_model
+from analysis.stories import cohesion, features, probes, roles
+from analysis.stories.features import Matrix
 from analysis.stories.sentence_table import Floats, SentenceTable
-from benchmarks.programmes import LabelledProgramme, bulletins, newscasts, tapes
+from analysis.timeline import EDITORIAL_KINDS, Evidence, StoryKind
+from benchmarks import bulletins
+from benchmarks.bulletins import Item
+from benchmarks.labelled import Programme, programmes
+from benchmarks.programmes import LabelledProgramme, tapes
 
-BULLETINS = 300
-FOLDS = 5
-LEAVES_A_TREE = 10
+FOLDS = 4
+# A channel's programmes of one day repeat each other, and a podcast's adverts run for weeks, so they share a fold.
+FOLD_BY_PREFIX = {"CNNW": 0, "MSNBCW": 1, "FOXNEWSW": 1, "KABC": 2, "KTLA": 2, "cpb": 2, "KC": 3, "CNN_": 3}
+PODCAST_FOLD_STARTS = ("2023-11-10", "2024-01-15", "2024-03-10")
 MARK_TOLERANCE_SECONDS = 5.0  # from a mark to the sentence that is taken to bear it
-C_BY_PROBE = {"advert": 4.0}  # scikit-learn's C is the inverse of the penalty
+C_BY_PROBE = {"sells": 2.0, "weather": 2.0, "sport": 2.0}  # scikit-learn's C is the inverse of the penalty
 DEFAULT_C = 0.5
+NETWORKS = 3  # whose log odds are averaged
+HIDDEN_UNITS = 64
+EPOCHS = 5
+PENALTY = 0.1
+WHOLE_ARTICLES = 40  # in each fold
+Weights = dict[str, NDArray[Any]]
 
 
+@dataclass
 class Example:
-    """An example is a programme with a label for each sentence and probe: 1, 0, or NaN where it is not known."""
+    """An example has labels for its sentences: 1, 0, or NaN where that is not known."""
 
-    def __init__(self, programme: LabelledProgramme) -> None:
-        self.programme = programme
-        self.sentences = SentenceTable(programme.evidence.transcript)
-        self.written = programme.changes is None
-        self.advert = np.full(len(self.sentences), np.nan)
-        if programme.adverts is not None:
-            middles = (self.sentences.starts + self.sentences.ends) / 2
-            self.advert = np.array(
-                [any(start <= at < end for start, end in programme.adverts) for at in middles], float
-            )
-        self.opens = self._marked(programme.starts)
-
-    def _marked(self, times: Sequence[float] | None) -> Floats:
-        labels = np.full(len(self.sentences), np.nan if times is None else 0.0)
-        for at in times or ():
-            nearest = np.abs(self.sentences.starts - at).argmin()
-            if abs(self.sentences.starts[nearest] - at) <= MARK_TOLERANCE_SECONDS:
-                labels[nearest] = 1
-        labels[self.advert == 1] = np.nan  # captioners mark nothing there
-        return labels
-
-    def labels(self, probe: str) -> Floats:
-        if probe == "advert":
-            return self.advert
-        if (probe == "lead") != self.written:
-            return np.full(len(self.sentences), np.nan)
-        turns = np.fmax(self._marked(self.programme.changes), self.opens)
-        source, offset = {
-            "opens": (self.opens, 0),
-            "lead": (self.opens, 0),
-            "closes": (self.opens, -1),
-            "second": (self.opens, 1),
-            "last but one": (self.opens, -2),
-            "new speaker": (turns, 0),
-            "ends turn": (turns, -1),
-        }[probe]
-        return np.roll(source, offset)
+    sentences: SentenceTable
+    labels: dict[str, Floats]
+    fold: int
+    programme: Programme | None = None  # without it, the labels are too few for the network
+    for_probes: bool = True  # False where another example has the same sentences
 
     @cached_property
     def inputs(self) -> csr_matrix:
@@ -75,95 +60,183 @@ class Example:
         return hstack([phrases, probes.EMBEDDING_WEIGHT * self.sentences.embeddings], "csr")
 
 
-def fit_probes(examples: Sequence[Example]) -> NDArray[np.float16]:
+def example_of(programme: Programme, fold: int, written: bool = False, for_probes: bool = True) -> Example:
+    sentences = SentenceTable(programme.evidence)
+    found = programme.labels(sentences.words)
+    kinds = np.array([label.piece.kind for label in found])
+    story, advert = np.isin(kinds, EDITORIAL_KINDS), kinds == StoryKind.COMMERCIAL
+    before_break = np.append(np.diff(advert * 1) > 0, False) | np.append(sentences.pauses[1:] > 45, False)
+    labels = {
+        "opens": [label.opens for label in found],
+        "garbled": [label.garbled for label in found],
+        **{role: [label.role == role for label in found] for role in roles.ROLES},
+        "in story": story,
+        "in teaser": kinds == StoryKind.TEASER,
+        "in chat": kinds == StoryKind.CHAT,
+        "leaves": before_break & ~advert,
+        **{kind: np.where(story & (not written), kinds == kind, np.nan) for kind in ("weather", "sport")},
+    }
+    columns = {name: np.array(column, float) for name, column in labels.items()}
+    return Example(
+        sentences, columns | _around_starts(sentences, columns["opens"], advert, written), fold, programme, for_probes
+    )
+
+
+def _around_starts(sentences: SentenceTable, opens: Floats, advert: NDArray[Any], written: bool) -> dict[str, Floats]:
+    if written:
+        return {"lead": opens}
+    known = np.where(advert, np.nan, opens)
+    labels = {
+        name: np.roll(known, by) for name, by in (("starts", 0), ("closes", -1), ("second", 1), ("last but one", -2))
+    }
+    if sentences.marked("speaker").sum() > len(sentences) / features.MOST_SENTENCES_A_TURN:
+        turns = np.where(advert, np.nan, sentences.marked("speaker", "story"))
+        labels |= {"new speaker": turns, "ends turn": np.roll(turns, -1)}
+    return labels
+
+
+def example_of_tape(tape: LabelledProgramme, after: float) -> Example:
+    """Labels what the model-made labels leave of a tape, by its captioner's marks and its tags of adverts."""
+    sentences = SentenceTable(replace(tape.evidence, transcript=tape.as_broadcast).during(after, np.inf))
+    advert = np.array([any(start <= at < end for start, end in tape.adverts or ()) for at in sentences.starts])
+    opens = sentences.marked("story") * (1.0 if tape.starts else np.nan)
+    labels = _around_starts(sentences, opens, advert, written=False)
+    return Example(sentences, labels | ({"sells": advert * 1.0} if tape.adverts else {}), fold_of(tape.name))
+
+
+def fold_of(name: str) -> int:
+    if name.startswith("podcast"):
+        return sum(name[-10:] >= start for start in PODCAST_FOLD_STARTS)
+    return next(fold for prefix, fold in FOLD_BY_PREFIX.items() if name.startswith(prefix))
+
+
+def openings(example: Example) -> Iterator[Item]:
+    """Yields the first sentences of each story of a broadcast, as a newsreader might read them."""
+    usable = (example.labels["reports"] > 0) & (example.sentences.lengths >= 5)
+    firsts = np.flatnonzero(example.labels["opens"])
+    for piece in np.split(np.arange(len(usable)), firsts[1:]):
+        if len(kept := piece[usable[piece]]) >= 2 and kept[0] <= piece[0] + 1:
+            assert example.programme
+            kind = example.programme.piece_at(example.sentences.ends[kept[0]] - 0.01).kind
+            yield Item([example.sentences.texts[index] for index in kept[:5]], kind)
+
+
+def examples_of(data: Path) -> list[Example]:
+    labelled = list(programmes(data, "tune"))
+    examples = [example_of(programme, fold_of(programme.name)) for programme in labelled]
+    for source in (bulletins.scripts("tune"), bulletins.meetings(data, "tune")):
+        examples += [example_of(programme, number % FOLDS) for number, programme in enumerate(source)]
+    for fold in range(FOLDS):
+        spoken = [item for example in examples if example.fold == fold for item in openings(example)]
+        written = [Item(each) for each in bulletins.articles(data, "tune")[fold::FOLDS]]
+        whole = (bulletins.read_aloud("article", [item]) for item in written[:WHOLE_ARTICLES])
+        examples += [example_of(each, fold, written=True, for_probes=False) for each in whole]
+        for name, items, fewest, most in (
+            ("written", written, 2, 5),
+            ("written again", written, 1, 4),
+            ("spoken", spoken, 2, 5),
+            ("spoken again", spoken, 1, 4),
+        ):
+            made = bulletins.newscasts_of(items, name, fewest, most)
+            examples += [example_of(each, fold, items is written, for_probes=name == "written") for each in made]
+    ends = {programme.name: programme.evidence.span.end for programme in labelled}
+    for tape in tapes(data):
+        if tape.evidence.span.end > ends.get(tape.name, 0) + 600:
+            examples.append(example_of_tape(tape, ends.get(tape.name, 0)))
+    return examples
+
+
+def fit_probes(examples: Sequence[Example]) -> NDArray[np.float32]:
+    examples = [example for example in examples if example.for_probes]
     inputs, columns = vstack([example.inputs for example in examples], "csr"), []
     for probe in probes.PROBES:
-        labels = np.concatenate([example.labels(probe) for example in examples])
+        labels = np.concatenate([each.labels.get(probe, np.full(len(each.sentences), np.nan)) for each in examples])
         known = ~np.isnan(labels)
         model = LogisticRegression(
             C=C_BY_PROBE.get(probe, DEFAULT_C),
             solver="liblinear",
             dual=True,
-            tol=0.1,
+            tol=0.3,
             intercept_scaling=3,
             random_state=0,
         )
         model.fit(inputs[known], labels[known])
         columns.append(np.append(model.coef_, model.intercept_))
-    return np.array(columns, np.float16).T
+    # Rounding leaves most n-grams a few distinct weights, which makes the file a fifth of the size.
+    return (np.round(np.array(columns).T * 64) / 64).astype(np.float32)
 
 
-def probed_out_of_fold(examples: Sequence[Example]) -> list[dict[str, Floats]]:
-    groups = sorted({example.programme.group for example in examples})
-    folds = [groups.index(example.programme.group) % FOLDS for example in examples]
-    fitted = [
-        fit_probes([each for each, own in zip(examples, folds, strict=True) if own != fold]) for fold in range(FOLDS)
-    ]
-    return [probes.probe_scores(example.sentences, fitted[fold]) for example, fold in zip(examples, folds, strict=True)]
+def views(example: Example) -> Iterator[tuple[SentenceTable, slice]]:
+    """Yields an example in the forms in which the network may meet it, each with its part of the sentences."""
+    sentences, whole = example.sentences, slice(None)
+    yield sentences, whole
+    assert example.programme
+    if example.programme.source == "read aloud":
+        return
+    unmarked = copy(sentences)
+    unmarked.marks = []
+    if sentences.marks:
+        yield unmarked, whole
+    spoken = copy(unmarked)
+    spoken.approximate = False
+    yield spoken, whole
+    firsts = np.flatnonzero(example.labels["opens"])
+    for number, (first, last) in enumerate(zip(firsts, [*firsts[1:], len(sentences)], strict=True)):
+        source = example.programme.evidence.during(sentences.starts[first], sentences.ends[last - 1])
+        heard = replace(source.transcript, marks=[], approximate=False)
+        alone = SentenceTable(Evidence(heard, source.span) if number % 2 else source, sentences.words[first:last])
+        alone.embeddings = sentences.embeddings[first:last]
+        yield alone, slice(first, last)
 
 
-def fit_ensemble(task: str, rows: Sequence[tuple[Floats, Floats]], trees: int) -> dict[str, NDArray[Any]]:
-    features, labels = (np.concatenate(column) for column in zip(*rows, strict=True))
-    known = features[~np.isnan(labels)], labels[~np.isnan(labels)]
-    return {f"{task}, trees": fit_boosted_trees(*known, trees), f"{task}, line": fit_logistic_regression(*known)}
+def network_rows(example: Example, probe_weights: NDArray[Any], mean: Matrix) -> tuple[Matrix, Matrix, Matrix]:
+    """Returns the features for any language, those for English, and the labels."""
+    probed, rows = probes.probe_scores(example.sentences, probe_weights), []
+    topics = cohesion.topic_vectors(example.sentences, mean, features.probability(probed["chats"]))
+    labels = np.array([example.labels[name] for name in roles.OUTPUTS], np.float32).T
+    for sentences, part in views(example):
+        own = {probe: scores[part] for probe, scores in probed.items()}
+        rows.append(
+            (features.in_any_language(sentences), features.in_english(sentences, own, topics[part]), labels[part])
+        )
+    shared, english, labels = map(np.vstack, zip(*rows, strict=True))
+    return shared, english, labels
 
 
-def fit_logistic_regression(features: Floats, labels: Floats) -> NDArray[np.float32]:
-    mean, spread = features.mean(axis=0), features.std(axis=0) + 1e-3
-    model = LogisticRegression(C=0.01, max_iter=300).fit((features - mean) / spread, labels)
-    slopes = model.coef_[0] / spread
-    return np.append(slopes, model.intercept_ - slopes @ mean).astype(np.float32)
+def fit_network(name: str, inputs: Matrix, labels: Matrix, networks: int = NETWORKS) -> Weights:
+    """Fits several small networks, and lays them side by side as one that gives the mean of their log odds."""
+    mean, spread = inputs.mean(axis=0), inputs.std(axis=0) + 0.05
+    scaled, hidden, output, bias = (inputs - mean) / spread, [], [], 0
+    for seed in range(networks):
+        model = MLPClassifier((HIDDEN_UNITS,), alpha=PENALTY, batch_size=256, max_iter=EPOCHS, random_state=seed)
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            model.fit(scaled, labels.squeeze())
+        slopes = model.coefs_[0] / spread[:, None]
+        hidden.append(np.vstack([slopes, model.intercepts_[0] - mean @ slopes]))
+        output.append(model.coefs_[1])
+        bias += model.intercepts_[1]
+    return {f"{name}, hidden": np.hstack(hidden), f"{name}, output": np.vstack([*output, bias]) / networks}
 
 
-def fit_boosted_trees(features: Floats, labels: Floats, trees: int) -> NDArray[Any]:
-    model = HistGradientBoostingClassifier(
-        learning_rate=0.05, max_iter=trees, max_leaf_nodes=LEAVES_A_TREE, min_samples_leaf=60, l2_regularization=10,
-        max_features=0.2, max_bins=48, early_stopping=False, random_state=0,
-    ).fit(features, labels)  # fmt: skip
-    return export_trees(model)
-
-
-def export_trees(model: HistGradientBoostingClassifier) -> NDArray[Any]:
-    forest = np.zeros((model.n_iter_, 2 * model.max_leaf_nodes - 1), text_model.TREE_NODE)
-    for tree, (predictor,) in zip(forest, model._predictors, strict=True):
-        for number, node in enumerate(predictor.nodes):
-            children = (number, number) if node["is_leaf"] else (node["left"], node["right"])
-            tree[number] = (node["feature_idx"], node["num_threshold"], *children, node["value"])
-    forest["value"][0] += model._baseline_prediction.item()
-    return forest
-
-
-def train(examples: Sequence[Example]) -> dict[str, NDArray[Any]]:
-    mean_embedding = np.concatenate([example.sentences.embeddings for example in examples]).mean(axis=0)
-    starts, adverts, anywhere = [], [], []
-    for example, probed in zip(examples, probed_out_of_fold(examples), strict=True):
-        sentences, opens = example.sentences, np.append(np.nan, example.opens[1:])
-        shared = text_model.language_free_features(sentences)
-        of_starts = text_model.start_features(sentences, probed, cohesion.topic_vectors(sentences, mean_embedding))
-        of_adverts = text_model.advert_features(sentences, probed)
-        anywhere.append((shared, opens))
-        # Captions are shown twice, once without their timing, so that the same trees serve recognised speech.
-        for captions in {False, sentences.approximate}:
-            timing = text_model.timing_features(sentences, captions)
-            starts.append((np.hstack([shared, of_starts, timing]), opens))
-            adverts.append(
-                (np.hstack([of_adverts, timing, text_model.run_features(sentences, probed, captions)]), example.advert)
-            )
+def train(examples: Sequence[Example]) -> Weights:
+    mean = np.concatenate([example.sentences.embeddings for example in examples if example.for_probes]).mean(axis=0)
+    held_out = [fit_probes([each for each in examples if each.fold != fold]) for fold in range(FOLDS)]
+    rows = [network_rows(each, held_out[each.fold], mean) for each in examples if each.programme]
+    shared, english, labels = map(np.vstack, zip(*rows, strict=True))
     return {
-        "common": mean_embedding,
+        "mean embedding": mean,
         "probes": fit_probes(examples),
-        **fit_ensemble("starts", starts, 250),
-        **fit_ensemble("starts in any language", anywhere, 80),
-        **fit_ensemble("adverts", adverts, 120),
+        **fit_network("English", np.hstack([shared, english]), labels),
+        **fit_network("any language", shared, labels[:, :1], networks=1),
     }
 
 
-def examples_of(data: Path) -> list[Example]:
-    sources = (newscasts(data, 2015), newscasts(data, 2016), tapes(data), bulletins(data, "training", BULLETINS))
-    return [Example(programme) for source in sources for programme in source]
+def save(weights: Weights, path: Path) -> None:
+    arrays: dict[str, Any] = {name: values.astype(np.float16) for name, values in weights.items()}
+    np.savez_compressed(path, **arrays)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    np.savez_compressed(text_model.WEIGHTS_FILE, **train(examples_of(parser.parse_args().data)))
+    save(train(examples_of(parser.parse_args().data)), roles.WEIGHTS_FILE)
