@@ -57,7 +57,7 @@ def _result_set(tree: Node, snapshot: Snapshot, request: SearchRequest, synonyms
     candidates = score_candidates(snapshot, plan, scope, retrievers) if plan.terms else []
     # 3. Rerank the best few, and apply the cut-off.
     ranked = _best(candidates, plan, retrievers)
-    # Where adverts and teasers crowd out the rest, that is ranked again by itself.
+    # Where adverts, teasers and chat crowd out the rest, that is ranked again by itself.
     if sum(each.entry.hidden for each in candidates) > SCORING_DEPTH / 2:
         rest = _best(score_candidates(snapshot, plan, [*scope, NOT_HIDDEN], retrievers), plan, retrievers)
         adverts = (each for each in ranked if each.entry.hidden)

@@ -25,7 +25,7 @@ MIN_SIMILARITY = 0.55  # the cosine plus the weighted share of key terms
 def stories_like(snapshot: Snapshot, key: int, limit: int) -> list[SearchResult[int]]:
     """Returns the stories most similar by rare words and by embedding.
 
-    The story's own duplicates, adverts and teasers are left out.
+    The story's own duplicates, adverts, teasers and chat are left out.
     """
     entry = snapshot.entries([key]).get(key)
     if entry is None or not entry.forms:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, Literal, NamedTuple, TypeVar
 
-from analysis.timeline import Seconds, Span, StoryKind
+from analysis.timeline import FILLER_KINDS, Seconds, Span
 
 S = TypeVar("S")
 MatchKind = Literal["word", "sound", "meaning", "screen", "note"]
@@ -13,7 +13,7 @@ Period = Literal["hour", "day", "week", "month", "year", "all"]
 
 FACETS = ("source", "programme", "year", "kind", "medium", "language", "speaker", "person", "place", "tag")
 NARROWING_FACETS = ("speaker", "person", "place", "tag")  # a story has many of each, so a second value narrows a list
-HIDDEN_KINDS = (StoryKind.COMMERCIAL.value, StoryKind.TEASER.value)
+HIDDEN_KINDS = tuple(kind.value for kind in FILLER_KINDS)
 ALL_RETRIEVERS = frozenset({"words", "sounds", "meaning", "rerank"})  # BM25, phonetic, dense, and the reranker
 
 
@@ -22,7 +22,7 @@ class Filters:
     facets: Mapping[str, Sequence[str]] = field(default_factory=dict)  # for each of FACETS, any of these values
     since: str = ""  # from "2016" to "2016-01-31T18:00:30", on the broadcaster's clock; both ends are included
     until: str = ""
-    adverts: bool = False  # also adverts and teasers, which asking for a kind brings too
+    adverts: bool = False  # also adverts, teasers and chat, which asking for a kind brings too
     also: Sequence[tuple[str, str]] = ()  # facets and values, all of which a story must have as well
     lacking: Sequence[str] = ()  # facets of which it must have no value
     spoken: bool = False  # only stories whose transcript has a term as it is spelt, as a mention needs
@@ -94,7 +94,7 @@ class SearchResults(Generic[S]):
     results: list[SearchResult[S]] = field(default_factory=list)  # of this page
     total: int = 0  # on all pages, with repeats collapsed
     stories: int = 0  # with repeats counted, as facets count them
-    hidden: int = 0  # adverts and teasers that match too
+    hidden: int = 0  # adverts, teasers and chat that match too
     near: list[SearchResult[S]] = field(default_factory=list)  # when a phrase is not found: stories that come close
     may_widen: bool = False  # the request could find more with `within`
     weak: bool = False  # there are results, but none is confident: they are sound-alikes or the closest there is
@@ -153,7 +153,7 @@ class Series:
     source: str | None  # None for all sources together
     points: list[Point]  # none for a source whose stories are all undated
     undated: int  # mentions in stories whose date is unknown, or vaguer than a period
-    hidden: int  # further mentions, in the adverts and teasers that were left out
+    hidden: int  # further mentions, in the adverts, teasers and chat that were left out
     stories: int  # that hold its mentions, the undated ones too; one that runs into a second period counts once
     sound_alikes: int  # the undated ones too
 

@@ -53,7 +53,7 @@ def parser() -> ArgumentParser:
         )
 
     def adverts(subparser: ArgumentParser) -> None:
-        subparser.add_argument("--adverts", action="store_true", help="include adverts and teasers")
+        subparser.add_argument("--adverts", action="store_true", help="include adverts, teasers and chat")
 
     def model(subparser: ArgumentParser) -> None:
         subparser.add_argument("--model", help="tiny, base, small, a hub name, or a Whisper or Vosk folder")

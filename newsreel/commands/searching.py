@@ -97,7 +97,7 @@ def _show(results: SearchResults[Story]) -> None:
     if results.may_widen and not results.total:
         say("Add --within to look for looser matches within the filters.")
     if results.hidden:
-        say(f"Adverts and teasers left out: {results.hidden}. Add --adverts to see them.")
+        say(f"Adverts, teasers and chat left out: {results.hidden}. Add --adverts to see them.")
 
 
 def _format_result(number: int, result: SearchResult[Story]) -> str:
@@ -126,7 +126,7 @@ def mentions(arguments: Namespace) -> None:
     for sentence in dict.fromkeys(series.counted for series in chart.series if series.counted):
         say(sentence)
     if hidden := sum(series.hidden for series in chart.series):
-        say(f"Mentions in adverts and teasers left out: {hidden:,}. Add --adverts to count them.")
+        say(f"Mentions in adverts, teasers and chat left out: {hidden:,}. Add --adverts to count them.")
 
 
 def evaluate(arguments: Namespace) -> None:

@@ -39,7 +39,7 @@ class FilterParameters(BaseModel):
     tag: list[Text] = []
     since: Text = Field("", description="2016, 2016-01, 2016-01-31 or 2016-01-31T18:00")
     until: Text = Field("", description="Included, like `since`")
-    adverts: bool = Field(False, description="Also adverts and teasers")
+    adverts: bool = Field(False, description="Also adverts, teasers and chat")
     also: list[Text] = Field([], description="Such as `person:Ann Lee`. A story must have each of these as well")
     lacking: list[Text] = Field([], description="Filters such as `source`, of which a story must have no value")
     spoken: bool = Field(False, description="Only stories whose transcript has the words as they are spelt")

@@ -54,7 +54,7 @@ class Entry:
         self._document = document
         about = json.loads(document["about"][0])
         self.key: int = about["key"]
-        self.hidden: bool = about["hidden"]  # an advert or a teaser
+        self.hidden: bool = about["hidden"]  # an advert, a teaser or chat
         self.span = Span(*about["span"])
         self.clock = BroadcastClock(*about.get("clock", ()))  # an index of format 4 has none
         self.language: str = about["language"]

@@ -83,7 +83,7 @@ class MentionCounter:
         return [*self._dated(exact), *self._dated(self._sound_alikes, alike=True)]
 
     def hidden_counts(self) -> list[MentionCount]:
-        """Counts the mentions in the adverts and teasers that were left out."""
+        """Counts the mentions in the adverts, teasers and chat that were left out."""
         entries = self._entries(all_of([self._chosen, HIDDEN])) if self._hiding else ()
         return self._dated((entry, self._places(entry)) for entry in entries)
 

@@ -74,7 +74,7 @@ def test_a_long_story_is_shown_a_part_at_a_time(bulletin, client, monkeypatch):
 
 def test_adverts_are_left_out_with_a_line_that_leads_to_them(bulletin, client):
     page = shown(client, "/search/?q=ferry")
-    assert texts(page, "left-out") == ["1 more in adverts and teasers. Show it too"]
+    assert texts(page, "left-out") == ["1 more in adverts, teasers and chat. Show it too"]
     more = shown(client, "/search/" + page.find_class("left-out")[0].find("a").get("href"))
     assert len(more.find_class("result")) == len(page.find_class("result")) + 1
 
@@ -166,7 +166,7 @@ def test_the_totals_the_counts_and_the_rows_of_mentions_agree(bulletin, client):
     totals = [int(number.text) for number in page.find_class("totals")[0].iter("b")]
     counts = table(client, "/mentions.csv?q=ferry&period=all")
     assert sum(totals) == int(counts[0]["mentions"]) == len(table(client, "/mentions/each.csv?q=ferry")) == 2
-    assert "1 more is in adverts and teasers" in texts(page, "counted")[0]
+    assert "1 more is in adverts, teasers and chat" in texts(page, "counted")[0]
 
 
 def test_a_mistyped_date_leaves_the_mentions_form_as_it_was_filled_in(bulletin, client):

@@ -134,7 +134,7 @@ def test_a_tag_leads_to_its_note_at_its_moment(programmes, client, asked):
 def test_adverts_that_are_switched_off_have_no_chip(programmes, client):
     assert [texts(shown(client, f"/search/?adverts={each}"), "chosen") for each in (0, 1)] == [
         [],
-        ["With adverts and teasers"],
+        ["With adverts, teasers and chat"],
     ]
 
 

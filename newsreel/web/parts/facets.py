@@ -17,6 +17,7 @@ KIND_NAMES = {
     "sport": "Sport",
     "teaser": "Teaser",
     "commercial": "Advert",
+    "chat": "Chat",
     "other": "Other",
 }
 MEDIUM_NAMES = {"video": "Video", "audio": "Radio", "captions": "Captions", "text": "Text"}
@@ -74,7 +75,7 @@ def chosen_filters(request: HttpRequest) -> list[FacetLink]:
         "since": wanted.since.strip() and f"From {_readable_bound(wanted.since)}",
         "until": wanted.until.strip() and f"To {_readable_bound(wanted.until)}",
         "spoken": "Said in the transcript" if wanted.spoken else "",
-        "adverts": "With adverts and teasers" if wanted.adverts else "",
+        "adverts": "With adverts, teasers and chat" if wanted.adverts else "",
     }
     for name, label in single.items():
         if label:
