@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from analysis.documents.listings import listed_since
 from ingest.disk import DiskFull, check_room, is_full_disk
-from ingest.intake import documents, pairing, recordings
+from ingest.intake import documents, pairing, parts, recordings
 from ingest.intake.trust import trusted_transcript
 from ingest.intake.versions import gather_versions, is_lesser_version
 from ingest.models import Job, Phase
@@ -51,11 +51,12 @@ def run_job(lease: Lease) -> None:
 
 def _run_phase(original: Original, lease: Lease) -> list[str]:
     phase, skipped = Phase(lease.job.phase), []
-    if phase in (Phase.READ, Phase.UPGRADE) and recordings.becomes_captions(original) and phase != Phase.READ:
+    if phase == Phase.UPGRADE and recordings.becomes_captions(original):
         _then(lease, Phase.READ, original)
         return []
     if phase == Phase.READ:
-        if original.kind != Original.Kind.MEDIA and (_is_left_to_media(original, lease) or is_lesser_version(original)):
+        recordings.becomes_captions(original)
+        if _is_part_of_another(original, lease):
             return []
         if original.kind == Original.Kind.DOCUMENTS:
             skipped = documents.enter_documents(original, lease)
@@ -64,9 +65,20 @@ def _run_phase(original: Original, lease: Lease) -> list[str]:
     failures = [] if phase == Phase.RECOGNISE and _is_trusted(original) else run_stages(original, lease)
     if phase in (Phase.READ, Phase.RECOGNISE, Phase.UPGRADE) and (changed := _joined_anew(original, lease)):
         _then(lease, Phase.READ, changed.original)
+    if phase == Phase.UPGRADE and recordings.is_misread(original):
+        _then(lease, Phase.READ, original)
     if (following := _after(phase, original)) is not None:
         _then(lease, following, original)
     return [*skipped, *failures]
+
+
+def _is_part_of_another(file: Original, lease: Lease) -> bool:
+    """Hands a file to the recording that it is a part or a transcript of, if there is one."""
+    if file.kind != Original.Kind.MEDIA:
+        return _is_left_to_media(file, lease) or is_lesser_version(file)
+    if (lead := parts.whole_of(file)[0]) != file:
+        _then(lease, Phase.READ, lead)
+    return lead != file
 
 
 def _joined_anew(original: Original, lease: Lease) -> Recording | None:

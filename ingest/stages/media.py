@@ -5,34 +5,37 @@ from functools import lru_cache
 
 from analysis.documents.metadata import Metadata, from_file, merge_metadata
 from analysis.media.container import NotMedia
-from analysis.media.info import MediaInfo
+from analysis.media.info import MediaInfo, Signal
+from analysis.media.notices import notices
 from analysis.media.probe import probe
+from analysis.media.sources import first_file
 from ingest.intake.advice import advice_for
 from ingest.intake.provenance import catalogued, from_transcripts, with_earlier
 from ingest.models import Phase
-from ingest.stage import MEDIA_KINDS, TIMED_KINDS, Kind, RecordingContext, RecordingStage, path_of
+from ingest.stage import MEDIA_KINDS, TIMED_KINDS, Kind, RecordingContext, RecordingStage, source_of
 from library import results
 from library.models import Original, Recording
 
 
 @lru_cache(maxsize=1)
-def probed(original: Original, sound_track: int | None) -> MediaInfo:
+def probed(parts: tuple[Original, ...], sound: tuple[Signal, ...]) -> MediaInfo:
     """The result is kept, since making the recording and its first stage both ask."""
-    path = path_of(original)
+    source = source_of(parts)
     try:
-        return probe(path, sound_track)
+        return probe(source, sound)
     except NotMedia as error:
-        raise NotMedia(advice_for(path) or str(error)) from error
+        raise NotMedia(advice_for(first_file(source)) or str(error)) from error
 
 
 def _media(context: RecordingContext) -> MediaInfo:
-    info = probed(context.recording.original, context.config)
-    context.notices += info.problems
+    original = context.recording.original
+    info = probed(tuple(original.parts()), original.chosen_sound)
+    context.notices += notices(original.name, info)
     return info
 
 
 def _sources_of_metadata(recording: Recording) -> tuple[object, ...]:
-    return recording.original.name, asdict(catalogued(recording.original)), asdict(from_transcripts(recording))
+    return recording.name, asdict(catalogued(recording.original)), asdict(from_transcripts(recording))
 
 
 def _metadata(context: RecordingContext) -> Metadata:
@@ -49,6 +52,12 @@ def _playable(context: RecordingContext) -> str:
     return copy.name if copy else ""
 
 
+def _ogg_or_nothing(recording: Recording) -> str | None:
+    """Release 0.1.0 made no copy of Ogg. Raising the stage's version would transcode all other media again."""
+    info = results.MEDIA.of(recording)
+    return "ogg" if info and info.container == "ogg" else None
+
+
 def _waveform(context: RecordingContext) -> list[int]:
     from analysis.media.waveform import waveform
 
@@ -57,14 +66,14 @@ def _waveform(context: RecordingContext) -> list[int]:
 
 MEDIA = RecordingStage(
     result=results.MEDIA,
-    version=1,
+    version=2,
     label="Looking at the file",
     subject="technical details",
     cost=0.0001,
     kinds=MEDIA_KINDS,
     phases=(Phase.READ, Phase.UPGRADE),
     compute=_media,
-    config_key=lambda recording: recording.original.sound_track,
+    config_key=lambda recording: recording.original.sound_mix or recording.original.sound_track,
     reads_original=True,
     essential=True,
 )
@@ -89,6 +98,7 @@ PLAYABLE = RecordingStage(
     needs=(results.MEDIA,),
     kinds=MEDIA_KINDS,
     compute=_playable,
+    config_key=_ogg_or_nothing,
     files=lambda folder, name: [folder / name] if name else [],
     reads_original=True,
 )
