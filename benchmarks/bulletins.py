@@ -47,15 +47,20 @@ def sentences_of(text: str) -> list[str]:
 
 
 @cache
-def articles(data: Path, split: Split) -> list[list[str]]:
-    """Returns the sentences of Wikinews and CNN articles, and of the scripts of radio reports, shuffled."""
-    texts = [row["text"] for row in _rows(data / "text/wikinews/articles.jsonl")]
+def articles(data: Path, split: Split) -> list[Item]:
+    """Returns Wikinews and CNN articles, and the scripts of radio reports, shuffled."""
+    texts = {f"wikinews-{at}": row["text"] for at, row in enumerate(_rows(data / "text/wikinews/articles.jsonl"))}
     for part in ("train", "val"):
-        texts += [row["article"] for row in _rows(data / f"text/cnndm/{part}.jsonl") if _DATELINE.match(row["article"])]
-    texts += [path.read_text() for path in sorted(data.glob("speech/radio-reports/*-script.txt"))]
-    kept = [sentences_of(_DATELINE.sub("", text)[:4000])[:MOST_SENTENCES] for text in _of_split(texts, split)]
-    random.Random(0).shuffle(kept)
-    return [each for each in kept if len(each) >= 5]
+        rows = _rows(data / f"text/cnndm/{part}.jsonl")
+        texts |= {row["id"]: row["article"] for row in rows if _DATELINE.match(row["article"])}
+    texts |= {path.name: path.read_text() for path in sorted(data.glob("speech/radio-reports/*-script.txt"))}
+    sport, items = (LABELS / "sport-articles.txt").read_text().split(), []
+    for name in _of_split(list(texts), split):
+        # Some Wikinews articles start with what is left of a picture's markup.
+        said = sentences_of(_DATELINE.sub("", texts[name])[:4000].rpartition("]]")[2].lstrip("]- "))
+        if len(said) >= 5:
+            items.append(Item(said[:MOST_SENTENCES], StoryKind.SPORT if name in sport else StoryKind.NEWS))
+    return random.Random(0).sample(items, len(items))
 
 
 def newscasts_of(stories: Sequence[Item], name: str, fewest: int = 2, most: int = 5) -> Iterator[Programme]:
@@ -67,6 +72,24 @@ def newscasts_of(stories: Sequence[Item], name: str, fewest: int = 2, most: int 
         yield read_aloud(name, [Item(each.sentences[: chance.randint(fewest, most)], each.kind) for each in chosen])
 
 
+def shows_of(items: Sequence[Item], name: str, count: int) -> Iterator[Programme]:
+    """Yields short programmes in the usual running order, from pieces that were not broadcast together."""
+    chance = random.Random(name)
+    by_kind = {kind: [item for item in items if item.kind == kind] for kind in StoryKind}
+
+    def some(kind: StoryKind, share: float = 1.0, most: int = 1) -> list[Item]:
+        wanted = chance.randint(1, most) if chance.random() < share else 0
+        return chance.sample(by_kind[kind], min(wanted, len(by_kind[kind])))
+
+    for _ in range(count):
+        order = [*some(StoryKind.COMMERCIAL, 0.15), *some(StoryKind.CHAT, 0.5), *some(StoryKind.TEASER, 0.15)]
+        order += some(StoryKind.NEWS, most=4)
+        if chance.random() < 0.4:
+            order += [*some(StoryKind.TEASER, 0.7), *some(StoryKind.COMMERCIAL, 0.8)]
+        order += [*some(StoryKind.NEWS, most=3), *some(StoryKind.SPORT, 0.5), *some(StoryKind.WEATHER, 0.5)]
+        yield read_aloud(name, [*order, *some(StoryKind.CHAT, 0.5)])
+
+
 def scripts(split: Split) -> Iterator[Programme]:
     """Yields the model-written programmes. A line is a piece, and an empty line starts another programme."""
     for number, script in enumerate((LABELS / f"scripts-{split}.txt").read_text().split("\n\n")):
@@ -76,11 +99,7 @@ def scripts(split: Split) -> Iterator[Programme]:
 
 
 def _tagged_sentences(text: str) -> list[str]:
-    return [
-        sentence
-        for part in re.split(rf" (?={_TAG.pattern.replace('(', '(?:')})", text)
-        for sentence in sentences_of(part)
-    ]
+    return [sentence for part in re.split(r" (?=\[)", text) for sentence in sentences_of(part)]
 
 
 def meetings(data: Path, split: Split, most: int = MOST_UTTERANCES) -> Iterator[Programme]:

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +42,9 @@ HIDDEN_UNITS = 64
 EPOCHS = 5
 PENALTY = 0.1
 WHOLE_ARTICLES = 40  # in each fold
+SHOWS = 40  # of each sort, in each fold
+MOST_ITEM_SENTENCES = 12
+EXCERPT_PIECES = 5
 Weights = dict[str, NDArray[Any]]
 
 
@@ -74,7 +78,7 @@ def example_of(programme: Programme, fold: int, written: bool = False, for_probe
         "in teaser": kinds == StoryKind.TEASER,
         "in chat": kinds == StoryKind.CHAT,
         "leaves": before_break & ~advert,
-        **{kind: np.where(story & (not written), kinds == kind, np.nan) for kind in ("weather", "sport")},
+        **{kind: np.where(story, kinds == kind, np.nan) for kind in ("weather", "sport")},
     }
     columns = {name: np.array(column, float) for name, column in labels.items()}
     return Example(
@@ -110,35 +114,45 @@ def fold_of(name: str) -> int:
     return next(fold for prefix, fold in FOLD_BY_PREFIX.items() if name.startswith(prefix))
 
 
-def openings(example: Example) -> Iterator[Item]:
-    """Yields the first sentences of each story of a broadcast, as a newsreader might read them."""
-    usable = (example.labels["reports"] > 0) & (example.sentences.lengths >= 5)
-    firsts = np.flatnonzero(example.labels["opens"])
-    for piece in np.split(np.arange(len(usable)), firsts[1:]):
-        if len(kept := piece[usable[piece]]) >= 2 and kept[0] <= piece[0] + 1:
-            assert example.programme
-            kind = example.programme.piece_at(example.sentences.ends[kept[0]] - 0.01).kind
-            yield Item([example.sentences.texts[index] for index in kept[:5]], kind)
+def pieces_of(example: Example) -> list[slice]:
+    firsts = [0, *np.flatnonzero(example.labels["opens"][1:]) + 1]
+    return [slice(*pair) for pair in pairwise([*firsts, len(example.sentences)])]
+
+
+def items_of(example: Example) -> Iterator[Item]:
+    """Yields the short pieces of a programme, and the first sentences of its stories, as a newsreader might read them."""
+    assert example.programme
+    labels, sentences = example.programme.labels(example.sentences.words), example.sentences
+    for piece in pieces_of(example):
+        kept = list(range(piece.start, piece.stop))
+        if labels[piece.start].piece.is_story:
+            kept = [at for at in kept if labels[at].role == "reports" and sentences.lengths[at] >= 5][:5]
+        if 2 <= len(kept) <= MOST_ITEM_SENTENCES and kept[0] <= piece.start + 1:
+            yield Item([sentences.texts[at] for at in kept], labels[piece.start].piece.kind)
 
 
 def examples_of(data: Path) -> list[Example]:
     labelled = list(programmes(data, "tune"))
     examples = [example_of(programme, fold_of(programme.name)) for programme in labelled]
-    for source in (bulletins.scripts("tune"), bulletins.meetings(data, "tune")):
-        examples += [example_of(programme, number % FOLDS) for number, programme in enumerate(source)]
+    scripts = [example_of(programme, number % FOLDS) for number, programme in enumerate(bulletins.scripts("tune"))]
     for fold in range(FOLDS):
-        spoken = [item for example in examples if example.fold == fold for item in openings(example)]
-        written = [Item(each) for each in bulletins.articles(data, "tune")[fold::FOLDS]]
-        whole = (bulletins.read_aloud("article", [item]) for item in written[:WHOLE_ARTICLES])
-        examples += [example_of(each, fold, written=True, for_probes=False) for each in whole]
-        for name, items, fewest, most in (
-            ("written", written, 2, 5),
-            ("written again", written, 1, 4),
-            ("spoken", spoken, 2, 5),
-            ("spoken again", spoken, 1, 4),
-        ):
-            made = bulletins.newscasts_of(items, name, fewest, most)
-            examples += [example_of(each, fold, items is written, for_probes=name == "written") for each in made]
+        spoken, scripted = (
+            [item for example in source if example.fold == fold for item in items_of(example)]
+            for source in (examples[: len(labelled)], scripts)
+        )
+        stories = [item for item in spoken if item.kind in EDITORIAL_KINDS]
+        written = bulletins.articles(data, "tune")[fold::FOLDS]
+        examples += [example_of(each, fold, written=True) for each in bulletins.newscasts_of(written, "written")]
+        rearranged = (
+            *(bulletins.read_aloud("article", [item]) for item in written[:WHOLE_ARTICLES]),
+            *bulletins.newscasts_of(written, "written again", fewest=1, most=4),
+            *bulletins.newscasts_of(stories, "spoken"),
+            *bulletins.shows_of(spoken, "spoken show", SHOWS),
+            *bulletins.shows_of(scripted, "scripted show", SHOWS),
+        )
+        examples += [example_of(each, fold, for_probes=False) for each in rearranged]
+    examples += scripts
+    examples += [example_of(each, number % FOLDS) for number, each in enumerate(bulletins.meetings(data, "tune"))]
     ends = {programme.name: programme.evidence.span.end for programme in labelled}
     for tape in tapes(data):
         if tape.evidence.span.end > ends.get(tape.name, 0) + 600:
@@ -171,22 +185,24 @@ def views(example: Example) -> Iterator[tuple[SentenceTable, slice]]:
     sentences, whole = example.sentences, slice(None)
     yield sentences, whole
     assert example.programme
-    if example.programme.source == "read aloud":
+    pieces = pieces_of(example)
+    parts = [piece for piece in pieces if example.labels["in story"][piece.start]]
+    if example.programme.source != "read aloud":
+        unmarked, spoken = copy(sentences), copy(sentences)
+        unmarked.marks, spoken.marks, spoken.approximate = [], [], False
+        yield from ((each, whole) for each in ([unmarked, spoken] if sentences.marks else [spoken]))
+        runs = (pieces[first : first + EXCERPT_PIECES] for first in range(2, len(pieces), EXCERPT_PIECES))
+        parts += [slice(run[0].start, run[-1].stop) for run in runs]
+    elif not example.for_probes or len(pieces) == 1:
         return
-    unmarked = copy(sentences)
-    unmarked.marks = []
-    if sentences.marks:
-        yield unmarked, whole
-    spoken = copy(unmarked)
-    spoken.approximate = False
-    yield spoken, whole
-    firsts = np.flatnonzero(example.labels["opens"])
-    for number, (first, last) in enumerate(zip(firsts, [*firsts[1:], len(sentences)], strict=True)):
-        source = example.programme.evidence.during(sentences.starts[first], sentences.ends[last - 1])
-        heard = replace(source.transcript, marks=[], approximate=False)
-        alone = SentenceTable(Evidence(heard, source.span) if number % 2 else source, sentences.words[first:last])
-        alone.embeddings = sentences.embeddings[first:last]
-        yield alone, slice(first, last)
+    elif "lead" in example.labels:
+        parts = parts[:1]
+    for number, part in enumerate(parts):
+        source = example.programme.evidence.during(sentences.starts[part.start], sentences.ends[part.stop - 1])
+        heard = Evidence(replace(source.transcript, marks=[], approximate=False), source.span)
+        excerpt = SentenceTable(heard if number % 2 else source, sentences.words[part])
+        excerpt.embeddings = sentences.embeddings[part]
+        yield excerpt, part
 
 
 def network_rows(example: Example, probe_weights: NDArray[Any], mean: Matrix) -> tuple[Matrix, Matrix, Matrix]:
