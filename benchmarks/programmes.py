@@ -10,8 +10,8 @@ from pathlib import Path
 
 from analysis.captions.formats import read_cues
 from analysis.captions.read import transcript_of_cues
-from analysis.stories.sentence_table import CHARACTERS_A_SECOND
 from analysis.stories.features import MOST_WORDS_A_MARK
+from analysis.stories.sentence_table import CHARACTERS_A_SECOND
 from analysis.text.sentences import sentences, transcript_of, words_of
 from analysis.timeline import Evidence, Mark, Passage, Seconds, Span, Transcript, Word, join_words
 

@@ -1,16 +1,19 @@
 """Measures summaries of news and of meetings, summaries that answer a query, and skims.
 
 python -m benchmarks.summaries DATA_FOLDER           accuracy on text
+python -m benchmarks.summaries DATA_FOLDER --sheet   broadcast stories with their summaries, for grading
 python -m benchmarks.summaries DATA_FOLDER --sound   what sound changes, on the local newscast
 python -m benchmarks.summaries DATA_FOLDER --speed   an hour's titles and summaries, a skim and a briefing
 """
 
 import argparse
 import time
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import mean, median
+from typing import Literal
 
 import numpy as np
 
@@ -23,14 +26,18 @@ from analysis.speech.recognise import join_transcripts, recognise
 from analysis.stories.segment import segment
 from analysis.stories.speakers.identify import identify_speakers
 from analysis.summaries.describe import describe_all, draft
+from analysis.summaries.english.compression import ELLIPSIS
 from analysis.summaries.extractive.briefing import briefing
 from analysis.summaries.extractive.skim import LENGTH_TOLERANCE, skim
 from analysis.summaries.extractive.summary import summary, summary_text
 from analysis.summaries.scoring.prosody import measure_prosody
-from analysis.text.sentences import sentences
-from analysis.timeline import Evidence, Span, StoryKind, Transcript, Voices, join_words, no_progress, overlap
+from analysis.timeline import Evidence, Span, StoryKind, Transcript, Voices, no_progress, overlap
 from benchmarks.search_data import Row, Split, rows
 from benchmarks.summary_data import (
+    GRADED_PROGRAMMES,
+    LabelledStory,
+    articles,
+    labelled_stories,
     meeting_story,
     meetings,
     print_table,
@@ -40,26 +47,57 @@ from benchmarks.summary_data import (
     utterance_places,
 )
 
-TUNING_ARTICLES = 300  # the first articles of cnndm/val, on which the length was chosen
 MEETING_SHARE = 0.23  # of a meeting's words, that its summary may have
 HOUR_OF_CAPTIONS = "captions/newscasts/FOXNEWSW_20160101_100000_Fox_and_Friends_First.cc5.srt"
 
 
-def news_table(articles: Sequence[Row]) -> None:
-    stories = [text_story(row["article"]) for row in articles]
-    described = [draft(story, title="-") for story in stories]
-    methods = {
-        "first three sentences": [" ".join(map(join_words, sentences(story.transcript)[:3])) for story in stories],
-        "the usual summary": [summary_text(summary(story)) for story in described],
-        "three whole sentences": [summary_text(summary(story, sentences=3)) for story in described],
-    }
+def news_table(data: Path, part: Literal["training", "CNN", "Daily Mail"]) -> None:
+    """Compares each summary with its own article's opening, at the same number of words."""
+    texts, highlights = zip(*articles(data, part), strict=True)
+    described = [draft(text_story(text), title="-") for text in texts]
+    openings = [" ".join(sentence.text for sentence in story.sentences).split() for story in described]
+    three = [sum(len(sentence.text.split()) for sentence in story.sentences[:3]) for story in described]
     lines = []
-    for name, texts in methods.items():
-        scores = rouge(texts, [" ".join(row["highlights"]) for row in articles])
-        words = round(mean(len(text.split()) for text in texts))
-        lines.append([name, words, *scores[TUNING_ARTICLES:].mean(axis=0), *scores.mean(axis=0)])
-    parts = (f"{len(articles) - TUNING_ARTICLES} unseen", f"all {len(articles)}")
-    print_table(["summary", "words", *(f"ROUGE-{n}, {part}" for part in parts for n in (1, 2))], lines)
+    for name, limits in (("the usual summary", [None] * len(texts)), ("as long as three sentences", three)):
+        written = [summary_text(summary(story, words=limit)) for story, limit in zip(described, limits, strict=True)]
+        sizes = [len(text.replace(ELLIPSIS, "").split()) for text in written]
+        cut = [" ".join(words[:size]) for words, size in zip(openings, sizes, strict=True)]
+        ours, lead = (rouge(each, highlights, ("rouge1",))[:, 0] for each in (written, cut))
+        gain = f"{(ours - lead).mean():+.3f} ± {1.96 * (ours - lead).std() / len(ours) ** 0.5:.3f}"
+        lines.append([name, round(mean(sizes)), ours.mean(), lead.mean(), gain])
+    leads = [" ".join(words[:size]) for words, size in zip(openings, three, strict=True)]
+    lines.append(
+        ["the first three sentences", round(mean(three)), rouge(leads, highlights, ("rouge1",)).mean(), "", ""]
+    )
+    print_table([f"{part}, {len(texts)} articles", "words", "ROUGE-1", "of the opening, cut as long", "gain"], lines)
+
+
+def graded_stories(data: Path) -> list[LabelledStory]:
+    return [story for name in GRADED_PROGRAMMES for story in labelled_stories(data, f"{name}*")]
+
+
+def broadcast_table(stories: Sequence[LabelledStory]) -> None:
+    """Checks the usual summaries against the labels of their sentences."""
+    found = []
+    for _, analysed, labels in stories:
+        starts = [words[0].start for words in analysed.sentences]
+        held = [labels[bisect_right(starts, line.start + 0.01) - 1] for line in summary(draft(analysed.story, "-"))]
+        garbled, other = any(one.garbled for one in held), any(one.role != "reports" for one in held)
+        found.append([len(held), held[0].main > 0, garbled, other, held[0].main > 0 and not garbled and not other])
+    header = [
+        "stories",
+        "sentences",
+        "opens on a main fact",
+        "has garble",
+        "has chat, a hand-over or a teaser",
+        "passes all",
+    ]
+    print_table(header, [[len(found), *np.mean(found, axis=0)]])
+
+
+def print_sheet(stories: Sequence[LabelledStory]) -> None:
+    for number, (_, analysed, _) in enumerate(stories, 1):
+        print(f"{number}. {' '.join(analysed.texts)}\nSUMMARY: {summary_text(summary(draft(analysed.story, '-')))}\n")
 
 
 def f_measures(utterances: Sequence[Row], chosen: Iterable[int]) -> list[float]:
@@ -167,11 +205,11 @@ def speed_table(data: Path) -> None:
     stories, kinds = hour_of_news(data)
     whole = seconds(lambda: [summary(one) for one in describe_all(stories, kinds)])
     longest = sorted(map(draft, stories), key=lambda story: -len(story.sentences))[:20]
-    articles = [row["body"] for row in rows(data / "text/bbc/docs.jsonl")[:2000]]
+    texts = [row["body"] for row in rows(data / "text/bbc/docs.jsonl")[:2000]]
     times = {
         f"titles and summaries of an hour ({len(stories)} stories), with loading the model": whole,
         "the same hour's drafts": seconds(lambda: [summary(draft(story)) for story in stories]),
-        f"drafts of {len(articles)} articles": seconds(lambda: [draft(text_story(text)) for text in articles]),
+        f"drafts of {len(texts)} articles": seconds(lambda: [draft(text_story(text)) for text in texts]),
         "a 30 s skim of the longest story": median(seconds(lambda: skim(longest[0], 30, "new year")) for _ in range(5)),
         "a briefing from the 20 longest": median(
             seconds(lambda: briefing(longest, [BroadcastClock()] * 20, "new year")) for _ in range(5)
@@ -186,14 +224,19 @@ def main() -> None:
     parser.add_argument("--sound", action="store_true")
     parser.add_argument("--transcript", type=Path, help="a stored Transcript of the newscast, to save recognising it")
     parser.add_argument("--speed", action="store_true")
+    parser.add_argument("--sheet", action="store_true")
     options = parser.parse_args()
     if options.sound:
         stored = read_transcript(options.transcript) if options.transcript else None
         sound_table(analyse_sound(options.data / "news/local-newscast.mp3", stored))
+    elif options.sheet:
+        print_sheet(graded_stories(options.data))
     elif options.speed:
         speed_table(options.data)
     else:
-        news_table(rows(options.data / "text/cnndm/val.jsonl"))
+        news_table(options.data, "CNN")
+        news_table(options.data, "Daily Mail")
+        broadcast_table(graded_stories(options.data))
         meeting_table(options.data, "report")
         query_table(options.data, "report")
         skim_table(options.data)

@@ -1,19 +1,87 @@
 """Holds the data and the measures that the benchmarks of titles, summaries and dialogue share."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 import numpy as np
 from pydantic import TypeAdapter
 from rouge_score.rouge_scorer import RougeScorer
 
+from analysis.summaries.scoring.analysed_story import AnalysedStory
 from analysis.text.sentences import transcript_of
 from analysis.timeline import Evidence, Mark, Span, Transcript, Turn, Voices, Word
+from benchmarks.labelled import LABELS, SentenceLabel, programmes
 from benchmarks.search_data import Row, Split, rows
 
 TUNING_TEAMS = ("ES2006", "IS1006", "TS3009")  # a team meets four times, and all its meetings fall on one side
+# These tuning programmes have no labels of standing, and their summaries are graded.
+GRADED_PROGRAMMES = (
+    *("FOXNEWSW", "MSNBCW_20150101_13", "KCBS_CBS_2", "KABC_World"),
+    *("podcast-021", "podcast-072", "cpb-aacip-507-9882"),
+)
+TUNING_ARTICLES = 300  # the first articles of cnndm/val
+MIXED_ARTICLES = 200  # the first articles of cnndm/train, after which all are from CNN's site
+_BYLINE = re.compile(r"^(?:By\. |PUBLISHED:).{0,250}?UPDATED:\. [^.]*\. |^By\. [^.]*\. ")
+
+
+class LabelledStory(NamedTuple):
+    programme: str
+    analysed: AnalysedStory
+    labels: list[SentenceLabel]
+
+
+def labelled_stories(data: Path, pattern: str = "*") -> Iterator[LabelledStory]:
+    """Yields the stories of the tuning programmes, cut where the labels cut them."""
+    for programme in programmes(data, "tune", pattern):
+        for piece in programme.pieces:
+            if piece.is_story and (analysed := AnalysedStory(programme.evidence.during(piece.start, piece.end))).texts:
+                yield LabelledStory(programme.name, analysed, programme.labels(analysed.sentences))
+
+
+def standing_labels(story: LabelledStory) -> np.ndarray:
+    """Returns two rows: whether each sentence leans back, and whether it is personal. Unlabelled ones have NaN."""
+    meanings = {"plain": (0, 0), "leans": (1, 0), "personal": (0, 1), "both": (1, 1)}
+    found = np.full((len(story.labels), 2), np.nan)
+    for label, times in _label_rows("standing.tsv", story.programme):
+        found[_places(story, times)] = meanings[label]
+    return found.T
+
+
+def sequel_labels(story: LabelledStory) -> Iterator[tuple[int, np.ndarray]]:
+    """Yields a labelled opening's place, and whether each sentence may follow it. Unlabelled ones have NaN."""
+    for opening, kept, dropped in _label_rows("sequels.tsv", story.programme):
+        for place in _places(story, opening):
+            found = np.full(len(story.labels), np.nan)
+            found[_places(story, kept)], found[_places(story, dropped)] = 1, 0
+            yield place, found
+
+
+@cache
+def _label_rows(file: str, programme: str) -> list[list[str]]:
+    lines = (LABELS / file).read_text().splitlines()
+    return [fields for name, *fields in (line.split("\t") for line in lines) if name == programme]
+
+
+def _places(story: LabelledStory, times: str) -> list[int]:
+    moments, spoken = [float(time) for time in times.strip("-").split()], story.analysed.sentences
+    return [at for at, words in enumerate(spoken) if any(words[0].start <= time <= words[-1].end for time in moments)]
+
+
+def articles(data: Path, part: Literal["training", "CNN", "Daily Mail"]) -> list[tuple[str, str]]:
+    """Returns articles without their bylines, each with its editor's highlights.
+
+    The set does not name its sources. An article that names CNN is taken for CNN's, and only those are learnt from.
+    """
+    train, validation = (rows(data / f"text/cnndm/{name}.jsonl") for name in ("train", "val"))
+    found = {
+        "training": [row for row in train + validation[:TUNING_ARTICLES] if "CNN" in row["article"]],
+        "CNN": validation[TUNING_ARTICLES:],
+        "Daily Mail": [row for row in train[:MIXED_ARTICLES] if "CNN" not in row["article"]],
+    }
+    return [(_BYLINE.sub("", row["article"]), " ".join(row["highlights"])) for row in found[part]]
 
 
 def text_story(text: str) -> Evidence:

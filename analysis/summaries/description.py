@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 from analysis.timeline import Seconds
 
 TitleOrigin = Literal["banner", "generated", "lead", "given"]
+USUAL_SENTENCES = 3  # at most, in a summary whose length nobody chose
+USUAL_WORDS = 70  # likewise
 
 
 class Sentence(NamedTuple):
@@ -16,6 +18,9 @@ class Sentence(NamedTuple):
     needs: int = 0  # how many sentences back lies the question that it answers, or the name behind its pronoun
     speaker: str = ""  # who "I" is, when that is known
     listener: str = ""  # who "you" is, when that is known
+    fitness: float = 1.0  # the chance that an editor would print it: it reports, is not garbled, and has its credit
+    leaning: float = 0.0  # the chance that it makes no sense without the sentence before
+    is_sequel: bool = True  # whether the usual summary may hold it besides the best sentence
 
 
 class Phrase(NamedTuple):

@@ -1,44 +1,117 @@
-"""Counts the terms of news in general, and fits the two models that score sentences.
+"""Counts the terms of news in general, and fits the linear models that score sentences.
 
-    python -m benchmarks.training.sentence_scores DATA_FOLDER
+    python -m benchmarks.training.sentence_scores DATA_FOLDER [--hold-out]
 
-The news model learns from cnndm/train and the conversation model from the AMI meetings that are kept for tuning.
+It reads the labelled programmes of the tuning dates, CNN's training articles, Wikinews, and the AMI meetings that are
+kept for tuning. No Daily Mail article is read. `--hold-out` also leaves out the programmes whose summaries are graded.
 """
 
+import argparse
 import gzip
 import json
-import re
-import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from math import log2
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
+from scipy.optimize import minimize
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression, PoissonRegressor
 
-from analysis.captions.formats import read_cues
-from analysis.summaries.scoring.analysed_story import AnalysedStory
+from analysis.summaries.scoring.analysed_story import AnalysedStory, scoring_terms
 from analysis.summaries.scoring.dialogue import Dialogue
-from analysis.summaries.scoring.scores import MODELS_FILE
-from analysis.summaries.scoring.sentence_features import FeatureMatrix, news_features, talk_features
+from analysis.summaries.scoring.linear_models import MODELS_FILE, Features, Floats, log_score, shipped_models
+from analysis.summaries.scoring.sentence_features import (
+    broadcast_features,
+    main_fact_features,
+    news_features,
+    sequel_features,
+    talk_features,
+)
+from analysis.summaries.scoring.standing import leaning_features, voice_features
+from analysis.summaries.scoring.term_weights import term_features
 from analysis.summaries.scoring.topic_signature import BACKGROUND_FILE
 from analysis.text.tokenisation import content_terms
 from benchmarks.search_data import rows
-from benchmarks.summary_data import bbc, meeting_story, meetings, rouge, text_story, utterance_places
+from benchmarks.summary_data import (
+    GRADED_PROGRAMMES,
+    LabelledStory,
+    articles,
+    labelled_stories,
+    meeting_story,
+    meetings,
+    sequel_labels,
+    standing_labels,
+    text_story,
+    utterance_places,
+)
 
 MIN_DOC_FREQ = 6  # texts that must use a term for it to be in the table
-_BYLINE = re.compile(r"^By\. .{0,250}?UPDATED:\. [^.]*\. |^By\. [^.]*\. ")
+MIN_WORDING_PROGRAMMES = 20  # that must use a word for it to get a weight, so that no model learns the day's subjects
+MIN_WORDING_WEIGHT = 0.02  # a smaller weight is not stored
+OTHER_MAIN_WEIGHT = 0.5  # of a sentence that also states the main fact, beside the one that states it best
+FLAWED_MAIN_WEIGHT = 0.2  # a factor for one that is garbled, or is also an introduction
+MAIN_PENALTY = 14.0  # the L2 penalty, chosen by cross-validation over programmes
+SEQUEL_C = 0.1  # the inverse of that penalty for the model of what follows
+BROADCAST_SPREAD = 1.6  # of each number beside a word's 1, so that words are held back more
+SMOOTHING_TERMS = 2  # added to a sentence's terms, so that a short one is not all summary by chance
 
 
-def write_background(data: Path) -> None:
-    texts = [row["body"] for row in bbc(data, "tune")] + [
-        row["article"] for row in rows(data / "text/cnndm/train.jsonl")
-    ]
-    for path in sorted(data.glob("captions/newscasts/*_2015*.srt")):
-        cues = [cue.text for cue in read_cues(path)]
-        texts += [" ".join(cues[first : first + 100]) for first in range(0, len(cues), 100)]
+class Example(NamedTuple):
+    """Holds the sentences or the terms of one story. A label is NaN where there is none."""
+
+    features: Features
+    labels: Floats
+
+
+class Design:
+    """Stacks examples into one matrix, with standardised numbers and a column for each word of the vocabulary."""
+
+    def __init__(self, examples: Iterable[Example], vocabulary: Sequence[str] = (), spread: float = 1) -> None:
+        features, labels = zip(*examples, strict=True)
+        known = ~np.isnan(np.concatenate(labels))
+        table = np.vstack([each.table for each in features])[known]
+        self.labels, self.vocabulary = np.concatenate(labels)[known], vocabulary
+        self.stories = np.repeat(np.arange(len(labels)), list(map(len, labels)))[known]
+        self.mean, self.scale = table.mean(axis=0), (table.std(axis=0) + 1e-9) / spread
+        self.matrix = (table - self.mean) / self.scale
+        if vocabulary:
+            words = CountVectorizer(analyzer=list, vocabulary=vocabulary)
+            counts = words.transform(chain.from_iterable(each.wording for each in features))[known]
+            self.matrix = sparse.hstack([self.matrix, counts], format="csr")
+
+    def model(self, weights: Floats, bias: float = 0) -> dict[str, Any]:
+        table = weights[: len(self.mean)] / self.scale
+        words = zip(self.vocabulary, weights[len(table) :].round(2).tolist(), strict=True)
+        return {
+            "table": table.round(3).tolist(),
+            "bias": round(float(bias - table @ self.mean), 3),
+            "wording": {word: weight for word, weight in words if abs(weight) >= MIN_WORDING_WEIGHT},
+        }
+
+    def regression(self, estimator: Any) -> dict[str, Any]:
+        estimator.fit(self.matrix, self.labels)
+        return self.model(np.ravel(estimator.coef_), np.ravel(estimator.intercept_)[0])
+
+    def choice(self, penalty: float) -> dict[str, Any]:
+        """Fits a conditional logit: the sentences of one story compete for its labels."""
+        totals = np.bincount(self.stories, self.labels)
+
+        def loss(weights: Floats) -> tuple[float, Floats]:
+            scores = self.matrix @ weights
+            sums = np.bincount(self.stories, np.exp(scores))
+            errors = np.exp(scores) * (totals / sums)[self.stories] - self.labels
+            value = totals @ np.log(sums) - self.labels @ scores + penalty * weights @ weights / 2
+            return value, self.matrix.T @ errors + penalty * weights
+
+        return self.model(minimize(loss, np.zeros(self.matrix.shape[1]), jac=True, method="L-BFGS-B").x)
+
+
+def write_background(texts: Iterable[str]) -> None:
     counts, doc_freq = Counter[str](), Counter[str]()
     for terms in map(content_terms, texts):
         counts.update(terms)
@@ -50,15 +123,70 @@ def write_background(data: Path) -> None:
     BACKGROUND_FILE.write_bytes(gzip.compress(json.dumps(table).encode(), mtime=0))
 
 
-def news_examples(data: Path) -> Iterator[tuple[FeatureMatrix, Sequence[float]]]:
-    """Yields each article's features, and each sentence's ROUGE-2 against the editor's highlights."""
-    for row in rows(data / "text/cnndm/train.jsonl"):
-        analysed = AnalysedStory(text_story(_BYLINE.sub("", row["article"])))
-        highlights = [" ".join(row["highlights"])] * len(analysed.texts)
-        yield news_features(analysed), rouge(analysed.texts, highlights, ("rouge2",))[:, 0].tolist()
+def common_wording(stories: Sequence[LabelledStory]) -> list[str]:
+    used = defaultdict(set)
+    for story in stories:
+        used[story.programme].update(*story.analysed.wordings)
+    uses = Counter(chain.from_iterable(used.values()))
+    return sorted(word for word, count in uses.items() if count >= MIN_WORDING_PROGRAMMES)
 
 
-def talk_examples(data: Path) -> Iterator[tuple[FeatureMatrix, Sequence[bool]]]:
+def fit_standing(stories: Sequence[LabelledStory], vocabulary: Sequence[str]) -> Iterator[tuple[str, dict[str, Any]]]:
+    leans, voices = [], []
+    for story in stories:
+        analysed, (leaning, personal) = story.analysed, standing_labels(story)
+        leans.append(Example(leaning_features(analysed.texts, analysed.wordings), leaning))
+        voices.append(Example(voice_features(analysed.texts, analysed.wordings, analysed.changes), personal))
+    for name, examples in (("leans", leans), ("voice", voices)):
+        yield name, Design(examples, vocabulary).regression(LogisticRegression(max_iter=1000))
+
+
+def fit_broadcasts(stories: Sequence[LabelledStory], vocabulary: Sequence[str]) -> Iterator[tuple[str, dict[str, Any]]]:
+    english, any_language = [], []
+    for _, analysed, labels in stories:
+        weights = [
+            (OTHER_MAIN_WEIGHT if label.main > 1 else label.main)
+            * (FLAWED_MAIN_WEIGHT if label.garbled or label.role != "reports" else 1)
+            for label in labels
+        ]
+        news = news_features(analysed)
+        english.append(Example(main_fact_features(analysed, news), np.array(weights, float)))
+        any_language.append(Example(broadcast_features(analysed, news), np.array(weights, float)))
+    yield "main fact", Design(english, vocabulary, BROADCAST_SPREAD).choice(MAIN_PENALTY)
+    yield "main fact, any language", Design(any_language, (), BROADCAST_SPREAD).choice(MAIN_PENALTY)
+    sequels = [
+        Example(sequel_features(story.analysed, log_score("main fact", features), opening), labels)
+        for story, (features, _) in zip(stories, english, strict=True)
+        for opening, labels in sequel_labels(story)
+    ]
+    yield (
+        "sequel",
+        Design(sequels, vocabulary, BROADCAST_SPREAD).regression(LogisticRegression(C=SEQUEL_C, max_iter=1000)),
+    )
+
+
+def fit_articles(data: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Learns how much of each sentence the editor's highlights use, and then which terms they use."""
+    found = articles(data, "training")
+    stories = [AnalysedStory(text_story(text)) for text, _ in found]
+    wanted = [set(scoring_terms(highlights, "en")) for _, highlights in found]
+    sentences = [
+        Example(
+            Features(news_features(analysed)),
+            np.array([len(own & used) / (len(own) + SMOOTHING_TERMS) for own in map(set, analysed.terms)]),
+        )
+        for analysed, used in zip(stories, wanted, strict=True)
+    ]
+    yield "article", Design(sentences).regression(PoissonRegressor(alpha=1e-4, max_iter=1000))
+    examples = []
+    for analysed, used, sentence in zip(stories, wanted, sentences, strict=True):
+        terms, features = term_features(analysed, np.exp(log_score("article", sentence.features)))
+        examples.append(Example(features, np.array([term in used for term in terms], float)))
+    yield "terms", Design(examples).regression(LogisticRegression(max_iter=1000))
+
+
+def fit_meetings(data: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    examples = []
     for meeting in meetings(data, "tune"):
         for version in ("asr", "manual"):
             story, utterances = meeting_story(meeting, version)
@@ -66,21 +194,29 @@ def talk_examples(data: Path) -> Iterator[tuple[FeatureMatrix, Sequence[bool]]]:
             if analysed.is_conversation:
                 places = utterance_places(utterances, (sentence[0].start for sentence in analysed.sentences))
                 table = np.hstack([news_features(analysed), talk_features(analysed, Dialogue(analysed))])
-                yield table, [utterances[place]["extractive"] for place in places]
+                examples.append(
+                    Example(Features(table), np.array([utterances[at]["extractive"] for at in places], float))
+                )
+    yield "talk", Design(examples).regression(LogisticRegression(max_iter=1000))
 
 
-def fitted(model: Any, examples: Iterator[tuple[FeatureMatrix, Sequence[float]]]) -> list[float]:
-    tables, labels = zip(*examples, strict=True)
-    model.fit(np.vstack(tables), np.concatenate(labels))
-    return np.append(model.coef_, model.intercept_).round(3).tolist()
-
-
-def main(data: Path) -> None:
-    write_background(data)
-    news = fitted(PoissonRegressor(alpha=1e-4, max_iter=1000), news_examples(data))
-    talk = fitted(LogisticRegression(max_iter=1000), talk_examples(data))
-    MODELS_FILE.write_text(json.dumps({"news": news, "talk": talk}) + "\n")
+def main(data: Path, hold_out: bool) -> None:
+    stories = [one for one in labelled_stories(data) if not (hold_out and one.programme.startswith(GRADED_PROGRAMMES))]
+    written = [text for text, _ in articles(data, "training")]
+    written += [row["text"] for row in rows(data / "text/wikinews/articles.jsonl")]
+    write_background(written + [" ".join(story.analysed.texts) for story in stories])
+    vocabulary, models = common_wording(stories), shipped_models()
+    models.clear()
+    # Each model is put to use as soon as it is fitted, since later ones take earlier ones' scores as features.
+    for name, model in chain(
+        fit_standing(stories, vocabulary), fit_broadcasts(stories, vocabulary), fit_articles(data), fit_meetings(data)
+    ):
+        models[name] = model
+    MODELS_FILE.write_text(json.dumps(models) + "\n")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--hold-out", action="store_true")
+    main(**vars(parser.parse_args()))

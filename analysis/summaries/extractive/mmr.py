@@ -1,8 +1,8 @@
 """Selects candidates under a budget, without repeats, by maximal marginal relevance (MMR)."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from heapq import heapify, heappop, heappush
-from math import inf
+from math import fsum, inf
 from typing import NamedTuple
 
 MAX_REDUNDANCY = 0.7  # a candidate that shares more of its terms than this with a chosen one repeats it
@@ -16,10 +16,16 @@ class MmrCandidate(NamedTuple):
     needs: int | None = None  # the earlier candidate without which this one makes no sense
 
 
-def select_mmr(candidates: Sequence[MmrCandidate], budget: float = inf, most: float = inf) -> list[int]:
+def select_mmr(
+    candidates: Sequence[MmrCandidate],
+    budget: float = inf,
+    most: float = inf,
+    weights: Mapping[str, float] | None = None,
+) -> list[int]:
     """Returns the places of the chosen candidates, best first.
 
-    A candidate comes after the one that it needs, or not at all.
+    A candidate comes after the one that it needs, or not at all. Given the terms' `weights`, it also loses the share of
+    its weight that the chosen candidates hold between them.
     """
     chosen: dict[int, None] = {}
     holding: dict[str, list[int]] = {}  # for each term, the chosen candidates that have it
@@ -35,7 +41,11 @@ def select_mmr(candidates: Sequence[MmrCandidate], budget: float = inf, most: fl
             shared[other] = shared.get(other, 0) + 1
         redundancy = max(shared.values(), default=0) / (len(one.terms) or 1)
         weight = DEPENDENT_WEIGHT if len(bundle(place)) > 1 else 1
-        return 0.0 if redundancy > MAX_REDUNDANCY else one.score * (1 - redundancy * redundancy) * weight
+        novelty = 1 - redundancy * redundancy
+        if weights and one.terms:
+            new = fsum(weights[term] for term in one.terms if term not in holding)
+            novelty = new / fsum(weights[term] for term in one.terms)
+        return 0.0 if redundancy > MAX_REDUNDANCY else one.score * novelty * weight
 
     # Lazy greedy selection: each waits with the most that it could gain, and goes back in line if it has lost some.
     waiting = [(-one.score, place) for place, one in enumerate(candidates) if one.score > 0]

@@ -7,7 +7,7 @@ from math import log
 
 from analysis.summaries.description import Description
 from analysis.summaries.extractive.mmr import MmrCandidate
-from analysis.summaries.scoring.analysed_story import scoring_terms
+from analysis.summaries.scoring.analysed_story import scoring_terms, word_count
 from analysis.summaries.scoring.topic_signature import surprisal
 from analysis.timeline import Span, Timed
 
@@ -41,12 +41,6 @@ def are_hit(stretches: Sequence[Timed], hits: Sequence[Span]) -> list[bool]:
         or bisect_right(ends, each.start) < bisect_right(starts, each.start)
         for each in stretches
     ]
-
-
-def word_count(text: str) -> int:
-    """Counts a text's words. In a script without spaces, a word is about two characters."""
-    spaced = text.count(" ") + 1
-    return spaced if len(text.encode()) < 2.5 * len(text) else max(spaced, len(text) // 2)
 
 
 def _query_matches(

@@ -1,29 +1,37 @@
 """Plays a story, or several, in a chosen time."""
 
-from collections.abc import Sequence
-from itertools import accumulate, groupby
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, compress, groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from analysis.summaries.description import Description, Phrase
+from analysis.summaries.description import Description, Phrase, Sentence
 from analysis.summaries.extractive.mmr import MmrCandidate, select_mmr
 from analysis.summaries.extractive.query_bias import QUERY_WEIGHT, are_hit, sentence_candidates
+from analysis.summaries.scoring.analysed_story import word_count
 from analysis.timeline import Seconds, Span
 
 LENGTH_TOLERANCE = 0.1  # a share of the time asked for
 KNAPSACK_STEPS = 400  # into which the time asked for is divided
 PARTIAL_SENTENCE_WEIGHT = 0.6  # a factor for each second of part of a sentence, beside the whole
 UNIT_DECAY = 0.6  # among several stories, a factor for each further unit of one, so that all are seen
+CUT_COST = 0.05  # for each piece, in seconds of the best sentence, so that ties go to fewer cuts
+MAX_OPENING_LEANING = 0.3  # no piece opens with a sentence that is likelier than this to need the one before
+MIN_CLOSING_WORDS = 4  # of the sentence that ends a piece
 BRIDGED_PAUSE_SECONDS = 1.0  # a shorter pause between two pieces is played rather than cut
 
 
-class _Unit(NamedTuple):
-    """A unit is a sentence's phrases. A skim plays all of them, or the first few, and never starts in the middle."""
+class _Step(NamedTuple):
+    """A phrase that a skim may play. A piece is a run of them from one that may open it to one that may close it."""
 
     story: int
-    phrases: Sequence[Phrase]
+    phrase: Phrase
     worth: float  # a second
+    follows: bool  # whether it was said straight after the step before
+    may_open: bool
+    may_close: bool
+    closing_loss: float  # in worth, for breaking its sentence off here
 
 
 def skim(story: Description, seconds: Seconds, query: str = "", hits: Sequence[Span] = ()) -> list[Span]:
@@ -35,13 +43,17 @@ def skim_all(
     stories: Sequence[Description], seconds: Seconds, query: str = "", hits: Sequence[Sequence[Span]] = ()
 ) -> list[list[Span]]:
     """Returns each story's part of one skim. The stories come best first."""
-    units = []
+    steps: list[_Step] = []
     for rank, story in enumerate(stories):
-        ranked = _ranked_units(rank, story, seconds, query, hits[rank] if hits else ())
+        units = _units(story)
+        worths = _worths(story, units, seconds, query, hits[rank] if hits else ())
         if len(stories) > 1:
-            ranked = [one._replace(worth=UNIT_DECAY**at / (1 + rank / 8) + 1e-6) for at, one in enumerate(ranked)]
-        units += ranked
-    chosen = _knapsack(units, seconds) if units and seconds > 0 else []
+            worths = {at: UNIT_DECAY**order / (1 + rank / 8) + 1e-6 for order, at in enumerate(worths)}
+        steps += _steps(rank, story, units, worths, seconds)
+    if sum(_length(story.phrases) for story in stories) <= seconds:
+        chosen = [(rank, phrase) for rank, story in enumerate(stories) for phrase in story.phrases]
+    else:
+        chosen = [(step.story, step.phrase) for step in _knapsack(steps, seconds)] if steps and seconds > 0 else []
     spare = seconds * (1 + LENGTH_TOLERANCE) - sum(phrase.end - phrase.start for _, phrase in chosen)
     skims: list[list[Span]] = [[] for _ in stories]
     for rank, phrase in sorted(chosen):
@@ -53,71 +65,99 @@ def skim_all(
     return skims
 
 
-def _ranked_units(rank: int, story: Description, seconds: Seconds, query: str, hits: Sequence[Span]) -> list[_Unit]:
-    """Returns the story's units that could be wanted, best first."""
+def _units(story: Description) -> list[list[Phrase]]:
+    """Groups the phrases by sentence. One without words is a unit of its own."""
+    groups = groupby(
+        enumerate(story.phrases), key=lambda each: each[1].sentence if each[1].sentence >= 0 else -1 - each[0]
+    )
+    return [[phrase for _, phrase in group] for _, group in groups]
+
+
+def _worths(
+    story: Description, units: Sequence[Sequence[Phrase]], seconds: Seconds, query: str, hits: Sequence[Span]
+) -> dict[int, float]:
+    """Returns what a second is worth of each unit that could be wanted, by its place, and best first."""
     by_sentence = sentence_candidates(story, query, hits)
-    numbered = enumerate(story.phrases)
-    groups = [
-        [phrase for _, phrase in group]
-        for _, group in groupby(numbered, key=lambda each: each[1].sentence if each[1].sentence >= 0 else -1 - each[0])
-    ]
-    places = {group[0].sentence: at for at, group in enumerate(groups)}
     options = []
-    for group, is_hit in zip(groups, are_hit([group[0] for group in groups], hits), strict=True):
-        score, time = sum(phrase.score for phrase in group) / len(group), _length(group)
-        if (place := group[0].sentence) < 0:
+    for unit, is_hit in zip(units, are_hit([unit[0] for unit in units], hits), strict=True):
+        score, time = sum(phrase.score for phrase in unit) / len(unit), _length(unit)
+        if (place := unit[0].sentence) < 0:
             options.append(MmrCandidate(score + QUERY_WEIGHT * is_hit, time, frozenset()))
         else:
             one = by_sentence[place]
-            needs = None if one.needs is None else places.get(one.needs)
-            options.append(MmrCandidate(score + one.score - story.sentences[place].score, time, one.terms, needs))
+            options.append(MmrCandidate(score + one.score - story.sentences[place].score, time, one.terms))
     good = select_mmr(options, budget=2 * seconds + 60)
-    # A unit is worth no more than those chosen before it, among which is any that it needs.
-    raised = {options[at].needs: options[at].score for at in reversed(good)}
-    worths = list(accumulate((max(options[at].score, raised.get(at, 0)) for at in good), min))
-    units = [
-        _Unit(rank, groups[at], worth * 0.999**order)
-        for order, (at, worth) in enumerate(zip(good, worths, strict=True))
+    worths = accumulate((options[at].score for at in good), min)
+    return {at: worth * 0.999**order for order, (at, worth) in enumerate(zip(good, worths, strict=True))}
+
+
+def _steps(
+    rank: int, story: Description, units: Sequence[Sequence[Phrase]], worths: dict[int, float], seconds: Seconds
+) -> Iterator[_Step]:
+    """Yields the phrases of the units that could be wanted, and of those before them that explain them."""
+    sentences = [story.sentences[unit[0].sentence] if unit[0].sentence >= 0 else None for unit in units]
+    opens = [
+        not one or one.score == 1 or (one.score > 0 and not one.needs and one.leaning < MAX_OPENING_LEANING)
+        for one in sentences
     ]
-    if sum(options[at].cost for at in good) < 2 * seconds:  # then repeats and greetings may have to fill the time
-        units += [_Unit(rank, groups[at], 0.0) for at in sorted(set(range(len(groups))) - set(good))]
-    return units
+    is_punctuated = 2 * sum(not one.text[-1].isalnum() for one in story.sentences) > len(story.sentences)
+    closes = [not one or one.score == 1 or _is_complete(one, is_punctuated) for one in sentences]
+    # Where the good units are too few, repeats may have to fill the time.
+    is_short = sum(_length(units[at]) for at in worths) < 2 * seconds
+    wanted = [is_short or at in worths for at in range(len(units))]
+    for at in reversed(range(1, len(units))):
+        wanted[at - 1] |= wanted[at] and not opens[at]
+    for at in compress(range(len(units)), wanted):
+        unit, worth = units[at], worths.get(at, 0.0)
+        for count, phrase in enumerate(unit, 1):
+            is_whole = count == len(unit)
+            loss = 0 if is_whole else (1 - PARTIAL_SENTENCE_WEIGHT) * worth * _length(unit[:count])
+            follows = count > 1 or (at > 0 and wanted[at - 1])
+            yield _Step(rank, phrase, worth, follows, count == 1 and opens[at], closes[at] or not is_whole, loss)
+
+
+def _is_complete(sentence: Sentence, is_punctuated: bool) -> bool:
+    """Says whether a piece may end with this sentence, which rules out scraps and questions left unanswered."""
+    ending = sentence.text.rstrip("\"”’'»)")[-1:]
+    is_finished = not is_punctuated or not (ending.isalnum() or ending in ",;:—–-?？")
+    return is_finished and sentence.score > 0 and word_count(sentence.text) >= MIN_CLOSING_WORDS
 
 
 def _length(phrases: Sequence[Phrase]) -> Seconds:
     return sum(phrase.end - phrase.start for phrase in phrases)
 
 
-def _knapsack(units: Sequence[_Unit], seconds: Seconds) -> list[tuple[int, Phrase]]:
-    """Finds the best way to fill each total length, and returns the best of those that are near enough."""
-    if sum(_length(unit.phrases) for unit in units) <= seconds:
-        return [(unit.story, phrase) for unit in units for phrase in unit.phrases]
-    steps = max(KNAPSACK_STEPS, min(int(seconds), 10 * KNAPSACK_STEPS))
-    # There is always room for the best sentence's first phrase: a skim that is too long beats none.
-    step = max(seconds, _length(max(units, key=lambda unit: unit.worth).phrases[:1])) / steps
-
-    def size(unit: _Unit, count: int) -> int:
-        return max(1, round(_length(unit.phrases[:count]) / step))
-
-    best = np.full(2 * steps, -np.inf)
-    best[0] = 0
-    taken = np.zeros((len(units), len(best)), np.uint8)
-    for row, unit in enumerate(units):
-        before = best.copy()
-        for count in range(1, min(len(unit.phrases), 255) + 1):
-            if (width := size(unit, count)) < len(best):
-                gain = width * unit.worth * (1 if count == len(unit.phrases) else PARTIAL_SENTENCE_WEIGHT)
-                better = np.flatnonzero(before[:-width] + gain > best[width:])
-                best[better + width], taken[row, better + width] = before[better] + gain, count
-    lengths = np.flatnonzero(best[1:] > -np.inf) + 1
-    misses = np.abs(lengths * step / seconds - 1)
+def _knapsack(steps: Sequence[_Step], seconds: Seconds) -> list[_Step]:
+    """Finds the best pieces to fill each total length, and returns the best of those that are near enough."""
+    count = max(KNAPSACK_STEPS, min(int(seconds), 10 * KNAPSACK_STEPS))
+    # There is always room for the best opening phrase: a skim that is too long beats none.
+    best = max(steps, key=lambda step: (step.may_open and step.may_close, step.worth))
+    tick = max(seconds, _length([best.phrase])) / count
+    widths = [max(1, round(_length([step.phrase]) / tick)) for step in steps]
+    # For each total length: the most worth with every piece closed, and with one running through the last step.
+    closed, running = np.full((2, 2 * count), -np.inf)
+    closed[0] = 0
+    carried_on, closed_here = np.zeros((2, len(steps), 2 * count), bool)
+    for row, (step, width) in enumerate(zip(steps, widths, strict=True)):
+        never = np.full(2 * count, -np.inf)
+        carrying, opening = running if step.follows else never, closed - CUT_COST if step.may_open else never
+        carried_on[row] = carrying >= opening
+        running = np.append(never[:width], np.maximum(carrying, opening)[:-width] + width * tick * step.worth)
+        if step.may_close:
+            closed_here[row] = running - step.closing_loss > closed
+            closed = np.maximum(closed, running - step.closing_loss)
+    lengths = np.flatnonzero(closed[1:] > -np.inf) + 1
+    if not len(lengths):
+        return [best]
+    misses = np.abs(lengths * tick / seconds - 1)
     near = misses <= 0.9 * LENGTH_TOLERANCE  # the rest is for rounding
     # Worth a second, so that the longest does not always win. A miss is paid for in worth.
-    value = best[lengths] / lengths * np.where(near, 1 - misses, 1 / (1 + 3 * misses))
+    value = np.maximum(closed[lengths], 1e-9) / lengths * np.where(near, 1 - misses, 1 / (1 + 3 * misses))
     length = int(lengths[np.argmax(np.where(near, value, -1) if near.any() else value)])
-    chosen = []
-    for row in reversed(range(len(units))):
-        if count := int(taken[row, length]):
-            chosen += [(units[row].story, phrase) for phrase in units[row].phrases[:count]]
-            length -= size(units[row], count)
+    chosen, is_running = [], False
+    for row in reversed(range(len(steps))):
+        if is_running or closed_here[row, length]:
+            chosen.append(steps[row])
+            length -= widths[row]
+            is_running = carried_on[row, length]
     return chosen

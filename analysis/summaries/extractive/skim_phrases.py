@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from analysis.summaries.description import Phrase
 from analysis.summaries.english.breaks import CLAUSE, break_strength
-from analysis.summaries.english.claims import CONDITIONS, is_saying
-from analysis.summaries.english.syntax import bare
+from analysis.summaries.english.claims import CONDITIONS, is_finite, is_saying
+from analysis.summaries.english.syntax import bare, parse
 from analysis.summaries.scoring.analysed_story import AnalysedStory
 from analysis.summaries.scoring.scores import ROLE_WEIGHTS, emphasis
 from analysis.timeline import Evidence, Seconds, Shot, Span, Word, overlap, overlapping
@@ -20,6 +20,8 @@ PAD_AFTER_SECONDS = 0.35  # of the pause after it
 FOOTAGE_BONUS = 0.35  # the share of its score that a phrase gains when its pictures leave the studio
 UNRECOGNISED_SCORE = 0.4  # of speech that was not recognised, where the best sentence has 1
 SILENCE_SCORE = 0.02  # of no speech, on the same scale
+MIN_SEPARABLE = 0.8  # how sure the parser must be that no word before a cut depends on one after it
+_LOOSE_RELATIONS = {"advcl", "cc", "conj", "relcl", "appos", "parataxis"}  # of what a clause can do without
 
 
 def skim_phrases(analysed: AnalysedStory, scores: Sequence[float]) -> list[Phrase]:
@@ -27,7 +29,7 @@ def skim_phrases(analysed: AnalysedStory, scores: Sequence[float]) -> list[Phras
     spoken = [
         Phrase(part[0].start, part[-1].end, score, place)
         for place, (sentence, score) in enumerate(zip(analysed.sentences, scores, strict=True))
-        for part in _clauses(sentence)
+        for part in _clauses(sentence, analysed.english)
     ]
     edges = [story.span.start, *(edge for phrase in spoken for edge in phrase[:2]), story.span.end]
     unspoken = [
@@ -41,24 +43,26 @@ def skim_phrases(analysed: AnalysedStory, scores: Sequence[float]) -> list[Phras
     ]
 
 
-def _clauses(words: Sequence[Word]) -> list[Sequence[Word]]:
-    """Cuts a sentence into clauses.
+def _clauses(words: Sequence[Word], english: bool) -> list[Sequence[Word]]:
+    """Cuts a sentence wherever a skim may stop."""
+    cuts, end = [0], words[-1].end
+    min_strength = CLAUSE if end - words[0].start <= LONG_PHRASE_SECONDS or not english else 0.3
+    for at in range(5, len(words) - 3):
+        has_room = min(words[at - 1].end - words[cuts[-1]].start, end - words[at].start) >= MIN_PHRASE_SECONDS
+        if has_room and break_strength(words, at) >= min_strength and (not english or _may_stop(words, at)):
+            cuts.append(at)
+    return [words[first:last] for first, last in pairwise([*cuts, len(words)])]
 
-    A skim may stop after any of them, so none starts with what would change the sense of those before it.
-    """
-    start, end = words[0].start, words[-1].end
-    places = [
-        (break_strength(words, at), at)
-        for at in range(5, len(words) - 3)
-        if words[at - 1].end - start >= MIN_PHRASE_SECONDS and end - words[at].start >= MIN_PHRASE_SECONDS
-    ]
-    for strength, at in sorted(places, reverse=True):
-        if strength < (CLAUSE if end - start <= LONG_PHRASE_SECONDS else 0.3):
-            break
-        rest = [bare(word.text) for word in words[at:]]
-        if rest[0] not in CONDITIONS and "according" not in rest and not any(map(is_saying, rest[-2:])):
-            return _clauses(words[:at]) + _clauses(words[at:])
-    return [words]
+
+def _may_stop(words: Sequence[Word], at: int) -> bool:
+    """Says whether the words before this one are a whole statement, whose sense the rest does not change."""
+    rest = [bare(word.text) for word in words[at:]]
+    if rest[0] in CONDITIONS or "according" in rest or any(map(is_saying, rest[-2:])):
+        return False
+    parsed = parse([word.text for word in words])
+    joins = {parsed.relations[word] for word in range(at, len(words)) if parsed.heads[word] < at}
+    is_clause = parsed.root < at and is_finite(parsed, parsed.root) and joins <= _LOOSE_RELATIONS
+    return is_clause and parsed.separable(range(at, len(words))) >= MIN_SEPARABLE
 
 
 def _wordless_phrases(story: Evidence, stretch: Span) -> Iterator[Phrase]:

@@ -1,26 +1,23 @@
 """Makes extractive summaries, in the speakers' own words, from stored descriptions."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import inf
 from typing import NamedTuple
 
-from analysis.summaries.description import Description, Sentence
-from analysis.summaries.english.compression import ELLIPSIS, OutputWord, capitalised, compress, fluent, with_ellipses
+from analysis.summaries.description import USUAL_SENTENCES, USUAL_WORDS, Description, Sentence
+from analysis.summaries.english.compression import ELLIPSIS, OutputWord, compress, fluent, with_ellipses
 from analysis.summaries.extractive.mmr import MmrCandidate, select_mmr
 from analysis.summaries.extractive.query_bias import are_hit, sentence_candidates
 from analysis.summaries.scoring.analysed_story import is_english, scoring_terms
-from analysis.summaries.scoring.patter import without_lead_in
+from analysis.summaries.scoring.dialogue import UNNAMED
+from analysis.summaries.scoring.scores import MIN_SCORE_SHARE
 from analysis.text.sentences import words_of
 from analysis.timeline import Passage, Seconds, Span, Word, join_words
 
-# These shape the usual summary. They were chosen on the first 300 articles of benchmarks/summaries.py.
-USUAL_SENTENCES = 3
-USUAL_WORDS = 55
-MIN_SCORE_SHARE = 0.35  # of the best sentence's score
-LONG_SENTENCE_WORDS = 32  # a longer sentence is compressed
-SHORTENED_WORDS = 24  # the length toward which it is compressed
-MIN_DROPPED_LEAD_IN_WORDS = 3  # a shorter lead-in reads better than the sign that it was left out
+LONG_SENTENCE_WORDS = 40  # a longer sentence of the usual summary is compressed
+SHORTENED_WORDS = 30  # the length toward which it is compressed
 _I = re.compile(r"(?<![\w.])(?:I|i|[Mm]y|me)(?:['’](?:m|ve|ll|d))?(?![\w.'’-])(?! mean\b)")
 _YOU = re.compile(r"(?<![Tt]hank )\b[Yy]our?(?:['’](?:re|ve|ll|d))?\b(?! know,| guys| all\b)")
 
@@ -52,7 +49,6 @@ def summary(
     usual = sentences is None and words is None
     if usual:
         sentences, words = USUAL_SENTENCES, USUAL_WORDS
-        options = [one if one.score >= MIN_SCORE_SHARE * best else one._replace(score=0) for one in options]
     budget, most = (inf if limit is None else limit for limit in (words, sentences))
     wanted = set(scoring_terms(query, story.language))
     # The words that were searched for must not be the ones that go.
@@ -62,8 +58,13 @@ def summary(
         for at, one in enumerate(options)
     ]
     options = [one._replace(cost=size) for one, size in zip(options, sizes, strict=True)]
+    if usual and whole:
+        options = [one if one.score >= MIN_SCORE_SHARE * best else one._replace(score=0) for one in options]
+    chosen = (
+        _choose(options, budget, most, whole) if whole else _opening_and_sequels(story, options, budget, most, usual)
+    )
     lines, speaker = [], ""
-    for at in sorted(_choose(options, budget, most, whole)):
+    for at in sorted(chosen):
         lines.append(line_of(story, at, int(sizes[at]), strictly=not usual, speaker_before=speaker))
         speaker = story.sentences[at].speaker
     return lines
@@ -88,6 +89,23 @@ def outline(stories: Sequence[Description]) -> list[SummaryLine | None]:
     return [next(iter(summary(story, sentences=1)), None) for story in stories]
 
 
+def _opening_and_sequels(
+    story: Description, options: Sequence[MmrCandidate], budget: float, most: float, usual: bool
+) -> list[int]:
+    """Selects the best sentence, and then those that add most to it."""
+    first = max(range(len(options)), key=lambda at: options[at].score, default=0)
+    kept: list[MmrCandidate] = []
+    for at, (one, sentence) in enumerate(zip(options, story.sentences, strict=True)):
+        is_good = sentence.is_sequel and (one.needs is None or kept[one.needs].score > 0)
+        if at == first:
+            kept.append(one._replace(score=inf, needs=None))
+        else:
+            kept.append(one if is_good or not usual else one._replace(score=0))
+    # In speech, what repeats a story's terms keeps to its subject. In an article, that can be taken for granted.
+    weights = None if story.phrases else Counter(term for one in options for term in one.terms)
+    return select_mmr(kept, budget, most, weights)
+
+
 def _choose(options: Sequence[MmrCandidate], budget: float, most: float, asked_for: set[int]) -> list[int]:
     """Selects the sentences, each with the one that it needs if there is room.
 
@@ -96,8 +114,7 @@ def _choose(options: Sequence[MmrCandidate], budget: float, most: float, asked_f
     chosen = select_mmr(options, budget, most)
     alone = select_mmr([one._replace(needs=None) for one in options], budget, most)
     worth = [sum(options[at].score for at in places) for places in (chosen, alone)]
-    answers = bool(asked_for.intersection(chosen)) or not asked_for
-    return chosen if answers and worth[0] >= 0.35 * worth[1] else alone
+    return chosen if asked_for.intersection(chosen) and worth[0] >= 0.35 * worth[1] else alone
 
 
 def _shortened(text: str, most: int, language: str, strictly: bool) -> str:
@@ -106,9 +123,6 @@ def _shortened(text: str, most: int, language: str, strictly: bool) -> str:
         keep = most * (1 if len(units) <= text.count(" ") + 2 else 2)
         return f"{join_words(units[:keep])} {ELLIPSIS}" if strictly and len(units) > keep + 1 else text
     words = text.split()
-    if len(words) - len((news := without_lead_in(text)).split()) >= MIN_DROPPED_LEAD_IN_WORDS:
-        rest = _shortened(capitalised(news), most, language, strictly)
-        return rest if rest.startswith(ELLIPSIS) else f"{ELLIPSIS} {rest}"
     pieces = compress(words, most, style="quotation" if strictly else "excerpt") if len(words) > most else fluent(words)
     if strictly and len(pieces) > most:
         pieces = [*pieces[: most - 1], OutputWord(pieces[most - 1].text.rstrip(",;:"), *pieces[most - 1][1:])]
@@ -122,6 +136,8 @@ def _with_names(text: str, sentence: Sentence, speaker_before: str) -> str:
     if not sentence.speaker:
         return text
     own = _I.search(text)
-    if own and not re.search(r'["“]|\b(?:said|told)\b', text[: own.start()]):  # in a quotation, "I" is somebody else
+    if (
+        own and sentence.speaker != UNNAMED and not re.search(r'["“]|\b(?:said|told)\b', text[: own.start()])
+    ):  # in a quotation, "I" is somebody else
         return f"{text[: own.end()]} [{sentence.speaker}]{text[own.end() :]}"
-    return text if sentence.speaker == speaker_before else f"[{sentence.speaker}:] {text}"
+    return text if UNNAMED != sentence.speaker == speaker_before else f"[{sentence.speaker}:] {text}"

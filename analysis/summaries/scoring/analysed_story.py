@@ -8,7 +8,11 @@ from functools import cached_property
 from heapq import nlargest
 from itertools import chain, islice, pairwise
 
-from analysis.stories.formulas import is_formula
+import numpy as np
+
+from analysis.stories.roles import Roles, sentence_roles
+from analysis.summaries.scoring import standing
+from analysis.summaries.scoring.linear_models import Floats, probability
 from analysis.summaries.scoring.patter import colleagues, is_about_the_programme
 from analysis.summaries.scoring.topic_signature import topic_weights
 from analysis.text.sentences import sentences
@@ -23,6 +27,9 @@ _DATELINE = re.compile(
 _LABEL = re.compile(r"((?:[^\sa-z:][^\s:]* ?){1,3}): (?=\S)")
 _FULL_NAME = re.compile(r"(?:\b[A-Z][a-z][\w'-]*,? )+[A-Z][a-z]\w*")
 _PERSONAL = re.compile(r"\b(?:i|you|we|my|your|me|yeah|okay|um|uh)\b", re.IGNORECASE)
+_QUOTATION_MARK = re.compile('["“”„«»]')
+MAX_QUOTED_SENTENCES = 6  # a longer quotation has lost its closing mark
+MIN_REPORTING = 0.4  # of the sentences that are less likely than this to report, about one in twenty does
 MAIN_TERMS = 5
 OPENING_TERM_COUNT = 30
 OPENING_TERM_WEIGHT = 2.5  # a factor for the topic weights of those opening terms
@@ -39,6 +46,12 @@ def scoring_terms(text: str, language: str) -> list[str]:
     return [one + other for one, other in pairwise(terms)] or terms if _UNSPACED_RUN.search(text) else terms
 
 
+def word_count(text: str) -> int:
+    """Counts a text's words. In a script without spaces, a word is about two characters."""
+    spaced = text.count(" ") + 1
+    return spaced if len(text.encode()) < 2.5 * len(text) else max(spaced, len(text) // 2)
+
+
 def is_english(language: str, text: str) -> bool:
     """Returns whether a text is English. An unknown language is taken for English if it is written like it."""
     return language == "en" or (not language and len(text.encode()) <= 1.1 * len(text))
@@ -52,6 +65,17 @@ def _without_dateline(sentence: list[Word]) -> list[Word]:
     first, *rest = sentence[dateline[0].count(" ") :]
     cut = len(dateline[0].rpartition(" ")[2])
     return [first._replace(text=first.text[cut:], start=first.start + cut), *rest]
+
+
+def _bare_quotations(texts: Sequence[str]) -> list[bool]:
+    """Says of each written sentence whether it lies wholly inside quotation marks, and so names no source."""
+    found, open_for = [], 0
+    for text in texts:
+        inside = bool(open_for) and text[0] not in '"“'  # a quotation's next paragraph opens it again
+        parts = _QUOTATION_MARK.split(text)
+        found.append(not any(map(str.isalnum, "".join(parts[inside::2]))))
+        open_for = (open_for + 1) % MAX_QUOTED_SENTENCES if (len(parts) + inside) % 2 == 0 else 0
+    return found
 
 
 class AnalysedStory:
@@ -72,8 +96,37 @@ class AnalysedStory:
         return [scoring_terms(text, self.language) for text in self.texts]
 
     @cached_property
+    def wordings(self) -> list[frozenset[str]]:
+        return [standing.wording(text) if self.english else frozenset() for text in self.texts]
+
+    @cached_property
+    def leaning(self) -> Floats:
+        """Gives the chance that each sentence makes no sense without the one before."""
+        return standing.leaning(self.texts, self.wordings) if self.english else np.zeros(len(self.texts))
+
+    @cached_property
+    def personal(self) -> Floats:
+        """Gives the chance that each sentence is somebody's own view or testimony, and so needs its speaker's name."""
+        if not self.story.timed:
+            return np.array(_bare_quotations(self.texts), float)
+        quoted = [speaker.role in ("soundbite", "interviewee") for speaker in self.speakers]
+        if not self.english:
+            return np.array(quoted, float)
+        return np.maximum(
+            probability("voice", standing.voice_features(self.texts, self.wordings, self.changes)), quoted
+        )
+
+    @cached_property
+    def roles(self) -> Roles:
+        """Gives what each sentence of a broadcast does. In a written text, all of them report."""
+        if self.story.timed:
+            return sentence_roles(self.story, self.sentences)
+        return Roles(*np.zeros((len(Roles._fields), len(self.texts))))._replace(reports=np.ones(len(self.texts)))
+
+    @cached_property
     def formulas(self) -> list[bool]:
-        return [self.english and is_formula(text) for text in self.texts]
+        """Says whether each sentence reports nothing, as a greeting or a hand-over does."""
+        return (self.roles.reports < MIN_REPORTING).tolist()
 
     @cached_property
     def _topic(self) -> dict[str, float]:

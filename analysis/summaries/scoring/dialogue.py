@@ -11,6 +11,16 @@ _YES_OR_NO = re.compile(r"\W*(?:yes|yeah|yep|no|nope|sure|of course|absolutely|n
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|me)\b")
 MAX_BACKCHANNEL_WORDS = 4  # anything longer says something, whatever the tagger thinks
 ANSWER_SENTENCES = 2
+UNNAMED = "Unnamed speaker"
+MIN_PERSONAL = 0.5  # a sentence that is likelier than this to be somebody's own words is shown as such
+
+
+def _narrates(who: Speaker) -> bool:
+    return who.role in ("anchor", "reporter") or who.name.lower().removeprefix("the ") in (
+        "reporter",
+        "announcer",
+        "narrator",
+    )
 
 
 class Dialogue:
@@ -58,10 +68,17 @@ class Dialogue:
         Nobody needs telling that the anchor reads the news.
         """
         who = self.analysed.speakers[at]
-        narrates = who.role in ("anchor", "reporter") or who.name.lower() in ("reporter", "announcer", "narrator")
-        if narrates or self.analysed.names_a_colleague(who.name):
+        if _narrates(who):
             return self._name(who) if self.acts and _FIRST_PERSON.search(self.analysed.texts[at]) else ""
         return self._name(who)
+
+    def credit(self, at: int) -> str:
+        """Returns the name to show with a sentence, so that nobody's own words pass for the report's."""
+        who = self.analysed.speakers[at]
+        is_quoted = self.analysed.story.timed and self.analysed.personal[at] > MIN_PERSONAL
+        return self.speaker(at) or (
+            (who.name or who.role.capitalize() if _narrates(who) else UNNAMED) if is_quoted else ""
+        )
 
     def listener(self, at: int) -> str:
         """Returns the name of the other of two speakers or, among more, of whoever answers."""

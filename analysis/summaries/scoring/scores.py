@@ -1,49 +1,67 @@
 """Scores each sentence of a story for salience, from its words, its place, its speaker and its sound."""
 
-import json
 from collections.abc import Sequence
-from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from analysis.summaries import WEIGHTS
+from analysis.summaries.description import Sentence
 from analysis.summaries.scoring.analysed_story import AnalysedStory
 from analysis.summaries.scoring.dialogue import Dialogue
-from analysis.summaries.scoring.patter import is_trailer
-from analysis.summaries.scoring.quotability import quotability
-from analysis.summaries.scoring.sentence_features import FeatureMatrix, news_features, talk_features
+from analysis.summaries.scoring.linear_models import Features, Floats, log_score, probability
+from analysis.summaries.scoring.sentence_features import (
+    broadcast_features,
+    main_fact_features,
+    news_features,
+    sequel_features,
+    talk_features,
+)
+from analysis.summaries.scoring.term_weights import Coverage
 from analysis.timeline import Origin, Prosody, Span, overlap, starting_in
 
-MODELS_FILE = WEIGHTS / "scores.json"
-# No data set has summaries with sound or roles. These follow Maskey and Hirschberg (2005), and are kept modest.
+# No data set has summaries with sound, voices or banners. These follow Maskey and Hirschberg (2005), and are modest.
 ROLE_WEIGHTS = {"anchor": 1.15, "soundbite": 0.6}  # factors
 PITCH_WEIGHT = 0.15  # the log of a factor, for each standard deviation
 LOUDNESS_WEIGHT = 0.12  # in the same unit
 PACE_WEIGHT = -0.08  # in the same unit
 TITLE_BONUS = 0.5  # the share of its score that a sentence gains by holding all the terms of a banner or a given title
 FULL_CONFIDENCE = 0.85  # a mean confidence below this holds a recognised sentence back
-# Broadcast stories often begin and end with scraps of their neighbours, which share little of their topic.
-OFF_TOPIC_WEIGHT = 0.3  # a factor for a sentence with none of it, in a story of ten sentences or more
-FULL_TOPIC_SHARE = 0.5  # the share of it that makes up for everything
 HALF_NEWS_SENTENCES = 40  # a conversation this long is scored half as news, which leads with its point
+MIN_LEANING = 0.5  # a sentence that is likelier than this to lean brings the one before it
+MIN_SCORE_SHARE = 0.35  # of the best sentence's score, for a place in the usual summary
+MIN_SEQUEL = 0.65  # the chance that an editor would keep a sentence: a shorter summary beats one with a flaw
+MAX_LEANING_RUN = 3  # sentences that lean on each other, beyond which no summary has room for them all
+
+
+class _Scores(NamedTuple):
+    worth: Floats
+    sequels: list[bool]  # whether each sentence may go with the opening in the usual summary
 
 
 def sentence_scores(analysed: AnalysedStory, dialogue: Dialogue, title_terms: Sequence[str] = ()) -> list[float]:
-    """Returns each sentence's score from 0 to 1, where the best sentence has 1."""
-    if not analysed.texts:
-        return []
-    table = news_features(analysed)
-    worth = np.exp(_predicted(table, "news"))
-    if dialogue.acts:
-        chances = 1 / (1 + np.exp(-_predicted(np.hstack([table, talk_features(analysed, dialogue)]), "talk")))
-        talk = len(table) / (len(table) + HALF_NEWS_SENTENCES)
-        worth = worth ** (1 - talk) * chances**talk
-    worth *= _wording_factors(analysed, dialogue, set(title_terms))
-    if analysed.story.timed:
-        worth *= _sound_factors(analysed)
-    if analysed.is_english_speech:
-        worth *= _broadcast_factors(analysed)
-    return (worth / (worth.max() or 1)).tolist()
+    """Returns each sentence's score from 0 to 1. The sentence with which a summary should open has 1."""
+    return _scores(analysed, dialogue, title_terms).worth.tolist()
+
+
+def scored_sentences(analysed: AnalysedStory, dialogue: Dialogue, title_terms: Sequence[str] = ()) -> list[Sentence]:
+    """Returns what is stored about each sentence."""
+    worth, sequels = _scores(analysed, dialogue, title_terms)
+    fit, needs = _fitness(analysed, dialogue), _needs(analysed, dialogue, worth)
+    return [
+        Sentence(
+            analysed.texts[at],
+            round(words[0].start, 2),
+            round(words[-1].end, 2),
+            round(float(worth[at]), 3),
+            needs[at],
+            dialogue.credit(at),
+            dialogue.listener(at),
+            round(float(fit[at]), 2),
+            round(float(analysed.leaning[at]), 2),
+            sequels[at],
+        )
+        for at, words in enumerate(analysed.sentences)
+    ]
 
 
 def emphasis(prosody: Sequence[Prosody], span: Span) -> float:
@@ -56,28 +74,93 @@ def emphasis(prosody: Sequence[Prosody], span: Span) -> float:
     return float(np.exp(np.clip(stress / (sum(time for _, time in near) or 1), -0.5, 0.5)))
 
 
-@cache
-def _models() -> dict[str, list[float]]:
-    return json.loads(MODELS_FILE.read_bytes())
+def _scores(analysed: AnalysedStory, dialogue: Dialogue, title_terms: Sequence[str]) -> _Scores:
+    if not analysed.texts:
+        return _Scores(np.zeros(0), [])
+    table = news_features(analysed)
+    factors = _title_factors(analysed, set(title_terms))
+    factors[list(dialogue.backchannels)] = 0
+    if analysed.story.timed:
+        factors *= _sound_factors(analysed)
+        odds = _main_fact_odds(analysed, table)
+        # The model's chances are for one sentence to be chosen. Their roots leave room for those that follow it.
+        worth = np.exp(odds / 2)
+    else:
+        worth = np.exp(log_score("article", Features(table)))
+        if not dialogue.acts and any(analysed.terms):
+            return _article_scores(analysed, worth, factors)
+    opening = int(np.argmax(worth * factors * np.sqrt(1 - analysed.leaning)))
+    if dialogue.acts:
+        chances = probability("talk", Features(np.hstack([table, talk_features(analysed, dialogue)])))
+        talk = len(table) / (len(table) + HALF_NEWS_SENTENCES)
+        worth = worth ** (1 - talk) * chances**talk
+    # An advert or a teaser reports nothing at all, and keeps its better half.
+    is_filler = np.array(analysed.formulas) & (analysed.roles.reports <= np.median(analysed.roles.reports))
+    worth = _led_by(opening, worth * factors * ~is_filler)
+    if analysed.story.timed and analysed.english:
+        return _Scores(worth, _sequels(analysed, dialogue, worth, odds))
+    return _Scores(worth, (worth >= MIN_SCORE_SHARE).tolist())
 
 
-def _predicted(table: FeatureMatrix, model: str) -> FeatureMatrix:
-    *weights, bias = _models()[model]
-    return table @ weights + bias
+def _article_scores(analysed: AnalysedStory, salience: Floats, factors: Floats) -> _Scores:
+    coverage = Coverage(analysed, salience)
+    worth = coverage.densities() * factors
+    chosen = coverage.best_selection(worth * (1 - analysed.personal), (analysed.leaning > MIN_LEANING).tolist())
+    return _Scores(_led_by(chosen[0], worth), [at in chosen for at in range(len(worth))])
 
 
-def _wording_factors(analysed: AnalysedStory, dialogue: Dialogue, title: set[str]) -> list[float]:
-    factors = []
-    for at, text in enumerate(analysed.texts):
-        factor = 0.0 if analysed.formulas[at] or at in dialogue.backchannels else 1.0
-        if not dialogue.acts:
-            factor *= min(1, (len(analysed.terms[at]) + 0.5) / 4.5)
-        if title:
-            factor *= 1 + TITLE_BONUS * len(title.intersection(analysed.terms[at])) / len(title)
-        if analysed.is_punctuated and (text.split()[0].islower() or text[-1].isalnum()):  # its start or end is missing
-            factor *= 0.4 if text[0].isupper() else 0.15
-        factors.append(factor)
-    return factors
+def _led_by(opening: int, worth: Floats) -> Floats:
+    """Scales the scores so that the opening alone has 1."""
+    return np.where(np.arange(len(worth)) == opening, 1, np.minimum(worth / (worth.max() or 1), 0.99))
+
+
+def _fitness(analysed: AnalysedStory, dialogue: Dialogue) -> Floats:
+    """Returns the chance that each sentence is fit to print: it reports, is not garbled, and needs no missing name."""
+    nameless = np.array([not dialogue.speaker(at) for at in range(len(analysed.texts))])
+    return analysed.roles.reports * (1 - analysed.roles.garbled) * (1 - analysed.personal * nameless)
+
+
+def _main_fact_odds(analysed: AnalysedStory, table: Floats) -> Floats:
+    """Returns the log odds that each spoken sentence states the main fact, against the likeliest one."""
+    if analysed.english:
+        odds = log_score("main fact", main_fact_features(analysed, table))
+    else:
+        odds = log_score("main fact, any language", broadcast_features(analysed, table))
+    return odds - odds.max()
+
+
+def _sequels(analysed: AnalysedStory, dialogue: Dialogue, worth: Floats, odds: Floats) -> list[bool]:
+    """Says which sentences of English speech an editor would keep after the opening."""
+    opening, fit, leans = int(worth.argmax()), _fitness(analysed, dialogue), analysed.leaning > MIN_LEANING
+    # A sentence earns its place by following well, or by being the main fact after all.
+    chances = 1 - (1 - probability("sequel", sequel_features(analysed, odds, opening))) * (1 - worth**2 * fit)
+    is_later = np.arange(len(worth)) > opening
+    is_teased = np.maximum.accumulate(analysed.roles.teases * is_later) > 0.5  # what follows is about other stories
+    found = (chances >= MIN_SEQUEL) & is_later & ~is_teased
+    for at in np.flatnonzero(found & leans):
+        found[at] = at - 1 == opening or found[at - 1]
+    if dialogue.acts:
+        # That model knows only reports. In a conversation, what its named speakers say is the point.
+        is_named = np.array([bool(dialogue.speaker(at)) for at in range(len(worth))])
+        is_good = (worth >= MIN_SCORE_SHARE) & (fit >= MIN_SEQUEL * fit.max()) & ~leans
+        found = np.where(is_named, is_good, found)
+        found[[question for answer, question in dialogue.answers.items() if found[answer] and is_named[answer]]] = True
+    return found.tolist()
+
+
+def _needs(analysed: AnalysedStory, dialogue: Dialogue, worth: Floats) -> list[int]:
+    """Returns how far back each sentence leans: an answer to its question, and "He said" to the sentence before."""
+    needs, run = [], 0
+    for at, leaning in enumerate(analysed.leaning):
+        # Most of what is said in a conversation leans, and a summary of it would be all antecedents.
+        is_talk = bool(dialogue.acts and dialogue.speaker(at))
+        run = run + 1 if at and leaning > MIN_LEANING and worth[at - 1] and worth[at] < 1 and not is_talk else 0
+        needs.append(at - dialogue.answers[at] if at in dialogue.answers else int(0 < run <= MAX_LEANING_RUN))
+    return needs
+
+
+def _title_factors(analysed: AnalysedStory, title: set[str]) -> Floats:
+    return np.array([1 + TITLE_BONUS * len(title.intersection(own)) / (len(title) or 1) for own in analysed.terms])
 
 
 def _sound_factors(analysed: AnalysedStory) -> list[float]:
@@ -86,16 +169,4 @@ def _sound_factors(analysed: AnalysedStory) -> list[float]:
         confidence = sum(word.confidence if word.origin == Origin.RECOGNISED else 1 for word in words) / len(words)
         stress = emphasis(prosody, Span(words[0].start, words[-1].end)) if prosody else 1
         factors.append(min(1, confidence / FULL_CONFIDENCE) ** 3 * ROLE_WEIGHTS.get(speaker.role, 1) * stress)
-    return factors
-
-
-def _broadcast_factors(analysed: AnalysedStory) -> list[float]:
-    factors, trailing = [], False
-    off_topic = max(OFF_TOPIC_WEIGHT, 1 - len(analysed.texts) / 15)
-    for at, text in enumerate(analysed.texts):
-        # What follows "coming up" near the end is about other stories.
-        trailing = is_trailer(text) or (trailing and len(analysed.texts) - at <= 5)
-        factor = quotability(text) * (0.3 if trailing else 1) * (0.2 if analysed.names_a_colleague(text) else 1)
-        topical = min(1, off_topic + analysed.topic_share(text) / FULL_TOPIC_SHARE)
-        factors.append(factor * topical * 0.7 ** analysed.garbled_words(text))
     return factors

@@ -132,11 +132,6 @@ def test_a_broadcast_summary_has_no_introductions_chat_or_scraps_of_the_next_ite
     assert [line.text.split()[1] for line in summary(draft(story))] == ["crews", "strike"]
 
 
-def test_a_long_lead_in_is_left_out_and_shown_to_be(spoken):
-    story = spoken("In other news tonight, a fire has gutted the town hall.")
-    assert summary_text(summary(draft(story))) == "… A fire has gutted the town hall."
-
-
 def test_an_outline_has_a_line_for_each_story_that_has_words(flood, written):
     first, second = outline([draft(flood), draft(written(""))])
     assert "Millbrook" in first.text
