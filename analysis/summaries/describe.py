@@ -3,19 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from analysis.summaries.description import Description, Sentence, TitleOrigin
+from analysis.summaries.description import Description, TitleOrigin
 from analysis.summaries.extractive.skim_phrases import skim_phrases
 from analysis.summaries.scoring.analysed_story import AnalysedStory, scoring_terms
 from analysis.summaries.scoring.dialogue import Dialogue
-from analysis.summaries.scoring.quotability import leans_back
-from analysis.summaries.scoring.scores import sentence_scores
+from analysis.summaries.scoring.scores import scored_sentences
 from analysis.summaries.titles.banners import banner_title
 from analysis.summaries.titles.lead import lead_title
 from analysis.timeline import Evidence, StoryKind
 
 STORIES_A_BATCH = 32  # headlines that are written together take half the time
 MIN_HEADLINE_WORDS = 15  # a shorter story is its own headline
-MAX_ANTECEDENT_DISTANCE = 3  # sentences between a pronoun and what it stands for
 _NO_NEWS = (StoryKind.COMMERCIAL, StoryKind.TEASER)
 
 
@@ -59,39 +57,13 @@ def describe_all(
 def _draft(analysed: AnalysedStory, title: str) -> Description:
     origin: TitleOrigin = "given" if title else "banner"
     title = title or banner_title(analysed)
-    dialogue = Dialogue(analysed)
-    worth = sentence_scores(analysed, dialogue, scoring_terms(title, analysed.language))
+    sentences = scored_sentences(analysed, Dialogue(analysed), scoring_terms(title, analysed.language))
+    worth = [sentence.score for sentence in sentences]
     if not title:
         title, origin = lead_title(analysed, worth), "lead"
-    sentences = [
-        Sentence(
-            analysed.texts[at],
-            round(words[0].start, 2),
-            round(words[-1].end, 2),
-            round(worth[at], 3),
-            needs,
-            dialogue.speaker(at),
-            dialogue.listener(at),
-        )
-        for at, (words, needs) in enumerate(zip(analysed.sentences, _needs(analysed, dialogue, worth), strict=True))
-    ]
     return Description(
         title, origin, sentences, skim_phrases(analysed, worth) if analysed.story.timed else [], analysed.language
     )
-
-
-def _needs(analysed: AnalysedStory, dialogue: Dialogue, worth: Sequence[float]) -> list[int]:
-    """Returns how far back each sentence leans: an answer to its question, "He said" to the last that stands alone."""
-    needs, standing = [], -MAX_ANTECEDENT_DISTANCE - 1
-    for at, text in enumerate(analysed.texts):
-        leaning = analysed.english and not dialogue.acts and leans_back(text)
-        if at in dialogue.answers:
-            needs.append(at - dialogue.answers[at])
-        else:
-            needs.append(at - standing if leaning and at - standing <= MAX_ANTECEDENT_DISTANCE else 0)
-        if not leaning and worth[at] and len(analysed.terms[at]) >= 2:
-            standing = at
-    return needs
 
 
 def _can_headline(analysed: AnalysedStory) -> bool:

@@ -39,7 +39,7 @@ def _abstract_writer() -> Model:
 
 SUMMARY = StoryStage(
     result=results.SUMMARY,
-    version=1,
+    version=2,
     label="Summarising",
     subject="summaries",
     cost=0.0002,

@@ -2,8 +2,7 @@
 
 import re
 
-from analysis.summaries.extractive.query_bias import word_count
-from analysis.summaries.scoring.analysed_story import AnalysedStory, is_english
+from analysis.summaries.scoring.analysed_story import AnalysedStory, is_english, word_count
 from analysis.summaries.titles.tidying import LONGEST, cased_like
 from analysis.text.tokenisation import content_terms
 from analysis.text.truecasing import in_lexicon
