@@ -17,7 +17,7 @@ from analysis.summaries.scoring.sentence_features import (
     talk_features,
 )
 from analysis.summaries.scoring.term_weights import Coverage
-from analysis.timeline import Origin, Prosody, Span, overlap, starting_in
+from analysis.timeline import Prosody, Span, overlap, starting_in
 
 # No data set has summaries with sound, voices or banners. These follow Maskey and Hirschberg (2005), and are modest.
 ROLE_WEIGHTS = {"anchor": 1.15, "soundbite": 0.6}  # factors
@@ -166,7 +166,7 @@ def _title_factors(analysed: AnalysedStory, title: set[str]) -> Floats:
 def _sound_factors(analysed: AnalysedStory) -> list[float]:
     prosody, factors = analysed.story.prosody, []
     for words, speaker in zip(analysed.sentences, analysed.speakers, strict=True):
-        confidence = sum(word.confidence if word.origin == Origin.RECOGNISED else 1 for word in words) / len(words)
+        confidence = sum(word.confidence for word in words) / len(words)
         stress = emphasis(prosody, Span(words[0].start, words[-1].end)) if prosody else 1
         factors.append(min(1, confidence / FULL_CONFIDENCE) ** 3 * ROLE_WEIGHTS.get(speaker.role, 1) * stress)
     return factors
