@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from math import floor
 
 from analysis.summaries.description import Phrase
 from analysis.summaries.english.breaks import CLAUSE, break_strength
@@ -36,8 +37,9 @@ def skim_phrases(analysed: AnalysedStory, scores: Sequence[float]) -> list[Phras
         Span(*pair) for pair in zip(edges[::2], edges[1::2], strict=True) if pair[1] - pair[0] >= 2 * MIN_PHRASE_SECONDS
     ]
     found = sorted([*spoken, *(phrase for stretch in unspoken for phrase in _wordless_phrases(story, stretch))])
+    # Times are rounded down, since in captions the next word starts just where this one ends.
     return [
-        Phrase(round(start, 2), round(end, 2), round(phrase.score * _footage_factor(story, phrase), 3), phrase.sentence)
+        Phrase(floor(start * 100) / 100, floor(end * 100) / 100, round(phrase.score * _footage_factor(story, phrase), 3), phrase.sentence)
         for phrase, (start, end) in zip(found, _padded(story, found), strict=True)
         if end > start
     ]

@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.summaries.description import Sentence
 from analysis.summaries.scoring.analysed_story import AnalysedStory
-from analysis.summaries.scoring.dialogue import Dialogue
+from analysis.summaries.scoring.dialogue import MIN_PERSONAL, Dialogue
 from analysis.summaries.scoring.linear_models import Features, Floats, log_score, probability
 from analysis.summaries.scoring.sentence_features import (
     broadcast_features,
@@ -94,6 +94,9 @@ def _scores(analysed: AnalysedStory, dialogue: Dialogue, title_terms: Sequence[s
         chances = probability("talk", Features(np.hstack([table, talk_features(analysed, dialogue)])))
         talk = len(table) / (len(table) + HALF_NEWS_SENTENCES)
         worth = worth ** (1 - talk) * chances**talk
+        # A meeting has no presenter to say first what it comes to.
+        if dialogue.speaker(opening) and (analysed.personal[opening] > MIN_PERSONAL or not analysed.story.timed):
+            opening = int(np.argmax(worth * factors * np.sqrt(1 - analysed.leaning)))
     # An advert or a teaser reports nothing at all, and keeps its better half.
     is_filler = np.array(analysed.formulas) & (analysed.roles.reports <= np.median(analysed.roles.reports))
     worth = _led_by(opening, worth * factors * ~is_filler)
