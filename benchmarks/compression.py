@@ -1,4 +1,4 @@
-"""Measures subtitles, and sentence compression against Google's test set and people's compressions of broadcasts.
+"""Measures sentence compression against Google's test set and people's compressions of broadcasts.
 
 python -m benchmarks.compression DATA_FOLDER
 """
@@ -10,18 +10,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import mean
 
-from analysis.captions.read import read_captions
 from analysis.summaries.english.claims import is_doubt, is_negation, is_saying
 from analysis.summaries.english.compression import Style, compress, joined
 from analysis.summaries.english.syntax import bare, parse
-from analysis.summaries.subtitles.cues import subtitles
-from analysis.summaries.subtitles.line_breaking import SubtitleLayout, display_width
 from benchmarks.search_data import rows
 from benchmarks.summary_data import print_table
 
 Example = tuple[list[str], list[str]]  # a sentence's words, and its reference compressions
 Method = Callable[[list[str], int], str]
-PROGRAMMES = ("CNNW_20160101_180000_Wolf.cc5.srt", "MSNBCW_20160101_100000_First_Look.cc5.srt")
 
 
 def token_f1(text: str, reference: str) -> float:
@@ -67,7 +63,7 @@ def compression_table(data: Path) -> None:
         "the first words": lambda words, most: " ".join(words[:most]),
         "word scores alone": by_word_scores,
         "headline style": styled("headline"),
-        "subtitle style": styled("subtitle"),
+        "quotation style": styled("quotation"),
     }
     print_table(
         ["method", *(f"{name} ({len(examples)})" for name, examples in sets.items())],
@@ -75,23 +71,5 @@ def compression_table(data: Path) -> None:
     )
 
 
-def subtitle_table(data: Path) -> None:
-    transcripts = [read_captions(data / "captions/newscasts" / name) for name in PROGRAMMES]
-    spoken, lines = sum(len(transcript.words) for transcript in transcripts), []
-    for name, condensed in (("verbatim", False), ("condensed", True)):
-        cues = [cue for transcript in transcripts for cue in subtitles(transcript, condensed)]
-        speeds = [display_width(cue.text) / (cue.end - cue.start) for cue in cues]
-        fit = mean(
-            cue.text.count("\n") < 2 and max(map(display_width, cue.text.split("\n"))) <= SubtitleLayout().width
-            for cue in cues
-        )
-        within = [f"{mean(speed <= limit + 0.05 for speed in speeds):.1%}" for limit in (SubtitleLayout().speed, 20)]
-        lines.append(
-            [name, len(cues), f"{sum(len(cue.text.split()) for cue in cues) / spoken:.1%}", f"{fit:.1%}", *within]
-        )
-    print_table(["subtitles", "cues", "words kept", "within 2 × 42", "at most 17 a second", "at most 20"], lines)
-
-
 if __name__ == "__main__":
     compression_table(Path(sys.argv[1]))
-    subtitle_table(Path(sys.argv[1]))

@@ -1,8 +1,8 @@
-"""Shortens an English sentence: disfluencies first, then shorter paraphrases, then the least important phrases."""
+"""Shortens an English sentence: by its disfluencies, by shorter wordings, or by its least important phrases."""
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -14,9 +14,9 @@ from analysis.summaries.english.disfluency import disfluent
 from analysis.summaries.english.paraphrases import paraphrases
 from analysis.summaries.english.syntax import Parse, bare, parse, split_punctuation
 
-Style = Literal["quotation", "excerpt", "subtitle", "headline"]
+Style = Literal["quotation", "excerpt", "headline"]
 """A quotation only loses words. So does an excerpt, which would rather run over than lose one here and one there.
-A subtitle never has disfluencies, and may be reworded. A headline may lose phrases with names and numbers."""
+A headline may lose phrases with names and numbers."""
 
 
 class _Prices(NamedTuple):
@@ -30,7 +30,6 @@ class _Prices(NamedTuple):
 _PRICES = {
     "quotation": _Prices(-0.1, 3.0, 1.5),
     "excerpt": _Prices(0, 0.8, 1.5),
-    "subtitle": _Prices(-0.1, 3.0, 0.1),
     "headline": _Prices(0.15, 0.5, 0),
 }
 ELLIPSIS = "…"
@@ -50,17 +49,15 @@ def compress(
     """The result runs over only where nothing more can go without harm to grammar or meaning."""
 
     def size(piece: OutputWord) -> int:
-        return piece.text.count(" ") + 1 if unit == "words" else min(len(piece.text), 200) + 1
+        return 1 if unit == "words" else min(len(piece.text), 200) + 1
 
     room = most + (unit == "characters")  # the last word has no space after it
     pieces = [OutputWord(word, at, at) for at, word in enumerate(sentence)]
-    if style != "subtitle" and sum(map(size, pieces)) <= room:
+    if sum(map(size, pieces)) <= room:
         return pieces
     pieces = fluent(sentence)
-    if style == "subtitle" and sum(map(size, pieces)) > room:
-        pieces = _reworded(pieces, size, room)
     if pieces and sum(map(size, pieces)) > room:
-        parsed = parse([piece.text.rpartition(" ")[2] for piece in pieces])
+        parsed = parse([piece.text for piece in pieces])
         pieces = _mended(pieces, _least_missed(parsed, list(map(size, pieces)), room, style))
     return pieces
 
@@ -88,13 +85,14 @@ def with_ellipses(pieces: Sequence[OutputWord], sentence: Sequence[str]) -> str:
     return f"{text.rstrip('.')} {ELLIPSIS}" if expected < len(sentence) else text
 
 
-def _reworded(pieces: Sequence[OutputWord], size: Callable[[OutputWord], int], room: int) -> list[OutputWord]:
+def reworded(pieces: Sequence[OutputWord], most: int) -> list[OutputWord]:
+    """Says the same in at most so many characters, or as near to that as shorter wordings allow."""
     shorter = {at: [piece] for at, piece in enumerate(pieces)}
-    excess = sum(map(size, pieces)) - room
-    for stretch, text in paraphrases([piece.text for piece in pieces]):
-        new = OutputWord(text, pieces[stretch[0]].first, pieces[stretch[-1]].last)
-        saved = sum(size(pieces[at]) for at in stretch) - size(new)
+    excess = len(joined(pieces)) - most
+    for stretch, text in paraphrases([piece.text for piece in pieces]) if excess > 0 else ():
+        saved = len(joined(pieces[at] for at in stretch)) - len(text)
         if excess > 0 and saved > 0:
+            new = OutputWord(text, pieces[stretch[0]].first, pieces[stretch[-1]].last)
             shorter |= {at: [] for at in stretch} | {stretch[0]: [new]}
             excess -= saved
     return _with_right_articles([piece for group in shorter.values() for piece in group], pieces)

@@ -37,9 +37,14 @@ def disfluent(words: Sequence[str]) -> set[int]:
         for first in range(len(rest) - 2 * size + 1):
             if said[first : first + size] == said[first + size : first + 2 * size]:
                 again = [words[at] for at in rest[first + size : first + 2 * size]]
-                if not _is_meant(again):
+                if not _is_meant(again) and not _joins_clauses(words[rest[first + size - 1]]):
                     found.update(rest[first : first + size])
     return found
+
+
+def _joins_clauses(last: str) -> bool:
+    """Where commas are missing, one clause's object may be the next one's subject: `we saw the ship the ship sank`."""
+    return last[-1:].isalpha() and (bare(last) in ("it", "you") or bare(last) not in STOP_WORDS)
 
 
 def _is_meant(repeated: Sequence[str]) -> bool:

@@ -8,7 +8,7 @@ from analysis.text.numbers import read_number
 _TABLE = """
     in order to=to; so as to=to; due to the fact that=because; in spite of the fact that=although; in spite of=despite
     despite the fact that=although; at this point in time=now; at the present time=now; at this moment=now
-    an increasing number of=more and more; a large number of=many; a great deal of=much; the majority of the=most of the
+    an increasing number of=more and more; a large number of=many; a great deal of=much
     in the event that=if; with regard to=about; with respect to=about; in addition to=besides; prior to=before
     in the near future=soon; in the vicinity of=near; in close proximity to=near; on a daily basis=daily
     on a regular basis=regularly; as a result of=because of; in the course of=during; whether or not=whether
@@ -16,7 +16,7 @@ _TABLE = """
     outside of=outside; inside of=inside; a little bit=a bit; has the ability to=can; have the ability to=can
     take a look at=look at; taking a look at=looking at; make a decision=decide; made a decision=decided
     is going to be=will be; are going to be=will be; it's going to be=it'll be; we're going to have=we'll have
-    is going to have=will have; are going to have=will have; approximately=about; additional=extra; assistance=help
+    is going to have=will have; are going to have=will have; approximately=about; additional=extra
     purchased=bought; attempted to=tried to; attempting to=trying to; currently=now; numerous=many; utilize=use
     individuals=people; nevertheless=still; furthermore=also; telephone=phone; television=TV; photographs=photos
     the united states=the US; the united kingdom=the UK; the united nations=the UN; the european union=the EU
@@ -25,7 +25,7 @@ _TABLE = """
     will not=won't; would not=wouldn't; could not=couldn't; should not=shouldn't; cannot=can't
 """
 _CONTRACTIONS = """
-    i am=I'm; it is=it's; that is=that's; there is=there's; he is=he's; she is=she's; we are=we're; they are=they're
+    i am=I'm; it is=it's; that is=that's; he is=he's; she is=she's; we are=we're; they are=they're
     you are=you're; we will=we'll; they will=they'll; i will=I'll; you will=you'll; we have been=we've been
     they have been=they've been; i have been=I've been; it has been=it's been
 """
@@ -67,5 +67,7 @@ def _options(words: Sequence[str], plain: Sequence[str], at: int) -> Iterator[tu
     digits, end = read_number(plain, at) or (plain[at], at + 1)
     if digits[:1].isdigit() and end < len(words) and plain[end] == "percent":
         yield end + 1, f"{digits}%"
-    if digits != plain[at] and digits.isdigit() and int(digits) > 9:
+    # "Eleven thirty" and "twenty twenty" may be a time or a score as well as a year.
+    is_pair = end - at > 1 and digits.isdigit() and int(digits) > 99 and not {"hundred", "thousand"} & {*plain[at:end]}
+    if digits != plain[at] and digits.isdigit() and int(digits) > 9 and not is_pair:
         yield end, digits

@@ -3,10 +3,9 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
 from math import inf
 
-from analysis.summaries.english.compression import compress
+from analysis.summaries.english.compression import fluent, reworded
 from analysis.summaries.scoring.analysed_story import is_english
 from analysis.summaries.subtitles.line_breaking import LineBreaker, SubtitleLayout, display_width
 from analysis.text.sentences import sentences
@@ -17,7 +16,8 @@ MAX_CUE_SECONDS = 7.0
 MAX_PAUSE_SECONDS = 1.5  # no cue stays up through a longer pause
 LINGER_SECONDS = 0.4  # for which a cue stays after its last word
 VERBATIM_LAG_SECONDS = 0.3  # by which a verbatim cue may follow its speech, to be readable
-CONDENSED_LAG_SECONDS = 1.5  # by which a condensed cue may
+CONDENSED_LAG_SECONDS = 2.0  # by which a condensed cue may
+CONDENSED_LEAD_SECONDS = 1.0  # by which a condensed cue may come before its speech, in a pause
 SNAP_SECONDS = 0.4  # a cue that would start or end this near a cut does so on the cut
 CUE_COST = 0.6  # for each cue, on the scale of a break's weakness
 CROSSED_CUT_COST = 0.6  # for each cut that a cue crosses, on the same scale
@@ -33,6 +33,8 @@ def subtitles(
         spoken = list(_condensed(spoken, transcript, layout))
     runs = _runs(spoken, {mark.at for mark in transcript.marks if mark.kind in ("story", "speaker")}, layout)
     cues = [cue for run in runs for cue in _cues(LineBreaker(run, layout, _is_english(run, transcript)), cuts)]
+    if condensed:
+        cues = _brought_forward(cues, layout.speed)
     return list(_timed(cues, cuts, layout.speed, CONDENSED_LAG_SECONDS if condensed else VERBATIM_LAG_SECONDS))
 
 
@@ -42,29 +44,35 @@ def _is_english(words: Sequence[Word], transcript: Transcript) -> bool:
 
 
 def _condensed(spoken: list[list[Word]], transcript: Transcript, layout: SubtitleLayout) -> Iterator[list[Word]]:
-    """Compresses the sentences that would otherwise leave the reader behind. Each has until the next begins."""
+    """Drops disfluencies, and rewords the sentences that would leave the reader behind.
+
+    No phrase is dropped: about every second one that a parser takes for optional holds a fact.
+    """
     read_until = -inf
     for words, following in zip(spoken, [*(words[0].start for words in spoken[1:]), inf], strict=False):
-        start, end = words[0].start, words[-1].end
-        begin = min(max(start, read_until), start + CONDENSED_LAG_SECONDS)
-        time = min(following, end + MAX_PAUSE_SECONDS) + CONDENSED_LAG_SECONDS / 3 - begin
+        begin = min(max(words[0].start, read_until), words[0].start + CONDENSED_LAG_SECONDS)
+        time = min(following, words[-1].end + MAX_PAUSE_SECONDS) - begin
         if _is_english(words, transcript):
-            pieces = compress([word.text for word in words], int(time * layout.speed), "characters", "subtitle")
-            shown = [Word(piece.text, words[piece.first].start, words[piece.last].end) for piece in pieces]
-            words = _respaced(shown, start, end) if 0 < len(shown) < len(words) else shown
+            pieces = reworded(fluent([word.text for word in words]), int(time * layout.speed))
+            words = [Word(piece.text, words[piece.first].start, words[piece.last].end) for piece in pieces]
         if words:
-            read_until = begin + display_width(join_words(words)) / layout.speed
+            read_until = begin + _reading_time(join_words(words), layout.speed)
             yield words
 
 
-def _respaced(words: Sequence[Word], start: Seconds, end: Seconds) -> list[Word]:
-    """Shares the time of the lost words among the rest, moving none further than a cue may lag."""
-    pace, done, spread = (end - start) / sum(len(word.text) + 1 for word in words), 0, []
-    for word in words:
-        even = start + done * pace
-        done += len(word.text) + 1
-        spread.append(min(max(even, word.start - 2 * CONDENSED_LAG_SECONDS), word.start + CONDENSED_LAG_SECONDS / 2))
-    return [Word(word.text, *times) for word, times in zip(words, pairwise([*spread, end]), strict=True)]
+def _reading_time(text: str, speed: float) -> Seconds:
+    return max(display_width(text) / speed, MIN_CUE_SECONDS)
+
+
+def _brought_forward(cues: Sequence[Passage], speed: float) -> list[Passage]:
+    """Starts a cue in the pause before it, where the reader would otherwise fall behind on it or on those after it."""
+    moved, due = list(cues), inf
+    for at in reversed(range(len(cues))):
+        cue = cues[at]
+        due = min(cue.start, due - _reading_time(cue.text, speed))
+        earliest = max(cue.start - CONDENSED_LEAD_SECONDS, cues[at - 1].end if at else 0.0)
+        moved[at] = cue._replace(start=min(cue.start, max(due, earliest)))
+    return moved
 
 
 def _runs(spoken: Sequence[list[Word]], new_voices: set[Seconds], layout: SubtitleLayout) -> list[list[Word]]:
@@ -133,7 +141,7 @@ def _timed(cues: Sequence[Passage], cuts: Sequence[Seconds], speed: float, lag: 
     free = 0.0
     for cue, following in zip(cues, [*(cue.start for cue in cues[1:]), inf], strict=False):
         start = max(on_cut(cue.start, free), free)
-        read = start + max(display_width(cue.text) / speed, MIN_CUE_SECONDS)
+        read = start + _reading_time(cue.text, speed)
         following = on_cut(following, start + MIN_CUE_SECONDS / 2) if following < inf else inf
         end = min(max(read, min(cue.end + LINGER_SECONDS, following, start + MAX_CUE_SECONDS)), following + lag)
         if 0 < following - end < SNAP_SECONDS:  # a gap this short is seen as a flicker

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.summaries.english.compression import compress, fluent, joined, with_ellipses
+from analysis.summaries.english.compression import compress, fluent, joined, reworded, with_ellipses
 from analysis.summaries.english.syntax import parse
 
 WORDS = st.lists(
@@ -32,15 +32,26 @@ def test_disfluencies_go_first():
 
 
 @pytest.mark.parametrize(
-    "text", ["He was taken to the ER in Walla Walla.", "She had had twenty twenty vision.", "It was a 9 mm pistol."]
+    "text",
+    [
+        "He was taken to the ER in Walla Walla.",
+        "She had had twenty twenty vision.",
+        "It was a 9 mm pistol.",
+        "Nobody saw the ship the ship was in fog.",
+    ],
 )
 def test_what_only_looks_like_a_stumble_stays(text):
     assert joined(fluent(text.split())) == text
 
 
-def test_a_subtitle_is_reworded_before_any_phrase_goes():
+def test_shorter_wordings_come_in_as_far_as_they_are_needed():
     text = "They met in order to discuss a rise of twenty five percent."
-    assert shortened(text, 40, unit="characters", style="subtitle") == "They met to discuss a rise of 25%."
+    assert joined(reworded(fluent(text.split()), 55)) == "They met to discuss a rise of twenty five percent."
+    assert joined(reworded(fluent(text.split()), 1)) == "They met to discuss a rise of 25%."
+
+
+def test_a_time_of_day_does_not_become_a_year():
+    assert "1130" not in joined(reworded(fluent(["It", "left", "at", "eleven", "thirty."]), 1))
 
 
 def test_a_quotation_is_never_reworded():
@@ -79,7 +90,7 @@ def test_ellipses_show_every_gap():
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)
-@given(WORDS, st.integers(0, 30), st.sampled_from(["quotation", "excerpt", "subtitle", "headline"]))
+@given(WORDS, st.integers(0, 30), st.sampled_from(["quotation", "excerpt", "headline"]))
 def test_any_words_keep_their_order_and_never_grow(words, most, style):
     pieces = compress(words, most, style=style)
     places = [place for piece in pieces for place in range(piece.first, piece.last + 1)]

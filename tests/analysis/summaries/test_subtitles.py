@@ -33,12 +33,24 @@ def test_lines_break_between_phrases(flood):
     assert not {line.split()[-1] for line in lines} & {"the", "an", "of", "in", "their", "300", "Helen", "old"}
 
 
-def test_condensed_cues_can_be_read_and_keep_the_facts(spoken):
-    transcript = spoken(HURRIED, pace=26).transcript
+def test_condensed_cues_are_slower_and_lose_only_what_says_nothing(spoken):
+    transcript = spoken(HURRIED, pace=22).transcript
     verbatim, condensed = (subtitles(transcript, condense) for condense in (False, True))
-    assert max(len(cue.text) / (cue.end - cue.start) for cue in verbatim) > 22
+    assert max(len(cue.text) / (cue.end - cue.start) for cue in verbatim) > 20
     assert max(len(cue.text) / (cue.end - cue.start) for cue in condensed) <= 17.1
-    assert all(fact in text_of(condensed) for fact in ("not open", "Officials said", "about 40"))
+    assert "about 40 workers were sent home to save money during the long winter" in text_of(condensed)
+
+
+def test_no_hurry_costs_a_fact(spoken):
+    text = "Two guards, who ran into a flooded tunnel, suffered shock and deep cuts on their hands late on Monday."
+    assert text_of(subtitles(spoken(f"{text} {text}", pace=60).transcript, condensed=True)) == f"{text} {text}"
+
+
+def test_a_hurried_cue_begins_in_the_pause_before_it(spoken):
+    before, hurried = spoken("Good evening.").transcript.words, spoken(HURRIED, start=9, pace=30).transcript.words[5:]
+    cues = subtitles(Transcript(before + hurried, "en"), condensed=True)
+    assert cues[0].start == before[0].start
+    assert cues[1].start == pytest.approx(hurried[0].start - 1, abs=0.001)
 
 
 def test_slow_speech_loses_only_its_disfluencies(spoken):
