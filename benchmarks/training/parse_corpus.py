@@ -1,8 +1,8 @@
-"""Parses news and meetings with spaCy, as the teacher of `benchmarks.training.syntax`.
+"""Parses news, talk and meetings with spaCy, as the teacher of `benchmarks.training.syntax`.
 
     python -m benchmarks.training.parse_corpus DATA_FOLDER parsed.jsonl
 
-Needs spaCy and its en_core_web_sm (MIT), which Newsreel itself does not.
+Needs spaCy and its en_core_web_sm 3.8 (MIT), which Newsreel itself does not.
 """
 
 import json
@@ -26,9 +26,12 @@ def corpus(data: Path) -> Iterator[tuple[str, str]]:
     """Yields sentences, each with its compression if it has one. No benchmark reports on any of them."""
     for row in rows(data / "text/compression/google-train.jsonl"):
         yield row["sentence"], row["compression"]
-    articles = [row["body"] for number, row in enumerate(rows(data / "text/bbc/docs.jsonl")) if number % 10]
-    for article in articles + [row["article"] for row in rows(data / "text/cnndm/train.jsonl")]:
-        for words in sentences(transcript_of(article))[:18]:
+    texts = [row["article"] for row in rows(data / "text/cnndm/train.jsonl")]
+    texts += [row["text"] for row in rows(data / "text/wikinews/articles.jsonl")]
+    programmes = [row for row in rows(data / "text/speakers/cnn-tonight.jsonl") if "TRANSCRIPTS/15" in row["url"]]
+    texts += [turn["text"] for programme in programmes[::4] for turn in programme["turns"]]
+    for text in texts:
+        for words in sentences(transcript_of(text, "en")):
             yield join_words(words), ""
     for meeting in rows(data / "text/ami/meetings.jsonl"):
         if meeting["id"].startswith(("ES2006", "IS1006", "TS3009")):

@@ -1,12 +1,11 @@
 """Teaches the parser of `analysis.summaries.english.syntax` to imitate spaCy, and which words a headline keeps.
 
-    python -m benchmarks.training.syntax parsed.jsonl analysis/summaries/weights/syntax.npz
+    OMP_NUM_THREADS=1 python -m benchmarks.training.syntax parsed.jsonl analysis/summaries/weights/syntax.npz
 
-`benchmarks.training.parse_corpus` writes the input. Needs PyTorch, which Newsreel itself does not.
+`benchmarks.training.parse_corpus` writes the input. The output is the same on the same processor and NumPy.
 """
 
 import json
-import random
 import sys
 from collections import Counter, defaultdict
 from difflib import SequenceMatcher
@@ -14,69 +13,89 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
-from torch import nn
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, dropout, relu
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from analysis.summaries.english.syntax import bare, features
+from benchmarks.training.backprop import Layers, softmax_gradient
 
-EPOCHS = 30
+EPOCHS = 4
+BATCH_WORDS = 900
+TOP_RATE = 4e-3
+WARM_UP = 0.03  # the share of the steps in which the rate rises
 EMBEDDING_SIZE = 64  # dimensions
 HIDDEN_SIZE = 128  # units in each direction of the parser's LSTMs
 ARC_SIZE = 96  # dimensions
 EDITOR_SIZE = 48  # units in each direction of the LSTM that says which words a headline keeps
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-IGNORED_LABEL = -100  # a label that the losses skip
-Batch = dict[str, torch.Tensor]
+SPELLINGS = (0.8, 0.08, 0.12)  # how often a sentence is shown as written, in lower case, and bare
+HIDDEN_WORDS = 0.1  # the share of the words that are shown by their endings and shape alone, as new words will be
+Batch = dict[str, NDArray[np.intp]]  # with the axes time and sentence
 
 
-class ParserNetwork(nn.Module):
-    def __init__(self, feature_count: int, tag_count: int, relation_count: int) -> None:
-        super().__init__()
-        self.embeddings = nn.Embedding(feature_count, EMBEDDING_SIZE, padding_idx=0)
-        self.embeddings.weight.data *= 0.1
-        self.lower, self.upper, self.editor = (
-            nn.LSTM(inputs, size, bidirectional=True, batch_first=True)
-            for inputs, size in (
-                (EMBEDDING_SIZE, HIDDEN_SIZE),
-                (2 * HIDDEN_SIZE, HIDDEN_SIZE),
-                (2 * HIDDEN_SIZE, EDITOR_SIZE),
-            )
-        )
-        self.child, self.head, self.arc = (
-            nn.Linear(2 * HIDDEN_SIZE, ARC_SIZE),
-            nn.Linear(2 * HIDDEN_SIZE, ARC_SIZE),
-            nn.Linear(ARC_SIZE, ARC_SIZE),
-        )
-        self.pair, self.relation = nn.Linear(4 * HIDDEN_SIZE, ARC_SIZE), nn.Linear(ARC_SIZE, relation_count)
-        self.tag, self.keep = nn.Linear(2 * HIDDEN_SIZE, tag_count), nn.Linear(2 * EDITOR_SIZE, 1)
+def network(names: dict[str, list[str]], random: np.random.Generator) -> Layers:
+    layers, width = Layers(random), 2 * HIDDEN_SIZE
+    layers.add("embeddings", 0.17, len(names["features"]), EMBEDDING_SIZE)
+    layers.add_lstm("lower", EMBEDDING_SIZE, HIDDEN_SIZE)
+    layers.add_lstm("upper", width, HIDDEN_SIZE)
+    layers.add_lstm("editor", width, EDITOR_SIZE)
+    for name, inputs in (("child", width), ("head", width), ("arc", ARC_SIZE), ("pair", 2 * width)):
+        layers.add_linear(name, inputs, ARC_SIZE)
+    layers.add_linear("relation", ARC_SIZE, len(names["relations"]))
+    layers.add_linear("tag", width, len(names["tags"]))
+    layers.add_linear("keep", 2 * EDITOR_SIZE, 1)
+    return layers
 
-    def forward(self, rows: torch.Tensor, heads: torch.Tensor) -> Batch:
-        if self.training:
-            rows = rows.clone()
-            rows[..., 0] *= torch.rand_like(rows[..., 0], dtype=torch.float) > 0.12  # so it copes with new words
-        states = dropout(self.embeddings(rows).sum(2), 0.15, self.training)
-        for layer in (self.lower, self.upper):
-            states = dropout(layer(states)[0], 0.2, self.training)
-        of_heads = states.gather(1, heads[..., None].expand_as(states))
-        return {
-            "heads": relu(self.child(states)) @ self.arc(relu(self.head(states))).transpose(1, 2),
-            "relations": self.relation(relu(self.pair(torch.cat([states, of_heads], 2)))),
-            "tags": self.tag(states),
-            "keep": self.keep(self.editor(dropout(states, 0.3, self.training))[0])[..., 0],
-        }
+
+def record_gradients(layers: Layers, rows: NDArray[np.intp], batch: Batch) -> float:
+    """Runs a batch forward and back. Returns the share of its words that got the teacher's head."""
+    heads, size = batch["heads"], batch["heads"].size
+    embeddings = layers.weights["embeddings"]
+    chosen = _one_hot(rows, len(embeddings))
+    lower, to_embedded = layers.lstm((chosen @ embeddings).reshape(*heads.shape, -1), "lower")
+    states, to_lower = layers.lstm(lower, "upper")
+
+    tags, from_tags = layers.linear(states, "tag")
+    of_states = from_tags(softmax_gradient(tags, batch["tags"]) / size)
+
+    children, from_children = layers.linear(states, "child", rectified=True)
+    governors, from_governors = layers.linear(states, "head", rectified=True)
+    targets, to_governors = layers.linear(governors, "arc")
+    children, targets = children.swapaxes(0, 1), targets.swapaxes(0, 1)
+    arcs = children @ targets.swapaxes(1, 2)
+    of_arcs = softmax_gradient(arcs, heads.T) / size
+    of_states += from_children((of_arcs @ targets).swapaxes(0, 1))
+    of_states += from_governors(to_governors((of_arcs.swapaxes(1, 2) @ children).swapaxes(0, 1)))
+
+    to_head = _one_hot((heads * heads.shape[1] + np.arange(heads.shape[1]))[..., None], size)
+    both = np.dstack([states, (to_head @ states.reshape(size, -1)).reshape(states.shape)])
+    pairs, to_both = layers.linear(both, "pair", rectified=True)
+    relations, to_pairs = layers.linear(pairs, "relation")
+    of_own, of_head = np.dsplit(to_both(to_pairs(softmax_gradient(relations, batch["relations"]) / size)), 2)
+    of_states += of_own + (to_head.T @ of_head.reshape(size, -1)).reshape(states.shape)
+
+    if "keep" in batch:
+        edited, from_edited = layers.lstm(states, "editor")
+        keep, to_edited = layers.linear(edited, "keep")
+        error = np.tanh(keep / 2) * 0.5 + 0.5 - batch["keep"][..., None].astype(np.float32)
+        of_states += from_edited(to_edited(error / size))
+    layers.gradients["embeddings"] = chosen.T @ to_embedded(to_lower(of_states)).reshape(size, -1)
+    return float((arcs.argmax(2) == heads.T).mean())
+
+
+def _one_hot(rows: NDArray[np.intp], width: int) -> csr_array:
+    """Returns the matrix that sums, for each word, the rows that the last axis lists."""
+    starts = np.arange(0, rows.size + 1, rows.shape[-1])
+    return csr_array((np.ones(rows.size, np.float32), rows.ravel(), starts), (len(starts) - 1, width))
 
 
 def kept(row: dict[str, Any]) -> list[int]:
-    if not row["compression"]:
-        return [IGNORED_LABEL] * len(row["words"])
     long, short = ([bare(w).removesuffix("'s") for w in words] for words in (row["words"], row["compression"].split()))
     blocks = SequenceMatcher(None, long, short, autojunk=False).get_matching_blocks()
     return [int(any(block.a <= at < block.a + block.size for block in blocks)) for at in range(len(long))]
 
 
-def batches(rows: list[dict[str, Any]], names: dict[str, list[str]]) -> list[Batch]:
-    """Batches sentences of one length, so that nothing is padded. Each comes as written, in lower case, and bare."""
+def grouped(rows: list[dict[str, Any]], names: dict[str, list[str]]) -> list[Batch]:
+    """Groups sentences of one length, so that nothing is padded. Each comes as written, in lower case, and bare."""
     number = {kind: {name: place for place, name in enumerate(names[kind])} for kind in names}
     spellings = {
         word: [
@@ -84,84 +103,57 @@ def batches(rows: list[dict[str, Any]], names: dict[str, list[str]]) -> list[Bat
         ]
         for word in {word for row in rows for word in row["words"]}
     }
-    by_length = defaultdict(list)
+    groups = defaultdict(list)
     for row in rows:
         labels = {kind: [number[kind][name] for name in row[kind]] for kind in ("tags", "relations")}
-        labels |= {"heads": row["heads"], "keep": kept(row), "rows": [spellings[word] for word in row["words"]]}
-        by_length[len(row["words"])].append(labels)
+        labels |= {"heads": row["heads"], "rows": [spellings[word] for word in row["words"]]}
+        labels |= {"keep": kept(row)} if row["compression"] else {}
+        groups[len(row["words"]), "keep" in labels].append(labels)
     return [
-        {kind: torch.tensor([one[kind] for one in group[first::step]], device=DEVICE) for kind in group[0]}
-        for length, group in by_length.items()
-        for step in [1 + len(group) * length // 2500]
-        for first in range(step)
+        {kind: np.array([one[kind] for one in group]).swapaxes(0, 1) for kind in group[0]} for group in groups.values()
     ]
 
 
-def train(network: ParserNetwork, training: list[Batch], held_out: list[Batch]) -> None:
-    optimiser = torch.optim.AdamW(network.parameters(), betas=(0.9, 0.95), weight_decay=0.04)
-    rates = torch.optim.lr_scheduler.OneCycleLR(optimiser, 5e-3, EPOCHS * len(training), pct_start=0.05)
+def train(layers: Layers, groups: list[Batch], random: np.random.Generator) -> None:
     for epoch in range(EPOCHS):
-        network.train()
-        for batch in random.sample(training, len(training)):
-            count = len(batch["rows"])
-            spelling = torch.multinomial(torch.tensor([0.76, 0.1, 0.14], device=DEVICE), count, True)
-            found = network(batch["rows"][torch.arange(count, device=DEVICE), :, spelling], batch["heads"])
-            loss = binary_cross_entropy_with_logits(
-                found.pop("keep"), batch["keep"].clamp(0).float(), (batch["keep"] >= 0).float(), reduction="sum"
-            )
-            loss += sum(cross_entropy(found[kind].transpose(1, 2), batch[kind], reduction="sum") for kind in found)
-            optimiser.zero_grad()
-            (loss / 2500).backward()
-            nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-            optimiser.step()
-            rates.step()
-        print(epoch, agreement(network, held_out), flush=True)
+        batches = [
+            {kind: values[:, some] for kind, values in group.items()}
+            for group in groups
+            for length, count in [group["heads"].shape]
+            for some in np.array_split(random.permutation(count), 1 + count * length // BATCH_WORDS)
+        ]
+        right = []
+        for step, place in enumerate(random.permutation(len(batches))):
+            batch, done = batches[place], (epoch + (step + 1) / len(batches)) / EPOCHS
+            count = batch["heads"].shape[1]
+            rows = batch["rows"][:, np.arange(count), random.choice(len(SPELLINGS), count, p=SPELLINGS)]
+            rows[..., 0] *= random.random(rows.shape[:2]) > HIDDEN_WORDS
+            right.append(record_gradients(layers, rows, batch))
+            layers.step(TOP_RATE * min(done / WARM_UP, (1 - done) / (1 - WARM_UP)))
+        print(f"Epoch {epoch + 1}: {np.mean(right):.1%} of the heads are the teacher's.", flush=True)
 
 
-@torch.no_grad()
-def agreement(network: ParserNetwork, held_out: list[Batch]) -> dict[str, float]:
-    network.eval()
-    right, known = Counter[str](), Counter[str]()
-    for batch in held_out:
-        for kind, scores in network(batch["rows"][:, :, 0], batch["heads"]).items():
-            right[kind] += int(((scores > 0 if kind == "keep" else scores.argmax(2)) == batch[kind]).sum())
-            known[kind] += int((batch[kind] != IGNORED_LABEL).sum())
-    return {kind: round(right[kind] / known[kind], 4) for kind in known}
-
-
-def save(network: ParserNetwork, names: dict[str, list[str]], target: Path) -> None:
-    learnt = {name: value.cpu().numpy() for name, value in network.state_dict().items()}
-    arrays = {name: value.T for name, value in learnt.items() if name.endswith((".weight", ".bias"))}
-    arrays["embeddings"] = arrays.pop("embeddings.weight").T
-    for layer in ("lower", "upper", "editor"):
-        halved = np.repeat(np.float32([0.5, 0.5, 1, 0.5]), getattr(network, layer).hidden_size)
-        inputs, recurrent, bias, other_bias = (
-            [learnt[f"{layer}.{part}_l0{way}"].T * halved for way in ("", "_reverse")]
-            for part in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
-        )
-        arrays[f"{layer}.weight"], arrays[f"{layer}.recurrent"] = np.hstack(inputs), np.stack(recurrent)
-        arrays[f"{layer}.bias"] = np.hstack(bias) + np.hstack(other_bias)
+def save(layers: Layers, names: dict[str, list[str]], target: Path) -> None:
+    arrays: dict[str, Any] = dict(layers.weights)
     for name in [name for name in arrays if arrays[name].ndim > 1]:
         axis, steps = (1, 15) if name == "embeddings" else (-2, 63)  # few steps, so that the file compresses
         scale = arrays[f"{name} scale"] = np.abs(arrays[name]).max(axis, keepdims=True) / steps + np.float32(1e-9)
-        arrays[name] = np.ascontiguousarray(np.round(arrays[name] / scale).astype(np.int8))
+        arrays[name] = np.round(arrays[name] / scale).astype(np.int8)
     arrays["features"] = np.frombuffer("\n".join(names["features"]).encode(), np.uint8)
     np.savez_compressed(target, tag_names=names["tags"], relation_names=names["relations"], **arrays)
 
 
 def main(parsed: Path, target: Path) -> None:
-    random.seed(0)
-    torch.manual_seed(0)
+    random = np.random.default_rng(0)
     rows = [json.loads(line) for line in parsed.read_bytes().splitlines()]
     counts = Counter[str]()
     for word, times in Counter(word for row in rows for word in row["words"]).items():
         counts.update(dict.fromkeys(features(word), times))
     names = {kind: sorted({name for row in rows for name in row[kind]}) for kind in ("tags", "relations")}
     names["features"] = ["", *sorted(name for name, times in counts.items() if times >= 5)]
-    network = ParserNetwork(len(names["features"]), len(names["tags"]), len(names["relations"])).to(DEVICE)
-    training = [row for place, row in enumerate(rows) if place % 20]
-    train(network, batches(training, names), batches(rows[::20], names))
-    save(network, names, target)
+    layers = network(names, random)
+    train(layers, grouped(rows, names), random)
+    save(layers, names, target)
 
 
 if __name__ == "__main__":
