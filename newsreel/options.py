@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from typing import NamedTuple
 
 from analysis.errors import NewsreelError
+from analysis.summaries.writers.server import Server
 
 ROLES = ("viewer", "editor", "administrator")
 
@@ -18,10 +19,16 @@ class Form(NamedTuple):
 _ANYTHING = Form(".*", "")
 _COUNT = Form("0*[1-9][0-9]*", "a whole number above 0")
 _NUMBER = Form(r"[0-9]+(\.[0-9]+)?", "a number, such as 200 or 0.5")
+_SECONDS = Form("[1-9][0-9]{0,3}", "a whole number of seconds, from 1 to 9999")
 _OFF = ("", "0", "no", "off", "false")
 _SWITCH = Form("|".join((*_OFF, "1", "yes", "on", "true")), "1 or 0")
 _POSTGRES = Form("postgres(ql)?://.*", "an address such as postgres://USER:PASSWORD@HOST/DATABASE")
 _REDIS = Form("rediss?://.*", "an address such as redis://HOST")
+_HTTP = Form(
+    r"https?://(?:[\w.-]+|\[[0-9a-f:.]+\])(?::[0-9]{1,5})?(?:/[!-~]*)?",
+    "an address such as http://localhost:11434/v1, with no password in it",
+)
+_KEY = Form("[!-~]+", "letters, digits and signs, with no spaces")
 
 
 class Option(NamedTuple):
@@ -37,6 +44,10 @@ OPTIONS = {
     "NEWSREEL_SKIP_RECOGNITION": Option("", "1 to take a timed transcript in place of recognising its media.", _SWITCH),
     "NEWSREEL_QUERY_MODEL": Option("small", "The recogniser for spoken queries."),
     "NEWSREEL_ABSTRACT_MODEL": Option("", "The model that writes summaries on request; by default BART-CNN."),
+    "NEWSREEL_LLM_URL": Option("", "An OpenAI-compatible server, which is sent the text that it writes from.", _HTTP),
+    "NEWSREEL_LLM_MODEL": Option("", "The model on that server that writes titles, summaries and translations."),
+    "NEWSREEL_LLM_KEY": Option("", "That server's API key, if it wants one.", _KEY),
+    "NEWSREEL_LLM_TIMEOUT": Option("30", "Seconds to wait for each of its answers.", _SECONDS),
     "NEWSREEL_JOBS": Option("1", "How many recordings this machine analyses at once.", _COUNT),
     "NEWSREEL_THREADS": Option("", "Threads for each job; by default the cores divided by the jobs.", _COUNT),
     "NEWSREEL_HOSTS": Option("", "Names, with commas, by which other machines reach the site. Turns login on."),
@@ -58,11 +69,18 @@ def switched_on(name: str) -> bool:
     return option(name).lower() not in _OFF
 
 
+def llm_server() -> Server | None:
+    url, model, key, timeout = (option(f"NEWSREEL_LLM_{name}") for name in ("URL", "MODEL", "KEY", "TIMEOUT"))
+    return Server(url, model, key, float(timeout)) if url else None
+
+
 def check_options() -> None:
     """The message leaves out the value, which may hold a password."""
     for name, (_, _, form) in OPTIONS.items():
         if option(name) and not re.fullmatch(form.pattern, option(name), re.IGNORECASE | re.DOTALL):
             raise NewsreelError(f"The setting {name} must be {form.wording}.")
+    if bool(option("NEWSREEL_LLM_URL")) != bool(option("NEWSREEL_LLM_MODEL")):
+        raise NewsreelError("A larger model needs both NEWSREEL_LLM_URL and NEWSREEL_LLM_MODEL.")
     for name, library in (("DATABASE_URL", "psycopg"), ("NEWSREEL_BROKER_URL", "redis")):
         if option(name) and not find_spec(library):
             raise NewsreelError(f'{name} needs the `servers` extra. In a checkout: pip install ".[servers]"')

@@ -8,7 +8,7 @@ from pathlib import Path
 import dj_database_url
 from filelock import FileLock
 
-from newsreel.options import option, switched_on
+from newsreel.options import llm_server, option, switched_on
 
 HOME = Path(option("NEWSREEL_HOME")).expanduser().resolve()
 HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -19,6 +19,7 @@ SPEECH_MODEL = option("NEWSREEL_SPEECH_MODEL")
 SKIP_RECOGNITION = switched_on("NEWSREEL_SKIP_RECOGNITION")
 QUERY_MODEL = option("NEWSREEL_QUERY_MODEL")
 ABSTRACT_MODEL = option("NEWSREEL_ABSTRACT_MODEL")
+LLM = llm_server()
 MAX_UPLOAD_BYTES = int(float(option("NEWSREEL_MAX_UPLOAD_GB")) * 1e9)
 BROKER_URL = option("NEWSREEL_BROKER_URL")
 

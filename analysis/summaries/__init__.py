@@ -5,6 +5,7 @@ titles/       a title from the banner, the lead or a language model
 extractive/   summaries, briefings and skims, chosen from a stored description
 abstractive/  summaries in a model's words, and the check that all generated text must pass
 subtitles/    cues: verbatim, condensed or translated
+writers/      the built-in writer and a larger model on a server, behind one interface
 english/      parsing and shortening one sentence, for all of the above
 """
 

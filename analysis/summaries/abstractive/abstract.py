@@ -1,7 +1,7 @@
 """A summary in a language model's own words, less any sentence that the story does not bear out."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -79,18 +79,25 @@ class Brief:
         return lines, len(claims) - len(lines)
 
 
+def best_within(texts: Sequence[str], worth: Sequence[float], room: int, size: Callable[[str], int]) -> str:
+    """Returns the best sentences that fit, in the story's order."""
+    chosen = []
+    for at in sorted(range(len(texts)), key=lambda at: -worth[at]):
+        if (needed := size(texts[at])) <= room:
+            chosen.append(at)
+            room -= needed
+    return " ".join(texts[at] for at in sorted(chosen))
+
+
 def written(texts: Sequence[str], worth: Sequence[float], model: str) -> str:
     """Returns the model's summary, unchecked. Of a story that is too long for it, it reads the best sentences."""
     writer = _writer(model)
     prefix = "summarize: " if writer.family == "t5" else ""
-    chosen, room = [], writer.longest - writer.length(prefix)
-    for at in sorted(range(len(texts)), key=lambda at: -worth[at]):
-        if (size := writer.length(texts[at]) - 1) <= room:
-            chosen.append(at)
-            room -= size
-    length = writer.longest - room
+    room = writer.longest - writer.length(prefix)
+    prompt = prefix + best_within(texts, worth, room, lambda text: writer.length(text) - 1)
+    length = writer.length(prompt)
     best, *_ = writer.write(
-        [prefix + " ".join(texts[at] for at in sorted(chosen))],
+        [prompt],
         min(int(MAX_SHARE * length) + 30, MAX_TOKENS),
         BEAMS,
         min_decoding_length=min(int(MIN_SHARE * length), MIN_TOKENS),

@@ -1,60 +1,83 @@
-"""Translates English subtitles with a local model. They must be shown as machine translation."""
+"""Translates subtitles, a sentence at a time. They must be shown as machine translation."""
 
+import re
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from typing import NamedTuple
 
 from analysis.errors import NewsreelError
-from analysis.pretrained.catalogue import TRANSLATOR
 from analysis.summaries.english.compression import fluent, joined
 from analysis.summaries.scoring.analysed_story import is_english
 from analysis.summaries.subtitles.cues import SubtitleLayout, subtitles
-from analysis.text.sentences import sentences
+from analysis.summaries.writers.built_in import TARGETS, translates
+from analysis.summaries.writers.writer import WriterFailed, Writers
+from analysis.text.language import language_names, language_of
+from analysis.text.sentences import sentences, words_of
 from analysis.timeline import Mark, Passage, Seconds, Transcript, Word, join_words
 
-LANGUAGES = {"fr": "French", "de": "German"}
-BATCH_SENTENCES = 32
-MAX_OUTPUT_TOKENS = 200
+VERSION = 2  # raise it when translations improve, so that those that were kept are made again
+_BOUND = "\ue000"  # holds the place of a space at which no line may break
 
 
 class CannotTranslate(NewsreelError):
     pass
 
 
+class Translation(NamedTuple):
+    cues: list[Passage]
+    notice: str = ""  # on what was not translated as it should have been
+    is_final: bool = True  # False if the larger model failed, so that it is worth asking again
+    untranslated: int = 0  # sentences
+
+
+def targets(source: str, writers: Writers) -> list[str]:
+    """Returns the languages into which this one can be translated."""
+    return [code for code in language_names() if code != source] if writers.larger else [*TARGETS] * (source == "en")
+
+
 def translated(
     transcript: Transcript,
-    language: str,
+    target: str,
+    writers: Writers,
     cuts: Sequence[Seconds] = (),
     layout: SubtitleLayout | None = None,
-) -> list[Passage]:
-    """Translates whole sentences, and then cuts them into cues."""
-    from analysis.pretrained.seq2seq import Seq2Seq  # the web process needs only LANGUAGES
-
-    if language not in LANGUAGES:
-        choices = " or ".join(f"{name} ({code})" for code, name in LANGUAGES.items())
-        raise CannotTranslate(f"Subtitles can be translated into {choices}, but not into {language!r}.")
-    if not is_english(transcript.language, join_words(transcript.words[:100])):
-        raise CannotTranslate("Only English can be translated, and this recording is in another language.")
-    spoken = [(words, joined(fluent([word.text for word in words]))) for words in sentences(transcript)]
-    spoken = [(words, text) for words, text in spoken if text]
-    writer = Seq2Seq(TRANSLATOR)
-    words: list[Word] = []
-    for first in range(0, len(spoken), BATCH_SENTENCES):
-        batch = spoken[first : first + BATCH_SENTENCES]
-        prompts = [f"translate English to {LANGUAGES[language]}: {text}" for _, text in batch]
-        for (sentence, text), (best, *_) in zip(batch, writer.write(prompts, MAX_OUTPUT_TOKENS, beams=2), strict=True):
-            # A model that loops or falls silent leaves the English in place.
-            words += _spread(best.text if best.finished and best.text else text, sentence)
+) -> Translation:
+    """Translates whole sentences, and then cuts them into cues. A sentence with no translation stays as it was said."""
+    opening = join_words(transcript.words[:100])
+    source = "en" if is_english(transcript.language, opening) else transcript.language or language_of(opening)
+    if source == target:
+        return Translation(subtitles(transcript, cuts=cuts, layout=layout))
+    if target not in targets(source, writers):
+        raise CannotTranslate(
+            "Only English can be translated, into French (fr) or German (de). "
+            "Other languages need a larger model: see NEWSREEL_LLM_URL."
+        )
+    spoken = [(words, text) for words in sentences(transcript) if (text := _fluent_text(words, source))]
+    texts = list(dict.fromkeys(text for _, text in spoken))
+    written = dict(zip(texts, writers.translations(texts, source, target), strict=True))
+    failure = next((each.failure for each in written.values() if each.failure), "")
+    left = sum(not written[text].text for _, text in spoken)
+    if spoken and left == len(spoken) and not translates(source, target):
+        raise WriterFailed(failure or f"The model wrote nothing that passes for {language_names()[target]}.")
+    words = [word for sentence, text in spoken for word in _spread(written[text].text or text, sentence)]
     starts = [Mark("paragraph", sentence[0].start) for sentence, _ in spoken]
-    return subtitles(Transcript(words, language, marks=starts + transcript.marks), cuts=cuts, layout=layout)
+    notices = [
+        failure,
+        "The built-in translator stood in." if failure and translates(source, target) else "",
+        f"Sentences left as they were said, for want of a sound translation: {left} of {len(spoken)}." if left else "",
+    ]
+    cues = subtitles(Transcript(words, target, marks=starts + transcript.marks), cuts=cuts, layout=layout)
+    return Translation(cues, " ".join(filter(None, notices)), not failure and 2 * left <= len(spoken), left)
+
+
+def _fluent_text(words: Sequence[Word], language: str) -> str:
+    return joined(fluent([word.text for word in words if word.text])) if language == "en" else join_words(words)
 
 
 def _spread(text: str, sentence: Sequence[Word]) -> Iterator[Word]:
     """Spreads the translation's words over the sentence's time, each by its length."""
-    # French spaces its question marks, which must not start a line.
-    for mark in "?!:;»":
-        text = text.replace(f" {mark}", f"\u00a0{mark}")
-    texts = [word for word in text.split(" ") if word]
-    ends = list(accumulate(len(word) + 1 for word in texts))
-    start, pace = sentence[0].start, (sentence[-1].end - sentence[0].start) / ends[-1]
-    for word, end in zip(texts, ends, strict=True):
-        yield Word(word, start + (end - len(word) - 1) * pace, start + end * pace, origin=sentence[0].origin)
+    # French spaces its question marks and quotation marks, which must stay on the line of their word.
+    words = words_of(re.sub(r"\s(?=[?!:;»](?!\w))|(?<=\s«)\s|(?<=^«)\s", _BOUND, text))
+    start, pace = sentence[0].start, (sentence[-1].end - sentence[0].start) / len(text)
+    for word, end in zip(words, [*(word.start for word in words[1:]), len(text)], strict=False):
+        shown = word.text.replace(_BOUND, "\u00a0")
+        yield Word(shown, start + word.start * pace, start + end * pace, origin=sentence[0].origin)

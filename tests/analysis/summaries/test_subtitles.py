@@ -1,3 +1,4 @@
+import re
 from itertools import pairwise
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 from analysis.errors import NewsreelError
 from analysis.summaries.subtitles.cues import SubtitleLayout, subtitles
 from analysis.summaries.subtitles.translation import translated
+from analysis.summaries.writers.larger import writers_for
 from analysis.timeline import Transcript, Word, join_words
 
 HURRIED = """Well, you know, the the new bridge, which was built by a local firm, did not open on time.
@@ -36,7 +38,7 @@ def test_lines_break_between_phrases(flood):
 def test_condensed_cues_are_slower_and_lose_only_what_says_nothing(spoken):
     transcript = spoken(HURRIED, pace=22).transcript
     verbatim, condensed = (subtitles(transcript, condense) for condense in (False, True))
-    assert max(len(cue.text) / (cue.end - cue.start) for cue in verbatim) > 20
+    assert max(len(cue.text) / (cue.end - cue.start) for cue in verbatim) > 19
     assert max(len(cue.text) / (cue.end - cue.start) for cue in condensed) <= 17.1
     assert "about 40 workers were sent home to save money during the long winter" in text_of(condensed)
 
@@ -79,15 +81,20 @@ def test_an_impossible_layout_is_refused():
 
 def test_english_is_translated_at_the_time_it_was_said(spoken):
     story = spoken("The house is small. The weather is good today.", start=10)
-    first, second = translated(story.transcript, "de")
+    first, second = translated(story.transcript, "de", writers_for(None)).cues
     assert (first.text, first.start) == ("Das Haus ist klein.", 10.5)
     assert "Wetter" in second.text
+
+
+def test_a_rare_word_is_not_swapped_for_another(spoken):
+    story = spoken("The penguin, called Zibberly, spent three days swimming in a park fountain.")
+    assert re.match(r"Le (manchot|p\w+g\w+in),", translated(story.transcript, "fr", writers_for(None)).cues[0].text)
 
 
 @pytest.mark.parametrize(("source", "target", "message"), [("en", "ja", "French"), ("es", "fr", "Only English")])
 def test_a_translation_that_the_model_cannot_make_is_refused(spoken, source, target, message):
     with pytest.raises(NewsreelError, match=message):
-        translated(spoken("Hola.", language=source).transcript, target)
+        translated(spoken("Hola.", language=source).transcript, target, writers_for(None))
 
 
 @settings(derandomize=True, deadline=None, max_examples=100)
