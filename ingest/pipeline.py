@@ -12,6 +12,7 @@ from analysis.batching import batches, characters_in
 from analysis.errors import NewsreelError
 from analysis.pretrained.store import ModelUnavailable
 from analysis.summaries.describe import STORIES_A_BATCH
+from analysis.summaries.writers.writer import Written
 from ingest.disk import is_full_disk
 from ingest.models import UPGRADE_PHASES
 from ingest.queue.leases import Lease
@@ -115,6 +116,7 @@ class _Run:
         self._of_stories = [stage for stage in self._stages if isinstance(stage, StoryStage)]
         self._recipes = {stage: stage.recipe for stage in self._stages}
         self._without_model: set[Stage] = set()
+        self._noticed: set[str] = set()
         self._has_worked = False
 
     def _is_fresh(self, stage: Stage, row: StageResult | None, inputs: str) -> bool:
@@ -223,6 +225,8 @@ class _Run:
                 StoryContext(stage, opened[work.story.recording_id], story, work.rows) for work, story, _ in due
             ]
             for (work, _, stamp), value in zip(due, self._computed(stage, contexts), strict=True):
+                if isinstance(value, Written):
+                    value, stamp = value.text, self._stood_in(stage, stamp, value.failure) if value.failure else stamp
                 if value is not None:
                     work.new.append(row := stage.result.row(work.story, value, **stamp._asdict()))
                     work.rows[row.name] = row
@@ -233,6 +237,16 @@ class _Run:
         if any(stage.on_request for stage in self._of_stories):
             answered = [work.story.id for work in batch if work.story.abstract_wanted]
             Story.objects.filter(id__in=answered).update(abstract_wanted=False)
+
+    def _stood_in(self, stage: StoryStage, stamp: Stamp, failure: str) -> Stamp:
+        """A larger model's failure fails only an upgrade, whose whole purpose it was."""
+        notice = f"{failure} The built-in {stage.subject} stand until `newsreel upgrade` gets an answer."
+        if self._is_upgrade:
+            self.failures.append(notice)
+        elif notice not in self._noticed:
+            self._noticed.add(notice)
+            log.warning("%s", notice)
+        return stamp._replace(recipe=stage.built_in_recipe)
 
     def _computed(self, stage: StoryStage, contexts: list[StoryContext]) -> Sequence[Any]:
         """Returns None for each story that failed, which costs that story this feature alone."""

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
+from django.conf import settings
+
 from analysis.errors import NewsreelError
 from analysis.media.info import MediaInfo
 from analysis.pretrained.catalogue import Model
@@ -63,9 +65,20 @@ class Stage:
     models: tuple[ModelUse, ...] = ()
     kinds: tuple[str, ...] = tuple(Kind)  # of the recordings that it applies to
     phases: tuple[Phase, ...] = (Phase.REFINE, Phase.UPGRADE)
+    uses_larger_model: bool = False  # if one is set; `compute` returns `Written` values
+
+    @property
+    def models_in_use(self) -> list[Model]:
+        larger = [Model(f"{settings.LLM.model} on a server")] if self.uses_larger_model and settings.LLM else []
+        return [*larger, *(use.model() for use in self.models)]
 
     @property
     def recipe(self) -> str:
+        return recipe_of(self.version, self.models_in_use)
+
+    @property
+    def built_in_recipe(self) -> str:
+        """This stamps what was made while the larger model failed, so that an upgrade finds it stale."""
         return recipe_of(self.version, (use.model() for use in self.models))
 
     def inputs(self, checksums: Mapping[str, str], config: object = None) -> str:

@@ -8,6 +8,8 @@ import pytest
 _home = tempfile.TemporaryDirectory(prefix="newsreel-tests-")
 for name in ("DATABASE_URL", "NEWSREEL_BROKER_URL", "NEWSREEL_INDEX", "NEWSREEL_HOSTS", "NEWSREEL_LOGIN"):
     os.environ.pop(name, None)
+for name in [name for name in os.environ if name.startswith("NEWSREEL_LLM_")]:
+    del os.environ[name]
 os.environ |= {
     "NEWSREEL_HOME": _home.name,
     "NEWSREEL_SPEECH_MODEL": "tiny",
@@ -25,3 +27,12 @@ def archive(transactional_db, settings, tmp_path):
     settings.HOME.mkdir()
     settings.INDEX_FOLDER = settings.HOME / "index"
     return settings.HOME
+
+
+@pytest.fixture
+def chat():
+    """A stand-in for the server of a larger model."""
+    from studio.chat_server import ChatServer
+
+    with ChatServer() as server:
+        yield server

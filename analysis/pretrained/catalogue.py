@@ -24,7 +24,8 @@ ENTITY_TAGGER = Model("dslim/bert-base-NER", "MIT", "d1a3e8f13f8c3566299d95fcfc9
 IMAGE_ENCODER = Model("facebook/dinov2-small", "Apache 2.0", "ed25f3a31f01632728cabb09d1542f84ab7b0056")
 HEADLINE_WRITER = Model("google/flan-t5-base", "Apache 2.0", "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2")
 ABSTRACT_WRITER = Model("facebook/bart-large-cnn", "MIT", "37f520fa929c961707657b28798b30c003dd100b")
-TRANSLATOR = Model("google-t5/t5-small", "Apache 2.0", "df1b051c49625cf57a3d0d8d3863ed4d13564fe4")
+TRANSLATOR = Model("google-t5/t5-base", "Apache 2.0", "a9723ea7f1b39c1eae772870f3b547bf6ef7e6c1")
+SMALL_WRITER = Model("google-t5/t5-small", "Apache 2.0", "df1b051c49625cf57a3d0d8d3863ed4d13564fe4")
 VOICE_ENCODER = Model(
     "resemblyzer==0.1.4",
     "Apache 2.0",
@@ -44,5 +45,5 @@ def speech_model(name: str) -> Model:
 
 def abstract_model(name: str) -> Model:
     """Returns the writer of abstracts that a user means by a hub name or a folder. An empty name is the default."""
-    pinned = {each.source: each for each in (ABSTRACT_WRITER, HEADLINE_WRITER, TRANSLATOR)}
+    pinned = {each.source: each for each in (ABSTRACT_WRITER, HEADLINE_WRITER, SMALL_WRITER)}
     return pinned.get(name or ABSTRACT_WRITER.source, Model(name))

@@ -1,6 +1,7 @@
 """Identifies the language of a text, and turns the name of a language into its code."""
 
 import re
+from functools import cache
 from unicodedata import normalize
 
 import pycld2
@@ -11,6 +12,18 @@ _CODE_OF_NAME = {name.casefold(): code for name, code in pycld2.LANGUAGES if nam
 _CODE_OF_NAME |= {"mandarin": "zh", "farsi": "fa", "español": "es", "français": "fr", "deutsch": "de"}
 _MODERN_CODES = {"iw": "he", "jw": "jv", "nb": "no", "fil": "tl", "zh-Hant": "zh"}
 _KNOWN_CODES = {_MODERN_CODES.get(code, code) for code in _CODE_OF_NAME.values()}
+
+
+@cache
+def language_names() -> dict[str, str]:
+    """Returns the English name of each language that has a code, in the order of the names."""
+    names = {
+        _MODERN_CODES.get(code, code): name
+        for name, code in reversed(pycld2.LANGUAGES)
+        if name.casefold() in _CODE_OF_NAME
+    }
+    listed = sorted((name.replace("_", " ").title(), code) for code, name in names.items() if len(code) == 2)
+    return {code: name for name, code in listed} | {"zh": "Chinese", "nn": "Norwegian Nynorsk"}
 
 
 def language_of(text: str) -> str:

@@ -6,8 +6,11 @@ from functools import partial
 from django.conf import settings
 
 from analysis.pretrained.catalogue import HEADLINE_WRITER, Model, abstract_model
-from analysis.summaries.describe import draft, write_headlines
+from analysis.summaries.describe import draft
 from analysis.summaries.description import Description
+from analysis.summaries.writers.built_in import BuiltInWriter
+from analysis.summaries.writers.larger import writers_for
+from analysis.summaries.writers.writer import DraftedStory, Written
 from analysis.timeline import Passage
 from ingest.models import Phase
 from ingest.stage import ModelUse, StoryContext, StoryStage
@@ -16,15 +19,16 @@ from library import results
 _STORY = (results.TRANSCRIPT, results.SEGMENTS, results.VOICES, results.PROSODY, results.PICTURES)
 
 
-def _headlines(batch: Sequence[StoryContext]) -> list[str]:
-    drafts = [each.get(results.SUMMARY) or Description() for each in batch]
-    return write_headlines([each.evidence for each in batch], drafts, [each.kind for each in batch])
+def _headlines(batch: Sequence[StoryContext]) -> list[Written[str]]:
+    stories = [DraftedStory(each.evidence, each.get(results.SUMMARY) or Description(), each.kind) for each in batch]
+    return writers_for(settings.LLM).titles(stories)
 
 
-def _abstracts(batch: Sequence[StoryContext]) -> list[list[Passage]]:
-    from analysis.summaries.abstractive.abstract import abstract
-
-    return [[Passage(*line) for line in abstract(each.evidence, settings.ABSTRACT_MODEL).lines] for each in batch]
+def _abstracts(batch: Sequence[StoryContext]) -> list[Written[list[Passage]]]:
+    written = writers_for(settings.LLM, BuiltInWriter(settings.ABSTRACT_MODEL)).abstracts(
+        [each.evidence for each in batch]
+    )
+    return [Written([Passage(*line) for line in lines], failure) for lines, failure in written]
 
 
 def fetch_writer(model: Model) -> None:
@@ -54,6 +58,7 @@ HEADLINE = StoryStage(
     cost=0.001,
     needs=(*_STORY, results.SUMMARY),
     models=(ModelUse(lambda: HEADLINE_WRITER, partial(fetch_writer, HEADLINE_WRITER)),),
+    uses_larger_model=True,
     compute=_headlines,
 )
 ABSTRACT = StoryStage(
@@ -65,6 +70,7 @@ ABSTRACT = StoryStage(
     needs=_STORY,
     models=(ModelUse(_abstract_writer, lambda: fetch_writer(_abstract_writer())),),
     phases=(Phase.ABSTRACT, Phase.UPGRADE),
+    uses_larger_model=True,
     compute=_abstracts,
     on_request=True,
 )

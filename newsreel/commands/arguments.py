@@ -7,13 +7,15 @@ from analysis.errors import NewsreelError
 
 
 def language_in(arguments: Namespace) -> str:
-    if not arguments.language:
-        return ""
+    return language_named(arguments.language) if arguments.language else ""
+
+
+def language_named(name: str) -> str:
     from analysis.text.language import language_code
 
-    if code := language_code(arguments.language):
+    if code := language_code(name):
         return code
-    raise NewsreelError(f"{arguments.language!r} is not a language. Give a name or a code, such as Spanish or es.")
+    raise NewsreelError(f"{name!r} is not a language. Give a name or a code, such as Spanish or es.")
 
 
 def existing(path: Path) -> Path:

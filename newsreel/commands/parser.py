@@ -170,7 +170,7 @@ def parser() -> ArgumentParser:
     subparser.add_argument("--verbatim", action="store_true", help="keep every word")
     subparser.add_argument("--speed", type=_positive, default=17, metavar="N", help="characters a second (default 17)")
     subparser.add_argument("--width", type=_positive, default=42, metavar="N", help="characters a line (default 42)")
-    subparser.add_argument("--translate", choices=("fr", "de"), help="machine-translate English subtitles")
+    subparser.add_argument("--translate", metavar="L", help="into fr or de, or any language with a larger model")
     model(subparser)
 
     command("models", "fetch the models now, to work offline later", "fetching", archive=False)

@@ -3,6 +3,7 @@
 import json
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,9 @@ from analysis.errors import NewsreelError
 from analysis.text.sentences import sentences, transcript_of
 from analysis.timeline import EDITORIAL_KINDS, Evidence, Span, Transcript, clock, join_words
 from analysis.transcript_formats import SUBTITLE_WRITERS, transcript_json
-from newsreel.commands.arguments import existing, language_in
+from newsreel.commands.arguments import existing, language_in, language_named
 from newsreel.commands.progress import bar, say
-from newsreel.options import option
+from newsreel.options import llm_server, option
 
 
 def _recognise_file(arguments: Namespace, terms: Sequence[str] = ()) -> Evidence:
@@ -66,15 +67,17 @@ def transcribe(arguments: Namespace) -> None:
 def subtitle(arguments: Namespace) -> None:
     from analysis.summaries.subtitles.cues import SubtitleLayout, subtitles
 
+    target = language_named(arguments.translate) if arguments.translate else ""
     transcript, layout = (
         _read_or_recognise(arguments).transcript,
         SubtitleLayout(width=arguments.width, speed=arguments.speed),
     )
-    if arguments.translate:
+    if target:
         from analysis.summaries.subtitles.translation import translated
+        from analysis.summaries.writers.larger import writers_for
 
-        cues = translated(transcript, arguments.translate, layout=layout)
-        say("These subtitles are a machine translation.")
+        cues, notice, *_ = translated(transcript, target, writers_for(llm_server()), layout=layout)
+        say(f"These subtitles are a machine translation. {notice}".strip())
     else:
         cues = subtitles(transcript, condensed=not arguments.verbatim, layout=layout)
     print(SUBTITLE_WRITERS[arguments.format](cues), end="")
@@ -127,14 +130,27 @@ def _summarise_broadcast(evidence: Evidence, arguments: Namespace) -> dict[str, 
 def _summarise_stories(
     stories: Sequence[Evidence], arguments: Namespace, length: int, titles: Sequence[str] = ()
 ) -> Iterator[dict[str, Any]]:
-    from analysis.summaries.describe import describe_all
+    from analysis.summaries.describe import draft, with_headline
     from analysis.summaries.extractive.summary import summary, summary_text
+    from analysis.summaries.writers.built_in import BuiltInWriter
+    from analysis.summaries.writers.larger import writers_for
+    from analysis.summaries.writers.writer import DraftedStory
 
-    for story, description in zip(stories, describe_all(stories, titles=titles), strict=True):
+    writers = writers_for(llm_server(), BuiltInWriter(option("NEWSREEL_ABSTRACT_MODEL")))
+    drafted = [DraftedStory(story, draft(story, titles[at] if titles else "")) for at, story in enumerate(stories)]
+    for story, (headline, failure) in zip(drafted, writers.titles(drafted), strict=True):
+        _say_once(failure)
+        description = with_headline(story.draft, headline)
         if arguments.generated:
-            from analysis.summaries.abstractive.abstract import abstract
-
-            lines = abstract(story, option("NEWSREEL_ABSTRACT_MODEL")).lines[:length]
+            ((lines, failure),) = writers.abstracts([story.evidence])
+            _say_once(failure)
+            lines = lines[:length]
         else:
             lines = summary(description, length)
         yield {"title": description.title, "summary": summary_text(lines), "generated": arguments.generated}
+
+
+@cache
+def _say_once(failure: str) -> None:
+    if failure:
+        say(f"{failure} The built-in writer stands in.")

@@ -27,8 +27,8 @@ function closeMenu() {
 
 // On the body, so that a dialog opened from a menu finds the focus on something that stays visible.
 document.body.addEventListener("click", ({ target }) => {
-  if (!target.closest(".menu[open]") || target.closest("a, button")) closeMenu();
-  if (target.closest("a[data-slow]")) toast("Making the file. It downloads when it is ready.");
+  if (!target.closest(".menu[open]") || target.closest("a, button:not(form:invalid *)")) closeMenu();
+  if (target.closest("a[data-slow], form:valid [data-slow]")) toast("Making the file. It downloads when it is ready.");
 });
 document.addEventListener("keydown", ({ key }) => key === "Escape" && closeMenu());
 

@@ -1,6 +1,6 @@
 // Subtitles, fetched a part at a time so that a long programme costs no more than a clip.
 
-import { complain } from "./api.js";
+import { complain, toast } from "./api.js";
 
 /** Returns a function that brings them up to date. `part` gives the stretch that is on the page. */
 export function subtitlesFor(player, recording, part) {
@@ -33,6 +33,8 @@ export function subtitlesFor(player, recording, part) {
     Object.assign(track, { kind: "captions", label: name, src: URL.createObjectURL(new Blob([text], { type: "text/vtt" })) });
     track.track.mode = "showing";
     label.textContent = `Subtitles: ${name}`;
+    const notice = response.headers.get("Newsreel-Notice");
+    if (notice) toast(decodeURIComponent(notice), { failed: true });
   }
 
   const update = () => load().catch(complain);

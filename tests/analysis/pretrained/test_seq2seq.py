@@ -5,7 +5,7 @@ import pytest
 from safetensors.numpy import save_file
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from analysis.pretrained.catalogue import TRANSLATOR, Model
+from analysis.pretrained.catalogue import SMALL_WRITER, Model
 from analysis.pretrained.seq2seq import Seq2Seq
 from analysis.pretrained.seq2seq_conversion import UnsuitableModel
 
@@ -40,13 +40,13 @@ def bart(tmp_path, monkeypatch):
 
 
 def test_a_t5_translates_and_says_when_it_was_cut_off():
-    writer, prompt = Seq2Seq(TRANSLATOR), "translate English to French: The house is small."
+    writer, prompt = Seq2Seq(SMALL_WRITER), "translate English to French: The house is small."
     (whole,), (cut,) = writer.write([prompt], 20)[0], writer.write([prompt], 2)[0]
     assert (whole.text, whole.finished, cut.finished) == ("La maison est petite.", True, False)
 
 
 def test_a_t5_says_how_likely_a_reply_is():
-    writer, prompt = Seq2Seq(TRANSLATOR), "translate English to French: The house is small."
+    writer, prompt = Seq2Seq(SMALL_WRITER), "translate English to French: The house is small."
     assert writer.chance(prompt, "La maison") > 0.2 > 0.01 > writer.chance(prompt, "Le chien")
 
 

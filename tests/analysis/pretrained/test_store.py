@@ -7,7 +7,7 @@ import pytest
 from huggingface_hub import constants, file_download, hf_api, snapshot_download
 
 from analysis.pretrained.bert import Bert
-from analysis.pretrained.catalogue import EMBEDDER, TRANSLATOR, Model
+from analysis.pretrained.catalogue import EMBEDDER, SMALL_WRITER, Model
 from analysis.pretrained.integrity import is_whole
 from analysis.pretrained.seq2seq import Seq2Seq
 from analysis.pretrained.store import ModelUnavailable, converted, fetches_under_way, models_folder
@@ -110,7 +110,7 @@ def test_a_damaged_model_is_fetched_again(hub, damage):
     assert listing() == "config.json model.safetensors"
 
 
-@pytest.mark.parametrize(("opened", "model"), [(Bert, EMBEDDER), (Seq2Seq, TRANSLATOR)])
+@pytest.mark.parametrize(("opened", "model"), [(Bert, EMBEDDER), (Seq2Seq, SMALL_WRITER)])
 def test_any_cut_file_is_noticed_in_a_model_that_an_earlier_version_kept(tmp_path, opened, model):
     opened(model)
     kept = next(models_folder().glob(f"converted/{model.source.replace('/', '--')}*"))

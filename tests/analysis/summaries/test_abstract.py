@@ -1,12 +1,12 @@
 import pytest
 
-from analysis.pretrained.catalogue import TRANSLATOR
+from analysis.pretrained.catalogue import SMALL_WRITER
 from analysis.summaries.abstractive.abstract import Brief, CannotAbstract, abstract
 
 
 def test_a_model_of_the_users_choice_writes_the_abstract(flood):
-    found = abstract(flood, TRANSLATOR.source)
-    assert found.model == TRANSLATOR.source
+    found = abstract(flood, SMALL_WRITER.source)
+    assert found.model == SMALL_WRITER.source
     assert found.lines
     assert all(line.text.endswith(".") and line.end <= flood.span.end for line in found.lines)
 
