@@ -2,12 +2,11 @@
 
     python -m benchmarks.subtitles DATA_FOLDER [--tune] [--unlabelled]
 
-`subtitles.tsv` has a verdict on each shortened cue of the sample, under a hash of its words before and after.
+`subtitles.tsv` has a verdict on each shortened cue of the test set, under a hash of its words before and after.
 `--unlabelled` prints the cues that have none yet, as `[said>shown]`.
 """
 
 import hashlib
-import random
 import sys
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -26,7 +25,6 @@ from benchmarks.summary_data import print_table
 LABELS_FILE = Path(__file__).with_name("subtitles.tsv")
 TUNING = ("CNNW_20150101_180000_Wolf", "FOXNEWSW_20150101_100000_FOX", "MSNBCW_20150101_100000_First_Look")
 TEST = ("CNNW_20160101_180000_Wolf", "FOXNEWSW_20160101_200000_Shepard", "MSNBCW_20160101_100000_First_Look")
-SAMPLE_CUES = 1000
 CONTEXT_WORDS = 6  # on either side of a change
 
 
@@ -71,12 +69,12 @@ def main(data: Path, options: Sequence[str]) -> None:
         ],
     )
     changed = [change for each, cues in zip(transcripts, condensed, strict=True) for change in changes(each, cues)]
-    shortened = list(filter(None, random.Random(0).sample(changed, SAMPLE_CUES)))
+    shortened = list(filter(None, changed))
     labels = dict(map(str.split, LABELS_FILE.read_text().splitlines()))
     verdicts = [labels.get(key_of(change)) for change in shortened]
     print_table(
-        ["cues in the sample", "shortened", "a fact changed", "unlabelled"],
-        [[SAMPLE_CUES, len(shortened), verdicts.count("changed"), verdicts.count(None)]],
+        ["condensed cues", "shortened", "a fact changed", "unlabelled"],
+        [[len(changed), len(shortened), verdicts.count("changed"), verdicts.count(None)]],
     )
     if "--unlabelled" in options:
         print(*(f"{key_of(change)} {change}" for change in shortened if key_of(change) not in labels), sep="\n")

@@ -29,7 +29,7 @@ def main(folder: Path, models: list[str]) -> None:
             began = time.process_time()
             candidates[model] = t5_translations(english, language, abstract_model(model)), time.process_time() - began
         for model, (texts, seconds) in candidates.items():
-            refused = sum(not is_translation(*pair, language) for pair in zip(texts, english, strict=True))
+            refused = sum(not is_translation(*pair, "en", language) for pair in zip(texts, english, strict=True))
             lines.append([model, language, f"{corpus_chrf(texts, [references]).score:.1f}", refused, f"{seconds:.1f}"])
     print_table([f"{len(english)} sentences", "into", "chrF", "refused by the check", "CPU seconds"], lines)
 

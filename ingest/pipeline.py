@@ -12,7 +12,7 @@ from analysis.batching import batches, characters_in
 from analysis.errors import NewsreelError
 from analysis.pretrained.store import ModelUnavailable
 from analysis.summaries.describe import STORIES_A_BATCH
-from analysis.summaries.writers.writer import Written
+from analysis.summaries.writers.writer import WriterResult
 from ingest.disk import is_full_disk
 from ingest.models import UPGRADE_PHASES
 from ingest.queue.leases import Lease
@@ -225,7 +225,7 @@ class _Run:
                 StoryContext(stage, opened[work.story.recording_id], story, work.rows) for work, story, _ in due
             ]
             for (work, _, stamp), value in zip(due, self._computed(stage, contexts), strict=True):
-                if isinstance(value, Written):
+                if isinstance(value, WriterResult):
                     value, stamp = value.text, self._stood_in(stage, stamp, value.failure) if value.failure else stamp
                 if value is not None:
                     work.new.append(row := stage.result.row(work.story, value, **stamp._asdict()))

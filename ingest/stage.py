@@ -65,7 +65,7 @@ class Stage:
     models: tuple[ModelUse, ...] = ()
     kinds: tuple[str, ...] = tuple(Kind)  # of the recordings that it applies to
     phases: tuple[Phase, ...] = (Phase.REFINE, Phase.UPGRADE)
-    uses_larger_model: bool = False  # if one is set; `compute` returns `Written` values
+    uses_larger_model: bool = False  # if one is set; `compute` returns `WriterResult` values
 
     @property
     def models_in_use(self) -> list[Model]:

@@ -45,5 +45,5 @@ def speech_model(name: str) -> Model:
 
 def abstract_model(name: str) -> Model:
     """Returns the writer of abstracts that a user means by a hub name or a folder. An empty name is the default."""
-    pinned = {each.source: each for each in (ABSTRACT_WRITER, HEADLINE_WRITER, SMALL_WRITER)}
+    pinned = {each.source: each for each in (ABSTRACT_WRITER, HEADLINE_WRITER, SMALL_WRITER, TRANSLATOR)}
     return pinned.get(name or ABSTRACT_WRITER.source, Model(name))

@@ -10,7 +10,7 @@ from analysis.summaries.describe import draft
 from analysis.summaries.description import Description
 from analysis.summaries.writers.built_in import BuiltInWriter
 from analysis.summaries.writers.larger import writers_for
-from analysis.summaries.writers.writer import DraftedStory, Written
+from analysis.summaries.writers.writer import DraftedStory, WriterResult
 from analysis.timeline import Passage
 from ingest.models import Phase
 from ingest.stage import ModelUse, StoryContext, StoryStage
@@ -19,16 +19,16 @@ from library import results
 _STORY = (results.TRANSCRIPT, results.SEGMENTS, results.VOICES, results.PROSODY, results.PICTURES)
 
 
-def _headlines(batch: Sequence[StoryContext]) -> list[Written[str]]:
+def _headlines(batch: Sequence[StoryContext]) -> list[WriterResult[str]]:
     stories = [DraftedStory(each.evidence, each.get(results.SUMMARY) or Description(), each.kind) for each in batch]
     return writers_for(settings.LLM).titles(stories)
 
 
-def _abstracts(batch: Sequence[StoryContext]) -> list[Written[list[Passage]]]:
+def _abstracts(batch: Sequence[StoryContext]) -> list[WriterResult[list[Passage]]]:
     written = writers_for(settings.LLM, BuiltInWriter(settings.ABSTRACT_MODEL)).abstracts(
         [each.evidence for each in batch]
     )
-    return [Written([Passage(*line) for line in lines], failure) for lines, failure in written]
+    return [WriterResult([Passage(*line) for line in lines], failure) for lines, failure in written]
 
 
 def fetch_writer(model: Model) -> None:

@@ -5,6 +5,7 @@ from argparse import Namespace
 from dataclasses import replace
 
 import pytest
+from playwright.sync_api import expect
 
 from analysis.errors import NewsreelError
 from analysis.summaries.writers.server import Server
@@ -16,6 +17,7 @@ from newsreel.commands.upgrading import upgrade
 from newsreel.options import check_options
 from studio.chat_server import raw
 from tests.bulletins import captioned, ingested, work
+from tests.web.test_browser import open_story
 
 STORY = (
     "The city council has closed the harbour bridge for repairs. Engineers found cracks in two of its piers. "
@@ -84,6 +86,20 @@ def test_the_site_offers_any_language_and_keeps_only_what_succeeded(news, chat, 
     settings.LLM = None
     assert "Greek (machine" not in client.get(f"/r/{recording.id}/").text
     assert client.get(address).status_code == 400 and not chat.questions
+
+
+def test_a_language_is_chosen_in_the_player_and_in_the_download_menu(bulletin, page, chat, settings):
+    settings.LLM = Server(chat.url, "large")
+    chat.answer = lambda question: "Nonsense" if "Police" in question.text else GREEK
+    open_story(page, bulletin, 1)
+    page.get_by_label("Subtitles", exact=True).select_option("el")
+    expect(page.get_by_text("Sentences left as they were said")).to_be_visible()
+    page.locator("summary", has_text="Download").click()
+    page.get_by_label("Language of the subtitles").first.select_option("el")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Translated subtitles as SRT").first.click()
+    assert "Greek (machine translation), incomplete" in download.value.suggested_filename
+    assert "λιμανιού" in download.value.path().read_text()
 
 
 def test_the_commands_use_it(chat, monkeypatch, capsys, tmp_path):

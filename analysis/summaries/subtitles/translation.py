@@ -63,7 +63,7 @@ def translated(
     notices = [
         failure,
         "The built-in translator stood in." if failure and translates(source, target) else "",
-        f"Sentences left as they were said, for want of a sound translation: {left} of {len(spoken)}." if left else "",
+        f"Sentences left as they were said, for want of a usable translation: {left} of {len(spoken)}." if left else "",
     ]
     cues = subtitles(Transcript(words, target, marks=starts + transcript.marks), cuts=cuts, layout=layout)
     return Translation(cues, " ".join(filter(None, notices)), not failure and 2 * left <= len(spoken), left)

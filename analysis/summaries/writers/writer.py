@@ -34,7 +34,7 @@ class Writer(Protocol):
     def translations(self, sentences: Sequence[str], source: str, target: str) -> list[str]: ...
 
 
-class Written(NamedTuple, Generic[T]):
+class WriterResult(NamedTuple, Generic[T]):
     text: T
     failure: str = ""  # of the larger model, for which the built-in writer stood in
 
@@ -43,7 +43,7 @@ class Writers(NamedTuple):
     built_in: Writer
     larger: Writer | None = None
 
-    def _write(self, ask: Callable[[Writer, Sequence[Job]], Sequence[T]], jobs: Sequence[Job]) -> list[Written[T]]:
+    def _write(self, ask: Callable[[Writer, Sequence[Job]], Sequence[T]], jobs: Sequence[Job]) -> list[WriterResult[T]]:
         """Gives the larger model one job at a time, so that none can affect another. The built-in one gets the rest."""
         found: dict[int, T] = {}
         failures: dict[int, str] = {}
@@ -55,13 +55,13 @@ class Writers(NamedTuple):
                 failures[at] = str(error)
         if rest := [at for at in range(len(jobs)) if at not in found]:
             found |= zip(rest, ask(self.built_in, [jobs[at] for at in rest]), strict=True)
-        return [Written(found[at], failures.get(at, "")) for at in range(len(jobs))]
+        return [WriterResult(found[at], failures.get(at, "")) for at in range(len(jobs))]
 
-    def titles(self, stories: Sequence[DraftedStory]) -> list[Written[str]]:
+    def titles(self, stories: Sequence[DraftedStory]) -> list[WriterResult[str]]:
         return self._write(lambda writer, some: writer.titles(some), stories)
 
-    def abstracts(self, stories: Sequence[Evidence]) -> list[Written[list["SummaryLine"]]]:
+    def abstracts(self, stories: Sequence[Evidence]) -> list[WriterResult[list["SummaryLine"]]]:
         return self._write(lambda writer, some: writer.abstracts(some), stories)
 
-    def translations(self, sentences: Sequence[str], source: str, target: str) -> list[Written[str]]:
+    def translations(self, sentences: Sequence[str], source: str, target: str) -> list[WriterResult[str]]:
         return self._write(lambda writer, some: writer.translations(some, source, target), sentences)

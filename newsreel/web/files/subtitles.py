@@ -118,8 +118,9 @@ def _cues(recording: Recording, evidence: Evidence, kind: str) -> Translation:
     if kind in UNTRANSLATED:
         return Translation(subtitles(transcript, condensed=kind == "condensed", cuts=cuts))
     is_short, notice = len(transcript.words) <= MAX_TRANSLATED_WORDS, ""
-    if kind == "en" and (transcript.translation or not settings.LLM or transcript.language in ("en", "")):
-        if settings.LLM and is_short and transcript.language not in ("en", ""):
+    is_foreign = transcript.language not in ("en", "")
+    if kind == "en" and (transcript.translation or not (settings.LLM and is_foreign)):
+        if settings.LLM and is_foreign and is_short:
             try:
                 return _translation(recording, transcript, kind, cuts)
             except WriterFailed as error:
