@@ -7,6 +7,7 @@ from pathlib import Path
 from analysis.captions.formats import is_captions
 from analysis.captions.versions import Version, best_first
 from analysis.errors import NewsreelError
+from analysis.media.teletext import teletext_notices
 from analysis.media.timecode import Timecode
 from analysis.timeline import Origin, Transcript
 from ingest.intake import pairing
@@ -67,6 +68,8 @@ def _read(context: RecordingContext) -> list[Transcript]:
         except NewsreelError as error:
             context.notices.append(str(error))
     found = [*(each.transcript for each in best_first(versions)), embedded_captions(context.path, info) or Transcript()]
+    if not any(each.words for each in found):
+        context.notices += teletext_notices(context.path, info)
     timecode = Timecode.of(info)
     tape_start = timecode.first_frame / timecode.rate
     return [
@@ -156,7 +159,7 @@ MATCHES = RecordingStage(
 )
 TRANSCRIPT = RecordingStage(
     result=results.TRANSCRIPT,
-    version=1,
+    version=2,
     label="Aligning captions",
     subject="transcripts",
     cost=0.0002,
