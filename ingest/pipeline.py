@@ -226,7 +226,7 @@ class _Run:
             ]
             for (work, _, stamp), value in zip(due, self._computed(stage, contexts), strict=True):
                 if isinstance(value, WriterResult):
-                    value, stamp = value.text, self._stood_in(stage, stamp, value.failure) if value.failure else stamp
+                    value, stamp = value.text, self._stood_in(stage, stamp, value.failure)
                 if value is not None:
                     work.new.append(row := stage.result.row(work.story, value, **stamp._asdict()))
                     work.rows[row.name] = row

@@ -72,7 +72,7 @@ class Stage:
     models: tuple[ModelUse, ...] = ()
     kinds: tuple[str, ...] = tuple(Kind)  # of the recordings that it applies to
     phases: tuple[Phase, ...] = (Phase.REFINE, Phase.UPGRADE)
-    uses_larger_model: bool = False  # if one is set; `compute` returns `WriterResult` values
+    uses_larger_model: bool = False  # if one is set; where it failed, `compute` gives a `WriterResult`
 
     @property
     def models_in_use(self) -> list[Model]:

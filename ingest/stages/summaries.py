@@ -19,16 +19,21 @@ from library import results
 _STORY = (results.TRANSCRIPT, results.SEGMENTS, results.VOICES, results.PROSODY, results.PICTURES)
 
 
-def _headlines(batch: Sequence[StoryContext]) -> list[WriterResult[str]]:
+def _unless_failed(text: object, failure: str) -> object:
+    """The pipeline gives another stamp to what was written in the larger model's place."""
+    return WriterResult(text, failure) if failure else text
+
+
+def _headlines(batch: Sequence[StoryContext]) -> list[object]:
     stories = [DraftedStory(each.evidence, each.get(results.SUMMARY) or Description(), each.kind) for each in batch]
-    return writers_for(settings.LLM).titles(stories)
+    return [_unless_failed(*each) for each in writers_for(settings.LLM).titles(stories)]
 
 
-def _abstracts(batch: Sequence[StoryContext]) -> list[WriterResult[list[Passage]]]:
+def _abstracts(batch: Sequence[StoryContext]) -> list[object]:
     written = writers_for(settings.LLM, BuiltInWriter(settings.ABSTRACT_MODEL)).abstracts(
         [each.evidence for each in batch]
     )
-    return [WriterResult([Passage(*line) for line in lines], failure) for lines, failure in written]
+    return [_unless_failed([Passage(*line) for line in lines], failure) for lines, failure in written]
 
 
 def fetch_writer(model: Model) -> None:

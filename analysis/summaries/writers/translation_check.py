@@ -41,7 +41,7 @@ def _is_in_language(text: str, sentence: str, source: str, target: str) -> bool:
     script = Language.get(target).maximize().script or "Latn"
     letters = "".join(rf"\p{{Script_Extensions={each}}}" for each in _MIXED_SCRIPTS.get(script, (script,)))
     # The detector confuses close languages, so it is asked only about those that a model falls back into.
-    is_untranslated = language_of(text) in {source, "en"} - {target, ""}
+    is_untranslated = len(written) > MAX_KEPT_WORDS and language_of(text) in {source, "en"} - {target, ""}
     return len(regex.findall(f"[{letters}]", new)) >= MIN_SCRIPT_SHARE * len(new) and not is_untranslated
 
 
