@@ -38,6 +38,12 @@ _MODERN_CODES = {"iw": "he", "jw": "jv", "nb": "no", "fil": "tl"}
 _NO_LANGUAGE = "zxx"  # the identifier's class for numbers and markup
 
 
+@cache
+def language_names() -> dict[str, str]:
+    """Returns the English name of each language by its code, in the order of the names."""
+    return {code: names.split("/")[0] for code, names in sorted(_NAMES_OF_CODE.items(), key=lambda pair: pair[1])}
+
+
 def language_of(text: str) -> str:
     """Returns the ISO 639-1 code of most of the text, or an empty string when it is too short to tell."""
     step = max(SAMPLE_CHARACTERS, len(text) // SAMPLES + 1)
