@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import repeat
 
 from analysis.summaries.description import Description, TitleOrigin
 from analysis.summaries.extractive.skim_phrases import skim_phrases
@@ -9,16 +10,18 @@ from analysis.summaries.scoring.analysed_story import AnalysedStory, scoring_ter
 from analysis.summaries.scoring.dialogue import Dialogue
 from analysis.summaries.scoring.scores import scored_sentences
 from analysis.summaries.titles.banners import banner_title
+from analysis.summaries.titles.headlines import headlines
 from analysis.summaries.titles.lead import lead_title
+from analysis.summaries.titles.salience import Salience
 from analysis.timeline import Evidence, StoryKind
 
 STORIES_A_BATCH = 32  # headlines that are written together take half the time
 MIN_HEADLINE_WORDS = 15  # a shorter story is its own headline
-_NO_NEWS = (StoryKind.COMMERCIAL, StoryKind.TEASER)
+LABELS = {StoryKind.COMMERCIAL: "Advertising", StoryKind.TEASER: "Stories to come", StoryKind.CHAT: "Studio talk"}
 
 
 def draft(story: Evidence, title: str = "") -> Description:
-    """Describes a story in milliseconds, with no language model. The title is the one given, the banner or the lead."""
+    """Describes a story in milliseconds, with no writer. The title is the one given, the banner or the lead."""
     return _draft(AnalysedStory(story), title)
 
 
@@ -27,21 +30,20 @@ def write_headlines(
 ) -> list[str]:
     """Returns a generated headline for each story, or an empty one where its draft's title is to stay.
 
-    Adverts, teasers and stories with a banner or a given title get none.
+    Adverts, teasers, chat and stories with a banner or a given title get none.
     """
     untitled = [at for at, each in enumerate(drafts) if each.title_origin == "lead"]
-    analysed_stories = {at: AnalysedStory(stories[at]) for at in untitled if not (kinds and kinds[at] in _NO_NEWS)}
+    analysed_stories = {at: AnalysedStory(stories[at]) for at in untitled if not (kinds and kinds[at] in LABELS)}
     wanting, found = [at for at, analysed in analysed_stories.items() if _can_headline(analysed)], [""] * len(stories)
-    if wanting:
-        from analysis.summaries.titles.headlines import headlines  # only workers load the model's runtime
-
-        for at, title in zip(wanting, headlines([(analysed_stories[at], drafts[at]) for at in wanting]), strict=True):
-            found[at] = "" if title == drafts[at].title else title
+    for at, title in zip(wanting, headlines([Salience(analysed_stories[at]) for at in wanting]), strict=True):
+        found[at] = "" if title == drafts[at].title else title
     return found
 
 
-def with_headline(description: Description, headline: str) -> Description:
-    """Puts a generated headline in the place of a title that was cut from the lead."""
+def with_headline(description: Description, headline: str, kind: StoryKind = StoryKind.NEWS) -> Description:
+    """Puts a generated headline, or the label of what is no news, in the place of a title cut from the lead."""
+    if description.title_origin == "lead" and kind in LABELS:
+        return replace(description, title=LABELS[kind], title_origin="label")
     is_wanted = headline and description.title_origin == "lead"
     return replace(description, title=headline, title_origin="generated") if is_wanted else description
 
@@ -51,7 +53,7 @@ def describe_all(
 ) -> list[Description]:
     """Describes stories with their headlines, which is much faster than one at a time."""
     drafts = [draft(story, titles[at] if titles else "") for at, story in enumerate(stories)]
-    return list(map(with_headline, drafts, write_headlines(stories, drafts, kinds)))
+    return list(map(with_headline, drafts, write_headlines(stories, drafts, kinds), kinds or repeat(StoryKind.NEWS)))
 
 
 def _draft(analysed: AnalysedStory, title: str) -> Description:
@@ -67,5 +69,4 @@ def _draft(analysed: AnalysedStory, title: str) -> Description:
 
 
 def _can_headline(analysed: AnalysedStory) -> bool:
-    news = [len(words) for words, formula in zip(analysed.sentences, analysed.formulas, strict=True) if not formula]
-    return analysed.english and sum(news) >= MIN_HEADLINE_WORDS
+    return analysed.english and len(analysed.story.transcript.words) >= MIN_HEADLINE_WORDS

@@ -46,6 +46,7 @@ def _abstract_writer() -> Model:
     return abstract_model(settings.ABSTRACT_MODEL)
 
 
+_HEADLINE_WRITER = ModelUse(lambda: HEADLINE_WRITER, partial(fetch_writer, HEADLINE_WRITER))  # it also checks text
 SUMMARY = StoryStage(
     result=results.SUMMARY,
     version=2,
@@ -57,23 +58,23 @@ SUMMARY = StoryStage(
 )
 HEADLINE = StoryStage(
     result=results.HEADLINE,
-    version=1,
+    version=2,
     label="Writing titles",
     subject="titles",
     cost=0.001,
     needs=(*_STORY, results.SUMMARY),
-    models=(ModelUse(lambda: HEADLINE_WRITER, partial(fetch_writer, HEADLINE_WRITER)),),
+    models=(_HEADLINE_WRITER,),
     uses_larger_model=True,
     compute=_headlines,
 )
 ABSTRACT = StoryStage(
     result=results.ABSTRACT,
-    version=1,
+    version=2,
     label="Writing a summary",
     subject="generated summaries",
     cost=0.05,
     needs=_STORY,
-    models=(ModelUse(_abstract_writer, lambda: fetch_writer(_abstract_writer())),),
+    models=(ModelUse(_abstract_writer, lambda: fetch_writer(_abstract_writer())), _HEADLINE_WRITER),
     phases=(Phase.ABSTRACT, Phase.UPGRADE),
     uses_larger_model=True,
     compute=_abstracts,

@@ -19,7 +19,6 @@ from analysis.text.sentences import sentences, transcript_of
 from analysis.timeline import Evidence, join_words
 
 MIN_WORDS = 25
-OWN_WORDS = 0.2  # the share of a sentence's ordinary words that need not be the story's
 # An abstract's shortest and longest lengths are shares of the story's, each up to a number of tokens.
 MIN_SHARE = 0.2
 MIN_TOKENS = 50
@@ -74,7 +73,7 @@ class Brief:
         source, lines = Source(self.texts), []
         claims = [join_words(words) for words in sentences(transcript_of(summary))]
         for claim in claims:
-            if claim.rstrip("\"'”’").endswith((".", "?", "!")) and (found := support(source, claim, OWN_WORDS)):
+            if claim.rstrip("\"'”’").endswith((".", "?", "!")) and (found := support(source, claim)):
                 lines.append(SummaryLine(claim, *self._spans[found[0]]))
         return lines, len(claims) - len(lines)
 

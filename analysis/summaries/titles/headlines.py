@@ -1,120 +1,74 @@
-"""Has a language model propose headlines, and keeps the best one that the story bears out."""
+"""Has a language model propose headlines. None is shown unless `choice.py` prefers it to the story's own words."""
 
-from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from collections import Counter
+from collections.abc import Sequence
 
-from analysis.pretrained.catalogue import HEADLINE_WRITER
-from analysis.pretrained.seq2seq import Seq2Seq, Written
-from analysis.summaries.abstractive.faithfulness import has_the_facts, support
-from analysis.summaries.abstractive.source_words import Source
-from analysis.summaries.description import Description
-from analysis.summaries.english.compression import capitalised
+from analysis.summaries.abstractive.reader import writer
 from analysis.summaries.scoring.analysed_story import AnalysedStory
-from analysis.summaries.scoring.patter import without_segue
-from analysis.summaries.titles.merit import merits
-from analysis.summaries.titles.tidying import cased_like
+from analysis.summaries.titles.candidates import OwnWords, keys_in
+from analysis.summaries.titles.choice import Candidate, Proposals, admitted, finalists, winners
+from analysis.summaries.titles.salience import Salience
+from analysis.summaries.titles.tidying import LONGEST, cased_like
 
-# The figures here were chosen on stories that benchmarks/titles.py does not report on.
-FIRST_PROMPT = "{}\n\nWhat is a short title for this article?"
-SECOND_PROMPT = "Write a headline for this news story:\n\n{}"
-GIST_WORDS = 90
-OPENING_WORDS = 55
-TOKENS = 24  # in a headline, at most
-GOOD = 0.5  # the merit of a title that needs no second try
-POOR = -0.8  # the merit of a title that loses to any lead
-LEAD = -1.2  # the confidence in a title cut from the lead, beside the model's mean log-probabilities
-QUESTION = '{}\n\nDoes this imply that "{}"?\n\nOPTIONS:\n- yes\n- no'
-MOST_QUESTIONS = 2
-SURE = 0.9  # the probability of a "yes" from which a title passes
-LANES = 4
+GIST_PROMPT = "{}\n\nWhat is a short title for this article?"
+LEAD_PROMPT = "Write a headline for this news story:\n\n{}"
+GIST_WORDS = 75
+LEAD_WORDS = 22
+BEAMS = 5
+MAX_TOKENS = 22
+SENTENCES = 3  # the likeliest to state the main fact, from which candidates are cut
+CLAIMS = 4  # from each sentence
+SUBJECTS = 3
+GUEST_SHARE = 0.35  # of a story's words
 
 
-@cache
-def _writer() -> Seq2Seq:
-    return Seq2Seq(HEADLINE_WRITER, LANES)
+def headlines(stories: Sequence[Salience]) -> list[str]:
+    """Returns each story's best title, which is empty if it has no candidate."""
+    proposed = proposals(stories)
+    found = winners(list(map(shortlist, stories, proposed)), proposed)
+    return [_with_guest(best, story.analysed) if best else "" for best, story in zip(found, stories, strict=True)]
 
 
-def headlines(drafts: Sequence[tuple[AnalysedStory, Description]]) -> list[str]:
-    """For each story, a generated headline, or the draft's own title if that is better.
+def shortlist(salience: Salience, proposed: Proposals) -> list[Candidate]:
+    own = OwnWords(salience, SENTENCES)
+    return finalists(admitted([*proposed, *own.claims(CLAIMS), *own.subjects(SUBJECTS)], salience))
 
-    The model first reads the story's best sentences. If that gives nothing good, it tries again from the opening.
-    """
-    rankers = [HeadlineRanker(*each) for each in drafts]
-    proposed = _proposals([FIRST_PROMPT.format(ranker.gist) for ranker in rankers], beams=6)
-    found = _winners(rankers, proposed, GOOD)
-    again = [at for at, title in enumerate(found) if not title]
-    proposed = _proposals([SECOND_PROMPT.format(_opening(drafts[at][0])) for at in again], beams=4)
-    for at, title in zip(again, _winners([rankers[at] for at in again], proposed, POOR), strict=True):
-        found[at] = title or drafts[at][1].title
+
+def prompts(salience: Salience) -> tuple[str, str]:
+    """The writer reads the main fact alone, where it has little to join wrongly, and then with its context."""
+    return LEAD_PROMPT.format(_passage(salience, LEAD_WORDS)), GIST_PROMPT.format(_passage(salience, GIST_WORDS))
+
+
+def proposals(stories: Sequence[Salience]) -> list[dict[str, float]]:
+    """Returns each story's proposed headlines, with the mean log-probability of their tokens."""
+    found: list[dict[str, float]] = [{} for _ in stories]
+    for alike in zip(*map(prompts, stories), strict=True):
+        beams = writer().write(alike, MAX_TOKENS, BEAMS, no_repeat_ngram_size=2)
+        for story, titles, texts in zip(stories, found, beams, strict=True):
+            for text, score, finished in texts:
+                if finished and 0 < len(title := cased_like(text, story.analysed)) <= LONGEST:
+                    titles[title] = max(score, titles.get(title, score))
     return found
 
 
-def _winners(rankers: Sequence["HeadlineRanker"], proposed: Sequence[list[Written]], enough: float) -> list[str]:
-    with ThreadPoolExecutor(_writer().lanes) as pool:  # each may put questions to the model
-        return list(pool.map(lambda ranker, titles: ranker.winner(titles, enough), rankers, proposed))
+def _with_guest(best: Candidate, analysed: AnalysedStory) -> str:
+    """Adds to a subject whom it is discussed with, where one guest who was introduced by name does the talking."""
+    words = Counter[str]()
+    for speaker, sentence in zip(analysed.speakers, analysed.sentences, strict=True):
+        words[speaker.name if speaker.role == "interviewee" else ""] += len(sentence)
+    guests = [name for name in words if name]
+    if best.trace.features["has a verb"] or ":" in best.title or len(guests) != 1:
+        return best.title
+    title = f"{best.title}: interview with {guests[0]}"
+    is_sure = words[guests[0]] >= GUEST_SHARE * words.total() and keys_in(guests[0]).isdisjoint(keys_in(best.title))
+    return title if is_sure and len(title) <= LONGEST else best.title
 
 
-def _proposals(prompts: Sequence[str], beams: int) -> list[list[Written]]:
-    return _writer().write(prompts, TOKENS, beams, no_repeat_ngram_size=2)
-
-
-class HeadlineRanker:
-    """All the titles that were proposed for one story, beginning with its draft's."""
-
-    def __init__(self, analysed: AnalysedStory, drafted: Description) -> None:
-        self._analysed, self._source = analysed, Source(analysed.texts)
-        self.gist = _gist(analysed, drafted)
-        self._proposed = {drafted.title: LEAD}
-        self._refused: set[str] = set()
-
-    def winner(self, proposed: Sequence[Written], enough: float) -> str:
-        """The best title so far that is true and has enough merit. Empty if there is none."""
-        for written in proposed:
-            if written.finished:
-                title = cased_like(written.text, self._analysed)
-                self._proposed[title] = max(written.score, self._proposed.get(title, written.score))
-        merit = merits(self._analysed, self._source, self._proposed)
-        worthy = [title for title in merit if merit[title] >= enough and title not in self._refused]
-        most_refused = len(self._refused) + MOST_QUESTIONS
-        for title in sorted(worthy, key=lambda title: -merit[title]):
-            # A title that keeps to one sentence's words and syntax passes as it is. Most false ones are stitched
-            # together from several, so the model is asked whether the story implies those.
-            if len(support(self._source, title)) == 1:
-                return title
-            if len(self._refused) < most_refused and has_the_facts(self._source, title):
-                if _writer().chance(QUESTION.format(self.gist, title), "yes") >= SURE:
-                    return title
-                self._refused.add(title)
-        return ""
-
-
-def _gist(analysed: AnalysedStory, drafted: Description) -> str:
-    """The best sentences, in the story's order."""
-    worth = [sentence.score for sentence in drafted.sentences]
-    best_first = sorted((at for at, score in enumerate(worth) if score > 0.05), key=lambda at: -worth[at])
-    return _passage(analysed, best_first, GIST_WORDS)
-
-
-def _opening(analysed: AnalysedStory) -> str:
-    """The first sentences that say something. A presenter's introduction may, if it names the topic."""
-    news = (
-        at
-        for at, text in enumerate(analysed.texts)
-        if len(analysed.terms[at]) >= 3 and not analysed.formulas[at]
-        if not analysed.is_patter(text) or analysed.topic_share(text) >= 0.25
-    )
-    return _passage(analysed, news, OPENING_WORDS)
-
-
-def _passage(analysed: AnalysedStory, places: Iterable[int], words: int) -> str:
-    texts: dict[int, str] = {}
-    for at in places:
-        if words <= 0:
-            break
-        text = without_segue(analysed.texts[at])
-        first, _, rest = text.partition(" ")
-        # The model would take a garbled first word for the story's subject.
-        texts[at] = capitalised(rest if analysed.garbled_words(first) else text)
-        words -= len(analysed.sentences[at])
-    return " ".join(texts[at] for at in sorted(texts))
+def _passage(salience: Salience, words: int) -> str:
+    """Returns the best sentences, in the story's order, until they have so many words."""
+    chosen = []
+    for at in salience.best_sentences:
+        if words > 0:
+            chosen.append(at)
+            words -= len(salience.words[at])
+    return " ".join(word for at in sorted(chosen) for word in salience.words[at])

@@ -5,7 +5,7 @@ from analysis.summaries.abstractive.source_words import Source
 from analysis.summaries.scoring.analysed_story import AnalysedStory, scoring_terms
 from analysis.timeline import Evidence
 
-OWN_WORDS = 0.25  # the share of a title's ordinary words that need not be the story's
+OWN_WORDS = 0.25  # the share of a title's words that need not be the story's, where it is not parsed
 
 
 def is_faithful(title: str, story: Evidence) -> bool:
@@ -19,7 +19,7 @@ def is_faithful(title: str, story: Evidence) -> bool:
     if not terms:
         return False
     if analysed.english:
-        return bool(support(Source(analysed.texts), title, OWN_WORDS))
+        return bool(support(Source(analysed.texts), title))
     windows = ({term for own in analysed.terms[at : at + 2] for term in own} for at in range(len(analysed.terms)))
     missing = (terms - window for window in windows)
     return any(len(own) <= OWN_WORDS * len(terms) and not any(map(str.isdigit, "".join(own))) for own in missing)
