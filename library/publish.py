@@ -167,7 +167,9 @@ class Publication:
         story.start, story.end, story.kind, story.gaps = *segment[:2], segment.kind.value, evidence.transcript.gaps
         if is_changed or layout is None or layout.checksum != checksums[results.LAYOUT.name]:
             self._lay_out(story, evidence, results.LAYOUT.among(rows) or StoryLayout([evidence.span]))
-        described = with_headline(results.SUMMARY.among(rows) or Description(), results.HEADLINE.among(rows) or "")
+        described = with_headline(
+            results.SUMMARY.among(rows) or Description(), results.HEADLINE.among(rows) or "", segment.kind
+        )
         story.title = segment.title or described.title
         story.title_origin = "edited" if segment.title else described.title_origin
         if (entities := results.ENTITIES.among(new)) is not None:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from math import ceil, exp
+from math import ceil
 from typing import Any, NamedTuple
 
 import ctranslate2
@@ -14,6 +14,7 @@ from analysis.pretrained.seq2seq_conversion import to_ctranslate
 from analysis.pretrained.store import converted
 
 _TOKENS_A_BATCH = 2048
+_SCORED_A_BATCH = 16  # answers; each of their tokens has a row as long as the vocabulary
 _T5_TOKENS = 512  # what T5 was trained on; it has no hard limit
 
 
@@ -65,11 +66,13 @@ class Seq2Seq:
         rounds = ceil(sum(map(len, prompts)) / (_TOKENS_A_BATCH * self.lanes))
         return ceil(len(prompts) / max(1, rounds * self.lanes))
 
-    def chance(self, prompt: str, answer: str) -> float:
-        """How likely a T5's reply is to begin with these words."""
-        pieces = self._pieces(answer)[:-1]
-        (result,) = self._translator.score_batch([self._pieces(prompt)], [pieces], max_input_length=0)
-        return exp(sum(result.log_probs[: len(pieces)]))
+    def log_probabilities(self, prompts: Sequence[str], answers: Sequence[str]) -> list[list[float]]:
+        """Returns how likely a T5 is to reply to each prompt with each token of its answer, and then to stop."""
+        sources, targets = list(map(self._pieces, prompts)), [self._pieces(answer)[:-1] for answer in answers]
+        results = self._translator.score_batch(
+            sources, targets, max_batch_size=min(self._batch_size(sources), _SCORED_A_BATCH), max_input_length=0
+        )
+        return [result.log_probs for result in results]
 
     def _pieces(self, text: str) -> list[str]:
         """No more than the model can read, but always with the token that ends them."""

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from analysis.timeline import Seconds
 
-TitleOrigin = Literal["banner", "generated", "lead", "given"]
+TitleOrigin = Literal["banner", "generated", "lead", "given", "label"]
 USUAL_SENTENCES = 3  # at most, in a summary whose length nobody chose
 USUAL_WORDS = 70  # likewise
 

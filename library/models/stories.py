@@ -20,7 +20,7 @@ class Story(models.Model):
     end = models.FloatField()
     kind = models.CharField(max_length=12, choices=[(kind.value, kind.value) for kind in StoryKind])
     title = models.TextField(blank=True)
-    title_origin = models.CharField(max_length=12)  # banner, generated, lead, given or edited
+    title_origin = models.CharField(max_length=12)  # banner, generated, lead, label, given or edited
     summary = models.TextField(blank=True)
     icon = models.FloatField(null=True)  # the time of the keyframe that stands for it
     keyframes = models.JSONField(default=list)  # the times of its filmstrip

@@ -101,7 +101,7 @@ def _side_fields(story: Story) -> list[SideField]:
         SideField("note", " ".join([note.text, *note.tags]).strip(), note.start, note.start, tuple(note.tags))
         for note in _notes(story)
     ]
-    if story.title:
+    if story.title and story.title_origin != "label":
         side_fields.append(
             SideField("lead" if story.title_origin == "lead" else "title", story.title, story.start, story.start)
         )

@@ -47,7 +47,8 @@ def test_a_t5_translates_and_says_when_it_was_cut_off():
 
 def test_a_t5_says_how_likely_a_reply_is():
     writer, prompt = Seq2Seq(SMALL_WRITER), "translate English to French: The house is small."
-    assert writer.chance(prompt, "La maison") > 0.2 > 0.01 > writer.chance(prompt, "Le chien")
+    right, wrong = writer.log_probabilities([prompt] * 2, ["La maison", "Le chien"])
+    assert sum(right[:-1]) > -1.6 > -4.6 > sum(wrong[:-1])
 
 
 def test_a_bart_in_a_folder_is_converted_and_reads_no_more_than_it_can(bart):
