@@ -10,9 +10,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from analysis.stories.text_model import SegmenterWeights
 
 from analysis.stories.segment import segment
+from analysis.stories.text_model import SegmenterWeights
 from analysis.timeline import Evidence, Span, StoryKind, Timed, overlap, starting_in
 from benchmarks.training.stories import examples_of, train
 

@@ -12,8 +12,9 @@ from benchmarks.search_data import rows
 from benchmarks.summary_data import text_story
 
 GRADED = LABELS / "title-candidates.txt"
-HELD_OUT = ("FOX", "CNNW_20150101_18", "MSNBCW_20150101_13", "CNN_Situation", "KCAL") + tuple(
-    f"podcast-{number:03}" for number in (3, 12, 21, 29, 59, 108)
+HELD_OUT = (
+    *("FOX", "CNNW_20150101_18", "MSNBCW_20150101_13", "CNN_Situation", "KCAL"),
+    *(f"podcast-{number:03}" for number in (3, 12, 21, 29, 59, 108)),
 )
 """How the names begin of the tuning programmes that titles are not learnt from."""
 ARTICLES = 240  # of Wikinews, that titles are learnt from

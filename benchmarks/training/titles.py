@@ -99,7 +99,7 @@ def title_examples(stories: Sequence[Story], saliences: Sequence[Salience]) -> d
 def learn_judges(examples: dict[str, list[Example]]) -> None:
     for judge in ("", "unread, "):
         true = [one for one in examples[f"{judge}quality"] if one.label != "false"]
-        logistic.models()[f"{judge}false"] = fitted(examples[f"{judge}truth"], "false", 0.6)
+        logistic.models()[f"{judge}false"] = fitted(examples[f"{judge}truth"], "false", 0.4)
         for grade in ("good", "unfit"):
             logistic.models()[judge + grade] = fitted(true, grade, 0.06, scaled=True)
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from analysis.stories.text_model import boosted_trees_log_odds
 from sklearn.ensemble import HistGradientBoostingClassifier
 
+from analysis.stories.text_model import boosted_trees_log_odds
 from analysis.timeline import Turn
 from benchmarks.speakers import errors
 from benchmarks.stories import matches

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from analysis.summaries.abstractive.reader import entailment
 from analysis.summaries.abstractive.source_words import Place, Source, keys_of
 from analysis.summaries.abstractive.stance import allows, stance
-from analysis.summaries.english.claims import is_negation, is_saying
+from analysis.summaries.english.claims import is_doubt, is_negation, is_saying
 from analysis.summaries.english.syntax import Parse, parse
 from analysis.summaries.logistic import Features, chance
 
@@ -21,6 +21,7 @@ NEIGHBOURS = 2  # sentences; how far a pronoun or "the company" may lie from its
 PREMISE_SENTENCES = 2
 MAX_PLACES = 6  # of a word's places in the story, those that are examined
 _SLOTS = {"nsubj": "subject", "dobj": "object", "nsubjpass": "object", "nummod": "number", "poss": "owner"}
+_BOUNDS = ("more", "less", "fewer", "least", "most", "nearly", "almost")
 _FATAL = ("firmer", "reversed", "miscounted")
 _GAPS = ("linked", "close", "in one sentence", "in neighbours", "apart")
 
@@ -29,7 +30,6 @@ class Trace(NamedTuple):
     claim: str
     premise: str  # the sentences that have most of its words
     sentences: list[int]  # that hold the claim's words, the fullest first
-    places: dict[int, list[Place]]  # of each content word that the story has, the likeliest first
     features: Features
     is_ruled_out: bool
 
@@ -55,9 +55,12 @@ def trace(source: Source, claim: str) -> Trace:
     places = {at: sorted(found[at], key=lambda one: -holders[one.sentence])[:MAX_PLACES] for at in found if found[at]}
     sentences = source.cover(said.words[at] for at in places)
     if not places or any(_is_exact(said, at) for at in own):
-        return Trace(claim, "", sentences, places, {}, True)
+        return Trace(claim, "", sentences, {}, True)
     faults = Counter([*_link_faults(source, said, places), *_stance_faults(source, said, places)])
     told = source.parse(sentences[0])
+    taken = {place.word for each in places.values() for place in each if place.sentence == sentences[0]}
+    faults.update([*_cuts(told, said, taken), *_lost_hedges(source, sentences[0], said, taken)])
+    own_joint = any(tag in ("IN", "TO") and said.bare[at] not in told.bare for at, tag in enumerate(said.tags))
     order = [next((one.word for one in each if one.sentence == sentences[0]), -1) for each in places.values()]
     is_in_order = not own and min(order) >= 0 and all(one < other for one, other in pairwise(order))
     between = (at for at in range(order[0], order[-1]) if at not in order and told.relations[at] != "npadvmod")
@@ -66,18 +69,16 @@ def trace(source: Source, claim: str) -> Trace:
         **{name: min(count, 2) for name, count in faults.items()},
         "own words": len(own),
         "own verb": any(said.tags[at][0] == "V" for at in own),
-        "own preposition": any(
-            tag in ("IN", "TO") and said.bare[at] not in told.bare for at, tag in enumerate(said.tags)
-        ),
+        "own preposition": own_joint,
         "share elsewhere": 1 - holders[sentences[0]] / len(found),
         "several sentences": len(sentences) > 1,
         "reordered": any(one > other >= 0 for one, other in pairwise(order)),
         "in order": is_in_order,
-        "unbroken": is_in_order and not skips,
+        "unbroken": is_in_order and not skips and not own_joint,
         "has a verb": any(tag[0] == "V" for tag in said.tags),
     }
     premise = " ".join(word for at in sorted(sentences[:PREMISE_SENTENCES]) for word in source.parse(at).words)
-    return Trace(claim, premise, sentences, places, features, not faults.keys().isdisjoint(_FATAL))
+    return Trace(claim, premise, sentences, features, not faults.keys().isdisjoint(_FATAL))
 
 
 def _is_exact(said: Parse, at: int) -> bool:
@@ -117,15 +118,12 @@ def _link_faults(source: Source, said: Parse, places: dict[int, list[Place]]) ->
         claimed = {place for at in said.phrase(word) for place in places.get(at, ())}
         if kind != "modifier" and all(_is_taken(source, place, slot, claimed) for place in places[head]):
             yield f"{kind}, another's"
-        linked = (
-            _governor(source.parse(one.sentence), one.word) + (other.word,)
-            for one, other in pairs
-            if one.sentence == other.sentence
-        )
-        slots = {its_slot for its_head, its_slot, other in linked if its_head == other}
+        together = [(source.parse(one.sentence), one.word, other.word) for one, other in pairs if one[0] == other[0]]
+        slots = {link[1] for told, one, other in together if (link := _governor(told, one))[0] == other}
         if slots and slot not in slots:
             # A past form with no object may be a headline's passive: "Banker arrested in Leeds".
-            is_reversed = {slot, *slots} == {"subject", "object"} and said.dependants(head, "dobj")
+            has_object = [said.dependants(head, "dobj"), *(told.dependants(verb, "dobj") for told, _, verb in together)]
+            is_reversed = {slot, *slots} == {"subject", "object"} and has_object[slot == "object"]
             yield "reversed" if is_reversed else f"{kind}, in another slot"
 
 
@@ -161,3 +159,31 @@ def _stance_faults(source: Source, said: Parse, places: dict[int, list[Place]]) 
             allowed = [allows(stance(source.parse(sentence), at), said, word) for sentence, at in found[:3]]
             if not allowed[0]:
                 yield "firmer than its nearest" if any(allowed) else "firmer"
+
+
+def _cuts(told: Parse, said: Parse, taken: set[int]) -> set[str]:
+    """Names the links of its sentence that a claim breaks, as "chief hurt" does in "the wife of a chief is hurt"."""
+    kept = taken | {at for at in range(min(taken), max(taken)) if told.bare[at] in said.bare}
+    found = set()
+    for at, head in enumerate(told.heads):
+        governor, slot = _governor(told, at)
+        if at in taken and governor not in taken:
+            found.add(f"torn from its {told.tags[governor][0]}, {slot.partition(' ')[0]}")
+        elif head in kept and kept.isdisjoint(told.phrase(at)):
+            found.add(f"lacks its {told.relations[at]}")
+    if max(taken) + 1 == len(told.words) or not told.words[max(taken)][-1].isalnum():
+        found.add("ends at a stop")
+    return found
+
+
+def _lost_hedges(source: Source, sentence: int, said: Parse, taken: set[int]) -> Iterator[str]:
+    """Finds what `stance` misses where the parse is wrong, or where the source is only named afterwards."""
+    told = source.parse(sentence)
+    is_hedged = any(map(is_doubt, said.bare))
+    if not is_hedged and any(is_doubt(told.bare[at]) and at + 1 in taken for at in range(len(told.words))):
+        yield "firmer"
+    for at, word in enumerate(said.bare):
+        if word in _BOUNDS and "CD" in said.tags[at + 1 : at + 3] and word not in told.bare:
+            yield "miscounted"
+    if not any(map(is_saying, said.bare)) and any(tag[0] == "V" for tag in said.tags) and source.is_quoted(sentence):
+        yield "firmer"

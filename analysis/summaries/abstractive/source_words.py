@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from analysis.summaries.english.claims import vocabulary
+from analysis.summaries.english.claims import is_saying, vocabulary
 from analysis.summaries.english.syntax import Parse, bare, parse
 from analysis.text.numbers import read_number
 from analysis.text.tokenisation import STOP_WORDS, stem, tokens
@@ -27,6 +27,7 @@ _FAMILIES = {
 }
 _REVERSING = vocabulary("up down above below against")  # stop words that can turn a story round
 _NATIONAL = ("n", "an", "ian")  # the stemmer keeps `Russia` and `Russian` apart
+CREDIT_WORDS = 12  # at the start of a sentence, in which it may credit the one before
 
 
 class Place(NamedTuple):
@@ -77,6 +78,11 @@ class Source:
 
     def parse(self, sentence: int) -> Parse:
         return parse(self._words[sentence])
+
+    def is_quoted(self, sentence: int) -> bool:
+        """Returns whether the next sentence credits this one to somebody: "That is according to the union"."""
+        opening = [bare(word) for words in self._words[sentence + 1 : sentence + 2] for word in words[:CREDIT_WORDS]]
+        return bool(opening) and opening[0].removesuffix("'s") in ("that", "those") and any(map(is_saying, opening))
 
     def _related(self, key: str) -> list[Place]:
         forms = [form for ending in _NATIONAL for form in (key + ending, key.removesuffix(ending)) if len(form) >= 4]

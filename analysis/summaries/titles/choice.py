@@ -1,7 +1,7 @@
 """Chooses among the candidates for an English story's title, by regressions learnt from graded titles."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, pairwise
 from math import exp, log
 from typing import NamedTuple
@@ -9,19 +9,20 @@ from typing import NamedTuple
 from analysis.summaries.abstractive.faithfulness import Trace, evidence, trace
 from analysis.summaries.abstractive.reader import fluency
 from analysis.summaries.abstractive.source_words import keys_of
-from analysis.summaries.english.syntax import Parse, bare, parse
+from analysis.summaries.english.syntax import bare, parse
 from analysis.summaries.logistic import Features, chance
 from analysis.summaries.titles.candidates import keys_in
 from analysis.summaries.titles.salience import Salience
 from analysis.text.tokenisation import STOP_WORDS
 from analysis.text.truecasing import in_lexicon
 
-# What a title costs, where a good one is worth 1 and a vague one nothing. Chosen with benchmarks/training/titles.py.
-FALSE_COST = 4.0
-UNFIT_COST = 0.7  # of one that is chat, garbled or broken off, or that names a presenter
-SHORTLIST_FALSE_COST = 1.0  # lower, since the model may yet vouch for a title
+# What a title costs, where a good one is worth 1 and a vague one nothing. Chosen by cross-validation on the grades.
+FALSE_COST = 20.0
+BOLD_FALSE_COST = 3.0  # for the shortlist, since the model may yet vouch for a title
+UNFIT_COST = 0.8  # of one that is chat, garbled or broken off, or that names a presenter
 RECALL_WORTH = 0.1  # of two vague titles, the one that says more is better
-FINALISTS = 7
+FINALISTS = 8
+SAFE_FINALISTS = 3
 _RAGGED = re.compile(r"\.\.|[…|■—–]|\s-|-\s|[a-z]{3}[.?!] |[?!]$")
 _SPEAKERS = re.compile(r"\b(?:I|[Ww]e|[Yy]our?|[Mm]y|[Oo]ur|me|us|[Ll]et's)\b")
 Proposals = Mapping[str, float]
@@ -40,15 +41,14 @@ class Candidate(NamedTuple):
 def admitted(titles: Iterable[str], salience: Salience) -> list[Candidate]:
     """Returns the titles that are not ruled out, as false, as somebody's talk or as misspelt."""
     spelt = {bare(word) for words in salience.words for word in words}
-    found = []
-    for title in dict.fromkeys(titles):
-        is_spelt = all(bare(word) in spelt or in_lexicon(word) for word in title.split())
-        if is_spelt and keys_in(title) and not _RAGGED.search(title) and not _SPEAKERS.search(title):
-            if not (traced := trace(salience.source, title)).is_ruled_out:
-                said = parse(title.split())
-                cuts = dict.fromkeys(_cuts(said, traced, salience), 1)
-                found.append(Candidate(traced, {**_form(said), **_content(title, said, traced, salience), **cuts}))
-    return found
+    clean = (
+        title
+        for title in dict.fromkeys(titles)
+        if keys_in(title) and not _RAGGED.search(title) and not _SPEAKERS.search(title)
+        if all(bare(word) in spelt or in_lexicon(word) for word in title.split())
+    )
+    traces = (trace(salience.source, title) for title in clean)
+    return [Candidate(one, _form(one.claim) | _content(one, salience)) for one in traces if not one.is_ruled_out]
 
 
 def ranked_unread(candidates: Sequence[Candidate], false_cost: float = FALSE_COST) -> list[Candidate]:
@@ -58,8 +58,8 @@ def ranked_unread(candidates: Sequence[Candidate], false_cost: float = FALSE_COS
 
 def finalists(candidates: Sequence[Candidate]) -> list[Candidate]:
     """Returns the most promising candidates, and the safest ones in case those turn out false."""
-    bold = ranked_unread(candidates, SHORTLIST_FALSE_COST)[: FINALISTS - 2]
-    return bold + [one for one in ranked_unread(candidates) if one not in bold][:2]
+    bold = ranked_unread(candidates, BOLD_FALSE_COST)[: FINALISTS - SAFE_FINALISTS]
+    return bold + [one for one in ranked_unread(candidates) if one not in bold][:SAFE_FINALISTS]
 
 
 def read(candidates: Sequence[Candidate], proposals: Sequence[Proposals]) -> list[tuple[Features, Features]]:
@@ -87,8 +87,9 @@ def _worth(truth: Features, quality: Features, judge: str = "", false_cost: floa
     return (1 - false) * (good - UNFIT_COST * unfit + RECALL_WORTH * quality["recall"]) - false_cost * false
 
 
-def _form(said: Parse) -> Features:
+def _form(title: str) -> Features:
     """Describes how a title reads, whatever its story."""
+    said = parse(title.split())
     tags = [tag[:3] for tag in said.tags]
     subjects = said.dependants(said.root, "nsubj", "nsubjpass", "expl")
     sureness = [float(said.arcs[at, head]) for at, head in enumerate(said.heads)]
@@ -110,9 +111,9 @@ def _form(said: Parse) -> Features:
     }
 
 
-def _content(title: str, said: Parse, found: Trace, salience: Salience) -> Features:
+def _content(found: Trace, salience: Salience) -> Features:
     """Describes what a title holds of its story, and the sentence that it comes from."""
-    keys, sentence = keys_in(title), found.sentences[0]
+    said, keys, sentence = parse(found.claim.split()), keys_in(found.claim), found.sentences[0]
     main, names = salience.main_terms, [key for key in sorted(keys) if salience.is_name(key)]
     main_names = [key for key in main if salience.is_name(key)]
     strange = [word for word in said.words if not in_lexicon(word)]
@@ -151,23 +152,6 @@ def _content(title: str, said: Parse, found: Trace, salience: Salience) -> Featu
         "personal": salience.analysed.personal[sentence],
         **salience.roles[sentence],
     }
-
-
-def _cuts(said: Parse, found: Trace, salience: Salience) -> Iterator[str]:
-    """Names the links of the title's sentence that the title breaks, as it does if it stops inside a phrase."""
-    sentence = found.sentences[0]
-    told = salience.source.parse(sentence)
-    taken = {place.word for places in found.places.values() for place in places if place.sentence == sentence}
-    taken |= {at for at in range(min(taken), max(taken)) if told.bare[at] in said.bare}
-    for at, head in enumerate(told.heads):
-        if at in taken and head not in taken and keys_of(told.words[head]):
-            yield f"torn from its head, {told.relations[at]}"
-        elif head in taken and at not in taken and taken.isdisjoint(told.phrase(at)):
-            yield f"lacks its {told.relations[at]}"
-            if told.keep[at] > 0.5 and keys_in(" ".join(told.words[own] for own in told.phrase(at))):
-                yield "lacks what editors keep"
-    if max(taken) + 1 == len(told.words) or not told.words[max(taken)][-1].isalnum():
-        yield "ends at a stop"
 
 
 def _agreement(title: str, proposals: Proposals) -> Features:

@@ -43,7 +43,8 @@ def _clause(parsed: Parse, verb: int) -> list[int]:
     if parsed.relations[verb] == "relcl" and parsed.tags[subject] in ("WP", "WDT"):
         noun = parsed.heads[verb]  # "a singer who was fired" says that a singer was fired
         named = [at for at in _noun_phrase(parsed, noun) if at <= noun]
-        return [*named, *(at for at in words if at > subject)] if named and noun + 1 == subject else []
+        is_sure = named and noun + 1 == subject and parsed.relations[noun] != "pobj"
+        return [*named, *(at for at in words if at > subject)] if is_sure else []
     fronted = [at for at in parsed.children[verb] if at < start]
     kept = {at for top in fronted if _is_fronted_part(parsed, top) for at in parsed.phrase(top)}
     return [at for at in words if at >= start or at in kept]
@@ -123,6 +124,8 @@ def _is_optional(parsed: Parse, top: int) -> bool:
         return parsed.tags[top][0] in "VM" and all(parsed.bare[at] != "or" for at in parsed.children[head])
     if relation not in _ADJUNCTS or _qualifies(parsed, top) or parsed.bare[top] in _NARROWING:
         return False
+    if phrase[0] and is_negation(parsed.bare[phrase[0] - 1]):  # "not just", "no longer"
+        return False
     if phrase[0] and parsed.words[phrase[0] - 1][-1] in ",;:–—-":
         return True
     if parsed.tags[head][0] not in "VN" or parsed.relations[head] == "prep" or parsed.bare[top] == "of":
@@ -141,7 +144,7 @@ def _is_optional(parsed: Parse, top: int) -> bool:
 
 
 def _is_narrowed(parsed: Parse, word: int) -> bool:
-    """Returns whether a phrase limits a denial or a superlative: "the worst flood in years" is not "the worst flood"."""
+    """Returns whether a phrase limits a denial or a superlative, as "in years" does in "the worst in years"."""
     while (head := parsed.heads[word]) != word and parsed.relations[word] not in ("conj", "ccomp"):
         beside = [head, *parsed.children[head]]
         beside += [at for noun in parsed.dependants(head, "nsubj", "dobj", "attr") for at in parsed.children[noun]]

@@ -1,5 +1,7 @@
 """Writes an extract as headlines are written: with fewer articles and auxiliaries, and "wins" for "has won"."""
 
+from itertools import pairwise
+
 from analysis.summaries.english.claims import is_saying
 from analysis.summaries.english.syntax import Parse, split_punctuation
 from analysis.summaries.titles.extracts import Extract
@@ -32,7 +34,7 @@ def headlinese(parsed: Parse, extract: Extract) -> str:
 def _close_gaps(parsed: Parse, words: dict[int, str]) -> None:
     """A comma goes with the phrase that it opened, unless that phrase's last comma also closed another."""
     places, is_open = list(words), False
-    for at, following in zip(places, places[1:], strict=False):
+    for at, following in pairwise(places):
         if following > at + 1:
             before_source = any(is_saying(parsed.bare[later]) for later in places[-2:] if later > following)
             closes = parsed.words[following - 1].endswith(",") and (is_open or before_source)
