@@ -5,15 +5,14 @@ import random
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate
 from pathlib import Path
 
 from analysis.captions.formats import read_cues
 from analysis.captions.read import transcript_of_cues
-from analysis.stories.sentence_table import CHARACTERS_A_SECOND
 from analysis.stories.features import MOST_WORDS_A_MARK
-from analysis.text.sentences import sentences, transcript_of, words_of
-from analysis.timeline import Evidence, Mark, Passage, Seconds, Span, Transcript, Word, join_words
+from analysis.text.sentences import sentences, transcript_of
+from analysis.timeline import Evidence, Mark, Passage, Seconds, Span, Transcript, join_words
+from benchmarks.labelled import cues_of_tape
 
 MAX_GARBLED_SHARE = 0.1  # share of a tape's captions
 
@@ -42,10 +41,8 @@ def tapes(data: Path) -> Iterator[LabelledProgramme]:
     for line in (data / "text/tv-2006/programs.jsonl").read_text().splitlines():
         tape = json.loads(line)
         if tape["garbled_fraction"] <= MAX_GARBLED_SHARE:
-            signs = {"story": ">>> ", "speaker": ">> ", None: ""}
-            cues = [Passage(signs[cue.get("mark")] + cue["text"], cue["start"], cue["end"]) for cue in tape["lines"]]
             adverts = [Span(*span) for span in tape["commercials"]] or None
-            yield _programme(tape["id"], f"{tape['id'].split('_')[0]}-2006", cues, adverts)
+            yield _programme(tape["id"], f"{tape['id'].split('_')[0]}-2006", cues_of_tape(tape), adverts)
 
 
 def _programme(name: str, group: str, cues: Sequence[Passage], adverts: list[Span] | None) -> LabelledProgramme:
@@ -84,27 +81,3 @@ def articles(data: Path, split: str) -> list[tuple[str, list[str]]]:
     kept = [json.loads(line) for number, line in enumerate(lines) if (number % 4 == 0) == (split == "report")]
     random.Random(0).shuffle(kept)
     return [(each["category"], list(map(join_words, sentences(transcript_of(each["body"]))))) for each in kept]
-
-
-def bulletins(data: Path, split: str, count: int) -> Iterator[LabelledProgramme]:
-    """Yields articles read one after another.
-
-    They are in turn a round of short items, a round of longer reports, and one whole article.
-    """
-    chance, source = random.Random(split), iter(articles(data, split))
-    for number in range(count):
-        items, shortest, longest = [(chance.randint(3, 12), 1, 4), (chance.randint(2, 6), 2, 12), (1, 6, 30)][
-            number % 3
-        ]
-        texts = [" ".join(next(source)[1][: chance.randint(shortest, longest)]) + " " for _ in range(items)]
-        starts = [at / CHARACTERS_A_SECOND for at in accumulate(map(len, texts[:-1]), initial=0)]
-        yield LabelledProgramme(
-            f"bulletin-{number}", f"bulletins-{number % 2}", read_aloud("".join(texts)), starts, None, []
-        )
-
-
-def read_aloud(text: str) -> Evidence:
-    """Times a text as if it were spoken at an even pace, without pauses."""
-    pace = CHARACTERS_A_SECOND
-    words = [Word(word.text, word.start / pace, (word.end + 1) / pace) for word in words_of(text)]
-    return Evidence(Transcript(words, "en"), Span(0.0, words[-1].end))

@@ -1,13 +1,17 @@
-"""Measures story segmentation: `python -m benchmarks.stories DATA_FOLDER [--only text|clips]`."""
+"""Measures story cuts and kinds: `python -m benchmarks.stories DATA_FOLDER [--only text|clips|folds]`."""
 
 import argparse
+import csv
+import json
 import random
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,16 +19,22 @@ from analysis.media.audio import SAMPLE_RATE
 from analysis.media.probe import probe
 from analysis.speech.diarisation import diarise
 from analysis.speech.recognise import join_transcripts, recognise
+from analysis.stories.roles import sentence_roles
 from analysis.stories.segment import segment
 from analysis.stories.speakers.identify import identify_speakers
-from analysis.timeline import Evidence, Pictures, Seconds, Segment, Span, StoryKind, Transcript, Voices, starting_in
+from analysis.text.sentences import sentences
+from analysis.timeline import Evidence, Pictures, Seconds, Span, StoryKind, Transcript, Voices
 from analysis.vision.analyse import analyse_pictures
+from benchmarks import bulletins
+from benchmarks.bulletins import Item, read_aloud
 from benchmarks.kept import kept
-from benchmarks.programmes import LabelledProgramme, articles, bulletins, newscasts, read_aloud, tapes
+from benchmarks.labelled import Programme, programmes
+from benchmarks.programmes import articles
 from benchmarks.speech_data import samples_of
-from benchmarks.training.stories import BULLETINS, Example, train
+from benchmarks.story_scores import Tally, accuracy, first_words, tally, tally_starts
+from benchmarks.training.stories import FOLDS, examples_of, train
 
-TOLERANCE_SECONDS = 5.0
+SURE_FROM = {"reports": 0.5, "teases": 0.5, "chats": 0.5, "introduces": 0.5, "garbled": 0.25}  # probabilities
 # Model-labelled from the transcripts: the first word of each story, round of teasers and break but the first.
 CLIPS = {
     "ap-news-minute.mp4": [15.1, 31.4, 47.7],
@@ -44,50 +54,91 @@ class LabelledRecording(NamedTuple):
     starts: list[Seconds]
 
 
-def matches(truth: Sequence[Seconds], found: Sequence[Seconds]) -> int:
-    """Counts the times that pair off, one to one. Both lists are in order."""
-    count, waiting = 0, list(truth)
-    for at in found:
-        waiting = [true for true in waiting if true >= at - TOLERANCE_SECONDS]
-        if waiting and waiting[0] <= at + TOLERANCE_SECONDS:
-            count, waiting = count + 1, waiting[1:]
-    return count
+def bare(programme: Programme, **changes: Any) -> Programme:
+    evidence = programme.evidence
+    return replace(programme, evidence=replace(evidence, transcript=replace(evidence.transcript, **changes)))
 
 
-def row(title: str, pairs: Iterable[tuple[Sequence[Seconds], Sequence[Seconds]]]) -> str:
-    right, true, found = np.sum([(matches(truth, found), len(truth), len(found)) for truth, found in pairs], axis=0)
-    return f"| {title} | {true} | {right / max(found, 1):.2f} | {right / true:.2f} | {2 * right / (true + found):.3f} |"
+def alone(programme: Programme) -> Iterator[Programme]:
+    """Yields each story as a clip of its own, without marks."""
+    for piece in programme.pieces:
+        if piece.is_story:
+            yield bare(replace(programme, evidence=programme.evidence.during(*piece[:2]), pieces=[piece]), marks=[])
 
 
-def first_words(evidence: Evidence, segments: Iterable[Segment]) -> list[Seconds]:
-    """Returns the time at which each segment's words begin, apart from the first segment's."""
-    spoken = (starting_in(evidence.transcript.words, each.start, each.end) for each in segments)
-    return [words[0].start for words in spoken if words and words[0] != evidence.transcript.words[0]]
+def talks(data: Path) -> Iterator[Programme]:
+    """Yields speech that is not a newscast, none of which should be hidden."""
+    yield from bulletins.meetings(data, "test", most=1000)
+    for path in sorted(data.glob("speech/town-halls/*.csv")):
+        yield read_aloud(path.stem, [Item([row[3] for row in csv.reader(path.read_text().splitlines())])])
+    call = (data / "speech/earnings-call/refs.tsv").read_text().splitlines()
+    yield read_aloud("earnings call", [Item([line.split("\t")[2] + "." for line in call])])
+    for line in (data / "text/speakers/democracy-now.jsonl").read_text().splitlines()[:15]:
+        said = re.sub(r"(?m)^[^a-z:]+: ", "", json.loads(line)["text"].partition("\n")[2])
+        yield read_aloud("interview", [Item(bulletins.sentences_of(said))])
+
+
+def test_sets(data: Path) -> dict[str, list[Programme]]:
+    labelled = list(programmes(data, "test"))
+    cable, podcasts = ([each for each in labelled if each.source == source] for source in ("cable", "podcast"))
+    return {
+        "cable news": cable,
+        "cable news, marks removed": [bare(each, marks=[]) for each in cable],
+        "cable news, as if in another language": [bare(each, language="und") for each in cable],
+        "podcasts": podcasts,
+        "podcasts, as if in another language": [bare(each, language="und") for each in podcasts],
+        "newscasts of articles": list(bulletins.newscasts_of(bulletins.articles(data, "test"), "test")),
+        "model-written newscasts": list(bulletins.scripts("test")),
+        "stories alone": [story for each in labelled for story in alone(each)],
+        "BBC articles": [
+            read_aloud(section, [Item(text[:30], StoryKind.SPORT if section == "sport" else StoryKind.NEWS)])
+            for section, text in articles(data, "report")[:200]
+        ],
+        "meetings, debates and interviews": list(talks(data)),
+    }
+
+
+def tables(tallies: dict[str, Tally]) -> Iterator[str]:
+    yield "| recordings | scored | true | precision | recall | F1 |\n|---|---|---|---|---|---|"
+    for title, counts in tallies.items():
+        for name in ("stories", "starts", "marks", "adverts", "weather", "sport"):
+            if counts[f"{name} true"]:
+                yield f"| {title} | {name} | {accuracy(counts, name)} |"
+    yield "\n| recordings | shown | filler | in words | true stories | hidden | in words |\n|---|---|---|---|---|---|---|"
+    for title, counts in tallies.items():
+        shown, news = (
+            f"{counts[whole]} | {counts[part]} ({counts[part] / counts[whole]:.1%})"
+            f" | {counts[f'{part} words'] / counts[f'{whole} words']:.1%}"
+            for part, whole in (("shown filler", "shown"), ("hidden news", "news"))
+        )
+        yield f"| {title} | {shown} | {news} |"
 
 
 def from_text(data: Path) -> Iterator[str]:
-    sources = (newscasts(data, 2015), tapes(data), bulletins(data, "training", BULLETINS))
-    weights = train([Example(programme) for source in sources for programme in source])
+    tallies = {
+        title: sum((tally(each, segment(each.evidence)) for each in found), Tally())
+        for title, found in test_sets(data).items()
+    }
+    yield from tables(tallies | {"cable news and podcasts": tallies["cable news"] + tallies["podcasts"]})
+    yield "\n| role | sentences | precision | recall | F1 |\n|---|---|---|---|---|"
+    counts = Tally()
+    for story in (story for each in programmes(data, "test") for story in alone(each)):
+        roles = sentence_roles(story.evidence)._asdict()
+        for at, label in enumerate(story.labels(sentences(story.evidence.transcript))):
+            for role, least in SURE_FROM.items():
+                true, found = label.garbled if role == "garbled" else label.role == role, bool(roles[role][at] >= least)
+                counts.update({f"{role} true": true, f"{role} found": found, f"{role} right": true and found})
+    yield from (f"| {role} | {accuracy(counts, role)} |" for role in SURE_FROM)
 
-    def true_and_found(programme: LabelledProgramme) -> tuple[list[Seconds], list[Seconds]]:
-        evidence = programme.evidence
-        # Captioners do not mark where a break begins.
-        stories = [each for each in segment(evidence, weights) if each.kind != StoryKind.COMMERCIAL]
-        truth = [at for at in programme.starts or [] if at > evidence.transcript.words[0].start]
-        return truth, first_words(evidence, stories)
 
-    scored = [(programme.group, true_and_found(programme)) for programme in newscasts(data, 2016)]
-    yield row("captions of 2016", [pair for _, pair in scored])
-    for channel in sorted({group for group, _ in scored}):
-        yield row(f"of these, {channel}", [pair for group, pair in scored if group == channel])
-    yield row("bulletins of unseen articles", map(true_and_found, bulletins(data, "report", 90)))
-    unseen = articles(data, "report")[:200]
-    cut = [(section == "sport", segment(read_aloud(" ".join(text[:30])), weights)) for section, text in unseen]
-    yield f"\nSingle articles left whole: {sum(len(found) == 1 for _, found in cut)} of {len(cut)}"
-    for sport in (True, False):
-        kinds = [max(found, key=lambda each: each.end - each.start).kind for own, found in cut if own == sport]
-        counts = ", ".join(f"{kinds.count(kind)} {kind}" for kind in StoryKind if kind in kinds)
-        yield f"Kinds of the {len(kinds)} articles {'in' if sport else 'outside'} the sport section: {counts}"
+def from_folds(data: Path) -> Iterator[str]:
+    """Scores each tuning programme with weights that were learnt without its fold."""
+    examples, tallies = examples_of(data), defaultdict[str, Tally](Tally)
+    weights = train(examples, held_out=range(FOLDS))
+    for example in examples:
+        if (programme := example.programme) and example.for_probes:
+            tallies[programme.source] += tally(programme, segment(programme.evidence, weights[example.fold]))
+    return tables(tallies)
 
 
 def analysed(path: Path, starts: list[Seconds], cache: Path) -> LabelledRecording:
@@ -116,7 +167,7 @@ def concatenate_clips(clips: Sequence[LabelledRecording]) -> LabelledRecording:
 
 
 def ablation_rows(title: str, recordings: Sequence[LabelledRecording]) -> Iterator[str]:
-    pairs: dict[str, list] = {}
+    tallies = defaultdict[str, Tally](Tally)
     for evidence, samples, starts in recordings:
         heard = evidence.transcript
         voiced = replace(evidence, voices=Voices(diarise([samples], heard.words, gaps=heard.gaps)))
@@ -129,10 +180,8 @@ def ablation_rows(title: str, recordings: Sequence[LabelledRecording]) -> Iterat
         if evidence.pictures.shots:
             steps["with pauses, voices and pictures"] = voiced
         for step, known in steps.items():
-            segments = segment(known)
-            apart = [each for before, each in pairwise(segments) if not before.kind == each.kind == StoryKind.TEASER]
-            pairs.setdefault(step, []).append((starts, first_words(known, apart)))
-    return (row(f"{title}, {step}", found) for step, found in pairs.items())
+            tallies[step] += tally_starts("starts", starts, first_words(known, segment(known)[1:]))
+    return (f"| {title}, {step} | {accuracy(counts, 'starts')} |" for step, counts in tallies.items())
 
 
 def without_pauses(heard: Transcript) -> list:
@@ -153,15 +202,15 @@ def from_clips(data: Path, cache: Path) -> Iterator[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--only", choices=("text", "clips"))
+    parser.add_argument("--only", choices=("text", "clips", "folds"))
     parser.add_argument("--cache", type=Path, help="a folder in which to keep the clips' words and pictures")
     options = parser.parse_args()
-    print("| recordings | true starts | precision | recall | F1 |\n|---|---|---|---|---|")
-    if options.only != "text":
+    if options.only in ("clips", None):
+        print("| recordings | true starts | precision | recall | F1 |\n|---|---|---|---|---|")
         with TemporaryDirectory() as scratch:
             print(*from_clips(options.data, options.cache or Path(scratch)), sep="\n")
     if options.only != "clips":
-        print(*from_text(options.data), sep="\n")
+        print(*(from_folds if options.only == "folds" else from_text)(options.data), sep="\n")
 
 
 if __name__ == "__main__":

@@ -10,12 +10,12 @@ TOLERANCE_SECONDS = 5.0
 Tally = Counter[str]
 
 
-def matches(truth: Sequence[Seconds], found: Sequence[Seconds], tolerance: Seconds = TOLERANCE_SECONDS) -> int:
+def matches(truth: Sequence[Seconds], found: Sequence[Seconds]) -> int:
     """Counts the times that pair off, one to one. Both lists are in order."""
     count, waiting = 0, list(truth)
     for at in found:
-        waiting = [true for true in waiting if true >= at - tolerance]
-        if waiting and waiting[0] <= at + tolerance:
+        waiting = [true for true in waiting if true >= at - TOLERANCE_SECONDS]
+        if waiting and waiting[0] <= at + TOLERANCE_SECONDS:
             count, waiting = count + 1, waiting[1:]
     return count
 
@@ -32,6 +32,12 @@ def tally_starts(name: str, truth: Sequence[Seconds], found: Sequence[Seconds]) 
 
 def f1(tally: Tally, name: str) -> float:
     return 2 * tally[f"{name} right"] / max(tally[f"{name} true"] + tally[f"{name} found"], 1)
+
+
+def accuracy(tally: Tally, name: str) -> str:
+    """Returns the cells of a table's row: how many are true, then precision, recall and F1."""
+    right, true, found = (tally[f"{name} {count}"] for count in ("right", "true", "found"))
+    return f"{true} | {right / max(found, 1):.2f} | {right / max(true, 1):.2f} | {f1(tally, name):.3f}"
 
 
 def tally(programme: Programme, segments: Sequence[Segment]) -> Tally:
@@ -62,11 +68,20 @@ def tally(programme: Programme, segments: Sequence[Segment]) -> Tally:
             counts.update({"shown words": len(truth), "shown filler words": filler})
         else:
             hidden.update(piece.start for piece in truth)
+        if each.kind == StoryKind.COMMERCIAL:
+            counts.update(
+                {"adverts right": sum(piece.kind == each.kind for piece in truth), "adverts found": len(truth)}
+            )
         ((kind, _),) = Counter(piece.kind for piece in truth).most_common(1)
         counts.update([f"{kind} as {each.kind}"])
+        if each.kind in (StoryKind.WEATHER, StoryKind.SPORT):
+            counts.update({f"{each.kind} found": 1, f"{each.kind} right": kind == each.kind})
+        if kind in (StoryKind.WEATHER, StoryKind.SPORT):
+            counts.update([f"{kind} true"])
     for piece in programme.pieces:
+        said = len(starting_in(words, piece.start, piece.end))
+        counts["adverts true"] += said * (piece.kind == StoryKind.COMMERCIAL)
         if piece.is_story:
-            said = len(starting_in(words, piece.start, piece.end))
             counts.update({"news": 1, "hidden news": 2 * hidden[piece.start] > said})
             counts.update({"news words": said, "hidden news words": hidden[piece.start]})
     return counts

@@ -10,11 +10,9 @@ from analysis.stories.roles import CERTAIN
 from analysis.stories.sentence_table import SILENCE_SECONDS, Floats, SentenceTable, sliding_windows
 
 # Chosen on the tuning programmes of benchmarks/stories.py.
-MIN_START_PROBABILITY = 0.2  # of a start near a sentence, from which a boundary is tried
-POOLING_SECONDS = 4.5  # within which sentences pool their probabilities
-POOLING_WEIGHT = 0.6  # the share of its neighbours' probabilities that a sentence gains
-MIN_STORY_SECONDS = 7.0
-MIN_BOUNDARY_LOG_ODDS = -0.9
+MIN_START_PROBABILITY = 0.2  # from which a boundary is tried
+MIN_STORY_SECONDS = 5.0
+MIN_BOUNDARY_LOG_ODDS = -1.1
 SIMILARITY_WEIGHT = -3.0  # log odds for each unit of the cosine between the pieces on the two sides
 USUAL_SIMILARITY = 0.25  # the cosine that counts neither way
 BREVITY_WEIGHT = 0.8  # log odds for each unit of the logarithm of the seconds that the piece before lasts
@@ -37,31 +35,19 @@ def choose_boundaries(
     free = (kinds == 0) & (sentences.starts < sentences.ends[-1] - MIN_STORY_SECONDS / 2) & np.isfinite(opens)
     for index in np.flatnonzero(fixed):
         free[_around(sentences, index)] = False
-    probabilities = _pool_neighbours(sentences, free * probability(opens))
+    probabilities = free * probability(opens)
     chosen = fixed.copy()
     if fixed.sum() > 1 or probabilities.max() >= MIN_SPLIT_PROBABILITY:
         for index in np.argsort(-probabilities)[: np.count_nonzero(probabilities >= MIN_START_PROBABILITY)]:
             if free[index]:
                 chosen[index], free[_around(sentences, index)] = True, False
-    log_odds = np.where(fixed, np.inf, -np.log(1 / probabilities.clip(0.01, 0.99) - 1))
+    log_odds = np.where(fixed, np.inf, opens)
     firsts = _prune_boundaries(sentences, np.flatnonzero(chosen), log_odds, topics)
     return _merge_fragments(sentences, firsts, opens + CERTAIN * (sentences.pauses > SILENCE_SECONDS), chats)
 
 
 def _around(sentences: SentenceTable, index: np.intp) -> slice:
     return sentences.starting(sentences.starts[index] - MIN_STORY_SECONDS, sentences.starts[index] + MIN_STORY_SECONDS)
-
-
-def _pool_neighbours(sentences: SentenceTable, probabilities: Floats) -> Floats:
-    """Adds some of its neighbours' probability to each sentence's.
-
-    Doubt between "Welcome back." and the sentence after it is no doubt that a story starts there.
-    """
-    running = np.append(0, probabilities.cumsum())
-    first, last = (
-        np.searchsorted(sentences.starts, sentences.starts + reach) for reach in (-POOLING_SECONDS, POOLING_SECONDS)
-    )
-    return probabilities + POOLING_WEIGHT * (running[last] - running[first] - probabilities)
 
 
 def _prune_boundaries(

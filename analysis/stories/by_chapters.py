@@ -3,11 +3,11 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
-from analysis.stories.segment import segment
+from analysis.stories.segment import segment, segment_parts
 from analysis.stories.sentence_table import SentenceTable
-from analysis.timeline import EDITORIAL_KINDS, Chapter, Evidence, Seconds, Segment, StoryKind, starting_in
+from analysis.timeline import EDITORIAL_KINDS, Chapter, Evidence, Seconds, Segment, Span, StoryKind, starting_in
 
 SNAP_SECONDS = 3.0  # by which a chapter moves to the start of a sentence, since publishers mark them by ear
 LONGEST_STORY_SECONDS = 600.0  # a longer chapter is a part of a programme, such as its first hour
@@ -19,8 +19,8 @@ def segment_by_chapters(evidence: Evidence, chapters: Sequence[Chapter]) -> list
     if len(marks) < 2:
         return segment(evidence)
     found = []
-    for (start, title), end in zip(marks, [*(mark.start for mark in marks[1:]), evidence.span.end], strict=True):
-        pieces = segment(evidence.during(start, end))
+    spans = [Span(*edges) for edges in pairwise([*(mark.start for mark in marks), evidence.span.end])]
+    for (_, title), (start, end), pieces in zip(marks, spans, segment_parts(evidence, spans), strict=True):
         is_one_story = end - start <= LONGEST_STORY_SECONDS and (title or start > evidence.span.start)
         found += _titled(_joined(pieces) if is_one_story else pieces, title)
     return found

@@ -38,14 +38,14 @@ def in_english(sentences: SentenceTable, probed: Mapping[str, Floats], topics: M
     cut += 0.5 * (_shifted(probed["second"], 1, -3) + _shifted(probed["last but one"], -2, -3))
     rivals = [_shifted(cut, offset, -12) for offset in (-3, -2, -1, 1, 2, 3)]
     fillers = [chances[probe] for probe in ("teases", "sells", "chats", "leaves")]
-    others = [chances[probe] for probe in ("starts", "lead", "new speaker", "introduces", "weather", "sport")]
+    others = [chances[probe] for probe in ("starts", "lead", "new speaker", "introduces")]
     runs = [sentences.runs(SILENCE_SECONDS), sentences.marked("story").cumsum() + sentences.runs(SILENCE_SECONDS)]
     return _matrix(
         [
             *cohesion.semantic_features(sentences, topics),
             cut - np.max(rivals, axis=0),
             *(_shifted(scores, offset, -4) for scores in probed.values() for offset in (-1, 0, 1)),
-            *(_shifted(values, offset, 0) for values in (*fillers, *others[:4]) for offset in range(-2, 3)),
+            *(_shifted(values, offset, 0) for values in (*fillers, *others) for offset in range(-2, 3)),
             *(
                 np.sqrt(_window_mean(values, sentences, *window))
                 for values in (*fillers, *others)

@@ -2,11 +2,8 @@
 
 import re
 
-NETWORK = (
-    r"(?:(?:the )?associated press|a\.?p\.?|reuters|afp|cnn|(?:ms|c)?nbc|abc|cbs|bbc|cbc|pbs|npr|itn|voa|espn|cgtn"
-    r"|al jazeera|bloomberg|fox|[kw](?=[a-z]{0,2}[bcdfjklmnpqtvwxz]{2})[a-z]{3}(?= ?\d| news)|[\w']+(?= ?\d* news))"
-    r"(?: ?\d+)?(?: eyewitness| action)?(?: news| radio| television| tv| business)?"
-)
+from analysis.text.entities.networks import NETWORK
+
 _GREETING = (
     r"(?:a (?:very )?)?good (?:morning|afternoon|evening|day|night)(?: to you| again| from)?|hello|hi|goodbye|bye"
     r"|welcome(?: back| to)?|you're welcome|(?:good|great|nice|glad|happy) to (?:see|have|be with) you"

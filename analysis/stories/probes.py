@@ -12,7 +12,7 @@ from analysis.stories.sentence_table import Floats, SentenceTable
 
 PROBES = (
     *("starts", "closes", "second", "last but one", "lead", "new speaker", "ends turn", "leaves"),
-    *("teases", "sells", "chats", "introduces", "garbled", "weather", "sport"),
+    *("teases", "sells", "chats", "introduces", "garbled"),
 )
 HASH_BUCKETS = 2**15
 EMBEDDING_WEIGHT = 1.5  # a factor, against the n-grams under one penalty; chosen with benchmarks/stories.py

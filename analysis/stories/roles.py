@@ -21,7 +21,7 @@ from analysis.timeline import Evidence, Word
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")  # written by benchmarks/training/stories.py
 Weights = Mapping[str, NDArray[Any]]
 ROLES = ("reports", "teases", "sells", "chats", "introduces")
-OUTPUTS = ("opens", *ROLES, "garbled", "in story", "in teaser", "in chat")
+OUTPUTS = ("opens", *ROLES, "garbled", "leaves", "in story", "in teaser", "in chat")  # "leaves" is for a break
 CERTAIN = 20.0  # log odds
 
 
@@ -41,8 +41,10 @@ class Scores(NamedTuple):
     """Each array has a row for each sentence."""
 
     log_odds: dict[str, Floats]  # by the names in `OUTPUTS`
-    probed: dict[str, Floats]  # the log odds of each probe, which reads the sentence alone
     topics: Matrix  # zeros where the language cannot be read
+
+    def part(self, rows: slice) -> "Scores":
+        return Scores({name: values[rows] for name, values in self.log_odds.items()}, self.topics[rows])
 
 
 def sentence_roles(evidence: Evidence, sentences: Sequence[Sequence[Word]] | None = None) -> Roles:
@@ -70,11 +72,11 @@ def score(sentences: SentenceTable, weights: Weights) -> Scores:
         never = np.full(len(sentences), -CERTAIN)
         (opens,) = _network(shared, weights, "any language")
         log_odds = dict.fromkeys(OUTPUTS, never) | {"opens": opens, "reports": -never, "in story": -never}
-        return Scores(log_odds, dict.fromkeys(probes.PROBES, never), np.zeros((len(sentences), 1), np.float32))
+        return Scores(log_odds, np.zeros((len(sentences), 1), np.float32))
     probed = probes.probe_scores(sentences, weights["probes"])
     topics = cohesion.topic_vectors(sentences, weights["mean embedding"], probability(probed["chats"]))
     outputs = _network(np.hstack([shared, features.in_english(sentences, probed, topics)]), weights, "English")
-    return Scores(dict(zip(OUTPUTS, outputs, strict=True)), probed, topics)
+    return Scores(dict(zip(OUTPUTS, outputs, strict=True)), topics)
 
 
 def _network(inputs: Matrix, weights: Weights, name: str) -> Floats:

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, pairwise, starmap
 
 import numpy as np
 
 from analysis.stories import signs
 from analysis.stories.boundaries import MIN_STORY_SECONDS, choose_boundaries
 from analysis.stories.features import LONGEST_BREAK_SECONDS, probability
-from analysis.stories.kinds import kind_probabilities, kinds_of, smoothed_kinds
+from analysis.stories.kinds import kind_probabilities, kinds_of, smoothed_kinds, with_benefit_of_doubt
 from analysis.stories.paragraphs import times_between
 from analysis.stories.roles import Scores, Weights, score, shipped_weights
 from analysis.stories.sentence_table import SentenceTable
-from analysis.timeline import FILLER_KINDS, Evidence, Seconds, Segment, StoryKind
+from analysis.timeline import FILLER_KINDS, Evidence, Seconds, Segment, Span, StoryKind
 
 LONG_SILENCE_SECONDS = 60.0  # between two stories, a longer silence belongs to neither
 SHORTEST_BREAK_SECONDS = 12.0  # of silence before an advert, for it to be part of the break
@@ -23,25 +23,39 @@ LEAD_OUT_SECONDS = 2.0  # by which a story goes on after its words
 
 def segment(evidence: Evidence, weights: Weights | None = None) -> list[Segment]:
     """Returns the stories, in order, covering the evidence's span."""
-    sentences = SentenceTable(evidence.during(*evidence.span))
-    if len(sentences) < 2:
-        return _segment_by_banners(evidence)
-    return segment_scored(evidence, sentences, score(sentences, weights or shipped_weights()))
+    (stories,) = segment_parts(evidence, [evidence.span], weights)
+    return stories
 
 
-def segment_scored(evidence: Evidence, sentences: SentenceTable, scores: Scores) -> list[Segment]:
+def segment_parts(evidence: Evidence, spans: Sequence[Span], weights: Weights | None = None) -> list[list[Segment]]:
+    """Returns the stories of each of a recording's consecutive parts, whose sentences are judged in the whole."""
+    weights = weights or shipped_weights()
+    parts = [evidence.during(*span) for span in spans]
+    tables = [SentenceTable(part) for part in parts]
+    if all(len(table) < 2 for table in tables):
+        return [_segment_by_banners(part) for part in parts]
+    whole = tables[0]
+    if len(tables) > 1:
+        whole = SentenceTable(evidence, [sentence for table in tables for sentence in table.words])
+    scores = score(whole, weights)
+    scores = scores._replace(log_odds=with_benefit_of_doubt(whole, scores.log_odds, evidence.timed))
+    rows = starmap(slice, pairwise(accumulate(map(len, tables), initial=0)))
+    return [
+        segment_scored(part, table, scores.part(own), weights) if len(table) else _segment_by_banners(part)
+        for part, table, own in zip(parts, tables, rows, strict=True)
+    ]
+
+
+def segment_scored(evidence: Evidence, sentences: SentenceTable, scores: Scores, weights: Weights) -> list[Segment]:
     """Adds the other evidence to what the words say, and cuts."""
     log_odds = scores.log_odds
-    teases = np.maximum(log_odds["teases"], scores.probed["leaves"]) > 0
+    teases = np.maximum(log_odds["teases"], log_odds["leaves"]) > 0
     opens = signs.weighed_starts(log_odds["opens"], sentences, evidence, teases)
-    chances = kind_probabilities(
-        log_odds | {"sells": signs.weighed_adverts(log_odds["sells"], sentences, evidence, teases)}
-    )
-    if not evidence.timed:
-        chances[:] = np.eye(chances.shape[1])[0] + 1e-9
+    sells = signs.weighed_adverts(log_odds["sells"], sentences, evidence, teases)
+    chances = kind_probabilities(log_odds | {"sells": sells})
     smoothed = smoothed_kinds(sentences, chances, opens)
     pieces = choose_boundaries(sentences, opens, scores.topics, smoothed, probability(log_odds["chats"]))
-    kinds = kinds_of(sentences, pieces, chances, scores.probed)
+    kinds = kinds_of(sentences, pieces, chances, weights["subjects"])
     return _merge_filler(_timed_segments(sentences, pieces, kinds, evidence))
 
 

@@ -6,10 +6,10 @@ text/cnndm and speech/radio-reports. The network learns from the probes' scores 
 
 import argparse
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
-from analysis.stories import cohesion, features, probes, roles
+from analysis.stories import cohesion, features, kinds, probes, roles
 from analysis.stories.features import Matrix
 from analysis.stories.sentence_table import Floats, SentenceTable
 from analysis.timeline import EDITORIAL_KINDS, Evidence, StoryKind
@@ -35,12 +35,14 @@ FOLDS = 4
 FOLD_BY_PREFIX = {"CNNW": 0, "MSNBCW": 1, "FOXNEWSW": 1, "KABC": 2, "KTLA": 2, "cpb": 2, "KC": 3, "CNN_": 3}
 PODCAST_FOLD_STARTS = ("2023-11-10", "2024-01-15", "2024-03-10")
 MARK_TOLERANCE_SECONDS = 5.0  # from a mark to the sentence that is taken to bear it
-C_BY_PROBE = {"sells": 2.0, "weather": 2.0, "sport": 2.0}  # scikit-learn's C is the inverse of the penalty
+C_BY_PROBE = {"sells": 2.0}  # scikit-learn's C is the inverse of the penalty
 DEFAULT_C = 0.5
+SUBJECT_C = 15.0
+NEWS_WEIGHT = 0.6  # against weather and sport, which are rare
 NETWORKS = 3  # whose log odds are averaged
 HIDDEN_UNITS = 64
-EPOCHS = 5
-PENALTY = 0.1
+EPOCHS = 10
+PENALTY = 0.4
 WHOLE_ARTICLES = 40  # in each fold
 SHOWS = 40  # of each sort, in each fold
 MOST_ITEM_SENTENCES = 12
@@ -67,18 +69,17 @@ class Example:
 def example_of(programme: Programme, fold: int, written: bool = False, for_probes: bool = True) -> Example:
     sentences = SentenceTable(programme.evidence)
     found = programme.labels(sentences.words)
-    kinds = np.array([label.piece.kind for label in found])
-    story, advert = np.isin(kinds, EDITORIAL_KINDS), kinds == StoryKind.COMMERCIAL
+    true = np.array([label.piece.kind for label in found])
+    story, advert = np.isin(true, EDITORIAL_KINDS), true == StoryKind.COMMERCIAL
     before_break = np.append(np.diff(advert * 1) > 0, False) | np.append(sentences.pauses[1:] > 45, False)
     labels = {
         "opens": [label.opens for label in found],
         "garbled": [label.garbled for label in found],
         **{role: [label.role == role for label in found] for role in roles.ROLES},
         "in story": story,
-        "in teaser": kinds == StoryKind.TEASER,
-        "in chat": kinds == StoryKind.CHAT,
+        "in teaser": true == StoryKind.TEASER,
+        "in chat": true == StoryKind.CHAT,
         "leaves": before_break & ~advert,
-        **{kind: np.where(story, kinds == kind, np.nan) for kind in ("weather", "sport")},
     }
     columns = {name: np.array(column, float) for name, column in labels.items()}
     return Example(
@@ -147,6 +148,7 @@ def examples_of(data: Path) -> list[Example]:
             *(bulletins.read_aloud("article", [item]) for item in written[:WHOLE_ARTICLES]),
             *bulletins.newscasts_of(written, "written again", fewest=1, most=4),
             *bulletins.newscasts_of(stories, "spoken"),
+            *bulletins.newscasts_of([each for each in (*written, *scripted) if each.kind == StoryKind.SPORT], "sport"),
             *bulletins.shows_of(spoken, "spoken show", SHOWS),
             *bulletins.shows_of(scripted, "scripted show", SHOWS),
         )
@@ -186,7 +188,9 @@ def views(example: Example) -> Iterator[tuple[SentenceTable, slice]]:
     yield sentences, whole
     assert example.programme
     pieces = pieces_of(example)
-    parts = [piece for piece in pieces if example.labels["in story"][piece.start]]
+    parts = [
+        piece for piece in pieces if example.labels["in story"][piece.start] or example.labels["sells"][piece.start]
+    ]
     if example.programme.source != "read aloud":
         unmarked, spoken = copy(sentences), copy(sentences)
         unmarked.marks, spoken.marks, spoken.approximate = [], [], False
@@ -234,17 +238,37 @@ def fit_network(name: str, inputs: Matrix, labels: Matrix, networks: int = NETWO
     return {f"{name}, hidden": np.hstack(hidden), f"{name}, output": np.vstack([*output, bias]) / networks}
 
 
-def train(examples: Sequence[Example]) -> Weights:
+def fit_subjects(examples: Sequence[Example]) -> NDArray[Any]:
+    """Returns weights on a story's meaning, with a column for each editorial kind and the biases in the last row."""
+    meanings, labels = [], []
+    for example in examples:
+        if example.programme and example.for_probes:
+            found = example.programme.labels(example.sentences.words)
+            for piece in pieces_of(example):
+                if (true := found[piece.start].piece).is_story:
+                    meanings.append(kinds.meaning_of(example.sentences, piece))
+                    labels.append(EDITORIAL_KINDS.index(true.kind))
+    model = LogisticRegression(C=SUBJECT_C, class_weight={0: NEWS_WEIGHT}, max_iter=300).fit(meanings, labels)
+    return np.vstack([model.coef_.T, model.intercept_])
+
+
+def train(examples: Sequence[Example], held_out: Iterable[int | None] = (None,)) -> list[Weights]:
+    """Returns weights that were learnt without each of these folds, or from all of them."""
     mean = np.concatenate([example.sentences.embeddings for example in examples if example.for_probes]).mean(axis=0)
-    held_out = [fit_probes([each for each in examples if each.fold != fold]) for fold in range(FOLDS)]
-    rows = [network_rows(each, held_out[each.fold], mean) for each in examples if each.programme]
-    shared, english, labels = map(np.vstack, zip(*rows, strict=True))
-    return {
-        "mean embedding": mean,
-        "probes": fit_probes(examples),
-        **fit_network("English", np.hstack([shared, english]), labels),
-        **fit_network("any language", shared, labels[:, :1], networks=1),
-    }
+    probes_without = cache(lambda fold: fit_probes([each for each in examples if each.fold != fold]))
+    rows = [(each.fold, network_rows(each, probes_without(each.fold), mean)) for each in examples if each.programme]
+
+    def without(fold: int | None) -> Weights:
+        shared, english, labels = map(np.vstack, zip(*(row for own, row in rows if own != fold), strict=True))
+        return {
+            "mean embedding": mean,
+            "probes": probes_without(fold),
+            "subjects": fit_subjects([each for each in examples if each.fold != fold]),
+            **fit_network("English", np.hstack([shared, english]), labels),
+            **fit_network("any language", shared, labels[:, :1]),
+        }
+
+    return list(map(without, held_out))
 
 
 def save(weights: Weights, path: Path) -> None:
@@ -255,4 +279,4 @@ def save(weights: Weights, path: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    save(train(examples_of(parser.parse_args().data)), roles.WEIGHTS_FILE)
+    save(train(examples_of(parser.parse_args().data))[0], roles.WEIGHTS_FILE)

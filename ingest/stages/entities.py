@@ -25,7 +25,7 @@ def _fetch() -> None:
 
 ENTITIES = StoryStage(
     result=results.ENTITIES,
-    version=1,
+    version=2,
     label="Finding names",
     subject="people, places and organisations",
     cost=0.0003,

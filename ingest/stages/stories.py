@@ -19,7 +19,7 @@ def _segments(context: RecordingContext) -> list[Segment] | None:
 
 SEGMENTS = RecordingStage(
     result=results.SEGMENTS,
-    version=1,
+    version=2,
     label="Cutting stories",
     subject="story cuts and kinds",
     cost=0.0003,
@@ -31,7 +31,7 @@ SEGMENTS = RecordingStage(
 # These serve only until the recording is refined, so no upgrade redoes them.
 DRAFT_SEGMENTS = RecordingStage(
     result=results.DRAFT_SEGMENTS,
-    version=1,
+    version=2,
     label="Finding stories",
     subject="first story cuts",
     cost=SEGMENTS.cost,

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 
 from rapidfuzz import fuzz
 
-from analysis.stories.formulas import NETWORK
 from analysis.stories.speakers.speeches import Speech
 from analysis.text.entities.ner import tag_entities
+from analysis.text.entities.networks import NETWORK
 from analysis.text.tokenisation import fold
 from analysis.timeline import ScreenText, overlap, overlapping
 

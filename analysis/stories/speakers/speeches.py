@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
-from analysis.stories.cue_phrases import CUES
+from analysis.stories.speakers.cue_phrases import CUES
 from analysis.text.sentences import sentences
 from analysis.text.tokenisation import tokens
 from analysis.timeline import Seconds, Transcript, Turn, join_words, starting_in

@@ -4,16 +4,18 @@ import re
 from collections import Counter, defaultdict
 from functools import cached_property
 
-from analysis.stories.formulas import NETWORK, is_formula
+from analysis.stories.roles import sentence_roles
 from analysis.text.entities.aliases import LEADER_BY_SURNAME, merge_variants, resolve_alias, spelt_alike
 from analysis.text.entities.capitalised_runs import CapitalisedRun, capitalised_runs, count_entities
+from analysis.text.entities.networks import NETWORK
 from analysis.text.sentences import sentences
 from analysis.text.truecasing import in_lexicon, is_name, truecase
-from analysis.timeline import Entity, Evidence, Transcript
+from analysis.timeline import Entity, Evidence, Transcript, join_words
 
 # The tagger reads so many words on each side of a name, which take most of its time. Tuned with benchmarks/entities.py.
 CONTEXT_WORDS_IN_TEXT = 1
 CONTEXT_WORDS_IN_BROADCAST = 3  # more, since a broadcast's capitals are only guesses
+MAX_HAND_OVER_WORDS = 10  # a longer introduction says something of the story
 _NETWORK = re.compile(rf"\b(?=[A-Z])(?i:{NETWORK})\b")
 _EMPLOYER = re.compile(
     rf"{_NETWORK.pattern}(?=['’]s? [A-Z]\w+ [A-Z]|(?: \w+){{0,3}} (?:correspondent|reporter|analyst|contributor))"
@@ -32,7 +34,8 @@ class EntityFinder:
         """Returns each entity once, under one name, the most mentioned first. The tagger knows English only."""
         if story.transcript.language not in ("en", ""):
             return []
-        runs = capitalised_runs((text for text in _sentences(story.transcript) if not is_formula(text)), self._context)
+        said = (text for text in _sentences(story.transcript) if text.lower() not in self._courtesies)
+        runs = capitalised_runs(said, self._context)
         titled = {run.text for run in runs if run.title}
         uses: Counter[Entity] = Counter()
         for (name, kind), count in merge_variants(
@@ -99,6 +102,19 @@ class EntityFinder:
         return _sentences(self._recording.transcript)
 
     @cached_property
+    def _courtesies(self) -> set[str]:
+        """Returns a broadcast's greetings, hand-overs and sign-offs in lower case. Their names are not in the news."""
+        if not self._recording.timed:
+            return set()
+        said = sentences(self._recording.transcript)
+        roles = sentence_roles(self._recording, said)
+        return {
+            join_words(words).lower()
+            for words, chats, introduces in zip(said, roles.chats, roles.introduces, strict=True)
+            if chats + introduces * (len(words) <= MAX_HAND_OVER_WORDS) > 0.5
+        }
+
+    @cached_property
     def _runs_by_word(self) -> dict[str, list[CapitalisedRun]]:
         runs = defaultdict(list)
         for run in capitalised_runs(self._sentences, self._context):
@@ -112,7 +128,7 @@ class EntityFinder:
         named = Counter(
             network.split()[0]
             for text in self._sentences
-            for network in (_NETWORK if is_formula(text) else _EMPLOYER).findall(text)
+            for network in (_NETWORK if text.lower() in self._courtesies else _EMPLOYER).findall(text)
         )
         return {network for network, uses in named.items() if uses > 1}
 

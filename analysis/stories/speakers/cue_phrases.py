@@ -1,4 +1,4 @@
-"""Phrases by which English-language broadcasters steer a programme. They are matched in bare, lower-case words."""
+"""Phrases that tell an anchor from other speakers. They are matched in bare, lower-case words."""
 
 import re
 
@@ -12,12 +12,6 @@ _PATTERNS = {
         r"|coming up (?:next|in sports?|at \d))\b"
         r"|\b(?:(?<!is )(?<!'s )(?<!are )coming up"
         r"|(?:that's|that is|all) (?:next|ahead|coming up)|just ahead|plus this)$"
-    ),
-    "leaves": (
-        r"\b(?:be (?:right )?back|stay (?:with us|tuned)|don't go (?:away|anywhere)|(?:take|after) a (?:\w+ )?break"
-        r"|(?:starts|begins|continues) (?:right )?now"
-        r"|see you (?:tomorrow|next|at|then|soon|back)|back in a (?:moment|minute)|stick around"
-        r"|that(?:'s| is| does) (?:all|it) for|after this$)"
     ),
     "welcomes": (
         r"\b(?:welcome (?:back|to)|good (?:morning|afternoon|evening)|we(?:'re| are) back|hello every"
@@ -35,14 +29,6 @@ _PATTERNS = {
         r"\b(?:join(?:s|ing) (?:us|me)|(?:let's|want to|to) bring in|with (?:me|us) now"
         r"|here (?:with|to)|(?:is|are) live"
         r"|live (?:in|at|from|outside)|has (?:more|the (?:story|latest|details))|reports$|correspondent|standing by)"
-    ),
-    "thanks": r"\b(?:thank you|thanks|appreciate|you're welcome|my pleasure|you bet|good to (?:see|have) you)\b",
-    "signs off": (
-        r"\b(?:back to you|reporting (?:live|from|for)|for us (?:in|at|this|tonight)|(?:cnn|news|press)(?: \w+){0,3}$)"
-    ),
-    "refers back": (
-        rf"{_LEAD_IN}(?:he|she|they|it|his|her|their|its|that|those|these|both|because|which|yes|yeah|no|right|absolutely"
-        r"|exactly|i mean|you know|of course|in fact|then|however)\b"
     ),
     "converses": r"\b(?:i|me|my) (?:think|mean|don't|was|know|believe|would|just)\b|\byou know\b",
 }
