@@ -104,7 +104,8 @@ def tables(tallies: dict[str, Tally]) -> Iterator[str]:
         for name in ("stories", "starts", "marks", "adverts", "weather", "sport"):
             if counts[f"{name} true"]:
                 yield f"| {title} | {name} | {accuracy(counts, name)} |"
-    yield "\n| recordings | shown | filler | in words | true stories | hidden | in words |\n|---|---|---|---|---|---|---|"
+    yield "\n| recordings | shown | filler | in words | true stories | hidden | in words |"
+    yield "|---|---|---|---|---|---|---|"
     for title, counts in tallies.items():
         shown, news = (
             f"{counts[whole]} | {counts[part]} ({counts[part] / counts[whole]:.1%})"

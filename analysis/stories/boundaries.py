@@ -12,7 +12,7 @@ from analysis.stories.sentence_table import SILENCE_SECONDS, Floats, SentenceTab
 # Chosen on the tuning programmes of benchmarks/stories.py.
 MIN_START_PROBABILITY = 0.2  # from which a boundary is tried
 MIN_STORY_SECONDS = 5.0
-MIN_BOUNDARY_LOG_ODDS = -1.1
+MIN_BOUNDARY_LOG_ODDS = -0.9
 SIMILARITY_WEIGHT = -3.0  # log odds for each unit of the cosine between the pieces on the two sides
 USUAL_SIMILARITY = 0.25  # the cosine that counts neither way
 BREVITY_WEIGHT = 0.8  # log odds for each unit of the logarithm of the seconds that the piece before lasts

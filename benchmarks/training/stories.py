@@ -24,7 +24,7 @@ from sklearn.neural_network import MLPClassifier
 from analysis.stories import cohesion, features, kinds, probes, roles
 from analysis.stories.features import Matrix
 from analysis.stories.sentence_table import Floats, SentenceTable
-from analysis.timeline import EDITORIAL_KINDS, Evidence, StoryKind
+from analysis.timeline import EDITORIAL_KINDS, Evidence, Mark, StoryKind
 from benchmarks import bulletins
 from benchmarks.bulletins import Item
 from benchmarks.labelled import Programme, programmes
@@ -121,14 +121,14 @@ def pieces_of(example: Example) -> list[slice]:
 
 
 def items_of(example: Example) -> Iterator[Item]:
-    """Yields the short pieces of a programme, and the first sentences of its stories, as a newsreader might read them."""
+    """Yields the short pieces of a programme, and the first sentences of its stories."""
     assert example.programme
     labels, sentences = example.programme.labels(example.sentences.words), example.sentences
     for piece in pieces_of(example):
         kept = list(range(piece.start, piece.stop))
         if labels[piece.start].piece.is_story:
             kept = [at for at in kept if labels[at].role == "reports" and sentences.lengths[at] >= 5][:5]
-        if 2 <= len(kept) <= MOST_ITEM_SENTENCES and kept[0] <= piece.start + 1:
+        if 1 + labels[piece.start].piece.is_story <= len(kept) <= MOST_ITEM_SENTENCES and kept[0] <= piece.start + 1:
             yield Item([sentences.texts[at] for at in kept], labels[piece.start].piece.kind)
 
 
@@ -197,6 +197,12 @@ def views(example: Example) -> Iterator[tuple[SentenceTable, slice]]:
         yield from ((each, whole) for each in ([unmarked, spoken] if sentences.marks else [spoken]))
         runs = (pieces[first : first + EXCERPT_PIECES] for first in range(2, len(pieces), EXCERPT_PIECES))
         parts += [slice(run[0].start, run[-1].stop) for run in runs]
+    elif example.programme.name.endswith("show") and len(sentences) % 2:
+        captioned = copy(sentences)
+        captioned.marks = [Mark("story", sentences.starts[piece.start]) for piece in pieces]
+        captioned.approximate = True
+        yield captioned, whole
+        return
     elif not example.for_probes or len(pieces) == 1:
         return
     elif "lead" in example.labels:
