@@ -1,47 +1,68 @@
 """Measures the truecasing of news that was put in capitals: python -m benchmarks.casing DATA_FOLDER [tuning]"""
 
-import json
 import re
 import sys
 import zlib
-from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
-from typing import Any
 
+from analysis.captions.formats import read_cues
 from analysis.text.sentences import sentences, transcript_of
 from analysis.text.truecasing import truecase
+from benchmarks.search_data import rows, squad_paragraphs
 
-SETS = {"cnndm/val": "article", "cnndm/train": "article", "bbc/docs": "body", "spoken-squad/docs": "clean"}
-TITLES = {"cnndm/val": "CNN articles", "bbc": "BBC articles", "broadcast": "Broadcast news transcripts"}
+PARTS = ("tuning", "test", "training")
+ARTICLE_FIELDS = {
+    "cnndm/val": "article",
+    "cnndm/train": "article",
+    "wikinews/articles": "text",
+    "compression/google-train": "sentence",
+    "bbc/docs": "body",
+}
+FIRST_UNSEEN_PODCAST = "2024-05-01"
+TITLES = {
+    "cnn-tonight": "CNN Tonight, a year later",
+    "newshour": "NewsHour",
+    "broadcast": "Broadcast news of 1996",
+    "cnndm/val": "CNN articles",
+    "bbc/docs": "BBC articles",
+}
+_LABEL = re.compile(r"\b[A-Z][^a-z:?!]{2,100}:")  # a speaker's, left inside a turn
 
 
-def _records(data: Path, name: str) -> list[dict[str, Any]]:
-    with (data / "text" / f"{name}.jsonl").open(encoding="utf-8") as file:
-        return [json.loads(line) for line in file]
+def _drawn(key: str, one_in: int) -> str:
+    return PARTS[min(zlib.crc32(key.encode()) % one_in, 2)]
 
 
-def articles(data: Path, part: str) -> Iterator[tuple[str, str]]:
-    """Yields a part's texts.
-
-    One news article in twenty is for tuning and one for testing. No transcript is trained on.
-    """
-    for name, field in SETS.items():
-        for record in _records(data, name):
-            text = record[field].replace("(CNN)", "")
-            drawn = (
-                {0: "tuning", 1: "test"}.get(zlib.crc32(text[:80].encode()) % 20)
-                if name != "spoken-squad/docs"
-                else None
-            )
-            if (drawn or "training") == part:
-                yield name.removesuffix("/docs"), text
-    transcripts = defaultdict(list)
-    for record in _records(data, "compression/broadcast"):
-        transcripts[record["doc"]].append(re.sub(r" (?=[.,;:?!]|'\w|n't)", "", record["sentence"]))
-    for number, lines in enumerate(transcripts.values()):
-        if part == ("tuning", "test")[number % 2]:
-            yield "broadcast", " ".join(lines)
+def texts_of(data: Path, name: str) -> Iterator[tuple[str, str]]:
+    """Yields the part that each text of a set belongs to, and the text. Programmes come in order of date."""
+    if name == "cnn-tonight":
+        # The address holds the year and month. Later programmes have other people in the news.
+        for number, row in enumerate(sorted(rows(data / "text/speakers/cnn-tonight.jsonl"), key=itemgetter("url"))):
+            month = row["url"].split("/")[2]
+            part = "training" if month < "1600" else "tuning" if month < "1611" else "test"
+            if part == "training" or number % (10 if part == "tuning" else 4) == 0:
+                yield part, "\n".join(_LABEL.sub("\n", turn["text"]) for turn in row["turns"])
+    elif name == "newshour":
+        for number, path in enumerate(sorted(data.glob("captions/newshour/*.srt"))):
+            yield PARTS[min(number % 7, 2)], " ".join(" ".join(cue.text for cue in read_cues(path)).split())
+    elif name == "podcasts":
+        for row in sorted(rows(data / "text/podcasts/episodes.jsonl"), key=itemgetter("date")):
+            if row["date"] < FIRST_UNSEEN_PODCAST:
+                yield "training", " ".join(text for *_, text in row["cues"])
+    elif name == "spoken-squad":
+        for _, paragraphs in groupby(squad_paragraphs(data), itemgetter("number")):
+            yield "training", "\n".join(row["clean"] for row in paragraphs)
+    elif name == "broadcast":
+        transcripts = groupby(rows(data / "text/compression/broadcast.jsonl"), itemgetter("doc"))
+        for number, (_, lines) in enumerate(transcripts):
+            yield PARTS[number % 2], re.sub(r" (?=[.,;:?!]|'\w|n't)", "", " ".join(row["sentence"] for row in lines))
+    else:
+        for row in rows(data / f"text/{name}.jsonl"):
+            text = row[ARTICLE_FIELDS[name]].replace("(CNN)", "")
+            yield _drawn(text[:80], 20) if name in TITLES else "training", text
 
 
 def sentence_case(text: str) -> list[str]:
@@ -64,17 +85,15 @@ def scores(texts: list[str], restore: Callable[[str], list[str]]) -> str:
                 wanted += written != written.lower()
                 proposed += restored != restored.lower()
                 found += written == restored != written.lower()
-    return f"{words:,} | {right / words:.1%} | {found / max(proposed, 1):.1%} | {found / wanted:.1%}"
+    return f"{words:,} | {right / words:.2%} | {found / max(proposed, 1):.1%} | {found / wanted:.1%}"
 
 
 def main(data: Path, part: str = "test") -> None:
-    texts = defaultdict(list)
-    for name, text in articles(data, part):
-        texts[name].append(text)
     print("| text | method | words | words right | capitals: precision | recall |\n|---|---|---|---|---|---|")
     for name, title in TITLES.items():
+        texts = [text for its_part, text in texts_of(data, name) if its_part == part]
         for method, restore in (("sentence case", sentence_case), ("Newsreel", newsreel_case)):
-            print(f"| {title} | {method} | {scores(texts[name], restore)} |")
+            print(f"| {title} | {method} | {scores(texts, restore)} |")
 
 
 if __name__ == "__main__":

@@ -1,61 +1,35 @@
-"""Truecases text in capitals: sentences and names begin with a capital, and acronyms keep theirs.
+"""Truecases text in capitals: sentences and names begin with a capital, and acronyms keep theirs."""
 
-A logistic regression decides which words take a capital, from the word, its neighbours and a table of how often
-each word is written with one. `python -m benchmarks.training.casing` makes both.
-"""
-
-import gzip
-import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import replace
 from itertools import pairwise
-from pathlib import Path
 
+from analysis.text.casing_model import UNKNOWN_GRADE, Pieces, capitals, casing_model
 from analysis.text.sentences import sentences, transcript_of
+from analysis.text.tokenisation import stem
 from analysis.timeline import Transcript, Word
 
-WEIGHTS_FILE = Path(__file__).with_name("casing.json.gz")
 PIECE = re.compile(r"[^\W\d_](?:\.[^\W\d_](?![^\W_]))+|[^\W_]+(?:(?:&|(?<=\b[ODod])['’])[^\W_]+)*")
 """A piece takes a case of its own: `anti-Trump's` has three pieces; `U.S`, `AT&T` and `O'Reilly` have one."""
 
 NAME_GRADE = 8  # the lowest grade, of 0 to 9, at which a word is nearly always written with a capital
 MIN_UPPER_CASE_WORDS = 4  # in mixed-case text, a sentence with fewer capitalised words may be all acronyms
-# A word that surely has a capital is cached, and speaks for its next uses. Tuned with benchmarks/casing.py.
-CACHE_SENTENCES = 40  # sentences for which it stays in the cache
-CACHE_LOG_ODDS = 1.0  # the score above which it enters the cache
-CACHE_BONUS = 1.0  # log odds that a cached word gains
-UNKNOWN_GRADE = "?"
-SENTENCE_EDGE = "|"
 _INITIALS = re.compile(r"\w\.\w\.$")
 _CONTRACTION = re.compile(r"\w['’]\w\w?$")
 _OPENERS = frozenset({"THE", "HE", "SHE", "IT", "IT'S", "THEY", "WE", "I", "BUT", "THERE", "THAT'S"})
 
 
-@dataclass(frozen=True)
-class CasingModel:
-    grades: dict[str, str]  # by lower-case word
-    forms: dict[str, str]  # of the words whose capital form is not the plain one: NATO, McCain, iPhone
-    weights: dict[str, float]
-
-
-@cache
-def _model() -> CasingModel:
-    stored = json.loads(gzip.decompress(WEIGHTS_FILE.read_bytes()))
-    grades = {word: grade for grade, words in stored["grades"].items() for word in words.split()}
-    return CasingModel(grades, {form.lower(): form for form in stored["forms"].split()}, stored["weights"])
-
-
 def is_name(word: str) -> bool:
-    """Returns whether a word usually has a capital, or is not in the lexicon."""
-    grade = _model().grades.get(key_of(word).strip("."), UNKNOWN_GRADE)
+    """Returns whether a word usually has a capital, or is neither in the lexicon nor a participle of a word there."""
+    model, key = casing_model(), key_of(word).strip(".")
+    grade = model.grades.get(key) or (model.grade_of_stem(stem(key)) if key.endswith(("ed", "ing")) else UNKNOWN_GRADE)
     return grade == UNKNOWN_GRADE or int(grade[0]) >= NAME_GRADE - 2
 
 
 def in_lexicon(word: str) -> bool:
     """Returns whether every piece of a word, numbers aside, is in the lexicon."""
-    return all(key_of(piece) in _model().grades for piece in PIECE.findall(word) if not piece.isdigit())
+    return all(key_of(piece) in casing_model().grades for piece in PIECE.findall(word) if not piece.isdigit())
 
 
 def truecase_text(text: str, language: str = "") -> str:
@@ -81,9 +55,9 @@ def truecase(transcript: Transcript) -> Transcript:
     if not upper_case:
         return transcript
     pieces = [pieces_of(sentence) for sentence in upper_case]
-    capitals = _capitals(pieces) if transcript.language in ("en", "") else list(map(_foreign_capitals, pieces))
-    for sentence, decided in zip(upper_case, capitals, strict=True):
-        sentence[:] = _recased(sentence, iter(decided), transcript.language)
+    decided = iter((capitals if transcript.language in ("en", "") else _foreign_capitals)(pieces))
+    for sentence in upper_case:
+        sentence[:] = _recased(sentence, decided, transcript.language)
     recased = (text for sentence in texts for text in sentence)
     return replace(transcript, words=[word._replace(text=next(recased)) for word in transcript.words])
 
@@ -113,7 +87,7 @@ def key_of(piece: str) -> str:
     return piece.lower().replace("’", "'")
 
 
-def pieces_of(sentence: Sequence[str]) -> list[tuple[str, str]]:
+def pieces_of(sentence: Sequence[str]) -> Pieces:
     """Returns each piece in lower case, with the spaces and punctuation before it."""
     text, found, done = " ".join(sentence), [], 0
     for piece in PIECE.finditer(text):
@@ -123,93 +97,40 @@ def pieces_of(sentence: Sequence[str]) -> list[tuple[str, str]]:
     return found
 
 
-def features(pieces: Sequence[tuple[str, str]], grades: dict[str, str]) -> Iterator[list[str]]:
-    """Yields the names of each piece's features. They are keys of the weights file."""
-    words = [
-        SENTENCE_EDGE,
-        SENTENCE_EDGE,
-        *("0" * min(len(word), 4) if word.isdigit() else word for word, _ in pieces),
-        SENTENCE_EDGE,
-        SENTENCE_EDGE,
-    ]
-    gaps = ["", "", *(gap for _, gap in pieces), SENTENCE_EDGE, SENTENCE_EDGE]
-    graded = [word if word[0] in "0|" else grades.get(word, UNKNOWN_GRADE) for word in words]
-    for at in range(2, len(words) - 2):
-        word, grade = words[at], graded[at]
-        before, after = f"{words[at - 1]}{gaps[at]}", f"{gaps[at + 1]}{words[at + 1]}"
-        grade_before, grade_after = f"{graded[at - 1][0]}{gaps[at]}", f"{gaps[at + 1]}{graded[at + 1][0]}"
-        yield [
-            f"g{grade}",
-            f"w{word}",
-            f"b{before}",
-            f"a{after}",
-            f"B{before}{word}",
-            f"A{word}{after}",
-            f"c{grade_before}{grade[0]}",
-            f"d{grade[0]}{grade_after}",
-            f"C{grade_before}{word}",
-            f"D{word}{grade_after}",
-            f"e{graded[at - 2][0]}{gaps[at - 1]}{before}",
-            f"f{after}{gaps[at + 2]}{graded[at + 2][0]}",
-            f"n{grade_before}{grade[0]}{grade_after}",
-            f"p{words[at - 2]} {grade_before}",
-            f"q{grade_after} {words[at + 2]}",
-            f"s{word[-3:]}{grade == UNKNOWN_GRADE:d}",
-        ]
-
-
-def _capitals(all_pieces: Sequence[Sequence[tuple[str, str]]]) -> list[list[bool]]:
-    model = _model()
-    scores = [
-        [sum(model.weights.get(name, 0.0) for name in names) for names in features(pieces, model.grades)]
-        for pieces in all_pieces
-    ]
-    # "Bush" after "President" speaks for a "Bush" on its own nearby.
-    latest: dict[str, int] = {}
-    decided = []
-    for number, (pieces, of_sentence) in enumerate(zip(all_pieces, scores, strict=True)):
-        capitals = []
-        for (word, _), score in zip(pieces, of_sentence, strict=True):
-            capitals.append(score + CACHE_BONUS * (number - latest.get(word, -CACHE_SENTENCES) < CACHE_SENTENCES) > 0)
-            if score > CACHE_LOG_ODDS and model.grades.get(word, UNKNOWN_GRADE)[0] not in "01":
-                latest[word] = number
-        decided.append(capitals)
-    return decided
-
-
-def _foreign_capitals(pieces: Sequence[tuple[str, str]]) -> list[bool]:
+def _foreign_capitals(text: Sequence[Pieces]) -> list[bool]:
     """Gives capitals only to the names that English knows well.
 
     Short ones, such as "El" and "Los", are other languages' articles.
     """
-    grades = (_model().grades.get(word, "0") if len(word) > 4 else "0" for word, _ in pieces)
+    grades = (casing_model().grades.get(word, "0") if len(word) > 4 else "0" for pieces in text for word, _ in pieces)
     return [int(grade[0]) >= NAME_GRADE and grade[1:] != "a" for grade in grades]
 
 
-def _recased(sentence: Sequence[str], capitals: Iterator[bool], language: str) -> list[str]:
-    first = True
+def _recased(sentence: Sequence[str], decided: Iterator[bool], language: str) -> list[str]:
+    latest = ""
 
     def piece(found: re.Match[str]) -> str:
-        nonlocal first
-        written, opens, capital = found[0], first, next(capitals)
-        first = False
+        nonlocal latest
+        written, before, capital = found[0], latest, next(decided)
+        latest = written
         if not _is_upper_case(written):
             return written
         if written == "I" and language in ("en", ""):
             return written
         lower = written.replace("İ", "i").replace("I", "ı").lower() if language == "tr" else written.lower()
         if capital and not _CONTRACTION.search(found.string[: found.end()]):
-            return _capital_form(written, lower)
-        return written[0] + lower[1:] if opens else lower
+            return _capital_form(written, lower, before)
+        return lower if before else written[0] + lower[1:]
 
     return [PIECE.sub(piece, word) for word in sentence]
 
 
-def _capital_form(written: str, lower: str) -> str:
-    key = key_of(written)
-    if form := _model().forms.get(key):
+def _capital_form(written: str, lower: str, before: str) -> str:
+    key, forms = key_of(written), casing_model().forms
+    if key in forms:
+        form = forms.get(f"{key_of(before)}/{key}", forms[key]).rpartition("/")[2]
         return form.replace("'", "’") if "’" in written else form
-    is_acronym = key not in _model().grades and (len(key) <= 3 or not re.search("[aeiouy]", key))
+    is_acronym = key not in casing_model().grades and (len(key) <= 3 or not re.search("[aeiouy]", key))
     if not written.isupper():  # captioners write "LaQUAN"
         return re.sub(r"[A-Z]{2,}$", lambda end: end[0].capitalize(), written)
     if is_acronym or re.search(r"[\d.&]", key):

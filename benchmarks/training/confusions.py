@@ -18,6 +18,7 @@ from analysis.text.phonemes import ALPHABET, VOWELS, pronounce
 from analysis.text.phonetic_match import CONFUSIONS_FILE
 from analysis.text.tokenisation import STOP_WORDS
 from benchmarks.search_data import ami_meetings, squad_paragraphs
+from benchmarks.training.sources import checked
 
 GAP = len(ALPHABET)
 EM_ROUNDS = 4
@@ -77,7 +78,7 @@ def log_odds(counts: NDArray[np.float64], background: NDArray[np.float64]) -> ND
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    texts = list(text_pairs(parser.parse_args().data))
+    texts = list(text_pairs(checked(parser.parse_args().data, "confusions")))
     pairs = sorted({pair for clean, recognised in texts for pair in mishearings(clean, recognised)})
     running = "".join(pronounce(term.spoken) for _, recognised in texts for term in terms_in(recognised))
     # The floor keeps a sound that English seldom has from counting for too much in other languages.

@@ -22,6 +22,7 @@ from analysis.vision.shots.gradual_transitions import (
 )
 from analysis.vision.shots.thumbnails import thumbnail
 from benchmarks.synthetic_video import SyntheticVideo, footage, news_boundaries
+from benchmarks.training.sources import checked
 
 PROGRAMME_COUNT = 220
 TRANSITIONS_PER_PROGRAMME = 25
@@ -79,4 +80,4 @@ def training_set(data: Path) -> tuple[np.ndarray, np.ndarray]:
 
 
 if __name__ == "__main__":
-    train(*training_set(Path(sys.argv[1])))
+    train(*training_set(checked(sys.argv[1], "gradual_transitions")))

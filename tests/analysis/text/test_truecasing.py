@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.text.truecasing import truecase_text
+from analysis.text.truecasing import in_lexicon, is_name, truecase_text
 
 
 @pytest.mark.parametrize(
@@ -14,11 +14,22 @@ from analysis.text.truecasing import truecase_text
         "O'Brien's anti-Russian speech was on an iPhone at AT&T for the 21st time.",
         "They spoke to Zbignova Krantzler.\nIt's over",
         "Too much ain't never enough.",
-        "Wow. Yeah. That was Kim Jong-un.",
+        "Wow. Yeah. That was Kim Jong-Un, at the UN.",
+        "One life was lost, and the best of here and now is gone.",
+        "Smoke billowed from the tower, and the crowd stampeded and caterwauled outside.",
+        "The mother of Ethan Couch is back.",
+        "He gave Ethan money and sat on the couch.",
+        "And good morning to you.",
     ],
 )
 def test_capitals_are_restored(text):
     assert truecase_text(text.upper(), "en") == text
+
+
+def test_a_regular_inflection_of_a_common_word_is_no_name():
+    assert not in_lexicon("billowed")
+    assert is_name("Krantzling")
+    assert not is_name("billowed")
 
 
 def test_mixed_case_is_left_alone_but_for_whole_sentences_in_capitals():
