@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from analysis.documents.broadcast_clock import BroadcastClock
-from analysis.summaries.description import Description, Sentence
+from analysis.summaries.description import Description
 from analysis.summaries.extractive.mmr import MmrCandidate, select_mmr
 from analysis.summaries.extractive.query_bias import sentence_candidates
 from analysis.summaries.extractive.summary import SummaryLine, line_of
@@ -63,7 +63,7 @@ def _story_candidates(story: Description, query: str) -> dict[int, MmrCandidate]
     def share(terms: Iterable[str]) -> float:
         return len(wanted.intersection(terms)) / len(wanted) if wanted else 1
 
-    quotable = {at: _quotability(story.sentences[at]) for at in select_mmr(own, most=3 * SENTENCES_A_STORY)}
+    quotable = {at: _quotability(story, at) ** 2 for at in select_mmr(own, most=3 * SENTENCES_A_STORY)}
     own = [one._replace(score=one.score * quotable.get(at, 0)) for at, one in enumerate(own)]
     found = {}
     for order, at in enumerate(select_mmr(own, most=SENTENCES_A_STORY)):
@@ -77,6 +77,9 @@ def _story_candidates(story: Description, query: str) -> dict[int, MmrCandidate]
     return found
 
 
-def _quotability(sentence: Sentence) -> float:
+def _quotability(story: Description, place: int) -> float:
     """Returns the chance that a sentence can be printed among other stories' sentences, with any that it needs."""
-    return sentence.fitness * (1 if sentence.needs else 1 - sentence.leaning)
+    sentence = story.sentences[place]
+    return sentence.fitness * (
+        story.sentences[place - sentence.needs].fitness if sentence.needs else 1 - sentence.leaning
+    )

@@ -10,6 +10,7 @@ from analysis.summaries.description import Description, Phrase, Sentence
 from analysis.summaries.extractive.mmr import MmrCandidate, select_mmr
 from analysis.summaries.extractive.query_bias import QUERY_WEIGHT, are_hit, sentence_candidates
 from analysis.summaries.scoring.analysed_story import word_count
+from analysis.summaries.scoring.scores import MIN_LEANING
 from analysis.timeline import Seconds, Span
 
 LENGTH_TOLERANCE = 0.1  # a share of the time asked for
@@ -96,10 +97,9 @@ def _steps(
 ) -> Iterator[_Step]:
     """Yields the phrases of the units that could be wanted, and of those before them that explain them."""
     sentences = [story.sentences[unit[0].sentence] if unit[0].sentence >= 0 else None for unit in units]
-    opens = [
-        not one or one.score == 1 or (one.score > 0 and not one.needs and one.leaning < MAX_OPENING_LEANING)
-        for one in sentences
-    ]
+    opens = [not one or (one.score > 0 and not one.needs and one.leaning < MAX_OPENING_LEANING) for one in sentences]
+    for at, one in enumerate(sentences):  # the best sentence gets the benefit of the doubt
+        opens[at] |= one is not None and one.score == 1 and (one.leaning <= MIN_LEANING or not any(opens))
     is_punctuated = 2 * sum(not one.text[-1].isalnum() for one in story.sentences) > len(story.sentences)
     closes = [not one or one.score == 1 or _is_complete(one, is_punctuated) for one in sentences]
     # Where the good units are too few, repeats may have to fill the time.

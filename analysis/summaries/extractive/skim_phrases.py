@@ -39,7 +39,12 @@ def skim_phrases(analysed: AnalysedStory, scores: Sequence[float]) -> list[Phras
     found = sorted([*spoken, *(phrase for stretch in unspoken for phrase in _wordless_phrases(story, stretch))])
     # Times are rounded down, since in captions the next word starts just where this one ends.
     return [
-        Phrase(floor(start * 100) / 100, floor(end * 100) / 100, round(phrase.score * _footage_factor(story, phrase), 3), phrase.sentence)
+        Phrase(
+            floor(start * 100) / 100,
+            floor(end * 100) / 100,
+            round(phrase.score * _footage_factor(story, phrase), 3),
+            phrase.sentence,
+        )
         for phrase, (start, end) in zip(found, _padded(story, found), strict=True)
         if end > start
     ]

@@ -89,14 +89,14 @@ def _scores(analysed: AnalysedStory, dialogue: Dialogue, title_terms: Sequence[s
         worth = np.exp(log_score("article", Features(table)))
         if not dialogue.acts and any(analysed.terms):
             return _article_scores(analysed, worth, factors)
-    opening = int(np.argmax(worth * factors * np.sqrt(1 - analysed.leaning)))
+    opening = _opening(analysed, worth * factors)
     if dialogue.acts:
         chances = probability("talk", Features(np.hstack([table, talk_features(analysed, dialogue)])))
         talk = len(table) / (len(table) + HALF_NEWS_SENTENCES)
         worth = worth ** (1 - talk) * chances**talk
         # A meeting has no presenter to say first what it comes to.
         if dialogue.speaker(opening) and (analysed.personal[opening] > MIN_PERSONAL or not analysed.story.timed):
-            opening = int(np.argmax(worth * factors * np.sqrt(1 - analysed.leaning)))
+            opening = _opening(analysed, worth * factors)
     # An advert or a teaser reports nothing at all, and keeps its better half.
     is_filler = np.array(analysed.formulas) & (analysed.roles.reports <= np.median(analysed.roles.reports))
     worth = _led_by(opening, worth * factors * ~is_filler)
@@ -110,6 +110,13 @@ def _article_scores(analysed: AnalysedStory, salience: Floats, factors: Floats) 
     worth = coverage.densities() * factors
     chosen = coverage.best_selection(worth * (1 - analysed.personal), (analysed.leaning > MIN_LEANING).tolist())
     return _Scores(_led_by(chosen[0], worth), [at in chosen for at in range(len(worth))])
+
+
+def _opening(analysed: AnalysedStory, worth: Floats) -> int:
+    """Returns the place of the best sentence that stands alone, or of the one that explains a far better one."""
+    best = int(np.argmax(worth * np.sqrt(1 - analysed.leaning)))
+    is_explained = best > 0 and analysed.leaning[best] > MIN_LEANING >= analysed.leaning[best - 1]
+    return best - 1 if is_explained and worth[best - 1] and not analysed.formulas[best - 1] else best
 
 
 def _led_by(opening: int, worth: Floats) -> Floats:

@@ -2,6 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from analysis.summaries.describe import draft
 from analysis.summaries.extractive.skim import skim, skim_all
@@ -31,6 +33,28 @@ def test_a_skim_lasts_what_was_asked_and_cuts_only_in_pauses(flood, seconds):
     assert length(spans) == pytest.approx(seconds, rel=0.1)
     assert spans == sorted(spans)
     assert not any(word.start < edge < word.end for word in flood.transcript.words for span in spans for edge in span)
+
+
+@pytest.mark.parametrize("query", ["", "collapsed"])
+@pytest.mark.parametrize("seconds", [2, 3, 5, 8, 11, 14, 17])
+def test_no_piece_opens_on_an_unexplained_pronoun_or_ends_on_a_stray_word(spoken, seconds, query):
+    story = spoken(
+        "It is a mess. A crane has fallen on a school in Bristol. It collapsed at noon. After the last of the children "
+        "had been led out of the building, engineers began to cut the crane up. They will work all night. And the"
+    )
+    for span in skim(draft(story), seconds, query):
+        assert heard(story, [span]).startswith(("A crane", "After the last"))
+        assert heard(story, [span]).endswith(".")
+
+
+@settings(derandomize=True, deadline=None, max_examples=20)
+@given(st.floats(0, 1), st.integers(3, 20))
+def test_a_piece_holds_whole_sentences_even_where_the_words_have_no_pauses(flood, offset, seconds):
+    words = [Word(word.text, offset + at / 3, offset + (at + 1) / 3) for at, word in enumerate(flood.transcript.words)]
+    story = Evidence(Transcript(words, "en"), Span(0, words[-1].end))
+    for span in skim(draft(story), seconds):
+        assert heard(story, [span])[0].isupper()
+        assert heard(story, [span])[-1] in ".,"
 
 
 def test_too_short_a_time_still_gives_one_whole_phrase(flood):

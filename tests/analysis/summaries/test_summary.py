@@ -132,6 +132,62 @@ def test_a_broadcast_summary_has_no_introductions_chat_or_scraps_of_the_next_ite
     assert [line.text.split()[1] for line in summary(draft(story))] == ["crews", "strike"]
 
 
+RAID = (
+    "Well, what a night it has been. Police have arrested twelve people in dawn raids on a car theft ring in Leeds. "
+    "They seized forty stolen cars from a warehouse. I just could not believe my eyes when I saw my car on that truck. "
+    "The suspects will appear in court on Friday. Take a listen."
+)
+
+
+def test_a_broadcast_summary_opens_on_the_main_fact_and_keeps_to_the_report(spoken):
+    text = summary_text(summary(draft(spoken(RAID))))
+    assert text.startswith("Police have arrested twelve people")
+    assert "forty stolen cars" in text
+    assert not any(words in text for words in ("what a night", "my eyes", "listen"))
+
+
+def test_somebodys_own_words_never_pass_for_the_reports(spoken):
+    (line,) = summary(draft(spoken(RAID)), sentences=1, query="believe my eyes truck")
+    assert line.text.startswith("[Unnamed speaker:] I just could not")
+
+
+def test_a_soundbite_is_credited_by_name_where_that_is_known(spoken):
+    story = spoken(RAID)
+    bite = sentence_with(draft(story), "my eyes")
+    turns = [Turn(1, 0, bite.start), Turn(2, bite.start, bite.end), Turn(1, bite.end, story.span.end)]
+    voices = Voices(turns, [Speaker(1, "Ana Ruiz", "anchor"), Speaker(2, "Joe Okafor", "soundbite")])
+    (line,) = summary(draft(replace(story, voices=voices)), sentences=1, query="believe my eyes truck")
+    assert line.text.startswith("I [Joe Okafor] just could not")
+
+
+def test_a_briefing_has_no_nameless_voice_and_no_pronoun_without_its_sentence(spoken):
+    texts = [cited.line.text for cited in briefing([draft(spoken(RAID))], [BroadcastClock()], "stolen cars")]
+    assert texts[0].startswith("Police have arrested")
+    assert not any("my eyes" in text for text in texts)
+
+
+def test_an_articles_summary_passes_over_a_soft_opening_and_a_quotation_without_its_source(written):
+    story = written(
+        "It was a quiet morning. A fire destroyed the Harlow paper mill on Monday, putting 400 mill workers out of "
+        'work. The owner was shocked. "I have lost everything. The Harlow mill fire has ruined all the mill workers. '
+        'We are finished," he said. Investigators believe that the fire began in the boiler room of the mill.'
+    )
+    text = summary_text(summary(draft(story)))
+    assert text.startswith("A fire destroyed the Harlow paper mill")
+    assert "ruined" not in text
+
+
+def test_speech_in_another_language_opens_on_its_main_fact(spoken):
+    story = spoken(
+        "Guten Abend. Ein Sturm hat in Hamburg den Hafen überflutet und hundert Häuser beschädigt. Der Hafen bleibt "
+        "bis Freitag geschlossen. Der Sturm zieht nun nach Osten. Bis morgen.",
+        language="de",
+    )
+    text = summary_text(summary(draft(story)))
+    assert text.startswith("Ein Sturm hat in Hamburg")
+    assert "Guten Abend" not in text
+
+
 def test_an_outline_has_a_line_for_each_story_that_has_words(flood, written):
     first, second = outline([draft(flood), draft(written(""))])
     assert "Millbrook" in first.text
