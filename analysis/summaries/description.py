@@ -20,7 +20,7 @@ class Sentence(NamedTuple):
     listener: str = ""  # who "you" is, when that is known
     fitness: float = 1.0  # the chance that an editor would print it: it reports, is not garbled, and has its credit
     leaning: float = 0.0  # the chance that it makes no sense without the sentence before
-    is_sequel: bool = True  # whether the usual summary may hold it besides the best sentence
+    is_sequel: bool = True  # whether a short summary may hold it besides the best sentence
 
 
 class Phrase(NamedTuple):

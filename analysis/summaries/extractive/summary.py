@@ -16,6 +16,7 @@ from analysis.summaries.scoring.scores import MIN_SCORE_SHARE
 from analysis.text.sentences import words_of
 from analysis.timeline import Passage, Seconds, Span, Word, join_words
 
+MIN_FITNESS_SHARE = 0.4  # of the fittest sentence's chance of being printable, for one that nobody searched for
 LONG_SENTENCE_WORDS = 40  # a longer sentence of the usual summary is compressed
 SHORTENED_WORDS = 30  # the length toward which it is compressed
 _I = re.compile(r"(?<![\w.])(?:I|i|[Mm]y|me)(?:['’](?:m|ve|ll|d))?(?![\w.'’-])(?! mean\b)")
@@ -58,11 +59,15 @@ def summary(
         for at, one in enumerate(options)
     ]
     options = [one._replace(cost=size) for one, size in zip(options, sizes, strict=True)]
-    if usual and whole:
-        options = [one if one.score >= MIN_SCORE_SHARE * best else one._replace(score=0) for one in options]
-    chosen = (
-        _choose(options, budget, most, whole) if whole else _opening_and_sequels(story, options, budget, most, usual)
-    )
+    floor = MIN_SCORE_SHARE * best if usual and whole else 0
+    min_fitness = MIN_FITNESS_SHARE * max((sentence.fitness for sentence in story.sentences), default=0)
+    options = [
+        one
+        if one.score == best or (one.score >= floor and (at in whole or sentence.fitness >= min_fitness))
+        else one._replace(score=0)
+        for at, (one, sentence) in enumerate(zip(options, story.sentences, strict=True))
+    ]
+    chosen = _choose(options, budget, most, whole) if whole else _opening_and_sequels(story, options, budget, most)
     lines, speaker = [], ""
     for at in sorted(chosen):
         lines.append(line_of(story, at, int(sizes[at]), strictly=not usual, speaker_before=speaker))
@@ -89,18 +94,18 @@ def outline(stories: Sequence[Description]) -> list[SummaryLine | None]:
     return [next(iter(summary(story, sentences=1)), None) for story in stories]
 
 
-def _opening_and_sequels(
-    story: Description, options: Sequence[MmrCandidate], budget: float, most: float, usual: bool
-) -> list[int]:
-    """Selects the best sentence, and then those that add most to it."""
+def _opening_and_sequels(story: Description, options: Sequence[MmrCandidate], budget: float, most: float) -> list[int]:
+    """Selects the best sentence, and then those that add most to it. A short summary takes only its sequels."""
     first = max(range(len(options)), key=lambda at: options[at].score, default=0)
     kept: list[MmrCandidate] = []
     for at, (one, sentence) in enumerate(zip(options, story.sentences, strict=True)):
-        is_good = sentence.is_sequel and (one.needs is None or kept[one.needs].score > 0)
         if at == first:
             kept.append(one._replace(score=inf, needs=None))
         else:
-            kept.append(one if is_good or not usual else one._replace(score=0))
+            is_good = (sentence.is_sequel or most > USUAL_SENTENCES) and (
+                one.needs is None or kept[one.needs].score > 0
+            )
+            kept.append(one if is_good else one._replace(score=0))
     # In speech, what repeats a story's terms keeps to its subject. In an article, that can be taken for granted.
     weights = None if story.phrases else Counter(term for one in options for term in one.terms)
     return select_mmr(kept, budget, most, weights)

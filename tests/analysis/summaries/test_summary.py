@@ -139,8 +139,9 @@ RAID = (
 )
 
 
-def test_a_broadcast_summary_opens_on_the_main_fact_and_keeps_to_the_report(spoken):
-    text = summary_text(summary(draft(spoken(RAID))))
+@pytest.mark.parametrize("sentences", [None, 3, 12])
+def test_a_broadcast_summary_opens_on_the_main_fact_and_keeps_to_the_report(spoken, sentences):
+    text = summary_text(summary(draft(spoken(RAID)), sentences))
     assert text.startswith("Police have arrested twelve people")
     assert "forty stolen cars" in text
     assert not any(words in text for words in ("what a night", "my eyes", "listen"))
