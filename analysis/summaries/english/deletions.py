@@ -1,4 +1,7 @@
-"""The phrases that can go from a parsed sentence, leaving it grammatical and no less true."""
+"""The phrases that can go from a parsed sentence, leaving it grammatical and no less true.
+
+Adjectives and conjuncts always stay, since too many of them hold a fact.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -45,7 +48,7 @@ def deletions(parse: Parse, headline: bool = False) -> list[Deletion]:
         grammatical = len(stretch) == len(words) and _leaves_grammar(parse, top, stretch, is_claim)
         if grammatical and _leaves_meaning(parse, top, words, is_claim, headline):
             beside_head = min(1.0, parse.keep[top] / max(parse.keep[parse.heads[top]], 0.05))
-            found.append(Deletion(stretch, 0.02 + (0.8 if parse.relations[top] == "amod" else 0.2) * beside_head**3))
+            found.append(Deletion(stretch, 0.02 + 0.2 * beside_head**3))
     return found
 
 
@@ -58,13 +61,7 @@ def _candidates(parse: Parse, headline: bool) -> Iterator[tuple[int, list[int], 
         phrase = parse.phrase(word)
         # Where the parser has seen headline writers do without such a phrase, that outweighs the rules of thumb.
         spare = headline and _is_spare(parse, word)
-        if relation == "conj":
-            joint = phrase[0] - 1
-            if joint > 0 and parse.bare[joint] in ("and", "but", "so") and _last_conjunct_may_go(parse, word):
-                yield word, [joint, *phrase], parse.tags[word][0] == "V"
-                if head == parse.root and subject_of(parse, word) is not None and _names_its_subject(parse, word):
-                    yield head, list(range(joint + 1)), True
-        elif relation in ("relcl", "acl", "appos", "advcl", "parataxis"):
+        if relation in ("relcl", "acl", "appos", "advcl", "parataxis"):
             if spare or _clause_is_optional(parse, word, phrase):
                 yield word, phrase, relation != "appos"
         elif relation in ("compound", "nmod") and _ends_description(parse, word):
@@ -93,46 +90,11 @@ def _completes(parse: Parse, word: int) -> bool:
     return parse.tags[head][0] == "V" and word > head and not any(head < at < word for at in _complements(parse, head))
 
 
-def _starts_compound(parse: Parse, word: int) -> bool:
-    """As `fast` does in `fast food restaurant`, whatever the parser thinks that it modifies."""
-    return parse.relations[word] == "amod" and word + 1 < parse.heads[word] and parse.tags[word + 1] in ("NN", "NNS")
-
-
 def _set_off(parse: Parse, phrase: Sequence[int]) -> bool:
     """Whether commas, dashes or brackets part a phrase from the rest."""
     first, last = phrase[0], phrase[-1]
     opens = first == 0 or parse.words[first - 1][-1] in ",;-–—" or parse.words[first][0] in "(-–—"
     return opens and not parse.words[last][-1].isalnum()
-
-
-def _last_conjunct_may_go(parse: Parse, word: int) -> bool:
-    """In "A, B and C" or "between A and B", the last cannot go alone. Nor can half of a subject."""
-    head = parse.heads[word]
-    if parse.dependants(head, "preconj") or parse.bare[parse.heads[head]] == "between":
-        return False
-    if parse.tags[word][0] == "V":
-        has_its_own = parse.dependants(head, *_OBJECTS, "prep", "advmod", "agent", "prt") or word - head > 2
-        listed = parse.relations[head] == "conj" and not parse.dependants(parse.heads[head], "cc")
-        return bool(has_its_own) and not listed
-    return (
-        parse.relations[head] in ("dobj", "pobj")
-        and parse.bare[parse.heads[head]] not in ("of", "among")
-        and parse.tags[word] != "NNP"
-    )
-
-
-def _names_its_subject(parse: Parse, verb: int) -> bool:
-    """Whether a second clause can be understood without the first, and is not part of what someone said in it."""
-    phrase = parse.phrase(verb)
-    reported = any(map(is_saying, parse.bare[: phrase[0]]))
-    leans = any(parse.tags[at].startswith("PRP") or parse.bare[at] in ("this", "that", "those") for at in phrase)
-    return (
-        is_finite(parse, verb)
-        and parse.bare[phrase[0] - 1] != "so"
-        and not reported
-        and not leans
-        and phrase[-1] == len(parse.words) - 1
-    )
 
 
 def _clause_is_optional(parse: Parse, word: int, phrase: Sequence[int]) -> bool:
@@ -171,17 +133,6 @@ def _modifier_is_optional(parse: Parse, word: int, phrase: Sequence[int]) -> boo
             return word == 0
         case "mark":
             return text == "that" and parse.relations[head] == "ccomp" and is_saying(parse.bare[word - 1])
-        case "amod":
-            pronoun = parse.bare[head] in ("one", "ones", "thing", "things", "way", "time", "something")
-            needed = (
-                pronoun
-                or parse.relations[head] == "attr"
-                or parse.tags[word] == "JJS"
-                or text in _QUALIFIERS
-                or (word > 0 and parse.words[word].istitle() and parse.words[head].istitle())  # "New Year"
-                or _starts_compound(parse, word)
-            )
-            return word < head and not needed and not parse.dependants(word, "advmod")
         case "advmod":
             leans = completes and not parse.dependants(head, *_OBJECTS) and not text.endswith("ly")
             return _set_off(parse, phrase) or (text not in _QUALIFIERS and parse.tags[word] != "WRB" and not leans)
@@ -220,7 +171,7 @@ def _leaves_grammar(parse: Parse, top: int, words: range, is_claim: bool) -> boo
         return False
     if words.stop < len(parse.words) and parse.relations[words.stop] in ("appos", "relcl", "acl"):
         return False  # what follows would seem to describe another noun
-    return top == parse.root or parse.separable(words) >= SURE
+    return parse.separable(words) >= SURE
 
 
 def _leaves_meaning(parse: Parse, top: int, words: Sequence[int], is_claim: bool, headline: bool) -> bool:

@@ -81,7 +81,12 @@ def test_what_a_claim_rests_on_survives_any_budget(text, kept):
 
 
 def test_the_article_agrees_with_its_new_neighbour():
-    assert shortened("The storm destroyed an enormous barn.", 5) == "The storm destroyed a barn."
+    assert shortened("The storm destroyed a um enormous barn.", 6) == "The storm destroyed an enormous barn."
+
+
+@pytest.mark.parametrize("text", ["He ran into a burning house.", "She suffered shock and deep cuts."])
+def test_adjectives_and_conjuncts_survive_any_budget(text):
+    assert shortened(text, 1) == text
 
 
 def test_ellipses_show_every_gap():
