@@ -62,7 +62,7 @@ def compression_table(data: Path) -> None:
     methods: dict[str, Method] = {
         "the first words": lambda words, most: " ".join(words[:most]),
         "word scores alone": by_word_scores,
-        "headline style": styled("headline"),
+        "excerpt style": styled("excerpt"),
         "quotation style": styled("quotation"),
     }
     print_table(

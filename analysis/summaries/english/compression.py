@@ -14,9 +14,8 @@ from analysis.summaries.english.disfluency import disfluent
 from analysis.summaries.english.paraphrases import paraphrases
 from analysis.summaries.english.syntax import Parse, bare, parse, split_punctuation
 
-Style = Literal["quotation", "excerpt", "headline"]
-"""A quotation only loses words. So does an excerpt, which would rather run over than lose one here and one there.
-A headline may lose phrases with names and numbers."""
+Style = Literal["quotation", "excerpt"]
+"""A quotation only loses words. So does an excerpt, which would rather run over than lose one here and one there."""
 
 
 class _Prices(NamedTuple):
@@ -30,7 +29,6 @@ class _Prices(NamedTuple):
 _PRICES = {
     "quotation": _Prices(-0.1, 3.0, 1.5),
     "excerpt": _Prices(0, 0.8, 1.5),
-    "headline": _Prices(0.15, 0.5, 0),
 }
 ELLIPSIS = "…"
 
@@ -43,22 +41,12 @@ class OutputWord(NamedTuple):
     last: int
 
 
-def compress(
-    sentence: Sequence[str], most: int, unit: Literal["words", "characters"] = "words", style: Style = "quotation"
-) -> list[OutputWord]:
-    """The result runs over only where nothing more can go without harm to grammar or meaning."""
-
-    def size(piece: OutputWord) -> int:
-        return 1 if unit == "words" else min(len(piece.text), 200) + 1
-
-    room = most + (unit == "characters")  # the last word has no space after it
-    pieces = [OutputWord(word, at, at) for at, word in enumerate(sentence)]
-    if sum(map(size, pieces)) <= room:
-        return pieces
-    pieces = fluent(sentence)
-    if pieces and sum(map(size, pieces)) > room:
-        parsed = parse([piece.text for piece in pieces])
-        pieces = _mended(pieces, _least_missed(parsed, list(map(size, pieces)), room, style))
+def compress(sentence: Sequence[str], most: int, style: Style = "quotation") -> list[OutputWord]:
+    """The result has more words than `most` only where nothing more can go without harm to grammar or meaning."""
+    if len(sentence) <= most:
+        return [OutputWord(word, at, at) for at, word in enumerate(sentence)]
+    if len(pieces := fluent(sentence)) > most:
+        return _mended(pieces, _least_missed(parse([piece.text for piece in pieces]), most, style))
     return pieces
 
 
@@ -98,29 +86,29 @@ def reworded(pieces: Sequence[OutputWord], most: int) -> list[OutputWord]:
     return _with_right_articles([piece for group in shorter.values() for piece in group], pieces)
 
 
-def _least_missed(parsed: Parse, sizes: Sequence[int], room: int, style: Style) -> set[int]:
+def _least_missed(parsed: Parse, room: int, style: Style) -> set[int]:
     """The words of the set of deletions that leaves most worth, by dynamic programming over place and size."""
     bar, overrun, gap = _PRICES[style]
     ending_at = defaultdict(list)
-    for deletion in deletions(parsed, style == "headline"):
+    for deletion in deletions(parsed):
         ending_at[deletion.words.stop].append(deletion)
-    total = sum(sizes)
-    worth = np.full((len(sizes) + 1, total + 1), -np.inf)
+    total = len(parsed.words)
+    worth = np.full((total + 1, total + 1), -np.inf)
     worth[0, 0] = 0
     came_from = np.zeros(worth.shape, int)  # where the deletion that ends here starts, or -1 after a kept word
-    for end, size in enumerate(sizes, 1):
-        worth[end, size:] = worth[end - 1, :-size] + parsed.keep[end - 1] - bar
+    for end in range(1, total + 1):
+        worth[end, 1:] = worth[end - 1, :-1] + parsed.keep[end - 1] - bar
         came_from[end] = -1
         for deletion in ending_at[end]:
             without = worth[deletion.words.start] - deletion.risk - gap
             came_from[end, without > worth[end]] = deletion.words.start
             worth[end] = np.maximum(worth[end], without)
-    words_over = np.maximum(np.arange(total + 1) - room, 0) * len(sizes) / total
-    end, size = len(sizes), int((worth[-1] - overrun * words_over).argmax())
+    words_over = np.maximum(np.arange(total + 1) - room, 0)
+    end, size = total, int((worth[-1] - overrun * words_over).argmax())
     gone: set[int] = set()
     while end:
         if (start := came_from[end, size]) < 0:
-            end, size = end - 1, size - sizes[end - 1]
+            end, size = end - 1, size - 1
         else:
             gone.update(range(start, end))
             end = start

@@ -29,7 +29,6 @@ _QUALIFIERS = vocabulary(
 _UNIVERSALS = vocabulary("all every any only first last most anyone anybody anything everyone everybody everything")
 _PLACING = vocabulary("in at on near during after before following since across outside amid despite while throughout")
 SURE = 0.85  # how sure the parser must be that the rest can stand without a phrase
-SPARE = 0.7  # chosen on the held-out part of Google's training set
 _UNFINISHED = vocabulary("response thanks part addition subject due prior ahead according plans proposals bid effort")
 _THIRD_PERSON = vocabulary("he she his her him he's she's they their")
 _OBJECTS = ("dobj", "attr", "acomp", "ccomp", "xcomp", "oprd")
@@ -40,48 +39,32 @@ class Deletion(NamedTuple):
     risk: float  # from 0 to 1: that the words are needed by what they depend on
 
 
-def deletions(parse: Parse, headline: bool = False) -> list[Deletion]:
-    """A claim that stays keeps its negations, doubts and sources and, except in a headline, its names and numbers."""
+def deletions(parse: Parse) -> list[Deletion]:
+    """A claim that stays keeps its negations, doubts, sources, names and numbers."""
     found = []
-    for top, words, is_claim in _candidates(parse, headline):
+    for top, words, is_claim in _candidates(parse):
         stretch = range(words[0], words[-1] + 1)
         grammatical = len(stretch) == len(words) and _leaves_grammar(parse, top, stretch, is_claim)
-        if grammatical and _leaves_meaning(parse, top, words, is_claim, headline):
+        if grammatical and _leaves_meaning(parse, top, words, is_claim):
             beside_head = min(1.0, parse.keep[top] / max(parse.keep[parse.heads[top]], 0.05))
             found.append(Deletion(stretch, 0.02 + 0.2 * beside_head**3))
     return found
 
 
-def _candidates(parse: Parse, headline: bool) -> Iterator[tuple[int, list[int], bool]]:
+def _candidates(parse: Parse) -> Iterator[tuple[int, list[int], bool]]:
     """The top word of each optional phrase, its words, and whether it makes a claim of its own."""
     for word, relation in enumerate(parse.relations):
         head = parse.heads[word]
         if word == head:
             continue
         phrase = parse.phrase(word)
-        # Where the parser has seen headline writers do without such a phrase, that outweighs the rules of thumb.
-        spare = headline and _is_spare(parse, word)
         if relation in ("relcl", "acl", "appos", "advcl", "parataxis"):
-            if spare or _clause_is_optional(parse, word, phrase):
+            if _clause_is_optional(parse, word, phrase):
                 yield word, phrase, relation != "appos"
         elif relation in ("compound", "nmod") and _ends_description(parse, word):
             yield word, list(range(parse.phrase(head)[0], word + 1)), False
-        elif spare or _modifier_is_optional(parse, word, phrase):
+        elif _modifier_is_optional(parse, word, phrase):
             yield word, phrase, False
-
-
-def _is_spare(parse: Parse, word: int) -> bool:
-    relation, head = parse.relations[word], parse.heads[word]
-    if parse.bare[word] in _QUALIFIERS or not is_finite(parse, parse.root):
-        return False
-    if relation in ("prep", "agent"):
-        free = parse.tags[head][0] in "VN" and parse.relations[head] != "prep" and parse.bare[word] not in ("of", "off")
-        free &= bool(parse.children[word]) and not _completes(parse, word)
-    elif relation in ("acl", "relcl"):
-        free = parse.tags[head] == "NNP" or parse.relations[head] in ("dobj", "pobj")
-    else:
-        free = relation in ("advcl", "appos", "npadvmod")
-    return free and parse.keep[word] < SPARE * parse.keep[head]
 
 
 def _completes(parse: Parse, word: int) -> bool:
@@ -174,7 +157,7 @@ def _leaves_grammar(parse: Parse, top: int, words: range, is_claim: bool) -> boo
     return parse.separable(words) >= SURE
 
 
-def _leaves_meaning(parse: Parse, top: int, words: Sequence[int], is_claim: bool, headline: bool) -> bool:
+def _leaves_meaning(parse: Parse, top: int, words: Sequence[int], is_claim: bool) -> bool:
     plain = [parse.bare[word] for word in words]
     if CONDITIONS.intersection(plain[:2]) or plain[0] == "according":
         return False
@@ -188,7 +171,7 @@ def _leaves_meaning(parse: Parse, top: int, words: Sequence[int], is_claim: bool
         return not is_source and not is_rebuttal and not _names_a_pronoun(parse, words)
     if any(is_negation(word) or is_doubt(word) or word == "according" for word in plain):
         return False
-    return headline or not any(_is_fact(parse, word) for word in words)
+    return not any(_is_fact(parse, word) for word in words)
 
 
 def _names_a_pronoun(parse: Parse, words: Sequence[int]) -> bool:

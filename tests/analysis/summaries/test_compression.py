@@ -95,7 +95,7 @@ def test_ellipses_show_every_gap():
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)
-@given(WORDS, st.integers(0, 30), st.sampled_from(["quotation", "excerpt", "headline"]))
+@given(WORDS, st.integers(0, 30), st.sampled_from(["quotation", "excerpt"]))
 def test_any_words_keep_their_order_and_never_grow(words, most, style):
     pieces = compress(words, most, style=style)
     places = [place for piece in pieces for place in range(piece.first, piece.last + 1)]
