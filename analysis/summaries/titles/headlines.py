@@ -26,7 +26,7 @@ def headlines(stories: Sequence[Salience]) -> list[str]:
     """Returns each story's best title, which is empty if it has no candidate."""
     proposed = proposals(stories)
     found = winners(list(map(shortlist, stories, proposed)), proposed)
-    return [_with_guest(best, story.analysed) if best else "" for best, story in zip(found, stories, strict=True)]
+    return [with_guest(best, story.analysed) if best else "" for best, story in zip(found, stories, strict=True)]
 
 
 def shortlist(salience: Salience, proposed: Proposals) -> list[Candidate]:
@@ -51,7 +51,7 @@ def proposals(stories: Sequence[Salience]) -> list[dict[str, float]]:
     return found
 
 
-def _with_guest(best: Candidate, analysed: AnalysedStory) -> str:
+def with_guest(best: Candidate, analysed: AnalysedStory) -> str:
     """Adds to a subject whom it is discussed with, where one guest who was introduced by name does the talking."""
     words = Counter[str]()
     for speaker, sentence in zip(analysed.speakers, analysed.sentences, strict=True):

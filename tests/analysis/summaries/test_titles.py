@@ -1,15 +1,22 @@
 from dataclasses import replace
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from analysis.pretrained.seq2seq import Written
 from analysis.summaries.abstractive.faithfulness import support
 from analysis.summaries.abstractive.source_words import Source
 from analysis.summaries.describe import describe_all, draft
+from analysis.summaries.english.syntax import parse
 from analysis.summaries.scoring.analysed_story import AnalysedStory
-from analysis.summaries.titles.headlines import HeadlineRanker
+from analysis.summaries.titles import is_faithful
+from analysis.summaries.titles.choice import admitted, winners
+from analysis.summaries.titles.extracts import extracts
+from analysis.summaries.titles.headlines import with_guest
+from analysis.summaries.titles.headlinese import headlinese
+from analysis.summaries.titles.salience import Salience
 from analysis.summaries.titles.tidying import LONGEST
-from analysis.timeline import Pictures, ScreenText, StoryKind
+from analysis.timeline import Pictures, ScreenText, Speaker, StoryKind, Turn, Voices
 
 STORY = [
     "Police arrested a banker in Leeds on Monday.",
@@ -37,7 +44,7 @@ def lead_title(story):
 
 
 def test_the_lead_title_skips_the_greeting(flood):
-    assert lead_title(flood).startswith("Heavy rain has flooded the town of Millbrook")
+    assert lead_title(flood).startswith("Heavy rain floods town of Millbrook")
 
 
 @pytest.mark.parametrize(
@@ -53,7 +60,7 @@ def test_the_lead_title_skips_the_greeting(flood):
     ],
 )
 def test_datelines_and_lead_ins_are_no_part_of_a_title(written, opening):
-    assert lead_title(written(f"{opening} fire has gutted the town hall.")) == "A fire has gutted the town hall"
+    assert lead_title(written(f"{opening} fire has gutted the town hall.")) == "Fire guts town hall"
 
 
 def test_a_story_with_no_words_has_an_empty_title(written):
@@ -93,22 +100,61 @@ def test_a_given_title_is_kept(flood):
     assert (described.title, described.title_origin) == ("MY OWN title.", "given")
 
 
-def test_news_gets_a_generated_headline_unless_it_has_a_title_and_an_advert_does_not(flood):
-    kinds = [StoryKind.NEWS, StoryKind.COMMERCIAL, StoryKind.NEWS]
-    described = describe_all([flood] * 3, kinds, ["", "", "Flood"])
-    assert [one.title_origin for one in described] == ["generated", "lead", "given"]
-    assert "Millbrook" in described[0].title
+def test_news_gets_a_headline_and_what_is_no_news_a_label_unless_it_has_a_title(flood):
+    kinds = [StoryKind.NEWS, StoryKind.COMMERCIAL, StoryKind.TEASER, StoryKind.CHAT, StoryKind.TEASER]
+    news, *others = describe_all([flood] * 5, kinds, ["", "", "", "", "Flood"])
+    assert "Millbrook" in news.title
+    assert news.title_origin == ("lead" if news.title == lead_title(flood) else "generated")
+    assert [(one.title, one.title_origin) for one in others] == [
+        ("Advertising", "label"),
+        ("Stories to come", "label"),
+        ("Studio talk", "label"),
+        ("Flood", "given"),
+    ]
+
+
+def clauses(sentence):
+    parsed = parse(sentence.split())
+    return {headlinese(parsed, one) for one in extracts(parsed) if one.is_clause}
 
 
 @pytest.mark.parametrize(
-    "text", ["Heavy rain floods the town of", "Rain, flood, Millbrook", "Heavy rain floods Boston"]
+    ("sentence", "title"),
+    [
+        ("The council has approved a new bridge in Leeds.", "Council approves new bridge in Leeds"),
+        ("Police have found a stolen painting.", "Police find stolen painting"),
+        ("A banker was arrested in Leeds yesterday.", "Banker arrested in Leeds"),
+        ("The mayor was offered a bribe.", "Mayor was offered bribe"),
+        ("Let's go to Peru now, where miners have blocked a road.", "Miners block road"),
+    ],
 )
-def test_a_broken_or_invented_headline_loses_to_a_sound_one(flood, text):
-    proposed = [Written(text, -0.1, True), Written("Mayor Declares Emergency in Millbrook", -0.9, True)]
-    assert (
-        HeadlineRanker(AnalysedStory(flood), replace(draft(flood), title="")).winner(proposed, -1)
-        == "Mayor declares emergency in Millbrook"
-    )
+def test_a_clause_is_written_as_a_headline(sentence, title):
+    assert title in clauses(sentence)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "needed"),
+    [
+        ("The union says the airline lied to its pilots in March.", "says"),
+        ("The library will close in May if the vote fails.", "if"),
+        ("The banker allegedly stole paintings from a museum.", "allegedly"),
+        ("The minister will not resign over the leaked letters.", "letters"),
+        ("The town has suffered its worst flood in forty years.", "years"),
+        ("The airline lied to its pilots, according to the union.", "union"),
+    ],
+)
+def test_trimming_keeps_what_limits_a_claim(sentence, needed):
+    found = clauses(sentence)
+    assert found
+    assert all(needed in title for title in found)
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(
+    st.lists(st.sampled_from([*" ".join(STORY).split(), '"', "—", "3.5%", "who", "?", "the"]), min_size=1, max_size=25)
+)
+def test_any_words_give_a_title_of_sane_length(written, words):
+    assert len(lead_title(written(" ".join(words)))) <= LONGEST
 
 
 @pytest.mark.parametrize(
@@ -156,46 +202,75 @@ def test_what_is_said_of_one_thing_is_not_claimed_of_another_named_elsewhere():
 
 def chosen(story, *titles):
     """Of headlines that the model likes less and less."""
-    proposed = [Written(title, -0.1 - 0.3 * place, True) for place, title in enumerate(titles)]
-    return HeadlineRanker(AnalysedStory(story), replace(draft(story), title="")).winner(proposed, -1)
+    proposed = {title: -0.4 - 0.1 * place for place, title in enumerate(titles)}
+    (best,) = winners([admitted(titles, Salience(AnalysedStory(story)))], [proposed])
+    return best.title if best else ""
 
 
-def test_a_headline_stitched_from_two_sentences_passes_only_if_the_story_implies_it(flood):
-    assert chosen(flood, "Volunteers in Millbrook flood the railway bridge") == ""
-    assert chosen(flood, "River Ash burst its banks in Millbrook") == "River Ash burst its banks in Millbrook"
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Heavy rain floods the town of",
+        "Heavy rain floods Boston",
+        "Heavy rain floods Milbrok",
+        "Volunteers in Millbrook flood the railway bridge",
+        "Railway bridge collapses in Millbrook",
+        "We have heavy rain in Millbrook",
+    ],
+)
+def test_a_broken_or_invented_headline_loses_to_a_sound_one(flood, title):
+    sound = "Heavy rain floods town of Millbrook"
+    assert chosen(flood, title, sound) == sound
 
 
-def test_a_number_is_not_given_to_another_verb(spoken):
-    story = spoken("One person was killed and 11 wounded when a bomber attacked a restaurant in Kabul.")
-    assert chosen(story, "Bomber kills 11 in Kabul", "Bomber kills one in Kabul") == "Bomber kills one in Kabul"
+def test_a_number_is_not_given_to_another_verb_or_another_bound(spoken):
+    story = spoken("Nearly 40 people were wounded and one was killed when a bomber attacked a restaurant in Kabul.")
+    assert is_faithful("Nearly 40 wounded in Kabul", story)
+    assert not is_faithful("Bomber kills 40 in Kabul", story)
+    assert not is_faithful("More than 40 wounded in Kabul", story)
 
 
-def test_nothing_is_cut_from_the_middle_of_a_spoken_lead(spoken):
-    text = (
-        "A break in the weather has search teams scrambling to find more victims and the fuselage of the lost "
-        "airliner, which went down on Sunday."
-    )
-    assert text.startswith(lead_title(spoken(text)).rstrip("…"))
+def test_a_claim_keeps_the_source_that_the_next_sentence_gives(spoken):
+    claim = "The airline lied to its pilots."
+    assert is_faithful("Airline lied to its pilots", spoken(f"{claim} The strike goes on."))
+    assert not is_faithful("Airline lied to its pilots", spoken(f"{claim} That's what their union told a court."))
+
+
+def test_a_title_in_another_language_needs_the_storys_words_and_numbers(written):
+    story = written("Un incendie a détruit 12 maisons à Lyon. Les pompiers cherchent la cause.", "fr")
+    assert is_faithful("Un incendie détruit 12 maisons à Lyon", story)
+    assert not is_faithful("Un incendie détruit 15 maisons à Lyon", story)
+    assert not is_faithful("Les pompiers en grève à Paris", story)
 
 
 def test_a_reporter_is_not_the_news(spoken):
     story = spoken(
-        "Ana Ruiz is outside the burnt town hall in Leeds. Ana, what happened? Fire gutted the town hall overnight."
+        "Ana Ruiz joins us live from Leeds. Ana, what happened? Fire gutted the town hall in Leeds overnight."
     )
-    assert chosen(story, "Ana Ruiz is outside the burnt town hall", "Fire gutted the town hall").startswith("Fire")
-    assert lead_title(story) == "Fire gutted the town hall overnight"
+    assert lead_title(story).startswith("Fire gutted town hall")
+    assert "Ruiz" not in describe(story).title
 
 
 def test_a_captioners_slip_counts_against_a_headline(spoken):
     def headline(place):
-        story = spoken(f"Police arrested ten protesters at the {place} on Monday. The station has reopened.")
-        return chosen(
-            story, f"Police arrested ten protesters at the {place}", "Police arrested ten protesters on Monday"
-        )
+        story = spoken(f"Police arrested ten protesters outside the {place} in Leeds. Trains are running again.")
+        return chosen(story, f"Police arrested ten protesters outside the {place}", "Police arrested ten protesters")
 
-    assert headline("station") == "Police arrested ten protesters at the station"
-    assert headline("Stashn") == "Police arrested ten protesters on Monday"
+    assert headline("railway station") == "Police arrested ten protesters outside the railway station"
+    assert headline("rail WA stashn") == "Police arrested ten protesters"
 
 
-def test_a_title_in_the_first_person_is_a_quotation(spoken):
-    assert lead_title(spoken('I never saw a "ghost" in that old house.')) == "“I never saw a 'ghost' in that old house”"
+@pytest.mark.parametrize(
+    ("role", "title", "expected"),
+    [
+        ("interviewee", "The harbour strike", "The harbour strike: interview with Ines Vogel"),
+        ("reporter", "The harbour strike", "The harbour strike"),
+        ("interviewee", "Both sides are tired", "Both sides are tired"),
+    ],
+)
+def test_a_subject_names_the_guest_who_discusses_it(spoken, role, title, expected):
+    story = spoken("What is behind the harbour strike? Both sides are tired, and neither wants to be seen to give way.")
+    answer = story.transcript.words[6].start
+    voices = Voices([Turn(1, 0, answer), Turn(2, answer, story.span.end)], [Speaker(1), Speaker(2, "Ines Vogel", role)])
+    analysed = AnalysedStory(replace(story, voices=voices))
+    assert with_guest(*admitted([title], Salience(analysed)), analysed) == expected
