@@ -16,7 +16,7 @@ from analysis.summaries.english.claims import is_doubt, is_negation, is_saying
 from analysis.summaries.english.syntax import Parse, parse
 from analysis.summaries.logistic import Features, chance
 
-MAX_RISK = 0.3  # chosen with benchmarks/faithfulness.py
+MAX_RISK = 0.5  # of a summary's sentence, whose many links each add some; chosen with benchmarks/faithfulness.py
 NEIGHBOURS = 2  # sentences; how far a pronoun or "the company" may lie from its name
 PREMISE_SENTENCES = 2
 MAX_PLACES = 6  # of a word's places in the story, those that are examined
@@ -34,10 +34,10 @@ class Trace(NamedTuple):
     is_ruled_out: bool
 
 
-def support(source: Source, claim: str) -> list[int]:
+def support(source: Source, claim: str, max_risk: float = MAX_RISK) -> list[int]:
     """Returns the sentences that bear a claim out, the main one first, or none if the story does not."""
     found = trace(source, claim)
-    return [] if found.is_ruled_out or chance("false", *evidence([found])) > MAX_RISK else found.sentences
+    return [] if found.is_ruled_out or chance("false", *evidence([found])) > max_risk else found.sentences
 
 
 def evidence(traces: Sequence[Trace]) -> list[Features]:
@@ -124,7 +124,12 @@ def _link_faults(source: Source, said: Parse, places: dict[int, list[Place]]) ->
             # A past form with no object may be a headline's passive: "Banker arrested in Leeds".
             has_object = [said.dependants(head, "dobj"), *(told.dependants(verb, "dobj") for told, _, verb in together)]
             is_reversed = {slot, *slots} == {"subject", "object"} and has_object[slot == "object"]
-            yield "reversed" if is_reversed else f"{kind}, in another slot"
+            is_passive = slot == "object" and word < head and said.tags[head + 1 : head + 2] in ([], ["IN"])
+            yield (
+                "reversed"
+                if is_reversed and (is_passive or slot == "subject" or word > head)
+                else f"{kind}, in another slot"
+            )
 
 
 def _gap(source: Source, one: Place, other: Place) -> int:

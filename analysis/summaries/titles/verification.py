@@ -5,6 +5,7 @@ from analysis.summaries.abstractive.source_words import Source
 from analysis.summaries.scoring.analysed_story import AnalysedStory, scoring_terms
 from analysis.timeline import Evidence
 
+MAX_RISK = 0.15  # that an English title is false
 OWN_WORDS = 0.25  # the share of a title's words that need not be the story's, where it is not parsed
 
 
@@ -19,7 +20,7 @@ def is_faithful(title: str, story: Evidence) -> bool:
     if not terms:
         return False
     if analysed.english:
-        return bool(support(Source(analysed.texts), title))
+        return bool(support(Source(analysed.texts), title, MAX_RISK))
     windows = ({term for own in analysed.terms[at : at + 2] for term in own} for at in range(len(analysed.terms)))
     missing = (terms - window for window in windows)
     return any(len(own) <= OWN_WORDS * len(terms) and not any(map(str.isdigit, "".join(own))) for own in missing)
