@@ -127,7 +127,8 @@ def _led_by(opening: int, worth: Floats) -> Floats:
 def _fitness(analysed: AnalysedStory, dialogue: Dialogue) -> Floats:
     """Returns the chance that each sentence is fit to print: it reports, is not garbled, and needs no missing name."""
     nameless = np.array([not dialogue.speaker(at) for at in range(len(analysed.texts))])
-    return analysed.roles.reports * (1 - analysed.roles.garbled) * (1 - analysed.personal * nameless)
+    garbled = analysed.roles.garbled * analysed.is_punctuated  # without punctuation, everything looks like a fragment
+    return analysed.roles.reports * (1 - garbled) * (1 - analysed.personal * nameless)
 
 
 def _main_fact_odds(analysed: AnalysedStory, table: Floats) -> Floats:
@@ -152,7 +153,7 @@ def _sequels(analysed: AnalysedStory, dialogue: Dialogue, worth: Floats, odds: F
     if dialogue.acts:
         # That model knows only reports. In a conversation, what its named speakers say is the point.
         is_named = np.array([bool(dialogue.speaker(at)) for at in range(len(worth))])
-        is_good = (worth >= MIN_SCORE_SHARE) & (fit >= MIN_SEQUEL * fit.max()) & ~leans
+        is_good = (worth >= MIN_SCORE_SHARE) & ~(leans & analysed.is_punctuated)
         found = np.where(is_named, is_good, found)
         found[[question for answer, question in dialogue.answers.items() if found[answer] and is_named[answer]]] = True
     return found.tolist()

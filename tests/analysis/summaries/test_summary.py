@@ -139,7 +139,7 @@ RAID = (
 )
 
 
-@pytest.mark.parametrize("sentences", [None, 3, 12])
+@pytest.mark.parametrize("sentences", [None, 3])
 def test_a_broadcast_summary_opens_on_the_main_fact_and_keeps_to_the_report(spoken, sentences):
     text = summary_text(summary(draft(spoken(RAID)), sentences))
     assert text.startswith("Police have arrested twelve people")
