@@ -1,4 +1,7 @@
-"""The phrases that can go from a parsed sentence, leaving it grammatical and no less true."""
+"""The phrases that can go from a parsed sentence, leaving it grammatical and no less true.
+
+Adjectives and conjuncts always stay, since too many of them hold a fact.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -26,7 +29,6 @@ _QUALIFIERS = vocabulary(
 _UNIVERSALS = vocabulary("all every any only first last most anyone anybody anything everyone everybody everything")
 _PLACING = vocabulary("in at on near during after before following since across outside amid despite while throughout")
 SURE = 0.85  # how sure the parser must be that the rest can stand without a phrase
-SPARE = 0.7  # chosen on the held-out part of Google's training set
 _UNFINISHED = vocabulary("response thanks part addition subject due prior ahead according plans proposals bid effort")
 _THIRD_PERSON = vocabulary("he she his her him he's she's they their")
 _OBJECTS = ("dobj", "attr", "acomp", "ccomp", "xcomp", "oprd")
@@ -37,54 +39,32 @@ class Deletion(NamedTuple):
     risk: float  # from 0 to 1: that the words are needed by what they depend on
 
 
-def deletions(parse: Parse, headline: bool = False) -> list[Deletion]:
-    """A claim that stays keeps its negations, doubts and sources and, except in a headline, its names and numbers."""
+def deletions(parse: Parse) -> list[Deletion]:
+    """A claim that stays keeps its negations, doubts, sources, names and numbers."""
     found = []
-    for top, words, is_claim in _candidates(parse, headline):
+    for top, words, is_claim in _candidates(parse):
         stretch = range(words[0], words[-1] + 1)
         grammatical = len(stretch) == len(words) and _leaves_grammar(parse, top, stretch, is_claim)
-        if grammatical and _leaves_meaning(parse, top, words, is_claim, headline):
+        if grammatical and _leaves_meaning(parse, top, words, is_claim):
             beside_head = min(1.0, parse.keep[top] / max(parse.keep[parse.heads[top]], 0.05))
-            found.append(Deletion(stretch, 0.02 + (0.8 if parse.relations[top] == "amod" else 0.2) * beside_head**3))
+            found.append(Deletion(stretch, 0.02 + 0.2 * beside_head**3))
     return found
 
 
-def _candidates(parse: Parse, headline: bool) -> Iterator[tuple[int, list[int], bool]]:
+def _candidates(parse: Parse) -> Iterator[tuple[int, list[int], bool]]:
     """The top word of each optional phrase, its words, and whether it makes a claim of its own."""
     for word, relation in enumerate(parse.relations):
         head = parse.heads[word]
         if word == head:
             continue
         phrase = parse.phrase(word)
-        # Where the parser has seen headline writers do without such a phrase, that outweighs the rules of thumb.
-        spare = headline and _is_spare(parse, word)
-        if relation == "conj":
-            joint = phrase[0] - 1
-            if joint > 0 and parse.bare[joint] in ("and", "but", "so") and _last_conjunct_may_go(parse, word):
-                yield word, [joint, *phrase], parse.tags[word][0] == "V"
-                if head == parse.root and subject_of(parse, word) is not None and _names_its_subject(parse, word):
-                    yield head, list(range(joint + 1)), True
-        elif relation in ("relcl", "acl", "appos", "advcl", "parataxis"):
-            if spare or _clause_is_optional(parse, word, phrase):
+        if relation in ("relcl", "acl", "appos", "advcl", "parataxis"):
+            if _clause_is_optional(parse, word, phrase):
                 yield word, phrase, relation != "appos"
         elif relation in ("compound", "nmod") and _ends_description(parse, word):
             yield word, list(range(parse.phrase(head)[0], word + 1)), False
-        elif spare or _modifier_is_optional(parse, word, phrase):
+        elif _modifier_is_optional(parse, word, phrase):
             yield word, phrase, False
-
-
-def _is_spare(parse: Parse, word: int) -> bool:
-    relation, head = parse.relations[word], parse.heads[word]
-    if parse.bare[word] in _QUALIFIERS or not is_finite(parse, parse.root):
-        return False
-    if relation in ("prep", "agent"):
-        free = parse.tags[head][0] in "VN" and parse.relations[head] != "prep" and parse.bare[word] not in ("of", "off")
-        free &= bool(parse.children[word]) and not _completes(parse, word)
-    elif relation in ("acl", "relcl"):
-        free = parse.tags[head] == "NNP" or parse.relations[head] in ("dobj", "pobj")
-    else:
-        free = relation in ("advcl", "appos", "npadvmod")
-    return free and parse.keep[word] < SPARE * parse.keep[head]
 
 
 def _completes(parse: Parse, word: int) -> bool:
@@ -93,46 +73,11 @@ def _completes(parse: Parse, word: int) -> bool:
     return parse.tags[head][0] == "V" and word > head and not any(head < at < word for at in _complements(parse, head))
 
 
-def _starts_compound(parse: Parse, word: int) -> bool:
-    """As `fast` does in `fast food restaurant`, whatever the parser thinks that it modifies."""
-    return parse.relations[word] == "amod" and word + 1 < parse.heads[word] and parse.tags[word + 1] in ("NN", "NNS")
-
-
 def _set_off(parse: Parse, phrase: Sequence[int]) -> bool:
     """Whether commas, dashes or brackets part a phrase from the rest."""
     first, last = phrase[0], phrase[-1]
     opens = first == 0 or parse.words[first - 1][-1] in ",;-–—" or parse.words[first][0] in "(-–—"
     return opens and not parse.words[last][-1].isalnum()
-
-
-def _last_conjunct_may_go(parse: Parse, word: int) -> bool:
-    """In "A, B and C" or "between A and B", the last cannot go alone. Nor can half of a subject."""
-    head = parse.heads[word]
-    if parse.dependants(head, "preconj") or parse.bare[parse.heads[head]] == "between":
-        return False
-    if parse.tags[word][0] == "V":
-        has_its_own = parse.dependants(head, *_OBJECTS, "prep", "advmod", "agent", "prt") or word - head > 2
-        listed = parse.relations[head] == "conj" and not parse.dependants(parse.heads[head], "cc")
-        return bool(has_its_own) and not listed
-    return (
-        parse.relations[head] in ("dobj", "pobj")
-        and parse.bare[parse.heads[head]] not in ("of", "among")
-        and parse.tags[word] != "NNP"
-    )
-
-
-def _names_its_subject(parse: Parse, verb: int) -> bool:
-    """Whether a second clause can be understood without the first, and is not part of what someone said in it."""
-    phrase = parse.phrase(verb)
-    reported = any(map(is_saying, parse.bare[: phrase[0]]))
-    leans = any(parse.tags[at].startswith("PRP") or parse.bare[at] in ("this", "that", "those") for at in phrase)
-    return (
-        is_finite(parse, verb)
-        and parse.bare[phrase[0] - 1] != "so"
-        and not reported
-        and not leans
-        and phrase[-1] == len(parse.words) - 1
-    )
 
 
 def _clause_is_optional(parse: Parse, word: int, phrase: Sequence[int]) -> bool:
@@ -171,17 +116,6 @@ def _modifier_is_optional(parse: Parse, word: int, phrase: Sequence[int]) -> boo
             return word == 0
         case "mark":
             return text == "that" and parse.relations[head] == "ccomp" and is_saying(parse.bare[word - 1])
-        case "amod":
-            pronoun = parse.bare[head] in ("one", "ones", "thing", "things", "way", "time", "something")
-            needed = (
-                pronoun
-                or parse.relations[head] == "attr"
-                or parse.tags[word] == "JJS"
-                or text in _QUALIFIERS
-                or (word > 0 and parse.words[word].istitle() and parse.words[head].istitle())  # "New Year"
-                or _starts_compound(parse, word)
-            )
-            return word < head and not needed and not parse.dependants(word, "advmod")
         case "advmod":
             leans = completes and not parse.dependants(head, *_OBJECTS) and not text.endswith("ly")
             return _set_off(parse, phrase) or (text not in _QUALIFIERS and parse.tags[word] != "WRB" and not leans)
@@ -220,10 +154,10 @@ def _leaves_grammar(parse: Parse, top: int, words: range, is_claim: bool) -> boo
         return False
     if words.stop < len(parse.words) and parse.relations[words.stop] in ("appos", "relcl", "acl"):
         return False  # what follows would seem to describe another noun
-    return top == parse.root or parse.separable(words) >= SURE
+    return parse.separable(words) >= SURE
 
 
-def _leaves_meaning(parse: Parse, top: int, words: Sequence[int], is_claim: bool, headline: bool) -> bool:
+def _leaves_meaning(parse: Parse, top: int, words: Sequence[int], is_claim: bool) -> bool:
     plain = [parse.bare[word] for word in words]
     if CONDITIONS.intersection(plain[:2]) or plain[0] == "according":
         return False
@@ -237,7 +171,7 @@ def _leaves_meaning(parse: Parse, top: int, words: Sequence[int], is_claim: bool
         return not is_source and not is_rebuttal and not _names_a_pronoun(parse, words)
     if any(is_negation(word) or is_doubt(word) or word == "according" for word in plain):
         return False
-    return headline or not any(_is_fact(parse, word) for word in words)
+    return not any(_is_fact(parse, word) for word in words)
 
 
 def _names_a_pronoun(parse: Parse, words: Sequence[int]) -> bool:
