@@ -5,19 +5,15 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from heapq import nlargest
-from itertools import chain, islice, pairwise
+from itertools import pairwise
 
 import numpy as np
 
 from analysis.stories.roles import Roles, sentence_roles
 from analysis.summaries.scoring import standing
 from analysis.summaries.scoring.linear_models import Floats, probability
-from analysis.summaries.scoring.patter import colleagues, is_about_the_programme
-from analysis.summaries.scoring.topic_signature import topic_weights
 from analysis.text.sentences import sentences
 from analysis.text.tokenisation import content_terms
-from analysis.text.truecasing import PIECE, in_lexicon
 from analysis.timeline import UNSPACED, Evidence, Speaker, Word, join_words
 
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]")
@@ -25,14 +21,10 @@ _DATELINE = re.compile(
     r"(?:[\w.,' ]{0,40}\([A-Z][\w. ]{1,20}\) ?(?:--|[-–—:]|(?=[A-Z\"]))|[A-Z][A-Z., ]{3,30}(?:--|[-–—]) )\s*(?=\S+ \S)"
 )
 _LABEL = re.compile(r"((?:[^\sa-z:][^\s:]* ?){1,3}): (?=\S)")
-_FULL_NAME = re.compile(r"(?:\b[A-Z][a-z][\w'-]*,? )+[A-Z][a-z]\w*")
 _PERSONAL = re.compile(r"\b(?:i|you|we|my|your|me|yeah|okay|um|uh)\b", re.IGNORECASE)
 _QUOTATION_MARK = re.compile('["“”„«»]')
 MAX_QUOTED_SENTENCES = 6  # a longer quotation has lost its closing mark
 MIN_REPORTING = 0.4  # of the sentences that are less likely than this to report, about one in twenty does
-MAIN_TERMS = 5
-OPENING_TERM_COUNT = 30
-OPENING_TERM_WEIGHT = 2.5  # a factor for the topic weights of those opening terms
 MIN_SPEAKER_CHANGES = 3  # in a conversation
 MIN_PERSONAL_SHARE = 0.45  # of a conversation's sentences; news reports with soundbites have about a quarter
 
@@ -129,55 +121,8 @@ class AnalysedStory:
         return (self.roles.reports < MIN_REPORTING).tolist()
 
     @cached_property
-    def _topic(self) -> dict[str, float]:
-        if not self.is_english_speech:
-            return topic_weights(chain.from_iterable(self.terms))
-        # Speakers repeat themselves, and stray from what the presenter announced.
-        weights = topic_weights(chain.from_iterable(map(dict.fromkeys, self.terms)))
-        for term in set(islice(chain.from_iterable(self.terms), OPENING_TERM_COUNT)):
-            weights[term] *= OPENING_TERM_WEIGHT
-        return weights | dict.fromkeys(content_terms(" ".join(self.colleagues | self._garbled)), 0.0)
-
-    @cached_property
-    def _main_weight(self) -> float:
-        return sum(nlargest(MAIN_TERMS, self._topic.values())) or 1
-
-    def topic_share(self, text: str) -> float:
-        """Returns a share from 0 to 1, where 1 is for a text that names as much as the story's main terms do."""
-        terms = dict.fromkeys(scoring_terms(text, self.language))
-        return min(1, sum(self._topic.get(term, 0) for term in terms) / self._main_weight)
-
-    @cached_property
     def is_punctuated(self) -> bool:
         return 2 * sum(not text[-1].isalnum() for text in self.texts) > len(self.texts)
-
-    @cached_property
-    def is_english_speech(self) -> bool:
-        """Returns whether what is known of the language of broadcasts applies."""
-        return self.english and self.story.timed and self.is_punctuated
-
-    @cached_property
-    def colleagues(self) -> set[str]:
-        return colleagues(self.texts) if self.is_english_speech else set()
-
-    def names_a_colleague(self, text: str) -> bool:
-        return any(name in text and name in PIECE.findall(text) for name in self.colleagues)
-
-    def is_patter(self, text: str) -> bool:
-        """Returns whether a text is about the programme or its people."""
-        return self.is_english_speech and (is_about_the_programme(text) or self.names_a_colleague(text))
-
-    @cached_property
-    def _garbled(self) -> set[str]:
-        """Returns the words that no dictionary has, except likely names: those beside another name, or said again."""
-        text = " ".join(self.texts) if self.is_english_speech else ""
-        uses = Counter(PIECE.findall(text.lower()))
-        named = {piece.lower() for name in _FULL_NAME.findall(text) for piece in PIECE.findall(name)}
-        return {word for word, count in uses.items() if count == 1 and word.isalpha() and not in_lexicon(word)} - named
-
-    def garbled_words(self, text: str) -> int:
-        """Counts the words of a text that look like slips of the captioner or the recogniser."""
-        return len(self._garbled.intersection(PIECE.findall(text.lower()))) if self._garbled else 0
 
     @cached_property
     def changes(self) -> list[bool]:
