@@ -1,12 +1,12 @@
 """What is said about the programme rather than the news: lead-ins, trailers, introductions and plugs.
 
-`analysis.stories.formulas` knows the sentences that are nothing else. The ones here may also hold some news.
+`analysis.stories.roles` knows the sentences that are nothing else. The ones here may also hold some news.
 """
 
 import re
 from collections.abc import Sequence
 
-from analysis.stories.formulas import NETWORK
+from analysis.text.entities.networks import NETWORK
 
 FEWEST_WORDS = 4  # that must be left without a lead-in
 LONGEST = 600  # characters of a sentence that are searched, since an endless word takes quadratic time
