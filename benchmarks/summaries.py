@@ -7,6 +7,7 @@ python -m benchmarks.summaries DATA_FOLDER --speed   an hour's titles and summar
 """
 
 import argparse
+import re
 import time
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
@@ -31,7 +32,7 @@ from analysis.summaries.extractive.briefing import briefing
 from analysis.summaries.extractive.skim import LENGTH_TOLERANCE, skim
 from analysis.summaries.extractive.summary import summary, summary_text
 from analysis.summaries.scoring.prosody import measure_prosody
-from analysis.timeline import Evidence, Span, StoryKind, Transcript, Voices, no_progress, overlap
+from analysis.timeline import Evidence, Span, StoryKind, Transcript, Voices, no_progress, overlap, starting_in
 from benchmarks.search_data import Row, Split, rows
 from benchmarks.summary_data import (
     GRADED_PROGRAMMES,
@@ -48,6 +49,7 @@ from benchmarks.summary_data import (
 )
 
 MEETING_SHARE = 0.23  # of a meeting's words, that its summary may have
+_PRONOUN = re.compile(r"(?:It|He|She|They)\b")
 HOUR_OF_CAPTIONS = "captions/newscasts/FOXNEWSW_20160101_100000_Fox_and_Friends_First.cc5.srt"
 
 
@@ -150,19 +152,19 @@ def hour_of_news(data: Path) -> tuple[list[Evidence], list[StoryKind]]:
 
 
 def skim_table(data: Path) -> None:
-    stories = [(draft(story), story.span.end - story.span.start) for story in hour_of_news(data)[0]]
+    stories = [(story, draft(story)) for story in hour_of_news(data)[0] if story.transcript.words]
     table = []
-    for name, asked in (
-        ("a tenth", lambda length: length / 10),
-        ("a quarter", lambda length: length / 4),
-        ("30 s", lambda _: 30),
-    ):
-        wanted = [(story, asked(length)) for story, length in stories if 5 <= asked(length) <= length]
-        misses = [
-            abs(sum(end - start for start, end in skim(story, seconds)) / seconds - 1) for story, seconds in wanted
-        ]
-        table.append([name, len(misses), f"{mean(miss <= LENGTH_TOLERANCE for miss in misses):.0%}"])
-    print_table(["skim", "stories for which that is 5 s or more", "within 10%"], table)
+    for name, share, fixed in (("a tenth", 0.1, 0), ("a quarter", 0.25, 0), ("30 s", 0, 30)):
+        found = []
+        for story, described in stories:
+            length = story.span.end - story.span.start
+            if 5 <= (seconds := share * length + fixed) <= length:
+                spans = skim(described, seconds)
+                heard = join_words(word for span in spans for word in starting_in(story.transcript.words, *span))
+                miss = abs(sum(end - start for start, end in spans) / seconds - 1)
+                found.append([miss <= LENGTH_TOLERANCE, bool(_PRONOUN.match(heard)), heard[-1:].isalnum()])
+        table.append([name, len(found), *np.sum(found, axis=0)])
+    print_table(["skim", "stories", "within 10%", "opens on it, he, she or they", "ends in mid-sentence"], table)
 
 
 def sound_table(evidence: Evidence) -> None:
@@ -190,7 +192,9 @@ def sound_table(evidence: Evidence) -> None:
 def analyse_sound(path: Path, transcript: Transcript | None = None) -> Evidence:
     info = probe(path)
     transcript = transcript or join_transcripts([piece.transcript for piece in recognise(decode_audio(path, info))])
-    turns = diarise(decode_audio(path, info), transcript.words, no_progress, gaps=transcript.gaps)
+    turns = diarise(
+        decode_audio(path, info), transcript.words, join_words, no_progress, starting_in, gaps=transcript.gaps
+    )
     evidence = Evidence(transcript, Span(0, info.duration), voices=Voices(turns))
     voices = identify_speakers(evidence)
     return replace(evidence, voices=voices, prosody=measure_prosody(decode_audio(path, info), transcript, voices))
@@ -236,7 +240,7 @@ def main() -> None:
     else:
         news_table(options.data, "CNN")
         news_table(options.data, "Daily Mail")
-        broadcast_table(graded_stories(options.data))
+        broadcast_table(list(labelled_stories(options.data, split="test")))
         meeting_table(options.data, "report")
         query_table(options.data, "report")
         skim_table(options.data)

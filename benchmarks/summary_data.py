@@ -33,9 +33,11 @@ class LabelledStory(NamedTuple):
     labels: list[SentenceLabel]
 
 
-def labelled_stories(data: Path, pattern: str = "*") -> Iterator[LabelledStory]:
-    """Yields the stories of the tuning programmes, cut where the labels cut them."""
-    for programme in programmes(data, "tune", pattern):
+def labelled_stories(
+    data: Path, pattern: str = "*", split: Literal["tune", "test"] = "tune"
+) -> Iterator[LabelledStory]:
+    """Yields the stories of a split's programmes, cut where the labels cut them."""
+    for programme in programmes(data, split, pattern):
         for piece in programme.pieces:
             if piece.is_story and (analysed := AnalysedStory(programme.evidence.during(piece.start, piece.end))).texts:
                 yield LabelledStory(programme.name, analysed, programme.labels(analysed.sentences))
