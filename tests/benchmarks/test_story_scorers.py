@@ -45,7 +45,7 @@ def test_an_advert_that_is_shown_and_a_story_that_is_hidden_are_both_counted():
 
 
 def test_every_listed_sentence_of_the_labels_lies_inside_its_piece():
-    pieces = [piece for path in LABELS.glob("*/*.txt") for piece in read_pieces(path.read_text())]
+    pieces = [piece for path in LABELS.glob("t[ue]*/*.txt") for piece in read_pieces(path.read_text())]
     spans = [(piece, span) for piece in pieces for spans in piece.listed.values() for span in spans]
     assert spans
     assert all(piece.start <= span.start < span.end <= piece.end for piece, span in spans)

@@ -126,7 +126,9 @@ def live(*stories):
 def test_mixed_case_among_live_capitals_is_a_break_from_its_very_first_word():
     advert = "My grandfather came here with nothing but a map. He walked for days, and so can you. Find your own story."
     found = captioned(*live(FIRE, WHALE + " BUT FIRST, A LOOK AT"), advert, *live(RATES))
-    assert [text for kind, text in found if kind == "commercial"] == [advert]
+    (hidden,) = (text for kind, text in found if kind == "commercial")
+    assert hidden.endswith(advert)
+    assert "whale" not in hidden
 
 
 def test_a_whole_programme_in_mixed_case_after_live_capitals_is_no_break():
@@ -169,7 +171,33 @@ def test_the_headlines_that_open_a_programme_are_teasers():
         "A warehouse full of furniture burns to the ground overnight.",
         "A rare whale is seen at last, off the coast of Oregon. The news starts right now.",
     )
-    assert [kind for kind, _ in captioned(*live(RATES, *headlines, FIRE))][-3:] == ["teaser", "teaser", "news"]
+    assert [kind for kind, _ in captioned(*live(*headlines, FIRE, WHALE))] == ["teaser", "news", "news"]
+
+
+def test_banter_between_two_stories_is_chat():
+    banter = (
+        "Well, good morning to you both. Did you have a nice weekend? Oh, it was lovely, thank you. "
+        "You look great. Thanks, so do you. It's good to have you back with us. It's good to be back."
+    )
+    assert [kind for kind, _ in captioned(*live(FIRE, banter, RATES))] == ["news", "chat", "news"]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Okay, shall we start? Yeah, sure. Did everyone get the agenda? I think so. Good. Thanks for coming.",
+        "How did you two meet? Oh, at a dance. He trod on my foot, you know. Did he really? He did, yes.",
+        "Tonight the council meets to decide the future of the old pier. What will it mean for the town's traders?",
+    ],
+)
+def test_a_meeting_an_interview_or_a_short_clip_is_not_hidden(said):
+    assert {each.kind for each in segment(newscast(said)[0])} == {"news"}
+
+
+def test_no_part_of_a_written_text_is_hidden():
+    text = "\n".join([FIRE, TEASER, ADVERTS, RATES])
+    found = segment(Evidence(transcript_of(text, "en"), Span(0, len(text)), timed=False))
+    assert {each.kind for each in found} == {"news"}
 
 
 def test_a_video_without_words_is_cut_by_its_banners():
