@@ -32,7 +32,17 @@ from analysis.summaries.extractive.briefing import briefing
 from analysis.summaries.extractive.skim import LENGTH_TOLERANCE, skim
 from analysis.summaries.extractive.summary import summary, summary_text
 from analysis.summaries.scoring.prosody import measure_prosody
-from analysis.timeline import Evidence, Span, StoryKind, Transcript, Voices, no_progress, overlap, starting_in
+from analysis.timeline import (
+    Evidence,
+    Span,
+    StoryKind,
+    Transcript,
+    Voices,
+    join_words,
+    no_progress,
+    overlap,
+    starting_in,
+)
 from benchmarks.search_data import Row, Split, rows
 from benchmarks.summary_data import (
     GRADED_PROGRAMMES,
@@ -192,9 +202,7 @@ def sound_table(evidence: Evidence) -> None:
 def analyse_sound(path: Path, transcript: Transcript | None = None) -> Evidence:
     info = probe(path)
     transcript = transcript or join_transcripts([piece.transcript for piece in recognise(decode_audio(path, info))])
-    turns = diarise(
-        decode_audio(path, info), transcript.words, join_words, no_progress, starting_in, gaps=transcript.gaps
-    )
+    turns = diarise(decode_audio(path, info), transcript.words, no_progress, gaps=transcript.gaps)
     evidence = Evidence(transcript, Span(0, info.duration), voices=Voices(turns))
     voices = identify_speakers(evidence)
     return replace(evidence, voices=voices, prosody=measure_prosody(decode_audio(path, info), transcript, voices))
