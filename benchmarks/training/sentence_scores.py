@@ -58,7 +58,8 @@ OTHER_MAIN_WEIGHT = 0.5  # of a sentence that also states the main fact, beside 
 FLAWED_MAIN_WEIGHT = 0.2  # a factor for one that is garbled, or is also an introduction
 MAIN_PENALTY = 14.0  # the L2 penalty, chosen by cross-validation over programmes
 SEQUEL_C = 0.1  # the inverse of that penalty for the model of what follows
-BROADCAST_SPREAD = 1.6  # of each number beside a word's 1, so that words are held back more
+TALK_C = 0.02  # likewise for the model of conversations
+NUMBER_SPREAD = 1.6  # of each number beside a word's 1, so that words are held back more
 SMOOTHING_TERMS = 2  # added to a sentence's terms, so that a short one is not all summary by chance
 
 
@@ -153,8 +154,8 @@ def fit_broadcasts(stories: Sequence[LabelledStory], vocabulary: Sequence[str]) 
         news = news_features(analysed)
         english.append(Example(main_fact_features(analysed, news), np.array(weights, float)))
         any_language.append(Example(broadcast_features(analysed, news), np.array(weights, float)))
-    yield "main fact", Design(english, vocabulary, BROADCAST_SPREAD).choice(MAIN_PENALTY)
-    yield "main fact, any language", Design(any_language, (), BROADCAST_SPREAD).choice(MAIN_PENALTY)
+    yield "main fact", Design(english, vocabulary, NUMBER_SPREAD).choice(MAIN_PENALTY)
+    yield "main fact, any language", Design(any_language, (), NUMBER_SPREAD).choice(MAIN_PENALTY)
     sequels = [
         Example(sequel_features(story.analysed, log_score("main fact", features), opening), labels)
         for story, (features, _) in zip(stories, english, strict=True)
@@ -162,7 +163,7 @@ def fit_broadcasts(stories: Sequence[LabelledStory], vocabulary: Sequence[str]) 
     ]
     yield (
         "sequel",
-        Design(sequels, vocabulary, BROADCAST_SPREAD).regression(LogisticRegression(C=SEQUEL_C, max_iter=1000)),
+        Design(sequels, vocabulary, NUMBER_SPREAD).regression(LogisticRegression(C=SEQUEL_C, max_iter=1000)),
     )
 
 
@@ -186,7 +187,7 @@ def fit_articles(data: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     yield "terms", Design(examples).regression(LogisticRegression(max_iter=1000))
 
 
-def fit_meetings(data: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+def fit_meetings(data: Path, vocabulary: Sequence[str]) -> Iterator[tuple[str, dict[str, Any]]]:
     examples = []
     for meeting in meetings(data, "tune"):
         for version in ("asr", "manual"):
@@ -196,9 +197,12 @@ def fit_meetings(data: Path) -> Iterator[tuple[str, dict[str, Any]]]:
                 places = utterance_places(utterances, (sentence[0].start for sentence in analysed.sentences))
                 table = np.hstack([news_features(analysed), talk_features(analysed, Dialogue(analysed))])
                 examples.append(
-                    Example(Features(table), np.array([utterances[at]["extractive"] for at in places], float))
+                    Example(
+                        Features(table, analysed.wordings),
+                        np.array([utterances[at]["extractive"] for at in places], float),
+                    )
                 )
-    yield "talk", Design(examples).regression(LogisticRegression(max_iter=1000))
+    yield "talk", Design(examples, vocabulary, NUMBER_SPREAD).regression(LogisticRegression(C=TALK_C, max_iter=1000))
 
 
 def main(data: Path, hold_out: bool) -> None:
@@ -210,7 +214,10 @@ def main(data: Path, hold_out: bool) -> None:
     models.clear()
     # Each model is put to use as soon as it is fitted, since later ones take earlier ones' scores as features.
     for name, model in chain(
-        fit_standing(stories, vocabulary), fit_broadcasts(stories, vocabulary), fit_articles(data), fit_meetings(data)
+        fit_standing(stories, vocabulary),
+        fit_broadcasts(stories, vocabulary),
+        fit_articles(data),
+        fit_meetings(data, vocabulary),
     ):
         models[name] = model
     MODELS_FILE.write_text(json.dumps(models) + "\n")

@@ -1,5 +1,6 @@
 """Plays a story, or several, in a chosen time."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, compress, groupby
 from typing import NamedTuple
@@ -21,6 +22,7 @@ CUT_COST = 0.05  # for each piece, in seconds of the best sentence, so that ties
 MAX_OPENING_LEANING = 0.3  # no piece opens with a sentence that is likelier than this to need the one before
 MIN_CLOSING_WORDS = 4  # of the sentence that ends a piece
 BRIDGED_PAUSE_SECONDS = 1.0  # a shorter pause between two pieces is played rather than cut
+_PRONOUN = re.compile(r"\W*(?:it|he|she|they)\b", re.IGNORECASE)  # a listener cannot wait to learn whether it is empty
 
 
 class _Step(NamedTuple):
@@ -97,9 +99,9 @@ def _steps(
 ) -> Iterator[_Step]:
     """Yields the phrases of the units that could be wanted, and of those before them that explain them."""
     sentences = [story.sentences[unit[0].sentence] if unit[0].sentence >= 0 else None for unit in units]
-    opens = [not one or (one.score > 0 and not one.needs and one.leaning < MAX_OPENING_LEANING) for one in sentences]
-    for at, one in enumerate(sentences):  # the best sentence gets the benefit of the doubt
-        opens[at] |= one is not None and one.score == 1 and (one.leaning <= MIN_LEANING or not any(opens))
+    opens = [not one or _stands_alone(one) for one in sentences]
+    if not any(opens):
+        opens = [not one or one.score == 1 for one in sentences]
     is_punctuated = 2 * sum(not one.text[-1].isalnum() for one in story.sentences) > len(story.sentences)
     closes = [not one or one.score == 1 or _is_complete(one, is_punctuated) for one in sentences]
     # Where the good units are too few, repeats may have to fill the time.
@@ -114,6 +116,12 @@ def _steps(
             loss = 0 if is_whole else (1 - PARTIAL_SENTENCE_WEIGHT) * worth * _length(unit[:count])
             follows = count > 1 or (at > 0 and wanted[at - 1])
             yield _Step(rank, phrase, worth, follows, count == 1 and opens[at], closes[at] or not is_whole, loss)
+
+
+def _stands_alone(sentence: Sentence) -> bool:
+    """Says whether a piece may open with this sentence. The best one gets the benefit of the model's doubt."""
+    most = MIN_LEANING if sentence.score == 1 else MAX_OPENING_LEANING
+    return sentence.score > 0 and not sentence.needs and sentence.leaning <= most and not _PRONOUN.match(sentence.text)
 
 
 def _is_complete(sentence: Sentence, is_punctuated: bool) -> bool:

@@ -69,7 +69,8 @@ def _may_stop(words: Sequence[Word], at: int) -> bool:
     parsed = parse([word.text for word in words])
     joins = {parsed.relations[word] for word in range(at, len(words)) if parsed.heads[word] < at}
     is_clause = parsed.root < at and is_finite(parsed, parsed.root) and joins <= _LOOSE_RELATIONS
-    return is_clause and parsed.separable(range(at, len(words))) >= MIN_SEPARABLE
+    is_rounded_off = not words[at - 1].text[-1].isalnum() or parsed.tags[at - 1].startswith("NN")
+    return is_clause and is_rounded_off and parsed.separable(range(at, len(words))) >= MIN_SEPARABLE
 
 
 def _wordless_phrases(story: Evidence, stretch: Span) -> Iterator[Phrase]:

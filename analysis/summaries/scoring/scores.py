@@ -91,7 +91,9 @@ def _scores(analysed: AnalysedStory, dialogue: Dialogue, title_terms: Sequence[s
             return _article_scores(analysed, worth, factors)
     opening = _opening(analysed, worth * factors)
     if dialogue.acts:
-        chances = probability("talk", Features(np.hstack([table, talk_features(analysed, dialogue)])))
+        chances = probability(
+            "talk", Features(np.hstack([table, talk_features(analysed, dialogue)]), analysed.wordings)
+        )
         talk = len(table) / (len(table) + HALF_NEWS_SENTENCES)
         worth = worth ** (1 - talk) * chances**talk
         # A meeting has no presenter to say first what it comes to.

@@ -19,8 +19,6 @@ MAIN_TERMS = 5
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]")
 _NUMBER = re.compile(r"\d+")
 _FIRST_PERSON = re.compile(r"\b(?:[Ii]|[Ww]e|[Yy]ou|[Mm]y|[Oo]ur)\b")
-_PLAN = re.compile(r"\b(?:should|need|want|decid|agree|must|have to|going to|gonna|will|we'll|important|because)")
-_CUES = "we i you think maybe know be should can will is was the a of for"
 
 
 def news_features(analysed: AnalysedStory) -> Floats:
@@ -137,7 +135,6 @@ def talk_features(analysed: AnalysedStory, dialogue: Dialogue) -> Floats:
     for at, act in enumerate(dialogue.acts):
         own = set(terms[at])
         before, after = (set(chain.from_iterable(terms[max(a, 0) : b])) for a, b in ((at - 20, at), (at + 1, at + 21)))
-        words = set(analysed.texts[at].lower().split())
         around = slice(max(at - 3, 0), at + 4)
         rows.append(
             [
@@ -151,9 +148,7 @@ def talk_features(analysed: AnalysedStory, dialogue: Dialogue) -> Floats:
                 log1p(sum(map(len, terms[around])) - len(terms[at])),
                 sum(analysed.changes[around]),
                 len(own) / sizes[at],
-                bool(_PLAN.search(analysed.texts[at])),
                 log1p(len(_FIRST_PERSON.findall(analysed.texts[at]))),
-                *(cue in words for cue in _CUES.split()),
             ]
         )
     return np.array(rows, float)
