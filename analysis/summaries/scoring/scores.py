@@ -91,7 +91,9 @@ def _scores(analysed: AnalysedStory, dialogue: Dialogue, title_terms: Sequence[s
             return _article_scores(analysed, worth, factors)
     opening = _opening(analysed, worth * factors)
     if dialogue.acts:
-        chances = probability("talk", Features(np.hstack([table, talk_features(analysed, dialogue)])))
+        chances = probability(
+            "talk", Features(np.hstack([table, talk_features(analysed, dialogue)]), analysed.wordings)
+        )
         talk = len(table) / (len(table) + HALF_NEWS_SENTENCES)
         worth = worth ** (1 - talk) * chances**talk
         # A meeting has no presenter to say first what it comes to.
@@ -127,7 +129,8 @@ def _led_by(opening: int, worth: Floats) -> Floats:
 def _fitness(analysed: AnalysedStory, dialogue: Dialogue) -> Floats:
     """Returns the chance that each sentence is fit to print: it reports, is not garbled, and needs no missing name."""
     nameless = np.array([not dialogue.speaker(at) for at in range(len(analysed.texts))])
-    return analysed.roles.reports * (1 - analysed.roles.garbled) * (1 - analysed.personal * nameless)
+    garbled = analysed.roles.garbled * analysed.is_punctuated  # without punctuation, everything looks like a fragment
+    return analysed.roles.reports * (1 - garbled) * (1 - analysed.personal * nameless)
 
 
 def _main_fact_odds(analysed: AnalysedStory, table: Floats) -> Floats:
@@ -152,7 +155,7 @@ def _sequels(analysed: AnalysedStory, dialogue: Dialogue, worth: Floats, odds: F
     if dialogue.acts:
         # That model knows only reports. In a conversation, what its named speakers say is the point.
         is_named = np.array([bool(dialogue.speaker(at)) for at in range(len(worth))])
-        is_good = (worth >= MIN_SCORE_SHARE) & (fit >= MIN_SEQUEL * fit.max()) & ~leans
+        is_good = (worth >= MIN_SCORE_SHARE) & ~(leans & analysed.is_punctuated)
         found = np.where(is_named, is_good, found)
         found[[question for answer, question in dialogue.answers.items() if found[answer] and is_named[answer]]] = True
     return found.tolist()
