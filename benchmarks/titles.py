@@ -3,8 +3,8 @@
 python -m benchmarks.titles DATA_FOLDER SPLIT sheet > sheet.jsonl
 python -m benchmarks.titles DATA_FOLDER SPLIT score
 
-SPLIT is `test`, `held-out` (the tuning programmes that titles were not learnt from) or `articles` (80 of Wikinews that
-they were not learnt from). Programmes are cut by Newsreel, and the sheet has each story that it shows as news.
+SPLIT is `test`, `held-out` (the tuning programmes that titles were not learnt from) or `articles` (those of Wikinews
+that they were not learnt from). Programmes are cut by Newsreel, and the sheet has each story that it shows as news.
 
 The grades are in labels/titles-SPLIT.tsv. A line has a story's id, its title's grade (good, weak, unfit or false) and,
 optionally, its summary's. An id ends in a digest of the title, so a title that has changed counts as not graded.
@@ -29,13 +29,12 @@ from benchmarks.labelled import LABELS, programmes
 from benchmarks.summary_data import print_table
 
 GRADES = ("good", "weak", "unfit", "false")
-REPORTED_ARTICLES = 80
 
 
 def batches(data: Path, split: str) -> Iterator[dict[str, Evidence]]:
     """Yields the stories of each programme, by name."""
     if split == "articles":
-        yield {story.name: story.evidence for story in articles(data)[ARTICLES:][:REPORTED_ARTICLES]}
+        yield {story.name: story.evidence for story in articles(data)[ARTICLES:]}
         return
     for programme in programmes(data, "test" if split == "test" else "tune"):
         if split == "test" or programme.name.startswith(HELD_OUT):
