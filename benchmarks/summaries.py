@@ -210,9 +210,9 @@ def analyse_sound(path: Path, transcript: Transcript | None = None) -> Evidence:
 
 def speed_table(data: Path) -> None:
     def seconds(work: Callable[[], object]) -> float:
-        start = time.perf_counter()
+        start = time.process_time()
         work()
-        return time.perf_counter() - start
+        return time.process_time() - start
 
     stories, kinds = hour_of_news(data)
     whole = seconds(lambda: [summary(one) for one in describe_all(stories, kinds)])
@@ -227,7 +227,7 @@ def speed_table(data: Path) -> None:
             seconds(lambda: briefing(longest, [BroadcastClock()] * 20, "new year")) for _ in range(5)
         ),
     }
-    print_table(["work", "seconds"], times.items())
+    print_table(["work", "CPU seconds"], times.items())
 
 
 def main() -> None:
