@@ -128,10 +128,12 @@ class StoryKind(StrEnum):
     SPORT = "sport"
     TEASER = "teaser"
     COMMERCIAL = "commercial"
+    CHAT = "chat"
     OTHER = "other"
 
 
 EDITORIAL_KINDS = (StoryKind.NEWS, StoryKind.WEATHER, StoryKind.SPORT)
+FILLER_KINDS = (StoryKind.COMMERCIAL, StoryKind.TEASER, StoryKind.CHAT)  # left out of searches until asked for
 
 
 @dataclass(frozen=True)

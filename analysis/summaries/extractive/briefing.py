@@ -8,8 +8,7 @@ from analysis.summaries.description import Description
 from analysis.summaries.extractive.mmr import MmrCandidate, select_mmr
 from analysis.summaries.extractive.query_bias import sentence_candidates
 from analysis.summaries.extractive.summary import SummaryLine, line_of
-from analysis.summaries.scoring.analysed_story import is_english, scoring_terms
-from analysis.summaries.scoring.quotability import quotability
+from analysis.summaries.scoring.analysed_story import scoring_terms
 
 SENTENCES_A_STORY = 4  # that each story puts forward
 SENTENCE_DECAY = 0.55  # a factor for each of them beside the one before, so that many stories are heard
@@ -64,7 +63,7 @@ def _story_candidates(story: Description, query: str) -> dict[int, MmrCandidate]
     def share(terms: Iterable[str]) -> float:
         return len(wanted.intersection(terms)) / len(wanted) if wanted else 1
 
-    quotable = {at: _quotability(story, at) for at in select_mmr(own, most=3 * SENTENCES_A_STORY)}
+    quotable = {at: _quotability(story, at) ** 2 for at in select_mmr(own, most=3 * SENTENCES_A_STORY)}
     own = [one._replace(score=one.score * quotable.get(at, 0)) for at, one in enumerate(own)]
     found = {}
     for order, at in enumerate(select_mmr(own, most=SENTENCES_A_STORY)):
@@ -79,6 +78,8 @@ def _story_candidates(story: Description, query: str) -> dict[int, MmrCandidate]
 
 
 def _quotability(story: Description, place: int) -> float:
-    text = story.sentences[place].text
-    is_spoken = bool(story.phrases)
-    return quotability(text) ** 2 if is_spoken and is_english(story.language, text) else 1
+    """Returns the chance that a sentence can be printed among other stories' sentences, with any that it needs."""
+    sentence = story.sentences[place]
+    return sentence.fitness * (
+        story.sentences[place - sentence.needs].fitness if sentence.needs else 1 - sentence.leaning
+    )
