@@ -57,6 +57,7 @@ class Table:
 @pytest.fixture
 def table(archive, monkeypatch):
     table = Table(pipeline.STAGES)
+    table.change("headline", lambda found: [each or "A headline" for each in found])  # even where the draft is as good
     monkeypatch.setattr(pipeline, "STAGES", table.stages)
     return table
 
@@ -95,13 +96,13 @@ def test_a_stage_receives_only_its_needs(table, tmp_path):
 
 
 def test_a_raised_version_redoes_that_stage_alone_while_its_result_stays_the_same(table, recording):
-    table.change("segments", version=2)
+    table.change("segments", version=99)
     assert [(each.stage.result.name, each.total) for each in Upgrade(speech=True).stages()] == [("segments", 1)]
     assert table.upgraded() == ["segments"]
 
 
 def test_a_changed_result_redoes_just_its_dependants_and_of_just_the_stories_that_changed(table, recording):
-    table.change("segments", lambda cut: [cut[0], Segment(cut[1].start, cut[1].end, StoryKind.SPORT)], version=2)
+    table.change("segments", lambda cut: [cut[0], Segment(cut[1].start, cut[1].end, StoryKind.SPORT)], version=99)
     assert sorted(table.upgraded()) == ["entities", "entities", "headline", "layout", "segments", "summary"]
     assert [story.kind for story in recording.stories.all()] == ["news", "sport"]
 
@@ -120,7 +121,9 @@ def test_another_revision_of_a_model_redoes_its_stage_and_the_old_titles_serve_m
 def test_a_title_serves_through_a_new_analysis_but_not_past_a_correction(table, recording):
     before = titles()
     table.change(
-        "segments", lambda cut: [Segment(0, cut[1].start - 0.05), replace(cut[1], start=cut[1].start - 0.05)], version=2
+        "segments",
+        lambda cut: [Segment(0, cut[1].start - 0.05), replace(cut[1], start=cut[1].start - 0.05)],
+        version=99,
     )
     table.change("headline", lambda found: 1 / 0)
     Upgrade(speech=True).queue()
@@ -167,7 +170,7 @@ def test_a_missing_model_is_asked_for_once_and_search_goes_on_without_its_featur
 def test_a_server_upgrades_behind_other_work_and_recognises_speech_only_when_asked(table, tmp_path, settings, client):
     recording = ingested(spoken(tmp_path / "news.flac"))
     settings.SPEECH_MODEL = "openai/whisper-base"
-    table.change("summary", version=2)
+    table.change("summary", version=99)
     table.stages[:] = [
         replace(each, compute=lambda given: table.ran.append("speech") or given.previous)
         if each.result is results.SPEECH
@@ -187,7 +190,7 @@ def test_a_server_upgrades_behind_other_work_and_recognises_speech_only_when_ask
 
 
 def test_an_upgrade_makes_way_for_new_work(table, recording, tmp_path):
-    table.change("summary", version=2)
+    table.change("summary", version=99)
     upgrades.queue_in_background()
     lease = leases.claim(list(Phase))
     ingested(captioned(tmp_path / "other.srt"), phases=[Phase.READ])
@@ -197,13 +200,13 @@ def test_an_upgrade_makes_way_for_new_work(table, recording, tmp_path):
 
 
 def test_a_server_neither_repeats_a_failed_upgrade_nor_resumes_a_cancelled_one(table, recording):
-    table.change("summary", lambda found: 1 / 0, version=2)
+    table.change("summary", lambda found: 1 / 0, version=99)
     for _ in range(2):
         upgrades.queue_in_background()
         work()
         jobs.dismiss(Job.objects.get(phase=Phase.UPGRADE))
     assert table.ran == ["summary"] * 4  # together, and then each alone
-    table.change("layout", version=2)
+    table.change("layout", version=99)
     upgrades.queue_in_background()
     jobs.cancel(recording.original)
     table.change("layout", version=3)

@@ -11,7 +11,6 @@ from analysis.summaries.titles.salience import Salience
 from analysis.summaries.titles.tidying import LONGEST
 
 WORD_COST = 0.035  # the share of a headline's terms that a word must add, to be worth its place in a shortlist
-RUN_ON_WORDS = 20  # that are parsed of a long stretch without punctuation, which is several sentences
 
 
 def keys_in(title: str) -> set[str]:
@@ -26,8 +25,7 @@ class OwnWords:
         self._found: list[tuple[Parse, list[Extract]]] = []
         for at in salience.best_sentences[:sentences]:
             if words := [piece.text for piece in fluent(salience.words[at])]:
-                is_run_on = len(words) > 2 * RUN_ON_WORDS and all(word[-1].isalnum() for word in words)
-                parsed = parse(words[:RUN_ON_WORDS] if is_run_on else words)
+                parsed = parse(words)
                 self._found.append((parsed, list(extracts(parsed))))
 
     def claims(self, each: int) -> Iterator[str]:

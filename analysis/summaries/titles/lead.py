@@ -25,7 +25,8 @@ def lead_title(analysed: AnalysedStory, worth: Sequence[float]) -> str:
     """Returns the best clause or phrase of an English story. Failing that, it is the start of the best sentence."""
     if not analysed.sentences:
         return ""
-    if analysed.english:
+    is_punctuated = any(not text[-1].isalnum() for text in analysed.texts)  # or else the parser finds no clause
+    if analysed.english and is_punctuated:
         salience = Salience(analysed)
         own = OwnWords(salience, SENTENCES)
         if found := admitted([*own.claims(CLAIMS), *own.subjects(SUBJECTS)], salience):

@@ -67,7 +67,7 @@ def test_a_story_with_no_words_has_an_empty_title(written):
 def test_words_without_case_or_punctuation_make_a_title_of_sane_length(spoken):
     text = "the city council voted last night to close two schools parents said they would fight the plan in court " * 4
     title = lead_title(spoken(text))
-    assert "council voted" in title
+    assert title.startswith("The city council voted")
     assert len(title) <= LONGEST
 
 
