@@ -84,9 +84,7 @@ def test_sets(data: Path) -> dict[str, list[Programme]]:
     return {
         "cable news": cable,
         "cable news, marks removed": [bare(each, marks=[]) for each in cable],
-        "cable news, as if in another language": [bare(each, language="und") for each in cable],
         "podcasts": podcasts,
-        "podcasts, as if in another language": [bare(each, language="und") for each in podcasts],
         "newscasts of articles": list(bulletins.newscasts_of(bulletins.articles(data, "test"), "test")),
         "model-written newscasts": list(bulletins.scripts("test")),
         "stories alone": [story for each in labelled for story in alone(each)],
@@ -138,7 +136,8 @@ def from_folds(data: Path) -> Iterator[str]:
     weights = train(examples, held_out=range(FOLDS))
     for example in examples:
         if (programme := example.programme) and example.for_probes:
-            tallies[programme.source] += tally(programme, segment(programme.evidence, weights[example.fold]))
+            for title, form in (("", programme), (", as if in another language", bare(programme, language="und"))):
+                tallies[programme.source + title] += tally(form, segment(form.evidence, weights[example.fold]))
     return tables(tallies)
 
 

@@ -17,13 +17,14 @@ from analysis.text.tokenisation import content_terms
 from analysis.timeline import Evidence, Pictures, ScreenText, Seconds, Voices
 
 # These are log odds, unless a name or a comment gives another unit.
+WORDS_AMONG_OTHERS = 0.7  # a factor, since the model learnt from words alone and is too sure beside voices or pictures
 DOUBLED_PAUSE = 0.7
 ANCHOR_RETURNS = 0.8
 OTHER_ANCHOR = 0.4
 NOT_AN_ANCHOR = -1.5
 BREAK_BEGINS = 1.0
-NEW_CAST = 2.0
-INSIDE_A_REPORT = -1.0
+NEW_CAST = 3.0
+INSIDE_A_REPORT = -2.0
 CAST_REACH = 45.0  # seconds on each side
 CUT = 0.3
 NO_CUT = -0.3
@@ -48,6 +49,8 @@ def weighed_starts(opens: Floats, sentences: SentenceTable, evidence: Evidence, 
     if not evidence.timed:
         breaks = sentences.marked("paragraph")
         return np.where(breaks | ~breaks.any(), opens, -np.inf)
+    if (evidence.voices.turns and not sentences.approximate) or evidence.pictures.shots:
+        opens = opens * WORDS_AMONG_OTHERS
     opens = opens + (0 if sentences.approximate else _of_pauses(sentences))
     if evidence.voices.turns and not sentences.approximate:
         opens += _of_voices(sentences, evidence.voices, teases)

@@ -104,7 +104,8 @@ class EntityFinder:
     @cached_property
     def _courtesies(self) -> set[str]:
         """Returns a broadcast's greetings, hand-overs and sign-offs in lower case. Their names are not in the news."""
-        if not self._recording.timed:
+        # A text that names no broadcaster is seldom a transcript, and is not worth the model's time.
+        if not self._recording.timed and not any(map(_NETWORK.search, self._sentences)):
             return set()
         said = sentences(self._recording.transcript)
         roles = sentence_roles(self._recording, said)
