@@ -136,8 +136,7 @@ def from_folds(data: Path) -> Iterator[str]:
     weights = train(examples, held_out=range(FOLDS))
     for example in examples:
         if (programme := example.programme) and example.for_probes:
-            for title, form in (("", programme), (", as if in another language", bare(programme, language="und"))):
-                tallies[programme.source + title] += tally(form, segment(form.evidence, weights[example.fold]))
+            tallies[programme.source] += tally(programme, segment(programme.evidence, weights[example.fold]))
     return tables(tallies)
 
 

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from analysis.stories import cohesion
 from analysis.stories.sentence_table import SENTENCE_GAP_SECONDS, SILENCE_SECONDS, Flags, Floats, SentenceTable
 from analysis.text.truecasing import in_lexicon
 
 Matrix = NDArray[np.float32]
+Offsets = int | NDArray[np.intp]
 MOST_WORDS_A_MARK = 800  # with fewer marks, the captioner marked only some stories
 MOST_SENTENCES_A_TURN = 20  # likewise for speakers
 LONGEST_BREAK_SECONDS = 300.0
@@ -159,7 +160,7 @@ def _shifted(values: NDArray[Any], offset: int, outside: float) -> Floats:
     return np.concatenate([edge, values, edge])[abs(offset) + offset :][: len(values)]
 
 
-def _window_mean(values: NDArray[Any], sentences: SentenceTable, first: ArrayLike, last: ArrayLike) -> Floats:
+def _window_mean(values: NDArray[Any], sentences: SentenceTable, first: Offsets, last: Offsets) -> Floats:
     """Averages over the sentences from `first` up to `last` places on, the short ones counting less."""
     weights, here = np.minimum(sentences.lengths, 12), np.arange(len(sentences))
     lower, upper = np.maximum(here + first, 0), np.minimum(here + last, len(sentences))
