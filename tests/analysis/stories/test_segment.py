@@ -166,7 +166,7 @@ def test_the_headlines_that_open_a_programme_are_teasers():
         "Tonight, a warehouse full of furniture burns to the ground.",
         "Also ahead, a rare whale is seen at last. The news starts right now.",
     )
-    assert [kind for kind, _ in captioned(*live(*headlines, FIRE, WHALE))] == ["teaser", "news", "news"]
+    assert [kind for kind, _ in captioned(*live(" ".join(headlines), FIRE, WHALE))] == ["teaser", "news", "news"]
 
 
 def test_banter_between_two_stories_is_chat():
