@@ -89,14 +89,16 @@ def _scores(analysed: AnalysedStory, dialogue: Dialogue, title_terms: Sequence[s
         worth = np.exp(log_score("article", Features(table)))
         if not dialogue.acts and any(analysed.terms):
             return _article_scores(analysed, worth, factors)
-    opening = int(np.argmax(worth * factors * np.sqrt(1 - analysed.leaning)))
+    opening = _opening(analysed, worth * factors)
     if dialogue.acts:
-        chances = probability("talk", Features(np.hstack([table, talk_features(analysed, dialogue)])))
+        chances = probability(
+            "talk", Features(np.hstack([table, talk_features(analysed, dialogue)]), analysed.wordings)
+        )
         talk = len(table) / (len(table) + HALF_NEWS_SENTENCES)
         worth = worth ** (1 - talk) * chances**talk
         # A meeting has no presenter to say first what it comes to.
         if dialogue.speaker(opening) and (analysed.personal[opening] > MIN_PERSONAL or not analysed.story.timed):
-            opening = int(np.argmax(worth * factors * np.sqrt(1 - analysed.leaning)))
+            opening = _opening(analysed, worth * factors)
     # An advert or a teaser reports nothing at all, and keeps its better half.
     is_filler = np.array(analysed.formulas) & (analysed.roles.reports <= np.median(analysed.roles.reports))
     worth = _led_by(opening, worth * factors * ~is_filler)
@@ -112,6 +114,13 @@ def _article_scores(analysed: AnalysedStory, salience: Floats, factors: Floats) 
     return _Scores(_led_by(chosen[0], worth), [at in chosen for at in range(len(worth))])
 
 
+def _opening(analysed: AnalysedStory, worth: Floats) -> int:
+    """Returns the place of the best sentence that stands alone, or of the one that explains a far better one."""
+    best = int(np.argmax(worth * np.sqrt(1 - analysed.leaning)))
+    is_explained = best > 0 and analysed.leaning[best] > MIN_LEANING >= analysed.leaning[best - 1]
+    return best - 1 if is_explained and worth[best - 1] and not analysed.formulas[best - 1] else best
+
+
 def _led_by(opening: int, worth: Floats) -> Floats:
     """Scales the scores so that the opening alone has 1."""
     return np.where(np.arange(len(worth)) == opening, 1, np.minimum(worth / (worth.max() or 1), 0.99))
@@ -120,7 +129,8 @@ def _led_by(opening: int, worth: Floats) -> Floats:
 def _fitness(analysed: AnalysedStory, dialogue: Dialogue) -> Floats:
     """Returns the chance that each sentence is fit to print: it reports, is not garbled, and needs no missing name."""
     nameless = np.array([not dialogue.speaker(at) for at in range(len(analysed.texts))])
-    return analysed.roles.reports * (1 - analysed.roles.garbled) * (1 - analysed.personal * nameless)
+    garbled = analysed.roles.garbled * analysed.is_punctuated  # without punctuation, everything looks like a fragment
+    return analysed.roles.reports * (1 - garbled) * (1 - analysed.personal * nameless)
 
 
 def _main_fact_odds(analysed: AnalysedStory, table: Floats) -> Floats:
@@ -145,7 +155,7 @@ def _sequels(analysed: AnalysedStory, dialogue: Dialogue, worth: Floats, odds: F
     if dialogue.acts:
         # That model knows only reports. In a conversation, what its named speakers say is the point.
         is_named = np.array([bool(dialogue.speaker(at)) for at in range(len(worth))])
-        is_good = (worth >= MIN_SCORE_SHARE) & (fit >= MIN_SEQUEL * fit.max()) & ~leans
+        is_good = (worth >= MIN_SCORE_SHARE) & ~(leans & analysed.is_punctuated)
         found = np.where(is_named, is_good, found)
         found[[question for answer, question in dialogue.answers.items() if found[answer] and is_named[answer]]] = True
     return found.tolist()
