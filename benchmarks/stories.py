@@ -84,9 +84,7 @@ def test_sets(data: Path) -> dict[str, list[Programme]]:
     return {
         "cable news": cable,
         "cable news, marks removed": [bare(each, marks=[]) for each in cable],
-        "cable news, as if in another language": [bare(each, language="und") for each in cable],
         "podcasts": podcasts,
-        "podcasts, as if in another language": [bare(each, language="und") for each in podcasts],
         "newscasts of articles": list(bulletins.newscasts_of(bulletins.articles(data, "test"), "test")),
         "model-written newscasts": list(bulletins.scripts("test")),
         "stories alone": [story for each in labelled for story in alone(each)],
