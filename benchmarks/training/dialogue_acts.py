@@ -16,6 +16,7 @@ import pycrfsuite
 from analysis.summaries.scoring.dialogue_acts import MODEL_FILE, features
 from benchmarks.search_data import Row, Split
 from benchmarks.summary_data import meetings, utterance_text
+from benchmarks.training.sources import checked
 
 
 class Talk(NamedTuple):
@@ -52,4 +53,4 @@ def main(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(checked(sys.argv[1], "dialogue_acts"))

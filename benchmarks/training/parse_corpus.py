@@ -16,6 +16,7 @@ import spacy
 
 from analysis.text.sentences import sentences, transcript_of
 from analysis.timeline import join_words
+from benchmarks.training.sources import checked
 
 
 def rows(path: Path) -> list[Any]:
@@ -76,4 +77,4 @@ def main(data: Path, target: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main(checked(sys.argv[1], "syntax"), Path(sys.argv[2]))

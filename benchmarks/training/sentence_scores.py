@@ -49,6 +49,7 @@ from benchmarks.summary_data import (
     text_story,
     utterance_places,
 )
+from benchmarks.training.sources import checked
 
 MIN_DOC_FREQ = 6  # texts that must use a term for it to be in the table
 MIN_WORDING_PROGRAMMES = 20  # that must use a word for it to get a weight, so that no model learns the day's subjects
@@ -219,4 +220,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--hold-out", action="store_true")
-    main(**vars(parser.parse_args()))
+    options = parser.parse_args()
+    main(checked(options.data, "sentence_scores"), options.hold_out)

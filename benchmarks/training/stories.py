@@ -29,6 +29,7 @@ from benchmarks import bulletins
 from benchmarks.bulletins import Item
 from benchmarks.labelled import Programme, programmes
 from benchmarks.programmes import LabelledProgramme, tapes
+from benchmarks.training.sources import checked
 
 FOLDS = 4
 # A channel's programmes of one day repeat each other, and a podcast's adverts run for weeks, so they share a fold.
@@ -255,4 +256,4 @@ def save(weights: Weights, path: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    save(train(examples_of(parser.parse_args().data)), roles.WEIGHTS_FILE)
+    save(train(examples_of(checked(parser.parse_args().data, "stories"))), roles.WEIGHTS_FILE)

@@ -10,7 +10,6 @@ import json
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +23,7 @@ from analysis.summaries.titles.candidates import keys_in
 from analysis.summaries.titles.choice import admitted, read
 from analysis.summaries.titles.salience import LEAD_SENTENCES, Salience
 from benchmarks.graded_titles import Story, graded, training_stories
+from benchmarks.training.sources import checked
 
 MIN_GROUPS = 8  # a feature must occur in so many programmes or articles, so that no story's own words are learnt
 
@@ -105,7 +105,7 @@ def learn_judges(examples: dict[str, list[Example]]) -> None:
 
 
 def main() -> None:
-    stories = [story for story in training_stories(Path(sys.argv[1])) if story.evidence.transcript.words]
+    stories = [story for story in training_stories(checked(sys.argv[1], "titles")) if story.evidence.transcript.words]
     saliences = [Salience(AnalysedStory(story.evidence)) for story in stories]
     logistic.models().clear()
     learn_salience(stories, saliences)
