@@ -15,6 +15,7 @@ from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 from warnings import catch_warnings
@@ -40,6 +41,7 @@ FOLDS = 5
 GRADES = (0.01, 0.03, 0.08, 0.17, 0.3, 0.5, 0.68, 0.82, 0.93)  # shares of a word's uses that have a capital
 PASSAGE_SENTENCES = 40  # a programme is counted in passages of about an article's length
 EASY_SHARE = 0.15  # of the lower-case words of grades 0 to 2, which are most of any text, to train on
+SWAPPED_SHARE = 0.3  # of the passages with a recurring surname, which are also learnt with another
 MIN_TEXTS = 3  # that a feature must occur in, or one article on "One Life to Live" would teach "One Life"
 # The transcripts are of evening programmes, and know "Good Morning" only as a programme's name.
 MORNING_GREETINGS = (
@@ -163,7 +165,9 @@ def forms_of(web: Spellings, edited: Spellings) -> list[str]:
             counts = web[word]
             form = max(counts, key=lambda spelling: (spelling != word) * counts[spelling])
             form = form if counts[form] > 0.25 * counts.total() else word
-        shouted = form.isupper() and word in web and web[word][form] < 0.1 * web[word][word.capitalize()]  # "YEAH"
+        # A short word may be both common and an acronym, as "who" is.
+        rivals = web[word][word.capitalize()] + 0.5 * web[word][word] * (len(word) > 3) if word in web else 0
+        shouted = form.isupper() and word in web and web[word][form] < 0.1 * rivals  # "YEAH"
         if form not in (word, word.capitalize()) and not shouted:
             forms.append(form)
     return forms
@@ -241,10 +245,44 @@ class Examples:
         return {name: round(weight, 1) for name, weight in learnt if abs(weight) >= 0.05}
 
 
+def with_common_surnames(texts: list[Text], model: CasingModel) -> Iterator[Text]:
+    """Yields passages in which a recurring surname is swapped for a common noun, as few people are called Couch."""
+    words = [(before, *piece) for text in texts for each in text for (before, _), piece in pairwise(each.pieces)]
+    nouns = sorted({word for before, word, _ in words if before == "a" and model.grades.get(word, "9")[0] in "012345"})
+    chance = random.Random(0)
+    for passage in (
+        text[at : at + PASSAGE_SENTENCES] for text in texts for at in range(0, len(text), PASSAGE_SENTENCES)
+    ):
+        if (surname := recurring_surname(passage)) and chance.random() < SWAPPED_SHARE:
+            noun = chance.choice(nouns)
+            yield [
+                Sentence(
+                    [(noun if word == surname else word, gap) for word, gap in pieces],
+                    {at: noun.title() if pieces[at][0] == surname else form for at, form in spellings.items()},
+                )
+                for pieces, spellings in passage
+            ]
+
+
+def recurring_surname(passage: Text) -> str:
+    """Returns the commonest word that ends a name of two words in one place, and is a name by itself in another."""
+    runs = Counter(
+        tuple(pieces[at][0] for at in run)
+        for pieces, spellings in passage
+        for capital, run in groupby(
+            range(len(pieces)), {at for at, form in spellings.items() if form.istitle()}.__contains__
+        )
+        if capital
+    )
+    alone = {run[1]: runs[run[1:]] for run in runs if len(run) == 2 and runs[run[1:]]}
+    return max(alone, key=alone.__getitem__, default="")
+
+
 def second_pass(texts: list[Text], model: CasingModel) -> list[list[list[float]]]:
     """Fits the network on texts that the first pass has not seen: whole, and a sentence at a time like a banner."""
     tables, labels = [], []
-    for text in [*texts, *([sentence] for text in texts for sentence in text[::10])]:
+    lone = [[sentence] for text in texts for sentence in text[::10]]
+    for text in [*texts, *with_common_surnames(texts, model), *lone]:
         spelt = [(forms.get(at), word) for pieces, forms in text for at, (word, _) in enumerate(pieces)]
         told = [at for at, (form, _) in enumerate(spelt) if form]
         tables.append(text_features([sentence.pieces for sentence in text], model)[told])

@@ -18,12 +18,19 @@ from analysis.text.truecasing import in_lexicon, is_name, truecase_text
         "One life was lost, and the best of here and now is gone.",
         "Smoke billowed from the tower, and the crowd stampeded and caterwauled outside.",
         "The mother of Ethan Couch is back.",
-        "He gave Ethan money and sat on the couch.",
+        "He sat on the couch.",
         "And good morning to you.",
     ],
 )
 def test_capitals_are_restored(text):
     assert truecase_text(text.upper(), "en") == text
+
+
+def test_a_surname_that_is_a_common_word_is_known_from_the_rest_of_the_text():
+    named = "Police found Ethan Couch in Mexico. Ethan Couch had fled with his mother, Tonya Couch. "
+    alone = "Officials say Couch will be sent back."
+    assert truecase_text(alone.upper(), "en") == alone.replace("Couch", "couch")
+    assert truecase_text((named + alone).upper(), "en") == named + alone
 
 
 def test_a_regular_inflection_of_a_common_word_is_no_name():
