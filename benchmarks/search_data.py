@@ -147,16 +147,25 @@ def ami(data: Path, split: Split) -> RetrievalCollection:
 
 
 def bbc_stories(data: Path) -> list[Row]:
-    """Returns the stories shuffled, one for each headline and each opening. The last 500 are for tuning."""
+    """Returns the stories shuffled, one for each headline and each opening."""
     stories = {row["headline"]: row for row in rows(data / "text/bbc/docs.jsonl")}
     stories = {row["body"][:200]: row for row in stories.values()}
     return sample(list(stories.values()), len(stories))
 
 
-def bbc_for_tuning(data: Path) -> RetrievalCollection:
-    stories = bbc_stories(data)[-500:]
+def wikinews_stories(data: Path) -> list[Row]:
+    """Returns the stories shuffled, and without the line that dates some of them. All are for tuning."""
+    stories = [
+        {"id": str(number), "headline": row["title"], "body": re.sub(r"^\w+day, \w+ \d+, \d{4}\s+", "", row["text"])}
+        for number, row in enumerate(rows(data / "text/wikinews/articles.jsonl"))
+    ]
+    return sample(stories, len(stories))
+
+
+def wikinews(data: Path) -> RetrievalCollection:
+    stories = wikinews_stories(data)[:500]
     return RetrievalCollection(
-        "bbc-tune",
+        "wikinews",
         {row["id"]: row["body"] for row in stories},
         {row["id"]: row["headline"] for row in stories},
         {row["id"]: {row["id"]: 1} for row in stories},

@@ -1,7 +1,7 @@
 """Fits the ranking's weights: `python -m benchmarks.training.ranking DATA_FOLDER [--only MODEL]`.
 
-It uses the tuning parts of Spoken-SQuAD, of the BBC stories, of AMI and of the captions' names, and writes the JSON
-files of search/ranking/.
+It uses Wikinews and the tuning parts of Spoken-SQuAD, of AMI and of the captions' names, and writes the JSON files of
+search/ranking/. Each model is fitted with those before it, and with nothing of its own earlier weights.
 """
 
 import json
@@ -18,23 +18,25 @@ from tantivy import Query
 
 from analysis.text.embeddings import embed
 from analysis.text.phonetic_match import PhonemeText
+from analysis.text.tokenisation import content_terms
 from benchmarks.caption_names import caption_names
 from benchmarks.search_data import (
     CONDITIONS,
     RetrievalCollection,
     ami,
     arguments,
-    bbc_for_tuning,
-    bbc_stories,
     long_squad,
     misheard_names,
     mixed_squad,
     sample,
     squad,
     squad_paragraphs,
+    wikinews,
+    wikinews_stories,
 )
 from benchmarks.search_systems import filters_of, index_collection
 from benchmarks.spoken_stories import opening
+from benchmarks.training.sources import checked
 from search.query.filters import Selection
 from search.query.misspellings import Usage, close_names, spelling_features, usage_features
 from search.query.parser import parse
@@ -50,11 +52,15 @@ from search.results import ALL_RETRIEVERS
 Features = Mapping[str, float]
 Judged = list[tuple[Features, bool]]
 
+FUSION_FEATURES = ("words", "sounds", "meaning", "story_meaning")
+RANK_FEATURES = (*FUSION_FEATURES, "coverage", "sentence", "paragraph", "pairs")
+TITLE_WEIGHT = 0.1  # not fitted: the collections' stories have no titles, since their headlines are the queries
+
 
 def fit_name_probe(data: Path, work: Path) -> None:
     """Fits the probe that tells names, the words that are capitalised inside a sentence and never in lower case."""
     texts = [row["clean"] for row in squad_paragraphs(data) if row["number"] % 2]
-    text = " ".join([*texts, *(row["body"] for row in bbc_stories(data)[-500:])])
+    text = " ".join([*texts, *(row["body"] for row in wikinews_stories(data))])
     ordinary = set(re.findall(r"\b[a-z]{3,}\b", text))
     names = {name.lower() for name in re.findall(r"(?<=[a-z,] )[A-Z][a-z]{2,}\b", text)} - ordinary
     vectors = embed([*sample(sorted(names), 4000), *sample(sorted(ordinary), 4000)])
@@ -123,7 +129,7 @@ def listwise(queries: Sequence[Judged], names: Sequence[str]) -> dict[str, float
 
 
 def tuning_collections(data: Path, questions: int) -> list[RetrievalCollection]:
-    headlines = bbc_for_tuning(data)
+    headlines = wikinews(data)
     headlines = replace(headlines, topics=dict(sample(list(headlines.topics.items()), questions)))
     # Each condition gets questions of its own.
     spoken = [squad(data, condition, "tune", 4 * questions) for condition in CONDITIONS]
@@ -146,6 +152,11 @@ def candidates_of(
 
 
 def fit_rank(data: Path, work: Path) -> None:
+    """Fits the first ranking and the second, on the candidates that equal weights put first."""
+    models = {"fusion": FUSION_FEATURES, "rank": RANK_FEATURES}
+    for model, names in models.items():
+        WEIGHTS[model] = dict.fromkeys(names, 1 / len(names))
+    WEIGHTS["rank"]["title"] = TITLE_WEIGHT
     queries = [
         [
             ({name: value * wer_boost(each, plan) for name, value in each.features.items()}, each.key in relevant)
@@ -153,8 +164,8 @@ def fit_rank(data: Path, work: Path) -> None:
         ]
         for plan, candidates, relevant in candidates_of(tuning_collections(data, 400), work)
     ]
-    for model in ("fusion", "rank"):
-        fitted = listwise(queries, [name for name in WEIGHTS[model] if name != "title"])
+    for model, names in models.items():
+        fitted = listwise(queries, names)
         WEIGHTS[model] |= {name: round(weight / sum(fitted.values()), 3) for name, weight in fitted.items()}
 
 
@@ -165,38 +176,50 @@ def fit_rerank(data: Path, work: Path) -> None:
     """
     tuning = tuning_collections(data, 80)
     clean, spoken, _, noisy, *_, news, meetings = tuning
-    few = replace(news, name="bbc-tiny", texts=dict(list(news.texts.items())[:25]))
+    few = replace(news, name="wikinews-tiny", texts=dict(list(news.texts.items())[:25]))
     # A story's opening lacks many of its headline's words, as it would lack those of a paraphrase.
-    stories = bbc_stories(data)[-500:]
+    stories = wikinews_stories(data)
     for size in (25, 100, 300):
         texts = {story["id"]: opening(story) for story in stories[:size]}
         headlines = {story["id"]: story["headline"] for story in stories[:size][-150:]}
-        tuning.append(RetrievalCollection(f"bbc-{size}-openings", texts, headlines, news.qrels))
+        tuning.append(RetrievalCollection(f"wikinews-{size}-openings", texts, headlines, news.qrels))
     crossed = [(news, spoken, 90), (few, clean, 60), (meetings, news, 45)]
     crossed += [(clean, news, 90), (spoken, news, 90), (noisy, news, 60)]
+    # Without these, every query that finds nothing would be long, and every small collection that has nothing clean.
+    few_spoken = replace(spoken, name="squad-tiny", texts=dict(sample(list(spoken.texts.items()), 60)[30:]))
+    known = set(content_terms(" ".join([*clean.texts.values(), *spoken.texts.values()])))
+    words = sorted({word for story in stories for word in re.findall(r"\b[A-Za-z][a-z]{4,}\b", story["headline"])})
+    rare = replace(
+        news, topics={word: word for word in sample(words, len(words)) if known.isdisjoint(content_terms(word))}
+    )
+    crossed += [(few_spoken, news, 60), (few_spoken, rare, 45), (spoken, rare, 20)]
     absent = [
         RetrievalCollection(of.name, of.texts, dict(list(by.topics.items())[:count]), {}) for of, by, count in crossed
     ]
-    queries, answers = [], []
+    WEIGHTS["rerank"] = {"relevance": 0}
+    queries, contests = [], []
     for plan, candidates, relevant in candidates_of([*tuning, *absent], work):
         rerank(candidates, plan)
         read = [each for each in candidates if each.relevance is not None]
         queries.append([({"score": c.score, "relevance": c.relevance / 50}, c.key in relevant) for c in read])
         if read and (not relevant or any(each.key in relevant for each in candidates[:RERANK_DEPTH])):
-            answers.append((answer_features(read[0], plan, len(candidates)), bool(relevant)))
+            contests.append(([answer_features(each, plan, len(candidates)) for each in read], bool(relevant)))
     fitted = listwise(queries, ["score", "relevance"])
-    WEIGHTS["rerank"] = {"relevance": round(fitted["relevance"] / 50 / fitted["score"], 4)}
-    WEIGHTS["answer"] = logistic(answers)
+    weight = WEIGHTS["rerank"]["relevance"] = round(fitted["relevance"] / 50 / fitted["score"], 4)
+    WEIGHTS["answer"] = logistic(
+        [(max(read, key=lambda each: each["score"] + weight * each["relevance"]), found) for read, found in contests]
+    )
 
 
 def main() -> None:
-    stages = {"probe": fit_name_probe, "phonetic": fit_phonetic, "misspelling": fit_misspelling}
+    stages = {"probe": fit_name_probe, "misspelling": fit_misspelling, "phonetic": fit_phonetic}
     stages |= {"rank": fit_rank, "rerank": fit_rerank}
     parser = arguments(__doc__)
     parser.add_argument("--only", choices=stages)
     options = parser.parse_args()
+    data = checked(options.data, "ranking")
     for name in [options.only] if options.only else stages:
-        stages[name](options.data, options.work)
+        stages[name](data, options.work)
         WEIGHTS_FILE.write_text(json.dumps(WEIGHTS, indent=2) + "\n")
 
 
