@@ -17,7 +17,7 @@ DOUBT = 4.0  # log odds
 # Chosen with benchmarks/stories.py, by cross-validation.
 CHANGE_COST = 1.5  # log odds, to change the kind where a story is as likely to start as not
 MIN_CHANGE_COST = 0.5  # log odds
-MAX_STORY_PROBABILITY = 0.47  # of a piece that is hidden
+MAX_STORY_PROBABILITY = 0.35  # of a piece that is hidden; in cross-validation that hides under 1% of the news
 
 
 def kind_probabilities(log_odds: Mapping[str, Floats]) -> Floats:

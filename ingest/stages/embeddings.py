@@ -33,6 +33,7 @@ def _embeddings(batch: Sequence[StoryContext]) -> list[dict[str, str]]:
     return list(map(vector_storage.encoded, texts, np.split(vectors, np.cumsum(list(map(len, texts)))[:-1])))
 
 
+EMBEDDER = ModelUse(lambda: catalogue.EMBEDDER, lambda: _embed(["news"]))  # it also reads sentences for their roles
 EMBEDDINGS = StoryStage(
     result=results.EMBEDDINGS,
     version=vector_storage.VERSION,
@@ -40,7 +41,7 @@ EMBEDDINGS = StoryStage(
     subject="embeddings",
     cost=0.0002,
     needs=(results.TRANSCRIPT, results.LAYOUT),
-    models=(ModelUse(lambda: catalogue.EMBEDDER, lambda: _embed(["news"])),),
+    models=(EMBEDDER,),
     phases=(Phase.READ, Phase.RECOGNISE, Phase.REFINE, Phase.UPGRADE),
     compute=_embeddings,
 )

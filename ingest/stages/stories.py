@@ -4,6 +4,7 @@ from analysis.timeline import Segment
 from ingest.models import Phase
 from ingest.stage import TIMED_KINDS, RecordingContext, RecordingStage, StoryStage
 from ingest.stages.chapters import chapters_if_any
+from ingest.stages.embeddings import EMBEDDER
 from library import results
 from library.paragraphs import layout_of
 
@@ -24,6 +25,7 @@ SEGMENTS = RecordingStage(
     subject="story cuts and kinds",
     cost=0.0003,
     needs=(results.MEDIA, results.TRANSCRIPT, results.TURNS, results.VOICES, results.PICTURES),
+    models=(EMBEDDER,),
     kinds=TIMED_KINDS,
     compute=_segments,
     config_key=chapters_if_any,

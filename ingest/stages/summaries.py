@@ -14,6 +14,7 @@ from analysis.summaries.writers.writer import DraftedStory, WriterResult
 from analysis.timeline import Passage
 from ingest.models import Phase
 from ingest.stage import ModelUse, StoryContext, StoryStage
+from ingest.stages.embeddings import EMBEDDER
 from library import results
 
 _STORY = (results.TRANSCRIPT, results.SEGMENTS, results.VOICES, results.PROSODY, results.PICTURES)
@@ -54,6 +55,7 @@ SUMMARY = StoryStage(
     subject="summaries",
     cost=0.0002,
     needs=(*_STORY, results.METADATA),
+    models=(EMBEDDER,),
     compute=lambda batch: [draft(each.evidence, each.given_title) for each in batch],
 )
 HEADLINE = StoryStage(

@@ -22,11 +22,14 @@ _WIDE = re.compile(f"[{UNSPACED}]")
 
 
 def lead_title(analysed: AnalysedStory, worth: Sequence[float]) -> str:
-    """Returns the best clause or phrase of an English story. Failing that, it is the start of the best sentence."""
+    """Returns the best clause or phrase of English speech, and otherwise the start of the best sentence.
+
+    A text opens on its point, and thousands arrive at once, so its draft is not worth the parser's time.
+    """
     if not analysed.sentences:
         return ""
     is_punctuated = any(not text[-1].isalnum() for text in analysed.texts)  # or else the parser finds no clause
-    if analysed.english and is_punctuated:
+    if analysed.english and analysed.story.timed and is_punctuated:
         salience = Salience(analysed)
         own = OwnWords(salience, SENTENCES)
         if found := admitted([*own.claims(CLAIMS), *own.subjects(SUBJECTS)], salience):
