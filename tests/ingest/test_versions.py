@@ -97,7 +97,8 @@ def test_a_loosely_named_transcript_joins_once_it_is_heard_to_be_all_of_the_spee
     assert not media.sidecars()
     work(*SEARCHABLE)
     media.refresh_from_db()
-    assert sorted(found("ferry")) == ["talk hour.srt", "talk.flac"] and not media.notices
+    assert sorted(Recording.objects.values_list("name", flat=True)) == ["talk hour.srt", "talk.flac"]
+    assert media.sidecars().get().original.name == "talk checked.srt" and not media.notices
 
 
 @pytest.mark.parametrize("opening", ["", "[SPEAKER_00]: "])

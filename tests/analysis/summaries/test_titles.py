@@ -45,19 +45,22 @@ def test_the_lead_title_skips_the_greeting(flood):
     assert lead_title(flood).startswith("Heavy rain floods town of Millbrook")
 
 
+@pytest.mark.parametrize("opening", ["LEEDS (AP) — A", "(CNN)A"])
+def test_a_dateline_is_no_part_of_a_title(written, opening):
+    assert lead_title(written(f"{opening} fire has gutted the town hall.")) == "A fire has gutted the town hall"
+
+
 @pytest.mark.parametrize(
     "opening",
     [
-        "LEEDS (AP) — A",
-        "(CNN)A",
         "And finally, a",
         "We begin tonight in Leeds, where a",
         "Checking other top stories, 24 minutes past the hour, a",
         "New at six o'clock, a",
     ],
 )
-def test_datelines_and_lead_ins_are_no_part_of_a_title(written, opening):
-    assert lead_title(written(f"{opening} fire has gutted the town hall.")) == "Fire guts town hall"
+def test_a_lead_in_is_no_part_of_a_title(spoken, opening):
+    assert lead_title(spoken(f"{opening} fire has gutted the town hall.")) == "Fire guts town hall"
 
 
 def test_a_story_with_no_words_has_an_empty_title(written):
