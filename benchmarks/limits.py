@@ -22,6 +22,7 @@ from analysis.captions.sidecars import sidecars_of
 from analysis.documents.listings import listed_since
 from analysis.documents.long_texts import MAX_WHOLE_WORDS
 from analysis.documents.manifests import metadata_for
+from analysis.documents.readers import MAX_STORY_WORDS
 from studio.processes import eventually, free_port, is_listening, newsreel, start, stopped_after
 from studio.synthetic_media import Audio, write_media
 
@@ -68,14 +69,14 @@ def requests_past_limits() -> None:
 def files_at_limits(text: str) -> None:
     words = Path(text).read_text().split(" ")
     cue = "{0}:00:01,000 --> {0}:00:03,000\nThe ferry left.\n\n".format
-    at_limit = " ".join(words[: MAX_WHOLE_WORDS * 9 // 10])
+    whole, at_limit = (" ".join(words[: most * 9 // 10]) for most in (MAX_WHOLE_WORDS, MAX_STORY_WORDS))
     files = {
         "a cue at 9,999 hours": ("a.srt", cue(0) + cue(9999)),
         "a cue at 47 hours": ("b.srt", cue(0) + cue(47)),
         "a million cues": ("c.srt", cue(0) * 1_000_000),
         "a text of 5 MB": ("d.txt", " ".join(words * 2)[:5_000_000]),
-        "a text of 15 MB": ("f.txt", " ".join(words * 6)[:15_000_000]),
-        f"a text of {len(at_limit.split()):,} words": ("e.txt", at_limit),
+        f"a text of {len(whole.split()):,} words": ("e.txt", whole),
+        f"a text of {len(at_limit.split()):,} words": ("f.txt", at_limit),
     }
     print("| file | taken | seconds | peak MB |\n|---|---|---|---|")
     for label, (name, content) in files.items():

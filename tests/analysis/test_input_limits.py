@@ -48,7 +48,7 @@ def test_too_many_words_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(read, "MAX_CAPTION_WORDS", 3)
     with pytest.raises(NewsreelError, match="limit of 3 words"):
         read_captions(saved(tmp_path / "a.srt", "00:00:01,000 --> 00:00:02,000\nThe ferry has left.\n"))
-    with pytest.raises(NewsreelError, match="limit of 1,000,000 words"):
+    with pytest.raises(NewsreelError, match="limit of 250,000 words"):
         list(read_documents(saved(tmp_path / "a.txt", "a " * (readers.MAX_STORY_WORDS + 1))))
 
 
