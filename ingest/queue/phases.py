@@ -107,6 +107,8 @@ def _is_left_to_media(file: Original, lease: Lease) -> bool:
 
 def _after(phase: Phase, original: Original) -> Phase | None:
     if phase == Phase.READ:
+        if original.aliases.exists() and not original.recordings.exists():
+            return None  # it has just joined another file's recording
         return Phase.RECOGNISE if original.kind == Original.Kind.MEDIA else Phase.REFINE
     if phase == Phase.REFINE:
         asked = Q(abstract_wanted=True) | Q(results__name=results.ABSTRACT.name)

@@ -7,7 +7,7 @@ import pytest
 from django.urls import reverse
 
 from ingest.intake.registration import take_in
-from ingest.models import Phase
+from ingest.models import Job, Phase
 from library.edited import EditedRecording
 from library.edits import details, notes
 from library.models import Recording
@@ -37,6 +37,9 @@ def test_in_any_order_the_richest_file_makes_the_one_recording(archive, tmp_path
         ingested(make(tmp_path / name), phases=[Phase.READ])
     assert found("ferry") == ["talk.vtt"]
     kept = Recording.objects.get()
+    assert not Job.objects.filter(original__name=makers[order[-1]][1], phase=Phase.REFINE).exclude(
+        original=kept.original
+    )
     ingested(*tmp_path.glob("talk*"), phases=[Phase.READ])
     assert Recording.objects.get() == kept and kept.aliases.count() == 2
 
