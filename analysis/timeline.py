@@ -223,6 +223,15 @@ UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uf
 _SPACE_IN_UNSPACED = re.compile(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])")
 
 
+def letters(text: str) -> str:
+    return re.sub(r"\W+", "", text.casefold())
+
+
+def has_times(words: Sequence[Word]) -> bool:
+    """Says whether the words lie at seconds. Those of a script or a text lie at characters."""
+    return bool(words) and words[0].origin not in (Origin.SCRIPT, Origin.TEXT)
+
+
 def join_words(words: Iterable[Word]) -> str:
     return _SPACE_IN_UNSPACED.sub("", " ".join(word.text for word in words))
 

@@ -1,10 +1,9 @@
 """Compares files of one transcript, such as the five that Whisper writes, and says which to use."""
 
-import re
 from functools import cached_property, reduce
 from typing import Generic, TypeVar
 
-from analysis.timeline import Origin, Transcript
+from analysis.timeline import Transcript, has_times, letters
 
 MIN_SHARED_PHRASES = 0.6  # of the longer one's, which leaves room to correct a word in eight
 MIN_LENGTH = 0.9  # of another version's letters, to be used in its place
@@ -14,7 +13,7 @@ T = TypeVar("T")
 
 def phrases_of(transcript: Transcript) -> set[tuple[str, ...]]:
     """Returns its runs of three words."""
-    words = [re.sub(r"\W+", "", word.text.casefold()) for word in transcript.words]
+    words = [letters(word.text) for word in transcript.words]
     return {tuple(words[first : first + 3]) for first in range(max(1, len(words) - 2))}
 
 
@@ -23,7 +22,7 @@ class Version(Generic[T]):
 
     def __init__(self, file: T, transcript: Transcript, saved: float, size: int) -> None:
         self.file, self.transcript, self._saved, self._size = file, transcript, saved, size
-        self.is_timed = bool(transcript.words) and transcript.words[0].origin not in (Origin.SCRIPT, Origin.TEXT)
+        self.is_timed = has_times(transcript.words)
 
     @cached_property
     def _phrases(self) -> set[tuple[str, ...]]:
@@ -31,7 +30,7 @@ class Version(Generic[T]):
 
     @cached_property
     def _letters(self) -> str:
-        return re.sub(r"\W+", "", "".join(word.text for word in self.transcript.words).casefold())
+        return letters("".join(word.text for word in self.transcript.words))
 
     @cached_property
     def _richness(self) -> tuple[object, ...]:

@@ -21,7 +21,6 @@ BREATH_SECONDS = 0.35  # in speech without punctuation, a longer pause is taken 
 FULL_STOP_SECONDS = 1.2  # Whisper sometimes leaves out a full stop, most often after a sign-off
 SENTENCE_GAP_SECONDS = 3.0  # no sentence goes on across a longer pause
 SILENCE_SECONDS = 10.0  # so long without words seldom passes inside a story
-ADVERT_GAP_SECONDS = 45.0  # so long without words is most likely adverts that have no captions
 MAX_WORDS_EMBEDDED = 48
 MAX_EMBEDDINGS_KEPT = 10_000  # sentences, which is 15 MB and about ten hours of speech
 

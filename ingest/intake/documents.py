@@ -42,12 +42,11 @@ def _entries(original: Original, many: bool, documents: Iterable[Document]) -> I
     had = set(original.recordings.values_list("id", flat=True))
     for document in documents:
         parts = {id_of(part): part for part in in_parts(document)}
-        # An earlier version may have kept it whole, missed its title, or read other words from a file of one story.
-        earlier = had & {id_of(document), id_of(replace(document, title=""))} if many or len(had) > 1 else had
-        if earlier and had.isdisjoint(parts):
-            yield min(earlier), document
-        else:
-            yield from parts.items()
+        if had and had.isdisjoint(parts):
+            # An earlier version may have kept it whole, missed its title, or read other words from a file of one story.
+            earlier = had & {id_of(document), id_of(replace(document, title=""))} if many or len(had) > 1 else had
+            parts = {min(earlier): document} if earlier else parts
+        yield from parts.items()
 
 
 def _enter_batch(original: Original, many: bool, listed: Metadata, by_id: dict[str, Document], lease: Lease) -> None:

@@ -2,7 +2,7 @@
 
 from django.conf import settings
 
-from analysis.timeline import Origin, Transcript
+from analysis.timeline import Transcript, has_times
 from library import results
 from library.models import Recording
 
@@ -16,7 +16,7 @@ def trusted_transcript(media: Recording) -> Transcript | None:
     if not settings.SKIP_RECOGNITION or media.results.filter(name=results.SPEECH.name).exists():
         return None
     info, metadata = results.MEDIA.of(media), results.METADATA.of(media)
-    timed = (each for each in results.CAPTIONS.of(media) or [] if each.words[0].origin != Origin.SCRIPT)
+    timed = (each for each in results.CAPTIONS.of(media) or [] if has_times(each.words))
     if not (info and (transcript := next(timed, None))):
         return None
     language = media.original.language or (metadata.language if metadata else "")

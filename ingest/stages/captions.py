@@ -9,7 +9,7 @@ from analysis.captions.versions import Version, best_first
 from analysis.errors import NewsreelError
 from analysis.media.teletext import teletext_notices
 from analysis.media.timecode import Timecode
-from analysis.timeline import Origin, Transcript
+from analysis.timeline import Transcript, has_times
 from ingest.intake import pairing
 from ingest.intake.advice import advice_for
 from ingest.intake.provenance import is_cut_short
@@ -77,12 +77,10 @@ def _read(context: RecordingContext) -> list[Transcript]:
     timecode = Timecode.of(info)
     tape_start = timecode.first_frame / timecode.rate
     return [
-        shift_to_recording(each, info.duration, tape_start) if _is_timed(each) else each for each in found if each.words
+        shift_to_recording(each, info.duration, tape_start) if has_times(each.words) else each
+        for each in found
+        if each.words
     ]
-
-
-def _is_timed(written: Transcript) -> bool:
-    return bool(written.words) and written.words[0].origin != Origin.SCRIPT
 
 
 def _matches(context: RecordingContext) -> dict[str, Match]:
@@ -128,7 +126,7 @@ def _align_captions(context: RecordingContext) -> Transcript | None:
     if not context.recording.has_media:
         return next(iter(candidates), Transcript())
     if speech is None or not speech.words:
-        return next(filter(_is_timed, candidates), speech)
+        return next((each for each in candidates if has_times(each.words)), speech)
     refusals, info = [], context.get(results.MEDIA)
     for written in candidates:
         try:

@@ -1,6 +1,5 @@
 """Anchors: a place in a transcript, known by the words around it, and found again when those have moved or changed."""
 
-import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -11,7 +10,7 @@ from typing import Literal
 
 from rapidfuzz.distance import Levenshtein
 
-from analysis.timeline import Seconds, Span, Word
+from analysis.timeline import Seconds, Span, Word, letters
 
 ROUNDING = 0.001  # seconds; pages and links carry times to the millisecond
 DRIFT = 1.5  # seconds by which a new recognition may move a word
@@ -49,10 +48,6 @@ class Anchor:
 class Found:
     time: Seconds
     has_its_words: bool  # False when only the words on its other side were found
-
-
-def letters(text: str) -> str:
-    return re.sub(r"\W+", "", text.casefold())
 
 
 def index_at(words: Sequence[Word], at: Seconds) -> int:

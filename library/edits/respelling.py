@@ -7,8 +7,7 @@ from typing import NamedTuple
 from unicodedata import category
 
 from analysis.text.sentences import words_of
-from analysis.timeline import Word, join_words
-from library.edits.anchors import letters
+from analysis.timeline import Word, join_words, letters
 
 # Dashes, slashes and ellipses part a word, and so do a possessive and an elided article, as in "d'Obama".
 # Other apostrophes do not: "Don" is not in "don't".

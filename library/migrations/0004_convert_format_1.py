@@ -16,7 +16,8 @@ from analysis.pretrained.catalogue import speech_model
 from analysis.pretrained.store import revision_of
 from analysis.text.sentences import words_of
 from analysis.timeline import Word
-from library.edits.anchors import Anchor, Side, anchor_moment, letters
+from library.edits.anchors import Anchor, Side, anchor_moment
+from analysis.timeline import letters
 from library.hashing import canonical_json, checksum, content_hash
 
 RENAMED = {"written": "captions", "delivery": "prosody"}
