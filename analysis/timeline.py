@@ -99,11 +99,43 @@ class Turn(NamedTuple):
     end: Seconds
 
 
+Role = Literal["anchor", "reporter", "soundbite", "interviewee", ""]
+Basis = Literal["given", "confirmed", "inferred"]
+"""A speaker's name is given by the source's own label, confirmed or typed by a person, or inferred by Newsreel."""
+
+
+class Reason(NamedTuple):
+    """Why a name was inferred."""
+
+    clue: Literal["words", "banner", "label", "voice"]
+    text: str  # a whole sentence, for people to read
+    at: Seconds  # where to play from, to judge it
+    recording: str = ""  # the id of the recording in which `at` lies, if that is another
+
+
 @dataclass(frozen=True)
 class Speaker:
+    """One voice or, where there is no sound, turns that belong together. So several may have the same name."""
+
     number: int
     name: str = ""
-    role: Literal["anchor", "reporter", "soundbite", "interviewee", ""] = ""
+    role: Role = ""
+    basis: Basis = "given"
+    reason: Reason | None = None
+    title: str = ""  # their post or description, as a banner or an introduction has it
+
+    @property
+    def known_name(self) -> str:
+        """This is empty for a guess, so text that cannot mark the name as inferred may use it."""
+        return "" if self.basis == "inferred" else self.name
+
+
+class NameOffer(NamedTuple):
+    """A name for one of the diarised voices, from outside its recording."""
+
+    voice: int
+    name: str
+    reason: Reason
 
 
 @dataclass(frozen=True)

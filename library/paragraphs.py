@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import pairwise
 
 from analysis.stories.paragraphs import paragraphs
-from analysis.timeline import Evidence, join_words, overlap, starting_in
+from analysis.timeline import Evidence, Speaker, Turn, join_words, overlap, starting_in
 from analysis.vision.keyframes import story_keyframe
 from library.edits.overlay import speaker_label
-from library.models import Paragraph, Story
+from library.models import Paragraph, SpokenTurn, Story
 from library.results import StoryLayout
 
 
@@ -53,12 +53,16 @@ def _paragraph(story: Story, part: Evidence) -> Paragraph:
     )
 
 
-def _speakers(part: Evidence) -> list[tuple[str, float, float, str]]:
+def _speakers(part: Evidence) -> list[SpokenTurn]:
     """A captioner's `>>` that starts no known speaker's turn gets a row with no name, so that the change shows."""
     words, speakers = part.transcript.words, {speaker.number: speaker for speaker in part.voices.speakers}
     turns = [turn for turn in part.voices.turns if starting_in(words, turn.start, turn.end)]
-    rows = [(speaker_label(speakers[who]), start, end, speakers[who].role) for who, start, end in turns]
+    rows = [_spoken(turn, speakers[turn.speaker]) for turn in turns]
     changes = {mark.at for mark in part.transcript.marks if mark.kind == "speaker"}
     edges = sorted({*changes, *(turn.start for turn in turns), part.span.end})
     unknown = [span for span in pairwise(edges) if not any(turn.start <= span[0] < turn.end for turn in turns)]
-    return sorted([*rows, *(("", *span, "") for span in unknown)], key=lambda row: row[1])
+    return sorted([*rows, *(SpokenTurn("", *span) for span in unknown)], key=lambda row: row.start)
+
+
+def _spoken(turn: Turn, who: Speaker) -> SpokenTurn:
+    return SpokenTurn(speaker_label(who), turn.start, turn.end, who.role, who.basis, who.title, who.reason)

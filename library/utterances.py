@@ -4,10 +4,26 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from analysis.timeline import Origin, Seconds, Word
+from analysis.timeline import Basis, Origin, Reason, Seconds, Word
+from library.edits.anchors import ROUNDING
+from library.edits.overlay import is_named
 from library.models import Paragraph
 
 _SLACK = 1.0  # seconds by which a recognised word may lie outside its speaker's turn
+
+
+class Credit(NamedTuple):
+    """Whom to name for some words. As text it marks a guess as one, and it is false when nobody is named."""
+
+    name: str = ""
+    inferred: bool = False
+    title: str = ""
+
+    def __bool__(self) -> bool:
+        return bool(self.name)
+
+    def __str__(self) -> str:
+        return f"{self.name} (inferred)" if self.inferred else self.name
 
 
 class Voice(NamedTuple):
@@ -16,6 +32,13 @@ class Voice(NamedTuple):
     label: str = ""
     role: str = ""
     since: Seconds | None = None
+    basis: Basis = "given"
+    title: str = ""
+    reason: Reason | None = None
+
+    @property
+    def credit(self) -> Credit:
+        return Credit(self.label, self.basis == "inferred", self.title) if is_named(self.label) else Credit()
 
 
 class Utterance(NamedTuple):
@@ -25,12 +48,27 @@ class Utterance(NamedTuple):
 
 def voice_of(word: Word, paragraph: Paragraph) -> Voice:
     middle = (word.start + word.end) / 2
-    turn = min(paragraph.speakers, key=lambda turn: max(turn[1] - middle, middle - turn[2]), default=None)
+    turn = min(paragraph.turns, key=lambda turn: max(turn.start - middle, middle - turn.end), default=None)
     slack = _SLACK if word.origin == Origin.RECOGNISED else 0.0
-    if turn is None or not turn[1] - slack <= middle <= turn[2] + slack:
+    if turn is None or not turn.start - slack <= middle <= turn.end + slack:
         return Voice()
-    label, start, _, role = turn
-    return Voice(label, role) if label else Voice(since=start)
+    if not turn.label:
+        return Voice(since=turn.start)
+    return Voice(turn.label, turn.role, None, turn.basis, turn.title, turn.reason)
+
+
+def credit_at(paragraphs: Iterable[Paragraph], start: Seconds, end: Seconds | None = None) -> Credit:
+    """Returns who says the word at `start` or, given an end, all the words up to it. If several do, nobody is named."""
+    until = start if end is None else end
+    credits = []
+    for paragraph in (each for each in paragraphs if each.start <= until + _SLACK and each.end >= start):
+        words = [word for word in paragraph.words if word.end > start + ROUNDING or word.start >= start - ROUNDING]
+        said = words[:1] if end is None else [word for word in words if word.start < end - ROUNDING]
+        credits += [voice_of(word, paragraph).credit for word in said]
+    credits = credits[:1] if end is None else credits
+    if len({credit.name for credit in credits}) != 1:
+        return Credit()
+    return max(credits, key=lambda credit: credit.inferred)
 
 
 def utterances(spoken: Iterable[tuple[Paragraph, Sequence[Word]]]) -> Iterator[Utterance]:

@@ -75,6 +75,7 @@ class SearchResult(Generic[S]):
     missing: list[str] = field(default_factory=list)  # the query's terms that the story lacks
     exact: bool = True  # it has the whole query as it is spelt; in order of time, the others come after those that do
     repeats: list[S] = field(default_factory=list)  # other airings of the same story, collapsed into this one
+    speaker_inferred: bool = False
 
     @property
     def snippet_text(self) -> str:

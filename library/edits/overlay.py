@@ -76,15 +76,19 @@ def renamed(voices: Voices, edits: Iterable[Edit]) -> Voices:
         namesake = next((other for other in speakers.values() if speaker_label(other) == edit.value), None)
         meant = speaking(Span(edit.context["target_start"], edit.context["target_end"])) if by_number else namesake
         if edit.kind == Edit.Kind.TURN:
-            speaker = meant or Speaker(max(speakers, default=0) + 1, "" if by_number else edit.value)
+            speaker = meant or _confirmed(Speaker(max(speakers, default=0) + 1), "" if by_number else edit.value)
             speakers[speaker.number], turns = speaker, _with_turn(turns, Turn(speaker.number, *span))
         elif (own := speaking(span)) and (own.name == edit.was or not edit.context.get("attributed")):
             if meant and meant.number != own.number:
                 del speakers[own.number]
                 turns = [turn._replace(speaker=meant.number) if turn.speaker == own.number else turn for turn in turns]
             elif not by_number:
-                speakers[own.number] = replace(own, name=edit.value)
+                speakers[own.number] = _confirmed(own, edit.value)
     return Voices(turns, list(speakers.values()))
+
+
+def _confirmed(speaker: Speaker, name: str) -> Speaker:
+    return replace(speaker, name=name, basis="confirmed", reason=None)
 
 
 def _with_turn(turns: Sequence[Turn], new: Turn) -> list[Turn]:

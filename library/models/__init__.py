@@ -3,7 +3,7 @@
 from library.models.contributions import Clip, Collection, Contribution, Edit, Note, Preference
 from library.models.results import RecordingResult, StageResult, StoryResult, WordBlock
 from library.models.sources import DETAILS, ID_LENGTH, Alias, Copy, Original, Recording, Tombstone
-from library.models.stories import Name, Outbox, Paragraph, Story
+from library.models.stories import Name, Outbox, Paragraph, SpokenTurn, Story
 
 __all__ = [
     "DETAILS",
@@ -22,6 +22,7 @@ __all__ = [
     "Preference",
     "Recording",
     "RecordingResult",
+    "SpokenTurn",
     "StageResult",
     "Story",
     "StoryResult",

@@ -1,10 +1,11 @@
 """The stories that are published from the stages' results and people's edits. Pages and the index read these."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 from django.db import models
 
-from analysis.timeline import Origin, StoryKind, Word
+from analysis.timeline import Basis, Origin, Reason, Seconds, StoryKind, Word
 from library.models.sources import Recording
 
 _ORIGINS = {origin.value: origin for origin in Origin}  # much quicker than calling the enum
@@ -37,6 +38,27 @@ class Story(models.Model):
         return self.title
 
 
+class SpokenTurn(NamedTuple):
+    """A row of `Paragraph.speakers`. It has the whole turn's times, which may reach beyond the paragraph."""
+
+    label: str  # a name, "Speaker 2", or nothing for a change to somebody unknown
+    start: Seconds
+    end: Seconds
+    role: str = ""
+    basis: Basis = "given"
+    title: str = ""
+    reason: Reason | None = None
+
+    @classmethod
+    def of(cls, row: list) -> "SpokenTurn":
+        turn = cls(*row)
+        return turn._replace(reason=Reason(*turn.reason)) if turn.reason else turn
+
+    @property
+    def inferred(self) -> bool:
+        return self.basis == "inferred"
+
+
 class Paragraph(models.Model):
     """The part of a story that a hit plays. Its lists hold rows of the `analysis.timeline` types."""
 
@@ -50,7 +72,7 @@ class Paragraph(models.Model):
     alternative_rows = models.JSONField(default=list)
     translation = models.JSONField(default=list)  # [text, start, end]
     screen_text = models.JSONField(default=list)  # [text, start, end, role]
-    speakers = models.JSONField(default=list)  # [name as shown or "", start, end, role]
+    speakers = models.JSONField(default=list)  # rows of `SpokenTurn`
 
     class Meta:
         ordering = ["story_id", "start"]
@@ -65,6 +87,10 @@ class Paragraph(models.Model):
     @cached_property
     def alternatives(self) -> list[Word]:
         return _words(self.alternative_rows)
+
+    @cached_property
+    def turns(self) -> list[SpokenTurn]:
+        return [SpokenTurn.of(row) for row in self.speakers]
 
 
 def _words(rows: list[list]) -> list[Word]:

@@ -151,6 +151,7 @@ def _about(record: Record, text: str, tokens: NDArray[np.void], punctuated: bool
         "doubt": estimated_wer or RAW_TEXT_WER * raw,
         "breaks": list(accumulate((len(paragraph.tokens) for paragraph in record.paragraphs), initial=0)),
         "turns": [(name, *middles.searchsorted([start, end]).tolist()) for name, start, end in record.turns],
+        "inferred": list(record.inferred_turns),
         "keyframes": list(record.keyframes),
     }
 

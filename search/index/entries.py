@@ -62,6 +62,7 @@ class Entry:
         self.punctuated: bool = about["punctuated"]
         self.breaks: list[int] = about["breaks"]  # the position of each paragraph, and the number of terms
         self.turns = [(name, range(first, end)) for name, first, end in about["turns"]]  # of named speakers
+        self.inferred_turns = [self.turns[place][1] for place in about.get("inferred", ())]
         self.keyframes: list[float] = about["keyframes"]
         first_row, first_picture = about["rows"]
         self.rows = range(first_row, first_row + len(self.breaks) - 1)

@@ -64,6 +64,7 @@ class Record:
     details: Mapping[str, str] = field(default_factory=dict)  # the user's own fields
     side_fields: Sequence[SideField] = ()
     turns: Sequence[tuple[str, Seconds, Seconds]] = ()  # a speaker's name, and from when to when they speak
+    inferred_turns: Sequence[int] = ()  # the indices of those turns whose names are guesses
     keyframes: Sequence[Seconds] = ()
     signatures: NDArray[np.float32] | None = None  # one for each keyframe
 

@@ -12,7 +12,7 @@ from analysis.documents.broadcast_clock import zone_among
 from analysis.timeline import Seconds, Span
 from library import results, vector_storage
 from library.edits.overlay import is_named
-from library.models import Note, Recording, Story, StoryResult
+from library.models import Note, Recording, SpokenTurn, Story, StoryResult
 from search.index.records import Record, SideField, paragraph_of
 
 NAME_KINDS = ("person", "place", "organisation")
@@ -44,7 +44,8 @@ def records(keys: Collection[int]) -> list[Record]:
                 labels=_labels(story),
                 details=recording.extra,
                 side_fields=_side_fields(story),
-                turns=_turns(story),
+                turns=[turn[:3] for turn in _turns(story)],
+                inferred_turns=[place for place, turn in enumerate(_turns(story)) if turn.inferred],
                 keyframes=[times[row] for row in own],
                 signatures=None if vectors is None else vectors[own],
             )
@@ -75,10 +76,10 @@ def _notes(story: Story) -> list[Note]:
     ]
 
 
-def _turns(story: Story) -> list[tuple[str, Seconds, Seconds]]:
+def _turns(story: Story) -> list[SpokenTurn]:
     """Returns the turns of those who have names: "Speaker 2" is somebody else in each recording."""
-    turns = ((name, start, end) for each in story.paragraphs.all() for name, start, end, _ in each.speakers)
-    return [turn for turn in dict.fromkeys(turns) if is_named(turn[0])]
+    turns = (turn for each in story.paragraphs.all() for turn in each.turns)
+    return [turn for turn in dict.fromkeys(turns) if is_named(turn.label)]
 
 
 def _labels(story: Story) -> dict[str, list[str]]:
@@ -88,7 +89,7 @@ def _labels(story: Story) -> dict[str, list[str]]:
         "programme": [recording.programme],
         "kind": [story.kind],
         "medium": [recording.kind],
-        "speaker": [name for name, _, _ in _turns(story)],
+        "speaker": [turn.label for turn in _turns(story)],
         "tag": [tag for note in _notes(story) for tag in note.tags],
         **{kind: [name.name for name in story.names.all() if name.kind == kind] for kind in NAME_KINDS},
     }

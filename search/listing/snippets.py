@@ -55,6 +55,7 @@ def result_of(
         at,
         quote=Span(*entry.passage(quoted[0], quoted[-1])[1:]) if quoted else Span(at, at),
         speaker=next((name for name, turn in entry.turns if best.first in turn), "") if hits or plan.speakers else "",
+        speaker_inferred=any(best.first in turn for turn in entry.inferred_turns),
         hits=hits,
         snippet=_snippet(entry, best, quoted, said) if quoted else [],
         why=list(dict.fromkeys(hit.why for hit in nearest_first if hit.term not in plain))[:MAX_REASONS],

@@ -11,10 +11,10 @@ from analysis.stories.speakers.name_clues import WRITTEN, NameClue, agreed_name,
 from analysis.stories.speakers.roles import roles_of
 from analysis.stories.speakers.speeches import Speech, speeches_of
 from analysis.text.entities.aliases import same_person
-from analysis.timeline import Evidence, Speaker, Turn, Voices
+from analysis.timeline import Evidence, NameOffer, Speaker, Turn, Voices
 
 
-def identify_speakers(evidence: Evidence) -> Voices:
+def identify_speakers(evidence: Evidence, offers: Sequence[NameOffer] = ()) -> Voices:
     """Names and roles for the evidence's turns. Without turns, the captioner's marks stand in for them."""
     if evidence.transcript.attributed:
         return _attributed(evidence)
@@ -22,7 +22,16 @@ def identify_speakers(evidence: Evidence) -> Voices:
     turns = evidence.voices.turns or [turn for turn, _ in marked]
     speeches = speeches_of(turns, evidence.transcript)
     speakers = _cast(evidence, speeches, list(label_clues(speeches, marked)))
-    return Voices(turns, speakers) if evidence.voices.turns else _known_only(turns, speakers)
+    if not evidence.voices.turns:
+        return _known_only(turns, speakers)
+    offered = {offer.voice: offer for offer in offers}
+    return Voices(turns, [_with_offer(speaker, offered.get(speaker.number)) for speaker in speakers])
+
+
+def _with_offer(speaker: Speaker, offer: NameOffer | None) -> Speaker:
+    if speaker.name or offer is None:
+        return speaker
+    return replace(speaker, name=offer.name, basis="inferred", reason=offer.reason)
 
 
 def _cast(evidence: Evidence, speeches: Sequence[Speech], written: Sequence[NameClue]) -> list[Speaker]:

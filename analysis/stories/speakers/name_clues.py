@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
@@ -11,9 +11,7 @@ from analysis.stories.speakers.speeches import Speech
 from analysis.text.entities.ner import tag_entities
 from analysis.text.entities.networks import NETWORK
 from analysis.text.tokenisation import fold
-from analysis.timeline import ScreenText, overlap, overlapping
-
-Role = Literal["anchor", "reporter", "soundbite", "interviewee", ""]
+from analysis.timeline import Role, ScreenText, overlap, overlapping
 
 # How far each kind of clue is trusted: for the name, and above all for its spelling.
 WRITTEN = 3  # votes

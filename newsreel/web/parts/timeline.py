@@ -55,7 +55,7 @@ def timeline_of(recording: Recording) -> Timeline:
     turns: dict[str, set[tuple[Seconds, Seconds]]] = defaultdict(set)
     roles = {}
     for speakers in Paragraph.objects.filter(story__recording=recording).order_by().values_list("speakers", flat=True):
-        for name, start, end, role in speakers:
+        for name, start, end, role, *_ in speakers:
             if name:
                 turns[name].add((start, end))
                 roles[name] = role
