@@ -11,6 +11,7 @@ from analysis.timeline import Seconds
 from library.models import Alias, Contribution, Original, Recording, Story, Tombstone
 from library.publish import announce
 from library.signals import original_removed
+from library.usage import pass_on_counts
 
 
 def delete_recording(recording: Recording, whole_file: bool = False) -> None:
@@ -48,6 +49,7 @@ def absorb(old: Recording, new: Recording, start: Seconds = 0.0) -> None:
             old.aliases.update(start=F("start") + start)
         for contributions in (old.edits, old.notes, old.clips, old.aliases):
             contributions.update(recording=new)
+        pass_on_counts(old, new, start)
         Alias.objects.filter(id=new.id).delete()  # it was itself an earlier state once
         Alias.objects.update_or_create(id=old.id, defaults={"recording": new, "original": old.original, "start": start})
         _withdraw(Recording.objects.filter(id=old.id))

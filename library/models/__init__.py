@@ -4,6 +4,7 @@ from library.models.contributions import Clip, Collection, Contribution, Edit, N
 from library.models.results import RecordingResult, StageResult, StoryResult, WordBlock
 from library.models.sources import DETAILS, ID_LENGTH, Alias, Copy, Original, Recording, Tombstone
 from library.models.stories import Name, Outbox, Paragraph, SpokenTurn, Story
+from library.models.usage import UseCount
 
 __all__ = [
     "DETAILS",
@@ -27,5 +28,6 @@ __all__ = [
     "Story",
     "StoryResult",
     "Tombstone",
+    "UseCount",
     "WordBlock",
 ]

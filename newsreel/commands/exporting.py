@@ -12,6 +12,7 @@ from library.models import Recording
 from library.playback import render_clips
 from library.quotations import quotation
 from library.refs import recording_named
+from library.usage import count_use
 
 
 def export(arguments: Namespace) -> None:
@@ -33,6 +34,7 @@ def quote(arguments: Namespace) -> None:
     if arguments.clip:
         _cut(recording, span, arguments.clip)
     print(quotation(recording, span).cited())
+    count_use(recording, span, "clips" if arguments.clip else "quotations", None)
 
 
 def _cut(recording: Recording, span: Span, file: Path) -> None:

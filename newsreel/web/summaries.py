@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from analysis.summaries.description import Description
 from analysis.summaries.extractive.briefing import briefing
 from analysis.summaries.extractive.skim import skim, skim_all
 from analysis.summaries.extractive.skim_phrases import PAD_AFTER_SECONDS
+from analysis.summaries.extractive.skim_usage import with_usage
 from analysis.summaries.extractive.summary import SummaryLine, summary
 from analysis.timeline import Span
 from library.cutting import cut_in_pauses
 from library.models import Recording, Story
 from library.results import descriptions
+from library.usage import usage_of
 from newsreel.airtimes import clock_of
 from newsreel.web.parameters import SearchParameters, SkimLength
 from search import service
@@ -36,6 +39,10 @@ def _in_pauses(pieces: list[Piece]) -> list[Piece]:
     return [Piece(piece.story, cut) for piece, cut in zip(pieces, cuts, strict=True)]
 
 
+def _as_used(stories: Sequence[Story]) -> list[Description]:
+    return list(map(with_usage, descriptions(stories), usage_of(stories)))
+
+
 def located(query: str, story: Story) -> QueryHits:
     return service.hits_in_story(query, story) if query.strip() else QueryHits([], [])
 
@@ -46,7 +53,7 @@ def story_summary(story: Story, sentences: int | None, found: QueryHits) -> list
 
 def story_skim(story: Story, length: SkimLength, query: str) -> list[Piece]:
     found = located(query, story)
-    (description,), seconds = descriptions([story]), length.seconds(story.end - story.start)
+    (description,), seconds = _as_used([story]), length.seconds(story.end - story.start)
     spans = skim(description, seconds, " ".join(found.terms), _spans(found.hits))
     return _in_pauses([Piece(story, span) for span in spans])
 
@@ -85,7 +92,7 @@ def results_skim(search: SearchParameters, length: SkimLength) -> list[Piece]:
     stories = [result.story for result in results]
     seconds = min(MAX_RESULTS_SKIM, length.seconds(sum(story.end - story.start for story in stories)))
     hits = [_spans(result.hits) for result in results]
-    chosen = skim_all(descriptions(stories), seconds, words, hits)
+    chosen = skim_all(_as_used(stories), seconds, words, hits)
     pieces = _in_pauses([Piece(story, span) for story, spans in zip(stories, chosen, strict=True) for span in spans])
     if search.sort == "oldest":
         return pieces

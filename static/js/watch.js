@@ -5,6 +5,7 @@ import { openDialog } from "./forms.js";
 import { shortcuts } from "./keys.js";
 import { Player } from "./player.js";
 import { refresh } from "./regions.js";
+import { countReplays } from "./replays.js";
 import { isBusy, releaseSelection, watchSelection } from "./selection.js";
 import { subtitlesFor } from "./subtitles.js";
 import { follow, followAgain, markLinked, pane, readWords, reveal, wordAt } from "./words.js";
@@ -135,6 +136,7 @@ function toggleChoice(id, value) {
 
 function startPlayer() {
   player.addEventListener("tick", onTick);
+  if ("countsReplays" in byId("watch").dataset) countReplays(player, recording, () => stretchOf(byId("story")).start);
   for (const type of ["play", "seeking"]) player.video.addEventListener(type, resumeFollowing);
   player.addEventListener("piece", () => player.announce(`Skim: piece ${player.place + 1} of ${player.pieces.length}`));
   player.addEventListener("whole", () => {

@@ -14,7 +14,8 @@ from newsreel.accounts import owner_of_token
 from newsreel.web.access.origins import SAFE_METHODS, Handler, refusal
 
 PUBLIC_PATHS = ("/login/", "/health")
-OPEN_TO_VIEWERS = ("/api/query/", "/account/", "/logout/")  # what is posted here changes nothing in the archive
+# What is posted here changes nothing in the archive, besides a count of replays.
+OPEN_TO_VIEWERS = ("/api/query/", "/api/replays", "/account/", "/logout/")
 
 
 class Gate:

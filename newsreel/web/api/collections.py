@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from library import collections
 from library.edl import MAX_EVENTS
 from library.models import Clip, Collection
+from library.usage import count_use
 from newsreel.web.lookups import find_recording, find_row
 from newsreel.web.parameters import RowId, Text, TimeRange, author_of
 
@@ -81,6 +82,7 @@ def delete_collection(request: HttpRequest, collection_id: RowId) -> Status[None
 @router.post("/clips", response={201: KeptClip})
 def keep_clip(request: HttpRequest, new: NewClip) -> Status[KeptClip]:
     clip = collections.keep_clip(find_recording(new.recording_id), new.span(), new.collection, author_of(request))
+    count_use(clip.recording, new.span(), "clips", author_of(request))
     return Status(201, KeptClip.model_validate(clip))
 
 

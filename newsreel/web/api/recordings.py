@@ -12,12 +12,13 @@ from ingest.queue import jobs
 from library import exports, results
 from library.quotations import Said, quotation
 from library.removal import delete_recording
+from library.usage import count_use
 from newsreel.links import moment_url
 from newsreel.search_json import ResultJson, brief_json, result_json
 from newsreel.web import summaries
 from newsreel.web.api.searching import Excerpt, SimilarPictures, excerpts, pictures_json
 from newsreel.web.lookups import find_recording, find_ref, find_story
-from newsreel.web.parameters import Deletion, MomentParameters, SkimLength, TimeRange
+from newsreel.web.parameters import Deletion, MomentParameters, SkimLength, TimeRange, author_of
 from newsreel.web.recording_filter import RecordingFilter
 from search import service
 
@@ -150,5 +151,6 @@ def quote(request: HttpRequest, recording_id: str, stretch: Query[TimeRange]) ->
     """Returns the words of a stretch, verbatim, with their source and origin."""
     recording = find_recording(recording_id)
     quoted = quotation(recording, stretch.span())
+    count_use(recording, stretch.span(), "quotations", author_of(request))
     link = request.build_absolute_uri(moment_url(recording.id, stretch.start, end=stretch.end))
     return Quoted(**asdict(quoted), words=quoted.words, speakers=quoted.speakers, link=link, text=quoted.cited(link))

@@ -11,10 +11,11 @@ from ingest.disk import check_room, scratch_folder
 from library.cutting import cut_in_pauses
 from library.models import Recording
 from library.playback import render_clips
+from library.usage import count_use
 from newsreel.web.errors import BadRequest, Unavailable, page
 from newsreel.web.files.downloads import file_name, stem_of
 from newsreel.web.lookups import find_recording
-from newsreel.web.parameters import TimeRange, parse_parameters
+from newsreel.web.parameters import TimeRange, author_of, parse_parameters
 
 MAX_RENDER_MINUTES = 30
 _BYTES_A_SECOND = 500_000  # of a rendered file, generously
@@ -35,7 +36,9 @@ class _ScratchResponse(FileResponse):
 def clip(request: HttpRequest, recording_id: str, form: str) -> FileResponse:
     recording, span = find_recording(recording_id), parse_parameters(request, TimeRange).span()
     (cut,) = cut_in_pauses([(recording, span)])
-    return rendered([(recording, cut)], f"{stem_of(recording)} {clock(span.start).replace(':', '.')}", form)
+    response = rendered([(recording, cut)], f"{stem_of(recording)} {clock(span.start).replace(':', '.')}", form)
+    count_use(recording, span, "clips", author_of(request))
+    return response
 
 
 def rendered(pieces: Sequence[tuple[Recording, Span]], stem: str, form: str) -> FileResponse:

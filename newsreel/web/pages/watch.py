@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from pydantic import Field
@@ -65,6 +66,7 @@ def recording_page(request: HttpRequest, recording_id: str) -> HttpResponse:
         "summary_lengths": SUMMARY_LENGTHS,
         "extra": list(recording.extra.items()),
         "kinds": KIND_NAMES,
+        "counts_replays": not settings.READ_ONLY,
         "abstract": results.ABSTRACT.of(story),
         **_place_in_recording(recording, story),
         **_words(story, wanted.t, found.hits),
