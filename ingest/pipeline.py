@@ -17,9 +17,22 @@ from ingest.disk import is_full_disk
 from ingest.models import UPGRADE_PHASES
 from ingest.queue.leases import Lease
 from ingest.stage import Offline, RecordingContext, RecordingStage, Stage, Stamp, StoryContext, StoryStage
-from ingest.stages import captions, embeddings, entities, media, pictures, speakers, speech, stories, summaries, texts
+from ingest.stages import (
+    captions,
+    embeddings,
+    entities,
+    events,
+    media,
+    pictures,
+    speakers,
+    speech,
+    stories,
+    summaries,
+    texts,
+)
 from ingest.stages.chapters import CHAPTERS
 from library.edited import EditedRecording, EditedStory
+from library.events.grouping import catch_up
 from library.hashing import content_hash
 from library.models import Original, Recording, RecordingResult, StageResult, Story, StoryResult
 from library.publish import NOWHERE, Publication, StoryUpdate, announce, publish_if_outdated, publish_together, state_of
@@ -49,6 +62,7 @@ STAGES: list[Stage] = [
     # The stories are published here, and the rest is done for each of them.
     stories.LAYOUT,
     embeddings.EMBEDDINGS,
+    events.PROFILE,
     summaries.SUMMARY,
     summaries.HEADLINE,
     entities.ENTITIES,
@@ -92,6 +106,7 @@ def run_stages(original: Original, lease: Lease) -> list[str]:
         for recording in some:
             run.recording_stages(recording, stamped[recording.id])
         run.story_stages(some, first / len(recordings), len(some) / len(recordings))
+    catch_up()  # with whatever a process that died has left
     return run.failures
 
 

@@ -87,13 +87,14 @@ def story_json(story: Story, timed: bool) -> dict[str, Any]:
         "title": story.title,
         "title_origin": story.title_origin,
         "summary": story.summary,
+        "event": story.membership.event_id if hasattr(story, "membership") else None,
         "names": [{"name": name.name, "kind": name.kind} for name in story.names.all()],
         "paragraphs": [{**span_json(paragraph, timed), "text": paragraph.text} for paragraph in story.paragraphs.all()],
     }
 
 
 def _stories(recording: Recording) -> Iterable[Story]:
-    return recording.stories.prefetch_related("paragraphs", "names")
+    return recording.stories.select_related("membership").prefetch_related("paragraphs", "names")
 
 
 def _story_text(recording: Recording, story: Story) -> str:

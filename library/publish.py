@@ -17,6 +17,7 @@ from library import results
 from library.edited import CORRECTIONS, EditedRecording, EditedStory, is_shown
 from library.edits.placement import PLACED_FIELDS
 from library.edits.segmentation import EditedSegment
+from library.events import upkeep
 from library.hashing import canonical_json, content_hash
 from library.models import DETAILS, Clip, Name, Outbox, Paragraph, Recording, RecordingResult, Story, StoryResult
 from library.paragraphs import layout_of, paragraph_rows
@@ -242,6 +243,8 @@ def write(publications: list[Publication]) -> None:
     paragraphs = [paragraph for each in publications for paragraph in each.paragraphs]
     names = [pair for each in publications for pair in each.names]
     withdrawn = [row for each in publications for row in each.withdrawn]
+    if gone:
+        upkeep.withdraw(Story.objects.filter(id__in=gone))
     Story.objects.filter(id__in=gone).delete()
     Paragraph.objects.filter(story__in={each.story.pk for each in paragraphs if each.story.pk}).delete()
     Name.objects.filter(story__in=[story for story, _ in names]).delete()
@@ -259,6 +262,7 @@ def write(publications: list[Publication]) -> None:
     for each in publications:
         each.save_contributions()
     announce([*gone, *(story.id for story in stories)])
+    upkeep.note_changes([story.id for story in stories])
 
 
 def announce(story_ids: Iterable[int]) -> None:

@@ -8,7 +8,8 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from analysis.timeline import Seconds
-from library.models import Alias, Contribution, Original, Recording, Story, Tombstone
+from library.events import upkeep
+from library.models import Alias, Contribution, FormerAddress, Original, Recording, Story, Tombstone
 from library.publish import announce
 from library.signals import original_removed
 from library.usage import pass_on_counts
@@ -50,6 +51,8 @@ def absorb(old: Recording, new: Recording, start: Seconds = 0.0) -> None:
         for contributions in (old.edits, old.notes, old.clips, old.aliases):
             contributions.update(recording=new)
         pass_on_counts(old, new, start)
+        upkeep.withdraw(old.stories.all())
+        old.former_addresses.update(recording=new, at=F("at") + start)
         Alias.objects.filter(id=new.id).delete()  # it was itself an earlier state once
         Alias.objects.update_or_create(id=old.id, defaults={"recording": new, "original": old.original, "start": start})
         _withdraw(Recording.objects.filter(id=old.id))
@@ -69,6 +72,8 @@ def _withdraw(recordings: QuerySet[Recording]) -> None:
     announce(Story.objects.filter(recording__in=recordings).values_list("id", flat=True))
     for recording in recordings.exclude(kind=Recording.Kind.TEXT):
         transaction.on_commit(partial(shutil.rmtree, recording.folder, ignore_errors=True))
+    upkeep.withdraw(Story.objects.filter(recording__in=recordings))
+    FormerAddress.objects.filter(recording__in=recordings, event=None).delete()
     recordings.delete()
 
 

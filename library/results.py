@@ -14,6 +14,7 @@ from django.db.models import Prefetch, prefetch_related_objects
 from pydantic import TypeAdapter
 
 from analysis.documents.metadata import Metadata
+from analysis.events.profiles import Profile
 from analysis.media.info import MediaInfo
 from analysis.summaries.description import Description
 from analysis.timeline import (
@@ -189,6 +190,7 @@ SEGMENTS = RecordingResultType[list[Segment]]("segments", list[Segment])
 GENERATED_TEXT: set[str] = set()
 LAYOUT = StoryResultType[StoryLayout]("layout", StoryLayout)
 EMBEDDINGS = StoryResultType[dict[str, str]]("embeddings", dict[str, str])  # see `library.vector_storage`
+PROFILE = StoryResultType[Profile]("profile", Profile)  # by which its event is found
 SUMMARY = StoryResultType[Description]("summary", Description)
 HEADLINE = StoryResultType[str]("headline", str, is_generated_text=True)  # empty when the summary's title stands
 ENTITIES = StoryResultType[list[Entity]]("entities", list[Entity])

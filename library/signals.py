@@ -3,4 +3,5 @@
 from django.dispatch import Signal
 
 recording_edited = Signal()  # with `recording`
+events_changed = Signal()  # with `event_ids`, of those that stories may have joined or left
 original_removed = Signal()  # with `original`, when its last recording has been deleted

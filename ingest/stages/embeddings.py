@@ -18,7 +18,7 @@ def _embed(texts: Sequence[str]) -> np.ndarray:
     return embeddings.embed(texts)
 
 
-def _texts(story: StoryContext) -> list[str]:
+def embedded_texts(story: StoryContext) -> list[str]:
     layout = story.get(results.LAYOUT)
     return list(filter(None, map(_english, parts_of(story.evidence, layout)))) if layout else []
 
@@ -28,7 +28,7 @@ def _english(paragraph: Evidence) -> str:
 
 
 def _embeddings(batch: Sequence[StoryContext]) -> list[dict[str, str]]:
-    texts = list(map(_texts, batch))
+    texts = list(map(embedded_texts, batch))
     vectors = _embed([text for own in texts for text in own])
     return list(map(vector_storage.encoded, texts, np.split(vectors, np.cumsum(list(map(len, texts)))[:-1])))
 

@@ -119,6 +119,11 @@ def tidy(text: str) -> str:
 def undo(batch: UUID) -> None:
     """Takes back all the edits of one action, unless a later correction has been built on one of them."""
     edits = list(Edit.objects.filter(batch=batch, undone=False).select_related("recording"))
+    if overlay.of_kind(edits, Edit.Kind.EVENT):
+        from library.events import edits as event_edits  # which are built on this module
+
+        event_edits.undo(batch)
+        return
     for edit in overlay.of_kind((edit for edit in edits if not edit.orphaned), Edit.Kind.WORDS):
         later = edit.recording.edits.filter(kind=Edit.Kind.WORDS, undone=False, orphaned=False, id__gt=edit.id)
         if any(overlap(edit, other) for other in later.exclude(batch=batch)):

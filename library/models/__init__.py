@@ -1,6 +1,7 @@
 """What the archive holds: sources, what stages compute, what people add, and the stories published from both."""
 
 from library.models.contributions import Clip, Collection, Contribution, Edit, Note, Preference
+from library.models.events import Event, FormerAddress, Membership, Posting, Ungrouped
 from library.models.results import RecordingResult, StageResult, StoryResult, WordBlock
 from library.models.sources import DETAILS, ID_LENGTH, Alias, Copy, Original, Recording, Tombstone
 from library.models.stories import Name, Outbox, Paragraph, SpokenTurn, Story
@@ -15,11 +16,15 @@ __all__ = [
     "Contribution",
     "Copy",
     "Edit",
+    "Event",
+    "FormerAddress",
+    "Membership",
     "Name",
     "Note",
     "Original",
     "Outbox",
     "Paragraph",
+    "Posting",
     "Preference",
     "Recording",
     "RecordingResult",
@@ -28,6 +33,7 @@ __all__ = [
     "Story",
     "StoryResult",
     "Tombstone",
+    "Ungrouped",
     "UseCount",
     "WordBlock",
 ]

@@ -4,7 +4,8 @@ from typing import TypeVar
 
 from django.db.models import Model
 
-from library.models import Recording, Story
+from library.events.addresses import event_by_id
+from library.models import Event, Recording, Story
 from library.refs import recording_by_id, story_at, story_by_ref
 from newsreel.web.errors import NotFound
 
@@ -33,3 +34,10 @@ def find_row(model: type[Row], row_id: int) -> Row:
     if row := model._default_manager.filter(pk=row_id).first():
         return row
     raise NotFound(f"There is no such {model._meta.verbose_name}. It may have been deleted.")
+
+
+def find_event(address: str) -> Event:
+    """A former address gives the event that it now leads to."""
+    if address.strip().isalnum() and (event := event_by_id(address)):
+        return event
+    raise NotFound("The archive has no such event. Its stories may have been deleted.")

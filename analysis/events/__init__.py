@@ -1,0 +1,1 @@
+"""Finds the stories that report one happening, and what each of them added."""

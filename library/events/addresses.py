@@ -1,0 +1,70 @@
+"""Gives events addresses that keep working when they are merged, split or formed anew."""
+
+from collections.abc import Collection, Iterable
+from itertools import count
+
+from analysis.timeline import overlap
+from library.hashing import content_hash
+from library.models import Edit, Event, FormerAddress, Membership, Story
+from library.models.events import ADDRESS_LENGTH
+from library.refs import story_at
+
+
+def event_by_id(address: str) -> Event | None:
+    """Returns the event to which an address now leads. If its `id` differs, the address is a former one."""
+    address = address.strip().lower()
+    if event := Event.objects.filter(id=address).first():
+        return event
+    former = FormerAddress.objects.filter(id=address).select_related("event", "recording").first()
+    if former is None or former.event or former.recording is None:
+        return former.event if former else None
+    story = story_at(former.recording, former.at)
+    return event_of(story) if story else None
+
+
+def event_of(story: Story) -> Event | None:
+    return Event.objects.filter(members__story=story).first()
+
+
+def events_of(story_ids: Iterable[int]) -> dict[int, Event]:
+    """Returns events by their stories' ids. Filler has none."""
+    members = Membership.objects.filter(story__in=list(story_ids)).select_related("event")
+    return {member.story_id: member.event for member in members}
+
+
+def found(stories: Collection[Story]) -> Event:
+    """Makes an event for these stories, at the address that one of them had before if that is free."""
+    for former in FormerAddress.objects.filter(recording__in={story.recording_id for story in stories}).order_by("id"):
+        if any(each.recording_id == former.recording_id and each.start <= former.at < each.end for each in stories):
+            return revive(former.id)
+    first = min((story.recording_id, story.start) for story in stories)
+    addresses = (content_hash(first, attempt)[:ADDRESS_LENGTH] for attempt in count())
+    return Event.objects.create(id=next(address for address in addresses if not _is_taken(address)))
+
+
+def _is_taken(address: str) -> bool:
+    return Event.objects.filter(id=address).exists() or FormerAddress.objects.filter(id=address).exists()
+
+
+def revive(address: str) -> Event:
+    FormerAddress.objects.filter(id=address).delete()
+    return Event.objects.get_or_create(id=address)[0]
+
+
+def retire(event: Event) -> None:
+    """Deletes an event that has no stories left. Its addresses follow its lead story, or else that story's moment."""
+    lead = event.lead
+    heir = event_of(lead) if lead else None
+    moment = {"recording_id": lead.recording_id, "at": (lead.start + lead.end) / 2} if lead else {}
+    event.former_addresses.update(event=heir, **({} if heir else moment))
+    if lead:
+        FormerAddress.objects.create(id=event.id, event=heir, **moment)
+    event.delete()
+
+
+def pin_of(story: Story) -> Edit | None:
+    """Returns the last edit that placed this story. One of the two must be mostly the other, since cuts may move."""
+    pins = story.recording.edits.filter(kind=Edit.Kind.EVENT, undone=False, orphaned=False)
+    near = pins.filter(start__lt=story.end, end__gt=story.start).defer("anchors").order_by("-id")
+    length = story.end - story.start
+    return next((pin for pin in near if 2 * overlap(pin, story) > min(length, pin.end - pin.start)), None)

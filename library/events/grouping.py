@@ -1,0 +1,167 @@
+"""Puts each new or changed story in an event.
+
+The story and the few events that it resembles are clustered afresh. So a late story can join two events or part one,
+and the result is nearly that of clustering the whole archive at once.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
+
+from analysis.documents.broadcast_clock import BroadcastClock, zone_among
+from analysis.events.clustering import Block, clusters
+from analysis.events.profiles import Profile
+from analysis.events.same_event import Matrix, Report, chances
+from analysis.timeline import FILLER_KINDS
+from library import results
+from library.events import addresses
+from library.events.candidates import candidates, file
+from library.events.upkeep import refresh, taking_turns, withdraw
+from library.models import Edit, Event, Membership, Story, StoryResult, Ungrouped
+
+STORIES_A_COMMIT = 10
+MAX_EVENTS = 4  # that are clustered afresh for one story
+MAX_MEMBERS = 40  # that are read of one event; a larger one is judged by these, and stays whole
+MIN_CHANCE = 0.2  # of a pair whose events are clustered afresh
+SECONDS_A_DAY = 86_400
+
+
+def catch_up(story_ids: Collection[int] | None = None) -> None:
+    """Follows the changes to these stories, or all that are noted now. Any number of processes may do so at once."""
+    due = Ungrouped.objects.order_by("id").values_list("story_id", flat=True)
+    waiting = list(dict.fromkeys(due if story_ids is None else story_ids))
+    for first in range(0, len(waiting), STORIES_A_COMMIT):
+        with taking_turns():
+            noted = Ungrouped.objects.filter(story_id__in=waiting[first : first + STORIES_A_COMMIT])
+            rows = dict(noted.values_list("id", "story_id"))
+            _follow(set(rows.values()))
+            Ungrouped.objects.filter(id__in=rows).delete()
+
+
+def _follow(story_ids: Collection[int]) -> None:
+    stories = Story.objects.filter(id__in=story_ids).select_related("recording").order_by("id")
+    stored = StoryResult.objects.filter(story__in=story_ids, name=results.PROFILE.name)
+    checksums = dict(stored.values_list("story_id", "checksum"))
+    for story in stories:
+        if story.kind in FILLER_KINDS:
+            withdraw(Story.objects.filter(id=story.id))
+        elif story.id in checksums:
+            _place(story, checksums[story.id])
+
+
+def _place(story: Story, checksum: str) -> None:
+    recording, pin = story.recording, addresses.pin_of(story)
+    clock = BroadcastClock(recording.date, zone_among(recording.extra), recording.timed)
+    day = clock.reading(story.start).date().isoformat() if clock.tells_time else clock.date
+    facts = {"day": day, "instant": clock.instant(story.start), "pin_id": pin and pin.id, "profile": checksum}
+    before = Membership.objects.filter(story=story).first()
+    if before and all(getattr(before, name) == value for name, value in facts.items()):
+        return refresh([before.event_id])
+    member = Membership(story=story, event_id=before.event_id if before else "", **facts)
+    if pin:
+        member.event = _event_pinned_by(pin)
+        member.save()
+    profile = _reports([member])[0].profile
+    touched = _regroup(member, _neighbours(member, profile))
+    file(member, profile)
+    return refresh(touched | {before.event_id} if before else touched)
+
+
+def _event_pinned_by(pin: Edit) -> Event:
+    return Event.objects.filter(former_addresses=pin.field).first() or addresses.revive(pin.field)
+
+
+def _neighbours(member: Membership, profile: Profile) -> list[Membership]:
+    """Returns the other stories of its own event, and those of the events that it is most like."""
+    found = list(Membership.objects.filter(story__in=candidates(member, profile)).order_by("pk"))
+    likeness = chances(_reports([member, *found]))[0, 1:].tolist() if found else []
+    ranked = sorted(zip(likeness, found, strict=True), key=lambda pair: -pair[0])
+    alike = [other for chance, other in ranked if chance >= MIN_CHANCE]
+    events = list(dict.fromkeys(each.event_id for each in (member, *alike) if each.event_id))[:MAX_EVENTS]
+    return [each for event_id in events for each in _sample(event_id, member, alike)]
+
+
+def _sample(event_id: str, member: Membership, alike: Sequence[Membership]) -> list[Membership]:
+    """Returns an event's stories or, if they are many, those that are most like this one and nearest to it in time."""
+    others = Membership.objects.filter(event=event_id).exclude(pk=member.pk)
+    earlier = others.filter(instant__lte=member.instant).order_by("-instant")[:MAX_MEMBERS]
+    later = others.filter(instant__gt=member.instant).order_by("instant")[:MAX_MEMBERS]
+    nearest = sorted([*earlier, *later], key=lambda each: abs(each.instant - member.instant))
+    likest = [each for each in alike if each.event_id == event_id][: MAX_MEMBERS // 4]
+    return list(dict.fromkeys([*likest, *nearest]))[:MAX_MEMBERS]
+
+
+def _regroup(member: Membership, neighbours: list[Membership]) -> set[str]:
+    """Clusters these stories, saves them, and returns the events that they were or are in."""
+    members = [member, *neighbours]
+    before = {each.event_id for each in members if each.event_id}
+    read = Counter(each.event_id for each in neighbours)
+    large = {event_id for event_id, count in read.items() if count == MAX_MEMBERS}
+    matrix = chances(_reports(members))
+    groups = clusters(matrix, _blocks(members, large))
+    sizes = dict(Event.objects.filter(id__in=before).values_list("id", "size"))
+    heirs = _heirs([[members[row] for row in group] for group in groups], large, member, sizes)
+    was = {each.pk: (each.event_id, each.centrality) for each in neighbours}
+    for group, heir in zip(groups, heirs, strict=True):
+        own = [members[row] for row in group]
+        heir = heir or addresses.found(Story.objects.filter(id__in=[each.pk for each in own])).id
+        for whole in {each.event_id for each in own if each is not member} & large - {heir}:
+            Membership.objects.filter(event=whole).exclude(pk=member.pk).update(event=heir)
+        for each, centrality in zip(own, _centralities(matrix[group][:, group]), strict=True):
+            each.event_id, each.centrality = heir, centrality
+    member.save()
+    for each in (each for each in neighbours if was[each.pk] != (each.event_id, each.centrality)):
+        each.save(update_fields=["event", "centrality"])
+    return before | {each.event_id for each in members}
+
+
+def _blocks(members: Sequence[Membership], large: Collection[str]) -> list[Block]:
+    """What people put together stays so, and so does an event that was not read whole. The first story is free."""
+    held: dict[str, list[int]] = defaultdict(list)
+    free = []
+    for row, each in enumerate(members):
+        if each.pin_id or (row and each.event_id in large):
+            held[each.event_id].append(row)
+        else:
+            free.append(Block([row]))
+    pinned = Membership.objects.filter(pin__isnull=False)
+    return free + [Block(rows, pinned.filter(event=event_id).exists()) for event_id, rows in held.items()]
+
+
+def _heirs(
+    groups: Sequence[Sequence[Membership]], large: Collection[str], member: Membership, sizes: dict[str, int]
+) -> list[str]:
+    """Gives each group an address that is in use, or none. What people made goes first, and then the larger share."""
+    claims = []
+    for number, group in enumerate(groups):
+        for event_id, count in Counter(each.event_id for each in group if each.event_id).items():
+            is_whole = event_id in large and any(each.event_id == event_id and each is not member for each in group)
+            pinned = Membership.objects.filter(event=event_id, pin__isnull=False)
+            is_pinned = pinned.exists() if is_whole else any(each.pin_id for each in group if each.event_id == event_id)
+            claims.append((not is_pinned, -(sizes[event_id] if is_whole else count), event_id, number))
+    heirs = [""] * len(groups)
+    for *_, event_id, number in sorted(claims):
+        if not heirs[number] and event_id not in heirs:
+            heirs[number] = event_id
+    return heirs
+
+
+def _centralities(within: Matrix) -> list[float]:
+    means = (within.sum(axis=1) - within.diagonal()) / max(len(within) - 1, 1)
+    return [round(mean, 2) for mean in means.tolist()]
+
+
+def _reports(members: Iterable[Membership]) -> list[Report]:
+    stored = StoryResult.objects.filter(story__in=[each.pk for each in members], name=results.PROFILE.name)
+    profiles = {story_id: _decoded(json) for story_id, json in stored.values_list("story_id", "json")}
+    return [Report(profiles.get(each.pk, Profile()), _day_of(each)) for each in members]
+
+
+def _day_of(member: Membership) -> float | None:
+    """A year or a month alone says too little of how far apart two stories are."""
+    return member.instant / SECONDS_A_DAY if len(member.day) == len("2016-01-31") else None
+
+
+@lru_cache(maxsize=2000)
+def _decoded(json: str) -> Profile:
+    return results.PROFILE.decoded(StoryResult(json=json))
