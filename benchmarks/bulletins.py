@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from analysis.stories.sentence_table import CHARACTERS_A_SECOND
+from analysis.batching import CHARACTERS_A_SECOND
 from analysis.text.sentences import sentences, transcript_of, words_of
 from analysis.timeline import Evidence, Span, StoryKind, Transcript, Word, join_words
 from benchmarks.labelled import LABELS, Piece, Programme, Split

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from analysis.batching import CHARACTERS_A_SECOND
 from analysis.text.embeddings import embed
 from analysis.text.sentences import sentences
 from analysis.text.tokenisation import tokens
@@ -16,7 +17,6 @@ from analysis.timeline import Evidence, Seconds, Transcript, Word, join_words
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
-CHARACTERS_A_SECOND = 15  # as a text would be read aloud
 BREATH_SECONDS = 0.35  # in speech without punctuation, a longer pause is taken for a full stop
 FULL_STOP_SECONDS = 1.2  # Whisper sometimes leaves out a full stop, most often after a sign-off
 SENTENCE_GAP_SECONDS = 3.0  # no sentence goes on across a longer pause

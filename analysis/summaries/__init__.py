@@ -7,7 +7,8 @@ abstractive/  summaries in a model's words, and the check that all generated tex
 subtitles/    cues: verbatim, condensed or translated
 writers/      the built-in writer and a larger model on a server, behind one interface
 english/      parsing and shortening one sentence, for all of the above
-logistic.py   the regressions behind titles and that check
+
+`linear_models.py` applies the regressions that all of these learn.
 """
 
 from pathlib import Path

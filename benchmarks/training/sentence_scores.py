@@ -22,9 +22,10 @@ from scipy.optimize import minimize
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression, PoissonRegressor
 
+from analysis.summaries import WEIGHTS
+from analysis.summaries.linear_models import Features, Floats, log_score, shipped_models
 from analysis.summaries.scoring.analysed_story import AnalysedStory, scoring_terms
 from analysis.summaries.scoring.dialogue import Dialogue
-from analysis.summaries.scoring.linear_models import MODELS_FILE, Features, Floats, log_score, shipped_models
 from analysis.summaries.scoring.sentence_features import (
     broadcast_features,
     main_fact_features,
@@ -205,22 +206,27 @@ def fit_meetings(data: Path, vocabulary: Sequence[str]) -> Iterator[tuple[str, d
     yield "talk", Design(examples, vocabulary, NUMBER_SPREAD).regression(LogisticRegression(C=TALK_C, max_iter=1000))
 
 
+def write_models(file: str, fitted: Iterable[tuple[str, dict[str, Any]]]) -> None:
+    """Puts each model to use as soon as it is fitted, since later ones take earlier ones' scores as features."""
+    models = {}
+    for name, model in fitted:
+        models[name] = shipped_models()[name] = model
+    (WEIGHTS / file).write_text(json.dumps(models, sort_keys=True) + "\n")
+
+
 def main(data: Path, hold_out: bool) -> None:
     stories = [one for one in labelled_stories(data) if not (hold_out and one.programme.startswith(GRADED_PROGRAMMES))]
     written = [text for text, _ in articles(data, "training")]
     written += [row["text"] for row in rows(data / "text/wikinews/articles.jsonl")]
     write_background(written + [" ".join(story.analysed.texts) for story in stories])
-    vocabulary, models = common_wording(stories), shipped_models()
-    models.clear()
-    # Each model is put to use as soon as it is fitted, since later ones take earlier ones' scores as features.
-    for name, model in chain(
+    vocabulary = common_wording(stories)
+    models = chain(
         fit_standing(stories, vocabulary),
         fit_broadcasts(stories, vocabulary),
         fit_articles(data),
         fit_meetings(data, vocabulary),
-    ):
-        models[name] = model
-    MODELS_FILE.write_text(json.dumps(models) + "\n")
+    )
+    write_models("scores.json", models)
 
 
 if __name__ == "__main__":

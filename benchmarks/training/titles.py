@@ -6,23 +6,22 @@ It reads the labelled tuning programmes, text/wikinews and labels/title-candidat
 sentence roles or the parser change, since their outputs are among its features.
 """
 
-import json
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from analysis.summaries import logistic
-from analysis.summaries.logistic import BIAS, Features
+from analysis.summaries.linear_models import NamedFeatures
 from analysis.summaries.scoring.analysed_story import AnalysedStory
 from analysis.summaries.titles.candidates import keys_in
 from analysis.summaries.titles.choice import admitted, read
 from analysis.summaries.titles.salience import LEAD_SENTENCES, Salience
 from benchmarks.graded_titles import Story, graded, training_stories
+from benchmarks.training.sentence_scores import write_models
 from benchmarks.training.sources import checked
 
 MIN_GROUPS = 8  # a feature must occur in so many programmes or articles, so that no story's own words are learnt
@@ -30,13 +29,11 @@ MIN_GROUPS = 8  # a feature must occur in so many programmes or articles, so tha
 
 class Example(NamedTuple):
     story: str
-    features: Features
+    features: NamedFeatures
     label: object
 
 
-def fitted(
-    examples: Sequence[Example], wanted: object, inverse_penalty: float, scaled: bool = False
-) -> dict[str, float]:
+def fitted(examples: Sequence[Example], wanted: object, inverse_penalty: float, scaled: bool = False) -> dict[str, Any]:
     """With `scaled`, measurements are put in standard deviations, which penalises them less than rare flags."""
     groups = defaultdict(set)
     for story, features, _ in examples:
@@ -50,8 +47,11 @@ def fitted(
     scales = np.where((rows % 0.5 != 0).mean(axis=0) > 0.1, rows.std(axis=0), 1) if scaled else 1
     model = LogisticRegression(C=inverse_penalty, max_iter=1000)
     model.fit(rows / scales, [one.label == wanted for one in examples])
-    weights = {BIAS: model.intercept_[0], **dict(zip(table.feature_names_, model.coef_[0] / scales, strict=True))}
-    return {name: round(float(weight), 2) for name, weight in weights.items() if name == BIAS or abs(weight) >= 0.02}
+    weights = zip(table.feature_names_, (model.coef_[0] / scales).round(2).tolist(), strict=True)
+    return {
+        "bias": round(float(model.intercept_[0]), 2),
+        "wording": {name: one for name, one in weights if abs(one) >= 0.02},
+    }
 
 
 def term_examples(story: Story, salience: Salience) -> Iterator[Example]:
@@ -71,10 +71,11 @@ def sentence_examples(story: Story, salience: Salience) -> Iterator[Example]:
     return (Example(story.name, salience.sentence_features(at), label) for at, label in enumerate(main))
 
 
-def learn_salience(stories: Sequence[Story], saliences: Sequence[Salience]) -> None:
+def learn(stories: Sequence[Story], saliences: Sequence[Salience]) -> Iterator[tuple[str, dict[str, Any]]]:
     for name, examples in (("term", term_examples), ("main", sentence_examples)):
         found = [one for pair in zip(stories, saliences, strict=True) for one in examples(*pair)]
-        logistic.models()[name] = fitted(found, True, 0.3)
+        yield name, fitted(found, True, 0.3)
+    yield from learn_judges(title_examples(stories, saliences))
 
 
 def title_examples(stories: Sequence[Story], saliences: Sequence[Salience]) -> dict[str, list[Example]]:
@@ -96,21 +97,18 @@ def title_examples(stories: Sequence[Story], saliences: Sequence[Salience]) -> d
     return found
 
 
-def learn_judges(examples: dict[str, list[Example]]) -> None:
+def learn_judges(examples: dict[str, list[Example]]) -> Iterator[tuple[str, dict[str, Any]]]:
     for judge in ("", "unread, "):
         true = [one for one in examples[f"{judge}quality"] if one.label != "false"]
-        logistic.models()[f"{judge}false"] = fitted(examples[f"{judge}truth"], "false", 0.4)
+        yield f"{judge}false", fitted(examples[f"{judge}truth"], "false", 0.4)
         for grade in ("good", "unfit"):
-            logistic.models()[judge + grade] = fitted(true, grade, 0.06, scaled=True)
+            yield judge + grade, fitted(true, grade, 0.06, scaled=True)
 
 
 def main() -> None:
     stories = [story for story in training_stories(checked(sys.argv[1], "titles")) if story.evidence.transcript.words]
     saliences = [Salience(AnalysedStory(story.evidence)) for story in stories]
-    logistic.models().clear()
-    learn_salience(stories, saliences)
-    learn_judges(title_examples(stories, saliences))
-    logistic.WEIGHTS_FILE.write_text(json.dumps(logistic.models(), indent=0, sort_keys=True) + "\n")
+    write_models("titles.json", learn(stories, saliences))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from analysis.summaries.abstractive.source_words import Place, Source, keys_of
 from analysis.summaries.abstractive.stance import allows, stance
 from analysis.summaries.english.claims import is_doubt, is_negation, is_saying
 from analysis.summaries.english.syntax import Parse, parse
-from analysis.summaries.logistic import Features, chance
+from analysis.summaries.linear_models import NamedFeatures, chance
 
 MAX_RISK = 0.5  # of a summary's sentence, whose many links each add some; chosen with benchmarks/faithfulness.py
 NEIGHBOURS = 2  # sentences; how far a pronoun or "the company" may lie from its name
@@ -30,7 +30,7 @@ class Trace(NamedTuple):
     claim: str
     premise: str  # the sentences that have most of its words
     sentences: list[int]  # that hold the claim's words, the fullest first
-    features: Features
+    features: NamedFeatures
     is_ruled_out: bool
 
 
@@ -40,7 +40,7 @@ def support(source: Source, claim: str, max_risk: float = MAX_RISK) -> list[int]
     return [] if found.is_ruled_out or chance("false", *evidence([found])) > max_risk else found.sentences
 
 
-def evidence(traces: Sequence[Trace]) -> list[Features]:
+def evidence(traces: Sequence[Trace]) -> list[NamedFeatures]:
     """Returns each claim's features, with the model's opinion of those that are not a stretch of one sentence."""
     doubtful = [one for one in traces if not one.features["unbroken"]]
     odds = iter(entailment([(one.premise, one.claim) for one in doubtful]))
@@ -65,7 +65,7 @@ def trace(source: Source, claim: str) -> Trace:
     is_in_order = not own and min(order) >= 0 and all(one < other for one, other in pairwise(order))
     between = (at for at in range(order[0], order[-1]) if at not in order and told.relations[at] != "npadvmod")
     skips = any(keys_of(told.words[at]) for at in between)  # other than a "today"
-    features: Features = {
+    features: NamedFeatures = {
         **{name: min(count, 2) for name, count in faults.items()},
         "own words": len(own),
         "own verb": any(said.tags[at][0] == "V" for at in own),

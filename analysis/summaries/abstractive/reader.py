@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING
 
 from analysis.pretrained.catalogue import HEADLINE_WRITER
-from analysis.summaries.logistic import Features
+from analysis.summaries.linear_models import NamedFeatures
 
 if TYPE_CHECKING:
     from analysis.pretrained.seq2seq import Seq2Seq
@@ -31,7 +31,7 @@ def entailment(pairs: Sequence[tuple[str, str]]) -> list[float]:
     return [log((exp(yes) + MIN_CHANCE) / (1 - exp(yes) + MIN_CHANCE)) for yes, *_ in answers]
 
 
-def fluency(titles: Sequence[str]) -> list[Features]:
+def fluency(titles: Sequence[str]) -> list[NamedFeatures]:
     """Describes how surprising each title's tokens are. A garbled word is, and so is an end in mid-phrase."""
     return [
         {

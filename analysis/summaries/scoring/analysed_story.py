@@ -10,8 +10,8 @@ from itertools import pairwise
 import numpy as np
 
 from analysis.stories.roles import Roles, sentence_roles
+from analysis.summaries.linear_models import Floats, probability
 from analysis.summaries.scoring import standing
-from analysis.summaries.scoring.linear_models import Floats, probability
 from analysis.text.sentences import sentences
 from analysis.text.tokenisation import content_terms
 from analysis.timeline import UNSPACED, Evidence, Speaker, Word, join_words

@@ -75,10 +75,9 @@ class Dialogue:
     def credit(self, at: int) -> str:
         """Returns the name to show with a sentence, so that nobody's own words pass for the report's."""
         who = self.analysed.speakers[at]
-        is_quoted = self.analysed.story.timed and self.analysed.personal[at] > MIN_PERSONAL
-        return self.speaker(at) or (
-            (who.name or who.role.capitalize() if _narrates(who) else UNNAMED) if is_quoted else ""
-        )
+        if not self.analysed.story.timed or self.analysed.personal[at] <= MIN_PERSONAL:
+            return self.speaker(at)
+        return who.known_name or (f"{who.name} (inferred)" if who.name else self.speaker(at) or UNNAMED)
 
     def listener(self, at: int) -> str:
         """Returns the name of the other of two speakers or, among more, of whoever answers."""
@@ -89,7 +88,7 @@ class Dialogue:
         return self._name(self.analysed.speakers[self._answered[at]]) if at in self._answered else ""
 
     def _name(self, who: Speaker) -> str:
-        return who.name or (f"Speaker {who.number}" if self.acts and who.number > 0 else "")
+        return who.known_name or (f"Speaker {who.number}" if self.acts and who.number > 0 else "")
 
     @cached_property
     def _cast(self) -> set[Speaker]:

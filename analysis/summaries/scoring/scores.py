@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from analysis.summaries.description import Sentence
+from analysis.summaries.linear_models import Features, Floats, log_score, probability
 from analysis.summaries.scoring.analysed_story import AnalysedStory
 from analysis.summaries.scoring.dialogue import MIN_PERSONAL, Dialogue
-from analysis.summaries.scoring.linear_models import Features, Floats, log_score, probability
 from analysis.summaries.scoring.sentence_features import (
     broadcast_features,
     main_fact_features,
@@ -128,7 +128,7 @@ def _led_by(opening: int, worth: Floats) -> Floats:
 
 def _fitness(analysed: AnalysedStory, dialogue: Dialogue) -> Floats:
     """Returns the chance that each sentence is fit to print: it reports, is not garbled, and needs no missing name."""
-    nameless = np.array([not dialogue.speaker(at) for at in range(len(analysed.texts))])
+    nameless = np.array([not (who.name or dialogue.speaker(at)) for at, who in enumerate(analysed.speakers)])
     garbled = analysed.roles.garbled * analysed.is_punctuated  # without punctuation, everything looks like a fragment
     return analysed.roles.reports * (1 - garbled) * (1 - analysed.personal * nameless)
 

@@ -7,10 +7,10 @@ from math import fsum, log, log1p, sqrt
 
 import numpy as np
 
+from analysis.summaries.linear_models import Features, Floats
 from analysis.summaries.scoring.analysed_story import AnalysedStory
 from analysis.summaries.scoring.dialogue import Dialogue
 from analysis.summaries.scoring.dialogue_acts import BACKCHANNELS, QUESTIONS
-from analysis.summaries.scoring.linear_models import Features, Floats
 from analysis.summaries.scoring.standing import form
 from analysis.summaries.scoring.topic_signature import SIGNATURE_THRESHOLD, surprisal, topic_weights
 

@@ -6,7 +6,7 @@ from math import log1p
 
 import numpy as np
 
-from analysis.summaries.scoring.linear_models import Features, Floats, probability
+from analysis.summaries.linear_models import Features, Floats, probability
 
 OPENING_WORDS = 4  # of a sentence, among which a pronoun is seldom explained by the sentence itself
 _TOKEN = re.compile(r"[a-z]+|'[a-z]+|\d+|[?!\"—]")

@@ -9,8 +9,8 @@ from math import fsum, log, log1p
 import numpy as np
 
 from analysis.summaries.description import USUAL_SENTENCES, USUAL_WORDS
+from analysis.summaries.linear_models import Features, Floats, probability
 from analysis.summaries.scoring.analysed_story import AnalysedStory, scoring_terms, word_count
-from analysis.summaries.scoring.linear_models import Features, Floats, probability
 from analysis.summaries.scoring.topic_signature import surprisal
 
 # These were chosen by cross-validation on the training articles.

@@ -10,7 +10,7 @@ from analysis.summaries.abstractive.faithfulness import Trace, evidence, trace
 from analysis.summaries.abstractive.reader import fluency
 from analysis.summaries.abstractive.source_words import keys_of
 from analysis.summaries.english.syntax import bare, parse
-from analysis.summaries.logistic import Features, chance
+from analysis.summaries.linear_models import NamedFeatures, chance
 from analysis.summaries.titles.candidates import keys_in
 from analysis.summaries.titles.salience import Salience
 from analysis.text.tokenisation import STOP_WORDS
@@ -31,7 +31,7 @@ Proposals = Mapping[str, float]
 
 class Candidate(NamedTuple):
     trace: Trace
-    features: Features
+    features: NamedFeatures
 
     @property
     def title(self) -> str:
@@ -62,7 +62,7 @@ def finalists(candidates: Sequence[Candidate]) -> list[Candidate]:
     return bold + [one for one in ranked_unread(candidates) if one not in bold][:SAFE_FINALISTS]
 
 
-def read(candidates: Sequence[Candidate], proposals: Sequence[Proposals]) -> list[tuple[Features, Features]]:
+def read(candidates: Sequence[Candidate], proposals: Sequence[Proposals]) -> list[tuple[NamedFeatures, NamedFeatures]]:
     """Has the model read candidates, of any stories. Returns each one's features of truth, and those of quality."""
     truths, fluencies = evidence([one.trace for one in candidates]), fluency([one.title for one in candidates])
     return [
@@ -78,7 +78,7 @@ def winners(stories: Sequence[Sequence[Candidate]], proposals: Sequence[Proposal
     return [max(own, key=lambda _: next(worths), default=None) for own in stories]
 
 
-def _worth(truth: Features, quality: Features, judge: str = "", false_cost: float = FALSE_COST) -> float:
+def _worth(truth: NamedFeatures, quality: NamedFeatures, judge: str = "", false_cost: float = FALSE_COST) -> float:
     """Returns what showing a title is expected to gain. Its quality counts only if it is true."""
     false, good, unfit = (
         chance(f"{judge}false", truth),
@@ -87,7 +87,7 @@ def _worth(truth: Features, quality: Features, judge: str = "", false_cost: floa
     return (1 - false) * (good - UNFIT_COST * unfit + RECALL_WORTH * quality["recall"]) - false_cost * false
 
 
-def _form(title: str) -> Features:
+def _form(title: str) -> NamedFeatures:
     """Describes how a title reads, whatever its story."""
     said = parse(title.split())
     tags = [tag[:3] for tag in said.tags]
@@ -111,7 +111,7 @@ def _form(title: str) -> Features:
     }
 
 
-def _content(found: Trace, salience: Salience) -> Features:
+def _content(found: Trace, salience: Salience) -> NamedFeatures:
     """Describes what a title holds of its story, and the sentence that it comes from."""
     said, keys, sentence = parse(found.claim.split()), keys_in(found.claim), found.sentences[0]
     main, names = salience.main_terms, [key for key in sorted(keys) if salience.is_name(key)]
@@ -154,7 +154,7 @@ def _content(found: Trace, salience: Salience) -> Features:
     }
 
 
-def _agreement(title: str, proposals: Proposals) -> Features:
+def _agreement(title: str, proposals: Proposals) -> NamedFeatures:
     """Describes how far the writer agrees with a title, which need not be one of its own."""
     keys, weights = keys_in(title), [exp(score) for score in proposals.values()]
     if not proposals:

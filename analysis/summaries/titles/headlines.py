@@ -55,7 +55,7 @@ def with_guest(best: Candidate, analysed: AnalysedStory) -> str:
     """Adds to a subject whom it is discussed with, where one guest who was introduced by name does the talking."""
     words = Counter[str]()
     for speaker, sentence in zip(analysed.speakers, analysed.sentences, strict=True):
-        words[speaker.name if speaker.role == "interviewee" else ""] += len(sentence)
+        words[speaker.known_name if speaker.role == "interviewee" else ""] += len(sentence)
     guests = [name for name in words if name]
     if best.trace.features["has a verb"] or ":" in best.title or len(guests) != 1:
         return best.title

@@ -11,7 +11,7 @@ from math import log, log1p
 
 from analysis.summaries.abstractive.source_words import Source, keys_of
 from analysis.summaries.english.syntax import bare
-from analysis.summaries.logistic import Features, chance
+from analysis.summaries.linear_models import NamedFeatures, chance
 from analysis.summaries.scoring.analysed_story import AnalysedStory
 from analysis.summaries.scoring.topic_signature import surprisal
 from analysis.text.tokenisation import STOP_WORDS
@@ -29,7 +29,7 @@ class Salience:
         self.analysed = analysed
         self.words = [text.split()[:MAX_SENTENCE_WORDS] for text in analysed.texts[:MAX_SENTENCES]]
         self.source = Source([" ".join(words) for words in self.words])
-        self.roles: list[Features] = [{} for _ in self.words]
+        self.roles: list[NamedFeatures] = [{} for _ in self.words]
         self.reports = [1.0] * len(self.words)
         if analysed.story.timed:  # a text has no presenter and no captioner
             roles = analysed.roles
@@ -85,7 +85,7 @@ class Salience:
                 return True
         return False
 
-    def term_features(self, key: str) -> Features:
+    def term_features(self, key: str) -> NamedFeatures:
         uses = self.uses[key]
         (first, place), sentences = uses[0], sorted({sentence for sentence, _ in uses})
         word, named = bare(self.words[first][place]), self.is_name(key)
@@ -116,7 +116,7 @@ class Salience:
         }
         return features if self.analysed.story.timed else features | {"text": 1, "text, late": late}
 
-    def sentence_features(self, at: int) -> Features:
+    def sentence_features(self, at: int) -> NamedFeatures:
         words, keys = self.words[at], self.keys[at]
         plain, said = [bare(word) for word in words], set().union(*self.keys[:at])
         late, timed = log1p(self._reported_before[at]), self.analysed.story.timed

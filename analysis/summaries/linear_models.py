@@ -1,9 +1,9 @@
-"""Applies the linear models that score sentences and terms. `benchmarks.training.sentence_scores` fits them."""
+"""Applies the linear models in `weights/`, which the scripts of `benchmarks.training` fit."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
-from math import fsum
+from math import fsum, tanh
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from analysis.summaries import WEIGHTS
 
-MODELS_FILE = WEIGHTS / "scores.json"
 Floats = NDArray[np.float64]
+NamedFeatures = dict[str, float]
+"""Describes one thing, such as a title, by whichever features it has."""
 
 
 class Features(NamedTuple):
@@ -24,7 +25,8 @@ class Features(NamedTuple):
 
 @cache
 def shipped_models() -> dict[str, dict[str, Any]]:
-    return json.loads(MODELS_FILE.read_bytes())
+    """Returns the models by name. Each has a `bias`, weights by name in `wording`, and perhaps those of a `table`."""
+    return {name: model for file in WEIGHTS.glob("*.json") for name, model in json.loads(file.read_bytes()).items()}
 
 
 def log_score(name: str, features: Features) -> Floats:
@@ -35,3 +37,9 @@ def log_score(name: str, features: Features) -> Floats:
 
 def probability(name: str, features: Features) -> Floats:
     return 0.5 + 0.5 * np.tanh(log_score(name, features) / 2)
+
+
+def chance(name: str, features: Mapping[str, float]) -> float:
+    model = shipped_models()[name]
+    weights = model["wording"]
+    return 0.5 + 0.5 * tanh((model["bias"] + fsum(weights.get(key, 0) * value for key, value in features.items())) / 2)
