@@ -77,7 +77,7 @@ def programmes(data: Path, split: Split, pattern: str = "*") -> Iterator[Program
     """Yields the programmes of a split whose names match a glob pattern."""
     for path in sorted((LABELS / split).glob(f"{pattern}.txt")):
         pieces = read_pieces(path.read_text())
-        source, transcript = _captions(data, path.stem)
+        source, transcript = captions_named(data, path.stem)
         span = Span(0.0, pieces[-1].end)
         yield Programme(path.stem, source, Evidence(transcript, span).during(*span), pieces)
 
@@ -95,7 +95,7 @@ def read_pieces(labels: str) -> list[Piece]:
     return pieces
 
 
-def _captions(data: Path, name: str) -> tuple[Any, Transcript]:
+def captions_named(data: Path, name: str) -> tuple[Any, Transcript]:
     if name.startswith("podcast-"):
         episode = _rows(data / "text/podcasts/episodes.jsonl")[int(name.split("-")[1])]
         return "podcast", transcript_of_cues(Passage(text, start, end) for start, end, text in episode["cues"])
