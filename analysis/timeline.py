@@ -190,6 +190,15 @@ class Entity(NamedTuple):
     kind: Literal["person", "place", "organisation"]
 
 
+class StoryName(NamedTuple):
+    """An entity as one story has it."""
+
+    name: str
+    kind: Literal["person", "place", "organisation"]
+    surname: str = ""  # if the story has only this, and the full name comes from elsewhere in its programme
+    role: str = ""  # that the story introduces a person with
+
+
 @dataclass(frozen=True)
 class Evidence:
     """All that is known of a recording, or of a part of it. Whatever has not been computed yet is empty."""

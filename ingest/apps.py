@@ -6,7 +6,9 @@ class IngestConfig(AppConfig):
 
     def ready(self) -> None:
         from ingest.queue import jobs
-        from library.signals import original_removed, recording_edited
+        from library.names import surnames
+        from library.signals import events_changed, original_removed, recording_edited
 
         recording_edited.connect(jobs.after_edit)
         original_removed.connect(jobs.after_removal)
+        events_changed.connect(surnames.follow_events)

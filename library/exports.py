@@ -88,7 +88,9 @@ def story_json(story: Story, timed: bool) -> dict[str, Any]:
         "title_origin": story.title_origin,
         "summary": story.summary,
         "event": story.membership.event_id if hasattr(story, "membership") else None,
-        "names": [{"name": name.name, "kind": name.kind} for name in story.names.all()],
+        "names": [
+            {"name": name.name, "kind": name.kind} for name in sorted(story.names.all(), key=lambda name: name.rank)
+        ],
         "paragraphs": [{**span_json(paragraph, timed), "text": paragraph.text} for paragraph in story.paragraphs.all()],
     }
 

@@ -19,7 +19,8 @@ from library.edits.placement import PLACED_FIELDS
 from library.edits.segmentation import EditedSegment
 from library.events import upkeep
 from library.hashing import canonical_json, content_hash
-from library.models import DETAILS, Clip, Name, Outbox, Paragraph, Recording, RecordingResult, Story, StoryResult
+from library.models import DETAILS, Clip, Outbox, Paragraph, Recording, RecordingResult, Story, StoryResult
+from library.names import mentions
 from library.paragraphs import layout_of, paragraph_rows
 from library.quotations import opening_words
 from library.refs import story_ref
@@ -86,7 +87,7 @@ class Publication:
         self.paragraphs: list[Paragraph] = []
         self.results: list[StoryResult] = []
         self.withdrawn: list[StoryResult] = []
-        self.names: list[tuple[Story, list[Name]]] = []
+        self.tagged: list[Story] = []  # whose names were found again, perhaps as they were
         self.gone: list[Story] = []
         self.needs_stages = False  # whether any story's results are now stale
         self._edited, self._updates = edited, updates
@@ -151,6 +152,7 @@ class Publication:
             self._withdraw_generated_text(story, rows, hashes, evidence)
             new = {row.name: row for row in self._drafts(story, evidence)} | new
         self.results += new.values()
+        self.tagged += [story] * (results.ENTITIES.name in new)
         rows |= new
         until = segment.end if segment.end < recording.length else EVERYWHERE.end
         notes = [
@@ -159,8 +161,9 @@ class Publication:
         if results.SUMMARY.name in new:
             story.summary = summary_text(summary(results.SUMMARY.decoded(rows[results.SUMMARY.name])))
         checksums = {name: row.checksum for name, row in rows.items()}
+        named = [edit.id for edit in mentions.edits_of(self._edited.live_edits, Span(*segment[:2]))]
         fingerprint = content_hash(
-            hashes, checksums, story.summary, segment.title, notes, self._edited.metadata, recording.name
+            hashes, checksums, story.summary, segment.title, notes, self._edited.metadata, recording.name, *named
         )
         if fingerprint == story.fingerprint:
             return
@@ -173,8 +176,6 @@ class Publication:
         )
         story.title = segment.title or described.title
         story.title_origin = "edited" if segment.title else described.title_origin
-        if (entities := results.ENTITIES.among(new)) is not None:
-            self.names.append((story, [Name(story=story, name=name, kind=kind) for name, kind in entities]))
         self.stories.append(story)
 
     def _withdraw_generated_text(
@@ -241,13 +242,12 @@ def write(publications: list[Publication]) -> None:
     stories = [story for each in publications for story in each.stories]
     gone = [story.id for each in publications for story in each.gone]
     paragraphs = [paragraph for each in publications for paragraph in each.paragraphs]
-    names = [pair for each in publications for pair in each.names]
     withdrawn = [row for each in publications for row in each.withdrawn]
     if gone:
         upkeep.withdraw(Story.objects.filter(id__in=gone))
+    mentions.withdraw(gone)
     Story.objects.filter(id__in=gone).delete()
     Paragraph.objects.filter(story__in={each.story.pk for each in paragraphs if each.story.pk}).delete()
-    Name.objects.filter(story__in=[story for story, _ in names]).delete()
     StoryResult.objects.filter(id__in=[row.id for row in withdrawn]).delete()
     # An abstract may have been asked for since the story was read.
     fields = [field.name for field in Story._meta.concrete_fields if field.name not in ("id", "abstract_wanted")]
@@ -258,9 +258,9 @@ def write(publications: list[Publication]) -> None:
     Story.objects.bulk_create([story for story in stories if not story.pk])
     Paragraph.objects.bulk_create(paragraphs)
     results.save_rows([row for each in publications for row in each.results])
-    Name.objects.bulk_create([name for _, own in names for name in own])
     for each in publications:
         each.save_contributions()
+    mentions.publish({*stories, *(story for each in publications for story in each.tagged)})
     announce([*gone, *(story.id for story in stories)])
     upkeep.note_changes([story.id for story in stories])
 

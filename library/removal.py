@@ -10,6 +10,7 @@ from django.db.models import F, QuerySet
 from analysis.timeline import Seconds
 from library.events import upkeep
 from library.models import Alias, Contribution, FormerAddress, Original, Recording, Story, Tombstone
+from library.names import mentions
 from library.publish import announce
 from library.signals import original_removed
 from library.usage import pass_on_counts
@@ -69,7 +70,9 @@ def _postpone(contribution: Contribution, by: Seconds) -> None:
 
 def _withdraw(recordings: QuerySet[Recording]) -> None:
     """Call this inside a transaction."""
-    announce(Story.objects.filter(recording__in=recordings).values_list("id", flat=True))
+    stories = list(Story.objects.filter(recording__in=recordings).values_list("id", flat=True))
+    announce(stories)
+    mentions.withdraw(stories)
     for recording in recordings.exclude(kind=Recording.Kind.TEXT):
         transaction.on_commit(partial(shutil.rmtree, recording.folder, ignore_errors=True))
     upkeep.withdraw(Story.objects.filter(recording__in=recordings))

@@ -19,13 +19,13 @@ from analysis.media.info import MediaInfo
 from analysis.summaries.description import Description
 from analysis.timeline import (
     Chapter,
-    Entity,
     Passage,
     Pictures,
     Prosody,
     Seconds,
     Segment,
     Span,
+    StoryName,
     Transcript,
     Turn,
     Voices,
@@ -193,7 +193,7 @@ EMBEDDINGS = StoryResultType[dict[str, str]]("embeddings", dict[str, str])  # se
 PROFILE = StoryResultType[Profile]("profile", Profile)  # by which its event is found
 SUMMARY = StoryResultType[Description]("summary", Description)
 HEADLINE = StoryResultType[str]("headline", str, is_generated_text=True)  # empty when the summary's title stands
-ENTITIES = StoryResultType[list[Entity]]("entities", list[Entity])
+ENTITIES = StoryResultType[list[StoryName]]("entities", list[StoryName])
 ABSTRACT = StoryResultType[list[Passage]]("abstract", list[Passage], is_generated_text=True)
 
 

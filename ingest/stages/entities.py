@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from analysis.pretrained.catalogue import ENTITY_TAGGER
-from analysis.timeline import Entity, StoryKind
+from analysis.timeline import StoryKind, StoryName
 from ingest.stage import ModelUse, StoryContext, StoryStage
 from library import results
 
 
-def _entities(batch: Sequence[StoryContext]) -> list[list[Entity]]:
+def _entities(batch: Sequence[StoryContext]) -> list[list[StoryName]]:
     from analysis.text.entities.finder import EntityFinder
 
     return [
@@ -25,7 +25,7 @@ def _fetch() -> None:
 
 ENTITIES = StoryStage(
     result=results.ENTITIES,
-    version=2,
+    version=3,
     label="Finding names",
     subject="people, places and organisations",
     cost=0.0003,

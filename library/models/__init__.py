@@ -2,14 +2,16 @@
 
 from library.models.contributions import Clip, Collection, Contribution, Edit, Note, Preference
 from library.models.events import Event, FormerAddress, Membership, Posting, Ungrouped
+from library.models.names import NAME_KINDS, Identity, Likeness, Mention, Name, NameEdit, Soundbite, Spelling
 from library.models.results import RecordingResult, StageResult, StoryResult, WordBlock
 from library.models.sources import DETAILS, ID_LENGTH, Alias, Copy, Original, Recording, Tombstone
-from library.models.stories import Name, Outbox, Paragraph, SpokenTurn, Story
+from library.models.stories import Outbox, Paragraph, SpokenTurn, Story
 from library.models.usage import UseCount
 
 __all__ = [
     "DETAILS",
     "ID_LENGTH",
+    "NAME_KINDS",
     "Alias",
     "Clip",
     "Collection",
@@ -18,8 +20,12 @@ __all__ = [
     "Edit",
     "Event",
     "FormerAddress",
+    "Identity",
+    "Likeness",
     "Membership",
+    "Mention",
     "Name",
+    "NameEdit",
     "Note",
     "Original",
     "Outbox",
@@ -28,6 +34,8 @@ __all__ = [
     "Preference",
     "Recording",
     "RecordingResult",
+    "Soundbite",
+    "Spelling",
     "SpokenTurn",
     "StageResult",
     "Story",

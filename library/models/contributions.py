@@ -45,6 +45,7 @@ class Edit(Contribution):
         SPEAKER = "speaker"  # names a voice wherever it speaks
         TURN = "turn"  # says who speaks in one stretch
         METADATA = "metadata"
+        NAME = "name"  # adds `value` to a story's names, or takes `was` off them; `field` is the kind of name
         EVENT = "event"  # moves a story from the event in `was` to that in `field`, whose title is `value`
 
     kind = models.CharField(max_length=12, choices=Kind)

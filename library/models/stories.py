@@ -98,20 +98,6 @@ def _words(rows: list[list]) -> list[Word]:
     return [Word._make((*row[:4], _ORIGINS[row[4]], *row[5:], *_DEFAULTS[len(row) :])) for row in rows]
 
 
-class Name(models.Model):
-    """A person, place or organisation in a story."""
-
-    story = models.ForeignKey(Story, models.CASCADE, related_name="names")
-    name = models.TextField()
-    kind = models.CharField(max_length=12)
-
-    class Meta:
-        indexes = [models.Index(fields=["kind", "name"])]
-
-    def __str__(self) -> str:
-        return self.name
-
-
 class Outbox(models.Model):
     """A row says that a story was added, changed or deleted, and that the index has yet to follow."""
 

@@ -6,16 +6,16 @@ from functools import cache
 from zipfile import BadZipFile
 
 import numpy as np
+from django.db.models import Prefetch
 from numpy.typing import NDArray
 
 from analysis.documents.broadcast_clock import zone_among
 from analysis.timeline import Seconds, Span
 from library import results, vector_storage
 from library.edits.overlay import is_named
-from library.models import Note, Recording, SpokenTurn, Story, StoryResult
+from library.models import NAME_KINDS, Mention, Note, Recording, SpokenTurn, Story, StoryResult
 from search.index.records import Record, SideField, paragraph_of
 
-NAME_KINDS = ("person", "place", "organisation")
 log = logging.getLogger(__name__)
 
 
@@ -23,8 +23,8 @@ def records(keys: Collection[int]) -> list[Record]:
     """Returns the records of those stories that still exist."""
     stories = Story.objects.filter(id__in=keys).select_related("recording")
     signatures = cache(_signatures)
-    found = []
-    for story in stories.prefetch_related("paragraphs", "names", "recording__notes"):
+    found, listed = [], Mention.objects.filter(spelling__identity__removed=False)
+    for story in stories.prefetch_related("paragraphs", Prefetch("mentions", listed), "recording__notes"):
         recording, paragraphs = story.recording, list(story.paragraphs.all())
         times, vectors = signatures(recording) if story.keyframes else ([], None)
         own = [row for row, at in enumerate(times) if story.start <= at < story.end or at in story.keyframes]
@@ -91,7 +91,7 @@ def _labels(story: Story) -> dict[str, list[str]]:
         "medium": [recording.kind],
         "speaker": [turn.label for turn in _turns(story)],
         "tag": [tag for note in _notes(story) for tag in note.tags],
-        **{kind: [name.name for name in story.names.all() if name.kind == kind] for kind in NAME_KINDS},
+        **{kind: [each.text for each in story.mentions.all() if each.kind == kind] for kind in NAME_KINDS},
     }
     # A value counts once in a story, in however many letter cases it is written.
     return {facet: list({value.casefold(): value for value in values}.values()) for facet, values in labels.items()}

@@ -24,6 +24,7 @@ from search import indexer
 from studio.synthetic_media import Audio, Video, cards, tone, write_media
 from studio.voices import say
 from tests.bulletins import BAKERY, FERRY, captioned, embedded, ingested, stories_file, timed_words
+from tests.names import add_name
 
 SPOKEN_QUERY = "penguin in the fountain"
 
@@ -75,7 +76,7 @@ def _write_bulletin(folder):
     results.METADATA.save(recording, Metadata("HTV", "Evening News", date="2016-01-05", extra={"shelf mark": "T/17"}))
     publish(recording)
     embedded(recording)
-    recording.stories.first().names.create(name="Ada Okoro", kind="person")
+    add_name(recording.stories.first(), "Ada Okoro")
     article = {
         "id": "wire/1",
         "title": "<b>Ferry</b> fares",
@@ -84,7 +85,7 @@ def _write_bulletin(folder):
     }
     others = stories_file(folder / "wire.jsonl", article), captioned(folder / "radio.srt", "Snow fell. Roads closed.")
     ingested(*others, phases=[Phase.READ])
-    Recording.objects.get(kind="text").stories.get().names.create(name="Ada Okoro", kind="person")
+    add_name(Recording.objects.get(kind="text").stories.get(), "Ada Okoro")
     Job.objects.update(state=Job.State.DONE)
 
 

@@ -20,6 +20,7 @@ from library.publish import publish
 from newsreel.web.pages import watch
 from search import indexer
 from tests.bulletins import analysed, bare_recording, captioned, ingested, timed_words
+from tests.names import add_name
 
 
 def shown(client, path):
@@ -235,7 +236,7 @@ def test_the_number_of_queries_does_not_grow_with_what_a_page_shows(bulletin, cl
             recording = analysed(
                 bare_recording(f"{number:016}"), timed_words(f"Ferry {number} is late. So is bus {number}.")
             )
-            recording.stories.get().names.create(name="Ada Okoro", kind="person")
+            add_name(recording.stories.get(), "Ada Okoro")
             jobs.enqueue(recording.original, Phase.REFINE)
             corrections.split(bulletin, 8 + number)
             notes.add_note(bulletin, 1, "Note", ["tag"])

@@ -15,6 +15,7 @@ from newsreel.commands import searching
 from newsreel.commands.parser import parser
 from search import indexer
 from tests.bulletins import analysed, bare_recording, timed_words
+from tests.names import add_name
 from tests.web.test_pages import shown, table, texts
 
 PROGRAMMES = {
@@ -39,9 +40,9 @@ def programmes(archive):
         results.METADATA.save(recording, metadata)
         words = [word for text, start in zip(SAID[name], starts, strict=True) for word in timed_words(text, start)]
         first, second = analysed(recording, words, cuts=[starts[1]]).stories.all()
-        first.names.create(name=person, kind="person")
+        add_name(first, person)
         for story in (first, second):
-            story.names.create(name="Cy Ode", kind="person")
+            add_name(story, "Cy Ode")
     indexer.drain(wait=True)
     return list(Recording.objects.order_by("date"))
 
@@ -78,7 +79,7 @@ def test_browse_counts_what_it_opens_and_knows_one_spelling_from_two(programmes,
     page = shown(client, "/browse/")
     assert count(follow(client, page, "6")) == 6
     assert [label.casefold() for label in links(page) if label.casefold().startswith("día")] == ["día 2"]
-    assert len(follow(client, page, "ANN LEE 2").find_class("card")) == 2
+    assert len(follow(client, page, "Ann Lee 2").find_class("card")) == 2
 
 
 def test_the_list_of_recordings_takes_a_programme_in_any_letter_case(programmes, client):

@@ -10,7 +10,7 @@ from analysis.text.entities.capitalised_runs import CapitalisedRun, capitalised_
 from analysis.text.entities.networks import NETWORK
 from analysis.text.sentences import sentences
 from analysis.text.truecasing import in_lexicon, is_name, truecase
-from analysis.timeline import Entity, Evidence, Transcript, join_words
+from analysis.timeline import Entity, Evidence, StoryName, Transcript, join_words
 
 # The tagger reads so many words on each side of a name, which take most of its time. Tuned with benchmarks/entities.py.
 CONTEXT_WORDS_IN_TEXT = 1
@@ -30,7 +30,7 @@ class EntityFinder:
         self._context = CONTEXT_WORDS_IN_BROADCAST if recording.timed else CONTEXT_WORDS_IN_TEXT
         self._people_by_word: dict[str, Counter[str]] = {}
 
-    def entities(self, story: Evidence) -> list[Entity]:
+    def entities(self, story: Evidence) -> list[StoryName]:
         """Returns each entity once, under one name, the most mentioned first. The tagger knows English only."""
         if story.transcript.language not in ("en", ""):
             return []
@@ -45,7 +45,7 @@ class EntityFinder:
                 name = self._usual_spelling(name) if " " in name else self._full_name(name, name in titled or count > 1)
             if name and not self._is_incidental(entity := Entity(name, kind)):
                 uses[entity] += count
-        return [entity for entity, _ in uses.most_common()]
+        return [StoryName(*entity) for entity, _ in uses.most_common()]
 
     def _is_garbled(self, run: CapitalisedRun) -> bool:
         """Returns whether a run looks made up. Live captions and recognisers seldom make up the same word twice."""

@@ -16,12 +16,12 @@ STORY = (
 
 def named_in(text, language="en"):
     story = Evidence(transcript_of(text, language), Span(0, len(text)), timed=False)
-    return EntityFinder(story).entities(story)
+    return [each[:2] for each in EntityFinder(story).entities(story)]
 
 
 def named_in_the_last_of(*stories):
     broadcast, starts = newscast(*stories)
-    return [name for name, _ in EntityFinder(broadcast).entities(broadcast.during(starts[-1], broadcast.span.end))]
+    return [name for name, *_ in EntityFinder(broadcast).entities(broadcast.during(starts[-1], broadcast.span.end))]
 
 
 @pytest.mark.parametrize("written", [str, str.upper, str.lower])

@@ -1,0 +1,1 @@
+"""One identity for each person, place and organisation: `mentions` feeds it, and `editing` overrules it."""
