@@ -16,6 +16,7 @@ Split = Literal["tune", "report"]
 Row = dict[str, Any]
 CONDITIONS = ("clean", "wer23", "wer44", "wer55")
 AMI_PASSAGE_SECONDS = 60
+PARAPHRASES_FILE = Path(__file__).with_name("labels") / "paraphrases.tsv"
 
 
 @dataclass(frozen=True)
@@ -170,3 +171,29 @@ def wikinews(data: Path) -> RetrievalCollection:
         {row["id"]: row["headline"] for row in stories},
         {row["id"]: {row["id"]: 1} for row in stories},
     )
+
+
+def paraphrases(data: Path, split: Split, size: int) -> list[RetrievalCollection]:
+    """Returns archives of `size` Wikinews stories, with queries that name a story's subject in other words.
+
+    Every other query is for tuning.
+    """
+    labelled = [line.split("\t") for line in PARAPHRASES_FILE.read_text().splitlines()]
+    queries = dict(labelled[split == "report" :: 2])
+    bodies = {row["id"]: row["body"] for row in wikinews_stories(data)}
+    others, asked = [name for name in bodies if name not in dict(labelled)], list(queries)
+    collections = []
+    for first in range(0, len(asked), size):
+        own = asked[first : first + size]
+        texts = {name: bodies[name] for name in [*own, *others][:size]}
+        topics, qrels = {name: queries[name] for name in own}, {name: {name: 1} for name in own}
+        collections.append(RetrievalCollection(f"paraphrases-{split}-{size}-{first}", texts, topics, qrels))
+    return collections
+
+
+def swapped(collections: list[RetrievalCollection]) -> list[RetrievalCollection]:
+    """Gives each collection the topics of the one before, whose stories it lacks."""
+    return [
+        RetrievalCollection(each.name, each.texts, collections[number - 1].topics, {})
+        for number, each in enumerate(collections)
+    ]

@@ -28,9 +28,11 @@ from benchmarks.search_data import (
     long_squad,
     misheard_names,
     mixed_squad,
+    paraphrases,
     sample,
     squad,
     squad_paragraphs,
+    swapped,
     wikinews,
     wikinews_stories,
 )
@@ -157,12 +159,13 @@ def fit_rank(data: Path, work: Path) -> None:
     for model, names in models.items():
         WEIGHTS[model] = dict.fromkeys(names, 1 / len(names))
     WEIGHTS["rank"]["title"] = TITLE_WEIGHT
+    tuning = [*tuning_collections(data, 400), *paraphrases(data, "tune", 35), *paraphrases(data, "tune", 300)]
     queries = [
         [
             ({name: value * wer_boost(each, plan) for name, value in each.features.items()}, each.key in relevant)
             for each in candidates[:25]
         ]
-        for plan, candidates, relevant in candidates_of(tuning_collections(data, 400), work)
+        for plan, candidates, relevant in candidates_of(tuning, work)
     ]
     for model, names in models.items():
         fitted = listwise(queries, names)
@@ -196,6 +199,10 @@ def fit_rerank(data: Path, work: Path) -> None:
     absent = [
         RetrievalCollection(of.name, of.texts, dict(list(by.topics.items())[:count]), {}) for of, by, count in crossed
     ]
+    # Questions and headlines share words with their stories, and would teach it that meaning alone is never enough.
+    for size in (3, 7, 35):
+        tuning += (reworded := paraphrases(data, "tune", size))
+        absent += swapped(reworded)
     WEIGHTS["rerank"] = {"relevance": 0}
     queries, contests = [], []
     for plan, candidates, relevant in candidates_of([*tuning, *absent], work):
