@@ -19,7 +19,6 @@ from typing import Literal
 import numpy as np
 
 from analysis.captions.read import read_captions
-from analysis.documents.broadcast_clock import BroadcastClock
 from analysis.media.audio import decode_audio
 from analysis.media.probe import probe
 from analysis.speech.diarisation import diarise
@@ -28,7 +27,7 @@ from analysis.stories.segment import segment
 from analysis.stories.speakers.identify import identify_speakers
 from analysis.summaries.describe import describe_all, draft
 from analysis.summaries.english.compression import ELLIPSIS
-from analysis.summaries.extractive.briefing import briefing
+from analysis.summaries.extractive.briefing import BriefedEvent, Report, briefing
 from analysis.summaries.extractive.skim import LENGTH_TOLERANCE, skim
 from analysis.summaries.extractive.summary import summary, summary_text
 from analysis.summaries.scoring.prosody import measure_prosody
@@ -217,15 +216,14 @@ def speed_table(data: Path) -> None:
     stories, kinds = hour_of_news(data)
     whole = seconds(lambda: [summary(one) for one in describe_all(stories, kinds)])
     longest = sorted(map(draft, stories), key=lambda story: -len(story.sentences))[:20]
+    events = [BriefedEvent(story.title, [Report(story)]) for story in longest]
     texts = [row["body"] for row in rows(data / "text/bbc/docs.jsonl")[:2000]]
     times = {
         f"titles and summaries of an hour ({len(stories)} stories), with loading the model": whole,
         "the same hour's drafts": seconds(lambda: [summary(draft(story)) for story in stories]),
         f"drafts of {len(texts)} articles": seconds(lambda: [draft(text_story(text)) for text in texts]),
         "a 30 s skim of the longest story": median(seconds(lambda: skim(longest[0], 30, "new year")) for _ in range(5)),
-        "a briefing from the 20 longest": median(
-            seconds(lambda: briefing(longest, [BroadcastClock()] * 20, "new year")) for _ in range(5)
-        ),
+        "a briefing from the 20 longest": median(seconds(lambda: briefing(events, "new year")) for _ in range(5)),
     }
     print_table(["work", "CPU seconds"], times.items())
 

@@ -11,7 +11,10 @@ def clock_of(recording: Recording) -> BroadcastClock:
 
 def day_and_time(recording: Recording, at: Seconds) -> tuple[str, str]:
     """Returns the ISO date as far as it is known, and a time such as `17:38` or `17:38 EST`, or an empty string."""
-    clock = clock_of(recording)
+    return read_clock(clock_of(recording), at)
+
+
+def read_clock(clock: BroadcastClock, at: Seconds) -> tuple[str, str]:
     if not clock.tells_time:
         return clock.date, ""
     reading = clock.reading(at)

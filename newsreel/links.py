@@ -28,3 +28,7 @@ def hit_url(story: Story, at: Seconds, query: str = "") -> str:
 
 def keyframe_url(recording_id: str, at: Seconds) -> str:
     return f"/r/{recording_id}/keyframes/{round(at * 1000)}.jpg"
+
+
+def event_url(event_id: str, **parameters: object) -> str:
+    return with_query(f"/events/{event_id}/", **parameters)

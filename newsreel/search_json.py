@@ -1,11 +1,12 @@
 """Formats search results as JSON, the same for `newsreel search --json` and the API."""
 
-from typing import cast
+from typing import NotRequired, cast
 
 from typing_extensions import TypedDict  # pydantic, which documents the API from these, needs this one on Python 3.11
 
 from analysis.timeline import Timed
 from analysis.transcript_formats import span_json
+from library.events.addresses import events_of
 from library.models import Story
 from newsreel.airtimes import clock_of
 from newsreel.links import moment_url
@@ -35,6 +36,12 @@ class StoryJson(SpanJson):
     date: str | None
 
 
+class GroupJson(TypedDict):
+    id: str | None
+    title: str
+    stories: list[str]
+
+
 class ResultJson(StoryJson):
     score: float
     at: float | None
@@ -47,6 +54,7 @@ class ResultJson(StoryJson):
     missing: list[str]
     exact: bool
     repeats: list[str]
+    event: NotRequired[GroupJson]  # when results are grouped
 
 
 class ResultsJson(TypedDict):
@@ -57,6 +65,7 @@ class ResultsJson(TypedDict):
     pages: int
     results: list[ResultJson]
     near: list[ResultJson]
+    ungrouped: NotRequired[int]
     hidden: int
     weak: bool
     absent: list[str]
@@ -108,7 +117,7 @@ def result_json(result: SearchResult[Story]) -> ResultJson:
 
 
 def results_json(results: SearchResults[Story]) -> ResultsJson:
-    return ResultsJson(
+    found = ResultsJson(
         query=results.request.query,
         total=results.total,
         stories=results.stories,
@@ -123,3 +132,22 @@ def results_json(results: SearchResults[Story]) -> ResultsJson:
         refinements=results.refinements,
         facets={name: {each.value: each.stories for each in counts} for name, counts in results.facets.items()},
     )
+    if results.request.by_event:
+        found["ungrouped"] = results.ungrouped
+        for shown, group in zip(found["results"], groups_json(results.results), strict=True):
+            shown["event"] = group
+    return found
+
+
+def groups_json(results: list[SearchResult[Story]]) -> list[GroupJson]:
+    """Returns each result's event with its matching stories. A story that has no event stands for one, with no id."""
+    events = events_of(result.story.id for result in results)
+    refs = dict(Story.objects.filter(id__in=[key for each in results for key in each.group]).values_list("id", "ref"))
+    return [
+        GroupJson(
+            id=event.id if (event := events.get(result.story.id)) else None,
+            title=(event or result.story).title,
+            stories=[refs[key] for key in result.group if key in refs],
+        )
+        for result in results
+    ]

@@ -10,7 +10,7 @@ from search.index.clauses import any_of, one_of
 from search.index.snapshot import Snapshot
 from search.listing import suggestions
 from search.listing.duplicates import collapse_duplicates
-from search.listing.result_set import Matches, ResultSet
+from search.listing.result_set import Grouping, Matches, ResultSet
 from search.listing.snippets import hits_of
 from search.query.filters import NOT_HIDDEN, Selection
 from search.query.parser import parse
@@ -25,10 +25,12 @@ from search.results import ALL_RETRIEVERS, QueryHits, SearchRequest, SearchResul
 MAX_NEAR_MATCHES = 5  # stories offered when a phrase is not found
 
 
-def search(snapshot: Snapshot, request: SearchRequest, synonyms: str = "") -> SearchResults[int]:
+def search(
+    snapshot: Snapshot, request: SearchRequest, synonyms: str = "", events: Grouping | None = None
+) -> SearchResults[int]:
     tree = parse(request.query, snapshot.detail_names)
     result_set = _result_set(tree, snapshot, request, synonyms)
-    results = result_set.page()
+    results = result_set.page_of_groups(events) if events else result_set.page()
     if not results.total and (loose := relax_phrases(tree)) != tree:
         closest = replace(request, sort="relevance", page=1, limit=MAX_NEAR_MATCHES, within=True)
         results = replace(results, near=_result_set(loose, snapshot, closest, synonyms).page().results)
@@ -46,7 +48,7 @@ def search(snapshot: Snapshot, request: SearchRequest, synonyms: str = "") -> Se
 def _result_set(tree: Node, snapshot: Snapshot, request: SearchRequest, synonyms: str) -> ResultSet:
     """Decides which stories match, and only then narrows them, so that a count beside a filter is what it opens."""
     selection, retrievers = Selection(snapshot, tree, request.filters), request.retrievers
-    scope = selection.queries() if request.within else []
+    scope = selection.scope() if request.within else []
     # 1. Plan what to look for, and what a story must satisfy.
     plan = plan_query(selection.question, snapshot, synonyms)
     if "sounds" in retrievers:
@@ -84,6 +86,11 @@ def _best(candidates: list[Candidate], plan: QueryPlan, retrievers: Set[str]) ->
 def every_result(snapshot: Snapshot, request: SearchRequest, synonyms: str = "") -> Iterator[list[SearchResult[int]]]:
     """Yields in batches all that `search` would list on all its pages, without collapsing duplicate airings."""
     return _result_set(parse(request.query, snapshot.detail_names), snapshot, request, synonyms).all_results()
+
+
+def matching_keys(snapshot: Snapshot, request: SearchRequest, synonyms: str = "") -> list[int]:
+    """Returns the keys of the first few thousand matches, in order."""
+    return _result_set(parse(request.query, snapshot.detail_names), snapshot, request, synonyms).first_keys()
 
 
 def run(snapshot: Snapshot, request: SearchRequest, synonyms: str = "") -> list[int]:

@@ -26,6 +26,7 @@ class Filters:
     also: Sequence[tuple[str, str]] = ()  # facets and values, all of which a story must have as well
     lacking: Sequence[str] = ()  # facets of which it must have no value
     spoken: bool = False  # only stories whose transcript has a term as it is spelt, as a mention needs
+    keys: Sequence[int] | None = None  # only these stories, such as an event's
 
     @property
     def hides_adverts(self) -> bool:
@@ -42,6 +43,7 @@ class SearchRequest:
     suggestions: bool = True  # facets, a spelling and refinements, which only a page shows
     retrievers: frozenset[str] = ALL_RETRIEVERS  # a subset measures what each is worth
     within: bool = False  # rank as if the archive held only what passes the filters, which admits looser matches
+    by_event: bool = False  # list only the first story of each event
 
 
 class Hit(NamedTuple):
@@ -75,6 +77,7 @@ class SearchResult(Generic[S]):
     missing: list[str] = field(default_factory=list)  # the query's terms that the story lacks
     exact: bool = True  # it has the whole query as it is spelt; in order of time, the others come after those that do
     repeats: list[S] = field(default_factory=list)  # other airings of the same story, collapsed into this one
+    group: list[int] = field(default_factory=list)  # by event: the keys of all its event's matching stories
     speaker_inferred: bool = False
 
     @property
@@ -95,6 +98,7 @@ class SearchResults(Generic[S]):
     results: list[SearchResult[S]] = field(default_factory=list)  # of this page
     total: int = 0  # on all pages, with repeats collapsed
     stories: int = 0  # with repeats counted, as facets count them
+    ungrouped: int = 0  # by event: the stories so far down the list that their events were not looked up
     hidden: int = 0  # adverts, teasers and chat that match too
     near: list[SearchResult[S]] = field(default_factory=list)  # when a phrase is not found: stories that come close
     may_widen: bool = False  # the request could find more with `within`

@@ -8,7 +8,7 @@ from typing import Any
 
 from analysis.cores import threads
 from analysis.text import embeddings
-from library.models import Preference, Recording, Story
+from library.models import Membership, Preference, Recording, Story
 from library.refs import story_by_ref
 from search import engine, evaluation, related
 from search.index.clauses import term
@@ -34,8 +34,17 @@ from search.results import (
 )
 
 
+class _Events:
+    def groups_of(self, keys: Sequence[int]) -> dict[int, str]:
+        return dict(Membership.objects.filter(story__in=keys).values_list("story_id", "event_id"))
+
+    def members_of(self, group: str) -> list[int]:
+        return list(Membership.objects.filter(event=group).values_list("story_id", flat=True))
+
+
 def search(request: SearchRequest) -> SearchResults[Story]:
-    found: SearchResults[Any] = engine.search(snapshot(), request, Preference.read(synonyms.PREFERENCE_KEY))
+    events = _Events() if request.by_event else None
+    found: SearchResults[Any] = engine.search(snapshot(), request, Preference.read(synonyms.PREFERENCE_KEY), events)
     # Near matches come only when there are no results, so this is one query of the database.
     return replace(found, results=_with_stories(found.results), near=_with_stories(found.near))
 
@@ -44,6 +53,10 @@ def every_result(request: SearchRequest) -> Iterator[SearchResult[Story]]:
     """Yields the results of all pages, without collapsing duplicate airings."""
     for batch in engine.every_result(snapshot(), request, Preference.read(synonyms.PREFERENCE_KEY)):
         yield from _with_stories(batch)
+
+
+def matching_keys(request: SearchRequest) -> list[int]:
+    return engine.matching_keys(snapshot(), request, Preference.read(synonyms.PREFERENCE_KEY))
 
 
 def hits_in_story(query: str, story: Story) -> QueryHits:

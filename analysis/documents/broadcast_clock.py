@@ -28,6 +28,10 @@ class BroadcastClock(NamedTuple):
     def tells_time(self) -> bool:
         return "T" in self.date
 
+    @property
+    def knows_zone(self) -> bool:
+        return _zone_named(self.zone) is not None
+
     def reading(self, at: Seconds) -> datetime:
         """Returns what the clock showed at this moment. Without a time of day, that is the start of the date."""
         return first_moment(self.date) + timedelta(seconds=int(at) if self.runs and self.tells_time else 0)

@@ -116,7 +116,14 @@ def parser() -> ArgumentParser:
         help="the last two go by when a hit aired",
     )
     subparser.add_argument("--within", action="store_true", help="rank only what passes the query's filters")
+    subparser.add_argument("--by-event", action="store_true", help="list each event once, by its first story")
     adverts(subparser)
+
+    subparser = command("digest", "list the events of a day, a week or a range of days", "digesting")
+    subparser.add_argument("date", nargs="*", metavar="DATE", help="such as 1 Jan 2016; by default the latest day")
+    subparser.add_argument("--week", action="store_true", help="the week, from Monday, in which the date lies")
+    subparser.add_argument("--json", action="store_true")
+    subparser.add_argument("--limit", type=_positive, metavar="N", help="15 by default; all with --json")
 
     subparser = command("mentions", "count how often words were said, as CSV", "searching")
     subparser.add_argument("queries", nargs="+", metavar="QUERY")

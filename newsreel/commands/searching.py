@@ -11,11 +11,12 @@ from analysis.errors import NewsreelError
 from analysis.timeline import clock
 from library.exports import csv_lines
 from library.models import Outbox, Story
+from library.wording import counted
 from newsreel.airtimes import day_and_time
 from newsreel.commands.arguments import existing
 from newsreel.commands.progress import bar, printable, say
 from newsreel.hit_table import mention_rows, result_rows
-from newsreel.search_json import results_json
+from newsreel.search_json import groups_json, results_json
 from search import evaluation, indexer, service
 from search.mentions import chart_csv
 from search.results import Filters, SearchRequest, SearchResult, SearchResults
@@ -26,6 +27,8 @@ ANNOUNCED_BACKLOG_STORIES = 100  # more take some seconds to index, so the wait 
 def search(arguments: Namespace) -> None:
     if sum(map(bool, (arguments.query, arguments.audio, arguments.topics))) != 1:
         raise NewsreelError("Give one of: a query, --audio FILE, or --topics FILE.")
+    if arguments.by_event and (arguments.topics or arguments.csv):
+        raise NewsreelError("A table or a TREC run lists every story. Leave out --by-event.")
     if arguments.topics:
         if arguments.sort != "relevance":
             raise NewsreelError("A TREC run is in order of relevance. Leave out --sort.")
@@ -40,6 +43,7 @@ def search(arguments: Namespace) -> None:
         limit=arguments.limit or 10,
         suggestions=suggestions,
         within=arguments.within,
+        by_event=arguments.by_event,
     )
     _update_index()
     if arguments.csv:
@@ -87,12 +91,18 @@ def _show(results: SearchResults[Story]) -> None:
         say("That phrase is not in the archive. These come close:")
     if results.weak:
         say("Nothing matches well. These only sound like it or come closest:")
+    groups = groups_json(results.results) if results.request.by_event else []
     for number, result in enumerate(results.results or results.near, 1):
         if result is results.first_loose:
             say("The rest lack some of the words as they were typed:")
+        if groups and (group := groups[number - 1])["id"]:
+            matching = counted(len(group["stories"]), "matching story", "matching stories")
+            print(printable(f"Event {group['id']}: {group['title']} ({matching})"))
         print(_format_result(number, result))
     found = f"{results.stories} {'story' if results.stories == 1 else 'stories'}" if results.stories else "Nothing"
     folded = f", listed as {results.total} without their repeats" if results.total < results.stories else ""
+    if groups:
+        folded = f", {'the first of them ' if results.ungrouped else ''}in {counted(results.total, 'event')}"
     say(f"{found} found{folded}." + (f" Did you mean: {results.did_you_mean}" if results.did_you_mean else ""))
     if results.may_widen and not results.total:
         say("Add --within to look for looser matches within the filters.")

@@ -20,7 +20,8 @@ from ingest.models import OPEN, Job
 from ingest.queue import jobs
 from library.models import Original, Recording
 from newsreel import links
-from newsreel.airtimes import clock_of, day_and_time
+from newsreel.airtimes import clock_of, day_and_time, read_clock
+from newsreel.coverage import Airing
 from newsreel.web.pages import browse
 from newsreel.web.parts import cards, facets
 from newsreel.web.parts.labels import language_name, readable_date
@@ -60,6 +61,12 @@ def aired(recording: Recording, at: Seconds) -> SafeString:
     day, time = day_and_time(recording, at)
     written = ", ".join(filter(None, (readable_date(day), time)))
     return format_html('<time datetime="{}">{}</time>', clock_of(recording).aired(at) or day, written)
+
+
+@register.filter
+def began(airing: Airing) -> str:
+    day, time = read_clock(airing.clock, airing.start)
+    return ", ".join(filter(None, (readable_date(day), time)))
 
 
 @register.filter

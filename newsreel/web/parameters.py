@@ -1,5 +1,6 @@
 """Defines the parameters of requests. Pages and the API read the same models."""
 
+from dataclasses import replace
 from typing import Annotated, Literal, Self, TypeVar, get_origin
 
 from django.core.paginator import Page, Paginator
@@ -10,6 +11,7 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 from analysis.timeline import Span
 from library.edits.transactions import MAX_TEXT
 from newsreel.web.errors import BadRequest
+from newsreel.web.lookups import find_event
 from search import service
 from search.mentions.charts import MAX_CHART_QUERIES
 from search.results import FACETS, Chart, Filters, Period, SearchRequest, Sort
@@ -43,11 +45,14 @@ class FilterParameters(BaseModel):
     also: list[Text] = Field([], description="Such as `person:Ann Lee`. A story must have each of these as well")
     lacking: list[Text] = Field([], description="Filters such as `source`, of which a story must have no value")
     spoken: bool = Field(False, description="Only stories whose transcript has the words as they are spelt")
+    event: Text = Field("", description="Only the stories of the event with this id")
 
     def filters(self) -> Filters:
         facets = {name: values for name in FACETS if (values := getattr(self, name))}
         also = [each.partition(":")[::2] for each in self.also]
-        return Filters(facets, self.since.strip(), self.until.strip(), self.adverts, also, self.lacking, self.spoken)
+        keys = list(find_event(self.event).members.values_list("story_id", flat=True)) if self.event else None
+        dates = self.since.strip(), self.until.strip()
+        return Filters(facets, *dates, self.adverts, also, self.lacking, self.spoken, keys)
 
 
 class SearchParameters(FilterParameters):
@@ -56,9 +61,11 @@ class SearchParameters(FilterParameters):
     page: PageNumber = 1
     limit: int = Field(10, ge=1, le=MAX_RESULTS)
     within: bool = Field(False, description="Rank only what passes the filters, which admits looser matches")
+    group: Literal["event"] | None = Field(None, description="List each event once, by its first story")
 
     def request(self, suggestions: bool = True) -> SearchRequest:
-        return SearchRequest(self.q, self.filters(), self.sort, self.page, self.limit, suggestions, within=self.within)
+        request = SearchRequest(self.q, self.filters(), self.sort, self.page, self.limit, suggestions)
+        return replace(request, within=self.within, by_event=bool(self.group))
 
 
 class MentionParameters(FilterParameters):

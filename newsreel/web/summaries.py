@@ -1,25 +1,37 @@
-"""Summaries, briefings and skims of stories and of search results, from their stored descriptions."""
+"""Summaries, briefings and skims of stories, search results and days, from their stored descriptions."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from heapq import nlargest
+from itertools import groupby
 from typing import NamedTuple
 
 from analysis.summaries.description import Description
-from analysis.summaries.extractive.briefing import briefing
+from analysis.summaries.extractive.briefing import BriefedEvent, Report, briefing
 from analysis.summaries.extractive.skim import skim, skim_all
+from analysis.summaries.extractive.skim_events import Telling, skim_events
 from analysis.summaries.extractive.skim_phrases import PAD_AFTER_SECONDS
 from analysis.summaries.extractive.skim_usage import with_usage
-from analysis.summaries.extractive.summary import SummaryLine, summary
-from analysis.timeline import Span
+from analysis.summaries.extractive.summary import SummaryLine, line_of, summary, summary_text
+from analysis.timeline import Seconds, Span
 from library.cutting import cut_in_pauses
-from library.models import Recording, Story
-from library.results import descriptions
+from library.events.addresses import events_of
+from library.models import Event, Membership, Recording, Story
+from library.results import descriptions, prefetch_descriptions
 from library.usage import usage_of
 from newsreel.airtimes import clock_of
+from newsreel.coverage import Coverage, airings, ranked_events
+from newsreel.days import Days
+from newsreel.digest import events_on
 from newsreel.web.parameters import SearchParameters, SkimLength
+from newsreel.web.parts.cards import listed_stories
 from search import service
 from search.results import Hit, QueryHits, SearchResult
 
-BRIEFED = 12  # top results
+BRIEFED = 24  # top results
+TELLERS = 8  # of an event's stories, from which its sentence or its piece is chosen
+MAX_SKIMMED_EVENTS = 200
+_EVENTS_A_QUERY = 8
 SKIMMED = 8  # top results
 MAX_RESULTS_SKIM = 600  # seconds
 PLAYABLE_MEDIA = (Recording.Kind.VIDEO.value, Recording.Kind.AUDIO.value)
@@ -28,6 +40,36 @@ PLAYABLE_MEDIA = (Recording.Kind.VIDEO.value, Recording.Kind.AUDIO.value)
 class Piece(NamedTuple):
     story: Story
     span: Span
+
+
+class BriefedLine(NamedTuple):
+    event: Event | None  # an advert has none, nor has a story that is waiting for one
+    story: Story
+    line: SummaryLine
+
+
+class EventPiece(NamedTuple):
+    event: Event
+    story: Story
+    span: Span
+    text: str
+
+
+class DaySkim(NamedTuple):
+    pieces: list[EventPiece]
+    plays: bool  # or else it is read
+    events: int  # of those days
+    playable: int  # of those events
+
+    @property
+    def seconds(self) -> Seconds:
+        return sum(each.span.end - each.span.start for each in self.pieces)
+
+
+class _Group(NamedTuple):
+    event: Event | None
+    stories: list[Story]
+    weight: float
 
 
 def _spans(hits: Sequence[Hit]) -> list[Span]:
@@ -65,16 +107,88 @@ def _top(search: SearchParameters, count: int, **changes: object) -> tuple[list[
     return results.results, " ".join(results.terms)
 
 
-def results_briefing(search: SearchParameters, sentences: int) -> list[tuple[Story, SummaryLine]]:
-    """Briefs from the best results, whatever the page's order."""
-    results, words = _top(search, BRIEFED, sort="relevance")
-    stories = [result.story for result in results]
-    if not stories:
-        return []
-    clocks = [clock_of(story.recording) for story in stories]
-    recordings = [story.recording_id for story in stories]
-    cited = briefing(descriptions(stories), clocks, words, sentences, recordings=recordings)
-    return [(stories[place], line) for place, line in cited]
+def results_briefing(search: SearchParameters, sentences: int) -> list[BriefedLine]:
+    """Briefs on the events of the best results, whatever the page's order, or with no query on the leading events."""
+    results, words = _top(search, BRIEFED, sort="relevance", group=None)
+    groups = _events_of_results(results) if words else _leading_events(search, sentences)
+    briefed = [
+        BriefedEvent(event.title if event else own[0].title, list(map(Report, descriptions(own))), weight)
+        for event, own, weight in groups
+    ]
+    cited = briefing(briefed, words, sentences)
+    lines = []
+    for place, own in groupby(cited, lambda each: each.event):
+        event, stories, _ = groups[place]
+        lines += sorted((BriefedLine(event, stories[each.story], each.line) for each in own), key=_told_at)
+    return lines
+
+
+def _events_of_results(results: Sequence[SearchResult[Story]]) -> list[_Group]:
+    """A story that has no event stands for one."""
+    events = events_of(result.story.id for result in results)
+    ranks: dict[Event | Story, list[int]] = defaultdict(list)
+    for rank, result in enumerate(results):
+        ranks[events.get(result.story.id, result.story)].append(rank)
+    groups = [
+        _Group(
+            key if isinstance(key, Event) else None,
+            [results[rank].story for rank in own],
+            sum(1 / (1 + rank) for rank in own) ** 0.5,
+        )
+        for key, own in ranks.items()
+    ]
+    prefetch_descriptions([result.story for result in results])
+    return sorted(groups, key=lambda group: -group.weight)
+
+
+def _leading_events(search: SearchParameters, count: int) -> list[_Group]:
+    keys = service.matching_keys(search.model_copy(update={"sort": "newest"}).request(suggestions=False))
+    events = ranked_events(airings(Membership.objects.filter(story__in=keys)))[: 2 * count]
+    if not events:
+        return _events_of_results(_top(search, BRIEFED, group=None)[0])
+    return [_Group(*pair, 1.0) for pair in _tellers(events)]
+
+
+def _tellers(events: Sequence[Coverage]) -> Iterator[tuple[Event, list[Story]]]:
+    """Yields each event with its most typical stories, and reads them only when they are asked for."""
+    for first in range(0, len(events), _EVENTS_A_QUERY):
+        some = events[first : first + _EVENTS_A_QUERY]
+        typical = [nlargest(TELLERS, each.airings, key=lambda airing: airing.centrality) for each in some]
+        rows = Event.objects.in_bulk([each.first.event_id for each in some])
+        stories = listed_stories().in_bulk([airing.story_id for own in typical for airing in own])
+        prefetch_descriptions(list(stories.values()))
+        for own in typical:
+            found = [stories[each.story_id] for each in own if each.story_id in stories]
+            if found and own[0].event_id in rows:
+                yield rows[own[0].event_id], found
+
+
+def _told_at(briefed: BriefedLine) -> tuple[int, str, Seconds]:
+    story, start = briefed.story, briefed.line.start
+    return clock_of(story.recording).instant(start), story.recording_id, start
+
+
+def day_skim(days: Days, seconds: Seconds, read: bool = False) -> DaySkim:
+    """Plays what has sound or pictures. If nothing has, or it is to be read, it draws on captions and texts too."""
+    events = events_on(days)
+    playable = [Coverage(own) for each in events if (own := [one for one in each.airings if one.has_media])]
+    plays = bool(playable) and not read
+    told: list[tuple[Event, list[Story], list[Description]]] = []
+
+    def tellings() -> Iterator[tuple[str, list[Telling]]]:
+        for event, stories in _tellers((playable if plays else events)[:MAX_SKIMMED_EVENTS]):
+            told.append((event, stories, described := descriptions(stories)))
+            yield event.title, list(map(Telling, described, usage_of(stories)))
+
+    pieces = []
+    for piece in skim_events(tellings(), seconds):
+        event, stories, described = told[piece.event]
+        text = summary_text(line_of(described[piece.story], at) for at in piece.sentences)
+        pieces.append(EventPiece(event, stories[piece.story], piece.span, text))
+    if plays:
+        cuts = _in_pauses([Piece(each.story, each.span) for each in pieces])
+        pieces = [piece._replace(span=cut.span) for piece, cut in zip(pieces, cuts, strict=True)]
+    return DaySkim(pieces, plays, len(events), len(playable))
 
 
 def playable_media(search: SearchParameters) -> list[str]:
@@ -86,7 +200,7 @@ def playable_media(search: SearchParameters) -> list[str]:
 def results_skim(search: SearchParameters, length: SkimLength) -> list[Piece]:
     """Skims the first results that can be played."""
     media = playable_media(search)
-    results, words = _top(search, SKIMMED, medium=media) if media else ([], "")
+    results, words = _top(search, SKIMMED, medium=media, group=None) if media else ([], "")
     if not results:
         return []
     stories = [result.story for result in results]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
+from typing import Protocol
 
 from tantivy import Query
 
@@ -27,6 +28,14 @@ from search.results import (
 )
 
 BATCH_STORIES = 500  # that are read at once
+MAX_GROUPED = 5000  # stories, from the top of a list, whose groups are looked up
+
+
+class Grouping(Protocol):
+    """Knows the groups, such as events, that the index does not."""
+
+    def groups_of(self, keys: Sequence[int]) -> Mapping[int, str]: ...
+    def members_of(self, group: str) -> Sequence[int]: ...
 
 
 @dataclass(frozen=True)
@@ -53,21 +62,47 @@ class ResultSet:
         self.head = {key: each for key, each in self._ranked.items() if key in kept}
 
     def page(self) -> SearchResults[int]:
+        scores, chronology = self._ordered(max(self._request.page, 1) * self._request.limit)
+        groups = collapse_duplicates(self._snapshot, list(scores))
+        page = self._page_of(list(groups), scores, chronology)
+        results = [replace(result, repeats=groups[result.story]) for result in page.results]
+        return replace(page, results=results, total=page.stories - sum(map(len, groups.values())))
+
+    def page_of_groups(self, grouping: Grouping) -> SearchResults[int]:
+        """Lists the first story of each group. A story that has no group is one by itself."""
+        scores, chronology = self._ordered(MAX_GROUPED - COLLAPSE_DEPTH)
+        named, groups = grouping.groups_of(list(scores)), dict[str | int, list[int]]()
+        for key in scores:
+            groups.setdefault(named.get(key, key), []).append(key)
+        page = self._page_of([keys[0] for keys in groups.values()], scores, chronology)
+
+        def matching(first: int) -> list[int]:
+            keys = groups[named.get(first, first)]
+            if page.stories == len(scores) or first not in named:
+                return keys
+            further = self._snapshot.keys(all_of([one_of("key", grouping.members_of(named[first])), self._shown]))
+            return list(dict.fromkeys([*keys, *further]))
+
+        results = [replace(result, group=matching(result.story)) for result in page.results]
+        return replace(page, results=results, total=len(groups), ungrouped=page.stories - len(scores))
+
+    def first_keys(self) -> list[int]:
+        return self.ranking(MAX_GROUPED - COLLAPSE_DEPTH)
+
+    def _page_of(
+        self, keys: list[int], scores: Mapping[int, float], chronology: Chronology | None
+    ) -> SearchResults[int]:
         request, snapshot, plan = self._request, self._snapshot, self.plan
-        end = max(request.page, 1) * request.limit
-        scores, chronology = self._ordered(end)
-        stories, groups = snapshot.count(self._shown), collapse_duplicates(snapshot, list(scores))
+        end, stories = max(request.page, 1) * request.limit, snapshot.count(self._shown)
         if chronology:
-            chronology.keep(list(groups))
-        results = self._between(end - request.limit, end, list(groups), scores, chronology)
+            chronology.keep(keys)
         return SearchResults(
             request,
             terms=[each.label for each in plan.terms],
-            results=[replace(result, repeats=groups[result.story]) for result in results],
-            total=stories - sum(map(len, groups.values())),
+            results=self._between(end - request.limit, end, keys, scores, chronology),
             stories=stories,
             hidden=snapshot.count(all_of([self._passing("kind"), HIDDEN])) if self._selection.hiding else 0,
-            may_widen=bool(plan.optional and self._selection.queries()) and not request.within,
+            may_widen=bool(plan.optional and self._selection.scope()) and not request.within,
             weak=0 < stories == sum(not each.confident for each in self.head.values()),
             absent=[each.label for each in plan.terms if not each.doc_freq],
         )

@@ -39,12 +39,17 @@ class Selection:
             *map(lacking, filters.lacking),
             *([date_range_query(dates, snapshot)] if dates.since or dates.until else []),
         ]
+        self.keys = [] if filters.keys is None else [one_of("key", filters.keys)]
         self._typed_tags = labels.tags
         chosen_tags = (*filters.facets.get("tag", ()), *(value for facet, value in filters.also if facet == "tag"))
         self._chosen_tags = {tag.casefold() for tag in chosen_tags}
 
     def queries(self, besides: str = "") -> list[Query]:
         """Returns what a story must satisfy, besides the values that are chosen for one facet."""
+        return [*self.keys, *self.scope(besides)]
+
+    def scope(self, besides: str = "") -> list[Query]:
+        """Returns the same without the choice of stories by key, which must not change how they are ranked."""
         return [*self.fixed, *(query for facet, query in self.by_facet.items() if facet != besides)]
 
     def tagged_notes(self, entry: Entry) -> list[SideField]:

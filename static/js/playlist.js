@@ -1,4 +1,4 @@
-// Plays the rows of a skim or a collection one after another.
+// Plays the rows of a skim, a collection or an event one after another.
 
 import { Player } from "./player.js";
 
@@ -35,6 +35,7 @@ function start(player) {
     player.root.querySelector(".sound-only").hidden = player.video.videoWidth > 0;
   });
   document.addEventListener("refreshed", load);
+  document.addEventListener("htmx:afterSettle", ({ target }) => target.querySelector("[data-media]") && load());
   load();
   if (document.querySelector("[data-autoplay]")) player.play();
 }

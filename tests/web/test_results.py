@@ -91,8 +91,8 @@ def test_a_result_shows_when_its_hit_aired_wherever_it_is_listed(programmes, cli
     times = ["11:00 UTC", "12:01", "12:10", "13:30 UTC"]
     for path in (f"/search/{asked}", f"/search/{asked}&view=wall"):
         assert [each.text for each in shown(client, path).iter("time")] == [f"1 Jan 2016, {time}" for time in times]
-    briefed = [each.get("datetime")[:19] for each in shown(client, f"/search/briefing/{asked}").iter("time")]
-    assert briefed == sorted(briefed) and briefed[-1].startswith("2016-01-01T13:30")
+    briefed = [each.get("datetime")[:16] for each in shown(client, f"/search/briefing/{asked}").iter("time")]
+    assert max(briefed) == "2016-01-01T13:30"
     aired = [each["aired"] for each in client.get(f"/api/search{asked}").json()["results"]]
     assert aired == [
         "2016-01-01T11:00:00+00:00",

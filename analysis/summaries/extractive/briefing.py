@@ -1,85 +1,129 @@
-"""Makes a briefing: a multi-document summary, drawn from several stories."""
+"""Makes a briefing: a multi-document summary that tells one event at a time, and no fact twice."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from math import sqrt
 from typing import NamedTuple
 
-from analysis.documents.broadcast_clock import BroadcastClock
+from analysis.events.facts import repeats
 from analysis.summaries.description import Description
-from analysis.summaries.extractive.mmr import MmrCandidate, select_mmr
-from analysis.summaries.extractive.query_bias import sentence_candidates
 from analysis.summaries.extractive.summary import SummaryLine, line_of
+from analysis.summaries.extractive.theme import Theme, best_places, clarity
 from analysis.summaries.scoring.analysed_story import scoring_terms
+from analysis.summaries.scoring.topic_signature import surprisal
+from analysis.timeline import Span, overlap
 
-SENTENCES_A_STORY = 4  # that each story puts forward
-SENTENCE_DECAY = 0.55  # a factor for each of them beside the one before, so that many stories are heard
-HALF_WEIGHT_RANK = 8  # the result at this rank is worth half of the first
-OFF_TOPIC_WEIGHT = 0.03  # a factor for a sentence without the query's words
-TITLE_MATCH_WEIGHT = 0.3  # a factor for one whose story's title has them
-MIN_SCORE_SHARE = 0.1  # of the best sentence's score; a shorter briefing is better than one padded with chat
+# benchmarks/day.py chose these.
+SENTENCES_A_STORY = 8  # its best, which are considered besides those with the query's words
+EVENT_DECAY = 0.8  # a factor for an event's sentences each time that it has had one, so that other events are heard
+HALF_WEIGHT_RANK = 8  # the story at this rank within its event is worth half of the first
+MIN_QUERY_SHARE = 0.85  # of as much of the query as any event has, for an event to be briefed
+MIN_THEME_SHARE = 0.15  # for a sentence to be on its event
+MIN_FITNESS = 0.4  # the chance that an editor would print a sentence
+MIN_WORTH_SHARE = 0.1  # of the best sentence's worth; a shorter briefing is better than one padded with chat
+
+
+class Report(NamedTuple):
+    description: Description
+    answers: Sequence[Span] = ()  # where it answers the question that was asked
+
+
+class BriefedEvent(NamedTuple):
+    title: str
+    reports: Sequence[Report]  # best first
+    weight: float = 1.0
 
 
 class CitedLine(NamedTuple):
-    story: int  # its place among the stories given
+    event: int  # its place among the events given
+    story: int  # its place among that event's reports
     line: SummaryLine
 
 
-def briefing(
-    stories: Sequence[Description],
-    clocks: Sequence[BroadcastClock],
-    query: str = "",
-    sentences: int = 8,
-    recordings: Sequence[Hashable] = (),
-) -> list[CitedLine]:
-    """Returns a briefing of the stories, which come best first, each with its clock and its recording.
+class _Option(NamedTuple):
+    worth: float
+    event: int
+    story: int
+    places: range  # a sentence, after any that it needs
+    asked: frozenset[str] = frozenset()  # the terms of the query that it or its event's theme has
+    is_answer: bool = False
 
-    The sentences are in the order in which they went on air, with the undated last.
+
+def briefing(events: Sequence[BriefedEvent], query: str = "", sentences: int = 8) -> list[CitedLine]:
+    """Returns the lines of one event after those of another, in the order in which each was first drawn on.
+
+    With no query, every event gets a sentence before any gets a second. With one, only events that are about it do.
     """
-    options: list[MmrCandidate] = []
-    sources: list[tuple[int, int]] = []
-    for rank, story in enumerate(stories):
-        placed: dict[int, int] = {}
-        for at, one in _story_candidates(story, query).items():
-            placed[at] = len(options)
-            needs = None if one.needs is None else placed[one.needs]
-            options.append(one._replace(score=one.score / (1 + rank / HALF_WEIGHT_RANK), needs=needs))
-            sources.append((rank, at))
+    offers = [list(_options(place, event, query)) for place, event in enumerate(events)]
+    options = _on_the_query(offers, events, query) if query else [one for own in offers for one in own]
+    options += [one for place, event in enumerate(events) for one in _answers(place, event)]
+    chosen: dict[int, dict[tuple[int, int], str]] = {}  # by event, the texts of its stories' sentences
 
-    def told_at(source: tuple[int, int]) -> tuple[int, int, float]:
-        rank, at = source
-        recording = recordings.index(recordings[rank]) if recordings else rank
-        start = stories[rank].sentences[at].start
-        return clocks[rank].instant(start), recording, start
+    def priority(one: _Option) -> tuple[float, ...]:
+        told = len(chosen.get(one.event, ()))
+        return (one.is_answer, one.worth * EVENT_DECAY**told) if query else (-told, -one.event, one.worth)
 
-    min_score = MIN_SCORE_SHARE * max((one.score for one in options), default=0)
-    options = [one if one.score >= min_score else one._replace(score=0) for one in options]
-    chosen = sorted((sources[at] for at in select_mmr(options, most=sentences)), key=told_at)
-    return [CitedLine(rank, line_of(stories[rank], at)) for rank, at in chosen]
-
-
-def _story_candidates(story: Description, query: str) -> dict[int, MmrCandidate]:
-    """Returns a story's best sentences by their places, scored so that they compare with another story's."""
-    own, wanted = sentence_candidates(story, query), frozenset(scoring_terms(query, story.language))
-
-    def share(terms: Iterable[str]) -> float:
-        return len(wanted.intersection(terms)) / len(wanted) if wanted else 1
-
-    quotable = {at: _quotability(story, at) ** 2 for at in select_mmr(own, most=3 * SENTENCES_A_STORY)}
-    own = [one._replace(score=one.score * quotable.get(at, 0)) for at, one in enumerate(own)]
-    found = {}
-    for order, at in enumerate(select_mmr(own, most=SENTENCES_A_STORY)):
-        one = own[at]
-        on_topic = max(
-            OFF_TOPIC_WEIGHT, TITLE_MATCH_WEIGHT * share(scoring_terms(story.title, story.language)), share(one.terms)
-        )
-        worth = SENTENCE_DECAY**order * on_topic * quotable[at] * story.sentences[at].score ** 0.25
-        # Every story has the query's words, so they make nothing a repeat.
-        found[at] = one._replace(score=worth, terms=one.terms - wanted or one.terms)
-    return found
+    while options and (room := sentences - sum(map(len, chosen.values()))):
+        options.remove(one := max(options, key=priority))
+        story = events[one.event].reports[one.story].description
+        keys = [(one.story, at) for at in one.places if (one.story, at) not in chosen.get(one.event, ())]
+        new = {key: story.sentences[key[1]].text for key in keys}
+        said = [text for own in chosen.values() for text in own.values()]
+        if 0 < len(new) <= room and not any(repeats(text, said, story.language) for text in new.values()):
+            chosen.setdefault(one.event, {}).update(new)
+    return [
+        CitedLine(event, story, line_of(events[event].reports[story].description, at))
+        for event, own in chosen.items()
+        for story, at in own
+    ]
 
 
-def _quotability(story: Description, place: int) -> float:
-    """Returns the chance that a sentence can be printed among other stories' sentences, with any that it needs."""
-    sentence = story.sentences[place]
-    return sentence.fitness * (
-        story.sentences[place - sentence.needs].fitness if sentence.needs else 1 - sentence.leaning
-    )
+def _options(place: int, event: BriefedEvent, query: str) -> Iterator[_Option]:
+    """Yields the sentences that are on the event and can be printed among others.
+
+    The more the event as a whole is about the query, the less a sentence needs the query's words.
+    """
+    theme = Theme([report.description for report in event.reports], event.title)
+    weights = _weights(query, theme.language)
+    about = _share(weights, theme.terms)
+    for number, (story, _) in enumerate(event.reports):
+        best = best_places(story, SENTENCES_A_STORY)
+        for at in range(len(story.sentences)) if query else best:
+            one = story.sentences[at]
+            opening = story.sentences[at - one.needs]
+            if opening.needs or not one.score or min(one.fitness, opening.fitness) < MIN_FITNESS:
+                continue
+            terms = set(scoring_terms(one.text, story.language))
+            on_theme, on_query = theme.share(terms), _share(weights, terms)
+            if on_theme >= MIN_THEME_SHARE and (on_query or at in best):
+                places = range(at - one.needs, at + 1, one.needs or 1)
+                quality = sqrt(one.score) * min(clarity(opening), one.fitness**2) / len(places)
+                relevance = (0.2 + on_theme) * (on_query + about**2 / 2) * event.weight
+                worth = quality * relevance / (1 + number / HALF_WEIGHT_RANK)
+                yield _Option(worth, place, number, places, frozenset(weights.keys() & (terms | theme.terms)))
+
+
+def _on_the_query(offers: Sequence[Sequence[_Option]], events: Sequence[BriefedEvent], query: str) -> list[_Option]:
+    """Keeps the better sentences of the events that have about as much of the query as any."""
+    shares = [
+        max((_share(_weights(query, event.reports[0].description.language), one.asked) for one in own), default=0)
+        for event, own in zip(events, offers, strict=True)
+    ]
+    wanted = [own for own, share in zip(offers, shares, strict=True) if share >= MIN_QUERY_SHARE * max(shares)]
+    floor = MIN_WORTH_SHARE * max((one.worth for own in wanted for one in own), default=0)
+    return [one for own in wanted for one in own if one.worth > floor]
+
+
+def _answers(place: int, event: BriefedEvent) -> Iterator[_Option]:
+    for number, (story, answers) in enumerate(event.reports):
+        for span in answers:
+            if held := [at for at, one in enumerate(story.sentences) if overlap(one, span)]:
+                yield _Option(1 / (1 + place), place, number, range(held[0], held[-1] + 1), is_answer=True)
+
+
+def _weights(query: str, language: str) -> dict[str, float]:
+    return {term: surprisal(term) for term in scoring_terms(query, language)}
+
+
+def _share(weights: dict[str, float], terms: Iterable[str]) -> float:
+    """Returns how much of a query some terms hold. A query without terms is all held."""
+    return sum(weights[term] for term in sorted(weights.keys() & terms)) / sum(weights.values()) if weights else 1

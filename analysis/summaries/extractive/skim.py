@@ -99,11 +99,11 @@ def _steps(
 ) -> Iterator[_Step]:
     """Yields the phrases of the units that could be wanted, and of those before them that explain them."""
     sentences = [story.sentences[unit[0].sentence] if unit[0].sentence >= 0 else None for unit in units]
-    opens = [not one or _stands_alone(one) for one in sentences]
+    opens = [not one or stands_alone(one) for one in sentences]
     if not any(opens):
         opens = [not one or one.score == 1 for one in sentences]
-    is_punctuated = 2 * sum(not one.text[-1].isalnum() for one in story.sentences) > len(story.sentences)
-    closes = [not one or one.score == 1 or _is_complete(one, is_punctuated) for one in sentences]
+    punctuated = is_punctuated(story)
+    closes = [not one or one.score == 1 or is_complete(one, punctuated) for one in sentences]
     # Where the good units are too few, repeats may have to fill the time.
     is_short = sum(_length(units[at]) for at in worths) < 2 * seconds
     wanted = [is_short or at in worths for at in range(len(units))]
@@ -118,16 +118,20 @@ def _steps(
             yield _Step(rank, phrase, worth, follows, count == 1 and opens[at], closes[at] or not is_whole, loss)
 
 
-def _stands_alone(sentence: Sentence) -> bool:
+def is_punctuated(story: Description) -> bool:
+    return 2 * sum(not one.text[-1].isalnum() for one in story.sentences) > len(story.sentences)
+
+
+def stands_alone(sentence: Sentence) -> bool:
     """Says whether a piece may open with this sentence. The best one gets the benefit of the model's doubt."""
     most = MIN_LEANING if sentence.score == 1 else MAX_OPENING_LEANING
     return sentence.score > 0 and not sentence.needs and sentence.leaning <= most and not _PRONOUN.match(sentence.text)
 
 
-def _is_complete(sentence: Sentence, is_punctuated: bool) -> bool:
+def is_complete(sentence: Sentence, punctuated: bool) -> bool:
     """Says whether a piece may end with this sentence, which rules out scraps and questions left unanswered."""
     ending = sentence.text.rstrip("\"”’'»)")[-1:]
-    is_finished = not is_punctuated or not (ending.isalnum() or ending in ",;:—–-?？")
+    is_finished = not punctuated or not (ending.isalnum() or ending in ",;:—–-?？")
     return is_finished and sentence.score > 0 and word_count(sentence.text) >= MIN_CLOSING_WORDS
 
 

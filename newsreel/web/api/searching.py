@@ -8,8 +8,9 @@ from django.http import HttpRequest
 from ninja import Query, Router
 from pydantic import BaseModel, Field
 
+from analysis.timeline import Timed
 from ingest.stages.speech import hotwords
-from library.models import Story
+from library.models import Event, Story
 from newsreel.search_json import ResultsJson, StoryJson, brief_json, results_json
 from newsreel.web import summaries
 from newsreel.web.api.bodies import RAW_BODY, small_body
@@ -33,8 +34,19 @@ class Excerpt(BaseModel):
     end: float
 
 
+class NamedEvent(BaseModel):
+    id: str
+    title: str
+
+
 class CitedLine(Excerpt):
     text: str
+    event: NamedEvent | None
+
+    @classmethod
+    def of(cls, event: Event | None, story: Story, text: str, span: Timed) -> "CitedLine":
+        named = NamedEvent(id=event.id, title=event.title) if event else None
+        return cls(event=named, story=brief_json(story), text=text, start=span.start, end=span.end)
 
 
 class SimilarPicture(BaseModel):
@@ -75,9 +87,9 @@ def complete(request: HttpRequest, q: Text = "") -> list[str]:
 
 @router.get("/search/briefing", response=list[CitedLine])
 def briefing(request: HttpRequest, wanted: Query[SearchParameters], length: Query[BriefingLength]) -> list[CitedLine]:
-    """Returns sentences from the top results, in date order and without repeats."""
+    """Returns sentences from the top results, one event at a time, each in date order, and without repeats."""
     cited = summaries.results_briefing(wanted, length.sentences)
-    return [CitedLine(story=brief_json(story), **line._asdict()) for story, line in cited]
+    return [CitedLine.of(event, story, line.text, line) for event, story, line in cited]
 
 
 @router.get("/search/skim", response=list[Excerpt])

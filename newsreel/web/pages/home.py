@@ -1,6 +1,7 @@
-"""Serves the front page, which shows the latest stories as pictures."""
+"""Serves the front page: the latest day's events or, where there are few or none, the latest stories."""
 
 from collections import Counter
+from datetime import date
 
 from django.db.models import Count, Q, Sum
 from django.http import HttpRequest, HttpResponse
@@ -8,22 +9,28 @@ from django.shortcuts import render
 
 from ingest.queue.backlog import backlog
 from library.models import Name, Recording, Story
+from newsreel.days import Days, latest_day
 from newsreel.web.errors import page
+from newsreel.web.pages.days import MAX_NAMES, day_context
 from newsreel.web.parts.cards import Card, listed_stories, news_stories
 from newsreel.web.parts.labels import LANGUAGES
 from newsreel.web.parts.spellings import commonest_names
 
 VIDEO_STORIES = 17
 OTHER_STORIES = 8  # or three times as many in an archive without video
-MAX_NAMES = 14
+FULL_DAY_EVENTS = 9
+BESIDE_THIN_DAY = 10  # videos
+BESIDE_FULL_DAY = 5  # videos
 
 
 @page
 def home(request: HttpRequest) -> HttpResponse:
     if not Story.objects.exists():
         return render(request, "welcome.html", {"backlog": backlog(), "languages": LANGUAGES})
-    pictured = _latest(Q(kind=Recording.Kind.VIDEO), VIDEO_STORIES)
-    others = _latest(~Q(kind=Recording.Kind.VIDEO), OTHER_STORIES if pictured else 3 * OTHER_STORIES)
+    if day := latest_day():
+        context = day_context(request, Days(day, day))
+        return render(request, "home_day.html", context | _beside_the_day(day, context["page"].paginator.count))
+    pictured, others = _latest_of_each_medium(Q(), VIDEO_STORIES, OTHER_STORIES)
     names = Name.objects.filter(story__in=[card.story.id for card in pictured + others])
     totals = Recording.objects.aggregate(
         recordings=Count("id"), seconds=Sum("length", filter=~Q(kind=Recording.Kind.TEXT), default=0.0)
@@ -35,6 +42,20 @@ def home(request: HttpRequest) -> HttpResponse:
         "totals": totals | {"stories": Story.objects.count()},
     }
     return render(request, "home.html", context)
+
+
+def _beside_the_day(day: date, events: int) -> dict[str, object]:
+    """What no day holds would otherwise never be seen here. A thin day, such as a stray's, is filled out too."""
+    if events < FULL_DAY_EVENTS:
+        pictured, others = _latest_of_each_medium(~Q(date__startswith=day.isoformat()), BESIDE_THIN_DAY, OTHER_STORIES)
+    else:
+        pictured, others = _latest_of_each_medium(Q(date=""), BESIDE_FULL_DAY, OTHER_STORIES // 2)
+    return {"pictured": pictured, "others": others, "undated": events >= FULL_DAY_EVENTS}
+
+
+def _latest_of_each_medium(which: Q, videos: int, others: int) -> tuple[list[Card], list[Card]]:
+    pictured = _latest(which & Q(kind=Recording.Kind.VIDEO), videos)
+    return pictured, _latest(which & ~Q(kind=Recording.Kind.VIDEO), others if pictured else 3 * others)
 
 
 def _latest(which: Q, count: int) -> list[Card]:

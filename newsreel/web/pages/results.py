@@ -1,5 +1,6 @@
 """Serves the results page, as a list or a wall of keyframes, and the briefing and the table made of its results."""
 
+from itertools import groupby
 from statistics import fmean
 from typing import Literal
 
@@ -13,10 +14,10 @@ from analysis.errors import NewsreelError
 from analysis.summaries.extractive.summary import SummaryLine
 from analysis.timeline import Shot, overlap
 from analysis.vision.keyframes import nearest_keyframe
+from library.events.addresses import events_of
 from library.models import Story
 from library.results import prefetch_descriptions
 from newsreel.hit_table import result_rows
-from newsreel.links import moment_url
 from newsreel.web import summaries
 from newsreel.web.errors import page, status_of
 from newsreel.web.files.downloads import csv_attachment
@@ -54,9 +55,11 @@ def results(request: HttpRequest) -> HttpResponse:
     shots = shots_of(stories := [result.story for result in listed])
     prefetch_descriptions(stories)
     media = {each.value for each in found.facets.get("medium", ()) if not each.added}
+    events = events_of(story.id for story in stories) if search.group else {}
+    shown = [_result_context(each, shots[each.story.id], search.q, found.terms, layout.view) for each in listed]
     context |= {
         "found": found,
-        "shown": [_result_context(each, shots[each.story.id], search.q, found.terms, layout.view) for each in listed],
+        "shown": [each | {"event": events.get(story.id)} for each, story in zip(shown, stories, strict=True)],
         "playable": not media.isdisjoint(summaries.PLAYABLE_MEDIA),
         # Ranked within the filters, another filter would be another ranking, and open more than its count.
         "facets": [] if search.within else facet_groups(request, found.facets),
@@ -106,8 +109,8 @@ def _query_summary(result: SearchResult[Story], terms: list[str]) -> list[Summar
 def briefing(request: HttpRequest) -> HttpResponse:
     search = parse_parameters(request, SearchParameters)
     cited = summaries.results_briefing(search, parse_parameters(request, BriefingLength).sentences)
-    lines = [(story, line, moment_url(story.recording_id, line.start, search.q)) for story, line in cited]
-    return render(request, "parts/briefing.html", {"lines": lines})
+    sections = [list(own) for _, own in groupby(cited, lambda each: each.event or each.story)]
+    return render(request, "parts/briefing.html", {"sections": sections, "q": search.q})
 
 
 @page

@@ -39,17 +39,17 @@ def skim(request: HttpRequest) -> HttpResponse:
 @page
 def skim_file(request: HttpRequest, form: str) -> FileResponse:
     pieces, search, _ = _skim_of_results(request)
-    return _skim_file(pieces, search.q, form)
+    return skim_download(pieces, search.q, form)
 
 
 @page
 def story_skim_file(request: HttpRequest, recording_id: str, form: str) -> FileResponse:
     at = parse_parameters(request, MomentParameters)
     story = find_story(recording_id, at.t)
-    return _skim_file(summaries.story_skim(story, parse_parameters(request, SkimLength), at.q), story.title, form)
+    return skim_download(summaries.story_skim(story, parse_parameters(request, SkimLength), at.q), story.title, form)
 
 
-def _skim_file(pieces: Sequence[summaries.Piece], subject: str, form: str) -> FileResponse:
+def skim_download(pieces: Sequence[summaries.Piece], subject: str, form: str) -> FileResponse:
     if not pieces:
         raise NotFound("There is nothing to skim at that length.")
     return rendered([(story.recording, span) for story, span in pieces], f"Skim, {subject}", form)

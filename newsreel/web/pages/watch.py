@@ -12,6 +12,7 @@ from analysis.vision.keyframes import nearest_keyframe
 from ingest.models import OPEN, Job, Phase
 from ingest.queue import jobs
 from library import results
+from library.events.addresses import event_of
 from library.models import Collection, Paragraph, Recording, Story
 from library.playback import playable
 from library.quotations import origin_names
@@ -54,6 +55,7 @@ def recording_page(request: HttpRequest, recording_id: str) -> HttpResponse:
     context = {
         "recording": recording,
         "story": story,
+        "event": event_of(story),
         "card": Card(story, keyframe=nearest_keyframe(shots, wanted.t)),
         "wanted": wanted,
         "q": wanted.q,

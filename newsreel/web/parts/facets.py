@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from django.http import HttpRequest
 
+from library.events.addresses import event_by_id
 from newsreel.web.parameters import FilterParameters, parse_parameters
 from newsreel.web.parts.labels import language_name, readable_date
 from search.query.dates import BadFilter, read_date
@@ -76,6 +77,7 @@ def chosen_filters(request: HttpRequest) -> list[FacetLink]:
         "until": wanted.until.strip() and f"To {_readable_bound(wanted.until)}",
         "spoken": "Said in the transcript" if wanted.spoken else "",
         "adverts": "With adverts, teasers and chat" if wanted.adverts else "",
+        "event": wanted.event and f"Event: {event_by_id(wanted.event) or wanted.event}"[:80],
     }
     for name, label in single.items():
         if label:

@@ -5,10 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
-from analysis.documents.broadcast_clock import BroadcastClock
 from analysis.summaries.describe import draft
 from analysis.summaries.description import Description
-from analysis.summaries.extractive.briefing import briefing
 from analysis.summaries.extractive.query_bias import are_hit
 from analysis.summaries.extractive.skim import skim
 from analysis.summaries.extractive.summary import outline, summary, summary_text
@@ -92,37 +90,6 @@ def test_backchannels_are_dropped_but_a_yes_that_answers_is_not(interview):
     assert scores["Uh-huh."] == scores["Yeah."] == scores["Okay."] == 0 < scores["Yes."]
 
 
-def test_a_briefing_is_in_date_order_without_repeats_and_cites_its_stories(flood, written):
-    later = written("Millbrook began to clean up after the flood, and the school reopened on Monday.")
-    stories = [draft(story) for story in (later, flood, flood)]
-    found = briefing(stories, [BroadcastClock(date) for date in ("2016-01-05", "2016-01-01", "")], "Millbrook flood")
-    texts = [cited.line.text for cited in found]
-    assert [cited.story for cited in found] == [1] * (len(found) - 1) + [0]
-    assert len(set(texts)) == len(texts)
-    assert all(cited.line[:3] in [sentence[:3] for sentence in stories[cited.story].sentences] for cited in found)
-
-
-def test_a_briefing_tells_one_recordings_stories_in_the_order_of_the_broadcast(spoken):
-    late, early = spoken("The council closed two schools.", 600), spoken("A storm has damaged the harbour wall.", 30)
-    found = briefing([draft(late), draft(early)], [BroadcastClock("2016-01-01")] * 2, recordings=["evening news"] * 2)
-    assert [cited.story for cited in found] == [1, 0]
-
-
-def test_a_briefing_goes_by_when_a_sentence_aired_and_not_by_when_its_programme_began(spoken):
-    late, early = spoken("The council closed two schools.", 7200), spoken("A storm has damaged the harbour wall.", 30)
-    clocks = [BroadcastClock("2016-01-01T11:00:00"), BroadcastClock("2016-01-01T12:00:00")]
-    assert [cited.story for cited in briefing([draft(late), draft(early)], clocks)] == [1, 0]
-
-
-def test_a_briefing_leaves_out_chat_and_what_is_off_the_subject(spoken):
-    stories = [
-        spoken("Gas prices have fallen to their lowest since 2009. A cat was rescued from a tree in Ohio."),
-        spoken("I mean, you know, I think we're going to see gas prices do that, don't you?"),
-    ]
-    found = briefing([replace(draft(story), title="") for story in stories], [BroadcastClock()] * 2, "gas prices")
-    assert [cited.line.text for cited in found] == ["Gas prices have fallen to their lowest since 2009."]
-
-
 def test_a_broadcast_summary_has_no_introductions_chat_or_scraps_of_the_next_item(spoken):
     story = spoken(
         "Let's bring in our senior correspondent Ana Ruiz with the ferry strike. Well, I think you're going to see "
@@ -159,12 +126,6 @@ def test_a_soundbite_is_credited_by_name_where_that_is_known(spoken):
     voices = Voices(turns, [Speaker(1, "Ana Ruiz", "anchor"), Speaker(2, "Joe Okafor", "soundbite")])
     (line,) = summary(draft(replace(story, voices=voices)), sentences=1, query="believe my eyes truck")
     assert line.text.startswith("I [Joe Okafor] just could not")
-
-
-def test_a_briefing_has_no_nameless_voice_and_no_pronoun_without_its_sentence(spoken):
-    texts = [cited.line.text for cited in briefing([draft(spoken(RAID))], [BroadcastClock()], "stolen cars")]
-    assert texts[0].startswith("Police have arrested")
-    assert not any("my eyes" in text for text in texts)
 
 
 def test_an_articles_summary_passes_over_a_soft_opening_and_a_quotation_without_its_source(written):

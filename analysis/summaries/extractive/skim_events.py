@@ -1,0 +1,105 @@
+"""Tells several events in a chosen time, each by one unbroken piece that opens by stating its news."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from math import sqrt
+from typing import NamedTuple
+
+from analysis.summaries.description import Description
+from analysis.summaries.extractive.skim import LENGTH_TOLERANCE, is_complete, is_punctuated, stands_alone
+from analysis.summaries.extractive.skim_usage import Usage, usage_gain
+from analysis.summaries.extractive.theme import Theme, best_places, clarity
+from analysis.summaries.scoring.analysed_story import scoring_terms, word_count
+from analysis.timeline import Seconds, Span
+
+PIECE_SECONDS = 20  # the usual length of a piece
+FEWEST_EVENTS = 5  # that even the shortest skim tries to tell
+OPENINGS_A_STORY = 4  # of its best sentences, which are considered
+MIN_OPENING_FITNESS = 0.3  # an event with no fitter sentence has nothing but chat or garble to play
+MIN_SEQUEL_FITNESS = 0.35  # a piece does not run on into a sentence that is less fit than this
+MAX_PAUSE_SECONDS = 4  # nor over a longer gap, in which something else was said or shown
+WORDS_A_SECOND = 2.6  # at which a text is taken to be read
+
+
+class Telling(NamedTuple):
+    """One story of an event."""
+
+    description: Description
+    usage: Sequence[Usage] = ()
+
+
+class EventPiece(NamedTuple):
+    event: int  # its place among the events
+    story: int  # its place among the event's stories
+    sentences: range
+    span: Span
+    seconds: Seconds
+
+
+def skim_events(events: Iterable[tuple[str, Sequence[Telling]]], seconds: Seconds) -> list[EventPiece]:
+    """Takes events by title and stories, best first, and reads no more of them than it has time for.
+
+    The pieces last within a tenth of `seconds` wherever there is enough to tell.
+    """
+    runs = (run for place, event in enumerate(events) if (run := _best_run(place, *event, seconds)))
+    usual, limit = min(PIECE_SECONDS, seconds / FEWEST_EVENTS), seconds * (1 + LENGTH_TOLERANCE)
+    chosen: list[list[EventPiece]] = []  # for each event its piece, and then the longer ones that it could become
+
+    def total() -> Seconds:
+        return sum(run[0].seconds for run in chosen)
+
+    def lengthen(until: Callable[[], bool], most: Seconds) -> None:
+        """The shortest piece grows first, with the leading events allowed to be longer."""
+        while not until():
+            room = limit - total()
+            fitting = [run for run in chosen if run[1:] and run[1].seconds <= min(most, run[0].seconds + room)]
+            if not fitting:
+                return
+            min(fitting, key=lambda run: run[1].seconds * sqrt(2 + run[0].event)).pop(0)
+
+    for run in runs:
+        if chosen and total() + run[0].seconds > limit:
+            if total() >= seconds * (1 - LENGTH_TOLERANCE) or len(chosen) * usual >= 2 * seconds:
+                break
+            continue
+        chosen.append(run)
+        if len(chosen) * usual >= seconds:
+            lengthen(lambda: total() >= seconds, 2 * PIECE_SECONDS)
+        if total() >= seconds * (1 - LENGTH_TOLERANCE / 2):
+            break
+    lengthen(lambda: total() >= seconds * (1 - LENGTH_TOLERANCE / 2), limit)
+    return [run[0] for run in chosen]
+
+
+def _best_run(place: int, title: str, stories: Sequence[Telling], seconds: Seconds) -> list[EventPiece]:
+    """Returns the event's best piece in each of its lengths, from the shortest."""
+    theme = Theme([each.description for each in stories], title)
+    best: tuple[float, list[EventPiece]] = 0.0, []
+    for number, (story, usage) in enumerate(stories):
+        used = (at for at, one in enumerate(story.sentences) if usage and usage_gain(one, usage))
+        for at in dict.fromkeys([*best_places(story, OPENINGS_A_STORY), *used]):
+            opening = story.sentences[at]
+            if not stands_alone(opening) or opening.fitness < MIN_OPENING_FITNESS:
+                continue
+            if run := list(_pieces(place, number, story, at)):
+                room = min(1, 0.6 + 0.4 * run[-1].seconds / PIECE_SECONDS) * min(1, seconds / 4 / run[0].seconds)
+                named = 0.1 + theme.share(scoring_terms(opening.text, story.language))
+                worth = (sqrt(opening.score) + usage_gain(opening, usage)) * clarity(opening) * named * room
+                best = max(best, (worth, run), key=lambda each: each[0])
+    return best[1]
+
+
+def _pieces(place: int, number: int, story: Description, first: int) -> Iterator[EventPiece]:
+    """Yields each piece that opens with this sentence, ends on a whole one, and holds no chat or garble."""
+    sentences, punctuated, words = story.sentences, is_punctuated(story), 0
+    starts = {one.sentence: one.start for one in reversed(story.phrases)}
+    ends = {one.sentence: one.end for one in story.phrases}
+    for last in range(first, len(sentences)):
+        one = sentences[last]
+        is_cut_off = bool(story.phrases) and one.start - sentences[last - 1].end > MAX_PAUSE_SECONDS
+        if last > first and (not one.score or one.fitness < MIN_SEQUEL_FITNESS or is_cut_off):
+            return
+        words += word_count(one.text)
+        span = Span(starts.get(first, sentences[first].start), ends.get(last, one.end))
+        seconds = span.end - span.start if story.phrases else words / WORDS_A_SECOND
+        if is_complete(one, punctuated) and seconds > 0:
+            yield EventPiece(place, number, range(first, last + 1), span, seconds)

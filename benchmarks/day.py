@@ -1,0 +1,169 @@
+"""Scores the digest, the skim and the briefings of a day of cable news: `python -m benchmarks.day DATA_FOLDER`.
+
+It goes through the API, against the labels of events and questions. The day is ingested once, and kept.
+"""
+
+import csv
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from itertools import combinations
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from analysis.text.embeddings import embed
+from analysis.timeline import Span, overlap
+from benchmarks.labelled import LABELS
+from benchmarks.search_data import arguments, rows
+from newsreel.archive import open_archive
+from search.evaluation import table
+from studio.processes import start
+
+DAYS = {"tune": "2015-01-01", "test": "2016-01-01"}
+BIGGEST = 10
+LISTED = 15
+SKIM_SECONDS = (60, 120, 300, 600)
+MIN_REPEAT_COSINE = 0.8  # between two lines' embeddings, which the briefing itself does not use
+NO_NEWS = ""
+Json = dict[str, Any]
+
+
+class Piece(NamedTuple):
+    programme: str
+    span: Span
+    event: str
+
+
+class Topic(NamedTuple):
+    query: str
+    event: str
+    answers: list[str]
+
+
+class Labels:
+    def __init__(self, split: str) -> None:
+        with (LABELS / "events" / f"broadcast-{split}.tsv").open() as file:
+            own = (row for row in csv.reader(file, delimiter="\t") if DAYS[split].replace("-", "") in row[0])
+            self.pieces = [Piece(name, Span(float(first), float(last)), event) for name, first, last, event in own]
+
+    def biggest(self) -> dict[str, list[str]]:
+        """There is more than one fair measure of an event's size, so each gives its ten."""
+        own: dict[str, list[Piece]] = defaultdict(list)
+        for piece in self.pieces:
+            own[piece.event].append(piece)
+
+        def seconds(event: str) -> float:
+            return sum(piece.span.end - piece.span.start for piece in own[event])
+
+        sizes: dict[str, Callable[[str], Any]] = {
+            "airtime times channels": lambda event: seconds(event) * len({each.programme[:3] for each in own[event]}),
+            "airtime": seconds,
+            "pieces": lambda event: (len(own[event]), seconds(event)),
+        }
+        return {name: sorted(own, key=size, reverse=True)[:BIGGEST] for name, size in sizes.items()}
+
+    def event_of(self, stretches: Sequence[tuple[str, float, float]]) -> str:
+        """Returns the event that fills most of some stretches of files, or none if most of their time is no news."""
+        seconds = Counter[str]()
+        for name, first, last in stretches:
+            for piece in (piece for piece in self.pieces if name.startswith(piece.programme)):
+                seconds[piece.event] += overlap(piece.span, Span(first, last))  # type: ignore[assignment]
+        is_news = 2 * seconds.total() >= sum(last - first for _, first, last in stretches)
+        return seconds.most_common(1)[0][0] if is_news and stretches else NO_NEWS
+
+    def event_of_line(self, line: Json) -> str:
+        return self.event_of([(line["story"]["recording"], line["start"], line["end"])])
+
+
+def get(path: str, **parameters: object) -> Any:
+    from django.test import Client
+
+    return Client(SERVER_NAME="localhost").get(f"/api/{path}", parameters).json()
+
+
+def digest(day: str, labels: Labels) -> dict[str, str]:
+    """Returns the labelled event of each of the digest's, by its id and in order."""
+    from library.models import Story
+
+    stretches = {ref: rest for ref, *rest in Story.objects.values_list("ref", "recording__name", "start", "end")}
+    events = get("digest", date=day)["events"]
+    return {event["id"]: labels.event_of([tuple(stretches[ref]) for ref in event["stories"]]) for event in events}
+
+
+def report_digest(day: str, labels: Labels) -> None:
+    events = digest(day, labels)
+    first = list(events.values())[:LISTED]
+    for measure, biggest in labels.biggest().items():
+        print(f"Of the {BIGGEST} biggest by {measure}, in the first {LISTED}: {len(set(biggest) & set(first))}")
+    news = [each for each in first if each != NO_NEWS]
+    print(f"Chat, teasers or adverts: {len(first) - len(news)}")
+    print(f"Events that are listed a second time: {len(news) - len(set(news))}")
+    print("\n| skim, s | lasts, s | pieces | on their event | in no news |\n|--:|--:|--:|--:|--:|")
+    for seconds in SKIM_SECONDS:
+        pieces = get("digest/skim", date=day, length=seconds)
+        found = [(labels.event_of_line(each), events[each["event"]["id"]]) for each in pieces]
+        lasts, right = sum(each["end"] - each["start"] for each in pieces), sum(own == its for own, its in found)
+        print(f"| {seconds} | {lasts:.0f} | {len(pieces)} | {right} | {sum(own == NO_NEWS for own, _ in found)} |")
+
+
+def repeated(lines: Sequence[Json]) -> int:
+    vectors = embed([line["text"] for line in lines]) if lines else []
+    pairs = combinations(range(len(lines)), 2)
+    return len({later for one, later in pairs if vectors[one] @ vectors[later] >= MIN_REPEAT_COSINE})
+
+
+def topics(split: str, labels: Labels) -> dict[str, list[Topic]]:
+    """The biggest events are asked for by their labels' words. Every other question is asked."""
+    biggest = dict.fromkeys(event for events in labels.biggest().values() for event in events)
+    asked = [row for row in rows(LABELS / f"questions-{split}.jsonl") if row["archive"] == "cable" and row["answers"]]
+    questions = []
+    for row in asked[::2]:
+        file, at = row["evidence"][0]["file"], row["evidence"][0]["seconds"]
+        questions.append(Topic(row["question"], labels.event_of([(file, at, at + 3)]), row["answers"]))
+    return {"big events": [Topic(event.replace("-", " "), event, []) for event in biggest], "questions": questions}
+
+
+def briefing_figures(asked: Sequence[Topic], labels: Labels) -> dict[str, float]:
+    briefed = [(get("search/briefing", q=topic.query), topic) for topic in asked]
+    count = sum(len(lines) for lines, _ in briefed)
+    return {
+        "lines each": count / len(briefed),
+        "strays": sum(labels.event_of_line(line) != topic.event for lines, topic in briefed for line in lines) / count,
+        "repeats": sum(repeated(lines) for lines, _ in briefed) / count,
+        "holds the answer": fmean(
+            any(answer.lower() in line["text"].lower() for line in lines for answer in topic.answers)
+            for lines, topic in briefed
+        ),
+    }
+
+
+def report_briefings(day: str, split: str, labels: Labels) -> None:
+    figures = {f"{len(own)} {name}": briefing_figures(own, labels) for name, own in topics(split, labels).items()}
+    print(f"\n{table(figures, 'briefings on')}\n")
+    lines = get("search/briefing", since=day, until=day)
+    told = set(map(labels.event_of_line, lines)) & set(labels.biggest()["airtime times channels"])
+    print(f"The day's briefing: {len(lines)} lines, {len(told)} of the biggest events, {repeated(lines)} repeats")
+
+
+def main() -> None:
+    parser = arguments(__doc__)
+    parser.add_argument("--split", choices=DAYS, default="test")
+    parser.add_argument("--archive", type=Path, help="one that holds just that day's captions")
+    parser.add_argument("--only", choices=("digest", "briefings"))
+    options = parser.parse_args()
+    day, home = DAYS[options.split], options.archive or options.work / f"day-{options.split}"
+    if not options.archive:
+        files = sorted((options.data / "captions/newscasts").glob(f"*_{day.replace('-', '')}_*.srt"))
+        assert start(home, "ingest", *files).wait() == 0
+    os.environ["NEWSREEL_HOME"] = str(home)
+    open_archive()
+    labels = Labels(options.split)
+    if options.only != "briefings":
+        report_digest(day, labels)
+    if options.only != "digest":
+        report_briefings(day, options.split, labels)
+
+
+if __name__ == "__main__":
+    main()

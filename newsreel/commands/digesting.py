@@ -1,0 +1,44 @@
+"""Implements the command `digest`."""
+
+import json
+from argparse import Namespace
+
+from analysis.timeline import clock
+from library.wording import counted
+from newsreel.commands.progress import printable, say
+from newsreel.days import Days, day_after, day_before, read_days
+from newsreel.digest import DigestEntry, digest_json, entries, events_on, ungrouped_on
+
+PLAIN_EVENTS = 15
+
+
+def digest(arguments: Namespace) -> None:
+    days = read_days(" ".join(arguments.date).encode(errors="replace").decode())
+    days = Days.week_of(days.first) if arguments.week else days
+    events = events_on(days)
+    listed = entries(events[: arguments.limit or (None if arguments.json else PLAIN_EVENTS)])
+    if arguments.json:
+        print(json.dumps(digest_json(listed), ensure_ascii=False))
+    elif listed:
+        print(days.name, *(_format_entry(number, entry) for number, entry in enumerate(listed, 1)), sep="\n\n")
+    if ungrouped := ungrouped_on(days):
+        say(f"Stories that are in no event yet: {ungrouped:,}. `newsreel upgrade` makes their events.")
+    elif not events:
+        nearest = " and ".join(map(str, filter(None, (day_before(days.first), day_after(days.last)))))
+        say(f"The archive has no news from {days.name}." + (f" The nearest is from {nearest}." if nearest else ""))
+    if len(listed) < len(events) and not arguments.json:
+        say(f"These are the first {len(listed):,} of {len(events):,} events. Add --limit {len(events)} to see all.")
+
+
+def _format_entry(number: int, entry: DigestEntry) -> str:
+    event, coverage, lead = entry
+    facts = [
+        counted(len(coverage.airings), "story", "stories"),
+        f"{clock(coverage.seconds)} on air" if coverage.seconds else "",
+        ", ".join(coverage.sources),
+        f"event {event.id}",
+    ]
+    title = (event.title or "Untitled event") + (" (generated title)" if event.title_origin == "generated" else "")
+    return "\n   ".join(
+        map(printable, filter(None, (f"{number}. {title}", lead.summary, " · ".join(filter(None, facts)))))
+    )

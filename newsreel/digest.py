@@ -1,0 +1,91 @@
+"""Lists the events of a day or a week, for the home page, the API and the command alike."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import NamedTuple
+
+from typing_extensions import TypedDict
+
+from analysis.timeline import EDITORIAL_KINDS
+from library.models import Event, Membership, Story
+from newsreel.coverage import Coverage, airings, ranked_events
+from newsreel.days import Days
+
+_ROWS_A_QUERY = 500
+
+
+class DigestEntry(NamedTuple):
+    """An event as some days told it."""
+
+    event: Event
+    coverage: Coverage  # on those days
+    lead: Story  # of those days, whose summary is shown
+
+
+class SourceJson(TypedDict):
+    source: str | None
+    first_aired: str | None
+    seconds: float
+
+
+class EventJson(TypedDict):
+    id: str
+    title: str
+    summary: str
+    seconds: float
+    stories: list[str]
+    sources: list[SourceJson]
+
+
+class DigestJson(TypedDict):
+    events: list[EventJson]
+
+
+def events_on(days: Days) -> list[Coverage]:
+    """Returns the events of the stories that began on these days, the most prominent first."""
+    return ranked_events(airings(Membership.objects.filter(day__in=days.each())))
+
+
+def ungrouped_on(days: Days) -> int:
+    """Counts the stories of these days' recordings that have no event yet."""
+    dates = {"recording__date__gte": str(days.first), "recording__date__lt": str(days.last + timedelta(1))}
+    return Story.objects.filter(**dates, kind__in=EDITORIAL_KINDS, membership=None).count()
+
+
+def entries(events: Sequence[Coverage]) -> list[DigestEntry]:
+    """Reads the events' rows. One that has gone since it was counted is left out."""
+    found = []
+    for first in range(0, len(events), _ROWS_A_QUERY):
+        some = events[first : first + _ROWS_A_QUERY]
+        rows = Event.objects.in_bulk([each.first.event_id for each in some])
+        kept = [(event, each) for each in some if (event := rows.get(each.first.event_id))]
+        leads = [_lead_id(*pair) for pair in kept]
+        stories = Story.objects.select_related("recording").in_bulk(leads)
+        found += [DigestEntry(*pair, stories[lead]) for pair, lead in zip(kept, leads, strict=True) if lead in stories]
+    return found
+
+
+def _lead_id(event: Event, coverage: Coverage) -> int:
+    """An event's own summary may be of another day, and give a toll that nobody knew on this one."""
+    return max(coverage.airings, key=lambda each: (each.story_id == event.lead_id, each.centrality)).story_id
+
+
+def digest_json(listed: Sequence[DigestEntry]) -> DigestJson:
+    return DigestJson(events=[_event_json(*entry) for entry in listed])
+
+
+def _event_json(event: Event, coverage: Coverage, lead: Story) -> EventJson:
+    sources = [
+        SourceJson(
+            source=each.first.source or None, first_aired=each.first.aired or None, seconds=round(each.seconds, 3)
+        )
+        for each in coverage.by_source
+    ]
+    return EventJson(
+        id=event.id,
+        title=event.title,
+        summary=lead.summary,
+        seconds=round(coverage.seconds, 3),
+        stories=[each.ref for each in coverage.airings],
+        sources=sources,
+    )

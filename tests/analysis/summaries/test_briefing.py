@@ -1,0 +1,82 @@
+"""Briefings and skims of several events."""
+
+import pytest
+
+from analysis.summaries.describe import draft
+from analysis.summaries.extractive.briefing import BriefedEvent, Report, briefing
+from analysis.summaries.extractive.skim_events import Telling, skim_events
+from analysis.summaries.extractive.skim_usage import Usage
+from analysis.timeline import Span
+from tests.analysis.summaries.test_summary import RAID
+from tests.newscasts import FIRE, RATES, SPORT, WHALE
+
+TOLL = "Floods in Missouri have killed fourteen people, and the death toll is expected to rise."
+STAMPEDE = "A stampede in Shanghai has killed 35 people, and the death toll may rise. "
+
+
+def event(*stories):
+    described = [draft(story) for story in stories]
+    return BriefedEvent(described[0].title, [Report(each) for each in described])
+
+
+def texts(lines):
+    return [each.line.text for each in lines]
+
+
+def test_a_briefing_repeats_nothing_and_cites_its_stories(flood, written):
+    told = event(
+        written("Millbrook began to clean up after the flood, and the school reopened on Monday."), flood, flood
+    )
+    found = briefing([told], "Millbrook flood")
+    assert sum("300 families" in text for text in texts(found)) == 1
+    assert {each.story for each in found} == {0, 1}
+    for _, story, line in found:
+        assert line[:3] in [sentence[:3] for sentence in told.reports[story].description.sentences]
+
+
+def test_a_briefing_leaves_out_another_event_and_the_item_that_a_story_ran_into(spoken):
+    stampede = event(spoken(STAMPEDE + TOLL), spoken("Police in Shanghai say that the stampede began on a stairway."))
+    found = texts(briefing([stampede, event(spoken(TOLL))], "Shanghai death toll"))
+    assert STAMPEDE.strip() in found and not any("Missouri" in text for text in found)
+
+
+def test_a_briefing_leaves_out_chat_and_what_is_off_the_subject(spoken):
+    gas = event(
+        spoken("Gas prices have fallen to their lowest since 2009. A cat was rescued from a tree in Ohio."),
+        spoken("I mean, you know, I think we're going to see gas prices do that, don't you?"),
+    )
+    assert texts(briefing([gas], "gas prices")) == ["Gas prices have fallen to their lowest since 2009."]
+
+
+def test_a_briefing_has_no_nameless_voice_and_no_pronoun_without_its_sentence(spoken):
+    found = texts(briefing([event(spoken(RAID))], "stolen cars"))
+    assert any(text.startswith("Police have arrested") for text in found)
+    assert not any("my eyes" in text for text in found)
+
+
+def test_a_briefing_holds_the_answer_though_it_has_no_word_of_the_question(spoken):
+    story = draft(spoken(FIRE + " Somebody had left a towel on it."))
+    answer = Span(*story.sentences[-1][1:3])
+    found = briefing([BriefedEvent(story.title, [Report(story, [answer])])], "what caused the Portland fire", 2)
+    assert any("towel" in text for text in texts(found))
+
+
+def test_with_no_query_every_event_is_heard_before_any_is_heard_twice(spoken):
+    events = [event(spoken(text)) for text in (FIRE, RATES, WHALE)]
+    assert [each.event for each in briefing(events, sentences=3)] == [0, 1, 2]
+    assert [each.event for each in briefing(events, sentences=4)] == [0, 0, 1, 2]
+
+
+@pytest.mark.parametrize("seconds", [20, 30, 45])
+def test_a_skim_of_events_has_one_piece_of_each_that_opens_on_its_news(spoken, seconds):
+    stories = [draft(spoken(f"Good evening. {text} Back to you.")) for text in (FIRE, RATES, WHALE, SPORT)]
+    pieces = skim_events(((each.title, [Telling(each)]) for each in stories), seconds)
+    assert sum(piece.seconds for piece in pieces) == pytest.approx(seconds, rel=0.1)
+    assert [piece.event for piece in pieces] == list(range(len(pieces))) and len(pieces) >= 3
+    assert all(piece.sentences[0] == 1 and piece.sentences[-1] <= 3 for piece in pieces)
+
+
+def test_the_airing_that_people_clip_stands_for_its_event(spoken):
+    story = draft(spoken(FIRE))
+    (piece,) = skim_events([("", [Telling(story), Telling(story, [Usage(0, 6, clips=2)])])], 15)
+    assert piece.story == 1
