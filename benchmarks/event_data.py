@@ -2,23 +2,35 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from analysis.documents.dates import parse_date
-from analysis.text.sentences import transcript_of
-from analysis.timeline import Evidence, Span
+from platformdirs import user_cache_path
+
+from analysis.documents.broadcast_clock import BroadcastClock
+from analysis.documents.dates import BadDate, parse_date
+from analysis.events.profiling import PARAGRAPH_WEIGHTS, profile_of
+from analysis.events.same_event import Report
+from analysis.stories.paragraphs import paragraphs
+from analysis.text.embeddings import embed
+from analysis.text.sentences import sentences, transcript_of
+from analysis.timeline import Evidence, Span, join_words
+from benchmarks.kept import kept
 from benchmarks.labelled import LABELS, Split, captions_named
 from benchmarks.search_data import rows as json_rows
+from library import vector_storage
+from library.hashing import checksum, content_hash
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(
     rf"\b{_MONTH}\.? \d\d?(?:th|st|nd|rd)?,? (?:19|20)\d\d|\b\d\d? {_MONTH},? 20\d\d|\b\d\d / \d\d / 20\d\d",
     re.IGNORECASE,
 )
+BRIEF_WORDS = 30
 DATELINE_REACH = 450  # characters
 WIKINEWS_WITH_TRUE_DATES = 294  # the later articles carry the dates of their last revisions
 
@@ -92,15 +104,15 @@ def _detokenised(text: str) -> str:
 
 def _by_dateline(story: LabelledStory) -> LabelledStory | None:
     opening = " ".join(word.text for word in story.evidence.during(0, DATELINE_REACH).transcript.words)
-    found = _DATE.search(opening)
-    if found and "/" in found[0]:
-        month, day, year = found[0].split(" / ")
-        return story._replace(date=f"{year}-{month}-{day}") if month <= "12" else None
-    return story._replace(date=parse_date(found[0])) if found else None
+    try:
+        found = _DATE.search(opening)
+        return story._replace(date=parse_date(found[0].replace(" / ", "/"), day_first=False)) if found else None
+    except BadDate:
+        return None
 
 
 def _labelled(name: str, rows: list[dict[str, Any]]) -> list[tuple[str, dict[str, Any]]]:
-    """A line of labels has an event and the numbers of its rows. Rows under `-` are left out, and the rest are alone."""
+    """A line of labels has an event and the numbers of its rows. Those under `-` are left out; the rest are alone."""
     lines = map(str.split, (LABELS / "events" / name).read_text().splitlines())
     events = {int(number): event for event, *numbers in lines for number in numbers}
     return [(events.get(at, f"{name} {at}"), row) for at, row in enumerate(rows) if events.get(at) != "-"]
@@ -114,3 +126,44 @@ def _broadcast(data: Path, name: str, podcasts: bool) -> Iterator[LabelledStory]
                 whole = Evidence(transcript(programme), Span(0, float(end)))
                 date = programme[-10:] if podcasts else parse_date("T".join(programme.split("_")[1:3]))
                 yield LabelledStory(event, whole.during(float(start), float(end)), date)
+
+
+def reports_of(stories: Sequence[LabelledStory], language: str = "en") -> list[Report]:
+    """Profiles stories as the archive does, and keeps their embeddings between runs."""
+    texts = [
+        [join_words(story.evidence.during(*span).transcript.words) for span in paragraphs(story.evidence)]
+        for story in stories
+    ]
+    openings = [text for own in texts for text in own[: len(PARAGRAPH_WEIGHTS)]]
+    file = user_cache_path("newsreel") / "benchmarks" / f"events-{content_hash(openings, vector_storage.recipe())}.json"
+    vectors = vector_storage.decoded(
+        kept(dict[str, str], file, lambda: vector_storage.encoded(openings, embed(openings)))
+    )
+    reports = []
+    for story, own in zip(stories, texts, strict=True):
+        opening = [vectors[checksum(text)] for text in own[: len(PARAGRAPH_WEIGHTS)]]
+        instant = BroadcastClock(story.date, runs=story.evidence.timed).instant(story.evidence.span.start)
+        reports.append(
+            Report(profile_of(story.title, own, opening, language), instant / 86_400 if story.date else None)
+        )
+    return reports
+
+
+def b_cubed(truth: Sequence[object], found: Sequence[object]) -> tuple[float, float, float]:
+    """Returns precision, recall and F1, each story counting alike (Bagga and Baldwin, 1998)."""
+    both, true_sizes, found_sizes = Counter(zip(truth, found, strict=True)), Counter(truth), Counter(found)
+    precision = sum(count**2 / found_sizes[group] for (_, group), count in both.items()) / len(truth)
+    recall = sum(count**2 / true_sizes[event] for (event, _), count in both.items()) / len(truth)
+    return precision, recall, 2 * precision * recall / (precision + recall)
+
+
+def labels_of(groups: Sequence[Sequence[int]]) -> list[int]:
+    """Returns the number of each row's group."""
+    return [number for _, number in sorted((row, number) for number, group in enumerate(groups) for row in group)]
+
+
+def as_brief(story: LabelledStory) -> LabelledStory:
+    """Cuts a story after the sentence that holds its thirtieth word, as a bulletin's round-up would."""
+    words = story.evidence.transcript.words[:BRIEF_WORDS]
+    end = next(own[-1].end for own in sentences(story.evidence.transcript) if own[-1].start >= words[-1].start)
+    return story._replace(evidence=story.evidence.during(story.evidence.span.start, end), title="")

@@ -1,4 +1,8 @@
-"""Groups stories by average-link agglomerative clustering, which no order of its input affects."""
+"""Groups stories by agglomerative clustering.
+
+Two groups are linked by the mean chance between them, over the geometric mean of those within each. A big event is
+told from many angles, and by the mean alone it would fall into a piece for each.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,7 +11,7 @@ import numpy as np
 
 from analysis.events.same_event import Matrix
 
-MIN_CHANCE = 0.5  # the mean chance at which two groups join
+MIN_LINK = 0.35  # at which two groups join; benchmarks/events.py chose it
 
 
 class Block(NamedTuple):
@@ -17,23 +21,24 @@ class Block(NamedTuple):
     is_pinned: bool = False  # a person made it, so it never joins another such
 
 
-def clusters(chances: Matrix, blocks: Sequence[Block]) -> list[list[int]]:
-    """Returns the rows of each group. Every row must be in one block."""
-    groups = [list(block.rows) for block in blocks]
-    pinned = np.array([block.is_pinned for block in blocks])
-    sizes = np.array([len(group) for group in groups], float)
-    shares = np.zeros((len(groups), len(chances)))
-    for own, group in zip(shares, groups, strict=True):
-        own[group] = 1 / len(group)
-    links = shares @ chances @ shares.T
-    links[np.outer(pinned, pinned) | np.eye(len(groups), dtype=bool)] = -np.inf
-    while len(groups) > 1:
+def clusters(chances: Matrix, blocks: Sequence[Block] = (), min_link: float = MIN_LINK) -> list[list[int]]:
+    """Returns the rows of each group. If there are blocks, every row must be in one."""
+    blocks = blocks or [Block([row]) for row in range(len(chances))]
+    groups, pinned = [list(block.rows) for block in blocks], np.array([block.is_pinned for block in blocks])
+    members = np.zeros((len(groups), len(chances)))
+    for own, group in zip(members, groups, strict=True):
+        own[group] = 1
+    sums = members @ chances @ members.T
+    norms = np.sqrt(sums.diagonal())
+    links = np.where(np.outer(pinned, pinned) | np.eye(len(groups), dtype=bool), 0, sums / np.outer(norms, norms))
+    while links.max() >= min_link:
         one, other = divmod(int(links.argmax()), len(groups))
-        if links[one, other] < MIN_CHANCE:
-            break
-        # A group inherits every link that is barred to either of its parts, since those are minus infinity.
-        links[one] = links[:, one] = np.average(links[[one, other]], axis=0, weights=sizes[[one, other]])
-        links[other] = links[:, other] = -np.inf
-        sizes[one] += sizes[other]
         groups[one], groups[other] = groups[one] + groups[other], []
+        pinned[one] |= pinned[other]
+        sums[one] += sums[other]
+        sums[:, one] += sums[:, other]
+        sums[other] = sums[:, other] = links[other] = links[:, other] = 0
+        norms[one] = np.sqrt(sums[one, one])
+        links[one] = links[:, one] = np.where(pinned & pinned[one], 0, sums[one] / (norms * norms[one]))
+        links[one, one] = 0
     return [group for group in groups if group]
