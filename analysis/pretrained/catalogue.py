@@ -32,6 +32,12 @@ VOICE_ENCODER = Model(
     files=("*/pretrained.pt",),
     sha256="8f12eb2f1a9982d32e8db7856de754709b59c93a77bcf0ff536584b619a9dd1f",
 )
+SPEAKER_SEGMENTER = Model(
+    "onnx-community/pyannote-segmentation-3.0",
+    "MIT",
+    "733a93b6473d019a773298e08cefa686894b1854",
+    files=("onnx/model.onnx",),
+)
 
 WHISPER_SIZE = re.compile(r"(tiny|base|small|medium)(\.en)?|large(-v2|-v3|-v3-turbo)?")
 _SPEECH_FILES = ("*.json", "merges.txt", "model.safetensors", "model-*-of-*.safetensors")

@@ -1,4 +1,4 @@
-"""Writes a transformer encoder as an ONNX graph with int8 matrices, straight from its published weights."""
+"""Writes a network as an ONNX graph with int8 matrices, straight from its published weights."""
 
 import shutil
 from collections.abc import Mapping, Sequence
@@ -12,6 +12,14 @@ from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
 MICROSOFT_DOMAIN = "com.microsoft"
+
+
+def _quantised(weight: NDArray[Any]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """Returns the transposed matrix in whole numbers, and the scale of each of its columns."""
+    matrix = weight.astype(np.float32).swapaxes(-1, -2)
+    # Seven bits: with eight, the sums of products saturate on processors that have AVX2 and no VNNI.
+    scale = np.maximum(np.abs(matrix).max(axis=-2), 1e-12) / 64
+    return np.round(matrix / scale[..., None, :]).astype(np.int8), scale
 
 
 class Graph:
@@ -47,13 +55,25 @@ class Graph:
 
     def product(self, value: str, weight: NDArray[Any], bias: NDArray[Any] | None = None) -> str:
         """Multiplies by a matrix that is quantised to int8. `weight` has a row for each output."""
-        matrix = weight.astype(np.float32).T
-        # Seven bits: with eight, the sums of products saturate on processors that have AVX2 and no VNNI.
-        scale = np.maximum(np.abs(matrix).max(axis=0), 1e-12) / 64
-        inputs = [value, self.constant(np.round(matrix / scale).astype(np.int8)), self.constant(scale), ""]
+        inputs = [value, *map(self.constant, _quantised(weight)), ""]
         if bias is not None:
             inputs.append(self.constant(bias.astype(np.float32)))
         return self.node("DynamicQuantizeMatMul", *inputs, domain=MICROSOFT_DOMAIN)
+
+    def lstm(self, value: str, weight: NDArray[Any], recurrence: NDArray[Any], bias: NDArray[Any]) -> str:
+        """Adds an LSTM with int8 matrices, which come in the shapes that ONNX's own LSTM takes."""
+        (matrix, scale), (recurrent, recurrent_scale) = _quantised(weight), _quantised(recurrence)
+        zeros = np.zeros(scale.shape, np.int8)
+        return self.node(
+            "DynamicQuantizeLSTM",
+            value,
+            *map(self.constant, (matrix, recurrent, bias)),
+            *[""] * 4,
+            *map(self.constant, (scale, zeros, recurrent_scale, zeros)),
+            domain=MICROSOFT_DOMAIN,
+            hidden_size=recurrence.shape[-1],
+            direction="bidirectional" if len(weight) == 2 else "forward",
+        )
 
     def norm(self, value: str, layer: str, epsilon: float = 1e-5) -> str:
         scale, shift = self.weight(f"{layer}.weight"), self.weight(f"{layer}.bias")

@@ -16,6 +16,7 @@ from analysis.pretrained.mel import FFT_SAMPLES, mel_power
 from analysis.pretrained.runtime import open_session
 from analysis.pretrained.store import converted
 
+WEIGHTS_FILE = Path(__file__).with_name("voice_whitening.npz")  # written by benchmarks/training/voices.py
 MEL_BANDS = 40
 EMBEDDING_DIMENSIONS = 256
 WINDOW_FRAMES = 160  # the 1.6 s on which it was trained
@@ -23,20 +24,36 @@ TARGET_RMS = 10 ** (-30 / 20)  # -30 dB; its mel bands are not logarithmic, so t
 
 
 def embed_voices(clips: Sequence[NDArray[np.float32]]) -> NDArray[np.float32]:
-    """Returns one unit vector for each clip of 16 kHz sound."""
+    """Returns one unit vector for each clip of 16 kHz sound.
+
+    The directions in which one voice varies with its words and its line count for less (WCCN, by Hatch et al. 2006).
+    """
+    mean, whitening = _whitening()
+    return l2_normalise((encode_voices(clips) - mean) @ whitening)
+
+
+@cache
+def _whitening() -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    with np.load(WEIGHTS_FILE) as stored:
+        return stored["mean"], stored["whitening"].astype(np.float32)
+
+
+def encode_voices(clips: Sequence[NDArray[np.float32]]) -> NDArray[np.float32]:
+    """Returns the mean of the network's own vectors for each clip."""
     windows = [(number, window) for number, clip in enumerate(clips) for window in _windows(_mel(clip))]
     # A short clip is repeated to fill its window. Cut short, the network gives all voices much the same vector.
     batch = np.stack([np.resize(window, (WINDOW_FRAMES, MEL_BANDS)) for _, window in windows], axis=1).astype(
         np.float32
     )
     vectors = np.zeros((len(clips), EMBEDDING_DIMENSIONS), np.float32)
-    np.add.at(vectors, [number for number, _ in windows], l2_normalise(voice_encoder().run(None, {"mel": batch})[0][0]))
-    return l2_normalise(vectors)
+    numbers = [number for number, _ in windows]
+    np.add.at(vectors, numbers, l2_normalise(voice_encoder().run(None, {"mel": batch})[0][0]))
+    return vectors / np.bincount(numbers).astype(np.float32)[:, None]
 
 
 @cache
 def voice_encoder() -> InferenceSession:
-    return open_session(converted(VOICE_ENCODER, "onnx2", _convert) / "model.onnx")
+    return open_session(converted(VOICE_ENCODER, "onnx3", _convert) / "model.onnx")
 
 
 def l2_normalise(vectors: NDArray[Any]) -> NDArray[Any]:
@@ -103,8 +120,11 @@ def _convert(published: Path, target: Path) -> None:
     state = graph.input("mel", np.float32, [WINDOW_FRAMES, "clips", MEL_BANDS])
     for layer in range(3):
         bias = np.concatenate([gates(f"bias_ih_l{layer}"), gates(f"bias_hh_l{layer}")], axis=1)
-        constants = map(graph.constant, (gates(f"weight_ih_l{layer}"), gates(f"weight_hh_l{layer}"), bias))
-        state = graph.node("LSTM", state, *constants, hidden_size=EMBEDDING_DIMENSIONS)
+        parts = gates(f"weight_ih_l{layer}"), gates(f"weight_hh_l{layer}"), bias
+        if layer:
+            state = graph.lstm(state, *parts)
+        else:  # eight bits cannot hold the range of the mel bands
+            state = graph.node("LSTM", state, *map(graph.constant, parts), hidden_size=EMBEDDING_DIMENSIONS)
         state = graph.node("Squeeze", state, graph.constant(np.array([1])))
     state = graph.node("Gather", state, graph.constant(np.array([-1])), axis=0)
     state = graph.node("MatMul", state, graph.constant(weights["linear.weight"].T))

@@ -1,88 +1,113 @@
 """Finds who speaks when (diarisation): cuts words into phrases, embeds each one's voice, and clusters those."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice, pairwise
-from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.media.audio import SAMPLE_RATE
+from analysis.media.downmix import Samples
 from analysis.pretrained.voice_encoder import embed_voices, l2_normalise
-from analysis.text.sentences import sentences
-from analysis.timeline import Progress, Seconds, Span, Transcript, Turn, Word, no_progress, starting_in
+from analysis.speech.phrases import SpeechPhrase, phrases_with_sound
+from analysis.timeline import Progress, Seconds, Span, Turn, Word, no_progress, overlapping, starting_in
 from analysis.viterbi import viterbi_path
 
-MAX_PHRASE_SECONDS = 3.2  # two of the encoder's windows
-MAX_PHRASE_PAUSE_SECONDS = 0.5  # a longer one always ends a phrase
-
-# These were chosen on the tuning voices of benchmarks/speakers.py.
-NOISE_SECONDS = 0.6  # an embedding of this much speech is half noise
-SAME_SPEAKER_SIMILARITY = 0.90  # from which two clusters are one speaker
-SINGLETON_SIMILARITY = 0.84  # credited to a phrase that is its cluster's only one
-LOG_ODDS_SCALE = 24.0  # log odds that a second of speech gains for a whole unit of similarity
+# These were chosen on the tuning split of benchmarks/speakers.py.
+NOISE_SECONDS = 1.4  # an embedding of this much speech is half noise
+NEAR_SIMILARITY = 0.67  # from which two clusters of one block are one speaker
+FAR_SIMILARITY = 0.76  # the same for clusters further apart, where more people could be taken for each other
+SINGLETON_SIMILARITY = 0.4  # credited to a phrase that is its cluster's only one
+LOG_ODDS_SCALE = 10.0  # log odds that a second of speech gains for a whole unit of similarity
 CHANGE_COST_AT_SENTENCE = 1.0  # log odds
 CHANGE_COST_IN_SENTENCE = 4.0  # log odds
 MIN_SEED_SECONDS = 1.2  # a shorter phrase can join a cluster, but not start one
-BLOCK_PHRASES = 500  # some 20 minutes; clustering block by block keeps the work linear
+BLOCK_PHRASES = 100  # at most; some three minutes, in which few people speak
+
+STRETCH_PHRASES = 2000  # at most; about an hour, since resegmenting stretch by stretch keeps the work linear
+BATCH_PHRASES = 32
+MAX_TURN_PAUSE_SECONDS = 1.5
 
 Labels = NDArray[np.intp]
 Floats = NDArray[np.float64]
 
-BATCH_PHRASES = 32
-MAX_TURN_PAUSE_SECONDS = 1.5
+
+class Voice(NamedTuple):
+    """How a speaker sounds in all of their phrases together."""
+
+    vector: NDArray[np.float32]  # of unit length
+    seconds: Seconds
 
 
-class SpeechPhrase(NamedTuple):
-    """A phrase is short enough to be in one voice, and long enough to tell which."""
-
-    start: Seconds
-    end: Seconds
-    opens_sentence: bool
+class Diarisation(NamedTuple):
+    turns: list[Turn]
+    voices: dict[int, Voice]  # by the speaker's number
 
 
-def split_into_phrases(words: Sequence[Word], gaps: Sequence[Span] = ()) -> list[SpeechPhrase]:
-    """Returns phrases in order and without overlap. `gaps` is speech for which there are no words."""
-    unrecognised = [
-        Word("-", *piece)
-        for gap in gaps
-        for piece in pairwise(np.linspace(*gap, ceil(gap.end - gap.start) + 1).tolist())
-    ]
-    spoken = sorted([*words, *unrecognised], key=lambda word: word.start)
+def diarise(
+    chunks: Iterable[Samples], words: Sequence[Word], progress: Progress = no_progress, gaps: Sequence[Span] = ()
+) -> list[Turn]:
+    """Returns speaker turns in order, which never overlap and never split a word.
+
+    `chunks` is the sound from second 0, at 16 kHz. `gaps` is speech that was not recognised, which has a speaker too.
+    """
+    return tell_apart(chunks, words, progress, gaps).turns
+
+
+def tell_apart(
+    chunks: Iterable[Samples], words: Sequence[Word], progress: Progress = no_progress, gaps: Sequence[Span] = ()
+) -> Diarisation:
+    """Returns the turns as `diarise` does, and each speaker's voice."""
     phrases: list[SpeechPhrase] = []
-    for sentence in sentences(Transcript(spoken)):
-        for number, run in enumerate(_split_sentence(sentence)):
-            start = max(run[0].start, phrases[-1].end if phrases else 0.0)
-            if run[-1].end > start:
-                phrases.append(SpeechPhrase(start, run[-1].end, number == 0))
-    return phrases
+    batches, heard = [], phrases_with_sound(chunks, words, gaps) if words else iter(())
+    while batch := list(islice(heard, BATCH_PHRASES)):
+        phrases += [phrase for phrase, _ in batch]
+        batches.append(embed_voices([sound for _, sound in batch]))
+        progress(min(phrases[-1].end / max(words[-1].end, 1e-3), 1.0))
+    if not phrases:
+        return Diarisation([], {})
+    embeddings = np.concatenate(batches)
+    labels = cluster_speakers(phrases, embeddings)
+    seconds = np.array([(phrase.end - phrase.start) * phrase.has_words for phrase in phrases])
+    sums, totals = _sums(labels, embeddings * seconds[:, None]), _sums(labels, seconds)
+    # A voice from which no word was ever recognised is most often music.
+    turns = _turns_of((phrase, label) for phrase, label in zip(phrases, labels.tolist(), strict=True) if totals[label])
+    turns = [turn for turn in turns if starting_in(words, turn.start, turn.end) or overlapping(gaps, *turn[1:])]
+    numbers = {label: number for number, label in enumerate(dict.fromkeys(turn.speaker for turn in turns), 1)}
+    vectors = l2_normalise(sums).astype(np.float32)
+    return Diarisation(
+        [turn._replace(speaker=numbers[turn.speaker]) for turn in turns],
+        {number: Voice(vectors[label], float(totals[label])) for label, number in numbers.items()},
+    )
 
 
-def _split_sentence(words: Sequence[Word]) -> list[Sequence[Word]]:
-    """Splits at the longest pause, or else near the middle, until the parts are short."""
-    start, end = words[0].start, words[-1].end
-    pauses = [after.start - before.end for before, after in pairwise(words)]
-    if not pauses or (end - start <= MAX_PHRASE_SECONDS and max(pauses) <= MAX_PHRASE_PAUSE_SECONDS):
-        return [words]
-
-    def score(at: int) -> float:
-        shorter_side = min(words[at - 1].end - start, end - words[at].start)
-        return pauses[at - 1] + 0.1 * words[at - 1].text.endswith(",") + 0.2 * min(shorter_side, MAX_PHRASE_SECONDS / 2)
-
-    cut = max(range(1, len(words)), key=score)
-    return _split_sentence(words[:cut]) + _split_sentence(words[cut:])
+def _turns_of(labelled: Iterable[tuple[SpeechPhrase, int]]) -> list[Turn]:
+    turns: list[Turn] = []
+    for phrase, label in labelled:
+        if turns and turns[-1].speaker == label and phrase.start - turns[-1].end <= MAX_TURN_PAUSE_SECONDS:
+            turns[-1] = turns[-1]._replace(end=phrase.end)
+        else:
+            turns.append(Turn(label, phrase.start, phrase.end))
+    return turns
 
 
-def cluster_speakers(phrases: Sequence[SpeechPhrase], embeddings: NDArray[np.float32]) -> list[int]:
+def cluster_speakers(phrases: Sequence[SpeechPhrase], embeddings: NDArray[np.float32]) -> Labels:
     """Returns a speaker label for each phrase, without being told how many speakers there are."""
     seconds = np.array([phrase.end - phrase.start for phrase in phrases])
-    weighted = embeddings * seconds[:, None]
+    weighted, worded = embeddings * seconds[:, None], seconds * [phrase.has_words for phrase in phrases]
     costs = np.array([CHANGE_COST_AT_SENTENCE, *(_cost_of_change(*pair) for pair in pairwise(phrases))])
     labels = np.zeros(len(phrases), np.intp)
-    for block in np.array_split(np.arange(len(phrases)), -(-len(phrases) // BLOCK_PHRASES)):
-        labels[block] = labels.max() + bool(block[0]) + _cluster_block(weighted[block], seconds[block], costs[block])
-    return _merge_clusters(labels, weighted, seconds).tolist()
+    for block in _parts(len(phrases), BLOCK_PHRASES):
+        seeds = worded[block] >= min(MIN_SEED_SECONDS, worded[block].max())
+        labels[block] = block[0] + _cluster_block(weighted[block], seconds[block], costs[block], seeds)
+    for part in _parts(len(phrases), STRETCH_PHRASES):
+        merged = _merge_clusters(_renumbered(labels[part]), weighted[part], seconds[part], FAR_SIMILARITY)
+        labels[part] = part[0] + _resegmented(merged, weighted[part], seconds[part], costs[part])
+    return _merge_clusters(_renumbered(labels), weighted, seconds, FAR_SIMILARITY)
+
+
+def _parts(count: int, most: int) -> list[Labels]:
+    return np.array_split(np.arange(count), -(-count // most))
 
 
 def _cost_of_change(before: SpeechPhrase, phrase: SpeechPhrase) -> float:
@@ -90,15 +115,20 @@ def _cost_of_change(before: SpeechPhrase, phrase: SpeechPhrase) -> float:
     return cost / (1 + phrase.start - before.end)
 
 
-def _cluster_block(weighted: Floats, seconds: Floats, costs: Floats) -> Labels:
-    """Clusters the longer phrases, then refines all labels by Viterbi resegmentation."""
-    long = seconds >= min(MIN_SEED_SECONDS, seconds.max())
-    labels = _agglomerate(weighted[long], seconds[long])
-    labels = _renumbered(viterbi_path(LOG_ODDS_SCALE * weighted @ l2_normalise(_sums(labels, weighted[long])).T, costs))
+def _cluster_block(weighted: Floats, seconds: Floats, costs: Floats, seeds: NDArray[np.bool_]) -> Labels:
+    """Clusters the seeds, then refines all labels."""
+    labels = _agglomerate(weighted[seeds], seconds[seeds], NEAR_SIMILARITY)
+    centres = l2_normalise(_sums(labels, weighted[seeds]))
+    labels = _renumbered(viterbi_path(LOG_ODDS_SCALE * weighted @ centres.T, costs))
     for _ in range(2):
-        scores = LOG_ODDS_SCALE * seconds[:, None] * _leave_one_out_similarity(labels, weighted, seconds)
-        labels = _merge_clusters(_renumbered(viterbi_path(scores, costs)), weighted, seconds)
+        labels = _merge_clusters(_resegmented(labels, weighted, seconds, costs), weighted, seconds, NEAR_SIMILARITY)
     return labels
+
+
+def _resegmented(labels: Labels, weighted: Floats, seconds: Floats, costs: Floats) -> Labels:
+    """Gives each phrase to the cluster that suits it and its neighbours best (Viterbi resegmentation)."""
+    scores = LOG_ODDS_SCALE * seconds[:, None] * _leave_one_out_similarity(labels, weighted, seconds)
+    return _renumbered(viterbi_path(scores, costs))
 
 
 def _leave_one_out_similarity(labels: Labels, weighted: Floats, seconds: Floats) -> Floats:
@@ -115,8 +145,8 @@ def _leave_one_out_similarity(labels: Labels, weighted: Floats, seconds: Floats)
     return similarity
 
 
-def _merge_clusters(labels: Labels, weighted: Floats, seconds: Floats) -> Labels:
-    return _agglomerate(_sums(labels, weighted), _sums(labels, seconds))[labels]
+def _merge_clusters(labels: Labels, weighted: Floats, seconds: Floats, threshold: float) -> Labels:
+    return _agglomerate(_sums(labels, weighted), _sums(labels, seconds), threshold)[labels]
 
 
 def _sums(labels: Labels, values: Floats) -> Floats:
@@ -129,7 +159,7 @@ def _renumbered(labels: Labels) -> Labels:
     return np.unique(labels, return_inverse=True)[1]
 
 
-def _agglomerate(sums: Floats, seconds: Floats) -> Labels:
+def _agglomerate(sums: Floats, seconds: Floats, threshold: float) -> Labels:
     """Merges the two most similar clusters until none are alike (agglomerative clustering)."""
     sums, seconds = sums.copy(), seconds.copy()
     labels = np.arange(len(sums))
@@ -137,7 +167,7 @@ def _agglomerate(sums: Floats, seconds: Floats) -> Labels:
     similarity = centres @ centres.T
     np.fill_diagonal(similarity, 0)
     nearest = similarity.max(axis=1)
-    while nearest.max() >= SAME_SPEAKER_SIMILARITY:
+    while nearest.max() >= threshold:
         kept = nearest.argmax()
         gone = similarity[kept].argmax()
         stale = np.maximum(similarity[kept], similarity[gone]) >= nearest
@@ -156,59 +186,3 @@ def _agglomerate(sums: Floats, seconds: Floats) -> Labels:
 def _centroids(sums: Floats, seconds: Floats) -> Floats:
     """Returns centroids, scaled up because noise lowers the cosine of clusters that hold little speech."""
     return l2_normalise(sums) * np.sqrt(1 + NOISE_SECONDS / np.maximum(seconds, MIN_SEED_SECONDS))[..., None]
-
-
-def diarise(
-    chunks: Iterable[NDArray[np.float32]],
-    words: Sequence[Word],
-    progress: Progress = no_progress,
-    gaps: Sequence[Span] = (),
-) -> list[Turn]:
-    """Returns speaker turns in order, which never overlap and never split a word.
-
-    `chunks` is the sound from second 0, at 16 kHz. `gaps` is speech that was not recognised, which has a speaker too.
-    """
-    phrases = split_into_phrases(words, gaps)
-    if not phrases:
-        return []
-    labelled = list(zip(phrases, cluster_speakers(phrases, speaker_embeddings(chunks, phrases, progress)), strict=True))
-    # A voice from which no word was ever recognised is most often music.
-    with_words = {label for phrase, label in labelled if starting_in(words, phrase.start, phrase.end)}
-    return turns_of((phrase, label) for phrase, label in labelled if label in with_words)
-
-
-def speaker_embeddings(
-    chunks: Iterable[NDArray[np.float32]], phrases: Sequence[SpeechPhrase], progress: Progress = no_progress
-) -> NDArray[np.float32]:
-    clips, batches = _clips(iter(chunks), phrases), []
-    while batch := list(islice(clips, BATCH_PHRASES)):
-        batches.append(embed_voices(batch))
-        progress(min(len(batches) * BATCH_PHRASES / len(phrases), 1.0))
-    return np.concatenate(batches)
-
-
-def turns_of(labelled: Iterable[tuple[SpeechPhrase, int]]) -> list[Turn]:
-    numbers: dict[int, int] = {}
-    turns: list[Turn] = []
-    for phrase, label in labelled:
-        speaker = numbers.setdefault(label, len(numbers) + 1)
-        if turns and turns[-1].speaker == speaker and phrase.start - turns[-1].end <= MAX_TURN_PAUSE_SECONDS:
-            turns[-1] = turns[-1]._replace(end=phrase.end)
-        else:
-            turns.append(Turn(speaker, phrase.start, phrase.end))
-    return turns
-
-
-def _clips(chunks: Iterator[NDArray[np.float32]], phrases: Sequence[SpeechPhrase]) -> Iterator[NDArray[np.float32]]:
-    """Yields the sound of each phrase, holding no more of the recording than that and a chunk."""
-    held, held_from = np.zeros(0, np.float32), 0
-    for phrase in phrases:
-        first, last = _sample(phrase.start), _sample(phrase.end)
-        while held_from + len(held) < last and (chunk := next(chunks, None)) is not None:
-            past = min(max(first - held_from, 0), len(held))
-            held, held_from = np.concatenate([held[past:], chunk]), held_from + past
-        yield held[max(first - held_from, 0) : max(last - held_from, 0)]
-
-
-def _sample(at: Seconds) -> int:
-    return round(at * SAMPLE_RATE)

@@ -1,6 +1,6 @@
 """The stages that tell who speaks when, what they are called, and how they say it."""
 
-from analysis.pretrained.catalogue import VOICE_ENCODER
+from analysis.pretrained.catalogue import SPEAKER_SEGMENTER, VOICE_ENCODER
 from analysis.timeline import Prosody, Turn, Voices
 from ingest.models import Phase
 from ingest.stage import MEDIA_KINDS, TIMED_KINDS, ModelUse, RecordingContext, RecordingStage, sound_track
@@ -33,20 +33,26 @@ def _prosody(context: RecordingContext) -> list[Prosody]:
     return [] if context.config is None else measure_prosody(context.audio(), evidence.transcript, evidence.voices)
 
 
-def _fetch() -> None:
+def _fetch_encoder() -> None:
     from analysis.pretrained.voice_encoder import voice_encoder
 
     voice_encoder()
 
 
+def _fetch_segmenter() -> None:
+    from analysis.pretrained.speaker_segmenter import speaker_segmenter
+
+    speaker_segmenter()
+
+
 TURNS = RecordingStage(
     result=results.TURNS,
-    version=1,
+    version=2,
     label="Telling speakers apart",
     subject="speakers' turns",
-    cost=0.006,
+    cost=0.008,
     needs=(results.TRANSCRIPT,),
-    models=(ModelUse(lambda: VOICE_ENCODER, _fetch),),
+    models=(ModelUse(lambda: VOICE_ENCODER, _fetch_encoder), ModelUse(lambda: SPEAKER_SEGMENTER, _fetch_segmenter)),
     kinds=MEDIA_KINDS,
     compute=_turns,
     config_key=sound_track,

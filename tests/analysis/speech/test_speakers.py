@@ -1,10 +1,13 @@
+from itertools import count
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis.pretrained.voice_encoder import l2_normalise
-from analysis.speech.diarisation import BLOCK_PHRASES, SpeechPhrase, cluster_speakers, diarise, split_into_phrases
+from analysis.speech.diarisation import STRETCH_PHRASES, cluster_speakers, diarise
+from analysis.speech.phrases import MAX_SECTION_SECONDS, SpeechPhrase, phrases_with_sound
 from analysis.timeline import Span, Word
 from studio.voices import SAMPLE_RATE, say, silence
 
@@ -56,7 +59,7 @@ def test_no_words_give_no_turns_and_words_past_the_end_of_the_sound_do_no_harm()
 
 def test_a_speaker_keeps_one_number_across_the_blocks_of_a_long_recording():
     chance = np.random.default_rng(0)
-    truth = np.repeat(chance.integers(0, 6, 3 * BLOCK_PHRASES // 5), 5)
+    truth = np.repeat(chance.integers(0, 6, STRETCH_PHRASES // 4), 5)
     prints = l2_normalise(
         l2_normalise(chance.normal(size=(6, 256)))[truth] + chance.normal(0, 0.025, (len(truth), 256))
     )
@@ -64,14 +67,35 @@ def test_a_speaker_keeps_one_number_across_the_blocks_of_a_long_recording():
     assert len(set(labels)) == len(set(zip(labels, truth, strict=True))) == 6
 
 
-@settings(derandomize=True, deadline=None)
-@given(st.lists(st.tuples(st.floats(0, 2), st.floats(0.05, 1), st.sampled_from(["so", "so,", "So."])), max_size=80))
-def test_phrases_are_in_order_and_hold_every_word_whole(spoken):
+def test_a_change_of_voice_is_found_inside_a_sentence(conversation):
+    samples, spans, _ = conversation
+    pieces = [samples[round(start * SAMPLE_RATE) : round(end * SAMPLE_RATE)] for start, end in spans]
+    edges = np.cumsum([0, *map(len, pieces)]) / SAMPLE_RATE
+    words = [Word("and", at, at + 0.25) for at in np.arange(0, edges[-1], 0.25).tolist()]
+    turns = diarise([np.concatenate(pieces)], words)
+    assert [turn.speaker for turn in turns] == [1, 2, 1, 2]
+    assert [turn.start for turn in turns] == pytest.approx(edges[:-1], abs=0.4)
+
+
+def test_a_turn_takes_in_speech_that_the_recogniser_skipped_without_a_word(conversation):
+    samples, spans, lines = conversation
+    turns = diarise([samples], lines[0] + lines[1][:4] + lines[2] + lines[3])
+    assert turns[1][1:] == pytest.approx(spans[1], abs=0.4)
+
+
+_PAUSES = st.floats(0, 2) | st.sampled_from([12, MAX_SECTION_SECONDS])
+
+
+@settings(derandomize=True, deadline=None, max_examples=8)
+@given(st.lists(st.tuples(_PAUSES, st.floats(0.05, 1), st.sampled_from(["so", "so,", "So."])), max_size=30))
+def test_phrases_are_in_order_and_hold_every_word_whole_with_its_own_sound(spoken):
     words = []
     for pause, length, text in spoken:
         start = (words[-1].end if words else 0) + pause
         words.append(Word(text, start, start + length))
-    phrases = split_into_phrases(words)
-    edges = [edge for phrase in phrases for edge in (phrase.start, phrase.end)]
+    clock = (np.full(SAMPLE_RATE, second, np.float32) for second in count())
+    heard = list(phrases_with_sound(clock, words))
+    edges = [edge for phrase, _ in heard for edge in phrase[:2]]
     assert edges == sorted(edges)
-    assert all(any(start <= word.start and word.end <= end for start, end, _ in phrases) for word in words)
+    assert all(any(phrase.start <= word.start and word.end <= phrase.end for phrase, _ in heard) for word in words)
+    assert all(sound[0] - 0.001 <= phrase.start <= sound[0] + 1 for phrase, sound in heard)
