@@ -1,4 +1,4 @@
-"""Converts and runs any BERT: an embedder, a cross-encoder or a token tagger."""
+"""Converts and runs any BERT or RoBERTa: an embedder, a cross-encoder, a token tagger or an extractive reader."""
 
 import json
 import shutil
@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import BertWordPieceTokenizer, Encoding, Tokenizer
+from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer, Encoding, Tokenizer
+from tokenizers.processors import RobertaProcessing
 
 from analysis.cores import threads
 from analysis.pretrained.catalogue import Model
@@ -51,7 +52,12 @@ def _convert(published: Path, target: Path) -> None:
     from analysis.pretrained.onnx_graph import Graph
 
     config = json.loads((published / "config.json").read_bytes())
-    weights = {name.removeprefix("bert."): value for name, value in load_file(published / "model.safetensors").items()}
+    family = f"{config['model_type']}."
+    weights = {name.removeprefix(family): value for name, value in load_file(published / "model.safetensors").items()}
+    if family == "roberta.":  # its positions start after the padding token's, and it has one type of token
+        positions, types = "embeddings.position_embeddings.weight", "embeddings.token_type_embeddings.weight"
+        weights[positions] = weights[positions][config["pad_token_id"] + 1 :]
+        weights[types] = weights[types].repeat(2, axis=0)
     graph, epsilon = Graph(weights), config["layer_norm_eps"]
 
     def embedded(name: str, table: str) -> str:
@@ -78,13 +84,20 @@ def _convert(published: Path, target: Path) -> None:
     if classifies:
         state = graph.node("Tanh", graph.linear(state, "pooler.dense"))
         state = graph.node("Squeeze", state, graph.constant(np.array([1])))
-    if "classifier.weight" in weights:
-        state = graph.linear(state, "classifier")
+    for head in ("classifier", "qa_outputs"):
+        if f"{head}.weight" in weights:
+            state = graph.linear(state, head)
     graph.save(target / "model.onnx", result=state)
 
     shutil.copyfile(published / "config.json", target / "config.json")
     if (published / "tokenizer.json").exists():
         shutil.copyfile(published / "tokenizer.json", target / "tokenizer.json")
+    elif family == "roberta.":
+        tokenizer = ByteLevelBPETokenizer(str(published / "vocab.json"), str(published / "merges.txt"))
+        tokenizer.post_processor = RobertaProcessing(
+            ("</s>", config["eos_token_id"]), ("<s>", config["bos_token_id"]), add_prefix_space=False
+        )
+        tokenizer.save(str(target / "tokenizer.json"))
     else:
         lowercase = json.loads((published / "tokenizer_config.json").read_bytes())["do_lower_case"]
         BertWordPieceTokenizer(str(published / "vocab.txt"), lowercase=lowercase).save(str(target / "tokenizer.json"))

@@ -27,6 +27,7 @@ def models(arguments: Namespace) -> None:
                 use.fetch()
     # These answer people's requests, and store nothing.
     Bert(catalogue.RERANKER)
+    Bert(catalogue.READER)
     prepare_model(option("NEWSREEL_QUERY_MODEL"))
     Seq2Seq(catalogue.TRANSLATOR)
     say(f"All models are in {models_folder()}")
