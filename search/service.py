@@ -11,6 +11,8 @@ from analysis.text import embeddings
 from library.models import Membership, Preference, Recording, Story
 from library.refs import story_by_ref
 from search import engine, evaluation, related
+from search.answers import engine as answering
+from search.answers.results import Answers
 from search.index.clauses import term
 from search.indexer import snapshot
 from search.listing import suggestions
@@ -57,6 +59,14 @@ def every_result(request: SearchRequest) -> Iterator[SearchResult[Story]]:
 
 def matching_keys(request: SearchRequest) -> list[int]:
     return engine.matching_keys(snapshot(), request, Preference.read(synonyms.PREFERENCE_KEY))
+
+
+def is_question(query: str) -> bool:
+    return answering.is_question(snapshot(), query)
+
+
+def ask(question: str, filters: Filters | None = None) -> Answers:
+    return answering.ask(snapshot(), question, filters or Filters(), Preference.read(synonyms.PREFERENCE_KEY))
 
 
 def hits_in_story(query: str, story: Story) -> QueryHits:

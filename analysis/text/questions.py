@@ -1,6 +1,8 @@
-"""Strips the request from a query as people speak one: "tell me about", "what did she say about"."""
+"""Tells questions from other queries, and strips the request from a query as people speak one: "tell me about"."""
 
 import re
+
+from analysis.text.language import language_of
 
 _ITEMS = "(?:news|stor(?:y|ies)|clips?|videos?|reports?|coverage|discussions?|anything|everything|something)"
 _ABOUT = "(?:about|regarding|concerning)"
@@ -15,6 +17,34 @@ _QUESTION = re.compile(
     r"(?:what|who|whom|whose|which|why|how|when|where)\b.* |.*\b(?:what|which)\b|.* .*\?$", re.IGNORECASE
 )
 _SAYING = re.compile(rf"\b(?:said|(?:say|think|talk|discuss)(?:s|es|ed|ing)?) (?={_ABOUT} )", re.IGNORECASE)
+
+_WH = "(?:what|who|whom|whose|which|why|how|when|where)"
+AUXILIARY = "(?:do|does|did|is|are|was|were|has|have|had|could|should|would)(?:n'?t)?"
+_SUBJECT = "(?:the|a|an|any|anyone|anybody|there|it|he|she|they|we|i|you)"
+_ASKS = re.compile(
+    rf"""(?:(?:and|so|but|please|can\ you|could\ you|do\ we\ know|tell\ me),?\ )*
+         (?: (?:(?:at|by|for|from|in|of|on|since|to|until|with)\ )?{_WH}(?:'?s)?(?!\ to\ )(?:\ \S+){{2}}
+           | {AUXILIARY}(?:\ \S+){{2}}
+           | (?:can|will)(?:\ {_SUBJECT}\ |(?:\ \S+){{4}}) )
+       | [^"]*\bhow\ (?:many|much)\ | .+\ .+\ {_WH}$ | .+\ .+[?؟]$ | .+？$""",
+    re.VERBOSE,
+)
+_ONLY_ENGLISH = re.compile(rf"\b(?:{_WH}|did|does|the)\b", re.IGNORECASE)
+
+
+def expects_answer(query: str) -> bool:
+    """Says whether a query is a whole question, with or without its question mark.
+
+    Among small letters, WHO and IS are names. "Will" and "can" open names and topics too, so they need more.
+    """
+    words = query.replace("’", "'").split()
+    is_name = len(words) > 1 and words[0] in ("WHO", "IS") and not query.isupper() and not query.endswith("?")
+    return not is_name and bool(_ASKS.match(" ".join(words).lower()))
+
+
+def is_in_english(question: str) -> bool:
+    """The identifier is slow to load and unsure of a few words, so it hears only what has no plainly English one."""
+    return bool(_ONLY_ENGLISH.search(question)) or language_of(question) in ("en", "")
 
 
 def is_question(query: str) -> bool:
