@@ -125,6 +125,12 @@ def parser() -> ArgumentParser:
     subparser.add_argument("--json", action="store_true")
     subparser.add_argument("--limit", type=_positive, metavar="N", help="15 by default; all with --json")
 
+    subparser = command("ask", "answer a question with the archive's own sentences", "searching")
+    subparser.add_argument("question", nargs="*", metavar="QUESTION", help="with any filters, such as source:CNN")
+    subparser.add_argument("--audio", type=_path, metavar="FILE", help="a spoken question")
+    subparser.add_argument("--json", action="store_true")
+    adverts(subparser)
+
     subparser = command("mentions", "count how often words were said, as CSV", "searching")
     subparser.add_argument("queries", nargs="+", metavar="QUERY")
     subparser.add_argument("--period", choices=("hour", "day", "week", "month", "year", "all"), default="all")

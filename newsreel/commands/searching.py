@@ -1,4 +1,4 @@
-"""Implements the commands `search`, `mentions` and `evaluate`."""
+"""Implements the commands `search`, `ask`, `mentions` and `evaluate`."""
 
 import json
 import sys
@@ -8,16 +8,19 @@ from pathlib import Path
 from django.conf import settings
 
 from analysis.errors import NewsreelError
-from analysis.timeline import clock
+from analysis.timeline import Seconds, clock
 from library.exports import csv_lines
 from library.models import Outbox, Story
+from library.utterances import Credit
 from library.wording import counted
 from newsreel.airtimes import day_and_time
+from newsreel.answer_json import answers_json
 from newsreel.commands.arguments import existing
 from newsreel.commands.progress import bar, printable, say
 from newsreel.hit_table import mention_rows, result_rows
 from newsreel.search_json import groups_json, results_json
 from search import evaluation, indexer, service
+from search.answers.results import Answer
 from search.mentions import chart_csv
 from search.results import Filters, SearchRequest, SearchResult, SearchResults
 
@@ -111,18 +114,51 @@ def _show(results: SearchResults[Story]) -> None:
 
 
 def _format_result(number: int, result: SearchResult[Story]) -> str:
-    story, recording = result.story, result.story.recording
-    place = f"{recording.name}, {clock(result.at)} in" if recording.timed else recording.name
-    aired = " ".join(day_and_time(recording, result.at)).strip()
-    speaker = result.speaker and f"said by {result.speaker}"
     lines = [
-        f"{number}. {story.title}",
-        " · ".join(filter(None, (recording.source, aired, place, speaker, story.ref))),
+        f"{number}. {result.story.title}",
+        _where(result.story, result.at, Credit(result.speaker, result.speaker_inferred)),
         "".join(f"*{piece.text}*" if piece.hit else piece.text for piece in result.snippet),
         *result.why,
         f"without: {', '.join(result.missing)}" if result.missing else "",
     ]
     return "\n   ".join(map(printable, filter(None, lines))) + "\n"
+
+
+def _where(story: Story, at: Seconds, credit: Credit) -> str:
+    recording = story.recording
+    place = f"{recording.name}, {clock(at)} in" if recording.timed else recording.name
+    aired = " ".join(day_and_time(recording, at)).strip()
+    return " · ".join(filter(None, (recording.source, aired, place, f"said by {credit}" if credit else "", story.ref)))
+
+
+def ask(arguments: Namespace) -> None:
+    if bool(arguments.question) == bool(arguments.audio):
+        raise NewsreelError("Give a question, or --audio FILE.")
+    question = _transcribe_query(arguments.audio) if arguments.audio else _readable(" ".join(arguments.question))
+    _update_index()
+    found = service.ask(question, Filters(adverts=arguments.adverts))
+    if arguments.json:
+        print(json.dumps(answers_json(found), ensure_ascii=False))
+        return
+    for number, answer in enumerate(found.answers, 1):
+        print(_format_answer(number, answer))
+    say(found.notice or "Word for word. A model chose and marked the words: check that they answer what you asked.")
+
+
+def _format_answer(number: int, answer: Answer) -> str:
+    airing, repeats = answer.airing, len(answer.repeats)
+    turns = ["".join(f"*{part.text}*" if part.marked else part.text for part in turn) for turn in airing.turns]
+    remarks = (
+        "less likely" if answer.unlikely else "may not be the answer" if answer.uncertain else "",
+        "may be misheard" if answer.doubtful_words else "",
+        f"also found in {repeats} other {'story' if repeats == 1 else 'stories'}" if repeats else "",
+    )
+    lines = [
+        *(f"– {turn}" if len(turns) > 1 else turn for turn in turns),
+        _where(airing.story, airing.span.start, airing.credit),
+        ", ".join(filter(None, remarks)),
+    ]
+    return f"{number}. " + "\n   ".join(map(printable, filter(None, lines))) + "\n"
 
 
 def mentions(arguments: Namespace) -> None:

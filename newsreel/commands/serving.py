@@ -13,6 +13,7 @@ from django.contrib.auth.models import User
 
 from analysis.errors import NewsreelError
 from analysis.speech.spoken_query import warm_up
+from analysis.text.reader import reader
 from ingest import upgrades
 from ingest.feeds.episodes import fetch_next
 from ingest.feeds.subscriptions import check_due
@@ -57,11 +58,12 @@ def serve(arguments: Namespace) -> None:
 
 
 def _warm_up() -> None:
-    """The site is up at once; the first search and the first spoken query then need not wait for their models."""
+    """The site is up at once; the first search, spoken query and question then need not wait for their models."""
     import_module(settings.ROOT_URLCONF)
     try:
         service.warm_up()
         warm_up(settings.QUERY_MODEL)
+        reader()
     except NewsreelError as error:
         log.error("%s", error)
     # Otherwise every full collection walks all the imported modules, which adds 0.1 s to one page in ten.

@@ -68,6 +68,10 @@ class SearchParameters(FilterParameters):
         return replace(request, within=self.within, by_event=bool(self.group))
 
 
+class QuestionParameters(FilterParameters):
+    q: str = Field("", description="The question, in English. It may have filters, as a query may")
+
+
 class MentionParameters(FilterParameters):
     q: list[str] = Field([], max_length=100, description=f"One for each series, {MAX_CHART_QUERIES} at most")
     period: Period | None = Field(None, description="Chosen to suit the dates, unless given")

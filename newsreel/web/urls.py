@@ -6,6 +6,7 @@ from newsreel.web.api.root import api
 from newsreel.web.files import downloads, filmstrips, media, renders, subtitles
 from newsreel.web.pages import (
     activity,
+    answers,
     browse,
     collections,
     corrections,
@@ -54,6 +55,7 @@ urlpatterns = [
     path("recordings.csv", recordings.inventory_file, name="inventory"),
     path("search/", results.results, name="search"),
     path("search/help/", results.search_help, name="help"),
+    path("search/answers/", answers.answers, name="answers"),
     path("search/briefing/", results.briefing, name="briefing"),
     path("search/mentions/", mentions.mentions_panel, name="mentions-panel"),
     path("search/results.csv", results.results_csv, name="results-csv"),

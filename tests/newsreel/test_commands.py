@@ -114,3 +114,11 @@ def test_the_file_commands_need_no_archive(tmp_path, folder):
     subtitles = newsreel(home, "subtitle", captioned(tmp_path / "a.srt", FERRY), "--format", "vtt").stdout
     assert subtitles.startswith("WEBVTT") and "nobody" in subtitles
     assert not home.exists()
+
+
+def test_ask_answers_in_json_and_in_plain_words(home):
+    (answer, *_) = json.loads(newsreel(home, "ask", "What did the bakery win?", "--json").stdout)["answers"]
+    assert (answer["sentence"], answer["ref"], answer["aired"], answer["speaker"]) == (BAKERY, "bread", "2016", None)
+    assert f"*{answer['text']}*" in newsreel(home, "ask", "what", "did", "the", "bakery", "win").stdout
+    unanswered = newsreel(home, "ask", "Who won the chess final?")
+    assert (unanswered.returncode, unanswered.stdout) == (0, "") and "does not say" in unanswered.stderr

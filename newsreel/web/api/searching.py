@@ -11,11 +11,19 @@ from pydantic import BaseModel, Field
 from analysis.timeline import Timed
 from ingest.stages.speech import hotwords
 from library.models import Event, Story
+from newsreel.answer_json import AnswersJson, answers_json
 from newsreel.search_json import ResultsJson, StoryJson, brief_json, results_json
 from newsreel.web import summaries
 from newsreel.web.api.bodies import RAW_BODY, small_body
 from newsreel.web.pages.pictures import PAGE_PICTURES, results_url
-from newsreel.web.parameters import BriefingLength, MentionParameters, SearchParameters, SkimLength, Text
+from newsreel.web.parameters import (
+    BriefingLength,
+    MentionParameters,
+    QuestionParameters,
+    SearchParameters,
+    SkimLength,
+    Text,
+)
 from newsreel.web.parts.labels import chosen_language
 from search import service
 from search.results import Chart, PictureMatch
@@ -77,6 +85,12 @@ def excerpts(pieces: list[summaries.Piece]) -> list[Excerpt]:
 def search(request: HttpRequest, wanted: Query[SearchParameters]) -> ResultsJson:
     """Returns the same ranking as the site and the command line."""
     return results_json(service.search(wanted.request()))
+
+
+@router.get("/ask", response=AnswersJson)
+def ask(request: HttpRequest, asked: Query[QuestionParameters]) -> AnswersJson:
+    """Returns the archive's own sentences that answer a question, likeliest first, or says why there are none."""
+    return answers_json(service.ask(asked.q, asked.filters()))
 
 
 @router.get("/search/completions", response=list[str])

@@ -59,6 +59,7 @@ def results(request: HttpRequest) -> HttpResponse:
     shown = [_result_context(each, shots[each.story.id], search.q, found.terms, layout.view) for each in listed]
     context |= {
         "found": found,
+        "asks": search.page == 1 and service.is_question(search.q),
         "shown": [each | {"event": events.get(story.id)} for each, story in zip(shown, stories, strict=True)],
         "playable": not media.isdisjoint(summaries.PLAYABLE_MEDIA),
         # Ranked within the filters, another filter would be another ranking, and open more than its count.
