@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from math import sqrt
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -15,7 +16,6 @@ from library.models import Membership, Recording
 
 READING_CHARACTERS_A_SECOND = 15  # of a presenter, by which a text is weighed against airtime
 MAX_TEXT_SECONDS = 150  # a long report's, so that one essay does not outweigh what many wrote of
-SOURCES_EXPONENT = 0.5  # chosen in benchmarks/day.py
 ZONE_REACH_SECONDS = 14 * 3600  # by which a clock whose zone is unknown may differ from UTC
 
 
@@ -105,7 +105,11 @@ class Coverage:
 
     @property
     def prominence(self) -> float:
-        return sum(each.weight for each in self.airings) * max(len(self.sources), 1) ** SOURCES_EXPONENT
+        """Each story counts by the root of its time, so that one long talk does not outrank news that is told all day.
+
+        benchmarks/day.py chose this.
+        """
+        return sum(sqrt(each.weight) for each in self.airings) * max(len(self.sources), 1)
 
     def earliest(self) -> list[Airing]:
         """Returns the first airing of each source that may have been the first of all. Often there is only one.
