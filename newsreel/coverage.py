@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from heapq import nlargest
 from math import sqrt
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from django.db.models import QuerySet
 
 from analysis.documents.broadcast_clock import BroadcastClock, clock_seconds, last_moment, zone_among
 from analysis.timeline import EDITORIAL_KINDS, Seconds
-from library.models import Membership, Recording
+from library.models import Event, Membership, Recording
 
 READING_CHARACTERS_A_SECOND = 15  # of a presenter, by which a text is weighed against airtime
 MAX_TEXT_SECONDS = 150  # a long report's, so that one essay does not outweigh what many wrote of
@@ -110,6 +111,11 @@ class Coverage:
         benchmarks/day.py chose this.
         """
         return sum(sqrt(each.weight) for each in self.airings) * max(len(self.sources), 1)
+
+    def typical(self, count: int, event: Event) -> list[Airing]:
+        """Returns the airings that are most like the rest, with the one that the event is named after, in order."""
+        best = nlargest(count, self.airings, key=lambda each: (each.story_id == event.lead_id, each.centrality))
+        return sorted(best, key=lambda each: each.instant)
 
     def earliest(self) -> list[Airing]:
         """Returns the first airing of each source that may have been the first of all. Often there is only one.

@@ -59,15 +59,11 @@ def entries(events: Sequence[Coverage]) -> list[DigestEntry]:
         some = events[first : first + _ROWS_A_QUERY]
         rows = Event.objects.in_bulk([each.first.event_id for each in some])
         kept = [(event, each) for each in some if (event := rows.get(each.first.event_id))]
-        leads = [_lead_id(*pair) for pair in kept]
+        # An event's own summary may be of another day, and give a toll that nobody knew on this one.
+        leads = [coverage.typical(1, event)[0].story_id for event, coverage in kept]
         stories = Story.objects.select_related("recording").in_bulk(leads)
         found += [DigestEntry(*pair, stories[lead]) for pair, lead in zip(kept, leads, strict=True) if lead in stories]
     return found
-
-
-def _lead_id(event: Event, coverage: Coverage) -> int:
-    """An event's own summary may be of another day, and give a toll that nobody knew on this one."""
-    return max(coverage.airings, key=lambda each: (each.story_id == event.lead_id, each.centrality)).story_id
 
 
 def digest_json(listed: Sequence[DigestEntry]) -> DigestJson:

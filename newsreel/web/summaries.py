@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from heapq import nlargest
 from itertools import groupby
 from typing import NamedTuple
 
@@ -153,13 +152,13 @@ def _tellers(events: Sequence[Coverage]) -> Iterator[tuple[Event, list[Story]]]:
     """Yields each event with its most typical stories, and reads them only when they are asked for."""
     for first in range(0, len(events), _EVENTS_A_QUERY):
         some = events[first : first + _EVENTS_A_QUERY]
-        typical = [nlargest(TELLERS, each.airings, key=lambda airing: airing.centrality) for each in some]
         rows = Event.objects.in_bulk([each.first.event_id for each in some])
+        typical = [each.typical(TELLERS, rows[each.first.event_id]) for each in some if each.first.event_id in rows]
         stories = listed_stories().in_bulk([airing.story_id for own in typical for airing in own])
         prefetch_descriptions(list(stories.values()))
         for own in typical:
             found = [stories[each.story_id] for each in own if each.story_id in stories]
-            if found and own[0].event_id in rows:
+            if found:
                 yield rows[own[0].event_id], found
 
 

@@ -1,23 +1,29 @@
 """Makes a briefing: a multi-document summary that tells one event at a time, and no fact twice."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from math import sqrt
+from statistics import fmean
 from typing import NamedTuple
 
 from analysis.events.facts import repeats
 from analysis.summaries.description import Description
 from analysis.summaries.extractive.summary import SummaryLine, line_of
-from analysis.summaries.extractive.theme import Theme, best_places, clarity
+from analysis.summaries.extractive.theme import Theme, best_places, clarity, held_share, term_weights
 from analysis.summaries.scoring.analysed_story import scoring_terms
 from analysis.summaries.scoring.topic_signature import surprisal
 from analysis.timeline import Span, overlap
 
 # benchmarks/day.py chose these.
 SENTENCES_A_STORY = 8  # its best, which are considered besides those with the query's words
-EVENT_DECAY = 0.8  # a factor for an event's sentences each time that it has had one, so that other events are heard
+SCORE_POWER = 0.3  # of a sentence's score in its story, which favours the opening that every story repeats
+SEQUEL_WEIGHT = 2.0  # a factor for an event's later sentences beside another event's first
+LONE_SUPPORT = 0.5  # what a term that no other story has counts for, in a sentence that is wholly on the event
+MIN_NOVELTY = 0.5  # the share of a later sentence that must be new
+EVENT_DECAY = 0.85  # a factor for an event's sentences each time that it has had one, so that other events are heard
 HALF_WEIGHT_RANK = 8  # the story at this rank within its event is worth half of the first
 MIN_QUERY_SHARE = 0.85  # of as much of the query as any event has, for an event to be briefed
-MIN_THEME_SHARE = 0.15  # for a sentence to be on its event
+MIN_THEME_SHARE = 0.2  # for a sentence to be on its event
 MIN_FITNESS = 0.4  # the chance that an editor would print a sentence
 MIN_WORTH_SHARE = 0.1  # of the best sentence's worth; a shorter briefing is better than one padded with chat
 
@@ -40,12 +46,13 @@ class CitedLine(NamedTuple):
 
 
 class _Option(NamedTuple):
-    worth: float
     event: int
     story: int
     places: range  # a sentence, after any that it needs
-    asked: frozenset[str] = frozenset()  # the terms of the query that it or its event's theme has
-    is_answer: bool = False
+    worth: float = 0.0
+    naming: float = 0.0  # how well it would open its event
+    terms: Mapping[str, float] = {}  # each with the share of its event's stories that have it
+    asked: float = 1.0  # how much of the query it holds, together with its event's theme
 
 
 def briefing(events: Sequence[BriefedEvent], query: str = "", sentences: int = 8) -> list[CitedLine]:
@@ -54,27 +61,60 @@ def briefing(events: Sequence[BriefedEvent], query: str = "", sentences: int = 8
     With no query, every event gets a sentence before any gets a second. With one, only events that are about it do.
     """
     offers = [list(_options(place, event, query)) for place, event in enumerate(events)]
-    options = _on_the_query(offers, events, query) if query else [one for own in offers for one in own]
-    options += [one for place, event in enumerate(events) for one in _answers(place, event)]
-    chosen: dict[int, dict[tuple[int, int], str]] = {}  # by event, the texts of its stories' sentences
+    asked = [max((one.asked for one in own), default=0) for own in offers]
+    options = [one for own in offers for one in own if asked[one.event] >= MIN_QUERY_SHARE * max(asked)]
+    floor = MIN_WORTH_SHARE * max((one.worth * one.naming for one in options), default=0) if query else 0
+    draft = _Draft(events, sentences)
+    for one in (one for place, event in enumerate(events) for one in _answers(place, event)):
+        draft.add(one)
+    while draft.room:
+        gains = [(gain, one) for one in options if (gain := draft.gain(one)) > floor]
+        gains.sort(key=lambda each: (-each[0],) if query else (draft.told(each[1].event), each[1].event, -each[0]))
+        taken = next((place for place, (_, one) in enumerate(gains) if draft.add(one)), None)
+        if taken is None:
+            break
+        spent = {one[:3] for _, one in gains[: taken + 1]}
+        options = [one for one in options if one[:3] not in spent]
+    return draft.lines()
 
-    def priority(one: _Option) -> tuple[float, ...]:
-        told = len(chosen.get(one.event, ()))
-        return (one.is_answer, one.worth * EVENT_DECAY**told) if query else (-told, -one.event, one.worth)
 
-    while options and (room := sentences - sum(map(len, chosen.values()))):
-        options.remove(one := max(options, key=priority))
-        story = events[one.event].reports[one.story].description
-        keys = [(one.story, at) for at in one.places if (one.story, at) not in chosen.get(one.event, ())]
+class _Draft:
+    def __init__(self, events: Sequence[BriefedEvent], sentences: int) -> None:
+        self.room, self._events = sentences, events
+        self._chosen: dict[int, dict[tuple[int, int], str]] = {}  # by event, the texts of its stories' sentences
+        self._said: dict[int, set[str]] = defaultdict(set)  # by event, their terms
+
+    def told(self, event: int) -> int:
+        return len(self._chosen.get(event, ()))
+
+    def gain(self, one: _Option) -> float:
+        """An event's first sentence should name it. A later one should be new, and say what several stories say."""
+        if not (told := self.told(one.event)):
+            return one.worth * one.naming
+        new = {term: surprisal(term) for term in one.terms if term not in self._said[one.event]}
+        support = sum(weight * one.terms[term] for term, weight in new.items()) / sum(map(surprisal, one.terms))
+        novelty = sum(new.values()) / sum(map(surprisal, one.terms))
+        return one.worth * SEQUEL_WEIGHT * support * novelty * EVENT_DECAY**told if novelty >= MIN_NOVELTY else 0
+
+    def add(self, one: _Option) -> bool:
+        """Takes the sentences if they fit and repeat no fact, and says whether it did."""
+        story = self._events[one.event].reports[one.story].description
+        keys = [(one.story, at) for at in one.places if (one.story, at) not in self._chosen.get(one.event, ())]
         new = {key: story.sentences[key[1]].text for key in keys}
-        said = [text for own in chosen.values() for text in own.values()]
-        if 0 < len(new) <= room and not any(repeats(text, said, story.language) for text in new.values()):
-            chosen.setdefault(one.event, {}).update(new)
-    return [
-        CitedLine(event, story, line_of(events[event].reports[story].description, at))
-        for event, own in chosen.items()
-        for story, at in own
-    ]
+        said = [text for own in self._chosen.values() for text in own.values()]
+        if not 0 < len(new) <= self.room or any(repeats(text, said, story.language) for text in new.values()):
+            return False
+        self.room -= len(new)
+        self._chosen.setdefault(one.event, {}).update(new)
+        self._said[one.event].update(term for text in new.values() for term in scoring_terms(text, story.language))
+        return True
+
+    def lines(self) -> list[CitedLine]:
+        return [
+            CitedLine(event, story, line_of(self._events[event].reports[story].description, at))
+            for event, own in self._chosen.items()
+            for story, at in own
+        ]
 
 
 def _options(place: int, event: BriefedEvent, query: str) -> Iterator[_Option]:
@@ -82,48 +122,33 @@ def _options(place: int, event: BriefedEvent, query: str) -> Iterator[_Option]:
 
     The more the event as a whole is about the query, the less a sentence needs the query's words.
     """
-    theme = Theme([report.description for report in event.reports], event.title)
-    weights = _weights(query, theme.language)
-    about = _share(weights, theme.terms)
-    for number, (story, _) in enumerate(event.reports):
+    stories = [report.description for report in event.reports]
+    theme = Theme(stories, event.title)
+    wanted = term_weights(scoring_terms(query, theme.language))
+    about = held_share(wanted, theme.terms)
+    terms = [[frozenset(scoring_terms(one.text, story.language)) for one in story.sentences] for story in stories]
+    spread = Counter(term for own in terms for term in frozenset().union(*own))
+    for number, story in enumerate(stories):
         best = best_places(story, SENTENCES_A_STORY)
-        for at in range(len(story.sentences)) if query else best:
-            one = story.sentences[at]
-            opening = story.sentences[at - one.needs]
+        for at, (one, own) in enumerate(zip(story.sentences, terms[number], strict=True)):
+            opening, on_query = story.sentences[at - one.needs], held_share(wanted, own)
             if opening.needs or not one.score or min(one.fitness, opening.fitness) < MIN_FITNESS:
                 continue
-            terms = set(scoring_terms(one.text, story.language))
-            on_theme, on_query = theme.share(terms), _share(weights, terms)
-            if on_theme >= MIN_THEME_SHARE and (on_query or at in best):
+            if not own or not (at in best or (wanted and on_query)):
+                continue
+            shared = {term: (spread[term] - 1) / (len(stories) - 1) if stories[1:] else 0 for term in sorted(own)}
+            on_event = max(theme.share(own), fmean(shared.values()))
+            if on_event >= MIN_THEME_SHARE:
                 places = range(at - one.needs, at + 1, one.needs or 1)
-                quality = sqrt(one.score) * min(clarity(opening), one.fitness**2) / len(places)
-                relevance = (0.2 + on_theme) * (on_query + about**2 / 2) * event.weight
-                worth = quality * relevance / (1 + number / HALF_WEIGHT_RANK)
-                yield _Option(worth, place, number, places, frozenset(weights.keys() & (terms | theme.terms)))
-
-
-def _on_the_query(offers: Sequence[Sequence[_Option]], events: Sequence[BriefedEvent], query: str) -> list[_Option]:
-    """Keeps the better sentences of the events that have about as much of the query as any."""
-    shares = [
-        max((_share(_weights(query, event.reports[0].description.language), one.asked) for one in own), default=0)
-        for event, own in zip(events, offers, strict=True)
-    ]
-    wanted = [own for own, share in zip(offers, shares, strict=True) if share >= MIN_QUERY_SHARE * max(shares)]
-    floor = MIN_WORTH_SHARE * max((one.worth for own in wanted for one in own), default=0)
-    return [one for own in wanted for one in own if one.worth > floor]
+                quality = one.score**SCORE_POWER * min(clarity(opening), one.fitness**2) / len(places)
+                worth = quality * (on_query / 2 + about**2) * event.weight / (1 + number / HALF_WEIGHT_RANK)
+                support = {term: sqrt(share) + LONE_SUPPORT * on_event for term, share in shared.items()}
+                asked = held_share(wanted, own | theme.terms)
+                yield _Option(place, number, places, worth, theme.naming(own), support, asked)
 
 
 def _answers(place: int, event: BriefedEvent) -> Iterator[_Option]:
     for number, (story, answers) in enumerate(event.reports):
         for span in answers:
             if held := [at for at, one in enumerate(story.sentences) if overlap(one, span)]:
-                yield _Option(1 / (1 + place), place, number, range(held[0], held[-1] + 1), is_answer=True)
-
-
-def _weights(query: str, language: str) -> dict[str, float]:
-    return {term: surprisal(term) for term in scoring_terms(query, language)}
-
-
-def _share(weights: dict[str, float], terms: Iterable[str]) -> float:
-    """Returns how much of a query some terms hold. A query without terms is all held."""
-    return sum(weights[term] for term in sorted(weights.keys() & terms)) / sum(weights.values()) if weights else 1
+                yield _Option(place, number, range(held[0], held[-1] + 1))

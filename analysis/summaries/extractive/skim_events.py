@@ -1,7 +1,7 @@
 """Tells several events in a chosen time, each by one unbroken piece that opens by stating its news."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from math import sqrt
+from math import prod, sqrt
 from typing import NamedTuple
 
 from analysis.summaries.description import Description
@@ -14,9 +14,12 @@ from analysis.timeline import Seconds, Span
 PIECE_SECONDS = 20  # the usual length of a piece
 FEWEST_EVENTS = 5  # that even the shortest skim tries to tell
 OPENINGS_A_STORY = 4  # of its best sentences, which are considered
-MIN_OPENING_FITNESS = 0.3  # an event with no fitter sentence has nothing but chat or garble to play
-MIN_SEQUEL_FITNESS = 0.35  # a piece does not run on into a sentence that is less fit than this
+MIN_OPENING_FITNESS = 0.65  # an event with no fitter sentence has nothing but talk or garble to play
+MIN_LEADING_FITNESS = 0.3  # the same for the leading events, which must not be missed
+QUOTED_WEIGHT = 0.4  # a factor for an opening that is somebody's own view, and not the report
+MIN_SEQUEL_FITNESS = 0.65  # a piece does not run on into a sentence that is less fit than this
 MAX_PAUSE_SECONDS = 4  # nor over a longer gap, in which something else was said or shown
+LATEST_BONUS = 0.2  # the share of its worth that the last airing gains, since its facts are the newest
 WORDS_A_SECOND = 2.6  # at which a text is taken to be read
 
 
@@ -36,7 +39,8 @@ class EventPiece(NamedTuple):
 
 
 def skim_events(events: Iterable[tuple[str, Sequence[Telling]]], seconds: Seconds) -> list[EventPiece]:
-    """Takes events by title and stories, best first, and reads no more of them than it has time for.
+    """Takes events best first, each by its title and its stories in order of broadcast,
+    and reads no more of them than it has time for.
 
     The pieces last within a tenth of `seconds` wherever there is enough to tell.
     """
@@ -73,30 +77,38 @@ def skim_events(events: Iterable[tuple[str, Sequence[Telling]]], seconds: Second
 def _best_run(place: int, title: str, stories: Sequence[Telling], seconds: Seconds) -> list[EventPiece]:
     """Returns the event's best piece in each of its lengths, from the shortest."""
     theme = Theme([each.description for each in stories], title)
+    min_fitness = MIN_LEADING_FITNESS if place < FEWEST_EVENTS else MIN_OPENING_FITNESS
     best: tuple[float, list[EventPiece]] = 0.0, []
     for number, (story, usage) in enumerate(stories):
         used = (at for at, one in enumerate(story.sentences) if usage and usage_gain(one, usage))
         for at in dict.fromkeys([*best_places(story, OPENINGS_A_STORY), *used]):
             opening = story.sentences[at]
-            if not stands_alone(opening) or opening.fitness < MIN_OPENING_FITNESS:
+            if not stands_alone(opening) or opening.fitness < min_fitness:
                 continue
             if run := list(_pieces(place, number, story, at)):
-                room = min(1, 0.6 + 0.4 * run[-1].seconds / PIECE_SECONDS) * min(1, seconds / 4 / run[0].seconds)
-                named = 0.1 + theme.share(scoring_terms(opening.text, story.language))
-                worth = (sqrt(opening.score) + usage_gain(opening, usage)) * clarity(opening) * named * room
+                factors = (
+                    sqrt(opening.score) + usage_gain(opening, usage),
+                    clarity(opening) * (QUOTED_WEIGHT if opening.speaker else 1),
+                    theme.naming(set(scoring_terms(opening.text, story.language))),
+                    1 + LATEST_BONUS * number / len(stories),
+                    min(1, 0.5 + 0.5 * run[-1].seconds / PIECE_SECONDS),  # it can be made long enough
+                    min(1, seconds / 4 / run[0].seconds),  # and short enough
+                )
+                worth = prod(factors)
                 best = max(best, (worth, run), key=lambda each: each[0])
     return best[1]
 
 
 def _pieces(place: int, number: int, story: Description, first: int) -> Iterator[EventPiece]:
-    """Yields each piece that opens with this sentence, ends on a whole one, and holds no chat or garble."""
+    """Yields each piece that opens with this sentence, ends on a whole one, and holds no chat, question or garble."""
     sentences, punctuated, words = story.sentences, is_punctuated(story), 0
     starts = {one.sentence: one.start for one in reversed(story.phrases)}
     ends = {one.sentence: one.end for one in story.phrases}
     for last in range(first, len(sentences)):
         one = sentences[last]
         is_cut_off = bool(story.phrases) and one.start - sentences[last - 1].end > MAX_PAUSE_SECONDS
-        if last > first and (not one.score or one.fitness < MIN_SEQUEL_FITNESS or is_cut_off):
+        is_talk = one.speaker != sentences[first].speaker or one.text.endswith(("?", "？"))
+        if last > first and (not one.score or one.fitness < MIN_SEQUEL_FITNESS or is_cut_off or is_talk):
             return
         words += word_count(one.text)
         span = Span(starts.get(first, sentences[first].start), ends.get(last, one.end))

@@ -1,7 +1,8 @@
 """Tells which sentences of an event's stories are on the event, and which state it clearly."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
+from math import fsum
 
 from analysis.summaries.description import Description, Sentence
 from analysis.summaries.scoring.analysed_story import scoring_terms, word_count
@@ -29,11 +30,24 @@ class Theme:
             term: count * surprisal(term) * (TITLE_WEIGHT if term in titled else 1) for term, count in counts.items()
         }
         self._full = sum(sorted(self._weights.values())[-NAMING_TERMS:])
-        self.terms = {*counts, *titled}
+        self.terms, self._title = {*counts, *titled}, term_weights(titled)
 
     def share(self, terms: Iterable[str]) -> float:
         """Returns how fully some terms name the event, from 0 to 1. Where nothing is known of it, any do."""
-        return min(1, sum(self._weights.get(term, 0) for term in set(terms)) / self._full) if self._full else 1
+        return min(1, fsum(self._weights.get(term, 0) for term in set(terms)) / self._full) if self._full else 1
+
+    def naming(self, terms: Set[str]) -> float:
+        """Returns how well a sentence with these terms can open the event under its title, up to about 1."""
+        return (0.1 + self.share(terms)) * (0.3 + 0.7 * held_share(self._title, terms))
+
+
+def term_weights(terms: Iterable[str]) -> dict[str, float]:
+    return {term: surprisal(term) for term in terms}
+
+
+def held_share(weights: Mapping[str, float], terms: Set[str]) -> float:
+    """Returns how much of some weighted terms the others hold, which is all if there are none."""
+    return fsum(weights[term] for term in weights.keys() & terms) / fsum(weights.values()) if weights else 1
 
 
 def _leading_terms(story: Description, count: int) -> set[str]:
