@@ -8,10 +8,10 @@ from typing import NamedTuple
 from analysis.summaries.description import Description
 from analysis.summaries.extractive.briefing import BriefedEvent, Report, briefing
 from analysis.summaries.extractive.skim import skim, skim_all
-from analysis.summaries.extractive.skim_events import Telling, skim_events
+from analysis.summaries.extractive.skim_events import Telling, lines_of, skim_events
 from analysis.summaries.extractive.skim_phrases import PAD_AFTER_SECONDS
 from analysis.summaries.extractive.skim_usage import with_usage
-from analysis.summaries.extractive.summary import SummaryLine, line_of, summary, summary_text
+from analysis.summaries.extractive.summary import SummaryLine, summary, summary_text
 from analysis.timeline import Seconds, Span
 from library.cutting import cut_in_pauses
 from library.events.addresses import events_of
@@ -182,7 +182,7 @@ def day_skim(days: Days, seconds: Seconds, read: bool = False) -> DaySkim:
     pieces = []
     for piece in skim_events(tellings(), seconds):
         event, stories, described = told[piece.event]
-        text = summary_text(line_of(described[piece.story], at) for at in piece.sentences)
+        text = summary_text(lines_of(described[piece.story], piece.sentences))
         pieces.append(EventPiece(event, stories[piece.story], piece.span, text))
     if plays:
         cuts = _in_pauses([Piece(each.story, each.span) for each in pieces])

@@ -34,17 +34,19 @@ OFFERED_EVENTS = 8  # to merge with
 
 class Narrowing(Paged):
     source: Text = ""
+    sourceless: bool = False
     since: Text = ""
     until: Text = ""
 
     @property
     def narrows(self) -> bool:
-        return bool(self.source or self.since or self.until)
+        return bool(self.source or self.sourceless or self.since or self.until)
 
     def applied(self, found: Sequence[Airing]) -> list[Airing]:
         """Keeps the stories of the source that began between the dates."""
         dates = date_range(self.since, self.until)
-        kept = [each for each in found if self.source.casefold() in ("", each.source.casefold())]
+        source = self.source.strip().casefold()
+        kept = [each for each in found if each.source.casefold() == source or not (source or self.sourceless)]
         if not (dates.since or dates.until):
             return kept
         first, last = first_moment(dates.since or "0001"), last_moment(dates.until or "9999")

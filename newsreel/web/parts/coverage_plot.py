@@ -41,20 +41,29 @@ def coverage_plot(event_id: str, sources: Sequence[Coverage]) -> CoveragePlot | 
     cells.pop(None, None)
     if len(cells) < 2:
         return None
+    several_years = len({first.year for first in cells if first}) > 1
     names, columns, rows = [each.first.source for each in drawn], [], []
     for first, since, until in period_ranges([slot_of(each) for each in cells if each], period):
         label = readable_date(since, with_time=True)
         bars = [
             _bar(cells[first][colour], in_minutes, colour, f"{name or 'No source'}, {label}")._replace(
-                url=f"{event_url(event_id, source=name, since=since, until=until)}#stories"
+                url=f"{event_url(event_id, source=name, sourceless=not name, since=since, until=until)}#stories"
             )
             for colour, name in enumerate(names)
         ]
-        columns.append(plots.Column(since[-5:] if period == "hour" else label.removesuffix(since[:4]) or label, bars))
+        columns.append(plots.Column(_short(label, period, several_years), bars))
         rows += [(label, bars)] if any(bar.value for bar in bars) else []
     left_out = len(everything) - sum(len(own) for cell in cells.values() for own in cell.values())
     chart = plots.plot(columns, plots.axis_maximum(plots.highest(columns)))
     return CoveragePlot(chart, period, in_minutes, names, rows, left_out)
+
+
+def _short(label: str, period: Period, several_years: bool) -> str:
+    """Returns what the axis needs of a label such as `1 Jan 2016, 18:00`."""
+    day, _, time = label.partition(", ")
+    if period == "hour" and time != "00:00":
+        return time
+    return day if several_years or period == "year" else day[:-5]
 
 
 def _bar(own: Sequence[Airing], in_minutes: bool, colour: int, name: str) -> plots.Bar:
