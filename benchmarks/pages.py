@@ -19,10 +19,13 @@ ROUNDS = 15
 
 
 def pages() -> dict[str, str]:
-    from benchmarks.pages_archive import CLIP, LONG, SPEECH, person
+    from benchmarks.pages_archive import CLIP, LARGE_EVENT, LONG, SPEECH, person
 
     return {
-        "Home": "/",
+        "Home, on a day of 72 hours": "/",
+        "That day in five minutes": "/day/skim/",
+        "Event of 2,000 stories": f"/events/{LARGE_EVENT}/",
+        "Its timeline, which loads after it": f"/events/{LARGE_EVENT}/telling/",
         "Browse": "/browse/",
         "All people": "/browse/person/",
         "The person with the most stories": f"/person/?name={person(1)}",

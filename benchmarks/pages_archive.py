@@ -1,6 +1,7 @@
 """The archive of benchmarks/pages.py: a few recordings published from real captions, and many copies of one."""
 
 import random
+from collections import defaultdict
 from datetime import date, timedelta
 from itertools import accumulate, islice
 from pathlib import Path
@@ -10,11 +11,26 @@ from django.db import transaction
 from django.db.models import Sum
 
 from analysis.captions.read import read_captions
+from analysis.documents.broadcast_clock import BroadcastClock
 from analysis.media.info import MediaInfo
 from analysis.timeline import Pictures, ScreenText, Segment, Shot, Transcript, Turn, Word
 from ingest.models import Job, Phase
 from library import results
-from library.models import Clip, Collection, Copy, Edit, Name, Original, Paragraph, Recording, RecordingResult, Story
+from library.models import (
+    Clip,
+    Collection,
+    Copy,
+    Edit,
+    Event,
+    Membership,
+    Name,
+    Original,
+    Paragraph,
+    Recording,
+    RecordingResult,
+    Story,
+    StoryResult,
+)
 from library.publish import publish
 
 CLIP = "a" * 16
@@ -29,6 +45,11 @@ BANNER = 20  # seconds
 NAMES = 20_000
 NAMES_A_STORY = 8
 WAITING = 2000
+BUSY_DAY = "2020-06-01"  # the latest, which the home page shows
+BUSY_HOURS = 72  # three channels, round the clock
+STORIES_AN_EVENT = 5
+LARGE_EVENT = "e" * 12
+LARGE_EVENT_STORIES = 2000
 
 
 def person(rank: int) -> str:
@@ -57,6 +78,7 @@ def build(data: Path, hours: int) -> None:
         copies = _copy_the_hour(hours - 7)
         _add_names()
         _add_work(copies)
+        _add_events(copies)
 
 
 def _original(name: str) -> Original:
@@ -133,3 +155,32 @@ def _add_work(copies: list[Recording]) -> None:
         Clip.objects.bulk_create(
             Clip(collection=collection, recording=each, start=3000, end=3010, text="Some words") for each in copies[:50]
         )
+
+
+def _add_events(copies: list[Recording]) -> None:
+    """Moves the last hours to one day. One event runs through the whole archive, and the others are small."""
+    for hour, recording in enumerate(copies[-BUSY_HOURS:]):
+        recording.date = f"{BUSY_DAY}T{hour % 24:02}:00:00"
+        recording.save()
+    stories = list(Story.objects.filter(recording__in=copies).select_related("recording").defer("keyframes"))
+    large = {each.id for each in random.Random(1).sample(stories, min(LARGE_EVENT_STORIES, len(stories) // 2))}
+    events: dict[str, list[Story]] = defaultdict(list)
+    for place, story in enumerate(stories):
+        events[LARGE_EVENT if story.id in large else f"{place // STORIES_AN_EVENT:012}"].append(story)
+    Event.objects.bulk_create(
+        Event(id=name, size=len(own), lead=own[0], title=own[0].title, summary=own[0].summary)
+        for name, own in events.items()
+    )
+    Membership.objects.bulk_create(
+        Membership(story=each, event_id=name, day=aired[:10], instant=BroadcastClock(aired).instant(each.start))
+        for name, own in events.items()
+        for each in own
+        for aired in [each.recording.date]
+    )
+    summaries = StoryResult.objects.filter(story__recording=HOUR, name=results.SUMMARY.name)
+    by_start = dict(summaries.values_list("story__start", "json"))
+    StoryResult.objects.bulk_create(
+        StoryResult(story=each, name=results.SUMMARY.name, json=by_start[each.start])
+        for each in stories
+        if each.id in large or each.recording.date.startswith(BUSY_DAY)
+    )
