@@ -35,18 +35,20 @@ OFFERED_EVENTS = 8  # to merge with
 class Narrowing(Paged):
     source: Text = ""
     sourceless: bool = False
+    besides: list[Text] = []  # sources
     since: Text = ""
     until: Text = ""
 
     @property
     def narrows(self) -> bool:
-        return bool(self.source or self.sourceless or self.since or self.until)
+        return bool(self.source or self.sourceless or self.besides or self.since or self.until)
 
     def applied(self, found: Sequence[Airing]) -> list[Airing]:
         """Keeps the stories of the source that began between the dates."""
         dates = date_range(self.since, self.until)
-        source = self.source.strip().casefold()
+        source, besides = self.source.strip().casefold(), {each.casefold() for each in self.besides}
         kept = [each for each in found if each.source.casefold() == source or not (source or self.sourceless)]
+        kept = [each for each in kept if each.source.casefold() not in besides]
         if not (dates.since or dates.until):
             return kept
         first, last = first_moment(dates.since or "0001"), last_moment(dates.until or "9999")

@@ -27,35 +27,52 @@ class CoveragePlot(NamedTuple):
     left_out: int  # stories that are not in it
 
 
+class _Series(NamedTuple):
+    name: str
+    narrowing: dict[str, object]  # the parameters that list its stories
+    airings: list[Airing]
+
+
 def coverage_plot(event_id: str, sources: Sequence[Coverage]) -> CoveragePlot | None:
     """Takes the sources, largest first. There is no chart of fewer than two periods."""
     everything = [each for source in sources for each in source.airings]
     in_minutes = 2 * sum(bool(each.seconds) for each in everything) >= len(everything)
-    drawn = [each for each in sources if each.seconds or not in_minutes][:COLOURS]
-    plotted = [[each for each in own.airings if each.clock.date and (each.seconds or not in_minutes)] for own in drawn]
+    series = _series([each for each in sources if each.seconds or not in_minutes])
+    plotted = [[each for each in own.airings if each.clock.date and (each.seconds or not in_minutes)] for own in series]
     period = _period([each for own in plotted for each in own])
-    cells: dict[datetime | None, dict[int, list[Airing]]] = defaultdict(lambda: defaultdict(list))
+    cells: dict[datetime, dict[int, list[Airing]]] = defaultdict(lambda: defaultdict(list))
     for colour, own in enumerate(plotted):
         for each in own:
-            cells[period_start(_slot(each), period)][colour].append(each)
-    cells.pop(None, None)
+            if first := period_start(_slot(each), period):
+                cells[first][colour].append(each)
     if len(cells) < 2:
         return None
-    several_years = len({first.year for first in cells if first}) > 1
-    names, columns, rows = [each.first.source for each in drawn], [], []
-    for first, since, until in period_ranges([slot_of(each) for each in cells if each], period):
-        label = readable_date(since, with_time=True)
-        bars = [
-            _bar(cells[first][colour], in_minutes, colour, f"{name or 'No source'}, {label}")._replace(
-                url=f"{event_url(event_id, source=name, sourceless=not name, since=since, until=until)}#stories"
-            )
-            for colour, name in enumerate(names)
-        ]
+    left_out = len(everything) - sum(len(own) for cell in cells.values() for own in cell.values())
+    several_years, columns, rows = len({first.year for first in cells}) > 1, [], []
+    for first, since, until in period_ranges(list(map(slot_of, cells)), period):
+        label, bars = readable_date(since, with_time=True), []
+        for colour, (name, narrowing, _) in enumerate(series):
+            value, amount = _amount(cells[first][colour], in_minutes)
+            url = f"{event_url(event_id, **narrowing, since=since, until=until)}#stories" if value else ""
+            bars.append(plots.Bar(value, url, f"{name}, {label}: {amount}", colour))
         columns.append(plots.Column(_short(label, period, several_years), bars))
         rows += [(label, bars)] if any(bar.value for bar in bars) else []
-    left_out = len(everything) - sum(len(own) for cell in cells.values() for own in cell.values())
     chart = plots.plot(columns, plots.axis_maximum(plots.highest(columns)))
-    return CoveragePlot(chart, period, in_minutes, names, rows, left_out)
+    return CoveragePlot(chart, period, in_minutes, [each.name for each in series], rows, left_out)
+
+
+def _series(sources: Sequence[Coverage]) -> list[_Series]:
+    """Where there are too few colours, the smaller sources share the last."""
+    if len(sources) <= COLOURS:
+        return [
+            _Series(name or "No source", {"source": name, "sourceless": not name}, list(each.airings))
+            for each in sources
+            for name in [each.first.source]
+        ]
+    named = [each for each in sources if each.first.source][: COLOURS - 1]
+    names = [each.first.source for each in named]
+    rest = [airing for each in sources if each.first.source not in names for airing in each.airings]
+    return [*_series(named), _Series("All others", {"besides": names}, rest)]
 
 
 def _short(label: str, period: Period, several_years: bool) -> str:
@@ -66,11 +83,9 @@ def _short(label: str, period: Period, several_years: bool) -> str:
     return day if several_years or period == "year" else day[:-5]
 
 
-def _bar(own: Sequence[Airing], in_minutes: bool, colour: int, name: str) -> plots.Bar:
+def _amount(own: Sequence[Airing], in_minutes: bool) -> tuple[float, str]:
     minutes, stories = sum(each.seconds for each in own) / 60, counted(len(own), "story", "stories")
-    if in_minutes:
-        return plots.Bar(minutes, "", f"{name}: {minutes:,.1f} minutes in {stories}", colour)
-    return plots.Bar(len(own), "", f"{name}: {stories}", colour)
+    return (minutes, f"{minutes:,.1f} minutes in {stories}") if in_minutes else (len(own), stories)
 
 
 def _slot(airing: Airing) -> Slot:
@@ -78,7 +93,7 @@ def _slot(airing: Airing) -> Slot:
 
 
 def _period(found: Sequence[Airing]) -> Period:
-    times = [each.began for each in found if each.clock.tells_time]
-    if 2 * len(times) > len(found) and max(times) - min(times) <= MAX_HOURLY_SPAN:
+    times = [each.began for each in found]
+    if 2 * sum(each.clock.tells_time for each in found) > len(found) and max(times) - min(times) <= MAX_HOURLY_SPAN:
         return "hour"
     return suitable_period(Counter(_slot(each).day for each in found))
