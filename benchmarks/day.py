@@ -12,10 +12,12 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from analysis.summaries.extractive.skim import skim
+from analysis.summaries.extractive.skim_usage import Usage, with_usage
 from analysis.text.embeddings import embed
-from analysis.timeline import Span, overlap
+from analysis.timeline import Span, Timed, overlap
 from benchmarks.labelled import LABELS
-from benchmarks.search_data import arguments, rows
+from benchmarks.search_data import arguments, rows, sample
 from newsreel.archive import open_archive
 from search.evaluation import table
 from studio.processes import start
@@ -25,6 +27,7 @@ BIGGEST = 10
 LISTED = 15
 SKIM_SECONDS = (60, 120, 300, 600)
 MIN_REPEAT_COSINE = 0.8  # between two lines' embeddings, which the briefing itself does not use
+USES = {"one replay": (1, 0, 0), "a replay, a quotation and a clip": (1, 1, 1), "five of each": (5, 5, 5)}
 NO_NEWS = ""
 Json = dict[str, Any]
 
@@ -107,6 +110,29 @@ def report_digest(day: str, labels: Labels) -> None:
         print(f"| {seconds} | {lasts:.0f} | {len(pieces)} | {right} | {sum(own == NO_NEWS for own, _ in found)} |")
 
 
+def report_usage() -> None:
+    """Gives uses to a sentence that a story's skim left out, and sees whether it comes in."""
+    from library.models import Story
+    from library.results import descriptions
+
+    stories = descriptions([each for each in Story.objects.filter(kind="news") if 60 <= each.end - each.start <= 300])
+    entered: dict[str, list[bool]] = defaultdict(list)
+    for story in stories:
+        seconds = (story.sentences[-1].end - story.sentences[0].start) / 4
+        plain = skim(story, seconds)
+        left_out = [one for one in story.sentences if one.score and 3 <= one.end - one.start <= seconds / 2]
+        for one in sample([one for one in left_out if not _is_played(one, plain)], 1):
+            for name, counts in USES.items():
+                used = with_usage(story, [Usage(one.start, one.end, *counts)])
+                entered[name].append(_is_played(one, skim(used, seconds)))
+    print(f"\nOf {len(entered['one replay'])} sentences that a skim left out, it takes after:")
+    print("\n".join(f"  {name}: {fmean(own):.0%}" for name, own in entered.items()))
+
+
+def _is_played(sentence: Timed, spans: Sequence[Span]) -> bool:
+    return 2 * sum(overlap(sentence, span) for span in spans) > sentence.end - sentence.start
+
+
 def repeated(lines: Sequence[Json]) -> int:
     vectors = embed([line["text"] for line in lines]) if lines else []
     pairs = combinations(range(len(lines)), 2)
@@ -161,6 +187,7 @@ def main() -> None:
     labels = Labels(options.split)
     if options.only != "briefings":
         report_digest(day, labels)
+        report_usage()
     if options.only != "digest":
         report_briefings(day, options.split, labels)
 

@@ -9,7 +9,7 @@ from analysis.timeline import Seconds, Timed, overlap
 
 QUOTATION_REPLAYS = 2  # a quotation says as much of a passage's worth as this many replays
 CLIP_REPLAYS = 3  # likewise
-HALF_GAIN_REPLAYS = 6  # bring half of the most that use can add, so that one stray replay changes little
+HALF_GAIN_REPLAYS = 5  # bring half of the most that use can add; see benchmarks/day.py
 MAX_GAIN = 2.5  # where a story's best sentence is worth 1, and the best answer to a query gains 4
 
 
@@ -22,12 +22,12 @@ class Usage(NamedTuple):
 
 
 def usage_gain(passage: Timed, usage: Sequence[Usage]) -> float:
-    """Returns what its use adds to a passage's score, which levels off however high the counts go."""
+    """Returns what its use adds to a passage's score. One stray replay adds little, and the gain levels off."""
     replays = sum(
         overlap(each, passage) * (each.replays + QUOTATION_REPLAYS * each.quotations + CLIP_REPLAYS * each.clips)
         for each in usage
     ) / (passage.end - passage.start or 1)
-    return MAX_GAIN * replays / (replays + HALF_GAIN_REPLAYS)
+    return MAX_GAIN * replays**2 / (replays**2 + HALF_GAIN_REPLAYS**2)
 
 
 def with_usage(story: Description, usage: Sequence[Usage]) -> Description:
