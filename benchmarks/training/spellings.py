@@ -1,4 +1,4 @@
-"""Learns whether two spellings are one name: `python -m benchmarks.training.spellings DATA_FOLDER`.
+"""Learns given names, and whether two spellings are one name: `python -m benchmarks.training.spellings DATA_FOLDER`.
 
 The pairs in labels/spellings.tsv were drawn from the near names of this corpus, taken as one archive.
 Those in labels/spellings-written.tsv add what it has few of: relatives, and places that are spelt alike.
@@ -7,7 +7,7 @@ Those in labels/spellings-written.tsv add what it has few of: relatives, and pla
 import argparse
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import product
 from operator import eq
@@ -20,9 +20,10 @@ from sklearn.linear_model import LogisticRegression
 
 from analysis.captions.read import read_captions
 from analysis.text.entities import spellings
+from analysis.text.entities.mending import GIVEN_NAMES_FILE
 from analysis.text.entities.spellings import blocking_keys, key_of, shared_names
 from analysis.text.tokenisation import STOP_WORDS
-from analysis.text.truecasing import is_name
+from analysis.text.truecasing import in_lexicon, is_name
 from analysis.timeline import join_words
 from benchmarks.training.sources import checked
 
@@ -69,13 +70,31 @@ def stories(data: Path) -> Iterator[set[str]]:
             }
 
 
-def stories_by_key(data: Path) -> dict[str, list[set[str]]]:
+def stories_by_key(every: list[set[str]]) -> dict[str, list[set[str]]]:
     found = defaultdict(list)
-    for story in stories(data):
+    for story in every:
         keys = {key_of(name, "person") for name in story}
         for key in keys:
             found[key].append(keys)
     return found
+
+
+def given_names(found: list[set[str]], data: Path) -> list[str]:
+    """Returns the words that are given names far oftener than surnames, in the US census or else in this corpus."""
+    shares: dict[str, Counter[str]] = {"first": Counter(), "last": Counter()}
+    for file in data.glob("census-names/dist.*"):
+        for name, share, *_ in map(str.split, file.read_text().splitlines()):
+            shares[file.suffix[1:]][name.title()] += float(share)
+    counted = {name for name, share in shares["first"].items() if share > 2 * shares["last"][name] and share > 0.001}
+    pairs = {(*name.split(), name.split()[1] in story) for story in found for name in story if name.count(" ") == 1}
+    # A person is soon called by their surname alone.
+    opens = Counter(given for given, surname, is_alone_too in pairs if is_alone_too and not in_lexicon(surname))
+    closes = Counter(surname for _, surname, _ in pairs)
+    foreign = {word for word, count in opens.items() if count > 1 and closes[word] < 2 * count and is_name(word)}
+    counted |= {word for word in foreign - shares["last"].keys() if word.isalpha() and word.istitle()}
+    # The news may know a given name as a surname, as it does a president's.
+    uses = Counter((word, at) for story in found for name in story if " " in name for at, word in enumerate(name.split()))
+    return sorted(word for word in counted if uses[word, 1] <= uses[word, 0] + 2)
 
 
 def labelled(file: str) -> list[Pair]:
@@ -116,7 +135,10 @@ def is_joined(pair: Pair, company: int) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    shown = examples(stories_by_key(checked(parser.parse_args().data, "spellings")))
+    data = checked(parser.parse_args().data, "spellings")
+    found = list(stories(data))
+    GIVEN_NAMES_FILE.write_text("\n".join(given_names(found, data)) + "\n")
+    shown = examples(stories_by_key(found))
     weights = learn([each for each in shown if not is_held_out(each[0])])
     spellings.WEIGHTS_FILE.write_text(json.dumps(weights, indent=1) + "\n")
     drawn = len(labelled("spellings.tsv"))

@@ -5,12 +5,11 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 
-from rapidfuzz.distance import JaroWinkler
-
+from analysis.text.entities.spellings import MAX_SHARED_NAMES, chance_of_same, contradict
 from analysis.text.tokenisation import fold
 from analysis.timeline import Entity
 
-MIN_SPELLING_SIMILARITY = 0.94  # Jaro-Winkler, from 0 to 1
+MIN_CHANCE_IN_ONE_STORY = 0.5
 _PARTICLE = re.compile(r"(?:al|el|bin|d[aeiu]|de[lr]|l[aeo]|v[ao]n) ", re.IGNORECASE)  # opens a surname
 _ALIASES = {
     Entity("United States", "place"): ("US", "USA", "America", "United States of America"),
@@ -32,13 +31,6 @@ _ALIASES = {
     Entity("OPEC", "organisation"): ("OPEC",),
     Entity("FIFA", "organisation"): ("FIFA",),
 }
-# Broadcasts can go for hours without these leaders' given names. None shares a surname with another leader.
-_LEADERS = """Barack Obama, Donald Trump, Joe Biden, Ronald Reagan, Richard Nixon, Dwight Eisenhower, Harry Truman,
-    Vladimir Putin, Boris Yeltsin, Mikhail Gorbachev, Leonid Brezhnev, Nikita Khrushchev, Joseph Stalin, Adolf Hitler,
-    Angela Merkel, Olaf Scholz, Emmanuel Macron, Nicolas Sarkozy, Jacques Chirac, Silvio Berlusconi, Margaret Thatcher,
-    Winston Churchill, Nelson Mandela, Robert Mugabe, Benjamin Netanyahu, Yasser Arafat, Hosni Mubarak, Narendra Modi,
-    Hamid Karzai, Pervez Musharraf, Recep Tayyip Erdogan, Volodymyr Zelensky, Jair Bolsonaro, Nicolas Maduro"""
-LEADER_BY_SURNAME = {name.split()[-1]: name.strip() for name in _LEADERS.split(",")}
 
 
 @lru_cache(maxsize=4096)
@@ -68,8 +60,8 @@ class _Group:
         return max(whole, key=lambda each: (self.uses[each], "." in each.name, -each.name.count(" ")))
 
 
-def merge_variants(uses: Counter[Entity]) -> Counter[Entity]:
-    """Joins the variants of a name: a surname, initials, another spelling."""
+def variants_of(uses: Counter[Entity]) -> dict[Entity, Counter[Entity]]:
+    """Joins the variants of a name: a surname, initials, another spelling. Each group is under the name to show."""
     groups: list[_Group] = []
     for entity in sorted(uses, key=lambda entity: (-entity.name.count(" "), -uses[entity])):
         owners = [group for group in groups if _is_variant(entity, group.fullest)]
@@ -77,13 +69,16 @@ def merge_variants(uses: Counter[Entity]) -> Counter[Entity]:
             groups.append(_Group(entity, Counter({entity: uses[entity]})))
         elif len(owners) == 1:  # a surname that two people share belongs to neither
             owners[0].uses[entity] = uses[entity]
-    return Counter({group.shown: group.uses.total() for group in groups})
+    return {group.shown: group.uses for group in groups}
 
 
-def spelt_alike(one: str, other: str) -> bool:
-    """Returns whether two people's names are spelt alike, going by their first and last words."""
-    ours, theirs = (_words(name)[0] + _words(name)[-1] for name in (one, other))
-    return ours[:3] == theirs[:3] and JaroWinkler.similarity(ours, theirs) >= MIN_SPELLING_SIMILARITY
+def merge_variants(uses: Counter[Entity]) -> Counter[Entity]:
+    return Counter({shown: variants.total() for shown, variants in variants_of(uses).items()})
+
+
+def spelt_alike(one: str, other: str, least: float = MIN_CHANCE_IN_ONE_STORY) -> bool:
+    """Returns whether two names in one story or programme are spellings of one person's."""
+    return chance_of_same(one, other, "person", MAX_SHARED_NAMES) >= least
 
 
 def same_person(one: str, other: str) -> bool:
@@ -99,6 +94,8 @@ def _is_variant(entity: Entity, full: Entity) -> bool:
     if full.kind == "person":
         if len(short) == 1 and short[0] in (long[-1], long[-1] + "s"):
             return True
+        if len(short) > 1 and contradict(entity.name, full.name, "person"):
+            return False
         is_part = short[0] in long if len(short) == 1 else short in (long[: len(short)], long[-len(short) :])
         return entity.kind == "person" and (is_part or spelt_alike(entity.name, full.name))
     if entity.name.isupper() and len(long) > 1:

@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from analysis.text.entities.aliases import LEADER_BY_SURNAME, resolve_alias
-from analysis.text.entities.ner import TITLE, tag_entities, trim_name
+from analysis.text.entities.aliases import resolve_alias
+from analysis.text.entities.ner import tag_entities, trim_name
+from analysis.text.entities.spellings import TITLE
 from analysis.text.tokenisation import STOP_WORDS
 from analysis.text.truecasing import is_name
 from analysis.timeline import Entity
@@ -77,8 +78,6 @@ def count_entities(runs: Sequence[CapitalisedRun]) -> Counter[Entity]:
 
 
 def _without_tagging(run: CapitalisedRun, surnames: set[str]) -> Entity | None:
-    if run.text in LEADER_BY_SURNAME and run.title.endswith(("President", "Minister", "Chancellor")):
-        return Entity(LEADER_BY_SURNAME[run.text], "person")
     return Entity(run.text, "person") if run.text in surnames else resolve_alias(run.text)
 
 

@@ -2,12 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 
 from analysis.stories.roles import sentence_roles
-from analysis.text.entities.aliases import LEADER_BY_SURNAME, merge_variants, resolve_alias, spelt_alike
+from analysis.text.entities.aliases import merge_variants, resolve_alias, spelt_alike, variants_of
 from analysis.text.entities.capitalised_runs import CapitalisedRun, capitalised_runs, count_entities
+from analysis.text.entities.introductions import role_of
+from analysis.text.entities.mending import Mender, is_given_name
 from analysis.text.entities.networks import NETWORK
+from analysis.text.entities.spellings import MIN_SAME_CHANCE, surname_of
 from analysis.text.sentences import sentences
 from analysis.text.truecasing import in_lexicon, is_name, truecase
 from analysis.timeline import Entity, Evidence, StoryName, Transcript, join_words
@@ -28,24 +32,38 @@ class EntityFinder:
     def __init__(self, recording: Evidence) -> None:
         self._recording = recording
         self._context = CONTEXT_WORDS_IN_BROADCAST if recording.timed else CONTEXT_WORDS_IN_TEXT
-        self._people_by_word: dict[str, Counter[str]] = {}
+        self._people_by_word: dict[str, list[str]] = {}
 
     def entities(self, story: Evidence) -> list[StoryName]:
-        """Returns each entity once, under one name, the most mentioned first. The tagger knows English only."""
+        """Returns the story's names, the most mentioned first. The tagger knows English only."""
         if story.transcript.language not in ("en", ""):
             return []
-        said = (text for text in _sentences(story.transcript) if text.lower() not in self._courtesies)
-        runs = capitalised_runs(said, self._context)
+        every = self._mender.recased(_sentences(story.transcript))
+        runs = capitalised_runs((text for text in every if text.lower() not in self.courtesies), self._context)
         titled = {run.text for run in runs if run.title}
+        uses: Counter[StoryName] = Counter()
+        counted = self._counted([run for run in runs if not self._is_garbled(run)])
+        apart = {entity: Counter({entity: counted.pop(entity)}) for entity in _named_before_any_bearer(runs, counted)}
+        for entity, variants in (variants_of(counted) | apart).items():
+            if entity.kind != "person":
+                names = [StoryName(*entity)]
+            elif " " in entity.name:
+                # The archive learns each spelling that it is sure to take for the same person's.
+                alike = (name for name, _ in variants if spelt_alike(name, entity.name, MIN_SAME_CHANCE))
+                names = [StoryName(name, "person", role=role_of(name, every)) for name in (entity.name, *alike)]
+            elif entity in apart:
+                names = [StoryName(*entity)]
+            else:
+                names = self._from_lone_word(entity.name, entity.name in titled or variants.total() > 1)
+            if names and not self._is_incidental(Entity(names[0].name, entity.kind)):
+                uses.update(dict.fromkeys(names, variants.total()))
+        return [name for name, _ in uses.most_common()]
+
+    def _counted(self, runs: Sequence[CapitalisedRun]) -> Counter[Entity]:
         uses: Counter[Entity] = Counter()
-        for (name, kind), count in merge_variants(
-            count_entities([run for run in runs if not self._is_garbled(run)])
-        ).items():
-            if kind == "person":
-                name = self._usual_spelling(name) if " " in name else self._full_name(name, name in titled or count > 1)
-            if name and not self._is_incidental(entity := Entity(name, kind)):
-                uses[entity] += count
-        return [StoryName(*entity) for entity, _ in uses.most_common()]
+        for tagged, count in count_entities(runs).items():
+            uses.update(dict.fromkeys(self._mender.mended(tagged), count))
+        return uses
 
     def _is_garbled(self, run: CapitalisedRun) -> bool:
         """Returns whether a run looks made up. Live captions and recognisers seldom make up the same word twice."""
@@ -56,32 +74,21 @@ class EntityFinder:
             for word in run.text.split()
         )
 
-    def _usual_spelling(self, name: str) -> str:
-        spellings = {
-            run.text: run.uses
-            for run in (self._runs_by_word.get(name.split()[0], ()) if self._recording.timed else ())
-            if run.text.count(" ") == name.count(" ") and spelt_alike(name, run.text)
-        }
-        return max([name, *spellings], key=lambda spelling: spellings.get(spelling, 1))
-
-    def _full_name(self, word: str, prominent: bool) -> str:
-        """Returns the full name for a lone word, or else the word. A form of address in talk gives an empty string."""
-        if word in LEADER_BY_SURNAME:
-            return LEADER_BY_SURNAME[word]
+    def _from_lone_word(self, word: str, prominent: bool) -> list[StoryName]:
+        """A surname goes to its only bearer in the programme, or is left open. A given name alone tells nobody apart."""
         people = self._people_with(word)
-        full_names = [person for person in people if person.endswith(f" {word}")]
-        # One passing mention of Bill Clinton does not make him the "Clinton" of another story.
-        if len(full_names) == 1 and people[full_names[0]] > 1:
-            return self._usual_spelling(full_names[0])
-        given_name = any(person.startswith(f"{word} ") for person in people)
-        return word if not self._recording.timed or (prominent and not given_name) else ""
+        bearers = [person for person in people if surname_of(person) == surname_of(word)]
+        is_given = is_given_name(word) or any(person.startswith(f"{word} ") for person in people)
+        if len(bearers) == 1 and not is_given:
+            return [StoryName(bearers[0], "person", surname=word)]
+        alone = (run.uses + bool(run.title) for run in self._runs_by_word.get(word, ()) if run.text == word)
+        is_meant = prominent or not self._recording.timed or (in_lexicon(word) and sum(alone) > 1)
+        return [StoryName(word, "person")] if is_meant and not is_given else []
 
-    def _people_with(self, word: str) -> Counter[str]:
+    def _people_with(self, word: str) -> list[str]:
         if word not in self._people_by_word:
-            found = merge_variants(count_entities([run for run in self._runs_by_word.get(word, ()) if " " in run.text]))
-            self._people_by_word[word] = Counter(
-                {name: uses for (name, kind), uses in found.items() if kind == "person"}
-            )
+            found = merge_variants(self._counted([run for run in self._runs_by_word.get(word, ()) if " " in run.text]))
+            self._people_by_word[word] = [name for name, kind in found if kind == "person" and " " in name]
         return self._people_by_word[word]
 
     def _is_incidental(self, entity: Entity) -> bool:
@@ -98,11 +105,15 @@ class EntityFinder:
         return entity.name.split()[0] in self._broadcasters
 
     @cached_property
+    def _mender(self) -> Mender:
+        return Mender(_sentences(self._recording.transcript), self._recording.timed)
+
+    @property
     def _sentences(self) -> list[str]:
-        return _sentences(self._recording.transcript)
+        return self._mender.sentences
 
     @cached_property
-    def _courtesies(self) -> set[str]:
+    def courtesies(self) -> set[str]:
         """Returns a broadcast's greetings, hand-overs and sign-offs in lower case. Their names are not in the news."""
         # A text that names no broadcaster is seldom a transcript, and is not worth the model's time.
         if not self._recording.timed and not any(map(_NETWORK.search, self._sentences)):
@@ -129,7 +140,7 @@ class EntityFinder:
         named = Counter(
             network.split()[0]
             for text in self._sentences
-            for network in (_NETWORK if text.lower() in self._courtesies else _EMPLOYER).findall(text)
+            for network in (_NETWORK if text.lower() in self.courtesies else _EMPLOYER).findall(text)
         )
         return {network for network, uses in named.items() if uses > 1}
 
@@ -141,6 +152,18 @@ class EntityFinder:
             *(speaker.name for speaker in speakers if speaker.name and speaker.role in ("anchor", "reporter")),
             *re.findall(rf"\b(?:{ours}) ([A-Z]\w+ [A-Z]\w+)", "\n".join(self._sentences)),
         }
+
+
+def _named_before_any_bearer(runs: Sequence[CapitalisedRun], counted: Counter[Entity]) -> list[Entity]:
+    """Returns the titled surnames whose only bearers follow in the same sentence, untitled, and so are relatives."""
+    found = []
+    for at, run in enumerate(runs):
+        if run.title and " " not in run.text and (entity := Entity(run.text, "person")) in counted:
+            bearers = [(later > at, each) for later, each in enumerate(runs) if each.text.endswith(f" {run.text}")]
+            is_person = any(name.endswith(f" {run.text}") and kind == "person" for name, kind in counted)
+            if is_person and all(is_later and not each.title and each.sentence == run.sentence for is_later, each in bearers):
+                found.append(entity)
+    return found
 
 
 def _sentences(transcript: Transcript) -> list[str]:

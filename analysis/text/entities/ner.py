@@ -14,6 +14,7 @@ from tokenizers import Encoding
 
 from analysis.pretrained.bert import Bert
 from analysis.pretrained.catalogue import ENTITY_TAGGER
+from analysis.text.entities.spellings import TITLE
 from analysis.text.tokenisation import STOP_WORDS
 from analysis.timeline import Entity
 
@@ -23,11 +24,6 @@ MIN_PROBABILITY = 0.7  # the model's mean probability over a name's words
 PACK_CHARACTERS = 400  # read in one run; a token costs half as much there as in a run of ten
 PACKS_A_BATCH = 64
 SEPARATOR = " ; "
-TITLE = re.compile(
-    r"^(?:(?:(?:vice |prime )?(?:president|minister)|chancellor|secretary|senator|governor|mayor|justice|judge|general"
-    r"|colonel|captain|officer|reverend|professor|coach|sir|mr|mrs|ms|miss|dr)\b\.? ?)+",
-    re.IGNORECASE,
-)
 _AROUND_A_NAME = re.compile(r"^(?:the )?\W*|(?:['’]s)?[^\w.]*$|(?<=\w\w)\.$", re.IGNORECASE)
 # The model's words end at the apostrophe of "Hawai‘i" or "Sana'a".
 _REST_OF_WORD = re.compile(r"(?:['’‘`](?!(?:s|d|ll|re|ve)\b)[^\W\d_]+)*")

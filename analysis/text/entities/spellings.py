@@ -97,9 +97,12 @@ def are_comparable(one: str, other: str, kind: str) -> bool:
 
 
 def shared_names(ours: Iterable[Set[str]], theirs: Iterable[Set[str]], keys: Set[str]) -> int:
-    """Returns the most other names that a story of one spelling shares with another story, of the other."""
-    pairs = ((one, other) for one, other in product(ours, theirs) if one != other or not keys <= one)
-    return max((len((one & other) - keys) for one, other in pairs), default=0)
+    """Returns the most other names that a story of one spelling shares with a story of the other.
+
+    `keys` are those of the two. A story that has both is the closest company there can be.
+    """
+    pairs = product(ours, theirs)
+    return max((MAX_SHARED_NAMES if keys <= one else len((one & other) - keys) for one, other in pairs), default=0)
 
 
 def features(one: str, other: str, kind: str, shared: int = 0) -> dict[str, float]:

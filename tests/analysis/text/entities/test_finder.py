@@ -58,9 +58,34 @@ def test_a_surname_that_two_people_share_is_given_to_neither():
     assert named_in_the_last_of(earlier, "The race to succeed Senator Lindqvist has begun.") == ["Lindqvist"]
 
 
-def test_a_leader_is_listed_in_full_and_not_taken_for_a_relative():
-    found = named_in("President Obama spoke in the U.S. today, and Michelle Obama stayed at home.")
-    assert {name for name, _ in found} == {"Barack Obama", "Michelle Obama", "United States"}
+def test_a_surname_that_nothing_resolves_is_left_open_however_famous():
+    assert named_in("President Obama spoke in the U.S. today.") == [("Obama", "person"), ("United States", "place")]
+
+
+def test_a_titled_surname_is_not_taken_for_a_relative_who_is_named_without_that_title():
+    found = named_in("President Obama spoke today, and Michelle Obama stayed at home.")
+    assert {name for name, _ in found} == {"Obama", "Michelle Obama"}
+
+
+@pytest.mark.parametrize(
+    ("said", "names"),
+    [
+        ("Will Helen Marsh resign? Nobody can say.", ["Helen Marsh"]),
+        ("Will Marsh has resigned. Friends of Will Marsh are sad.", ["Will Marsh"]),
+        ("Police say that Nathan hill fled. They found Nathan hill's car, and Denise hill was in it.", ["Nathan Hill", "Denise Hill"]),
+        ("Police say that Nathan fled. They found Nathan in a car.", []),
+        ("The court heard Peter Lindqvist Jr. blame Peter Lindqvist today.", ["Peter Lindqvist", "Peter Lindqvist Jr"]),
+    ],
+)
+def test_capitals_do_not_mislead_about_where_a_name_begins_and_ends(said, names):
+    assert sorted(named_in_the_last_of(said)) == sorted(names)
+
+
+def test_a_role_is_taken_word_for_word_from_an_introduction():
+    text = "Today former Ohio Governor Helen Marsh told reporter Tom Okafor that she would run."
+    story = Evidence(transcript_of(text, "en"), Span(0, len(text)), timed=False)
+    roles = {each.name: each.role for each in EntityFinder(story).entities(story) if each.kind == "person"}
+    assert roles == {"Helen Marsh": "Former Ohio Governor", "Tom Okafor": ""}
 
 
 def test_a_garbled_word_in_a_broadcast_is_no_name():
