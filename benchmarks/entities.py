@@ -48,7 +48,9 @@ def transcribers(data: Path, split: str) -> list[Example]:
     labels |= {name for text in texts for name in _LABEL.findall(text)}
     capitals = [text.upper() for text in texts]
     found = []
-    for name in sorted(name for name in labels if not name.startswith("UNIDENTIFIED") and not TITLE.match(name) and "," not in name):
+    for name in sorted(
+        name for name in labels if not name.startswith("UNIDENTIFIED") and not TITLE.match(name) and "," not in name
+    ):
         spoken = (text for text, upper in zip(texts, capitals, strict=True) if name in upper and name not in text)
         found += example(name, next(spoken, ""))
     return found
@@ -79,9 +81,14 @@ def outcome(each: Example) -> str:
 
 
 def mentions(data: Path, split: str) -> None:
-    print("| names by | passages | in a greeting or hand-over | right | cut, extended or of another kind | missed | CPU seconds a passage |")
+    print(
+        "| names by | passages | left out as a courtesy | right | mangled | missed | CPU seconds each |"
+    )
     print("|---|--:|--:|--:|--:|--:|--:|")
-    for title, examples in (("CNN's transcribers", transcribers(data, split)), ("NewsHour's banners", banners(data, split))):
+    for title, examples in (
+        ("CNN's transcribers", transcribers(data, split)),
+        ("NewsHour's banners", banners(data, split)),
+    ):
         sample, started = random.Random(0).sample(examples, min(PASSAGES, len(examples))), time.process_time()
         counts = Counter(map(outcome, sample))
         seconds = (time.process_time() - started) / len(sample)

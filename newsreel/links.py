@@ -1,7 +1,8 @@
 """Builds the URLs that pages hold by the hundred. Django's `reverse` would take a third of such a page's time."""
 
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
+from analysis.text.entities.spellings import words_in
 from analysis.timeline import Seconds
 from library.models import Story
 
@@ -32,3 +33,14 @@ def keyframe_url(recording_id: str, at: Seconds) -> str:
 
 def event_url(event_id: str, **parameters: object) -> str:
     return with_query(f"/events/{event_id}/", **parameters)
+
+
+def name_address(kind: str, name: str) -> str:
+    """The address of any of a name's spellings leads to it, so a link outlasts merging and renaming."""
+    return quote("-".join(words_in(name, kind)), safe="")
+
+
+def name_url(kind: str, name: str, **parameters: object) -> str:
+    if not any(map(str.isalnum, name)):
+        return with_query(f"/{kind}/", name=name, **parameters)
+    return with_query(f"/{kind}/{name_address(kind, name)}/", **parameters)

@@ -29,8 +29,9 @@ from search.index.encoding import digest
 from search.index.snapshot import Snapshot
 from search.index.sources import records, stored_embeddings
 from search.index.store import Index, Writer, cached_embedder
+from search.names import ArchiveNames
 
-FORMAT = 5  # raise it with any change to what is indexed, or to how words are analysed
+FORMAT = 6  # raise it with any change to what is indexed, or to how words are analysed
 # An index of this format or a later one answers while its successor is built, so new fields go last in the schema.
 OLDEST_READABLE_FORMAT = 4
 BATCH = 100  # stories
@@ -47,7 +48,9 @@ def snapshot() -> Snapshot:
         index = _serving()
     if not index:
         raise IndexNotReady("The search index is being rebuilt. Search will work again when that is done.")
-    return index.snapshot()
+    current = index.snapshot()
+    current.names = ArchiveNames()
+    return current
 
 
 def is_outdated() -> bool:

@@ -93,7 +93,9 @@ def given_names(found: list[set[str]], data: Path) -> list[str]:
     foreign = {word for word, count in opens.items() if count > 1 and closes[word] < 2 * count and is_name(word)}
     counted |= {word for word in foreign - shares["last"].keys() if word.isalpha() and word.istitle()}
     # The news may know a given name as a surname, as it does a president's.
-    uses = Counter((word, at) for story in found for name in story if " " in name for at, word in enumerate(name.split()))
+    uses = Counter(
+        (word, at) for story in found for name in story if " " in name for at, word in enumerate(name.split())
+    )
     return sorted(word for word in counted if uses[word, 1] <= uses[word, 0] + 2)
 
 

@@ -12,7 +12,7 @@ from library.models import Edit, Recording, Story
 from library.refs import story_at
 
 
-def _story_starting(recording: Recording, start: float) -> Story:
+def story_starting(recording: Recording, start: float) -> Story:
     story = story_at(recording, start)
     if story is None or abs(story.start - start) > ROUNDING:
         raise EditConflict
@@ -33,7 +33,7 @@ def correct_words(recording: Recording, start: float, end: float, was: str, text
 def retitle(recording: Recording, story_start: float, was: str, title: str, author: str = "") -> Edit:
     """An empty title brings back the computed one."""
     with editing(recording) as change:
-        story = _story_starting(recording, story_start)
+        story = story_starting(recording, story_start)
         # A computed title may change under the editor's hands without anyone's work being lost.
         if story.title_origin == "edited" and story.title != was:
             raise EditConflict(story.title)
@@ -45,7 +45,7 @@ def set_kind(recording: Recording, story_start: float, was: str, kind: str, auth
     if kind not in list(StoryKind):
         raise BadEdit(f"A story's kind is one of: {', '.join(StoryKind)}.")
     with editing(recording) as change:
-        story = _story_starting(recording, story_start)
+        story = story_starting(recording, story_start)
         if story.kind != was:
             raise EditConflict(story.kind)
         return change.add_edit(Edit.Kind.KIND, author, start=story.start, end=story.end, was=was, value=kind)
@@ -66,7 +66,7 @@ def split(recording: Recording, at: float, author: str = "") -> Edit:
 
 def merge_with_previous(recording: Recording, story_start: float, author: str = "") -> Edit:
     with editing(recording) as change:
-        story = _story_starting(recording, story_start)
+        story = story_starting(recording, story_start)
         previous = recording.stories.filter(start__lt=story.start).order_by("-start").first()
         if previous is None:
             raise BadEdit("No story comes before this one.")

@@ -22,7 +22,6 @@ from library.models import Original, Recording
 from newsreel import links
 from newsreel.airtimes import clock_of, day_and_time, read_clock
 from newsreel.coverage import Airing
-from newsreel.web.pages import browse
 from newsreel.web.parts import cards, facets
 from newsreel.web.parts.labels import language_name, readable_date
 from newsreel.web.parts.timeline import Timeline
@@ -38,7 +37,7 @@ register.filter("language_name", language_name)
 register.filter("colour", cards.colour_of)
 register.simple_tag(links.moment_url, name="moment")
 register.simple_tag(links.keyframe_url, name="keyframe")
-register.simple_tag(browse.name_url, name="name_url")
+register.simple_tag(links.name_url, name="name_url")
 
 
 @register.filter

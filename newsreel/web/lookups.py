@@ -5,7 +5,9 @@ from typing import TypeVar
 from django.db.models import Model
 
 from library.events.addresses import event_by_id
-from library.models import Event, Recording, Story
+from library.models import Event, Identity, Recording, Story
+from library.names import lookup
+from library.names.editing import MAX_NAME_CHARACTERS
 from library.refs import recording_by_id, story_at, story_by_ref
 from newsreel.web.errors import NotFound
 
@@ -41,3 +43,13 @@ def find_event(address: str) -> Event:
     if address.strip().isalnum() and (event := event_by_id(address)):
         return event
     raise NotFound("The archive has no such event. Its stories may have been deleted.")
+
+
+def find_identity(kind: str, address: str, exactly: bool = False) -> Identity:
+    """The address is any spelling. An edit needs one `exactly`, since it must not fall on a near name."""
+    name = " ".join(address.replace("\0", "").split())[:MAX_NAME_CHARACTERS]
+    find = lookup.spelt if exactly else lookup.closest
+    identity = find(kind, name if " " in name else name.replace("-", " ").strip() or name) if name else None
+    if identity and (identity.story_count or identity.soundbite_count or identity.removed):
+        return identity
+    raise NotFound(f"No story names “{name}”.")

@@ -14,6 +14,7 @@ from newsreel.web.pages import (
     events,
     home,
     mentions,
+    names,
     overview,
     pictures,
     recordings,
@@ -67,7 +68,8 @@ urlpatterns = [
     path("pictures/", pictures.by_image, name="pictures"),
     path("browse/", browse.browse, name="browse"),
     re_path(rf"^browse/(?P<facet>{'|'.join(browse.HEADINGS)})/$", browse.directory, name="directory"),
-    re_path(rf"^(?P<kind>{'|'.join(browse.NAME_KINDS)})/$", browse.named, name="named"),
+    re_path(rf"^(?P<kind>{'|'.join(browse.NAME_KINDS)})/$", names.named, name="named"),
+    re_path(rf"^(?P<kind>{'|'.join(browse.NAME_KINDS)})/(?P<address>[^/]+)/$", names.named),
     path("collections/", collections.collections, name="collections"),
     path("collections/<int:collection_id>/", collections.collection, name="collection"),
     re_path(

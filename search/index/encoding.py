@@ -12,6 +12,7 @@ from tantivy import Document
 
 from analysis.documents.broadcast_clock import UNDATED_INSTANT, clock_seconds, last_moment
 from search.index.entries import SIDE_FIELD_SEPARATOR, TermLayers, term_layers
+from search.index.names import NAME_FIELDS
 from search.index.records import TOKEN_DTYPE, WRITTEN_CONFIDENCE, Record
 from search.index.schema import (
     AIRTIME_FIELDS,
@@ -162,6 +163,7 @@ def _add_labels(document: Document, record: Record, languages: Sequence[str], la
         for value in filter(None, values):
             if facet in FACETS:
                 document.add_text(facet_field(facet), value[:MAX_LABEL_CHARACTERS])
+            if facet in FACETS or facet in NAME_FIELDS:
                 document.add_text("chosen", filter_token(facet, value))
             if facet in LABEL_FIELDS:
                 _add_layers(document, term_layers(value, language), facet)

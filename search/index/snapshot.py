@@ -10,6 +10,7 @@ from tantivy import DocAddress, Query
 
 from search.index.clauses import all_of, one_of
 from search.index.entries import Entry
+from search.index.names import Names
 from search.index.schema import AIRTIME_FIELDS, facet_field
 from search.index.vectors import VectorTable
 
@@ -28,6 +29,7 @@ class Snapshot:
         self, searcher: tantivy.Searcher, embeddings: VectorTable, pictures: VectorTable, fields: Collection[str]
     ) -> None:
         self.searcher, self.embeddings, self.pictures = searcher, embeddings, pictures
+        self.names = Names()
         self.size = searcher.num_docs
         self.has_airtimes = all(name in fields for name in AIRTIME_FIELDS)  # or only the starts of recordings
 

@@ -1,4 +1,4 @@
-"""Counts stories by the values of their facets. Values that differ only in letter case are one."""
+"""Counts stories by their facets. Values that differ only in letter case are one, as are a name's spellings."""
 
 from collections.abc import Sequence
 
@@ -23,13 +23,21 @@ def facet_counts(
     counted = {}
     for facet, found in snapshot.searcher.aggregate(stories, wanted).items():
         merged: dict[str, FacetCount] = {}
+        names = snapshot.names.known(facet, [bucket["key"] for bucket in found["buckets"]])
+        spellings = dict(names.values())
         for bucket in sorted(found["buckets"], key=lambda bucket: (-bucket["doc_count"], bucket["key"])):
-            value, count = merged.get(bucket["key"].casefold(), (bucket["key"], 0))[:2]
+            shown = names[bucket["key"]].shown if bucket["key"] in names else bucket["key"]
+            value, count = merged.get(shown.casefold(), (shown, 0))[:2]
             merged[value.casefold()] = FacetCount(value, count + bucket["doc_count"])
         counts = _commonest_first(list(merged.values()))[: None if facet == "year" else most]
-        if found["sum_other_doc_count"]:
-            counts = _commonest_first([_recounted(snapshot, stories, facet, each) for each in counts])
-        counted[facet] = counts
+        for place, each in enumerate(counts):
+            if (own := spellings.get(each.value, [each.value])) != [each.value]:  # one story may have two of them
+                counts[place] = each._replace(
+                    stories=snapshot.count(all_of([stories, having(facet, each.value, *own)]))
+                )
+            elif found["sum_other_doc_count"]:
+                counts[place] = _recounted(snapshot, stories, facet, each)
+        counted[facet] = _commonest_first(counts)
     return counted
 
 

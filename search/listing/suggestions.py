@@ -197,7 +197,9 @@ def _facet_values(snapshot: Snapshot, facet: str, start: str, limit: int) -> lis
     for cased in dict.fromkeys([start, start.title(), start.upper(), start.lower()]):
         counts |= dict(snapshot.searcher.terms_with_prefix(facet_field(facet), cased, limit=2 * limit))
     live = [value for value in counts if _is_live_term(snapshot, value, facet_field(facet))]
-    return sorted(live, key=lambda value: -counts[value])[:limit]
+    names = snapshot.names.known(facet, live)
+    commonest = sorted(live, key=lambda value: -counts[value])
+    return list(dict.fromkeys(names[value].shown if value in names else value for value in commonest))[:limit]
 
 
 def _quoted(value: str) -> str:

@@ -32,10 +32,13 @@ class Selection:
         self.question = _without_filters(tree)  # what is left to search for
         self.hiding = filters.hides_adverts and not labels.names_kind
         self.window = window_of([dates, *(part for part in typed.parts if isinstance(part, DateRange))], snapshot)
-        self.by_facet = {facet: having(facet, *values) for facet, values in filters.facets.items() if values}
+        spellings = snapshot.names.spellings
+        self.by_facet = {
+            facet: having(facet, *spellings(facet, *values)) for facet, values in filters.facets.items() if values
+        }
         self.fixed = [
             *labels.required,
-            *(having(facet, value) for facet, value in filters.also),
+            *(having(facet, *spellings(facet, value)) for facet, value in filters.also),
             *map(lacking, filters.lacking),
             *([date_range_query(dates, snapshot)] if dates.since or dates.until else []),
         ]

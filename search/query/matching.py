@@ -31,6 +31,8 @@ class QueryTerm:
     query: Query = None  # type: ignore[assignment]
     doc_freq: int = 0
     idf: float = 0.0
+    spellings: frozenset[str] = frozenset()  # whole labels, casefolded, that are the name which it is a part of
+    whole: bool = False  # no other label will do, as a son's will not for his father's
 
 
 SpeakerName = Sequence[QueryTerm]
@@ -44,7 +46,12 @@ def speaker_turns(entry: Entry, speakers: Sequence[SpeakerName]) -> list[range]:
 
 def label_matches(label: str, language: str, operands: Sequence[Sequence[QueryTerm]]) -> bool:
     """Says whether the label has all the terms of any of these operands."""
-    return any(all(occurrences(term_layers(label, language), word) for word in asked) for asked in operands)
+    return any(all(_has(label, language, word) for word in asked) for asked in operands)
+
+
+def _has(label: str, language: str, word: QueryTerm) -> bool:
+    is_spelling = label.casefold() in word.spellings
+    return is_spelling or (not word.whole and bool(occurrences(term_layers(label, language), word)))
 
 
 def spoken_occurrences(

@@ -6,12 +6,14 @@ from itertools import islice, pairwise, product
 
 from tantivy import Query
 
+from analysis.text.entities.spellings import is_lone
 from analysis.text.normalisation import Term, terms_in
 from analysis.text.questions import query_topic
 from analysis.text.tokenisation import stem
 from analysis.timeline import StoryKind
 from search.index.clauses import all_of, any_of, one_of, phrase, within, without
-from search.index.schema import CONTENT_FIELDS, LABEL_FIELDS, SCHEMA
+from search.index.names import NAME_FIELDS
+from search.index.schema import CONTENT_FIELDS, LABEL_FIELDS, SCHEMA, filter_token
 from search.index.snapshot import Snapshot
 from search.query.dates import BadFilter, date_range_query
 from search.query.expansion import QueryExpander, drop_cross_word_bigrams
@@ -129,11 +131,22 @@ class _Planner:
                 # Captures are named by call signs: `fox` and `"Fox News"` are FOXNEWSW.
                 start = TermVariant("forms", ("".join(word.form for word in each.words),), prefix=True)
                 each.query = self._query(replace(each, variants=[start]))
+        if node.field in NAME_FIELDS and node.mode != "prefix":
+            self._add_spellings(node, terms)
         if positive and node.field in ("", *CONTENT_FIELDS):
             terms = [self._add_term(each) for each in terms]
             self.plan.words += terms_in(node.text, self.expander.language)
             self.plan.text = f"{self.plan.text} {node.text}".strip()
         return terms
+
+    def _add_spellings(self, node: Keywords, terms: list[QueryTerm]) -> None:
+        """Lets any spelling of a name stand for it. A known person's full name, in quotes, means that person alone."""
+        if spellings := self._snapshot.names.meant_by(node.field, node.text):
+            labels = one_of("chosen", (filter_token(node.field, each) for each in (node.text, *spellings)))
+            is_whole = NAME_FIELDS[node.field] == "person" and node.mode == "exact" and not is_lone(node.text)
+            for each in terms:
+                each.spellings, each.whole = frozenset(map(str.casefold, (node.text, *spellings))), is_whole
+                each.query = labels if is_whole else any_of([each.query, labels])
 
     def _compile(self, node: Node, positive: bool, allow_phonetic: bool) -> Query | None:
         """Returns Tantivy's query for the node, or None if the node has nothing to look for."""

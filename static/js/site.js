@@ -2,6 +2,7 @@
 
 import { toast, UNREACHABLE } from "./api.js";
 import "./forms.js";
+import "./names.js";
 import "./scrub.js";
 
 if (document.getElementById("q")) {

@@ -75,7 +75,7 @@ class EntityFinder:
         )
 
     def _from_lone_word(self, word: str, prominent: bool) -> list[StoryName]:
-        """A surname goes to its only bearer in the programme, or is left open. A given name alone tells nobody apart."""
+        """A surname goes to its only bearer in the programme, or is left open. A given name alone is no one's."""
         people = self._people_with(word)
         bearers = [person for person in people if surname_of(person) == surname_of(word)]
         is_given = is_given_name(word) or any(person.startswith(f"{word} ") for person in people)
@@ -161,7 +161,9 @@ def _named_before_any_bearer(runs: Sequence[CapitalisedRun], counted: Counter[En
         if run.title and " " not in run.text and (entity := Entity(run.text, "person")) in counted:
             bearers = [(later > at, each) for later, each in enumerate(runs) if each.text.endswith(f" {run.text}")]
             is_person = any(name.endswith(f" {run.text}") and kind == "person" for name, kind in counted)
-            if is_person and all(is_later and not each.title and each.sentence == run.sentence for is_later, each in bearers):
+            if is_person and all(
+                is_later and not each.title and each.sentence == run.sentence for is_later, each in bearers
+            ):
                 found.append(entity)
     return found
 

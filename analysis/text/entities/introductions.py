@@ -9,7 +9,9 @@ from analysis.vision.screen_text.name_banners import JOB
 
 MAX_ROLE_WORDS = 6
 # These change what a post means, so a role would be false without them.
-_QUALIFIER = re.compile(r"former|retired|acting|interim|deputy|vice|assistant|associate|prime|late|then|(?:ex|then)-\w+")
+_QUALIFIER = re.compile(
+    r"former|retired|acting|interim|deputy|vice|assistant|associate|prime|late|then|(?:ex|then)-\w+"
+)
 
 
 def role_of(name: str, sentences: Iterable[str]) -> str:
@@ -29,7 +31,11 @@ def _role_ending(before: str) -> str:
     # A post alone in lower case, such as "analyst", has lost the words that said of what.
     is_whole = len(role) > 1 or role[0].istitle()
     is_cut = first and (words[first - 1] in ("of", "and", "for") and first > 1 and words[first - 2].istitle())
-    return " ".join(role)[0].upper() + " ".join(role)[1:] if is_whole and not is_cut and len(role) <= MAX_ROLE_WORDS else ""
+    return (
+        " ".join(role)[0].upper() + " ".join(role)[1:]
+        if is_whole and not is_cut and len(role) <= MAX_ROLE_WORDS
+        else ""
+    )
 
 
 def _belongs(word: str, opens: bool) -> bool:

@@ -45,7 +45,10 @@ class Mender:
         if not self._miscased:
             return list(sentences)
         pair = re.compile(rf"\b(?:{'|'.join(map(re.escape, sorted(self._miscased)))})\b")
-        return [pair.sub(lambda found: re.sub(r"(?<!\S)\w", lambda first: first[0].upper(), found[0]), text) for text in sentences]
+        return [
+            pair.sub(lambda found: re.sub(r"(?<!\S)\w", lambda first: first[0].upper(), found[0]), text)
+            for text in sentences
+        ]
 
     def mended(self, entity: Entity) -> list[Entity]:
         """Returns the name without stray words, or the names that ran together in it."""
@@ -77,7 +80,9 @@ class Mender:
             return True
         if is_given_name(words[0]):
             return words[0].lower() in STOP_WORDS and bool(re.search(rf"{re.escape(name)} [a-z].*\?", self._text))
-        return not _grade(words[0]) and "-" not in rest or any(run.endswith(f" {rest}") for run in self._runs.keys() - {name})
+        return (not _grade(words[0]) and "-" not in rest) or any(
+            run.endswith(f" {rest}") for run in self._runs.keys() - {name}
+        )
 
     def _places(self, words: list[str]) -> list[Entity]:
         """Parts a list of places that has lost its commas, if the recording names one of them alone."""

@@ -10,7 +10,8 @@ from pydantic import BaseModel, Field
 
 from analysis.timeline import StoryKind
 from library.edits import corrections, notes, replacing, transactions
-from library.models import Edit, Note, Preference
+from library.models import Edit, NameEdit, Note, Preference
+from library.names import editing as name_edits
 from library.wording import counted
 from newsreel.web.errors import NotFound
 from newsreel.web.lookups import find_recording, find_row
@@ -159,9 +160,12 @@ def set_speaker_of_words(request: HttpRequest, recording_id: str, change: Attrib
 
 @router.post("/edits/{batch}/undo", response={204: None})
 def undo(request: HttpRequest, batch: UUID) -> Status[None]:
-    if not Edit.objects.filter(batch=batch).exists():
+    if NameEdit.objects.filter(batch=batch).exists():
+        name_edits.undo(batch)
+    elif Edit.objects.filter(batch=batch).exists():
+        transactions.undo(batch)
+    else:
         raise NotFound("There is no such edit.")
-    transactions.undo(batch)
     return Status(204, None)
 
 

@@ -6,7 +6,19 @@ from ninja import NinjaAPI
 
 from analysis.errors import NewsreelError
 from ingest.disk import DiskFull, is_full_disk
-from newsreel.web.api import collections, days, details, edits, events, feeds, intake, recordings, searching, usage
+from newsreel.web.api import (
+    collections,
+    days,
+    details,
+    edits,
+    events,
+    feeds,
+    intake,
+    names,
+    recordings,
+    searching,
+    usage,
+)
 from newsreel.web.api.docs import ReferencePage
 from newsreel.web.errors import Unavailable, status_of
 
@@ -19,7 +31,7 @@ api = NinjaAPI(
     ),
     docs=ReferencePage(),
 )
-for module in (searching, days, recordings, events, edits, details, collections, intake, feeds, usage):
+for module in (searching, days, recordings, events, edits, names, details, collections, intake, feeds, usage):
     api.add_router("", module.router)
 
 

@@ -10,7 +10,7 @@ from django.shortcuts import render
 from pydantic import BaseModel
 
 from library.edits.replacing import MAX_LISTED_PLACES, occurrences
-from library.models import Edit, Preference
+from library.models import Edit, NameEdit, Preference
 from newsreel.web.errors import page
 from newsreel.web.parameters import Paged, Text, parse_parameters
 
@@ -21,7 +21,7 @@ PREVIEWED = 500  # places
 class Action(NamedTuple):
     """The edits that one undo takes back, shown by the last of them."""
 
-    edit: Edit
+    edit: Edit | NameEdit
     places: int
     recordings: int
     changes: int  # that differ in what they set, as those of a spreadsheet may
@@ -60,8 +60,13 @@ def actions(among: QuerySet[Edit], most: int) -> list[Action]:
 
 @page
 def history(request: HttpRequest) -> HttpResponse:
-    found = parse_parameters(request, Paged).of(_batches(Edit.objects.all()), HISTORY_PAGE)
-    return render(request, "history.html", {"page": found, "actions": _shown(found)})
+    of_stories, of_names = (rows.objects.values("batch").annotate(at=Max("created_at")) for rows in (Edit, NameEdit))
+    found = parse_parameters(request, Paged).of(of_stories.union(of_names, all=True).order_by("-at"), HISTORY_PAGE)
+    batches = [row["batch"] for row in found]
+    shown = _shown(_batches(Edit.objects.filter(batch__in=batches)))
+    shown += [Action(edit, 1, 0, 0) for edit in NameEdit.objects.filter(batch__in=batches)]
+    shown.sort(key=lambda action: batches.index(action.edit.batch))
+    return render(request, "history.html", {"page": found, "actions": shown})
 
 
 @page

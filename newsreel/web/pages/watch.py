@@ -62,7 +62,7 @@ def recording_page(request: HttpRequest, recording_id: str) -> HttpResponse:
         "found": found,
         "frames": filmstrip(story, shots, STRIP_FRAMES, found.hits, wanted.q),
         "summary": story_summary(story, wanted.sentences, found),
-        "names": story.names.order_by("kind", "id").values_list("kind", "name"),
+        "names": story.names.order_by("kind", "rank"),
         "notes": recording.notes.filter(start__gte=story.start, start__lt=until).order_by("start", "id"),
         "collections": Collection.objects.order_by("-id").values_list("name", flat=True)[:50],
         "summary_lengths": SUMMARY_LENGTHS,

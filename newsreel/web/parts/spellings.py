@@ -31,11 +31,8 @@ def counted_values(rows: QuerySet, column: str, containing: str = "") -> list[Sp
 
 
 def commonest_names(names: QuerySet[Name], most: int) -> list[tuple[str, str]]:
-    """Returns the kind and the commonest spelling of each of the commonest names."""
-    written: dict[tuple[str, str], Counter[tuple[str, str]]] = defaultdict(Counter)
-    for kind, name in names.values_list("kind", "name"):
-        written[kind, name.casefold()][kind, name] += 1
-    return [each.most_common(1)[0][0] for each in sorted(written.values(), key=lambda each: -each.total())[:most]]
+    """Returns the kind and the name of each of the commonest."""
+    return [each for each, _ in Counter(names.values_list("kind", "name")).most_common(most)]
 
 
 def spellings_of(rows: QuerySet, column: str, value: str) -> list[str]:

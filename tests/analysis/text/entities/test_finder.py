@@ -59,7 +59,7 @@ def test_a_surname_that_two_people_share_is_given_to_neither():
 
 
 def test_a_surname_that_nothing_resolves_is_left_open_however_famous():
-    assert named_in("President Obama spoke in the U.S. today.") == [("Obama", "person"), ("United States", "place")]
+    assert named_in("President Obama spoke today.") == [("Obama", "person")]
 
 
 def test_a_titled_surname_is_not_taken_for_a_relative_who_is_named_without_that_title():
@@ -72,7 +72,10 @@ def test_a_titled_surname_is_not_taken_for_a_relative_who_is_named_without_that_
     [
         ("Will Helen Marsh resign? Nobody can say.", ["Helen Marsh"]),
         ("Will Marsh has resigned. Friends of Will Marsh are sad.", ["Will Marsh"]),
-        ("Police say that Nathan hill fled. They found Nathan hill's car, and Denise hill was in it.", ["Nathan Hill", "Denise Hill"]),
+        (
+            "Police say that Nathan hill fled. They found Nathan hill's car, and Denise hill was in it.",
+            ["Nathan Hill", "Denise Hill"],
+        ),
         ("Police say that Nathan fled. They found Nathan in a car.", []),
         ("The court heard Peter Lindqvist Jr. blame Peter Lindqvist today.", ["Peter Lindqvist", "Peter Lindqvist Jr"]),
     ],

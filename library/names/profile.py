@@ -1,0 +1,145 @@
+"""Reads what the archive knows of one identity. Counts are exact, though a sample chooses what to count."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from django.db.models import Count, QuerySet
+from django.db.models.functions import Substr
+
+from analysis.text.sentences import words_of
+from analysis.text.tokenisation import fold, stop_words
+from analysis.timeline import Seconds, Word
+from library.models import Event, Identity, Membership, Mention, Name, Paragraph, Soundbite, Story
+from library.names.soundbites import stems_of
+
+LATEST_STORIES = 500  # from which its companions, events and roles are chosen
+MAX_QUERY_PARTS = 12
+MAX_QUERY_LANGUAGES = 4
+
+
+class Companion(NamedTuple):
+    identity: Identity
+    stories: int
+
+
+class Involvement(NamedTuple):
+    event: Event
+    stories: int  # that name it
+    soundbites: int
+
+
+class Role(NamedTuple):
+    text: str
+    story: Story  # the latest that gives it
+    at: Seconds
+
+
+def naming(identity: Identity, when: str = "", beside: Identity | None = None, event: str = "") -> QuerySet[Name]:
+    """Returns a row for each story that names it, the latest first."""
+    rows = identity.names.order_by("-date", "-story_id")
+    rows = rows.filter(date__startswith=when) if when else rows
+    rows = rows.filter(story__in=Membership.objects.filter(event=event).values("story")) if event else rows
+    return rows.filter(story__in=beside.names.values("story")) if beside else rows
+
+
+def stories_by_day(identity: Identity) -> dict[str, int]:
+    """A story of which only the month or the year is known counts under that."""
+    days = identity.names.exclude(date="").values_list(Substr("date", 1, 10)).annotate(stories=Count("*"))
+    return dict(days)
+
+
+def _latest(rows: QuerySet) -> list[int]:
+    return list(rows.order_by("-date", "-story_id").values_list("story", flat=True)[:LATEST_STORIES])
+
+
+def companions(identity: Identity, most: int) -> tuple[list[Companion], list[Companion]]:
+    """Returns the people, and then the places and organisations, that are oftenest in its stories."""
+    beside = Name.objects.filter(story__in=_latest(identity.names.all()), identity__isnull=False)
+    counts = Counter(beside.exclude(identity=identity).values_list("identity", "kind", "name"))
+    ranked = sorted(counts, key=lambda each: (-counts[each], each[2]))
+    sides = [[number for number, kind, _ in ranked if (kind == "person") == side][:most] for side in (True, False)]
+    chosen = Identity.objects.in_bulk([*sides[0], *sides[1]])
+    shared = Name.objects.filter(identity__in=chosen, story__in=identity.names.values("story"))
+    exact = dict(shared.values_list("identity").annotate(stories=Count("*")))
+    people, others = (
+        sorted((Companion(chosen[each], exact[each]) for each in side if each in exact), key=lambda each: -each.stories)
+        for side in sides
+    )
+    return people, others
+
+
+def events(identity: Identity, most: int) -> list[Involvement]:
+    """Returns the events of several stories in which it figures most."""
+    stories = {*_latest(identity.names.all()), *_latest(identity.soundbites.all())}
+    counts = Counter(Membership.objects.filter(story__in=stories, event__size__gt=1).values_list("event", flat=True))
+    chosen = Event.objects.filter(id__in=sorted(counts, key=lambda event: (-counts[event], event))[:most])
+    found = (
+        Involvement(event, naming(identity, event=event.id).count(), soundbites(identity, event=event.id).count())
+        for event in chosen
+    )
+    return sorted(found, key=lambda each: (-each.stories - each.soundbites, -each.event.latest))
+
+
+def roles(identity: Identity, most: int) -> list[Role]:
+    """Returns the commonest that banners and introductions give. One that is only the end of another is left out."""
+    named = Mention.objects.filter(story__in=_latest(identity.names.all())).exclude(role="")
+    columns = "story__recording__date", "story"
+    given = [
+        row
+        for *row, own in named.values_list(*columns, "story__start", "role", "spelling__identity")
+        if own == identity.id
+    ]
+    given += map(list, soundbites(identity).values_list("date", "story", "start", "role")[:LATEST_STORIES])
+    by_text = defaultdict(list)
+    for row in sorted((row for row in given if row[3]), reverse=True):
+        by_text[fold(row[3])].append(row)
+    whole = [text for text in by_text if " " in text or not any(other.endswith(f" {text}") for other in by_text)]
+    latest = [by_text[text][0] for text in sorted(whole, key=lambda text: -len(by_text[text]))[:most]]
+    stories = Story.objects.select_related("recording").in_bulk([row[1] for row in latest])
+    return [Role(text, stories[story], at) for _, story, at, text in latest if story in stories]
+
+
+def soundbites(identity: Identity, query: str = "", event: str = "") -> QuerySet[Soundbite]:
+    """Returns those that have every word of the query in some inflection, and its quoted words in order."""
+    rows = identity.soundbites.order_by("-date", "-story_id", "start")
+    rows = rows.filter(story__in=Membership.objects.filter(event=event).values("story")) if event else rows
+    if not query.strip():
+        return rows
+    found = rows.none()
+    spoken = rows.values_list("story__recording__language", flat=True)[:LATEST_STORIES]
+    for language, _ in Counter(spoken).most_common(MAX_QUERY_LANGUAGES):
+        having = rows if (parts := query_parts(query, language)) else rows.none()
+        for stems in parts:
+            having = having.filter(stems__contains=f" {' '.join(stems)} ")
+        found |= having
+    return found.order_by("-date", "-story_id", "start")
+
+
+def query_parts(query: str, language: str) -> list[list[str]]:
+    """Returns the stems of each quoted phrase and each other word. Stop words count only by themselves."""
+    parts = re.findall(r'"[^"]+"|[^\s"]+', re.sub("[“”]", '"', query))
+    telling = [part for part in parts if fold(part) not in stop_words(language.partition("-")[0] or "en")] or parts
+    stems = (
+        stems_of((word.text for word in words_of(part.strip('"'))), language) for part in telling[:MAX_QUERY_PARTS]
+    )
+    return [each for each in stems if each]
+
+
+def words_of_each(rows: Sequence[Soundbite]) -> list[list[Word]]:
+    paragraphs = defaultdict(list)
+    for paragraph in Paragraph.objects.filter(story__in={row.story_id for row in rows}).only(
+        "story", "start", "end", "word_rows"
+    ):
+        paragraphs[paragraph.story_id].append(paragraph)
+    return [
+        [
+            word
+            for paragraph in paragraphs[row.story_id]
+            if paragraph.start <= row.end and paragraph.end >= row.start
+            for word in paragraph.words
+            if row.start <= word.start and word.end <= row.end
+        ]
+        for row in rows
+    ]

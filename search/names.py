@@ -1,0 +1,24 @@
+"""Gives queries the archive's identities."""
+
+from collections.abc import Collection
+
+from analysis.text.entities.spellings import is_lone
+from library.names import lookup
+from search.index.names import NAME_FIELDS, KnownName, Names
+
+
+class ArchiveNames(Names):
+    def known(self, field: str, labels: Collection[str]) -> dict[str, KnownName]:
+        if field not in NAME_FIELDS or not labels:
+            return {}
+        identities = lookup.named_by(NAME_FIELDS[field], labels)
+        forms = lookup.forms_of(identities.values())
+        return {label: KnownName(each.name, forms[each.id]) for label, each in identities.items()}
+
+    def meant_by(self, field: str, typed: str) -> list[str]:
+        kind, typed = NAME_FIELDS[field], typed.replace("\0", "").encode(errors="ignore").decode().strip()
+        if not typed:
+            return []
+        meant = [identity] if (identity := lookup.closest(kind, typed)) and not identity.removed else []
+        meant += lookup.bearers(typed) if kind == "person" and is_lone(typed) else []
+        return [form for forms in lookup.forms_of(meant).values() for form in forms]
