@@ -81,9 +81,7 @@ def outcome(each: Example) -> str:
 
 
 def mentions(data: Path, split: str) -> None:
-    print(
-        "| names by | passages | left out as a courtesy | right | mangled | missed | CPU seconds each |"
-    )
+    print("| names by | passages | left out as a courtesy | right | mangled | missed | CPU seconds each |")
     print("|---|--:|--:|--:|--:|--:|--:|")
     for title, examples in (
         ("CNN's transcribers", transcribers(data, split)),

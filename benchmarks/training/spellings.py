@@ -20,7 +20,6 @@ from sklearn.linear_model import LogisticRegression
 
 from analysis.captions.read import read_captions
 from analysis.text.entities import spellings
-from analysis.text.entities.mending import GIVEN_NAMES_FILE
 from analysis.text.entities.spellings import blocking_keys, key_of, shared_names
 from analysis.text.tokenisation import STOP_WORDS
 from analysis.text.truecasing import in_lexicon, is_name
@@ -139,7 +138,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     data = checked(parser.parse_args().data, "spellings")
     found = list(stories(data))
-    GIVEN_NAMES_FILE.write_text("\n".join(given_names(found, data)) + "\n")
+    spellings.GIVEN_NAMES_FILE.write_text("\n".join(given_names(found, data)) + "\n")
     shown = examples(stories_by_key(found))
     weights = learn([each for each in shown if not is_held_out(each[0])])
     spellings.WEIGHTS_FILE.write_text(json.dumps(weights, indent=1) + "\n")

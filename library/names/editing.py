@@ -10,7 +10,7 @@ from library.edits.corrections import story_starting
 from library.edits.transactions import BadEdit, EditConflict, editing, tidy
 from library.events.upkeep import taking_turns
 from library.models import Edit, Identity, NameEdit, Recording, Spelling
-from library.names import identities, lookup
+from library.names import identities, lookup, surnames
 
 MAX_NAME_CHARACTERS = 200
 _WIKIDATA = re.compile(r"(?:(?:https?://)?(?:www\.|m\.)?wikidata\.org/(?:wiki|entity)/|wd:)?(q\d+)/?", re.IGNORECASE)
@@ -47,6 +47,7 @@ def _apply(edit: NameEdit) -> None:
         each.edits = [number for number in each.edits if number != edit.id] + [edit.id] * (not edit.undone)
     Spelling.objects.bulk_update(spellings, ["edits"])
     identities.regroup([each.id for each in spellings])
+    surnames.follow_bearers({each.surname for each in spellings if each.surname})
 
 
 def merge(seen: Identity, into: str, author: str = "") -> NameEdit:
@@ -135,6 +136,7 @@ def take_off_story(recording: Recording, start: float, kind: str, name: str, aut
         mentions = list(story.mentions.filter(spelling__identity=known)) if known else []
         if not known or not mentions:
             raise BadEdit(f"This story has no {kind} named “{tidy(name)}”.")
-        context = {"spellings": sorted({text for each in mentions for text in (each.text, each.surname) if text})}
+        surnames_alone = (each.surname for each in mentions if each.surname)
+        context = {"spellings": sorted({*lookup.forms_of([known])[known.id], *surnames_alone})}
         span = {"start": story.start, "end": story.end}
         return change.add_edit(Edit.Kind.NAME, author, field=kind, was=known.name, context=context, **span)

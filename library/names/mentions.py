@@ -31,7 +31,7 @@ def publish(stories: Collection[Story]) -> None:
     """Reads the stories' stored results, paragraphs and edits, and changes only what differs."""
     for some in in_batches(sorted(stories, key=lambda story: story.id)):
         with taking_turns():
-            if rewrite(some):
+            if rewrite(some, is_first_hand=True):
                 surnames.follow_events(set(surnames.events_of([story.id for story in some]).values()))
         dates = defaultdict(list)
         for story in some:
@@ -40,10 +40,12 @@ def publish(stories: Collection[Story]) -> None:
             Name.objects.filter(story__in=dated).exclude(date=date).update(date=date)
 
 
-def rewrite(stories: Sequence[Story]) -> bool:
-    """Returns whether anything changed."""
+def rewrite(stories: Sequence[Story], is_first_hand: bool = False) -> bool:
+    """Returns whether anything changed. What follows from another story's change sets off no further one."""
     english = {story.id for story in stories if story.recording.language.partition("-")[0] in ("en", "")}
-    return _replace([story.id for story in stories], _mentions_in(stories), list(soundbites_in(stories)), english)
+    return _replace(
+        [story.id for story in stories], _mentions_in(stories), list(soundbites_in(stories)), english, is_first_hand
+    )
 
 
 def withdraw(story_ids: Iterable[int]) -> None:
@@ -101,7 +103,11 @@ def _form(row: Mention | Soundbite) -> Form:
 
 
 def _replace(
-    story_ids: Collection[int], mentions: list[Mention], soundbites: list[Soundbite], english: set[int]
+    story_ids: Collection[int],
+    mentions: list[Mention],
+    soundbites: list[Soundbite],
+    english: set[int],
+    is_first_hand: bool = True,
 ) -> bool:
     """The model of spellings is English, so it judges only the names of the `english` stories."""
     stored_mentions, stored_soundbites = (rows.objects.filter(story__in=story_ids) for rows in (Mention, Soundbite))
@@ -123,12 +129,16 @@ def _replace(
     Soundbite.objects.bulk_create(soundbites)
     uses = Counter(_form(row) for row in new)
     uses.subtract(_form(row) for row in old)
+    unused = {each for each in spellings.values() if not each.forms}
     identities.count_uses(uses, spellings)
     identities.add_to_counts("soundbite_count", spoken)
     identities.list_names(story_ids)
     for some in in_batches(judged):
         likeness.judge(some)
     identities.regroup({each.id for each in spellings.values()})
+    if is_first_hand:
+        come_or_gone = unused ^ {each for each in spellings.values() if not each.forms}
+        surnames.follow_bearers({each.surname for each in come_or_gone if each.surname and not is_lone(each.text)})
     return True
 
 

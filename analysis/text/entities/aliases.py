@@ -5,11 +5,10 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 
-from analysis.text.entities.spellings import MAX_SHARED_NAMES, chance_of_same, contradict
+from analysis.text.entities.spellings import MAX_SHARED_NAMES, MIN_SAME_CHANCE, chance_of_same, contradict
 from analysis.text.tokenisation import fold
 from analysis.timeline import Entity
 
-MIN_CHANCE_IN_ONE_STORY = 0.5
 _PARTICLE = re.compile(r"(?:al|el|bin|d[aeiu]|de[lr]|l[aeo]|v[ao]n) ", re.IGNORECASE)  # opens a surname
 _ALIASES = {
     Entity("United States", "place"): ("US", "USA", "America", "United States of America"),
@@ -76,9 +75,9 @@ def merge_variants(uses: Counter[Entity]) -> Counter[Entity]:
     return Counter({shown: variants.total() for shown, variants in variants_of(uses).items()})
 
 
-def spelt_alike(one: str, other: str, least: float = MIN_CHANCE_IN_ONE_STORY) -> bool:
+def spelt_alike(one: str, other: str) -> bool:
     """Returns whether two names in one story or programme are spellings of one person's."""
-    return chance_of_same(one, other, "person", MAX_SHARED_NAMES) >= least
+    return chance_of_same(one, other, "person", MAX_SHARED_NAMES) >= MIN_SAME_CHANCE
 
 
 def same_person(one: str, other: str) -> bool:

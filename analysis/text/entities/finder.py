@@ -9,9 +9,9 @@ from analysis.stories.roles import sentence_roles
 from analysis.text.entities.aliases import merge_variants, resolve_alias, spelt_alike, variants_of
 from analysis.text.entities.capitalised_runs import CapitalisedRun, capitalised_runs, count_entities
 from analysis.text.entities.introductions import role_of
-from analysis.text.entities.mending import Mender, is_given_name
+from analysis.text.entities.mending import Mender
 from analysis.text.entities.networks import NETWORK
-from analysis.text.entities.spellings import MIN_SAME_CHANCE, surname_of
+from analysis.text.entities.spellings import is_given_name, surname_of
 from analysis.text.sentences import sentences
 from analysis.text.truecasing import in_lexicon, is_name, truecase
 from analysis.timeline import Entity, Evidence, StoryName, Transcript, join_words
@@ -49,7 +49,7 @@ class EntityFinder:
                 names = [StoryName(*entity)]
             elif " " in entity.name:
                 # The archive learns each spelling that it is sure to take for the same person's.
-                alike = (name for name, _ in variants if spelt_alike(name, entity.name, MIN_SAME_CHANCE))
+                alike = (name for name, _ in variants if spelt_alike(name, entity.name))
                 names = [StoryName(name, "person", role=role_of(name, every)) for name in (entity.name, *alike)]
             elif entity in apart:
                 names = [StoryName(*entity)]

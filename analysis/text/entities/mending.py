@@ -3,28 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 
 from analysis.text.casing_model import UNKNOWN_GRADE, casing_model
 from analysis.text.entities.aliases import resolve_alias
 from analysis.text.entities.capitalised_runs import capitalised_runs, count_entities
+from analysis.text.entities.spellings import is_given_name
 from analysis.text.tokenisation import STOP_WORDS
 from analysis.text.truecasing import NAME_GRADE, is_name
 from analysis.timeline import Entity
 
-GIVEN_NAMES_FILE = Path(__file__).with_name("given_names.txt")  # written by benchmarks.training.spellings
 _TWO_WORDS = re.compile(r"\b([A-Z][a-z]+) (?=([^\W\d_]+)(['’]s\b|[-'’]\w)?)")
 _BEFORE_A_CAPITAL = re.compile(r"\b((?:[Tt]he|[Aa]|[Tt]his|[Tt]hat|\d+) )?(\w+) (?=([A-Z](?:'[A-Z])?[a-z]+)\b)")
-
-
-@cache
-def _given_names() -> frozenset[str]:
-    return frozenset(GIVEN_NAMES_FILE.read_text(encoding="utf-8").split())
-
-
-def is_given_name(word: str) -> bool:
-    return word in _given_names()
 
 
 def _grade(word: str) -> int:

@@ -13,9 +13,11 @@ from rapidfuzz.distance import OSA, Indel
 from analysis.text.tokenisation import fold
 
 WEIGHTS_FILE = Path(__file__).with_name("spellings.json")
+GIVEN_NAMES_FILE = Path(__file__).with_name("given_names.txt")  # written by benchmarks.training.spellings
 VERSION = 1  # raise it, and that of the stage, when the judgement changes, so that stored spellings are judged again
 MIN_SAME_CHANCE = 0.8  # from which two spellings are one name; chosen with benchmarks.training.spellings
 MIN_SIMILAR_CHANCE = 0.3  # with the closest company, from which an editor is shown the pair
+MAX_CHANCE_OF_TWO_GIVEN_NAMES = 0.4  # a brother and a sister are too often spelt alike for any model to join them
 MAX_SHARED_NAMES = 4  # more say nothing further about two stories
 MAX_KEY_CHARACTERS = 200
 TITLE = re.compile(
@@ -27,6 +29,15 @@ TITLE = re.compile(
 _GENERATIONS = {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr", "ii": "ii", "iii": "iii", "iv": "iv"}
 _VOWELS = re.compile(r"[aeiouy]+")
 _LOOSE_SOUNDS = str.maketrans("cqgzxdvbmj", "kkksstfpny", "hw")
+
+
+@cache
+def _given_names() -> frozenset[str]:
+    return frozenset(GIVEN_NAMES_FILE.read_text(encoding="utf-8").split())
+
+
+def is_given_name(word: str) -> bool:
+    return word in _given_names()
 
 
 @lru_cache(maxsize=4096)
@@ -116,12 +127,20 @@ def features(one: str, other: str, kind: str, shared: int = 0) -> dict[str, floa
     found: dict[str, float] = {"bias": 1, "person": person, "shared names": company}
     if not short or not long:
         inner = (words[0][0], words[0][-1]) == (words[1][0], words[1][-1])
-        return found | {"middle name" if person and inner else "word more": 1}
+        if not (person and inner):
+            return found | {"word more": 1}
+        return found | {"middle name": 1, "middle initial": len("".join(short + long)) == 1}
     ours, theirs = "".join(short), "".join(long)
     part = "name" if not person else "given name" if words[0][-1] == words[1][-1] else "surname"
     known = all(map(in_lexicon, (*short, *long)))
     phonemes = OSA.normalized_similarity(*("".join(map(pronounce, own)) for own in (short, long)))
     is_shortened = len(ours) > 2 and theirs.startswith(ours.rstrip("e")) and len(theirs) > len(ours) + 1
+    are_two_given_names = (
+        part == "given name"
+        and phonemes < 1
+        and not is_shortened
+        and all(is_given_name(each.title()) for each in (ours, theirs))
+    )
     return found | {
         part: 1,
         f"known {part}s": known,
@@ -139,6 +158,7 @@ def features(one: str, other: str, kind: str, shared: int = 0) -> dict[str, floa
         "shortened": part == "given name" and is_shortened,
         "one ends in a": phonemes < 1 and (short[0][-1] == "a") != (long[0][-1] == "a"),
         "one ends in a vowel": part == "given name" and (ours[-1] in "aeiy") != (theirs[-1] in "aeiy"),
+        "two given names": are_two_given_names,
         "rare surname": part == "given name" and not in_lexicon(words[0][-1]),
         "ordinary surname": part == "given name" and not is_name(words[0][-1]),
         "two words": min(len(short), len(long)) > 1,
@@ -155,7 +175,6 @@ def chance_of_same(one: str, other: str, kind: str, shared: int = 0) -> float:
         return 1.0
     if contradict(one, other, kind) or not are_comparable(one, other, kind):
         return 0.0
-    weights = _weights()
-    return 1 / (
-        1 + exp(-sum(weights.get(name, 0) * value for name, value in features(one, other, kind, shared).items()))
-    )
+    found = features(one, other, kind, shared)
+    chance = 1 / (1 + exp(-sum(_weights().get(name, 0) * value for name, value in found.items())))
+    return min(chance, MAX_CHANCE_OF_TWO_GIVEN_NAMES) if found.get("two given names") else chance
