@@ -2,9 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import groupby
+from math import sqrt
 from typing import NamedTuple
 
+from analysis.pretrained.store import ModelUnavailable
 from analysis.summaries.description import Description
 from analysis.summaries.extractive.briefing import BriefedEvent, Report, briefing
 from analysis.summaries.extractive.skim import skim, skim_all
@@ -109,42 +112,50 @@ def _top(search: SearchParameters, count: int, **changes: object) -> tuple[list[
 def results_briefing(search: SearchParameters, sentences: int) -> list[BriefedLine]:
     """Briefs on the events of the best results, whatever the page's order, or with no query on the leading events."""
     results, words = _top(search, BRIEFED, sort="relevance", group=None)
-    groups = _events_of_results(results) if words else _leading_events(search, sentences)
+    answers, stories = _answers(search) if results else {}, [result.story for result in results]
+    leading = [] if words else _leading_events(search, sentences)
+    groups = leading or _by_event(list(dict.fromkeys([*answers, *stories])))
     briefed = [
-        BriefedEvent(event.title if event else own[0].title, list(map(Report, descriptions(own))), weight)
+        BriefedEvent(
+            (event or own[0]).title,
+            [Report(each, answers.get(story, ())) for story, each in zip(own, descriptions(own), strict=True)],
+            weight,
+        )
         for event, own, weight in groups
     ]
-    cited = briefing(briefed, words, sentences)
     lines = []
-    for place, own in groupby(cited, lambda each: each.event):
-        event, stories, _ = groups[place]
-        lines += sorted((BriefedLine(event, stories[each.story], each.line) for each in own), key=_told_at)
+    for place, cited in groupby(briefing(briefed, words, sentences), lambda each: each.event):
+        event, own, _ = groups[place]
+        lines += sorted((BriefedLine(event, own[each.story], each.line) for each in cited), key=_told_at)
     return lines
 
 
-def _events_of_results(results: Sequence[SearchResult[Story]]) -> list[_Group]:
-    """A story that has no event stands for one."""
-    events = events_of(result.story.id for result in results)
+def _answers(search: SearchParameters) -> dict[Story, list[Span]]:
+    """Returns where a question is answered. A briefing can do without that, should the reader's model be missing."""
+    found: dict[Story, list[Span]] = defaultdict(list)
+    with suppress(ModelUnavailable):
+        for answer in service.ask(search.q, search.filters()).answers if service.is_question(search.q) else ():
+            if not answer.unlikely:
+                found[answer.airing.story].append(answer.airing.span)
+    return found
+
+
+def _by_event(stories: Sequence[Story]) -> list[_Group]:
+    """Takes stories best first. One that has no event stands for one."""
+    prefetch_descriptions(stories)
+    events = events_of(story.id for story in stories)
     ranks: dict[Event | Story, list[int]] = defaultdict(list)
-    for rank, result in enumerate(results):
-        ranks[events.get(result.story.id, result.story)].append(rank)
-    groups = [
-        _Group(
-            key if isinstance(key, Event) else None,
-            [results[rank].story for rank in own],
-            sum(1 / (1 + rank) for rank in own) ** 0.5,
-        )
-        for key, own in ranks.items()
+    for rank, story in enumerate(stories):
+        ranks[events.get(story.id, story)].append(rank)
+    return [
+        _Group(events.get(stories[own[0]].id), [stories[at] for at in own], sqrt(sum(1 / (1 + at) for at in own)))
+        for own in ranks.values()
     ]
-    prefetch_descriptions([result.story for result in results])
-    return sorted(groups, key=lambda group: -group.weight)
 
 
 def _leading_events(search: SearchParameters, count: int) -> list[_Group]:
     keys = service.matching_keys(search.model_copy(update={"sort": "newest"}).request(suggestions=False))
     events = ranked_events(airings(Membership.objects.filter(story__in=keys)))[: 2 * count]
-    if not events:
-        return _events_of_results(_top(search, BRIEFED, group=None)[0])
     return [_Group(*pair, 1.0) for pair in _tellers(events)]
 
 

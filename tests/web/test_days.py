@@ -22,6 +22,7 @@ from newsreel.commands import digesting, searching
 from newsreel.commands.parser import parser
 from newsreel.coverage import Airing, Coverage
 from newsreel.days import Days, read_days
+from newsreel.web.parts.coverage_plot import coverage_plot
 from search.listing import result_set
 from tests.bulletins import captioned, ingested, stories_file
 from tests.newscasts import FIRE, RATES, WHALE
@@ -133,6 +134,17 @@ def test_a_source_is_first_only_if_the_dates_prove_it(clocks, first):
     assert "".join(each.source for each in earliest) == first
 
 
+def test_a_chart_of_many_sources_and_bare_dates_holds_every_story():
+    clocks = [BroadcastClock(f"2016-01-0{1 + number % 3}", runs=False) for number in range(9)]
+    found = [
+        Airing(0, "", "", "news", 0, 900, clock.instant(0), 0, "", "text", f"Paper {number}", clock)
+        for number, clock in enumerate(clocks)
+    ]
+    chart = coverage_plot("event", Coverage(found).by_source)
+    assert (chart.period, chart.in_minutes, chart.left_out, chart.sources[-1]) == ("day", False, 0, "All others")
+    assert [sum(bar.value for bar in bars) for _, bars in chart.rows] == [3, 3, 3]
+
+
 def test_the_digest_is_the_same_from_the_command_and_the_api(fire, client, capsys):
     digest = json.loads(run(digesting, capsys, "digest", "4", "jan", "2016", "--json").out)
     assert digest == client.get("/api/digest?date=2016-01-04").json()
@@ -196,6 +208,12 @@ def test_a_briefing_on_a_day_tells_each_of_its_events_under_its_title(fire, clie
     page = shown(client, "/search/briefing/?since=2016-01-04&until=2016-01-04")
     assert [said(each) for each in page.iter("h3")] == [fire.title, "<b>Rates</b> rise again"]
     assert said(page).count("injuring three firefighters") == 1
+
+
+def test_a_briefing_on_a_question_holds_its_answer_and_no_other_event(fire, client):
+    lines = client.get("/api/search/briefing", {"q": "What caused the Portland warehouse fire?", "sentences": 2}).json()
+    assert any("faulty heater" in each["text"] for each in lines)
+    assert {each["event"]["id"] for each in lines} == {fire.id}
 
 
 def test_a_day_without_sound_reads_as_a_page(fire, client):

@@ -11,7 +11,6 @@ from newsreel.links import event_url
 from newsreel.web.parts import plots
 from newsreel.web.parts.cards import COLOURS
 from newsreel.web.parts.labels import readable_date
-from search.index.schema import date_number
 from search.mentions.periods import Slot, period_ranges, period_start, slot_of, suitable_period
 from search.results import Period
 
@@ -89,7 +88,11 @@ def _amount(own: Sequence[Airing], in_minutes: bool) -> tuple[float, str]:
 
 
 def _slot(airing: Airing) -> Slot:
-    return slot_of(airing.began) if airing.clock.tells_time else Slot(date_number(airing.clock.date))
+    return (
+        slot_of(airing.began)
+        if airing.clock.tells_time
+        else Slot(int(airing.clock.date.replace("-", "").ljust(8, "0")))
+    )
 
 
 def _period(found: Sequence[Airing]) -> Period:
