@@ -26,17 +26,19 @@ def features_of(proposals: Sequence[Proposal], question: Question, shares: Seque
     best_score = max((each.context.candidate.score for each in proposals), default=0.0)
 
     def features(proposal: Proposal) -> Features:
-        story, marked = proposal.context.candidate, gist(proposal.text)
+        story, marked = proposal.context.candidate, gist(proposal.answer)
         return {
             "bias": 1.0,
             "reader": proposal.marked.margin,
             "reranker": proposal.relevance,
             "story_behind": best_score - story.score,
-            "story_coverage": sum(shares[term] for term in story.found_terms()),
+            "story_coverage": sum(shares[term] for term in story.found_terms() | proposal.sentence.terms),
             "echo": len(marked.terms & asked) / len(marked.terms) if marked.terms else 1.0,
             "open_question": wants in ("reason", "statement", "yes or no"),  # which the reader undervalues
             "no_figure": wants == "number" and not marked.figures,
-            "no_name": wants == "name" and proposal.text.islower() and not proposal.sentence.text.islower(),
+            "no_name": wants in ("name", "speaker")
+            and proposal.answer.islower()
+            and not proposal.sentence.text.islower(),
         }
 
     return [features(each) for each in proposals]

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,8 +13,9 @@ from analysis.timeline import Mark, Seconds, Span, Transcript, Word, join_words
 from library.edits.anchors import ROUNDING
 from library.models import Paragraph, Story
 from library.utterances import Credit, credit_at
+from search.index.entries import TermLayers, term_layers
 from search.query.dates import Window
-from search.query.matching import speaker_turns
+from search.query.matching import occurrences, speaker_turns
 from search.query.plan import QueryPlan
 from search.ranking.candidates import Candidate
 
@@ -34,6 +35,11 @@ class Sentence:
     terms: frozenset[int]  # those of the question that it has, by their places in the plan
     may_answer: bool  # it passes the filters that choose times and speakers
     opens_turn: bool
+    speaker: str  # named for the models, if the question is about them or asks who spoke
+
+    @property
+    def lead_in(self) -> list[str]:
+        return f"{self.speaker} said:".split() if self.speaker else []
 
     @cached_property
     def text(self) -> str:
@@ -70,7 +76,7 @@ class Context:
 
     @cached_property
     def body(self) -> str:
-        return " ".join(each.text for each in self.sentences)
+        return " ".join(part for each in self.sentences for part in (*each.lead_in, each.text))
 
     @property
     def text(self) -> str:
@@ -85,13 +91,13 @@ class _Place(NamedTuple):
     at: Seconds  # its middle
 
 
-def find_contexts(candidates: Sequence[Candidate], plan: QueryPlan, window: Window) -> list[Context]:
+def find_contexts(candidates: Sequence[Candidate], plan: QueryPlan, window: Window, who_spoke: bool) -> list[Context]:
     """Returns contexts in English, best first. Their words come from the database, so they are as last corrected."""
     readable = [each for each in candidates if each.entry.language == "en"][:STORY_DEPTH]
     places = [place for candidate in readable for place in _places(candidate, plan, window)]
     places = sorted(places, key=lambda place: -place.prior)[:PARAGRAPH_DEPTH]
     stories = Story.objects.select_related("recording").in_bulk({place.candidate.key for place in places})
-    split = cache(partial(_sentences, plan=plan, window=window))
+    split = cache(partial(_sentences, plan=plan, window=window, who_spoke=who_spoke))
     contexts = []
     for place, before, own, after in _paragraphs_at(places):
         if place.candidate.key not in stories or own.language.partition("-")[0] not in ("en", ""):
@@ -107,11 +113,14 @@ def find_contexts(candidates: Sequence[Candidate], plan: QueryPlan, window: Wind
 
 
 def _places(candidate: Candidate, plan: QueryPlan, window: Window) -> Iterator[_Place]:
-    """Scores a story's paragraphs by their words, the words of the one before, and their meaning."""
+    """Scores a story's paragraphs by their words and speakers, those of the one before, and their meaning."""
     entry, shares = candidate.entry, plan.idf_shares
     found: dict[int, set[int]] = {}
     for match in candidate.matches:
         found.setdefault(entry.paragraph_at(match.first), set()).add(match.term)
+    for name, turn in entry.turns:
+        for number in range(entry.paragraph_at(turn.start), entry.paragraph_at(turn.stop - 1) + 1):
+            found.setdefault(number, set()).update(_terms_naming(name, plan))
     turns = speaker_turns(entry, plan.speakers) if plan.speakers else [range(len(entry.tokens))]
     for number, ((first, end), cosine) in enumerate(zip(pairwise(entry.breaks), candidate.cosines, strict=False)):
         if first == end or not any(turn.start < end and first < turn.stop for turn in turns):
@@ -121,6 +130,18 @@ def _places(candidate: Candidate, plan: QueryPlan, window: Window) -> Iterator[_
             coverage = sum(shares[term] for term in own) + sum(shares[term] for term in before - own) / 2
             prior = coverage + MEANING_WEIGHT * cosine + STORY_WEIGHT * candidate.score
             yield _Place(prior, candidate, entry.time_of((first + end) // 2))
+
+
+def _terms_naming(speaker: str, plan: QueryPlan) -> set[int]:
+    """Returns the question's terms that are a speaker's name, provided that the surname is among them."""
+    whole, surname = _layers(speaker), _layers(speaker.rpartition(" ")[2])
+    is_named = any(occurrences(surname, term) for term in plan.terms)
+    return {number for number, term in enumerate(plan.terms) if is_named and occurrences(whole, term)}
+
+
+@lru_cache(maxsize=1000)
+def _layers(name: str) -> TermLayers:
+    return term_layers(name, "en")
 
 
 def _paragraphs_at(places: Sequence[_Place]) -> Iterator[tuple[_Place, Paragraph | None, Paragraph, Paragraph | None]]:
@@ -140,7 +161,9 @@ def _paragraphs_at(places: Sequence[_Place]) -> Iterator[tuple[_Place, Paragraph
             yield place, loaded.get(before), loaded[row], loaded.get(after)
 
 
-def _sentences(paragraph: Paragraph, candidate: Candidate, plan: QueryPlan, window: Window) -> list[Sentence]:
+def _sentences(
+    paragraph: Paragraph, candidate: Candidate, plan: QueryPlan, window: Window, who_spoke: bool
+) -> list[Sentence]:
     entry = candidate.entry
     changes = [turn.start for turn in paragraph.turns if turn.start >= paragraph.start]
     turns = speaker_turns(entry, plan.speakers) if plan.speakers else []
@@ -148,10 +171,19 @@ def _sentences(paragraph: Paragraph, candidate: Candidate, plan: QueryPlan, wind
     for words in sentences(Transcript(paragraph.words, marks=[Mark("speaker", at) for at in changes])):
         start = words[0].start
         first, end = entry.tokens["start"].searchsorted([start - ROUNDING, words[-1].start + ROUNDING]).tolist()
-        theirs = not plan.speakers or any((first + end) // 2 in turn for turn in turns)
-        terms = frozenset(match.term for match in candidate.matches if first <= match.first < end)
-        opens = any(reached < at <= start for at in changes)
-        found.append(Sentence(words, paragraph, terms, theirs and window.holds(entry.clock, start), opens))
+        middle = (first + end) // 2
+        speaker = next((name for name, turn in entry.turns if middle in turn), "")
+        naming = _terms_naming(speaker, plan)
+        theirs = not plan.speakers or any(middle in turn for turn in turns)
+        sentence = Sentence(
+            words,
+            paragraph,
+            terms=frozenset(match.term for match in candidate.matches if first <= match.first < end) | naming,
+            may_answer=theirs and window.holds(entry.clock, start),
+            opens_turn=any(reached < at <= start for at in changes),
+            speaker=speaker if naming or who_spoke else "",
+        )
+        found.append(sentence)
         reached = words[-1].start
     return found
 

@@ -55,10 +55,12 @@ def ask(snapshot: Snapshot, query: str, filters: Filters, synonyms: str = "") ->
 def look_for(snapshot: Snapshot, question: Question, selection: Selection, synonyms: str = "") -> Findings:
     plan, candidates = find_stories(snapshot, question, selection, synonyms)
     unread = any(each.entry.language != "en" for each in candidates[:FOREIGN_DEPTH])
-    if not (contexts := find_contexts(candidates, plan, selection.window)):
+    who_spoke = question.wants == "speaker"
+    if not (contexts := find_contexts(candidates, plan, selection.window, who_spoke)):
         return Findings([], [], [], unread)
+    written = question.written_like(each.text for each in contexts)
     with _reading:
-        proposals = propose(question.written_like(each.text for each in contexts), contexts, plan.idf_shares)
+        proposals = propose(written, contexts, plan.idf_shares, who_spoke)
     return Findings(contexts, proposals, features_of(proposals, question, plan.idf_shares), unread)
 
 

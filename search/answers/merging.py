@@ -72,7 +72,7 @@ def _adds_nothing(proposal: Proposal, better: Proposal) -> bool:
 def _agree(one: Proposal, other: Proposal, yes_or_no: bool) -> bool:
     """The same words may be marked in "it was a tornado" and in "it was not a tornado"."""
     opposed = yes_or_no and gist(one.sentence.text).negated != gist(other.sentence.text).negated
-    return not opposed and same_answer(one.text, other.text)
+    return not opposed and same_answer(one.answer, other.answer)
 
 
 def _reworded(one: Sentence, other: Sentence) -> bool:
@@ -84,14 +84,14 @@ def _reworded(one: Sentence, other: Sentence) -> bool:
 
 def other_airings(group: Sequence[Proposal], contexts: Sequence[Context]) -> Iterator[tuple[Context, Sentence]]:
     """Yields, for each other story that gives the answer, its first sentence that does. Some were never read."""
-    answer, seen = gist(group[0].text).terms, {group[0].context.story.id}
+    answer, seen = gist(group[0].answer).terms, {group[0].context.story.id}
     unread = (
         (context, sentence)
         for context in contexts
         for sentence in context.sentences
         if sentence.may_answer
         and any(_reworded(sentence, each.sentence) for each in group)
-        and answer <= gist(sentence.text).terms
+        and answer <= gist(f"{sentence.speaker} {sentence.text}").terms
     )
     for context, sentence in (*((each.context, each.sentence) for each in group), *unread):
         if context.story.id not in seen:

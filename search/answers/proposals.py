@@ -1,9 +1,8 @@
 """Proposes answers: the reranker picks contexts, and the reader marks words in their sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
 
 from analysis.text import embeddings
 from analysis.text.reader import MarkedSpan, Reading, read
@@ -27,6 +26,7 @@ class Proposal:
     marked: MarkedSpan  # among that sentence's words
     relevance: float  # the reranker's log odds for the whole context
     shown: Sequence[Sentence]  # its sentence, and perhaps a neighbour
+    by_speaker: bool  # the answer is who says the sentence
 
     @property
     def sentence(self) -> Sentence:
@@ -36,21 +36,26 @@ class Proposal:
     def words(self) -> list[Word]:
         return self.sentence.words[self.marked.first : self.marked.last + 1]
 
+    @property
+    def answer(self) -> str:
+        """Returns what is compared with the question, and with other answers."""
+        return self.sentence.speaker if self.by_speaker else self.text
+
     @cached_property
     def text(self) -> str:
         return unpunctuated(join_words(self.words))
 
 
-def propose(question: str, contexts: Sequence[Context], shares: Sequence[float]) -> list[Proposal]:
+def propose(question: str, contexts: Sequence[Context], shares: Sequence[float], who_spoke: bool) -> list[Proposal]:
     """Returns each sentence's best words once. `shares` has each term's share of the question's IDF."""
     distinct = _without_repeats(contexts)
     scored = zip(embeddings.cross_encoder_scores(question, [each.text for each in distinct]), distinct, strict=True)
     chosen = sorted(scored, key=lambda pair: -pair[0] - PRIOR_WEIGHT * pair[1].prior)[:READ_DEPTH]
     readings = read(question, [_words_to_read(context) for _, context in chosen])
     proposals = [
-        Proposal(context, place, marked, relevance, _shown(context, place, shares))
+        Proposal(context, place, marked, relevance, _shown(context, place, shares), by_speaker)
         for (relevance, context), reading in zip(chosen, readings, strict=True)
-        for place, marked in _best_spans(context, reading)
+        for place, marked, by_speaker in _best_marks(context, reading, who_spoke)
     ]
     rising = sorted((each for each in proposals if each.text), key=lambda each: each.marked.margin)
     return list({each.sentence: each for each in rising}.values())
@@ -65,21 +70,24 @@ def _without_repeats(contexts: Sequence[Context]) -> list[Context]:
 
 
 def _words_to_read(context: Context) -> list[str]:
-    return [*context.heading.split(), *(word.text for each in context.sentences for word in each.words)]
+    said = (word for each in context.sentences for word in (*each.lead_in, *(word.text for word in each.words)))
+    return [*context.heading.split(), *said]
 
 
-def _best_spans(context: Context, reading: Reading) -> list[tuple[int, MarkedSpan]]:
-    """A title is nobody's words, so no answer is taken from it."""
-    spans = sorted(_spans(context, reading), key=lambda pair: -pair[1].margin)
-    return spans[:PROPOSALS_A_CONTEXT]
+def _best_marks(context: Context, reading: Reading, who_spoke: bool) -> list[tuple[int, MarkedSpan, bool]]:
+    """Returns places in `nearby`, with marked words and whether it was their speaker that the reader chose.
 
-
-def _spans(context: Context, reading: Reading) -> Iterator[tuple[int, MarkedSpan]]:
-    lengths = [len(each.words) for each in context.sentences]
-    starts = accumulate(lengths, initial=len(reading.starts) - sum(lengths))
-    for sentence, start in zip(context.sentences, starts, strict=False):
-        if sentence.may_answer and (span := reading.best_span(start, start + len(sentence.words))):
-            yield context.nearby.index(sentence), span._replace(first=span.first - start, last=span.last - start)
+    A title and a speaker's name are nobody's words, so they are never marked. A name stands for the whole sentence.
+    """
+    marks, end = [], len(context.heading.split())
+    for sentence in context.sentences:
+        named, start = end, end + len(sentence.lead_in)
+        place, end = context.nearby.index(sentence), start + len(sentence.words)
+        if sentence.may_answer and (span := reading.best_span(start, end)):
+            marks.append((place, MarkedSpan(span.first - start, span.last - start, span.margin), False))
+            if who_spoke and sentence.speaker and (name := reading.best_span(named, start)):
+                marks.append((place, MarkedSpan(0, len(sentence.words) - 1, name.margin), True))
+    return sorted(marks, key=lambda mark: -mark[1].margin)[:PROPOSALS_A_CONTEXT]
 
 
 def _shown(context: Context, place: int, shares: Sequence[float]) -> Sequence[Sentence]:

@@ -10,12 +10,13 @@ from analysis.text.questions import AUXILIARY
 from analysis.text.tokenisation import tokens
 from search.query.tree import Group, Keywords, Near, Node, parts_of
 
-AnswerType = Literal["number", "time", "name", "reason", "statement", "yes or no", "other"]
+AnswerType = Literal["number", "time", "speaker", "name", "reason", "statement", "yes or no", "other"]
 
 _MEASURE = "how (?:many|much|long|old|far|big|large|tall|high|deep|fast|often)"
 _TYPES: dict[AnswerType, re.Pattern[str]] = {
     "time": re.compile(r"^when\b|\b(?:what|which) (?:time|day|date|month|year)\b"),
     "number": re.compile(rf"\b{_MEASURE}\b|\bwhat (?:share|percentage|proportion)\b"),
+    "speaker": re.compile(r"^who (?:said|says|told|asked|claimed|warned|called)\b"),
     "name": re.compile(r"^(?:who|whom|whose|where|which)\b"),
     "reason": re.compile(r"^(?:why|how)\b"),
     "statement": re.compile(r"^what\b.*\b(?:say|says|said|tell|think)\b"),

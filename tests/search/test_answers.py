@@ -93,6 +93,17 @@ def test_a_name_is_put_only_to_that_speaker_s_words(fire):
     assert "Harwick" not in "".join(texts('Where was the mill that burnt down? speaker:"Ann Lee"'))
 
 
+def test_a_speaker_can_be_asked_about_though_nobody_says_their_name(fire):
+    corrections.rename_speaker(fire, "Speaker 2", "Ann Lee")
+    rival = broadcast("rival", FIRE.replace("a faulty heater", "a dropped cigarette"), [(1, 0, 20)])
+    corrections.rename_speaker(rival, "Speaker 1", "Tom Moss")
+    indexer.drain(wait=True)
+    assert "heater" in texts("What did Ann Lee say caused the mill fire?")[0]
+    assert "cigarette" in texts("what did moss say caused the mill fire")[0]
+    answer = service.ask("Who said that a heater was to blame for the fire?").answers[0]
+    assert str(answer.airing.credit) == "Ann Lee" and "heater" in answer.text
+
+
 def test_corrected_words_are_quoted_even_before_the_index_has_them(fire):
     twelve = next(word for word in timed_words(FIRE) if word.text == "Twelve")
     corrections.correct_words(fire, twelve.start, twelve.end, "Twelve", "Twenty")
