@@ -20,7 +20,7 @@ def _segments(context: RecordingContext) -> list[Segment] | None:
 
 SEGMENTS = RecordingStage(
     result=results.SEGMENTS,
-    version=2,
+    version=3,
     label="Cutting stories",
     subject="story cuts and kinds",
     cost=0.0003,
@@ -33,7 +33,7 @@ SEGMENTS = RecordingStage(
 # These serve only until the recording is refined, so no upgrade redoes them.
 DRAFT_SEGMENTS = RecordingStage(
     result=results.DRAFT_SEGMENTS,
-    version=2,
+    version=3,
     label="Finding stories",
     subject="first story cuts",
     cost=SEGMENTS.cost,
