@@ -1,7 +1,10 @@
 """Answers on the results page and in the API."""
 
+import json
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from filelock import FileLock
 from playwright.sync_api import expect
 
 from analysis.pretrained.catalogue import READER
@@ -50,6 +53,15 @@ def test_a_missing_reader_is_named_and_the_results_stay(bulletin, client, monkey
     part = client.get("/search/answers/", {"q": WHEN}, headers={"HX-Request": "true"})
     assert part.status_code == 409 and READER.source in part.text and "does not say" not in part.text
     assert "harbour" in client.get("/search/", {"q": WHEN}).text
+
+
+def test_the_page_says_how_far_the_reader_s_download_has_got(bulletin, client, monkeypatch, tmp_path):
+    monkeypatch.setenv("NEWSREEL_MODELS", str(tmp_path))
+    (folder := tmp_path / "unfinished" / "reader").mkdir(parents=True)
+    (folder / "download.json").write_text(json.dumps([READER.source, 500e6]))
+    with FileLock(f"{folder}.lock"):
+        part = client.get("/search/answers/", {"q": WHEN}).text
+    assert "0 of 500 MB" in part and 'hx-get="/search/answers/?q=When' in part
 
 
 def test_an_answer_comes_above_the_results_and_a_click_plays_it(bulletin, page):
