@@ -139,14 +139,17 @@ def repeated(lines: Sequence[Json]) -> int:
     return len({later for one, later in pairs if vectors[one] @ vectors[later] >= MIN_REPEAT_COSINE})
 
 
+def strays(lines: Sequence[Json], event: str, labels: Labels) -> int:
+    """Counts the lines that are not on the event or, where that is not known, on the one that most are on."""
+    counts = Counter(map(labels.event_of_line, lines))
+    return len(lines) - (counts[event] if event else max(counts.values(), default=0))
+
+
 def topics(split: str, labels: Labels) -> dict[str, list[Topic]]:
     """The biggest events are asked for by their labels' words. Every other question is asked."""
     biggest = dict.fromkeys(event for events in labels.biggest().values() for event in events)
     asked = [row for row in rows(LABELS / f"questions-{split}.jsonl") if row["archive"] == "cable" and row["answers"]]
-    questions = []
-    for row in asked[::2]:
-        file, at = row["evidence"][0]["file"], row["evidence"][0]["seconds"]
-        questions.append(Topic(row["question"], labels.event_of([(file, at, at + 3)]), row["answers"]))
+    questions = [Topic(row["question"], "", row["answers"]) for row in asked[::2]]
     return {"big events": [Topic(event.replace("-", " "), event, []) for event in biggest], "questions": questions}
 
 
@@ -155,7 +158,7 @@ def briefing_figures(asked: Sequence[Topic], labels: Labels) -> dict[str, float]
     count = sum(len(lines) for lines, _ in briefed)
     return {
         "lines each": count / len(briefed),
-        "strays": sum(labels.event_of_line(line) != topic.event for lines, topic in briefed for line in lines) / count,
+        "strays": sum(strays(lines, topic.event, labels) for lines, topic in briefed) / count,
         "repeats": sum(repeated(lines) for lines, _ in briefed) / count,
         "holds the answer": fmean(
             any(answer.lower() in line["text"].lower() for line in lines for answer in topic.answers)

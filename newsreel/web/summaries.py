@@ -115,6 +115,8 @@ def results_briefing(search: SearchParameters, sentences: int) -> list[BriefedLi
     answers, stories = _answers(search) if results else {}, [result.story for result in results]
     leading = [] if words else _leading_events(search, sentences)
     groups = leading or _by_event(list(dict.fromkeys([*answers, *stories])))
+    if answers:  # they show what the question is about, which its words only hint at
+        groups = [each for each in groups if not answers.keys().isdisjoint(each.stories)]
     briefed = [
         BriefedEvent(
             (event or own[0]).title,
