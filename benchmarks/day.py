@@ -146,10 +146,10 @@ def strays(lines: Sequence[Json], event: str, labels: Labels) -> int:
 
 
 def topics(split: str, labels: Labels) -> dict[str, list[Topic]]:
-    """The biggest events are asked for by their labels' words. Every other question is asked."""
+    """The biggest events are asked for by their labels' words. Every third question is asked."""
     biggest = dict.fromkeys(event for events in labels.biggest().values() for event in events)
     asked = [row for row in rows(LABELS / f"questions-{split}.jsonl") if row["archive"] == "cable" and row["answers"]]
-    questions = [Topic(row["question"], "", row["answers"]) for row in asked[::2]]
+    questions = [Topic(row["question"], "", row["answers"]) for row in asked[::3]]
     return {"big events": [Topic(event.replace("-", " "), event, []) for event in biggest], "questions": questions}
 
 

@@ -53,6 +53,7 @@ class _Option(NamedTuple):
     naming: float = 0.0  # how well it would open its event
     terms: Mapping[str, float] = {}  # each with the share of its event's stories that have it
     asked: float = 1.0  # how much of the query it holds, together with its event's theme
+    about: float = 1.0  # how much that theme holds alone
 
 
 def briefing(events: Sequence[BriefedEvent], query: str = "", sentences: int = 8) -> list[CitedLine]:
@@ -60,9 +61,7 @@ def briefing(events: Sequence[BriefedEvent], query: str = "", sentences: int = 8
 
     With no query, every event gets a sentence before any gets a second. With one, only events that are about it do.
     """
-    offers = [list(_options(place, event, query)) for place, event in enumerate(events)]
-    asked = [max((one.asked for one in own), default=0) for own in offers]
-    options = [one for own in offers for one in own if asked[one.event] >= MIN_QUERY_SHARE * max(asked)]
+    options = _on_the_query([one for place, event in enumerate(events) for one in _options(place, event, query)])
     floor = MIN_WORTH_SHARE * max((one.worth * one.naming for one in options), default=0) if query else 0
     draft = _Draft(events, sentences)
     for one in (one for place, event in enumerate(events) for one in _answers(place, event)):
@@ -144,7 +143,15 @@ def _options(place: int, event: BriefedEvent, query: str) -> Iterator[_Option]:
                 worth = quality * (on_query / 2 + about**2) * event.weight / (1 + number / HALF_WEIGHT_RANK)
                 support = {term: sqrt(share) + LONE_SUPPORT * on_event for term, share in shared.items()}
                 asked = held_share(wanted, own | theme.terms)
-                yield _Option(place, number, places, worth, theme.naming(own), support, asked)
+                yield _Option(place, number, places, worth, theme.naming(own), support, asked, about)
+
+
+def _on_the_query(options: Sequence[_Option]) -> list[_Option]:
+    """Keeps the sentences that have about as much of the query as any, and the rest of the events most about it."""
+    fewest = MIN_QUERY_SHARE * max((one.asked for one in options), default=0)
+    about = {one.event: one.about for one in options if one.asked >= fewest}
+    whole = {event for event, share in about.items() if share >= MIN_QUERY_SHARE * max(about.values())}
+    return [one for one in options if one.asked >= fewest or one.event in whole]
 
 
 def _answers(place: int, event: BriefedEvent) -> Iterator[_Option]:
