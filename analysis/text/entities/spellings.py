@@ -17,7 +17,8 @@ GIVEN_NAMES_FILE = Path(__file__).with_name("given_names.txt")  # written by ben
 VERSION = 1  # raise it, and that of the stage, when the judgement changes, so that stored spellings are judged again
 MIN_SAME_CHANCE = 0.8  # from which two spellings are one name; chosen with benchmarks.training.spellings
 MIN_SIMILAR_CHANCE = 0.3  # with the closest company, from which an editor is shown the pair
-MAX_CHANCE_OF_TWO_GIVEN_NAMES = 0.4  # a brother and a sister are too often spelt alike for any model to join them
+# Two real names that sound different are only ever offered to an editor, however alike they are spelt.
+MAX_CHANCE_OF_TWO_NAMES = 0.4
 MAX_SHARED_NAMES = 4  # more say nothing further about two stories
 MAX_KEY_CHARACTERS = 200
 TITLE = re.compile(
@@ -135,17 +136,20 @@ def features(one: str, other: str, kind: str, shared: int = 0) -> dict[str, floa
     known = all(map(in_lexicon, (*short, *long)))
     phonemes = OSA.normalized_similarity(*("".join(map(pronounce, own)) for own in (short, long)))
     is_shortened = len(ours) > 2 and theirs.startswith(ours.rstrip("e")) and len(theirs) > len(ours) + 1
-    are_two_given_names = (
-        part == "given name"
-        and phonemes < 1
-        and not is_shortened
-        and all(is_given_name(each.title()) for each in (ours, theirs))
-    )
+    one_ends_in_a = (short[0][-1] == "a") != (long[0][-1] == "a") and {ours[-1], theirs[-1]} != {"a", "h"}
+    ordinary = not any(map(is_name, (*short, *long)))
+    if part == "given name":
+        listed = sum(is_given_name(each.title()) for each in (ours, theirs))
+        are_two_names = (listed == 2 and phonemes < 1 and not is_shortened) or (listed > 0 and one_ends_in_a)
+        company *= is_shortened  # relatives keep the same company
+    else:
+        are_two_names = not person and known and phonemes < 1 and not ordinary
     return found | {
+        "shared names": company,
         part: 1,
         f"known {part}s": known,
         "known, with shared names": known * company,
-        "ordinary words": not any(map(is_name, (*short, *long))),
+        "ordinary words": ordinary,
         "letters": Indel.normalized_similarity(ours, theirs),
         "edits": log(max(1, OSA.distance(ours, theirs))),
         "length": log(min(len(ours), len(theirs), 12)),
@@ -156,9 +160,9 @@ def features(one: str, other: str, kind: str, shared: int = 0) -> dict[str, floa
         "same but for doubles": re.sub(r"(.)\1", r"\1", ours) == re.sub(r"(.)\1", r"\1", theirs),
         "same initial": ours[0] == theirs[0],
         "shortened": part == "given name" and is_shortened,
-        "one ends in a": phonemes < 1 and (short[0][-1] == "a") != (long[0][-1] == "a"),
+        "one ends in a": one_ends_in_a,
         "one ends in a vowel": part == "given name" and (ours[-1] in "aeiy") != (theirs[-1] in "aeiy"),
-        "two given names": are_two_given_names,
+        "two names": are_two_names,
         "rare surname": part == "given name" and not in_lexicon(words[0][-1]),
         "ordinary surname": part == "given name" and not is_name(words[0][-1]),
         "two words": min(len(short), len(long)) > 1,
@@ -177,4 +181,4 @@ def chance_of_same(one: str, other: str, kind: str, shared: int = 0) -> float:
         return 0.0
     found = features(one, other, kind, shared)
     chance = 1 / (1 + exp(-sum(_weights().get(name, 0) * value for name, value in found.items())))
-    return min(chance, MAX_CHANCE_OF_TWO_GIVEN_NAMES) if found.get("two given names") else chance
+    return min(chance, MAX_CHANCE_OF_TWO_NAMES) if found.get("two names") else chance
