@@ -29,6 +29,7 @@ def pages() -> dict[str, str]:
         "Browse": "/browse/",
         "All people": "/browse/person/",
         "The person with the most stories": f"/person/?name={person(1)}",
+        "A search of their soundbites": f"/person/{person(1)}/?view=said&q=bridges",
         "Recordings": "/recordings/",
         "Recordings by name, a later page": "/recordings/?sort=name&page=20",
         "Story in a one-minute clip": f"/r/{CLIP}/?t=30",

@@ -17,20 +17,24 @@ from analysis.timeline import Pictures, ScreenText, Segment, Shot, Transcript, T
 from ingest.models import Job, Phase
 from library import results
 from library.models import (
+    NAME_KINDS,
     Clip,
     Collection,
     Copy,
     Edit,
     Event,
     Membership,
+    Mention,
     Name,
     Original,
     Paragraph,
     Recording,
     RecordingResult,
+    Soundbite,
     Story,
     StoryResult,
 )
+from library.names import identities
 from library.publish import publish
 
 CLIP = "a" * 16
@@ -130,16 +134,22 @@ def _copy_the_hour(count: int) -> list[Recording]:
 
 
 def _add_names() -> None:
-    """A few names are in very many stories, and most in one or two."""
+    """A few names are in very many stories, and most in one or two. The first person speaks in every other story."""
     chance, ranks = random.Random(1), range(1, NAMES)
     weights = list(accumulate(1 / rank for rank in ranks))
-    kinds = ("place", "person", "organisation")
-    names = (
-        Name(story_id=story, kind=kinds[rank % 3], name=f"{kinds[rank % 3]}{rank}")
-        for story in list(Story.objects.values_list("id", flat=True))
-        for rank in set(chance.choices(ranks, cum_weights=weights, k=NAMES_A_STORY))
-    )
-    Name.objects.bulk_create(names)
+    forms = {rank: (kind := NAME_KINDS[(rank - 1) % 3], f"{kind}{rank}") for rank in ranks}
+    spellings = identities.spellings_for(forms.values())
+    speaker, stems = spellings[forms[1]], " bridg close today " * 20
+    for some in identities.in_batches(Story.objects.values_list("id", "start", "recording__date")):
+        Mention.objects.bulk_create(
+            Mention(story_id=story, spelling=spellings[forms[rank]], kind=forms[rank][0], text=forms[rank][1])
+            for story, _, _ in some
+            for rank in set(chance.choices(ranks, cum_weights=weights, k=NAMES_A_STORY))
+        )
+        identities.list_names([story for story, _, _ in some])
+        who = {"spelling": speaker, "identity": speaker.identity, "label": speaker.text, "stems": stems}
+        said = [Soundbite(story_id=story, start=at, end=at + TURN, date=day, **who) for story, at, day in some[::2]]
+        identities.add_to_counts("soundbite_count", {speaker.identity_id: len(Soundbite.objects.bulk_create(said))})
 
 
 def _add_work(copies: list[Recording]) -> None:

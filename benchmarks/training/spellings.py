@@ -1,7 +1,7 @@
 """Learns given names, and whether two spellings are one name: `python -m benchmarks.training.spellings DATA_FOLDER`.
 
-The pairs in labels/spellings.tsv were drawn from the near names of this corpus, taken as one archive.
-Those in labels/spellings-written.tsv add what it has few of: relatives, and places that are spelt alike.
+The pairs in labels/names/spellings.tsv were drawn from the near names of this corpus, taken as one archive.
+Those in labels/names/spellings-written.tsv add what it has few of: relatives, and places that are spelt alike.
 """
 
 import argparse
@@ -26,7 +26,7 @@ from analysis.text.truecasing import in_lexicon, is_name
 from analysis.timeline import join_words
 from benchmarks.training.sources import checked
 
-LABELS = Path(__file__).parents[1] / "labels"
+LABELS = Path(__file__).parents[1] / "labels/names"
 STORY_WORDS = 250  # in a stretch that stands for a story
 SAMPLED_STORIES = 30
 INVERSE_PENALTY = 5.0

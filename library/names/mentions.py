@@ -43,9 +43,8 @@ def publish(stories: Collection[Story]) -> None:
 def rewrite(stories: Sequence[Story], is_first_hand: bool = False) -> bool:
     """Returns whether anything changed. What follows from another story's change sets off no further one."""
     english = {story.id for story in stories if story.recording.language.partition("-")[0] in ("en", "")}
-    return _replace(
-        [story.id for story in stories], _mentions_in(stories), list(soundbites_in(stories)), english, is_first_hand
-    )
+    found = _mentions_in(stories)
+    return _replace([story.id for story in stories], found, list(soundbites_in(stories, found)), english, is_first_hand)
 
 
 def withdraw(story_ids: Iterable[int]) -> None:

@@ -14,6 +14,7 @@ from analysis.timeline import Seconds, Span
 from library import results, vector_storage
 from library.edits.overlay import is_named
 from library.models import NAME_KINDS, Mention, Note, Recording, SpokenTurn, Story, StoryResult
+from library.names.soundbites import full_name
 from search.index.records import Record, SideField, paragraph_of
 
 log = logging.getLogger(__name__)
@@ -79,7 +80,10 @@ def _notes(story: Story) -> list[Note]:
 def _turns(story: Story) -> list[SpokenTurn]:
     """Returns the turns of those who have names: "Speaker 2" is somebody else in each recording."""
     turns = (turn for each in story.paragraphs.all() for turn in each.turns)
-    return [turn for turn in dict.fromkeys(turns) if is_named(turn.label)]
+    named = (
+        (turn, full_name(turn.label, story.mentions.all())) for turn in dict.fromkeys(turns) if is_named(turn.label)
+    )
+    return [turn if name == turn.label else turn._replace(label=name, basis="inferred") for turn, name in named]
 
 
 def _labels(story: Story) -> dict[str, list[str]]:

@@ -175,6 +175,12 @@ def test_one_mention_does_not_resolve_a_surname_that_the_archive_knows_to_be_sha
     assert names_in(story) == ["Peter Marsh"]
 
 
+def test_a_speaker_known_by_a_surname_is_taken_for_its_bearer_in_the_story_and_marked(archive):
+    story_with("Helen Marsh", by=Speaker(1, "Marsh"))
+    assert list(Identity.objects.get(name="Helen Marsh").soundbites.values_list("inferred", flat=True)) == [True]
+    assert found('speaker:"Helen Marsh" ferry').results[0].speaker_inferred
+
+
 @pytest.fixture
 def helen(archive):
     guessed = Speaker(1, "Helen Marsh", basis="inferred", title="Mayor of Kano")

@@ -76,6 +76,8 @@ class EntityFinder:
 
     def _from_lone_word(self, word: str, prominent: bool) -> list[StoryName]:
         """A surname goes to its only bearer in the programme, or is left open. A given name alone is no one's."""
+        if word.endswith("s") and any(name.endswith(f" {word[:-1]}") for name in self._people_with(word[:-1])):
+            return []  # a family, or a possessive without its apostrophe
         people = self._people_with(word)
         bearers = [person for person in people if surname_of(person) == surname_of(word)]
         is_given = is_given_name(word) or any(person.startswith(f"{word} ") for person in people)

@@ -8,13 +8,18 @@ from functools import cached_property
 from analysis.text.casing_model import UNKNOWN_GRADE, casing_model
 from analysis.text.entities.aliases import resolve_alias
 from analysis.text.entities.capitalised_runs import capitalised_runs, count_entities
+from analysis.text.entities.ner import tag_entities
 from analysis.text.entities.spellings import is_given_name
 from analysis.text.tokenisation import STOP_WORDS
 from analysis.text.truecasing import NAME_GRADE, is_name
 from analysis.timeline import Entity
+from analysis.vision.screen_text.name_banners import PARTICLES
 
-_TWO_WORDS = re.compile(r"\b([A-Z][a-z]+) (?=([^\W\d_]+)(['’]s\b|[-'’]\w)?)")
-_BEFORE_A_CAPITAL = re.compile(r"\b((?:[Tt]he|[Aa]|[Tt]his|[Tt]hat|\d+) )?(\w+) (?=([A-Z](?:'[A-Z])?[a-z]+)\b)")
+_ARTICLE = r"\b((?:[Tt]he|[Aa]|[Tt]his|[Tt]hat|\d+) )?"
+_AFTER_A_CAPITAL = re.compile(
+    rf"{_ARTICLE}([A-Z][a-z]+) (?=([^\W\d_]+)(?:(['’]s\b|,| (?:is|was|has|had) )|([-'’]\w))?)"
+)
+_BEFORE_A_CAPITAL = re.compile(rf"{_ARTICLE}(\w+) (?=([A-Z](?:'[A-Z])?[a-z]+)\b)")
 
 
 def _grade(word: str) -> int:
@@ -55,11 +60,15 @@ class Mender:
     def _people(self, words: list[str]) -> list[list[str]]:
         if len(words) > 1 and self._only_opens_a_sentence(words):
             words = words[1:]
-        if len(words) == 4 and list(map(is_given_name, words)) == [True, False, True, False] and is_name(words[1]):
+        if len(words) == 4 and self._are_two_people(words):
             return [words[:2], words[2:]]
         if len(words) > 2 and self._runs[" ".join(words[:-1])] > is_name(words[-1]) * self._runs[" ".join(words)]:
             words = words[:-1]
         return [words]
+
+    def _are_two_people(self, words: list[str]) -> bool:
+        alternate = list(map(is_given_name, words)) == [True, False, True, False] and is_name(words[1])
+        return alternate or all(" ".join(half) in self._runs for half in (words[:2], words[2:]))
 
     def _only_opens_a_sentence(self, words: list[str]) -> bool:
         """Says whether the first word owes its capital to its place, and what follows is a name without it."""
@@ -94,11 +103,11 @@ class Mender:
 
 
 def _lower_case_surnames(sentences: Iterable[str]) -> set[str]:
-    """Returns given names with the word that keeps following them, or follows as a possessive, and no likelier one."""
+    """Returns given names with the word that keeps following them, or ends a phrase with them, and no likelier one."""
     followers: dict[str, Counter[str]] = {}
-    for given, word, ending in (found for text in dict.fromkeys(sentences) for found in _TWO_WORDS.findall(text)):
-        if is_given_name(given) and is_name(given) and word.lower() not in STOP_WORDS:
-            followers.setdefault(given, Counter())[word] += 2 if ending[1:] == "s" else not ending
+    for article, given, word, ends_a_name, runs_on in _AFTER_A_CAPITAL.findall("\n".join(dict.fromkeys(sentences))):
+        if not article and is_given_name(given) and is_name(given) and word.lower() not in STOP_WORDS:
+            followers.setdefault(given, Counter())[word] += 2 if ends_a_name else not runs_on
     surnames = {
         word
         for after in followers.values()
@@ -106,7 +115,12 @@ def _lower_case_surnames(sentences: Iterable[str]) -> set[str]:
         if word.islower() and _grade(word) and uses + after[word.title()] >= max(2, *after.values())
     }
     # Relatives share the surname.
-    return {f"{given} {word}" for given, after in followers.items() for word in after.keys() & surnames}
+    pairs = sorted(
+        f"{given} {word}" for given, after in followers.items() for word in after.keys() & surnames - PARTICLES
+    )
+    # Some given names are oftener places.
+    tagged = tag_entities([f"and {pair} said so" for pair in pairs])
+    return {pair for pair, found in zip(pairs, tagged, strict=True) if found and found[0].kind == "person"}
 
 
 def _lower_case_given_names(sentences: Sequence[str]) -> set[str]:
@@ -119,6 +133,6 @@ def _lower_case_given_names(sentences: Sequence[str]) -> set[str]:
         f"{word} {surname}"
         for surname, words in before.items()
         for word in words
-        if word.islower() and is_given_name(word.title()) and _grade(word) and word not in STOP_WORDS
+        if word.islower() and is_given_name(word.title()) and _grade(word) and word not in STOP_WORDS | PARTICLES
         if len({each.lower() for each in words}) == 1 and _grade(surname) > NAME_GRADE and not is_given_name(surname)
     }

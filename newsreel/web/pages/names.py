@@ -29,7 +29,8 @@ from newsreel.web.parts.labels import readable_date
 PAGE_STORIES = 24
 PAGE_SOUNDBITES = 30
 FIRST_SOUNDBITES = 3  # above the stories
-SHOWN_WORDS = 70  # of a soundbite
+SHOWN_WORDS = 80  # of a soundbite
+FIRST_WORDS = 35  # of one of those above the stories
 COMPANIONS = 6  # on each side of the graph
 MAX_EVENTS = 6
 MAX_ROLES = 4
@@ -127,7 +128,7 @@ def _about(identity: Identity, wanted: NameParameters, event_id: str) -> dict[st
         "columns": columns,
         "plot": plots.plot(columns, plots.axis_maximum(max(2, plots.highest(columns)))) if columns else None,
         "graph": _graph(identity, profile.companions(identity, COMPANIONS)),
-        "soundbites": _shown(list(profile.soundbites(identity)[:FIRST_SOUNDBITES]), ""),
+        "soundbites": _shown(list(profile.soundbites(identity)[:FIRST_SOUNDBITES]), "", FIRST_WORDS),
     }
 
 
@@ -137,23 +138,23 @@ def _remark(name: Name, spelt: str) -> str:
     return "added by an editor" if name.basis else ""
 
 
-def _shown(rows: Sequence[Soundbite], query: str) -> list[ShownSoundbite]:
+def _shown(rows: Sequence[Soundbite], query: str, most: int = SHOWN_WORDS) -> list[ShownSoundbite]:
     stories = listed_stories().in_bulk([row.story_id for row in rows])
     return [
-        ShownSoundbite(row, Card(story, row.start, query), _excerpt(words, query, story.recording.language))
+        ShownSoundbite(row, Card(story, row.start, query), _excerpt(words, query, story.recording.language, most))
         for row, words in zip(rows, profile.words_of_each(rows), strict=True)
         if (story := stories.get(row.story_id))
     ]
 
 
-def _excerpt(words: Sequence[Word], query: str, language: str) -> list[tuple[str, bool]]:
+def _excerpt(words: Sequence[Word], query: str, language: str, most: int) -> list[tuple[str, bool]]:
     """Returns a soundbite's first words, or those around its first hit. An ellipsis shows where there are more."""
     sought = {stem for part in profile.query_parts(query, language) for stem in part}
     hits = [bool(sought and sought.intersection(stems_of([word.text], language))) for word in words]
-    first = max(0, min(hits.index(True) - SHOWN_WORDS // 3, len(words) - SHOWN_WORDS)) if any(hits) else 0
-    shown = list(zip(words, hits, strict=True))[first : first + SHOWN_WORDS]
+    first = max(0, min(hits.index(True) - most // 3, len(words) - most)) if any(hits) else 0
+    shown = list(zip(words, hits, strict=True))[first : first + most]
     runs = [(join_words(word for word, _ in run), hit) for hit, run in groupby(shown, lambda pair: pair[1])]
-    return [("…", False)] * (first > 0) + runs + [("…", False)] * (first + SHOWN_WORDS < len(words))
+    return [("…", False)] * (first > 0) + runs + [("…", False)] * (first + most < len(words))
 
 
 def _graph(identity: Identity, sides: Sequence[list[Companion]]) -> list[list[Node]]:
