@@ -11,13 +11,12 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from analysis.documents.broadcast_clock import BroadcastClock, clock_seconds, last_moment, zone_among
+from analysis.documents.broadcast_clock import BroadcastClock, last_moment, zone_among
 from analysis.timeline import EDITORIAL_KINDS, Seconds
 from library.models import Event, Membership, Recording
 
 READING_CHARACTERS_A_SECOND = 15  # of a presenter, by which a text is weighed against airtime
 MAX_TEXT_SECONDS = 150  # a long report's, so that one essay does not outweigh what many wrote of
-ZONE_REACH_SECONDS = 14 * 3600  # by which a clock whose zone is unknown may differ from UTC
 
 
 class Airing(NamedTuple):
@@ -124,18 +123,10 @@ class Coverage:
         """
         dated = [each for each in self.airings if each.clock.date]
         zones_differ = len({each.clock.zone for each in dated}) > 1
-        bounds = [_bounds(each, zones_differ) for each in dated]
+        bounds = [each.clock.bounds(each.start, zones_differ) for each in dated]
         aired_by = min((latest for _, latest in bounds), default=0)
         possible = [each for each, (soonest, _) in zip(dated, bounds, strict=True) if soonest <= aired_by]
         return [each.first for each in Coverage(possible).by_source]
-
-
-def _bounds(airing: Airing, zones_differ: bool) -> tuple[int, int]:
-    """Returns the first and last instants at which it may have begun."""
-    clock = airing.clock
-    latest = airing.instant if clock.tells_time else clock_seconds(airing.began_by)
-    doubt = ZONE_REACH_SECONDS if zones_differ and not (clock.tells_time and clock.knows_zone) else 0
-    return airing.instant - doubt, latest + doubt
 
 
 def ranked_events(found: Sequence[Airing]) -> list[Coverage]:

@@ -11,6 +11,7 @@ from analysis.timeline import Seconds
 
 ZONE_FIELD = "time zone"  # among a recording's own fields
 UNDATED_INSTANT = 2**35 - 1  # seconds, beyond those of any date
+ZONE_REACH_SECONDS = 14 * 3600  # by which a clock whose zone is unknown may differ from UTC
 _ZONE_FIELD_NAMES = re.compile(r"time[ _-]?zone|tz", re.IGNORECASE)
 _OFFSET = re.compile(r"(?:UTC|GMT)? ?([-+])([01]?\d)(?::?([0-5]\d))?")
 _EPOCH = datetime(1600, 1, 1)
@@ -50,6 +51,13 @@ class BroadcastClock(NamedTuple):
             return UNDATED_INSTANT
         offset = self._zoned(at).utcoffset() if self.tells_time else None
         return clock_seconds(self.reading(at)) - int(offset.total_seconds() if offset else 0)
+
+    def bounds(self, at: Seconds, zones_differ: bool) -> tuple[int, int]:
+        """Returns the first and last instants that a moment may be, beside clocks of its own zone or of others."""
+        first = self.instant(at)
+        last = clock_seconds(last_moment(self.date)) if self.date and not self.tells_time else first
+        doubt = ZONE_REACH_SECONDS if zones_differ and not (self.tells_time and self.knows_zone) else 0
+        return first - doubt, last + doubt
 
     def _zoned(self, at: Seconds) -> datetime:
         # The offset of the start holds throughout, since a recording runs on when the clocks are changed.

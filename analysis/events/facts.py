@@ -1,12 +1,112 @@
-"""Tells whether a sentence repeats a fact that has been stated, in whatever words."""
+"""Tells whether a sentence repeats a fact that has been stated, in whatever words. Timelines and briefings ask this."""
 
-from collections.abc import Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from math import fsum, tanh
 
-from analysis.text.tokenisation import content_terms
+from analysis.events.figures import Figure, figures_in
+from analysis.events.same_event import shipped_weights
+from analysis.summaries.scoring.analysed_story import scoring_terms
+from analysis.summaries.scoring.topic_signature import surprisal
+from analysis.text.normalisation import terms_of
+from analysis.text.sentences import words_of
+
+MIN_REPEAT_CHANCE = 0.35  # a repeat that is shown costs more than a fact that is not; see benchmarks/facts.py
+MIN_SAME_SUBJECT = 0.4  # the share of its terms that a sentence has of one whose figure it changes, unless a toll
+COMMON_SURPRISAL = 4.0  # a term that is no rarer says nothing
+_DOUBT = re.compile(
+    r"\b(den(y|ies|ied|ying)|disput(es|ed|ing)|doubt(s|ed)|casts? doubt|rul(e|es|ed|ing) out|retract(s|ed)|refut(es|ed)"
+    r"|contradict(s|ed)|dismiss(es|ed) (\w+ )?(reports?|claims?)|untrue|unfounded|no (evidence|sign|link|truth)"
+    r"|(not|n['’]t) (\w+ )?(caused?|true|to blame|responsible|the cause|trigger(ed)?|started))\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    """A fact is what one sentence says, as far as its words show."""
+
+    terms: dict[str, float]  # each with its share of the sentence's weight
+    figures: tuple[Figure, ...]
+    doubts: bool  # it denies or questions something that has been said
+
+    def share_in(self, other: "Fact") -> float:
+        return fsum(self.terms[term] for term in self.terms.keys() & other.terms.keys())
+
+
+@lru_cache(maxsize=20_000)
+def fact_of(sentence: str, language: str = "en") -> Fact:
+    language, words = language or "en", [word.text for word in words_of(sentence)]
+    terms = terms_of(words, language)
+    # A number has one form here, however it was written.
+    content = scoring_terms(" ".join(term.form for term in terms), language)
+    weights = {
+        term: max(surprisal(term) - COMMON_SURPRISAL, 0.2) if language == "en" else len(term) for term in content
+    }
+    total = fsum(weights.values())
+    shares = {term: weight / total for term, weight in weights.items()}
+    return Fact(shares, tuple(figures_in(words, terms, language)), language == "en" and bool(_DOUBT.search(sentence)))
+
+
+class Told:
+    """Holds the facts that have been stated so far, in order."""
+
+    def __init__(self, facts: Iterable[Fact] = ()) -> None:
+        self.facts: list[Fact] = []
+        self._places: dict[str, list[int]] = defaultdict(list)
+        self._figures: dict[str, list[tuple[int, str]]] = defaultdict(list)
+        for fact in facts:
+            self.add(fact)
+
+    def add(self, fact: Fact) -> None:
+        for term in fact.terms:
+            self._places[term].append(len(self.facts))
+        for measure, value in fact.figures:
+            self._figures[measure].append((len(self.facts), value))
+        self.facts.append(fact)
+
+    def shares(self, fact: Fact) -> dict[int, float]:
+        """Returns how much of this fact each earlier one has, by its place."""
+        shares: dict[int, float] = defaultdict(float)
+        for term, weight in fact.terms.items():
+            for place in self._places.get(term, ()):
+                shares[place] += weight
+        return shares
+
+    def changed_by(self, fact: Fact) -> int | None:
+        """Returns the place of the last fact that gave another value for one of these figures, if its value is new."""
+        for figure in fact.figures:
+            given = self._figures.get(figure.measure, [])
+            if all(value != figure.value for _, value in given):
+                for place, _ in reversed(given):
+                    if figure.is_toll or fact.share_in(self.facts[place]) >= MIN_SAME_SUBJECT:
+                        return place
+        return None
+
+    def features(self, fact: Fact) -> dict[str, float]:
+        """A denial repeats only other denials, although it has all the words of what it denies."""
+        shares = {at: share for at, share in self.shares(fact).items() if self.facts[at].doubts >= fact.doubts}
+        known = [term for term in fact.terms if any(at in shares for at in self._places.get(term, ()))]
+        return {
+            "bias": 1.0,
+            "terms known": len(known) / len(fact.terms) if fact.terms else 1.0,
+            "weight known": fsum(fact.terms[term] for term in known),
+            "weight in one": max(shares.values(), default=0.0),
+            "new number": any(term[0].isdigit() for term in fact.terms.keys() - known),
+        }
+
+    def likeness(self, fact: Fact) -> float:
+        """Returns the chance that this fact has been stated, whatever its figures."""
+        weights = shipped_weights()["repeat"]
+        return 0.5 + 0.5 * tanh(fsum(weights[name] * value for name, value in self.features(fact).items()) / 2)
+
+    def has(self, fact: Fact) -> bool:
+        return self.likeness(fact) >= MIN_REPEAT_CHANCE and self.changed_by(fact) is None
 
 
 def repeats(sentence: str, earlier: Sequence[str], language: str = "en") -> bool:
-    """Says whether a reader of the earlier sentences would learn nothing from this one."""
-    terms = set(content_terms(sentence, language))
-    known = {term for each in earlier for term in content_terms(each, language)}
-    return 2 * len(terms & known) > len(terms) and not any(term[0].isdigit() for term in terms - known)
+    """Says whether a reader of the earlier sentences would learn nothing of note from this one."""
+    return bool(earlier) and Told(fact_of(each, language) for each in earlier).has(fact_of(sentence, language))

@@ -1,4 +1,4 @@
-"""Learns when two stories report one event.
+"""Learns when two stories report one event, and when a sentence repeats a fact.
 
 python -m benchmarks.training.events DATA_FOLDER
 """
@@ -14,6 +14,7 @@ from sklearn.linear_model import LogisticRegression
 
 from analysis.events.same_event import WEIGHTS_FILE, Report, Weights, pair_features
 from benchmarks.event_data import SETS, as_brief, reports_of
+from benchmarks.facts import cases
 from benchmarks.training.sources import checked
 
 TIMES = ("dated", "near", "far")
@@ -61,10 +62,20 @@ def views(name: str, reports: Sequence[Report], events: Sequence[str], names: Se
 def fitted(parts: Sequence[Pairs], names: Sequence[str], strength: float = 0.3) -> Weights:
     table, is_same, weights = (np.concatenate(columns) for columns in zip(*parts, strict=True))
     mean, scale = table.mean(axis=0, dtype=float), table.std(axis=0, dtype=float)
-    model = LogisticRegression(C=strength, max_iter=500).fit((table - mean) / scale, is_same, weights)
+    model = LogisticRegression(C=strength, solver="newton-cholesky", tol=1e-8).fit(
+        (table - mean) / scale, is_same, weights
+    )
     slopes = model.coef_[0] / scale
     values = [model.intercept_[0] - slopes @ mean, *slopes]
     return {name: round(float(value), 2) for name, value in zip(("bias", *names), values, strict=True)}
+
+
+def repeat_model(data: Path) -> Weights:
+    labelled = [case for case in cases(data, "tune") if case.label != "figure"]
+    rows = [case.told.features(case.fact) for case in labelled]
+    names = list(rows[0])[1:]
+    table, is_repeat = [[row[name] for name in names] for row in rows], [case.label == "repeat" for case in labelled]
+    return fitted([Pairs(np.array(table), np.array(is_repeat), np.ones(len(rows)))], names)
 
 
 def main(data: Path) -> None:
@@ -77,6 +88,7 @@ def main(data: Path) -> None:
             parts += views(name, reports, [story.event for story in stories], names)
         models[model] = fitted(parts, names)
     models["any language"]["bias"] = round(models["any language"]["bias"] - CAUTION, 2)
+    models["repeat"] = repeat_model(data)
     WEIGHTS_FILE.write_text(json.dumps(models, indent=1) + "\n")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from analysis.events.profiles import Profile
 from ingest.stage import StoryContext, StoryStage
-from ingest.stages.embeddings import EMBEDDINGS, embedded_texts
+from ingest.stages.embeddings import EMBEDDER, EMBEDDINGS, embedded_texts
 from library import results, vector_storage
 from library.hashing import checksum
 
@@ -31,6 +31,7 @@ PROFILE = StoryStage(
     subject="events",
     cost=0.0001,
     needs=(results.TRANSCRIPT, results.METADATA, results.LAYOUT, results.EMBEDDINGS),
+    models=(EMBEDDER,),  # whose vocabulary says how rare a word is
     phases=EMBEDDINGS.phases,
     compute=_profiles,
 )

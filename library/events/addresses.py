@@ -16,10 +16,7 @@ def event_by_id(address: str) -> Event | None:
     if event := Event.objects.filter(id=address).first():
         return event
     former = FormerAddress.objects.filter(id=address).select_related("event", "recording").first()
-    if former is None or former.event or former.recording is None:
-        return former.event if former else None
-    story = story_at(former.recording, former.at)
-    return event_of(story) if story else None
+    return (former.event or _event_at(former)) if former else None
 
 
 def event_of(story: Story) -> Event | None:
@@ -35,20 +32,34 @@ def events_of(story_ids: Iterable[int]) -> dict[int, Event]:
 def found(stories: Collection[Story]) -> Event:
     """Makes an event for these stories, at the address that one of them had before if that is free."""
     for former in FormerAddress.objects.filter(recording__in={story.recording_id for story in stories}).order_by("id"):
-        if any(each.recording_id == former.recording_id and each.start <= former.at < each.end for each in stories):
-            return revive(former.id)
-    first = min((story.recording_id, story.start) for story in stories)
-    addresses = (content_hash(first, attempt)[:ADDRESS_LENGTH] for attempt in count())
-    return Event.objects.create(id=next(address for address in addresses if not _is_taken(address)))
+        for story in stories:
+            if story.recording_id == former.recording_id and story.start <= former.at < story.end:
+                return revive(former.id, story)
+    first = min(stories, key=lambda story: (story.recording_id, story.start))
+    addresses = (content_hash(first.recording_id, first.start, attempt)[:ADDRESS_LENGTH] for attempt in count())
+    return Event.objects.create(id=next(address for address in addresses if not _is_taken(address)), lead=first)
 
 
 def _is_taken(address: str) -> bool:
     return Event.objects.filter(id=address).exists() or FormerAddress.objects.filter(id=address).exists()
 
 
-def revive(address: str) -> Event:
+def revive(address: str, lead: Story) -> Event:
+    """Returns the event at exactly this address, and makes one for the story if there is none."""
     FormerAddress.objects.filter(id=address).delete()
-    return Event.objects.get_or_create(id=address)[0]
+    return Event.objects.get_or_create(id=address, defaults={"lead": lead})[0]
+
+
+def reconsider(event_ids: Collection[str]) -> None:
+    """Has the addresses that lead to these events follow their own moments, now that a merge has been undone."""
+    for former in FormerAddress.objects.filter(event__in=event_ids).select_related("recording"):
+        if event := _event_at(former):
+            FormerAddress.objects.filter(id=former.id).update(event=event)
+
+
+def _event_at(former: FormerAddress) -> Event | None:
+    story = former.recording and story_at(former.recording, former.at)
+    return event_of(story) if story else None
 
 
 def retire(event: Event) -> None:

@@ -78,8 +78,9 @@ def undo(batch: UUID) -> None:
         events = {each.event_id for each in members}
         for each in members:
             assert each.pin
-            each.event, each.pin = addresses.revive(each.pin.was), addresses.pin_of(each.story)
+            each.event, each.pin = addresses.revive(each.pin.was, each.story), addresses.pin_of(each.story)
             each.save(update_fields=["event", "pin"])
+        addresses.reconsider(events)
         refresh(events := events | {each.event_id for each in members})
         # Stories that have come since may belong with either side.
         regroup_later(list(Event.objects.filter(id__in=events).values_list("lead_id", flat=True)))

@@ -42,33 +42,32 @@ def _follow(story_ids: Collection[int]) -> None:
     stories = Story.objects.filter(id__in=story_ids).select_related("recording").order_by("id")
     stored = StoryResult.objects.filter(story__in=story_ids, name=results.PROFILE.name)
     checksums = dict(stored.values_list("story_id", "checksum"))
-    for story in stories:
-        if story.kind in FILLER_KINDS:
-            withdraw(Story.objects.filter(id=story.id))
-        elif story.id in checksums:
-            _place(story, checksums[story.id])
+    withdraw(stories.filter(kind__in=FILLER_KINDS))
+    profiled = stories.exclude(kind__in=FILLER_KINDS).filter(id__in=checksums)
+    refresh(set().union(*(_place(story, checksums[story.id]) for story in profiled)))
 
 
-def _place(story: Story, checksum: str) -> None:
+def _place(story: Story, checksum: str) -> set[str]:
+    """Returns the events that may have changed."""
     recording, pin = story.recording, addresses.pin_of(story)
     clock = BroadcastClock(recording.date, zone_among(recording.extra), recording.timed)
     day = clock.reading(story.start).date().isoformat() if clock.tells_time else clock.date
     facts = {"day": day, "instant": clock.instant(story.start), "pin_id": pin and pin.id, "profile": checksum}
     before = Membership.objects.filter(story=story).first()
     if before and all(getattr(before, name) == value for name, value in facts.items()):
-        return refresh([before.event_id])
+        return {before.event_id}
     member = Membership(story=story, event_id=before.event_id if before else "", **facts)
     if pin:
-        member.event = _event_pinned_by(pin)
+        member.event = _event_pinned_by(pin, story)
         member.save()
     profile = _reports([member])[0].profile
     touched = _regroup(member, _neighbours(member, profile))
     file(member, profile)
-    return refresh(touched | {before.event_id} if before else touched)
+    return touched | {before.event_id} if before else touched
 
 
-def _event_pinned_by(pin: Edit) -> Event:
-    return Event.objects.filter(former_addresses=pin.field).first() or addresses.revive(pin.field)
+def _event_pinned_by(pin: Edit, story: Story) -> Event:
+    return Event.objects.filter(former_addresses=pin.field).first() or addresses.revive(pin.field, story)
 
 
 def _neighbours(member: Membership, profile: Profile) -> list[Membership]:

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
 
 from analysis.documents.broadcast_clock import BroadcastClock, zone_among
-from analysis.events.facts import repeats
+from analysis.events.telling import Change, Place, Telling
 from analysis.timeline import Seconds
 from library.models import Story
 from library.results import descriptions
@@ -17,31 +16,43 @@ class Line:
     text: str  # verbatim
     start: Seconds
     end: Seconds
-    change: Literal["new", "figure", "doubt"] = "new"
+    change: Change = "new"
     revises: "Line | None" = None  # the earlier line whose figure it changes, or on which it casts doubt
 
 
 @dataclass(frozen=True)
 class Timeline:
     lines: list[Line]
-    exclusives: list[Line]  # what only their story's source said
-
-
-def _instant(story: Story) -> int:
-    return BroadcastClock(story.recording.date, zone_among(story.recording.extra), story.recording.timed).instant(
-        story.start
-    )
-
-
-def first_aired(stories: Iterable[Story]) -> list[Story]:
-    """Returns the stories that may have been the first. There are several if their dates leave it open."""
-    return sorted((story for story in stories if story.recording.date), key=_instant)[:1]
+    exclusives: list[Line]  # what only their story's source said among these stories, the best first
 
 
 def timeline(stories: Iterable[Story]) -> Timeline:
-    ordered, lines = sorted(stories, key=_instant), list[Line]()
-    for story, described in zip(ordered, descriptions(ordered), strict=True):
-        for sentence in sorted(described.sentences, key=lambda each: -each.score)[:2]:
-            if sentence.score and not repeats(sentence.text, [line.text for line in lines]):
-                lines.append(Line(story, *sentence[:3]))
-    return Timeline(lines, [])
+    ordered = sorted(stories, key=lambda each: (_clock(each).instant(each.start), each.recording_id, each.start))
+    described = descriptions(ordered)
+    telling = Telling(described, [story.recording.date[:10] for story in ordered])
+
+    def line(place: Place, change: Change = "new", revises: Line | None = None) -> Line:
+        text, start, end = described[place.story].sentences[place.sentence][:3]
+        return Line(ordered[place.story], text, start, end, change, revises)
+
+    lines = [
+        line(place, change, line(revises))
+        if revises and _is_surely_before(ordered[revises.story], ordered[place.story])
+        else line(place)
+        for place, change, revises in telling.steps()
+    ]
+    sources = [(story.recording.source or story.recording.programme).casefold() for story in ordered]
+    return Timeline(lines, list(map(line, telling.exclusives(sources))))
+
+
+def _clock(story: Story) -> BroadcastClock:
+    return BroadcastClock(story.recording.date, zone_among(story.recording.extra), story.recording.timed)
+
+
+def _is_surely_before(earlier: Story, later: Story) -> bool:
+    """Where dates leave the order open, two figures differ, but neither can be said to change the other."""
+    if earlier.recording_id == later.recording_id:
+        return True
+    one, other = _clock(earlier), _clock(later)
+    zones_differ = one.zone != other.zone
+    return bool(other.date) and one.bounds(earlier.start, zones_differ)[1] < other.bounds(later.start, zones_differ)[0]

@@ -7,14 +7,13 @@ from django.db import connection, transaction
 from django.db.models import Count, Max, Q, QuerySet
 
 from analysis.documents.broadcast_clock import UNDATED_INSTANT
+from analysis.events.leads import Candidate, best_lead
 from library.events.addresses import retire
-from library.models import Event, Membership, Story, Ungrouped
+from library.models import Edit, Event, Membership, Story, Ungrouped
 from library.signals import events_changed
 
 _LOCK = 0x6576656E7473  # any number that no other advisory lock of this database has
-LEADS_CONSIDERED = 12  # of an event's most central stories
-# What a title's origin is worth beside a story's centrality. People's words are safest, and a label says nothing.
-_TITLE_WORTH = {"edited": 0.5, "given": 0.3, "banner": 0.1, "generated": 0.1, "lead": 0.0, "label": -1.0}
+LEADS_CONSIDERED = 20  # of an event's most central stories
 
 
 @contextmanager
@@ -61,24 +60,27 @@ def regroup_later(story_ids: Collection[int]) -> None:
 def refresh(event_ids: Iterable[str]) -> None:
     """Describes these events as their stories now are, and retires those that have none."""
     events = list(Event.objects.filter(id__in=list(event_ids)))
+    latest = Max("instant", filter=Q(instant__lt=UNDATED_INSTANT), default=0)
+    by_event = (
+        Membership.objects.filter(event__in=events)
+        .values_list("event")
+        .annotate(size=Count("*"), last=latest, newest_pin=Max("pin"))
+    )
+    totals = {event_id: rest for event_id, *rest in by_event}
     for event in events:
-        dated = Q(instant__lt=UNDATED_INSTANT)
-        totals = event.members.aggregate(size=Count("*"), latest=Max("instant", filter=dated), pin=Max("pin"))
-        if not totals["size"]:
+        if event.id in totals:
+            event.size, event.latest, pin = totals[event.id]
+            _describe(event, Edit.objects.values_list("value", flat=True).get(id=pin) if pin else "")
+        else:
             retire(event)
-            continue
-        central = event.members.select_related("story").order_by("-centrality", "-pk")[:LEADS_CONSIDERED]
-        lead = max(central, key=_claim_to_lead).story
-        pins = event.members.filter(pin=totals["pin"]).values_list("pin__value", flat=True)
-        given = pins[0] if totals["pin"] else ""
-        event.size, event.latest, event.lead, event.summary = totals["size"], totals["latest"] or 0, lead, lead.summary
-        event.title, event.title_origin = (given, "edited") if given else (lead.title, lead.title_origin)
-        event.is_retitled = bool(given)
-        event.save()
-    events_changed.send(Event, event_ids=[event.id for event in events if event.id])
+    events_changed.send(Event, event_ids=list(totals))
 
 
-def _claim_to_lead(member: Membership) -> tuple[bool, float, int, str]:
-    story = member.story
-    worth = member.centrality + _TITLE_WORTH.get(story.title_origin, 0.0)
-    return bool(story.title and story.summary), round(worth, 3), -member.instant, story.ref
+def _describe(event: Event, given_title: str) -> None:
+    of_story = ("story__title", "story__title_origin", "story__summary")
+    central = event.members.order_by("-centrality", "-pk").values_list("instant", "pk", *of_story, "centrality")
+    rows = sorted(central[:LEADS_CONSIDERED])
+    _, event.lead_id, title, origin, event.summary, _ = rows[best_lead([Candidate(*row[2:]) for row in rows])]
+    event.title, event.title_origin = (given_title, "edited") if given_title else (title, origin)
+    event.is_retitled = bool(given_title)
+    event.save()

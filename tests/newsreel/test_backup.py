@@ -92,7 +92,10 @@ def contents(home):
             )
         ]
     newsreel(home, "reindex")  # replaced stories count towards word frequencies until the index merges them away
-    return exported(home), tables, newsreel(home, "search", "factory burns down", "--json").stdout
+    recordings, events = exported(home), {None: None}
+    for story in (story for recording in recordings for story in recording["stories"]):
+        story["event"] = events.setdefault(story["event"], story["ref"])  # an id depends on which story came first
+    return recordings, tables, newsreel(home, "search", "factory burns down", "--json").stdout
 
 
 @pytest.mark.parametrize("kept_as", ["archive", "backup"])

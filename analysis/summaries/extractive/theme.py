@@ -30,6 +30,7 @@ class Theme:
             term: count * surprisal(term) * (TITLE_WEIGHT if term in titled else 1) for term, count in counts.items()
         }
         self._full = sum(sorted(self._weights.values())[-NAMING_TERMS:])
+        self.naming_terms = set(sorted(self._weights, key=lambda term: (self._weights[term], term))[-NAMING_TERMS:])
         self.terms, self._title = {*counts, *titled}, term_weights(titled)
 
     def share(self, terms: Iterable[str]) -> float:

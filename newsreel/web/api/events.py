@@ -1,6 +1,6 @@
 """Events: listing and reading them, and merging, splitting and retitling them."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from uuid import UUID
 
 from django.http import HttpRequest
@@ -9,12 +9,16 @@ from pydantic import BaseModel, Field
 
 from library.edits.transactions import EditConflict
 from library.events import edits
-from library.models import Event
+from library.events.timeline import Line, timeline
+from library.models import Event, Story
 from library.wording import counted
+from newsreel.airtimes import clock_of
+from newsreel.links import moment_url
 from newsreel.web.lookups import find_event, find_ref
 from newsreel.web.parameters import Paged, Text, author_of
 
 PAGE_SIZE = 100
+MAX_TOLD = 300  # stories
 router = Router(tags=["Events"])
 
 
@@ -36,6 +40,41 @@ class EventsPage(BaseModel):
     page: int
     pages: int
     events: list[ListedEvent]
+
+
+class EventStory(BaseModel):
+    ref: str
+    title: str
+    source: str | None
+    aired: str | None = Field(description="When it began, in ISO 8601 and as far as that is known")
+    seconds: float | None = Field(description="A text has none")
+    placed_by: Literal["model", "person"]
+    link: str
+
+
+class WholeEvent(ListedEvent):
+    stories: list[EventStory] = Field(description="In order of broadcast, with the undated last")
+
+
+class Quoted(BaseModel):
+    text: str = Field(description="Verbatim")
+    ref: str
+    start: float
+    end: float
+    source: str | None
+    aired: str | None
+    link: str
+
+
+class TimelineLine(Quoted):
+    change: Literal["new", "figure", "doubt"] = Field(description="A model infers this")
+    revises: Quoted | None = Field(description="The line whose figure it changes, or on which it casts doubt")
+
+
+class Told(BaseModel):
+    stories: int = Field(description=f"How many were read: the first {MAX_TOLD} at most")
+    lines: list[TimelineLine]
+    exclusives: list[Quoted] = Field(description="What only one source said. Empty unless every story was read")
 
 
 class Merge(BaseModel):
@@ -63,6 +102,16 @@ def _listed(event: Event) -> dict[str, Any]:
     return own | {"lead": event.lead.ref if event.lead else ""}
 
 
+def _airing(story: Story, at: float) -> dict[str, Any]:
+    recording, clock = story.recording, clock_of(story.recording)
+    return {"ref": story.ref, "source": recording.source or None, "aired": clock.aired(at) or clock.date or None}
+
+
+def _quoted(line: Line) -> dict[str, Any]:
+    link = moment_url(line.story.recording_id, line.start, end=line.end)
+    return _airing(line.story, line.start) | {"text": line.text, "start": line.start, "end": line.end, "link": link}
+
+
 def _as_seen(address: str) -> Event:
     """An edit must not fall on an event that its author has not seen, such as one that took this in meanwhile."""
     if (event := find_event(address)).id != address.strip().lower():
@@ -77,6 +126,36 @@ def list_events(request: HttpRequest, wanted: Query[Listing]) -> dict[str, Any]:
     page = wanted.of(events, PAGE_SIZE)
     counts = {"total": page.paginator.count, "page": page.number, "pages": page.paginator.num_pages}
     return counts | {"events": list(map(_listed, page))}
+
+
+@router.get("/events/{event_id}", response=WholeEvent)
+def get_event(request: HttpRequest, event_id: str) -> dict[str, Any]:
+    """A former id gives the event that has its stories now."""
+    event = find_event(event_id)
+    stories = [
+        _airing(story, story.start)
+        | {
+            "title": story.title,
+            "seconds": round(story.end - story.start, 3) if story.recording.timed else None,
+            "placed_by": "person" if story.membership.pin_id else "model",
+            "link": moment_url(story.recording_id, story.start),
+        }
+        for story in event.stories.select_related("membership")
+    ]
+    return _listed(event) | {"stories": stories}
+
+
+@router.get("/events/{event_id}/timeline", response=Told)
+def get_timeline(request: HttpRequest, event_id: str) -> dict[str, Any]:
+    """The sentences by which each story added or changed something, in order of broadcast."""
+    event = find_event(event_id)
+    told = timeline(stories := list(event.stories[:MAX_TOLD]))
+    lines = [
+        _quoted(line) | {"change": line.change, "revises": line.revises and _quoted(line.revises)}
+        for line in told.lines
+    ]
+    exclusives = [_quoted(line) for line in told.exclusives if event.size <= MAX_TOLD]
+    return {"stories": len(stories), "lines": lines, "exclusives": exclusives}
 
 
 @router.post("/events/{event_id}/merge", response=Edited)

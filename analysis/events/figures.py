@@ -1,0 +1,95 @@
+"""Reads the figures of a sentence, each with what it counts, so that a changed one can be told from another one."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from analysis.text.normalisation import Term
+from analysis.text.tokenisation import stem, stop_words
+
+# An event has one toll of each kind, which is worded in many ways. Any other figure counts the word beside it.
+_TOLLS = {
+    "<dead>": "dead death deaths died die dies killed kills killing fatalities lives drowned perished toll",
+    "<hurt>": "injured injuring injures injuries hurt wounded wounding",
+    "<missing>": "missing unaccounted",
+    "<recovered>": "bodies recovered",
+    "<trapped>": "trapped",
+    "<arrested>": "arrested arrests detained",
+}
+_TOLL_OF_WORD = {word: toll for toll, words in _TOLLS.items() for word in words.split()}
+TOLL_REACH = 6  # terms between a number and the word that makes it a toll
+_NO_TOTAL = frozenset(("more", "other", "others", "another", "further", "no"))  # beside a number
+_SCALES = ("million", "billion", "trillion")
+_UNITS_OF_TIME = re.compile(r"[ap]\.?m|o'?clock|(second|minute|hour|day|week|month|year)s?")
+_CARDINAL = re.compile(r"\d+(\.\d+)?")
+_YEAR = re.compile(r"(19|20)\d\d")
+_ENDS_CLAUSE = re.compile(r"[,;:.!?)—]\W*$")
+
+
+class Figure(NamedTuple):
+    measure: str  # a toll, or the stem of the word that it counts
+    value: str
+
+    @property
+    def is_toll(self) -> bool:
+        return self.measure in _TOLLS
+
+
+def figures_in(words: Sequence[str], terms: Sequence[Term], language: str) -> Iterator[Figure]:
+    """A sentence that names a year may be recalling another event, so its figures are no tolls."""
+    has_tolls = language == "en" and not any(_YEAR.fullmatch(word.strip(".,")) for word in words)
+    for clause in _clauses(words, terms):
+        forms = [term.form for term in clause]
+        for at, term in enumerate(clause):
+            if not _CARDINAL.fullmatch(term.form) or not _counts(words, term.first, language):
+                continue
+            end = at + 1 + (at + 1 < len(forms) and forms[at + 1] in _SCALES)
+            before, after = forms[:at][::-1], forms[end:]
+            if measure := _measure(before, after, has_tolls, language):
+                yield Figure(measure, " ".join(forms[at:end]))
+
+
+def _counts(words: Sequence[str], at: int, language: str) -> bool:
+    """A year, a time of day and the number in a name such as "Flight 447" count nothing."""
+    is_in_name = language == "en" and at > 1 and words[at - 1].istitle() and words[at - 1].isalpha()
+    return not (is_in_name or _YEAR.fullmatch(words[at].strip(".,")) or ":" in words[at])
+
+
+def _clauses(words: Sequence[str], terms: Sequence[Term]) -> Iterator[list[Term]]:
+    clause: list[Term] = []
+    for term in terms:
+        if clause and (
+            term.form == "and" or (term.first > clause[-1].last and _ENDS_CLAUSE.search(words[clause[-1].last]))
+        ):
+            yield clause
+            clause = []
+        clause.append(term)
+    yield clause
+
+
+def _measure(before: Sequence[str], after: Sequence[str], has_tolls: bool, language: str) -> str:
+    """`before` runs backwards from the number."""
+    if (after and _UNITS_OF_TIME.fullmatch(after[0])) or _NO_TOTAL.intersection((*after[:1], *before[:1])):
+        return ""
+    if list(after[:1]) == ["of"]:  # "8 of the 162 bodies" counts bodies, while "six of the dead" is only a part
+        whole = next((at for at, form in enumerate(after[:3]) if form[0].isdigit()), None)
+        if whole is None:
+            return ""
+        after = after[whole + 1 :]
+    elif "of" in before[:2] and any(form[0].isdigit() for form in before[:3]):
+        return ""
+    tolls = filter(None, (_toll_among(after), _toll_among(before))) if has_tolls else ()
+    if toll := min(tolls, key=lambda found: found[0], default=None):
+        return toll[1]
+    counted = (form for form in (*after[:1], *before[:1]) if form not in stop_words(language) and form[0].isalpha())
+    return stem(next(counted, ""), language)
+
+
+def _toll_among(forms: Sequence[str]) -> tuple[int, str] | None:
+    """Returns how far off the nearest word for a toll is, and that toll, unless another number comes first."""
+    for distance, form in enumerate(forms[:TOLL_REACH]):
+        if form in _TOLL_OF_WORD:
+            return distance, _TOLL_OF_WORD[form]
+        if form[0].isdigit():
+            break
+    return None

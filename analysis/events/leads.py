@@ -1,0 +1,57 @@
+"""Chooses the story whose title and summary stand for an event.
+
+Words that the event's other stories also use are safest: they are on the event, and are no one story's slip.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from math import fsum, sqrt
+from typing import NamedTuple
+
+from analysis.summaries.scoring.topic_signature import surprisal
+from analysis.text.tokenisation import content_terms
+
+# These were chosen by reading the events of the tuning programmes.
+# People's words are safest, and a label says nothing.
+ORIGIN_WORTH = {"edited": 0.5, "given": 0.3, "banner": 0.05, "generated": 0.05, "label": -1.0}
+CENTRALITY_WORTH = 0.3
+SUMMARY_WORTH = 0.7
+TITLE_TERMS = 7  # beyond which it is long
+SUMMARY_TERMS = 30  # likewise
+NAMING_TERMS = 6  # of the weightiest, with which a title names its event in full
+
+
+class Candidate(NamedTuple):
+    title: str
+    title_origin: str
+    summary: str
+    centrality: float
+
+
+@lru_cache(maxsize=2000)
+def _terms(text: str) -> frozenset[str]:
+    return frozenset(content_terms(text))
+
+
+def best_lead(candidates: Sequence[Candidate]) -> int:
+    """Returns the place of the best, and of equals the first."""
+    uses = Counter(term for each in candidates for term in _terms(each.title) | _terms(each.summary))
+    support = {term: (count - 1) / max(len(candidates) - 1, 1) for term, count in uses.items()}
+    weights = {term: share * surprisal(term) for term, share in support.items()}
+    in_full = fsum(sorted(weights.values())[-NAMING_TERMS:])
+
+    def agreement(text: str, usual_terms: int) -> float:
+        """Returns how much of the text others bear out, times how fully and briefly it names the event."""
+        if not (terms := _terms(text)) or not in_full:
+            return 0.0
+        borne_out = fsum(support[term] ** 0.25 for term in terms) / len(terms)
+        named = min(fsum(weights[term] for term in terms) / in_full, 1.0)
+        return borne_out * sqrt(named * min(usual_terms / len(terms), 1.0))
+
+    def claim(each: Candidate) -> tuple[bool, float]:
+        worth = agreement(each.title, TITLE_TERMS) + SUMMARY_WORTH * agreement(each.summary, SUMMARY_TERMS)
+        worth += CENTRALITY_WORTH * each.centrality
+        return bool(each.title and each.summary), worth + ORIGIN_WORTH.get(each.title_origin, 0.0)
+
+    return max(range(len(candidates)), key=lambda at: claim(candidates[at]))
