@@ -12,6 +12,7 @@ from ingest.models import Job, Phase
 from ingest.queue.leases import Lease
 from ingest.queue.worker import run_next_job
 from ingest.stages.embeddings import EMBEDDINGS
+from ingest.stages.events import PROFILE
 from library import results
 from library.models import Original, Recording
 from library.publish import publish
@@ -73,9 +74,9 @@ def analysed(recording, words, cuts=(), turns=(), approximate=False):
 
 
 def embedded(recording):
-    """Runs the one stage of stories that a recording has when it first becomes searchable."""
+    """Runs the stages of stories that a recording has when it first becomes searchable."""
     job, _ = Job.objects.update_or_create(original=recording.original, phase=Phase.READ, defaults={"state": "running"})
-    with patch.object(pipeline, "STAGES", [EMBEDDINGS]):
+    with patch.object(pipeline, "STAGES", [EMBEDDINGS, PROFILE]):
         assert not pipeline.run_stages(recording.original, Lease(job, [], True))
     job.delete()
 

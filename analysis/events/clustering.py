@@ -11,7 +11,7 @@ import numpy as np
 
 from analysis.events.same_event import Matrix
 
-MIN_LINK = 0.35  # at which two groups join; benchmarks/events.py chose it
+MIN_LINK = 0.3  # at which two groups join; benchmarks/events.py chose it
 
 
 class Block(NamedTuple):

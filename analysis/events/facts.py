@@ -15,14 +15,18 @@ from analysis.text.normalisation import terms_of
 from analysis.text.sentences import words_of
 
 MIN_REPEAT_CHANCE = 0.35  # a repeat that is shown costs more than a fact that is not; see benchmarks/facts.py
-MIN_SAME_SUBJECT = 0.4  # the share of its terms that a sentence has of one whose figure it changes, unless a toll
+MIN_SAME_SUBJECT = 0.55  # the share of its terms that a sentence has of one whose figure it changes, unless a toll
 COMMON_SURPRISAL = 4.0  # a term that is no rarer says nothing
+# Who "was denied" something has been refused it, and doubts nothing.
 _DOUBT = re.compile(
-    r"\b(den(y|ies|ied|ying)|disput(es|ed|ing)|doubt(s|ed)|casts? doubt|rul(e|es|ed|ing) out|retract(s|ed)|refut(es|ed)"
-    r"|contradict(s|ed)|dismiss(es|ed) (\w+ )?(reports?|claims?)|untrue|unfounded|no (evidence|sign|link|truth)"
-    r"|(not|n['’]t) (\w+ )?(caused?|true|to blame|responsible|the cause|trigger(ed)?|started))\b",
+    r"\b((?<!was )(?<!were )(?<!been )(?<!being )(?<!to )den(y|ies|ied|ying)|disput(es|ed|ing)|doubt(s|ed)"
+    r"|cast\w* doubt|rul(e|es|ed|ing) out|retract(s|ed)|refut(es|ed)|contradict(s|ed)"
+    r"|(dismiss|reject)\w* (\w+ )?(report|claim)s?"
+    r"|untrue|unfounded|no (evidence|truth)|(not|n['’]t) (in fact )?(caused?|true|to blame|the cause|trigger(ed)?)"
+    r"|unclear|not (yet )?(clear|known)|conflicting|(accounts|reports) differ)\b",
     re.IGNORECASE,
 )
+_CLAUSE = re.compile(r"[^,;:—]+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +35,11 @@ class Fact:
 
     terms: dict[str, float]  # each with its share of the sentence's weight
     figures: tuple[Figure, ...]
-    doubts: bool  # it denies or questions something that has been said
+    doubted: frozenset[str] = frozenset()  # the terms of a clause that denies or questions something
 
-    def share_in(self, other: "Fact") -> float:
-        return fsum(self.terms[term] for term in self.terms.keys() & other.terms.keys())
+    @property
+    def doubts(self) -> bool:
+        return bool(self.doubted)
 
 
 @lru_cache(maxsize=20_000)
@@ -48,7 +53,17 @@ def fact_of(sentence: str, language: str = "en") -> Fact:
     }
     total = fsum(weights.values())
     shares = {term: weight / total for term, weight in weights.items()}
-    return Fact(shares, tuple(figures_in(words, terms, language)), language == "en" and bool(_DOUBT.search(sentence)))
+    doubting = filter(_DOUBT.search, _CLAUSE.findall(sentence)) if language == "en" else ()
+    doubted = frozenset(scoring_terms(" ".join(doubting), language)).intersection(shares)
+    return Fact(shares, tuple(figures_in(words, terms, language)), doubted)
+
+
+def _restates(fact: Fact, figure: Figure, earlier: Fact) -> bool:
+    """Says whether two sentences are about one count, which each gives once."""
+    words = {term: weight for term, weight in fact.terms.items() if not term[0].isdigit()}
+    shared = fsum(words[term] for term in words.keys() & earlier.terms.keys())
+    counts = [[measure for measure, _ in each.figures].count(figure.measure) for each in (fact, earlier)]
+    return counts == [1, 1] and shared >= MIN_SAME_SUBJECT * fsum(words.values())
 
 
 class Told:
@@ -82,7 +97,7 @@ class Told:
             given = self._figures.get(figure.measure, [])
             if all(value != figure.value for _, value in given):
                 for place, _ in reversed(given):
-                    if figure.is_toll or fact.share_in(self.facts[place]) >= MIN_SAME_SUBJECT:
+                    if figure.is_toll or _restates(fact, figure, self.facts[place]):
                         return place
         return None
 

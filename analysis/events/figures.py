@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from analysis.text.normalisation import Term
-from analysis.text.tokenisation import stem, stop_words
+from analysis.text.tokenisation import STOP_WORDS, stem, stop_words
 
-# An event has one toll of each kind, which is worded in many ways. Any other figure counts the word beside it.
+# An event has one toll of each kind, which is worded in many ways. Any other figure counts the word after it.
 _TOLLS = {
     "<dead>": "dead death deaths died die dies killed kills killing fatalities lives drowned perished toll",
     "<hurt>": "injured injuring injures injuries hurt wounded wounding",
@@ -17,10 +17,15 @@ _TOLLS = {
     "<arrested>": "arrested arrests detained",
 }
 _TOLL_OF_WORD = {word: toll for toll, words in _TOLLS.items() for word in words.split()}
-TOLL_REACH = 6  # terms between a number and the word that makes it a toll
-_NO_TOTAL = frozenset(("more", "other", "others", "another", "further", "no"))  # beside a number
+WORDS_BEFORE_TOLL = 2  # content words between a number and its toll, as in "9 people are confirmed dead"
+_ABOUT = frozenset(("least", "around", "nearly", "almost", "many", "estimated"))
+_NO_TOTAL = frozenset(("more", "other", "others", "another", "further", "no", "times"))  # beside a number
+_REACHES = frozenset(("to", "at", "past", "reached"))  # a figure, as a toll does at the end of a long clause
 _SCALES = ("million", "billion", "trillion")
-_UNITS_OF_TIME = re.compile(r"[ap]\.?m|o'?clock|(second|minute|hour|day|week|month|year)s?")
+_UNITS_OF_TIME = re.compile(r"[ap]\.?m|o'?clock|gmt|(second|minute|hour|day|week|month|year)s?")
+_MONTH = re.compile(
+    r"(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)([a-z]*(ary|ber)|ch|il|e|y|ust|t)?\W*", re.IGNORECASE
+)
 _CARDINAL = re.compile(r"\d+(\.\d+)?")
 _YEAR = re.compile(r"(19|20)\d\d")
 _ENDS_CLAUSE = re.compile(r"[,;:.!?)—]\W*$")
@@ -50,9 +55,10 @@ def figures_in(words: Sequence[str], terms: Sequence[Term], language: str) -> It
 
 
 def _counts(words: Sequence[str], at: int, language: str) -> bool:
-    """A year, a time of day and the number in a name such as "Flight 447" count nothing."""
+    """A date, a time of day and the number in a name such as "Flight 447" count nothing."""
     is_in_name = language == "en" and at > 1 and words[at - 1].istitle() and words[at - 1].isalpha()
-    return not (is_in_name or _YEAR.fullmatch(words[at].strip(".,")) or ":" in words[at])
+    is_date = _YEAR.fullmatch(words[at].strip(".,")) or any(map(_MONTH.fullmatch, words[max(at - 1, 0) : at + 2]))
+    return not (is_in_name or is_date or ":" in words[at])
 
 
 def _clauses(words: Sequence[str], terms: Sequence[Term]) -> Iterator[list[Term]]:
@@ -78,18 +84,22 @@ def _measure(before: Sequence[str], after: Sequence[str], has_tolls: bool, langu
         after = after[whole + 1 :]
     elif "of" in before[:2] and any(form[0].isdigit() for form in before[:3]):
         return ""
-    tolls = filter(None, (_toll_among(after), _toll_among(before))) if has_tolls else ()
+    tolls = filter(None, (_toll_among(after, WORDS_BEFORE_TOLL), _toll_among(before, 0))) if has_tolls else ()
     if toll := min(tolls, key=lambda found: found[0], default=None):
         return toll[1]
-    counted = (form for form in (*after[:1], *before[:1]) if form not in stop_words(language) and form[0].isalpha())
-    return stem(next(counted, ""), language)
+    if has_tolls and "toll" in before and _REACHES.intersection(before[:3]):
+        return "<dead>"
+    if "magnitude" in before[:2] and language == "en":
+        return stem("magnitude")
+    return stem(after[0], language) if after and after[0].isalpha() and after[0] not in stop_words(language) else ""
 
 
-def _toll_among(forms: Sequence[str]) -> tuple[int, str] | None:
-    """Returns how far off the nearest word for a toll is, and that toll, unless another number comes first."""
-    for distance, form in enumerate(forms[:TOLL_REACH]):
+def _toll_among(forms: Sequence[str], reach: int) -> tuple[int, str] | None:
+    """Returns how far off a word for a toll is, and that toll, if no number and few content words come first."""
+    for distance, form in enumerate(forms):
         if form in _TOLL_OF_WORD:
             return distance, _TOLL_OF_WORD[form]
-        if form[0].isdigit():
+        reach -= form not in STOP_WORDS and form not in _ABOUT
+        if reach < 0 or form[0].isdigit():
             break
     return None

@@ -17,6 +17,7 @@ from analysis.text.tokenisation import content_terms
 ORIGIN_WORTH = {"edited": 0.5, "given": 0.3, "banner": 0.05, "generated": 0.05, "label": -1.0}
 CENTRALITY_WORTH = 0.3
 SUMMARY_WORTH = 0.7
+MIN_TERMS = 5  # fewer seldom say what happened
 TITLE_TERMS = 7  # beyond which it is long
 SUMMARY_TERMS = 30  # likewise
 NAMING_TERMS = 6  # of the weightiest, with which a title names its event in full
@@ -47,7 +48,7 @@ def best_lead(candidates: Sequence[Candidate]) -> int:
             return 0.0
         borne_out = fsum(support[term] ** 0.25 for term in terms) / len(terms)
         named = min(fsum(weights[term] for term in terms) / in_full, 1.0)
-        return borne_out * sqrt(named * min(usual_terms / len(terms), 1.0))
+        return borne_out * sqrt(named * min(len(terms) / MIN_TERMS, usual_terms / len(terms), 1.0))
 
     def claim(each: Candidate) -> tuple[bool, float]:
         worth = agreement(each.title, TITLE_TERMS) + SUMMARY_WORTH * agreement(each.summary, SUMMARY_TERMS)

@@ -1,14 +1,16 @@
 """Tells an event by the sentences with which each of its stories added or changed something."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from math import fsum, sqrt
 from typing import Literal, NamedTuple
 
 from analysis.events.facts import Fact, Told, fact_of
 from analysis.summaries.description import Description, Sentence
+from analysis.summaries.english.claims import is_negation
 from analysis.summaries.extractive.theme import Theme, best_places, clarity
 from analysis.summaries.scoring.analysed_story import scoring_terms, word_count
 from analysis.summaries.scoring.topic_signature import surprisal
+from analysis.text.tokenisation import tokens
 
 Change = Literal["new", "figure", "doubt"]
 # These were chosen by reading the timelines of the tuning programmes.
@@ -18,7 +20,7 @@ MIN_FITNESS = 0.85
 MAX_LEANING = 0.6  # unless the sentence before it is shown too
 WORDS = range(6, 51)  # in a line
 MAX_LINES = 20  # besides those that change something
-MIN_DOUBTED_SHARE = 0.12  # of a doubt's weight, in terms that the doubted line has and that do not just name the event
+MIN_DOUBTED_SHARE = 0.25  # of what a doubt says besides naming the event, that the doubted line has
 TELLINGS_A_DAY = 2  # after which a sentence that names the event is taken to restate it
 NAMING_SHARE = 0.3  # of the event's theme, in such a sentence
 MAX_DOUBT = 0.1  # the chance of having been said already, for such a sentence
@@ -26,6 +28,7 @@ MAX_EXCLUSIVE_CHANCE = 0.2  # that the other sources, all together, have said it
 RARE_SURPRISAL = 10.0  # an exclusive has a number, or a word this rare, that no other source has
 FIRST_TOLD_SHARE = 0.6  # of a fact, that an earlier sentence must have to count as its first telling
 SHORT_STORY_SENTENCES = 6  # a longer story may stray, so each of its lines must have a word of the event's theme
+_CAUSES = frozenset(scoring_terms("cause trigger spark blame", "en"))  # a doubt about one matters wherever it stands
 
 
 class Place(NamedTuple):
@@ -49,6 +52,7 @@ class Telling:
             Place(number, at) for number, story in enumerate(stories) for at in best_places(story, SENTENCES_A_STORY)
         }
         self._notable = {place for place in best if self._sentence(place).score >= MIN_SCORE}
+        self._notable |= {place for place in self._printable if not _CAUSES.isdisjoint(self._fact(place).doubted)}
 
     def _sentence(self, place: Place) -> Sentence:
         return self._stories[place.story].sentences[place.sentence]
@@ -73,18 +77,21 @@ class Telling:
 
     def steps(self) -> list[Step]:
         """Returns the lines in order. Each fact is in the words of the story that had it first."""
-        aired, shown, steps = Told(), Told(), list[Step]()
+        aired, shown = Told(), Told()
+        steps: dict[Place, Step] = {}  # in the order of `shown`
         for place in self._printable:
-            step = self._change(place, shown, steps)
+            # What is changed may have been said in passing, and is then shown after all.
+            step = self._change(place, shown, list(steps)) or self._change(place, aired, self._printable)
             if step is None and place in self._notable and self._is_new(place, shown):
                 first = self._first_telling(place, aired)
                 if self._stands(first, steps) and not shown.has(self._fact(first)):
                     step = Step(first)
-            if step:
-                steps.append(step)
-                shown.add(self._fact(step.place))
+            for each in (Step(step.revises or step.place), step) if step else ():
+                if each.place not in steps:
+                    steps[each.place] = each
+                    shown.add(self._fact(each.place))
             aired.add(self._fact(place))
-        return self._shortened(sorted(steps))
+        return self._shortened(sorted(steps.values()))
 
     def _is_new(self, place: Place, shown: Told) -> bool:
         """A story opens by restating its event, in ever other words. On a new day it is likelier to open with news."""
@@ -92,22 +99,23 @@ class Telling:
         restates = has_been_told and (place.sentence == 0 or self._theme.share(self._fact(place).terms) >= NAMING_SHARE)
         return not shown.has(self._fact(place)) and not (restates and shown.likeness(self._fact(place)) > MAX_DOUBT)
 
-    def _change(self, place: Place, shown: Told, steps: Sequence[Step]) -> Step | None:
+    def _change(self, place: Place, told: Told, places: Sequence[Place]) -> Step | None:
+        """`places` has the place of each fact that has been told."""
         fact = self._fact(place)
-        if fact.doubts and not shown.has(fact):
-            particular = {term: weight for term, weight in fact.terms.items() if term not in self._theme.naming_terms}
-            shares = shown.shares(Fact(particular, (), False))
-            doubted = max((at for at in shares if not shown.facts[at].doubts), key=shares.__getitem__, default=None)
-            if (
-                doubted is not None
-                and shares[doubted] >= MIN_DOUBTED_SHARE
-                and steps[doubted].place.story < place.story
-            ):
-                return Step(place, "doubt", steps[doubted].place)
-        changed = shown.changed_by(fact) if place in self._notable else None
-        if changed is not None and steps[changed].place.story < place.story:
-            return Step(place, "figure", steps[changed].place)
+        if fact.doubts and not told.has(fact):
+            particular = {term: fact.terms[term] for term in sorted(fact.doubted - self._theme.naming_terms)}
+            shares = told.shares(Fact(particular, ()))
+            claims = (at for at in sorted(shares) if places[at].story < place.story and not self._denies(places[at]))
+            doubted = max(claims, key=shares.__getitem__, default=None)
+            if doubted is not None and shares[doubted] >= MIN_DOUBTED_SHARE * fsum(particular.values()):
+                return Step(place, "doubt", places[doubted])
+        changed = told.changed_by(fact) if place in self._notable else None
+        if changed is not None and places[changed].story < place.story:
+            return Step(place, "figure", places[changed])
         return None
+
+    def _denies(self, place: Place) -> bool:
+        return self._fact(place).doubts or any(map(is_negation, tokens(self._sentence(place).text)))
 
     def _first_telling(self, place: Place, aired: Told) -> Place:
         """An earlier story may have had the fact in passing."""
@@ -118,9 +126,9 @@ class Telling:
                 return earlier
         return place
 
-    def _stands(self, place: Place, steps: Sequence[Step]) -> bool:
+    def _stands(self, place: Place, shown: Container[Place]) -> bool:
         """Says whether a sentence can be understood where it would be shown."""
-        follows = any(step.place == (place.story, place.sentence - 1) for step in steps)
+        follows = Place(place.story, place.sentence - 1) in shown
         return follows or self._sentence(place).leaning <= MAX_LEANING
 
     def _shortened(self, steps: Sequence[Step]) -> list[Step]:

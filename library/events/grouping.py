@@ -22,7 +22,7 @@ from library.models import Edit, Event, Membership, Story, StoryResult, Ungroupe
 STORIES_A_COMMIT = 10
 MAX_EVENTS = 4  # that are clustered afresh for one story
 MAX_MEMBERS = 40  # that are read of one event; a larger one is judged by these, and stays whole
-MIN_CHANCE = 0.2  # of a pair whose events are clustered afresh
+MIN_CHANCE = 0.15  # of a pair whose events are clustered afresh
 SECONDS_A_DAY = 86_400
 
 

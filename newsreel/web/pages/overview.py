@@ -64,7 +64,7 @@ def overview(request: HttpRequest, recording: Recording) -> HttpResponse:
         "work": work,
         "working": any(job.state in OPEN for job in work),
         "notes": recording.notes.order_by("start", "id")[:100],
-        "actions": actions(recording.edits.all(), 8),
+        "actions": actions(recording.edits.exclude(kind=Edit.Kind.EVENT), 8),
         "languages": LANGUAGES,
     }
     return render(request, "recording.html", context)
