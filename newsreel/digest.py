@@ -1,6 +1,6 @@
 """Lists the events of a day or a week, for the home page, the API and the command alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -8,9 +8,12 @@ from typing_extensions import TypedDict
 
 from analysis.timeline import EDITORIAL_KINDS
 from library.models import Event, Membership, Story
+from library.results import prefetch_descriptions
 from newsreel.coverage import Coverage, airings, ranked_events
 from newsreel.days import Days
 
+TELLERS = 8  # of an event's stories, from which its sentence in a briefing or its piece in a skim is chosen
+_EVENTS_A_QUERY = 8
 _ROWS_A_QUERY = 500
 
 
@@ -64,6 +67,22 @@ def entries(events: Sequence[Coverage]) -> list[DigestEntry]:
         stories = Story.objects.select_related("recording").in_bulk(leads)
         found += [DigestEntry(*pair, stories[lead]) for pair, lead in zip(kept, leads, strict=True) if lead in stories]
     return found
+
+
+def tellers(events: Sequence[Coverage]) -> Iterator[tuple[Event, list[Story]]]:
+    """Yields each event with its most typical stories, and reads them only when they are asked for."""
+    for first in range(0, len(events), _EVENTS_A_QUERY):
+        some = events[first : first + _EVENTS_A_QUERY]
+        rows = Event.objects.in_bulk([each.first.event_id for each in some])
+        typical = [each.typical(TELLERS, rows[each.first.event_id]) for each in some if each.first.event_id in rows]
+        stories = Story.objects.select_related("recording").in_bulk(
+            [airing.story_id for own in typical for airing in own]
+        )
+        prefetch_descriptions(list(stories.values()))
+        for own in typical:
+            found = [stories[each.story_id] for each in own if each.story_id in stories]
+            if found:
+                yield rows[own[0].event_id], found
 
 
 def digest_json(listed: Sequence[DigestEntry]) -> DigestJson:

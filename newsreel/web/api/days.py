@@ -4,7 +4,7 @@ from django.http import HttpRequest
 from ninja import Query, Router
 
 from newsreel.digest import DigestJson, digest_json, entries, events_on
-from newsreel.web import summaries
+from newsreel.web import day_skims
 from newsreel.web.api.searching import CitedLine
 from newsreel.web.pages.days import DayParameters, DaySkimParameters
 
@@ -20,5 +20,5 @@ def digest(request: HttpRequest, wanted: Query[DayParameters]) -> DigestJson:
 @router.get("/digest/skim", response=list[CitedLine])
 def skim_day(request: HttpRequest, wanted: Query[DaySkimParameters]) -> list[CitedLine]:
     """Returns one piece for each of the leading events."""
-    pieces = summaries.day_skim(wanted.days(), wanted.length, wanted.read).pieces
+    pieces = day_skims.day_skim(wanted.days(), wanted.length, wanted.read).pieces
     return [CitedLine.of(each.event, each.story, each.text, each.span) for each in pieces]

@@ -15,6 +15,7 @@ from newsreel.answer_json import AnswersJson, answers_json
 from newsreel.search_json import ResultsJson, StoryJson, brief_json, results_json
 from newsreel.web import summaries
 from newsreel.web.api.bodies import RAW_BODY, small_body
+from newsreel.web.briefings import results_briefing
 from newsreel.web.pages.pictures import PAGE_PICTURES, results_url
 from newsreel.web.parameters import (
     BriefingLength,
@@ -102,7 +103,7 @@ def complete(request: HttpRequest, q: Text = "") -> list[str]:
 @router.get("/search/briefing", response=list[CitedLine])
 def briefing(request: HttpRequest, wanted: Query[SearchParameters], length: Query[BriefingLength]) -> list[CitedLine]:
     """Returns sentences from the top results, one event at a time, each in date order, and without repeats."""
-    cited = summaries.results_briefing(wanted, length.sentences)
+    cited = results_briefing(wanted, length.sentences)
     return [CitedLine.of(event, story, line.text, line) for event, story, line in cited]
 
 

@@ -12,7 +12,7 @@ from library.models import Name
 from newsreel.days import Days, day_after, day_before, read_days
 from newsreel.digest import entries, events_on, ungrouped_on
 from newsreel.links import with_query
-from newsreel.web import summaries
+from newsreel.web import day_skims, summaries
 from newsreel.web.errors import page
 from newsreel.web.pages.skims import skim_download
 from newsreel.web.parameters import Paged, Text, parse_parameters
@@ -83,7 +83,7 @@ def day_context(request: HttpRequest, days: Days) -> dict[str, Any]:
 def day_skim(request: HttpRequest) -> HttpResponse:
     wanted = parse_parameters(request, DaySkimParameters)
     days = wanted.days()
-    skim = summaries.day_skim(days, wanted.length, wanted.read)
+    skim = day_skims.day_skim(days, wanted.length, wanted.read)
     context = {
         "days": days,
         "wanted": wanted,
@@ -99,6 +99,6 @@ def day_skim(request: HttpRequest) -> HttpResponse:
 def day_skim_file(request: HttpRequest, form: str) -> FileResponse:
     wanted = parse_parameters(request, DaySkimParameters)
     days = wanted.days()
-    skim = summaries.day_skim(days, wanted.length)
+    skim = day_skims.day_skim(days, wanted.length)
     pieces = [summaries.Piece(each.story, each.span) for each in skim.pieces if skim.plays]
     return skim_download(pieces, days.name, form)

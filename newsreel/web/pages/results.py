@@ -19,6 +19,7 @@ from library.models import Story
 from library.results import prefetch_descriptions
 from newsreel.hit_table import result_rows
 from newsreel.web import summaries
+from newsreel.web.briefings import results_briefing
 from newsreel.web.errors import page, status_of
 from newsreel.web.files.downloads import csv_attachment
 from newsreel.web.parameters import BriefingLength, SearchParameters, parse_parameters
@@ -109,7 +110,7 @@ def _query_summary(result: SearchResult[Story], terms: list[str]) -> list[Summar
 @page
 def briefing(request: HttpRequest) -> HttpResponse:
     search = parse_parameters(request, SearchParameters)
-    cited = summaries.results_briefing(search, parse_parameters(request, BriefingLength).sentences)
+    cited = results_briefing(search, parse_parameters(request, BriefingLength).sentences)
     sections = [list(own) for _, own in groupby(cited, lambda each: each.event or each.story)]
     return render(request, "parts/briefing.html", {"sections": sections, "q": search.q})
 

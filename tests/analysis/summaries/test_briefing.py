@@ -80,3 +80,18 @@ def test_the_airing_that_people_clip_stands_for_its_event(spoken):
     story = draft(spoken(FIRE))
     (piece,) = skim_events([("", [Telling(story), Telling(story, [Usage(0, 6, clips=2)])])], 15)
     assert piece.story == 1
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "query"),
+    [
+        ("es", "Un incendio ha destruido una fábrica de muebles en Valencia. No hubo heridos graves.", "incendio"),
+        ("zh", "上海外滩昨晚发生踩踏事件，造成三十五人死亡。", "上海"),
+        ("en", "a fire has destroyed a furniture warehouse in portland injuring three firefighters", "fire"),
+    ],
+)
+def test_other_languages_and_speech_without_punctuation_are_briefed_and_skimmed(written, language, text, query):
+    story = draft(written(text, language))
+    for asked in (query, ""):
+        assert text.startswith(texts(briefing([BriefedEvent(story.title, [Report(story)])], asked))[0])
+    assert skim_events([(story.title, [Telling(story)])], 60)[0].sentences[0] == 0
