@@ -34,6 +34,12 @@ class Soundbite:
     again: list["Soundbite"] = field(default_factory=list)  # its other airings
 
     @property
+    def is_likely(self) -> bool:
+        """Roles are guesses, above all where no voice was heard, and a story may run into the next item."""
+        recording = self.story.recording
+        return not recording.timed or bool(self.again or (self.on_theme and (self.credit or recording.has_media)))
+
+    @property
     def worth(self) -> float:
         """Editors choose a good soundbite again and again."""
         return (1 + len(self.again)) * (0.2 + self.on_theme) * (2 if self.credit else 1)
@@ -59,8 +65,7 @@ def soundbites(stories: Sequence[Story], most: int) -> list[Soundbite]:
     def worth(one: Soundbite) -> float:
         return one.worth * REPEATED_SPEAKER_WEIGHT ** sum(each.credit.name == one.credit.name for each in chosen)
 
-    # One that shares nothing with the event belongs to the item before or after it.
-    found = [one for one in found if one.on_theme or one.again or not one.story.recording.timed]
+    found = [one for one in found if one.is_likely]
     while found and len(chosen) < most:
         chosen.append(found.pop(max(range(len(found)), key=lambda place: worth(found[place]))))
     return chosen

@@ -13,10 +13,13 @@ from playwright.sync_api import expect
 from analysis.documents.broadcast_clock import BroadcastClock
 from analysis.errors import NewsreelError
 from analysis.media.probe import probe
+from analysis.timeline import Speaker, Turn, Voices
 from ingest.models import Phase
+from library import results
 from library.edits import details
 from library.events import edits
 from library.events.addresses import event_of
+from library.events.soundbites import soundbites
 from library.models import Event, Membership, Recording, Story
 from newsreel.commands import digesting, searching
 from newsreel.commands.parser import parser
@@ -24,7 +27,7 @@ from newsreel.coverage import Airing, Coverage
 from newsreel.days import Days, read_days
 from newsreel.web.parts.coverage_plot import coverage_plot
 from search.listing import result_set
-from tests.bulletins import captioned, ingested, stories_file
+from tests.bulletins import analysed, bare_recording, captioned, ingested, stories_file, timed_words
 from tests.newscasts import FIRE, RATES, WHALE
 from tests.web.conftest import restore, saved_archive
 from tests.web.test_browser import until_video
@@ -261,3 +264,16 @@ def test_the_day_plays_one_piece_of_each_event_and_downloads(sample, page, clien
     until_video(page, f"!video.paused && video.currentTime >= {pieces[1]['story']['start']}")
     (file := tmp_path / "day.m4a").write_bytes(client.get("/day/skim.m4a?length=30").getvalue())
     assert probe(file).duration == pytest.approx(seconds, abs=0.5)
+
+
+def test_a_soundbite_stands_once_with_its_speaker_and_its_other_airings(archive):
+    bite = "I have never seen a warehouse fire spread so fast in all my years."
+    words = timed_words(f"{FIRE} {bite}")
+    cut = words[-len(bite.split())].start
+    speakers = [Speaker(1, "Ana Ruiz", "anchor"), Speaker(2, "Joe Okafor", "soundbite", "inferred")]
+    for name in ("a" * 16, "b" * 16):
+        recording = bare_recording(name)
+        results.VOICES.save(recording, Voices([Turn(1, 0, cut), Turn(2, cut, words[-1].end)], speakers))
+        analysed(recording, words)
+    (found,) = soundbites(list(Story.objects.select_related("recording")), 5)
+    assert (found.text, str(found.credit), len(found.again)) == (bite, "Joe Okafor (inferred)", 1)

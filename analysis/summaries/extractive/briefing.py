@@ -24,6 +24,7 @@ EVENT_DECAY = 0.85  # a factor for an event's sentences each time that it has ha
 HALF_WEIGHT_RANK = 8  # the story at this rank within its event is worth half of the first
 MIN_QUERY_SHARE = 0.85  # of as much of the query as any event has, for an event to be briefed
 MIN_THEME_SHARE = 0.2  # for a sentence to be on its event
+MAX_FIGURE_DIGITS = 3  # a longer number is more often a year or part of a name
 MIN_FITNESS = 0.4  # the chance that an editor would print a sentence
 MIN_WORTH_SHARE = 0.1  # of the best sentence's worth; a shorter briefing is better than one padded with chat
 
@@ -91,6 +92,9 @@ class _Draft:
         if not (told := self.told(one.event)):
             return one.worth * one.naming
         new = {term: surprisal(term) for term in one.terms if term not in self._said[one.event]}
+        figures = {term for term in one.terms if term.isdecimal() and len(term) <= MAX_FIGURE_DIGITS}
+        if figures and figures.isdisjoint(new):  # it gives a toll again, in whatever words
+            return 0
         support = sum(weight * one.terms[term] for term, weight in new.items()) / sum(map(surprisal, one.terms))
         novelty = sum(new.values()) / sum(map(surprisal, one.terms))
         return one.worth * SEQUEL_WEIGHT * support * novelty * EVENT_DECAY**told if novelty >= MIN_NOVELTY else 0
