@@ -7,7 +7,7 @@ The archive stores these as JSON, so they hold plain values only, and a new fiel
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Literal, NamedTuple, Protocol, TypeVar
 
@@ -142,6 +142,7 @@ class NameOffer(NamedTuple):
 class Voices:
     turns: list[Turn] = field(default_factory=list)
     speakers: list[Speaker] = field(default_factory=list)
+    partial: bool = False  # nothing was heard, so there are turns only where the words tell something of the speaker
 
 
 class Prosody(NamedTuple):
@@ -230,7 +231,7 @@ class Evidence:
             Span(start, end),
             self.timed,
             Pictures(overlapping(shots, start, end), overlapping(screen_text, start, end)),
-            Voices(overlapping(self.voices.turns, start, end), self.voices.speakers),
+            replace(self.voices, turns=overlapping(self.voices.turns, start, end)),
             overlapping(self.prosody, start, end),
         )
 

@@ -46,6 +46,7 @@ STAGES: list[Stage] = [
     media.METADATA,
     texts.TEXT_METADATA,
     texts.TEXT,
+    texts.TEXT_SPEAKERS,
     captions.CAPTIONS,
     speech.SPEECH,
     captions.MATCHES,

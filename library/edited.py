@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from django.db.models import Q
 
 from analysis.documents.metadata import Metadata
+from analysis.stories.speakers.adverts import without_adverts
 from analysis.timeline import Evidence, Pictures, Seconds, Segment, Span, Timed, Transcript, Voices, overlap
 from library import results
 from library.edits import overlay
@@ -152,7 +153,7 @@ class EditedRecording:
 
     @cached_property
     def voices(self) -> Voices:
-        return overlay.renamed(self.computed_voices, self.live_edits)
+        return overlay.renamed(without_adverts(self.computed_voices, self.segments), self.live_edits)
 
     @property
     def evidence(self) -> Evidence:

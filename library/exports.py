@@ -10,13 +10,13 @@ from typing import Any
 
 from analysis.captions.write import without_controls
 from analysis.errors import NewsreelError
-from analysis.summaries.subtitles.cues import subtitles
 from analysis.timeline import clock, join_words
-from analysis.transcript_formats import SUBTITLE_WRITERS, span_json, transcript_json
+from analysis.transcript_formats import span_json, transcript_json
+from library.credited_subtitles import credited_subtitles
 from library.edited import EditedRecording
-from library.edits.overlay import is_named, speaker_label
+from library.edits.overlay import speaker_label
 from library.models import DETAILS, Paragraph, Recording, Story
-from library.utterances import utterances
+from library.utterances import Credit, utterances
 
 MIME_TYPES = {
     "json": "application/json",
@@ -41,9 +41,7 @@ def export(recording: Recording, form: str) -> str:
         return csv_text(paragraph_table([recording]))
     if not recording.timed:
         raise NoTimes(f"{recording.name} is a text, so it has no times for subtitles. Export it as txt, json or csv.")
-    evidence = EditedRecording(recording).evidence
-    cuts = [shot.start for shot in evidence.pictures.shots]
-    return SUBTITLE_WRITERS[form](subtitles(evidence.transcript, cuts=cuts))
+    return credited_subtitles(recording, form)
 
 
 def recording_json(recording: Recording) -> dict[str, Any]:
@@ -66,6 +64,7 @@ def recording_json(recording: Recording) -> dict[str, Any]:
         "turns": [
             {
                 "speaker": speaker_label(speakers[turn.speaker]),
+                "speaker_inferred": speakers[turn.speaker].basis == "inferred",
                 **span_json(turn, timed),
                 "role": speakers[turn.speaker].role,
             }
@@ -104,12 +103,9 @@ def _story_text(recording: Recording, story: Story) -> str:
     heading = f"[{clock(story.start)} {story.title}".rstrip() + "]" if recording.timed else ""
     lines, before = [heading or (story.title if story.title_origin in ("given", "edited") else "")], ""
     for paragraph in story.paragraphs.all():
-        named = (
-            (voice.label if is_named(voice.label) else "", words)
-            for voice, words in utterances([(paragraph, paragraph.words)])
-        )
+        named = ((str(voice.credit), words) for voice, words in utterances([(paragraph, paragraph.words)]))
         for name, runs in groupby(named, lambda run: run[0]):
-            label = f"[{name or 'Another speaker'}] " if name != before else ""
+            label = f"[{name or 'Another speaker'}] " if name != before and recording.timed else ""
             lines.append(label + join_words(word for _, words in runs for word in words))
             before = name
     return "\n\n".join(filter(None, lines))
@@ -122,7 +118,9 @@ def paragraph_table(recordings: Iterable[Recording]) -> Iterator[Iterable[object
         paragraphs = Paragraph.objects.filter(story__recording=recording).select_related("story").order_by("start")
         for paragraph in paragraphs.defer("word_rows"):
             story, span = paragraph.story, span_json(paragraph, recording.timed).values()
-            speakers = "; ".join(dict.fromkeys(name for name, *_ in paragraph.speakers if name))
+            speakers = "; ".join(
+                dict.fromkeys(str(Credit(turn.label, turn.inferred)) for turn in paragraph.turns if turn.label)
+            )
             yield story.ref, story.kind, story.title, *span, speakers, paragraph.text, *origin
 
 

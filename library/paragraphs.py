@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
+from math import inf
 
 from analysis.stories.paragraphs import paragraphs
-from analysis.timeline import Evidence, Speaker, Turn, join_words, overlap, starting_in
+from analysis.timeline import Evidence, Origin, Speaker, Turn, join_words, overlap, starting_in
 from analysis.vision.keyframes import story_keyframe
 from library.edits.overlay import speaker_label
 from library.models import Paragraph, SpokenTurn, Story
@@ -59,6 +60,9 @@ def _speakers(part: Evidence) -> list[SpokenTurn]:
     turns = [turn for turn in part.voices.turns if starting_in(words, turn.start, turn.end)]
     rows = [_spoken(turn, speakers[turn.speaker]) for turn in turns]
     changes = {mark.at for mark in part.transcript.marks if mark.kind == "speaker"}
+    if part.voices.partial and turns and words[0].origin == Origin.RECOGNISED:
+        # Such words may otherwise go to a turn that they lie just outside.
+        changes |= {words[0].start, *(word.start for turn in turns for word in starting_in(words, turn.end, inf)[:1])}
     edges = sorted({*changes, *(turn.start for turn in turns), part.span.end})
     unknown = [span for span in pairwise(edges) if not any(turn.start <= span[0] < turn.end for turn in turns)]
     return sorted([*rows, *(SpokenTurn("", *span) for span in unknown)], key=lambda row: row.start)

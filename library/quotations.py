@@ -9,9 +9,8 @@ from analysis.media.timecode import Timecode
 from analysis.timeline import Origin, Seconds, Span, Word, clock, join_words, overlap, overlapping
 from library import results
 from library.edits.anchors import ROUNDING
-from library.edits.overlay import is_named
 from library.models import Paragraph, Recording
-from library.utterances import Utterance, Voice, utterances
+from library.utterances import Credit, Utterance, Voice, utterances
 
 DOUBTFUL = 0.5  # the recogniser's confidence below which a word is shown as doubtful
 MAX_WORDS = 5000
@@ -44,6 +43,11 @@ class Disagreement(NamedTuple):
 class Said:
     speaker: str  # empty when their name is not known
     words: str
+    inferred_speaker: str = ""  # a guess at it, which nobody has confirmed
+
+    @property
+    def credit(self) -> str:
+        return self.speaker or (f"Possibly {self.inferred_speaker}" if self.inferred_speaker else "Unnamed speaker")
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,7 @@ class Quotation:
         if len(self.turns) == 1:
             lines, credit = [f"“{self.words}”"], self.speakers
         else:
-            lines, credit = [f"{said.speaker or 'Unnamed speaker'}: “{said.words}”" for said in self.turns], []
+            lines, credit = [f"{said.credit}: “{said.words}”" for said in self.turns], []
         lines.append("— " + ", ".join(filter(None, (*credit, self.source, self.date or "date unknown", self.place))))
         lines.append(" ".join((f"Words from {' and '.join(self.origins)}.", *self.cautions)))
         return "\n".join(filter(None, (*lines, link)))
@@ -135,15 +139,17 @@ def quotation(recording: Recording, span: Span) -> Quotation:
     gaps = overlapping((Span(*gap) for gaps in stories.values_list("gaps", flat=True) for gap in gaps), *spoken)
     lost = [Word("[…]", *gap) for gap in set(gaps) if not any(overlap(gap, word) for word in words)]
     timecode, place = _place(recording, spoken.start)
-    names = origin_names(recording)
+    names, turns = origin_names(recording), _turns(paragraphs, span, lost)
+    guesses = dict.fromkeys(said.inferred_speaker for said in turns if said.inferred_speaker)
+    unconfirmed = [f"That {name} speaks is inferred, and nobody has confirmed it." for name in guesses]
     return Quotation(
-        turns=_turns(paragraphs, span, lost),
+        turns=turns,
         source=", ".join(dict.fromkeys(filter(None, titles))) or recording.name,
         date=recording.date[:16].replace("T", " "),
         timecode=timecode,
         place=place,
         origins=list(dict.fromkeys(names[word.origin] for word in words)),
-        cautions=_cautions(recording, paragraphs, words, bool(lost)),
+        cautions=[*unconfirmed, *_cautions(recording, paragraphs, words, bool(lost))],
     )
 
 
@@ -157,10 +163,11 @@ def _turns(paragraphs: list[Paragraph], span: Span, lost: list[Word]) -> list[Sa
             turns.append(run)
     for gap in lost:
         next((turn for turn in reversed(turns) if turn.words[0].start <= gap.start), turns[0]).words.append(gap)
-    return [
-        Said(voice.label if is_named(voice.label) else "", join_words(sorted(words, key=lambda word: word.start)))
-        for voice, words in turns
-    ]
+    return [_said(voice.credit, join_words(sorted(words, key=lambda word: word.start))) for voice, words in turns]
+
+
+def _said(credit: Credit, words: str) -> Said:
+    return Said("", words, credit.name) if credit.inferred else Said(credit.name, words)
 
 
 def _place(recording: Recording, at: Seconds) -> tuple[str, str]:

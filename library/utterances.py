@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from analysis.captions.annotations import INFERRED
 from analysis.timeline import Basis, Origin, Reason, Seconds, Word
 from library.edits.anchors import ROUNDING
 from library.edits.overlay import is_named
@@ -23,7 +24,7 @@ class Credit(NamedTuple):
         return bool(self.name)
 
     def __str__(self) -> str:
-        return f"{self.name} (inferred)" if self.inferred else self.name
+        return self.name + INFERRED * self.inferred
 
 
 class Voice(NamedTuple):

@@ -9,7 +9,6 @@ from django.db.models import prefetch_related_objects
 from analysis.captions.write import timestamp
 from analysis.text.sentences import sentences
 from analysis.timeline import Seconds, Transcript, join_words, overlapping
-from library.edits.overlay import is_named
 from library.models import Recording, Story
 from library.utterances import voice_of
 from newsreel.airtimes import clock_of
@@ -60,7 +59,7 @@ def _hit_cells(story: Story, hits: Iterable[Hit], absolute: Callable[[str], str]
             words = [word for sentence in spoken[max(first - 1, 0) : max(first, last)] for word in sentence]
         if said := overlapping(words, hit.start + 0.002, hit.end):
             paragraph = next((each for each in reversed(paragraphs) if each.start <= said[0].start), paragraphs[0])
-            speaker = label if is_named(label := voice_of(said[0], paragraph).label) else ""
+            speaker = str(voice_of(said[0], paragraph).credit)
         link = absolute(moment_url(recording.id, hit.start, end=hit.end))
         yield *_times(recording, hit.start), hit.match, hit.text, speaker, join_words(words) if said else "", link
 

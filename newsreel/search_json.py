@@ -48,6 +48,7 @@ class ResultJson(StoryJson):
     aired: str | None
     quote: SpanJson
     speaker: str | None
+    speaker_inferred: bool
     link: str
     snippet: str
     hits: list[HitJson]
@@ -102,6 +103,7 @@ def result_json(result: SearchResult[Story]) -> ResultJson:
         aired=clock.aired(result.at) or None,
         quote=_span(result.quote, story),
         speaker=result.speaker or None,
+        speaker_inferred=result.speaker_inferred,
         link=moment_url(story.recording_id, result.quote.start, end=result.quote.end),
         snippet=result.snippet_text,
         hits=[

@@ -8,6 +8,7 @@ from analysis.captions.written import MARKED_VOICE
 from analysis.text.truecasing import is_name, truecase_text
 from analysis.timeline import Mark
 
+INFERRED = " (inferred)"  # follows a guessed name in all that Newsreel writes
 MIN_SMALL_LETTERS = 5  # in a row that changes to mixed case
 MIN_CAPITALS = 3  # in a row that changes to capitals
 _ROLES = (
@@ -111,7 +112,7 @@ def _without_labels(text: str, marks: list[Mark], attributed: bool) -> str:
         is_shouted_role = found["name"].isupper() and ONLY_ROLES.fullmatch(found["name"])
         if not _is_speaker_label(found, uses[found["name"]]) or (attributed and not is_shouted_role):
             return found[0]
-        marks.append(Mark("speaker", found.start("name"), _as_name(found["name"])))
+        marks.append(Mark("speaker", found.start("name"), _as_name(found["name"]) + INFERRED * (INFERRED in found[0])))
         return found["before"].ljust(len(found[0]))
 
     return _SPEAKER_LABEL.sub(label, text)

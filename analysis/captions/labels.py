@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 
-from analysis.captions.annotations import NOT_IN_A_NAME, ONLY_ROLES, SOUND_EFFECT
+from analysis.captions.annotations import INFERRED, NOT_IN_A_NAME, ONLY_ROLES, SOUND_EFFECT
 from analysis.text.tokenisation import fold
 from analysis.text.truecasing import is_name
 from analysis.timeline import UNSPACED, Passage
@@ -59,7 +59,7 @@ def bare_name(label: str) -> str:
     name = " ".join(label.split())
     if len(name) > 2 * MAX_LABEL_CHARACTERS:
         return name
-    name = _ASIDE.sub("", name) or name
+    name = name if name.endswith(INFERRED) else _ASIDE.sub("", name) or name
     person = name.partition(", ")[0]  # broadcasters' transcripts introduce "ANN HALL, HARBOUR MASTER"
     return person if name.isupper() and " " in person else name
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field
 
+from analysis.captions.annotations import INFERRED
 from analysis.documents.metadata import Metadata, from_fields
 from analysis.documents.plain_text import printable
 from analysis.media.limits import MAX_HOURS
@@ -22,6 +23,7 @@ class _Stretch(BaseModel):
     end: _Seconds
     text: _Text = ""
     speaker: _Text = ""
+    speaker_inferred: bool = False
     language: _Text = ""
     confidence: Annotated[float, Field(ge=0, le=1)] = 1.0
     origin: Origin = Origin.CAPTION
@@ -77,7 +79,7 @@ class Export(BaseModel):
             after = bisect_right(turns, middle, key=lambda turn: turn.start)
             slack = TURN_SLACK if word.origin == Origin.RECOGNISED else 0.0
             near = [
-                (max(turn.start - middle, middle - turn.end), turn.speaker)
+                (max(turn.start - middle, middle - turn.end), turn.speaker + INFERRED * turn.speaker_inferred)
                 for turn in turns[max(0, after - 1) : after + 1]
             ]
             speaker = min(near)[1] if near and min(near)[0] <= slack else ""

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, repeat
 
 from analysis.timeline import Passage, Seconds
 
@@ -21,9 +22,15 @@ def to_srt(cues: Iterable[Passage]) -> str:
     )
 
 
-def to_vtt(cues: Iterable[Passage]) -> str:
+def to_vtt(cues: Iterable[Passage], speakers: Iterable[str] = ()) -> str:
+    """`speakers` has, for each cue, the name for its voice tag, or nothing."""
+    tags = (
+        f"<v {html.escape(' '.join(without_controls(name).split()), quote=False)}>" * bool(name) for name in speakers
+    )
     return "WEBVTT\n\n" + "".join(
-        f"{timing}\n{html.escape(text, quote=False)}\n\n" for timing, text in _displayable(cues)
+        f"{timing}\n{tag}{html.escape(text, quote=False)}\n\n"
+        for cue, tag in zip(cues, chain(tags, repeat("")), strict=False)
+        for timing, text in _displayable([cue])
     )
 
 

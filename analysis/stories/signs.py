@@ -49,10 +49,10 @@ def weighed_starts(opens: Floats, sentences: SentenceTable, evidence: Evidence, 
     if not evidence.timed:
         breaks = sentences.marked("paragraph")
         return np.where(breaks | ~breaks.any(), opens, -np.inf)
-    if (evidence.voices.turns and not sentences.approximate) or evidence.pictures.shots:
+    if _is_heard(evidence.voices, sentences) or evidence.pictures.shots:
         opens = opens * WORDS_AMONG_OTHERS
     opens = opens + (0 if sentences.approximate else _of_pauses(sentences))
-    if evidence.voices.turns and not sentences.approximate:
+    if _is_heard(evidence.voices, sentences):
         opens += _of_voices(sentences, evidence.voices, teases)
     opens += _of_steady_pictures(sentences, evidence.pictures)
     for earliest, latest, weight in _changes_of_picture(evidence.pictures):
@@ -65,10 +65,14 @@ def weighed_starts(opens: Floats, sentences: SentenceTable, evidence: Evidence, 
 
 def weighed_adverts(sells: Floats, sentences: SentenceTable, evidence: Evidence, teases: Flags) -> Floats:
     """Anchors announce a break and are seldom heard in it."""
-    if not evidence.voices.turns or sentences.approximate:
+    if not _is_heard(evidence.voices, sentences):
         return sells
     anchored = np.isin(_speakers(sentences, evidence.voices), _anchors(evidence.voices))
     return sells + ANCHOR_SELLS * anchored + ANCHOR_HAS_LEFT * _after_leaving(sentences, anchored, teases)
+
+
+def _is_heard(voices: Voices, sentences: SentenceTable) -> bool:
+    return bool(voices.turns) and not voices.partial and not sentences.approximate
 
 
 def _after_leaving(sentences: SentenceTable, anchored: Flags, teases: Flags) -> Flags:

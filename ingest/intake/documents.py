@@ -11,7 +11,16 @@ from analysis.text.sentences import transcript_of
 from ingest.intake.provenance import catalogued, forget_unrelated_predecessor, supersedes, with_earlier
 from ingest.queue.leases import Lease
 from ingest.stage import path_of
-from ingest.stages.texts import TEXT, TEXT_METADATA, id_of, is_story_list, text_metadata, text_transcript
+from ingest.stages.texts import (
+    TEXT,
+    TEXT_METADATA,
+    TEXT_SPEAKERS,
+    id_of,
+    is_story_list,
+    text_metadata,
+    text_speakers,
+    text_transcript,
+)
 from library import results
 from library.edited import EditedRecording, StoredRecording
 from library.models import Original, Recording, Tombstone
@@ -68,10 +77,11 @@ def _enter_batch(original: Original, many: bool, listed: Metadata, by_id: dict[s
             results.METADATA.row(recording, metadata, **of_metadata),
             text_transcript(document, original, metadata),
         )
-        own = [
-            stated,
-            results.TRANSCRIPT.row(recording, words, recipe=recipe, inputs=TEXT.inputs({stated.name: stated.checksum})),
-        ]
+        read = results.TRANSCRIPT.row(
+            recording, words, recipe=recipe, inputs=TEXT.inputs({stated.name: stated.checksum})
+        )
+        stamp = {"recipe": TEXT_SPEAKERS.recipe, "inputs": TEXT_SPEAKERS.inputs({read.name: read.checksum})}
+        own = [stated, read, results.VOICES.row(recording, text_speakers(words), **stamp)]
         publications.append(Publication(EditedRecording(recording, StoredRecording(own))))
         new.append(recording)
         rows += own

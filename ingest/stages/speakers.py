@@ -60,10 +60,10 @@ TURNS = RecordingStage(
 )
 VOICES = RecordingStage(
     result=results.VOICES,
-    version=2,
+    version=3,
     label="Naming speakers",
     subject="speakers' names",
-    cost=0.00005,
+    cost=0.0002,
     needs=(results.MEDIA, results.TRANSCRIPT, results.TURNS, results.PICTURES),
     kinds=TIMED_KINDS,
     phases=(*_BEFORE_REFINING, Phase.REFINE, Phase.UPGRADE),

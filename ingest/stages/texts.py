@@ -9,7 +9,7 @@ from analysis.documents.long_texts import in_parts
 from analysis.documents.metadata import Metadata, from_name, merge_metadata
 from analysis.documents.readers import STORY_LIST_SUFFIXES, Document, read_documents
 from analysis.text.sentences import transcript_of
-from analysis.timeline import Transcript
+from analysis.timeline import Transcript, Voices
 from ingest.intake.provenance import catalogued, with_earlier
 from ingest.models import Phase
 from ingest.stage import Kind, RecordingContext, RecordingStage, path_of
@@ -66,6 +66,12 @@ def _transcript(context: RecordingContext) -> Transcript | None:
     return text_transcript(document, context.recording.original, context.get(results.METADATA) or Metadata())
 
 
+def text_speakers(transcript: Transcript) -> Voices:
+    from analysis.stories.speakers.dialogue import dialogue_speakers
+
+    return dialogue_speakers(transcript)
+
+
 TEXT_METADATA = RecordingStage(
     result=results.METADATA,
     version=2,
@@ -88,4 +94,15 @@ TEXT = RecordingStage(
     phases=(Phase.UPGRADE,),
     compute=_transcript,
     reads_original=True,
+)
+TEXT_SPEAKERS = RecordingStage(
+    result=results.VOICES,
+    version=1,
+    label="Reading speakers' labels",
+    subject="texts' speakers",
+    cost=0.0,
+    needs=(results.TRANSCRIPT,),
+    kinds=(Kind.TEXT,),
+    phases=(Phase.UPGRADE,),
+    compute=lambda context: text_speakers(context.evidence.transcript),
 )

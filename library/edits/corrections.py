@@ -1,9 +1,9 @@
 """Corrections of words, stories and speakers. Each says what its author saw, and is refused if that has changed."""
 
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from analysis.text.sentences import words_of
-from analysis.timeline import Span, StoryKind, Voices, join_words, starting_in
+from analysis.timeline import Span, Speaker, StoryKind, Voices, join_words, starting_in
 from library.edits import overlay
 from library.edits.anchors import ROUNDING
 from library.edits.placement import words_between
@@ -76,21 +76,57 @@ def merge_with_previous(recording: Recording, story_start: float, author: str = 
 
 
 def rename_speaker(recording: Recording, was: str, name: str, author: str = "") -> Edit:
-    """`was` is the name as shown. Giving another speaker's name merges the two."""
+    """`was` is the name as shown, which several guesses may share. Giving another speaker's name merges the two."""
     with editing(recording) as change:
         if was not in longest_turns(change.before.voices):
             raise EditConflict
-        return add_renaming(change, was, tidy(name), author)
+        batch, name = uuid4(), tidy(name)
+        speakers = _shown_as(change.before.voices, was)
+        made = [edit for each in speakers for edit in _name(change, each, name, author, batch)]
+        return made[0]
 
 
-def add_renaming(change: EditTransaction, was: str, name: str, author: str, batch: UUID | None = None) -> Edit:
+def respell_speaker(change: EditTransaction, was: str, name: str, author: str, batch: UUID) -> Edit:
+    """Gives a name another spelling, which confirms no guess."""
     voices = change.before.voices
-    context = _target(voices, name)
-    number = next(speaker.number for speaker in voices.speakers if overlay.speaker_label(speaker) == was)
-    if all(turn.speaker != number for turn in change.before.computed_voices.turns):
-        context["attributed"] = True  # so if that is undone, the name must not pass to whoever was there before
+    if known := [each for each in _shown_as(voices, was) if each.basis != "inferred"]:
+        return _name(change, known[0], name, author, batch)[0]
     span = longest_turns(voices)[was]._asdict()
-    return change.add_edit(Edit.Kind.SPEAKER, author, batch, was=was, value=name, context=context, **span)
+    return change.add_edit(Edit.Kind.SPEAKER, author, batch, was=was, value=name, context={"guesses": True}, **span)
+
+
+def judge_guess(recording: Recording, at: float, was: str, name: str, author: str = "") -> tuple[Edit, int]:
+    """Confirms, changes or, with no name, rejects a guess. Also returns how many turns it covers."""
+    with editing(recording) as change:
+        voices = change.before.voices
+        guesses = {each.number: each for each in _shown_as(voices, was) if each.basis == "inferred"}
+        turn = min(voices.turns, key=lambda turn: max(turn.start - at, at - turn.end), default=None)
+        if turn is None or turn.speaker not in guesses or not turn.start - 1 <= at <= turn.end + 1:
+            raise EditConflict
+        edit = _name(change, guesses[turn.speaker], tidy(name), author, uuid4())[0]
+        return edit, sum(each.speaker == turn.speaker for each in voices.turns)
+
+
+def _shown_as(voices: Voices, label: str) -> list[Speaker]:
+    heard = {turn.speaker for turn in voices.turns}
+    return [each for each in voices.speakers if overlay.speaker_label(each) == label and each.number in heard]
+
+
+def _name(change: EditTransaction, speaker: Speaker, name: str, author: str, batch: UUID) -> list[Edit]:
+    """A guess without sound is settled turn by turn, since a new analysis may group other turns with these."""
+    voices, was = change.before.voices, overlay.speaker_label(speaker)
+    own = [turn for turn in voices.turns if turn.speaker == speaker.number]
+    kind, context = Edit.Kind.SPEAKER, _target(voices, name)
+    if speaker.basis == "inferred":
+        context["alone"] = True  # so other guesses of the same name stay as they are
+    if speaker.basis == "inferred" and voices.partial:
+        kind = Edit.Kind.TURN
+    else:
+        own = [max(reversed(own), key=lambda turn: turn.end - turn.start)]
+    if all(turn.speaker != speaker.number for turn in change.before.computed_voices.turns):
+        context["attributed"] = True  # so if that is undone, the name must not pass to whoever was there before
+    fields = {"was": was, "value": name, "context": context}
+    return [change.add_edit(kind, author, batch, start=turn.start, end=turn.end, **fields) for turn in own]
 
 
 def longest_turns(voices: Voices) -> dict[str, Span]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import inf
 
+from analysis.stories.speakers.adverts import cut_out
 from analysis.text.sentences import words_of
 from analysis.timeline import Origin, Span, Speaker, Turn, Voices, Word, overlap
 from library.edits.anchors import ROUNDING, index_at
@@ -62,7 +63,10 @@ def _timed_like(edit: Edit, old: Sequence[Word], room: Span) -> list[Word]:
 
 
 def renamed(voices: Voices, edits: Iterable[Edit]) -> Voices:
-    """Speakers are known by when they speak, since a new analysis numbers them anew. Two with one name become one."""
+    """Speakers are known by when they speak, since a new analysis numbers them anew.
+
+    Two with one name become one, unless the name of either is a guess, which must not gain by the other's.
+    """
     speakers = {number: Speaker(number) for number in dict.fromkeys(turn.speaker for turn in voices.turns)}
     speakers |= {speaker.number: speaker for speaker in voices.speakers}
     turns = voices.turns
@@ -73,22 +77,40 @@ def renamed(voices: Voices, edits: Iterable[Edit]) -> Voices:
 
     for edit in of_kind(edits, Edit.Kind.SPEAKER, Edit.Kind.TURN):
         span, by_number = Span(edit.start, edit.end), "target_start" in edit.context
-        namesake = next((other for other in speakers.values() if speaker_label(other) == edit.value), None)
+        guesses = {number: each for number, each in speakers.items() if each.basis == "inferred"}
+        known = (each for each in speakers.values() if each.number not in guesses)
+        namesake = next((other for other in known if speaker_label(other) == edit.value), None)
         meant = speaking(Span(edit.context["target_start"], edit.context["target_end"])) if by_number else namesake
-        if edit.kind == Edit.Kind.TURN:
-            speaker = meant or _confirmed(Speaker(max(speakers, default=0) + 1), "" if by_number else edit.value)
+        own, is_lost = speaking(span), False
+        if edit.kind == Edit.Kind.SPEAKER and not edit.context.get("alone"):
+            speakers |= {number: _respelt(each, edit) for number, each in guesses.items() if each.name == edit.was}
+            if edit.context.get("guesses"):
+                continue
+            is_lost = own is None and voices.partial and not edit.context.get("attributed")
+        if edit.kind == Edit.Kind.TURN and not edit.value:
+            turns = cut_out(turns, span, guesses)
+        elif edit.kind == Edit.Kind.TURN or (is_lost and edit.value):
+            new = replace(own if own and edit.was else Speaker(0), number=max(speakers, default=0) + 1)
+            speaker = meant or _confirmed(new, "" if by_number else edit.value)
             speakers[speaker.number], turns = speaker, _with_turn(turns, Turn(speaker.number, *span))
-        elif (own := speaking(span)) and (own.name == edit.was or not edit.context.get("attributed")):
+        elif own and (own.name == edit.was or not edit.context.get("attributed")):
             if meant and meant.number != own.number:
                 del speakers[own.number]
                 turns = [turn._replace(speaker=meant.number) if turn.speaker == own.number else turn for turn in turns]
             elif not by_number:
                 speakers[own.number] = _confirmed(own, edit.value)
-    return Voices(turns, list(speakers.values()))
+    return replace(voices, turns=turns, speakers=list(speakers.values()))
+
+
+def _respelt(guess: Speaker, edit: Edit) -> Speaker:
+    """A guess that nobody has looked at takes the new spelling of its name, and is still a guess."""
+    return replace(guess, name=edit.value) if is_named(edit.value) else Speaker(guess.number, role=guess.role)
 
 
 def _confirmed(speaker: Speaker, name: str) -> Speaker:
-    return replace(speaker, name=name, basis="confirmed", reason=None)
+    """A title that came with a wrong guess goes with it."""
+    title = speaker.title if name and (name == speaker.name or speaker.basis != "inferred") else ""
+    return replace(speaker, name=name, basis="confirmed", reason=None, title=title)
 
 
 def _with_turn(turns: Sequence[Turn], new: Turn) -> list[Turn]:

@@ -10,7 +10,7 @@ from uuid import UUID, uuid4
 from django.db.models import Q
 
 from analysis.timeline import Span, Word, join_words
-from library.edits.corrections import add_renaming, longest_turns
+from library.edits.corrections import longest_turns, respell_speaker
 from library.edits.overlay import is_named
 from library.edits.placement import words_between
 from library.edits.respelling import Respelling
@@ -100,4 +100,4 @@ def replace_everywhere(
 def _rename_speakers(change: EditTransaction, respelling: Respelling, author: str, batch: UUID) -> Iterator[Edit]:
     for was in filter(is_named, longest_turns(change.before.voices)):
         if (name := respelling.applied_to(was)) != was:
-            yield add_renaming(change, was, name, author, batch)
+            yield respell_speaker(change, was, name, author, batch)

@@ -211,6 +211,21 @@ def test_a_place_is_left_out_of_a_replacement_and_a_catalogue_is_dropped_on_the_
     expect(page.locator("#uploads .state")).to_have_text("Changed 1 detail of 1 recording.")
 
 
+def test_an_inferred_name_shows_its_reason_and_is_settled_in_one_click(sample, page):
+    open_story(page, sample, PENGUIN.start + 2)
+    guess = page.locator(".guess").first
+    name, guesses = guess.locator("button").first.inner_text(), page.locator(".guess").count()
+    expect(guess.get_by_role("link")).to_be_hidden()
+    guess.get_by_text("inferred").click()
+    expect(guess.locator("details p")).to_contain_text(re.compile(name.split()[-1], re.IGNORECASE))
+    guess.get_by_role("button", name="Confirm").click()
+    expect(page.locator(".speaker:not(.guess)", has_text=name).first).to_be_visible()
+    button(page, "Undo").click()
+    expect(page.locator(".guess")).to_have_count(guesses)
+    guess.get_by_role("button", name="Reject").click()
+    expect(page.locator(".speaker", has_text=name)).to_have_count(0)
+
+
 def test_stories_and_speakers_are_edited(sample, page):
     open_story(page, sample, PENGUIN.start + 2)
     stories = sample.stories.count()

@@ -1,51 +1,87 @@
 """Says who the speakers are: their part in the programme and, where the evidence is clear, their names."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
+from analysis.captions.annotations import INFERRED
 from analysis.captions.labels import NUMBERED, is_role, is_shared
 from analysis.stories.speakers.attributed import attributed_turns
-from analysis.stories.speakers.labels import label_clues, marked_turns, role_of
-from analysis.stories.speakers.name_clues import WRITTEN, NameClue, agreed_name, banner_clues, spoken_clues
+from analysis.stories.speakers.guesses import Stretches
+from analysis.stories.speakers.mentions import same_name
+from analysis.stories.speakers.reading import Reading, reading_of
 from analysis.stories.speakers.roles import roles_of
-from analysis.stories.speakers.speeches import Speech, speeches_of
-from analysis.text.entities.aliases import same_person
-from analysis.timeline import Evidence, NameOffer, Speaker, Turn, Voices
+from analysis.stories.speakers.written import WrittenName, label_reason, role_of
+from analysis.timeline import Evidence, NameOffer, Role, Speaker, Turn, Voices
+
+APPEARANCE_GAP = 120.0  # seconds; somebody who is heard again after longer is guessed, and confirmed, afresh
+LABELLED_SHARE = 0.9  # of a voice's stretches, which must have a label for its name to count as given
 
 
 def identify_speakers(evidence: Evidence, offers: Sequence[NameOffer] = ()) -> Voices:
-    """Names and roles for the evidence's turns. Without turns, the captioner's marks stand in for them."""
+    """Gives names and roles to the evidence's turns. Without any, it finds turns by marks and wording."""
     if evidence.transcript.attributed:
         return _attributed(evidence)
-    marked = list(marked_turns(evidence))
-    turns = evidence.voices.turns or [turn for turn, _ in marked]
-    speeches = speeches_of(turns, evidence.transcript)
-    speakers = _cast(evidence, speeches, list(label_clues(speeches, marked)))
-    if not evidence.voices.turns:
-        return _known_only(turns, speakers)
-    offered = {offer.voice: offer for offer in offers}
-    return Voices(turns, [_with_offer(speaker, offered.get(speaker.number)) for speaker in speakers])
+    if evidence.voices.turns:
+        offered = {offer.voice: offer for offer in offers}
+        return Voices(evidence.voices.turns, [_with_offer(each, offered.get(each.number)) for each in _heard(evidence)])
+    reading = reading_of(evidence)
+    return _unheard(reading, Stretches(reading)) if reading.sentences else Voices()
+
+
+def _heard(evidence: Evidence) -> list[Speaker]:
+    """Returns a speaker for each voice, since one voice has one name."""
+    turns, reading = evidence.voices.turns, reading_of(evidence)
+    speakers = {turn.speaker: Speaker(turn.speaker) for turn in turns}
+    if reading.sentences:
+        stretches, own = Stretches(reading), defaultdict(list)
+        for at, voice in enumerate(stretches.voices):
+            own[voice].append(at)
+        speakers |= {
+            voice: _speaker(voice, reading, stretches, places, stretches.person(places))
+            for voice, places in own.items()
+        }
+    roles = roles_of(turns, evidence.transcript.words, {number: each.role for number, each in speakers.items()})
+    return [replace(each, role=roles[number]) for number, each in speakers.items()]
+
+
+def _speaker(number: int, reading: Reading, stretches: Stretches, places: Sequence[int], person: int | None) -> Speaker:
+    """What is written outranks what is said. A voice that is given rival names in writing gets none."""
+    stated = Counter(filter(None, (_stated_role(reading, stretches, at) for at in places)))
+    speaker = Speaker(number, role=stated.most_common(1)[0][0] if stated else stretches.role(places))
+    if written := [stretches.written[at] for at in places if at in stretches.written]:
+        if not (agreed := _agreed(written)):
+            return speaker
+        first, title = agreed[0], next((each.title for each in agreed if each.title), "")
+        if sum(each.is_given for each in agreed) >= LABELLED_SHARE * len(places):
+            return replace(speaker, name=first.name)
+        return replace(speaker, name=first.name, basis="inferred", reason=first.reason, title=title)
+    if person is None:
+        return speaker
+    guess = stretches.guess(person, places)
+    return replace(speaker, name=guess.name, basis="inferred", reason=guess.reason, title=guess.title)
+
+
+def _stated_role(reading: Reading, stretches: Stretches, at: int) -> Role:
+    return role_of(reading.label_at(stretches.spans[at].start))
+
+
+def _agreed(written: Sequence[WrittenName]) -> list[WrittenName]:
+    """Returns the sightings of the name that has over twice as many as all others, the commonest spelling first."""
+    uses = Counter(each.name for each in written)
+    usual = uses.most_common(1)[0][0]
+    alike = [each for each in written if same_name(each.name, usual)]
+    return sorted(alike, key=lambda each: -uses[each.name]) if len(alike) > 2 * (len(written) - len(alike)) else []
 
 
 def _with_offer(speaker: Speaker, offer: NameOffer | None) -> Speaker:
-    if speaker.name or offer is None:
-        return speaker
-    return replace(speaker, name=offer.name, basis="inferred", reason=offer.reason)
-
-
-def _cast(evidence: Evidence, speeches: Sequence[Speech], written: Sequence[NameClue]) -> list[Speaker]:
-    clues = [*written, *banner_clues(speeches, evidence.pictures.screen_text)]
-    if evidence.transcript.language in ("en", ""):
-        clues += spoken_clues(speeches)
-    about = defaultdict(list)
-    for clue in clues:
-        about[clue.speaker].append(clue)
-    roles = roles_of(speeches, about) if evidence.timed else {}
-    return [
-        Speaker(number, agreed_name([clue for clue in about[number] if clue.name]), roles.get(number, ""))
-        for number in dict.fromkeys(speech.speaker for speech in speeches)
-    ]
+    """A voice that sounds like one person, and is spoken of as another, gets neither name."""
+    if offer and not speaker.name:
+        return replace(speaker, name=offer.name, basis="inferred", reason=offer.reason)
+    if offer and speaker.reason and speaker.reason.clue == "words":
+        is_same = same_name(offer.name, speaker.name) or offer.name.endswith(f" {speaker.name}")
+        return replace(speaker, name=offer.name) if is_same else Speaker(speaker.number, role=speaker.role)
+    return speaker
 
 
 def _attributed(evidence: Evidence) -> Voices:
@@ -54,32 +90,60 @@ def _attributed(evidence: Evidence) -> Voices:
     It may not give them the name of another, whom the source tells apart from them.
     """
     turns, labels = attributed_turns(evidence)
-    clues = [NameClue(number, "", WRITTEN, role_of(label)) for number, label in labels.items() if role_of(label)]
+    if not turns:
+        return Voices()
     taken = {label for label in labels.values() if not is_role(label)}
+    bare = replace(evidence.transcript, marks=[])  # the turns say all that the marks do
     speakers = []
-    for speaker in _cast(evidence, speeches_of(turns, evidence.transcript), clues):
+    for speaker in _heard(replace(evidence, transcript=bare, voices=Voices(turns))):
         label = labels.get(speaker.number, "")
-        found = "" if speaker.name in taken or is_shared(label) else speaker.name
-        name = label if label and not is_role(label) else found or ("" if NUMBERED.fullmatch(label) else label)
-        taken.add(name)
-        speakers.append(replace(speaker, name=name))
+        labelled = Speaker(speaker.number, "" if NUMBERED.fullmatch(label) else label, role_of(label) or speaker.role)
+        if label.endswith(INFERRED):
+            start = next(turn.start for turn in turns if turn.speaker == speaker.number)
+            reason = label_reason(label, start)
+            labelled = replace(labelled, name=label.removesuffix(INFERRED), basis="inferred", reason=reason)
+        elif label and not is_role(label):
+            labelled = replace(labelled, title=speaker.title if same_name(speaker.name, label) else "")
+        elif speaker.name and not is_shared(label) and not any(same_name(speaker.name, other) for other in taken):
+            labelled = replace(speaker, role=labelled.role)
+        taken.add(labelled.name)
+        speakers.append(labelled)
     return Voices(turns, speakers)
 
 
-def _known_only(turns: Sequence[Turn], speakers: Sequence[Speaker]) -> Voices:
-    """Of speakers made from marks, those of whom something is known. One person, or a nameless role, is one speaker."""
-    groups: dict[str, list[Speaker]] = defaultdict(list)
-    for speaker in speakers:
-        if speaker.name:
-            namesakes = (name for name, group in groups.items() if group[0].name and same_person(name, speaker.name))
-            groups[next(namesakes, speaker.name)].append(speaker)
-        elif speaker.role:
-            groups[speaker.role].append(speaker)
-    known: list[Speaker] = []
-    numbers: dict[int, int] = {}
-    for number, group in enumerate(groups.values(), 1):
-        names, roles = Counter(each.name for each in group), Counter(each.role for each in group if each.role)
-        usual = max(names, key=lambda name: (names[name], -name.count(" ")))
-        known.append(Speaker(number, usual, roles.most_common(1)[0][0] if roles else ""))
-        numbers |= {each.number: number for each in group}
-    return Voices([turn._replace(speaker=numbers[turn.speaker]) for turn in turns if turn.speaker in numbers], known)
+def _unheard(reading: Reading, stretches: Stretches) -> Voices:
+    """With no voices to go by, only the stretches of which a name or a role is known become turns."""
+    groups: dict[Hashable, list[int]] = defaultdict(list)
+    for at, identity in _identities(reading, stretches):
+        groups[identity].append(at)
+    speakers = [
+        _speaker(number, reading, stretches, places, stretches.person(places[:1]))
+        for number, places in enumerate(groups.values(), 1)
+    ]
+    numbers = {at: number for number, places in enumerate(groups.values(), 1) for at in places}
+    turns: list[Turn] = []
+    for at, number in sorted(numbers.items()):
+        start, end = stretches.sure_span(at)
+        if numbers.get(at - 1) == number and not stretches.is_marked[at]:
+            start = turns.pop().start
+        turns.append(Turn(number, start, end))
+    return Voices(turns, speakers, partial=True)
+
+
+def _identities(reading: Reading, stretches: Stretches) -> Iterator[tuple[int, Hashable]]:
+    """Yields the stretches of which something is known, each with a key that its speaker's other stretches share."""
+    story, last_heard, appearances = 0, dict[Hashable, float](), Counter[Hashable]()
+    for at, span in enumerate(stretches.spans):
+        story += stretches.opens_story[at]
+        written, role = stretches.written.get(at), _stated_role(reading, stretches, at)
+        who: Hashable = (written.name, written.reason.clue) if written else stretches.person([at])
+        if written and written.is_given:
+            yield at, written.name
+        elif who is not None:
+            appearances[who] += span.start - last_heard.get(who, span.start) > APPEARANCE_GAP
+            last_heard[who] = span.end
+            yield at, (who, story, appearances[who])
+        elif role:
+            yield at, (role, story if role == "reporter" else 0)
+        elif reading.signs.has_marks and stretches.role([at]) == "soundbite":
+            yield at, at

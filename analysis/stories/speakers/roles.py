@@ -1,21 +1,51 @@
-"""Tells each speaker's part in the programme from how they take their turns."""
+"""Tells a speaker's part in the programme from how they take their turns, where labels and wording do not."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from itertools import pairwise
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
-from analysis.stories.speakers.name_clues import NameClue, Role
-from analysis.stories.speakers.speeches import Speech
+from analysis.stories.speakers.written import LONGEST_PAUSE
+from analysis.timeline import Role, Seconds, Turn, Word, starting_in
 
 VISIT = 60.0  # seconds; a speaker who returns after longer has come back to the programme
 LONGEST_SOUNDBITE = 40.0  # seconds
 
 
-def roles_of(speeches: Sequence[Speech], clues: dict[int, list[NameClue]]) -> dict[int, Role]:
-    places = defaultdict(list)
+class Speech(NamedTuple):
+    """What one speaker says until another takes over, or there is a long pause."""
+
+    speaker: int
+    start: Seconds
+    end: Seconds
+    asks: bool
+
+    @property
+    def seconds(self) -> Seconds:
+        return self.end - self.start
+
+
+def _speeches(turns: Sequence[Turn], words: Sequence[Word]) -> list[Speech]:
+    speeches = []
+    for speaker, own in groupby(turns, lambda turn: turn.speaker):
+        spans: list[list[Seconds]] = []
+        for _, start, end in own:
+            if spans and start - spans[-1][1] <= LONGEST_PAUSE:
+                spans[-1][1] = end
+            else:
+                spans.append([start, end])
+        for start, end in spans:
+            asks = any(word.text.rstrip('"”').endswith(("?", "？")) for word in starting_in(words, start, end)[-15:])
+            speeches.append(Speech(speaker, start, end, asks))
+    return speeches
+
+
+def roles_of(turns: Sequence[Turn], words: Sequence[Word], told: Mapping[int, Role]) -> dict[int, Role]:
+    """`told` has the roles that are known already."""
+    speeches, places = _speeches(turns, words), defaultdict(list)
     for index, speech in enumerate(speeches):
         places[speech.speaker].append(index)
-    roles = {number: _own_role(speeches, own, clues[number]) for number, own in places.items()}
+    roles = {number: told.get(number) or _own_role(speeches, own) for number, own in places.items()}
     for number, own in places.items():
         beside = (
             speeches[other].speaker for index in own for other in (index - 1, index + 1) if 0 <= other < len(speeches)
@@ -39,24 +69,14 @@ def _returns(own: Sequence[Speech]) -> int:
     return sum(later.start - earlier.end > VISIT for earlier, later in pairwise(own))
 
 
-def _own_role(speeches: Sequence[Speech], places: Sequence[int], clues: Sequence[NameClue]) -> Role:
+def _own_role(speeches: Sequence[Speech], places: Sequence[int]) -> Role:
     """Returns what a speaker's own behaviour shows. `places` are the indices of their speeches."""
     own = [speeches[index] for index in places]
     seconds = sum(speech.seconds for speech in own)
-    stated: Counter[Role] = Counter()
-    for clue in clues:
-        stated[clue.role] += clue.weight * bool(clue.role)
-    told = stated.most_common(1)[0][0] if stated.total() else ""
-    steers = sum(speech.has("teases") or speech.has("introduces") or speech.has("moves on") for speech in own)
-    opens = places[0] == 0 and own[0].has("welcomes") and (steers > 0 or bool(clues))
-    if told == "anchor" or (seconds >= 20 and steers >= 2 + 2 * bool(told) and _returns(own)) or (opens and not told):
-        return "anchor"
     answers = sum(speeches[index - 1].asks and speeches[index].seconds >= 4 for index in places if index)
-    if told:
-        return told
     if answers >= 2 and answers > sum(speech.asks for speech in own):
         return "interviewee"
-    # A reporter narrates around the words of others, and unlike a talker does not ask, or speak of themselves.
+    # A reporter narrates around the words of others, and unlike a talker does not ask.
     resumes = [later for earlier, later in pairwise(own) if 2 < later.start - earlier.end < LONGEST_SOUNDBITE]
     narrates = resumes and seconds >= max(25, (own[-1].end - own[0].start) / 2) and len(speeches) > len(own)
-    return "reporter" if narrates and not any(speech.asks or speech.has("converses") for speech in own) else ""
+    return "reporter" if narrates and not any(speech.asks for speech in own) else ""

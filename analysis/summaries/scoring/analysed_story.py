@@ -14,7 +14,7 @@ from analysis.summaries.linear_models import Floats, probability
 from analysis.summaries.scoring import standing
 from analysis.text.sentences import sentences
 from analysis.text.tokenisation import content_terms
-from analysis.timeline import UNSPACED, Evidence, Speaker, Word, join_words
+from analysis.timeline import UNSPACED, Evidence, Speaker, Word, join_words, overlapping
 
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]")
 _DATELINE = re.compile(
@@ -81,7 +81,7 @@ class AnalysedStory:
             self.sentences[0] = _without_dateline(self.sentences[0])
         self.texts = [join_words(sentence) for sentence in self.sentences]
         self.english = is_english(self.language, " ".join(self.texts[:5]))
-        self.speakers = self._by_turns() or self._by_labels() or self._by_marks()
+        self.speakers = self._by_labels() or self._by_turns() or self._by_marks()
 
     @cached_property
     def terms(self) -> list[list[str]]:
@@ -150,7 +150,12 @@ class AnalysedStory:
             ).speaker
             return known.get(number) or Speaker(number)
 
-        return [speaker(sentence) for sentence in self.sentences] if turns else []
+        if not turns or not self.story.voices.partial:
+            return [speaker(sentence) for sentence in self.sentences] if turns else []
+        return [
+            speaker(sentence) if overlapping(turns, sentence[0].start, sentence[-1].end) else marked
+            for sentence, marked in zip(self.sentences, self._by_marks(), strict=True)
+        ]
 
     def _by_labels(self) -> list[Speaker]:
         """Finds the speakers by the `Name:` before each turn of a written dialogue, and takes those labels out."""

@@ -67,6 +67,10 @@ class Attribution(TimeRange):
     value: Text = Field(description="The speaker's name")
 
 
+class Verdict(Change):
+    at: Moment = Field(description="A moment at which they speak")
+
+
 class NewNote(BaseModel):
     at: Moment
     text: Text = ""
@@ -150,6 +154,15 @@ def merge_stories(request: HttpRequest, recording_id: str, boundary: Boundary) -
 def rename_speaker(request: HttpRequest, recording_id: str, change: Change) -> Done:
     """Giving another speaker's name merges the two."""
     return done(corrections.rename_speaker(find_recording(recording_id), change.was, change.value, author_of(request)))
+
+
+@router.post("/recordings/{recording_id}/guesses", response=Reported)
+def judge_inferred_name(request: HttpRequest, recording_id: str, verdict: Verdict) -> Reported:
+    """`was` is the inferred name. The same `value` confirms it, another changes it, and an empty one rejects it."""
+    recording, author = find_recording(recording_id), author_of(request)
+    edit, turns = corrections.judge_guess(recording, verdict.at, verdict.was, verdict.value, author)
+    message = f"{edit.value} is confirmed for" if edit.value else f"{edit.was} is taken off"
+    return Reported(batch=edit.batch, edits=1, message=f"{message} {counted(turns, 'turn')}.")
 
 
 @router.post("/recordings/{recording_id}/turns", response=Done)

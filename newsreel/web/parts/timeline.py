@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 from analysis.timeline import Seconds, StoryKind, clock
 from library import results
-from library.models import Paragraph, Recording
+from library.models import Paragraph, Recording, SpokenTurn
 
 SPEAKER_LANES = 4  # the rest share one
 UNITS = 1000  # the width of the drawings
@@ -26,6 +27,7 @@ class Lane(NamedTuple):
     seconds: Seconds
     first: Seconds
     path: str
+    inferred: bool = False  # in any of its turns
 
 
 @dataclass(frozen=True)
@@ -53,12 +55,12 @@ class Timeline:
 def timeline_of(recording: Recording) -> Timeline:
     chapters = [Chapter(*row) for row in recording.stories.values_list("start", "end", "kind", "title")]
     turns: dict[str, set[tuple[Seconds, Seconds]]] = defaultdict(set)
-    roles = {}
+    roles, guessed = dict[str, str](), set[str]()
     for speakers in Paragraph.objects.filter(story__recording=recording).order_by().values_list("speakers", flat=True):
-        for name, start, end, role, *_ in speakers:
-            if name:
-                turns[name].add((start, end))
-                roles[name] = role
+        for turn in filter(attrgetter("label"), map(SpokenTurn.of, speakers)):
+            turns[turn.label].add((turn.start, turn.end))
+            roles[turn.label] = turn.role or roles.get(turn.label, "")
+            guessed |= {turn.label} if turn.inferred else set()
     scale = UNITS / max(recording.length, 0.001)
     lanes = [
         Lane(
@@ -67,6 +69,7 @@ def timeline_of(recording: Recording) -> Timeline:
             sum(end - start for start, end in spans),
             min(spans)[0],
             "".join(f"M{start * scale:.1f} 1h{max(1.5, (end - start) * scale):.1f}" for start, end in sorted(spans)),
+            name in guessed,
         )
         for name, spans in turns.items()
     ]

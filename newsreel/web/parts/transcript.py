@@ -26,6 +26,7 @@ class SpeechBlock(NamedTuple):
     language: str
     words: SafeString
     translation: str
+    middle: Seconds  # of its middle word, which is surely within its speaker's turn
 
 
 def blocks(
@@ -43,8 +44,9 @@ def blocks(
             translation = " ".join(text for text, *_ in paragraph.translation) if place == len(runs) else ""
             # An unknown speaker's turn is marked only in the paragraph where it starts.
             changed = voice != before and (voice != Voice() or bool(before.label))
+            middle = sum(run[len(run) // 2][1:3]) / 2
             yield SpeechBlock(
-                run[0].start, voice if changed else None, paragraph.language, writer.html(run), translation
+                run[0].start, voice if changed else None, paragraph.language, writer.html(run), translation, middle
             )
             before = voice
 

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 from analysis.captions.read import transcript_of_cues
 from analysis.stories.speakers.identify import identify_speakers
-from analysis.timeline import Evidence, Passage, Pictures, ScreenText, Span, Transcript, Voices
-from tests.newscasts import FIRE, GREETING, RATES, WHALE, newscast
+from analysis.timeline import Evidence, NameOffer, Passage, Pictures, Reason, ScreenText, Span, Transcript, Voices
+from tests.newscasts import ADVERTS, FIRE, GREETING, RATES, WHALE, newscast
 
 QUOTE = "We lost everything that we had in one night, and we do not know where to go."
 REPORT = [
@@ -40,8 +40,8 @@ def test_a_banner_gives_the_spelling_of_a_misheard_name():
 
 def test_a_banner_does_not_name_a_voice_that_talks_about_the_person_or_holds_no_name():
     evidence, _ = newscast((1, f"Maria McBride owned the building. {FIRE}"))
-    assert cast_of(with_banner(evidence, "MARIA MCBRIDE", 5)) == [("", "")]
-    assert cast_of(with_banner(evidence, "RESCUES NEIGHBOR", 5)) == [("", "")]
+    assert cast_of(with_banner(evidence, "MARIA MCBRIDE", 5))[0][0] == ""
+    assert cast_of(with_banner(evidence, "RESCUES NEIGHBOR", 5))[0][0] == ""
 
 
 def test_a_voice_with_two_names_gets_neither():
@@ -72,11 +72,11 @@ def test_caption_marks_stand_in_for_turns():
     assert [turn.speaker for turn in identify_speakers(evidence).turns] == [1, 2, 3, 2]
 
 
-def test_one_person_whose_name_the_captioner_spells_in_two_ways_is_one_speaker():
+def test_one_person_whose_name_the_captioner_spells_in_two_ways_has_one_name():
     names = ["Fredricka Marsh", "Fredericka Marsh", "Fredricka Marsh"]
     lines = [f">>> {RATES} I'm {name}." for name in names]
     captions = transcript_of_cues(Passage(text, 15 * row, 15 * row + 15) for row, text in enumerate(lines))
-    assert cast_of(Evidence(captions, Span(0, 45))) == [("Fredricka Marsh", "anchor")]
+    assert set(cast_of(Evidence(captions, Span(0, 45)))) == {("Fredricka Marsh", "anchor")}
 
 
 def test_no_turn_runs_on_across_a_mark_of_the_captioners():
@@ -89,3 +89,63 @@ def test_no_turn_runs_on_across_a_mark_of_the_captioners():
 
 def test_a_silent_recording_has_no_speakers():
     assert identify_speakers(Evidence(Transcript(), Span(0, 10))) == Voices()
+
+
+INTERVIEW = [
+    f"{GREETING} A whale has been found. Joining us now is marine biologist Susan Park. Susan, what have you found?",
+    f"Well, Helen, thanks for having me. {WHALE}",
+    "And how did you find it?",
+    "We listened to the ocean for three years, and I think we were just very lucky.",
+    "Susan Park, thank you so much for being with us.",
+]
+
+
+def captioned(*lines, mark=">> ", language="en"):
+    cues = [Passage(mark + text.upper(), 15 * row, 15 * row + 14) for row, text in enumerate(lines)]
+    return Evidence(replace(transcript_of_cues(cues), language=language), Span(0, 15 * len(lines)))
+
+
+def speaker_at(voices, at):
+    numbers = [turn.speaker for turn in voices.turns if turn.start <= at < turn.end]
+    return next((speaker for speaker in voices.speakers if speaker.number in numbers), None)
+
+
+def test_bare_marks_are_enough_to_follow_a_guest_through_an_interview():
+    voices = identify_speakers(captioned(*INTERVIEW))
+    guest = speaker_at(voices, 20)
+    assert (guest.name, guest.basis, guest.title) == ("Susan Park", "inferred", "marine biologist")
+    assert speaker_at(voices, 50) == guest != speaker_at(voices, 31)
+    assert "Susan Park" in guest.reason.text and not 15 <= guest.reason.at < 60
+
+
+def test_a_transcript_with_no_marks_is_cut_where_its_speaker_changes():
+    voices = identify_speakers(captioned(*INTERVIEW, mark=""))
+    assert speaker_at(voices, 16).name == "Susan Park"
+    assert not any(each and each.name == "Susan Park" for each in (speaker_at(voices, at) for at in (5, 61)))
+
+
+def test_somebody_who_is_only_talked_about_does_not_speak():
+    lines = [f"{GREETING} Police have arrested Victor Crane, who is accused of starting a fire.", QUOTE, RATES]
+    assert "Victor Crane" not in {speaker.name for speaker in identify_speakers(captioned(*lines)).speakers}
+
+
+def test_a_captioners_label_is_given_and_an_adverts_is_no_speaker():
+    lines = [f">> Marsh: {RATES.upper()}", f">> {FIRE.upper()}", f">> Captain Clean: {ADVERTS}", f">>> {WHALE.upper()}"]
+    captions = transcript_of_cues(Passage(text, 15 * row, 15 * row + 15) for row, text in enumerate(lines))
+    named = [
+        (each.name, each.basis) for each in identify_speakers(Evidence(captions, Span(0, 60))).speakers if each.name
+    ]
+    assert named == [("Marsh", "given")]
+
+
+def test_the_english_model_names_nobody_in_another_language():
+    assert not any(speaker.name for speaker in identify_speakers(captioned(*INTERVIEW, language="nl")).speakers)
+
+
+def test_an_offered_name_fills_a_gap_and_cancels_a_guess_that_it_contradicts():
+    evidence, _ = newscast(*REPORT)
+    reason = Reason("voice", "The voice sounds like theirs.", 3.0, "other")
+    offers = [NameOffer(2, "Peter Jones", reason), NameOffer(3, "Maria McBride", reason)]
+    speakers = identify_speakers(evidence, offers).speakers
+    assert [speaker.name for speaker in speakers] == ["Helen Marsh", "", "Maria McBride"]
+    assert speakers[2].reason == reason

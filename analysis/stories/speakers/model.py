@@ -1,0 +1,59 @@
+"""The learnt model that says how likely each person is to be the speaker of each stretch.
+
+Linear models score the wording. Small networks then tell each stretch's role, and weigh the wording by where it stands,
+which gives first guesses. Another links the stretches that have one speaker, and the last pass guesses along the links.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.stories.speakers.cues import Floats, Wording
+from analysis.stories.speakers.features import Programme
+from analysis.stories.speakers.mentions import Cast
+from analysis.stories.speakers.network import Network
+from analysis.stories.speakers.stretches import Signs
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.npz")  # written by benchmarks/training/speakers.py
+PASSES = ("second guesses", "final guesses")
+ROLE_PASSES = ("first roles", "final roles")
+NETWORKS = (*ROLE_PASSES, "first guesses", "links", *PASSES)
+
+
+@dataclass(frozen=True)
+class NamingModel:
+    sentence_weights: Floats
+    mention_weights: Floats
+    networks: Mapping[str, Network]
+
+    @classmethod
+    def of(cls, stored: Mapping[str, NDArray[Any]]) -> "NamingModel":
+        arrays = {name: values.astype(np.float32) for name, values in stored.items()}
+        networks = {name: Network(arrays[f"{name}, hidden"], arrays[f"{name}, output"]) for name in NETWORKS}
+        return cls(arrays["sentences"], arrays["mentions"], networks)
+
+    def programme(self, cast: Cast, signs: Signs, wording: Wording) -> Programme:
+        cues = wording.sentences.chances(self.sentence_weights), wording.mentions.chances(self.mention_weights)
+        programme = Programme(cast, signs, *cues)
+        for name in ROLE_PASSES:
+            programme.take_roles(self.networks[name].chances(programme.role_features()))
+        return programme
+
+    def speakers(self, programme: Programme) -> Floats:
+        """Returns, for each stretch and each person, the chance that they speak it."""
+        guesses = programme.spread(self.networks["first guesses"].chances(programme.pair_features))
+        links = self.networks["links"].chances(programme.link_features(guesses))
+        for name in PASSES:
+            guesses = programme.spread(self.networks[name].chances(programme.context_features(guesses, links)))
+        return guesses
+
+
+@cache
+def shipped_model() -> NamingModel:
+    with np.load(WEIGHTS_FILE) as arrays:
+        return NamingModel.of(arrays)

@@ -1,0 +1,24 @@
+"""Applies a neural network with one hidden layer."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from analysis.stories.features import probability
+from analysis.stories.speakers.cues import Floats
+
+
+def squashed(rows: Floats) -> Floats:
+    """Brings counts and distances to about the scale of chances."""
+    return np.sign(rows) * np.log1p(np.abs(rows))
+
+
+class Network(NamedTuple):
+    """The last row of a layer's weights holds its biases."""
+
+    hidden: Floats
+    output: Floats
+
+    def chances(self, rows: Floats) -> Floats:
+        hidden = np.maximum(squashed(rows) @ self.hidden[:-1] + self.hidden[-1], 0)
+        return probability(hidden @ self.output[:-1] + self.output[-1]).astype(np.float32)
