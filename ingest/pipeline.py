@@ -57,6 +57,7 @@ STAGES: list[Stage] = [
     media.WAVEFORM,
     pictures.PICTURES,
     speakers.TURNS,
+    speakers.VOICEPRINTS,
     speakers.VOICES,
     speakers.PROSODY,
     stories.SEGMENTS,
@@ -77,7 +78,7 @@ def needed_by(stage: Stage) -> list[Stage]:
 
 
 def in_order() -> list[Stage]:
-    """Returns the stages with each after its needs, and otherwise as the table has them."""
+    """Returns the enabled stages with each after its needs, and otherwise as the table has them."""
     sorter, ready, ordered = TopologicalSorter({stage: needed_by(stage) for stage in STAGES}), list[Stage](), []
     sorter.prepare()
     while sorter.is_active():
@@ -85,7 +86,7 @@ def in_order() -> list[Stage]:
         ordered.append(first := min(ready, key=STAGES.index))
         ready.remove(first)
         sorter.done(first)
-    return ordered
+    return [stage for stage in ordered if stage.is_enabled()]
 
 
 def explained(error: Exception) -> str:
@@ -106,6 +107,7 @@ def run_stages(original: Original, lease: Lease) -> list[str]:
             stamped[row.recording_id][row.name] = row
         for recording in some:
             run.recording_stages(recording, stamped[recording.id])
+            speakers.share_names(recording)
         run.story_stages(some, first / len(recordings), len(some) / len(recordings))
     catch_up()  # with whatever a process that died has left
     return run.failures

@@ -72,6 +72,7 @@ class Stage:
     models: tuple[ModelUse, ...] = ()
     kinds: tuple[str, ...] = tuple(Kind)  # of the recordings that it applies to
     phases: tuple[Phase, ...] = (Phase.REFINE, Phase.UPGRADE)
+    is_enabled: Callable[[], bool] = lambda: True  # a setting may switch it off
     uses_larger_model: bool = False  # if one is set; where it failed, `compute` gives a `WriterResult`
 
     @property

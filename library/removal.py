@@ -14,6 +14,7 @@ from library.names import mentions
 from library.publish import announce
 from library.signals import original_removed
 from library.usage import pass_on_counts
+from library.voiceprints.withdrawal import forget
 
 
 def delete_recording(recording: Recording, whole_file: bool = False) -> None:
@@ -77,6 +78,7 @@ def _withdraw(recordings: QuerySet[Recording]) -> None:
         transaction.on_commit(partial(shutil.rmtree, recording.folder, ignore_errors=True))
     upkeep.withdraw(Story.objects.filter(recording__in=recordings))
     FormerAddress.objects.filter(recording__in=recordings, event=None).delete()
+    forget(recordings)
     recordings.delete()
 
 

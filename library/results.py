@@ -181,6 +181,7 @@ PLAYABLE = RecordingResultType[str]("playable", str)  # a file in the recording'
 WAVEFORM = RecordingResultType[list[int]]("waveform", list[int])
 PICTURES = RecordingResultType[Pictures]("pictures", Pictures)
 TURNS = RecordingResultType[list[Turn]]("turns", list[Turn])
+VOICEPRINTS = RecordingResultType[int]("voiceprints", int)  # how many `library.voiceprints` keeps
 VOICES = RecordingResultType[Voices]("voices", Voices)
 PROSODY = RecordingResultType[list[Prosody]]("prosody", list[Prosody])
 CHAPTERS = RecordingResultType[list[Chapter]]("chapters", list[Chapter])

@@ -21,12 +21,19 @@ def quantised(vectors: NDArray[np.float32]) -> NDArray[np.int8]:
     return np.clip(np.round(vectors * SCALE), -127, 127).astype(np.int8)
 
 
+def packed(vector: NDArray[np.float32]) -> str:
+    return b64encode(quantised(vector).tobytes()).decode()
+
+
+def unpacked(vectors: Sequence[str]) -> NDArray[np.float32]:
+    steps = np.frombuffer(b"".join(map(b64decode, vectors)), np.int8).reshape(len(vectors), -1)
+    return np.divide(steps, SCALE, dtype=np.float32)
+
+
 def encoded(texts: Sequence[str], vectors: NDArray[np.float32]) -> dict[str, str]:
     """Keys each vector by its text, so that a correction leaves those of the story's other paragraphs in use."""
-    rows = zip(texts, quantised(vectors), strict=True)
-    return {checksum(text): b64encode(vector.tobytes()).decode() for text, vector in rows}
+    return {checksum(text): packed(vector) for text, vector in zip(texts, vectors, strict=True)}
 
 
 def decoded(stored: Mapping[str, str]) -> dict[str, NDArray[np.float32]]:
-    rows = ((key, np.frombuffer(b64decode(vector), np.int8)) for key, vector in stored.items())
-    return {key: np.divide(vector, SCALE, dtype=np.float32) for key, vector in rows}
+    return dict(zip(stored, unpacked(list(stored.values())), strict=True)) if stored else {}

@@ -54,6 +54,10 @@ def open_archive(create: bool = True) -> None:
                 raise CannotOpen(f"There is no archive in {settings.HOME}. Is NEWSREEL_HOME set to the right folder?")
         if _unapplied_migrations():
             _migrate()
+        if not settings.VOICEPRINTS and not settings.READ_ONLY:
+            from library.voiceprints.withdrawal import forget_all
+
+            forget_all()
         if settings.READ_ONLY:
             _mirror_index()
         elif file:

@@ -44,6 +44,7 @@ OPTIONS = {
     "NEWSREEL_MODELS": Option("", "Where models are kept; by default in the user's cache folder."),
     "NEWSREEL_SPEECH_MODEL": Option("small", "A Whisper size, a hub name, or a Whisper or Vosk folder."),
     "NEWSREEL_SKIP_RECOGNITION": Option("", "1 to take a timed transcript in place of recognising its media.", _SWITCH),
+    "NEWSREEL_VOICEPRINTS": Option("1", "0 to keep no voiceprints, and delete those that were kept.", _SWITCH),
     "NEWSREEL_QUERY_MODEL": Option("small", "The recogniser for spoken queries."),
     "NEWSREEL_ABSTRACT_MODEL": Option("", "The model that writes summaries on request; by default BART-CNN."),
     "NEWSREEL_LLM_URL": Option("", "An OpenAI-compatible server, which is sent the text that it writes from.", _HTTP),

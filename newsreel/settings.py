@@ -16,6 +16,7 @@ SQLITE_FILE = None if option("DATABASE_URL") else HOME / "archive.sqlite3"
 READ_ONLY = any(path and path.exists() and not os.access(path, os.W_OK) for path in (SQLITE_FILE and HOME, SQLITE_FILE))
 INDEX_FOLDER = Path(option("NEWSREEL_INDEX") or HOME / "index").expanduser()
 SPEECH_MODEL = option("NEWSREEL_SPEECH_MODEL")
+VOICEPRINTS = switched_on("NEWSREEL_VOICEPRINTS")
 SKIP_RECOGNITION = switched_on("NEWSREEL_SKIP_RECOGNITION")
 QUERY_MODEL = option("NEWSREEL_QUERY_MODEL")
 ABSTRACT_MODEL = option("NEWSREEL_ABSTRACT_MODEL")

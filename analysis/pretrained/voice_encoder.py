@@ -16,31 +16,41 @@ from analysis.pretrained.mel import FFT_SAMPLES, mel_power
 from analysis.pretrained.runtime import open_session
 from analysis.pretrained.store import converted
 
-WEIGHTS_FILE = Path(__file__).with_name("voice_whitening.npz")  # written by benchmarks/training/voices.py
+# These are for sound as it is and for cleaned sound. benchmarks/training/voices.py writes them.
+WEIGHTS_FILES = [Path(__file__).with_name(f"{kind}voice_whitening.npz") for kind in ("", "cleaned_")]
 MEL_BANDS = 40
 EMBEDDING_DIMENSIONS = 256
 WINDOW_FRAMES = 160  # the 1.6 s on which it was trained
 TARGET_RMS = 10 ** (-30 / 20)  # -30 dB; its mel bands are not logarithmic, so the level matters
 
+# These were chosen on the tuning voices of benchmarks/voiceprints.py.
+NOISE_PERCENTILE = 20  # of a band's power in a clip, which stands for its noise
+NOISE_FACTOR = 3.0
+ECHO_FRAMES = range(5, 10)  # by which an echo follows the sound
+ECHO_FACTOR = 0.1
+KEPT_SHARE = 0.01  # of the power, at least
 
-def embed_voices(clips: Sequence[NDArray[np.float32]]) -> NDArray[np.float32]:
+
+def embed_voices(clips: Sequence[NDArray[np.float32]], cleaned: bool = False) -> NDArray[np.float32]:
     """Returns one unit vector for each clip of 16 kHz sound.
 
     The directions in which one voice varies with its words and its line count for less (WCCN, by Hatch et al. 2006).
+    Cleaning helps to know a voice in another recording. Within one, the background helps to tell speakers apart.
     """
-    mean, whitening = _whitening()
-    return l2_normalise((encode_voices(clips) - mean) @ whitening)
+    mean, whitening = _whitening(cleaned)
+    return l2_normalise((encode_voices(clips, cleaned) - mean) @ whitening)
 
 
 @cache
-def _whitening() -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    with np.load(WEIGHTS_FILE) as stored:
+def _whitening(cleaned: bool) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    with np.load(WEIGHTS_FILES[cleaned]) as stored:
         return stored["mean"], stored["whitening"].astype(np.float32)
 
 
-def encode_voices(clips: Sequence[NDArray[np.float32]]) -> NDArray[np.float32]:
+def encode_voices(clips: Sequence[NDArray[np.float32]], cleaned: bool) -> NDArray[np.float32]:
     """Returns the mean of the network's own vectors for each clip."""
-    windows = [(number, window) for number, clip in enumerate(clips) for window in _windows(_mel(clip))]
+    mels = (_cleaned(mel) if cleaned else mel for mel in map(_mel, clips))
+    windows = [(number, window) for number, mel in enumerate(mels) for window in _windows(mel)]
     # A short clip is repeated to fill its window. Cut short, the network gives all voices much the same vector.
     batch = np.stack([np.resize(window, (WINDOW_FRAMES, MEL_BANDS)) for _, window in windows], axis=1).astype(
         np.float32
@@ -63,6 +73,15 @@ def l2_normalise(vectors: NDArray[Any]) -> NDArray[Any]:
 def _mel(clip: NDArray[np.float32]) -> NDArray[np.float32]:
     level = float(np.sqrt(np.square(clip).sum() / max(len(clip), 1)))
     return mel_power(np.pad(clip * (TARGET_RMS / max(level, 1e-5)), FFT_SAMPLES // 2), MEL_BANDS)
+
+
+def _cleaned(mel: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Takes away steady noise, music and a room's echo (spectral subtraction), which the network hears as the voice."""
+    earlier = np.pad(mel, ((ECHO_FRAMES[-1], 0), (0, 0)))
+    echo = np.mean([earlier[ECHO_FRAMES[-1] - delay :][: len(mel)] for delay in ECHO_FRAMES], axis=0)
+    noise = np.percentile(mel, NOISE_PERCENTILE, axis=0)
+    voice = np.maximum(mel - NOISE_FACTOR * noise - ECHO_FACTOR * echo, KEPT_SHARE * mel)
+    return voice * (mel.sum() / max(voice.sum(), 1e-12))
 
 
 def _windows(mel: NDArray[np.float32]) -> list[NDArray[np.float32]]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import islice, pairwise
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 from analysis.media.downmix import Samples
 from analysis.pretrained.voice_encoder import embed_voices, l2_normalise
 from analysis.speech.phrases import SpeechPhrase, phrases_with_sound
-from analysis.timeline import Progress, Seconds, Span, Turn, Word, no_progress, overlapping, starting_in
+from analysis.timeline import Progress, Span, Turn, Word, no_progress, overlapping, starting_in
 from analysis.viterbi import viterbi_path
 
 # These were chosen on the tuning split of benchmarks/speakers.py.
@@ -32,18 +31,6 @@ Labels = NDArray[np.intp]
 Floats = NDArray[np.float64]
 
 
-class Voice(NamedTuple):
-    """How a speaker sounds in all of their phrases together."""
-
-    vector: NDArray[np.float32]  # of unit length
-    seconds: Seconds
-
-
-class Diarisation(NamedTuple):
-    turns: list[Turn]
-    voices: dict[int, Voice]  # by the speaker's number
-
-
 def diarise(
     chunks: Iterable[Samples], words: Sequence[Word], progress: Progress = no_progress, gaps: Sequence[Span] = ()
 ) -> list[Turn]:
@@ -51,13 +38,6 @@ def diarise(
 
     `chunks` is the sound from second 0, at 16 kHz. `gaps` is speech that was not recognised, which has a speaker too.
     """
-    return tell_apart(chunks, words, progress, gaps).turns
-
-
-def tell_apart(
-    chunks: Iterable[Samples], words: Sequence[Word], progress: Progress = no_progress, gaps: Sequence[Span] = ()
-) -> Diarisation:
-    """Returns the turns as `diarise` does, and each speaker's voice."""
     phrases: list[SpeechPhrase] = []
     batches, heard = [], phrases_with_sound(chunks, words, gaps) if words else iter(())
     while batch := list(islice(heard, BATCH_PHRASES)):
@@ -65,20 +45,14 @@ def tell_apart(
         batches.append(embed_voices([sound for _, sound in batch]))
         progress(min(phrases[-1].end / max(words[-1].end, 1e-3), 1.0))
     if not phrases:
-        return Diarisation([], {})
-    embeddings = np.concatenate(batches)
-    labels = cluster_speakers(phrases, embeddings)
-    seconds = np.array([(phrase.end - phrase.start) * phrase.has_words for phrase in phrases])
-    sums, totals = _sums(labels, embeddings * seconds[:, None]), _sums(labels, seconds)
+        return []
+    labelled = list(zip(phrases, cluster_speakers(phrases, np.concatenate(batches)).tolist(), strict=True))
     # A voice from which no word was ever recognised is most often music.
-    turns = _turns_of((phrase, label) for phrase, label in zip(phrases, labels.tolist(), strict=True) if totals[label])
+    with_words = {label for phrase, label in labelled if phrase.has_words}
+    turns = _turns_of((phrase, label) for phrase, label in labelled if label in with_words)
     turns = [turn for turn in turns if starting_in(words, turn.start, turn.end) or overlapping(gaps, *turn[1:])]
     numbers = {label: number for number, label in enumerate(dict.fromkeys(turn.speaker for turn in turns), 1)}
-    vectors = l2_normalise(sums).astype(np.float32)
-    return Diarisation(
-        [turn._replace(speaker=numbers[turn.speaker]) for turn in turns],
-        {number: Voice(vectors[label], float(totals[label])) for label, number in numbers.items()},
-    )
+    return [turn._replace(speaker=numbers[turn.speaker]) for turn in turns]
 
 
 def _turns_of(labelled: Iterable[tuple[SpeechPhrase, int]]) -> list[Turn]:

@@ -81,7 +81,7 @@ def phrases_with_sound(
 ) -> Iterator[tuple[SpeechPhrase, Samples]]:
     """Yields phrases in order and without overlap. `gaps` is speech for which there are no words."""
     sections, latest = list(_sections(_with_unheard(words, gaps))), 0.0
-    for (span, own), sound in zip(sections, _clips(iter(chunks), [span for span, _ in sections]), strict=True):
+    for (span, own), sound in zip(sections, clips_of(iter(chunks), [span for span, _ in sections]), strict=True):
         activity = _Activity(sound, span.start)
         unheard = [gap for gap in activity.speech_between(own) if gap.start < span.end]
         spoken = _with_unheard(own, unheard)
@@ -135,7 +135,7 @@ def _split_run(words: Sequence[Word]) -> list[Sequence[Word]]:
     return _split_run(words[:cut]) + _split_run(words[cut:])
 
 
-def _clips(chunks: Iterator[Samples], spans: Sequence[Span]) -> Iterator[Samples]:
+def clips_of(chunks: Iterator[Samples], spans: Sequence[Span]) -> Iterator[Samples]:
     """Yields the sound of each span, holding no more of the recording than that and a chunk."""
     held, held_to = [np.zeros(0, np.float32)], 0
     for span in spans:

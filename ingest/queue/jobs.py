@@ -93,10 +93,10 @@ def request_abstract(story: Story) -> Job:
         return enqueue(story.recording.original, Phase.ABSTRACT, urgent=True)
 
 
-def after_edit(recording: Recording, **_: object) -> None:
+def after_edit(recording: Recording, urgent: bool = True, **_: object) -> None:
     """Changed stories need new titles and summaries. Earlier phases lead to that by themselves."""
     if not recording.original.jobs.filter(phase__lt=Phase.REFINE, state__in=OPEN).exists():
-        enqueue(recording.original, Phase.REFINE, urgent=True)
+        enqueue(recording.original, Phase.REFINE, urgent)
 
 
 def after_removal(original: Original, **_: object) -> None:

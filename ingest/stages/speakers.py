@@ -1,10 +1,19 @@
 """The stages that tell who speaks when, what they are called, and how they say it."""
 
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+
 from analysis.pretrained.catalogue import SPEAKER_SEGMENTER, VOICE_ENCODER
-from analysis.timeline import Prosody, Turn, Voices
+from analysis.timeline import Evidence, NameOffer, Prosody, Reason, Turn, Voices
 from ingest.models import Phase
 from ingest.stage import MEDIA_KINDS, TIMED_KINDS, ModelUse, RecordingContext, RecordingStage, sound_track
 from library import results
+from library.hashing import content_hash
+from library.models import Recording
+
+if TYPE_CHECKING:
+    from library.voiceprints.matching import VoiceMatch
 
 _BEFORE_REFINING = (Phase.READ, Phase.RECOGNISE)
 
@@ -16,6 +25,47 @@ def _turns(context: RecordingContext) -> list[Turn]:
     return [] if context.config is None else diarise(context.audio(), transcript.words, gaps=transcript.gaps)
 
 
+def _voiceprints(context: RecordingContext) -> int | None:
+    """Turns that an earlier version made get their prints when they are upgraded."""
+    from analysis.speech.voiceprints import voiceprints
+    from library.voiceprints.enrolment import keep
+
+    if not context.recording.results.filter(name=results.TURNS.name, recipe=TURNS.recipe).exists():
+        return None
+    turns = context.get(results.TURNS) or []
+    vectors = voiceprints(context.audio(), turns) if turns else {}
+    with context.lease.saving():
+        keep(context.recording, turns, vectors)
+    return len(vectors)
+
+
+def share_names(recording: Recording) -> None:
+    """Has the names of a recording's voices offered in the others. This follows edits too, so it is no stage."""
+    if recording.has_media and recording.voiceprints.exists():
+        from library.voiceprints.enrolment import follow_names
+
+        follow_names(recording)
+
+
+def _matches(recording: Recording) -> "list[VoiceMatch] | None":
+    if not recording.has_media or not recording.voiceprints.exists():
+        return None
+    from library.voiceprints.matching import matches
+
+    return matches(recording) or None
+
+
+def _offers(matches: "list[VoiceMatch]", evidence: Evidence) -> list[NameOffer]:
+    from analysis.speech.voice_matching import is_mentioned, vocabulary_of
+
+    vocabulary, sources = vocabulary_of(evidence), Recording.objects.in_bulk({match.recording for match in matches})
+    return [
+        NameOffer(voice, name, Reason("voice", f"The voice sounds like that of {name} in “{sources[key]}”.", at, key))
+        for voice, name, is_sure, key, at in matches
+        if key in sources and (is_sure or is_mentioned(name, vocabulary))
+    ]
+
+
 def _voices(context: RecordingContext) -> Voices | None:
     """A transcript that names its speakers need not wait for the voices to be told apart."""
     from analysis.stories.speakers.identify import identify_speakers
@@ -23,14 +73,21 @@ def _voices(context: RecordingContext) -> Voices | None:
     evidence, is_early = context.evidence, context.lease.job.phase in _BEFORE_REFINING
     if is_early and not evidence.transcript.attributed and context.previous is None:
         return None
-    return identify_speakers(evidence)
+    return identify_speakers(evidence, _offers(context.config, evidence) if context.config else ())
 
 
 def _prosody(context: RecordingContext) -> list[Prosody]:
     from analysis.summaries.scoring.prosody import measure_prosody
 
     evidence = context.evidence
-    return [] if context.config is None else measure_prosody(context.audio(), evidence.transcript, evidence.voices)
+    voices = results.VOICES.of(context.recording) or evidence.voices
+    return [] if context.config is None else measure_prosody(context.audio(), evidence.transcript, voices)
+
+
+def _track_and_turns(recording: Recording) -> object:
+    """A speaker's new name is no reason to decode the sound again, which may be offline."""
+    track, voices = sound_track(recording), results.VOICES.of(recording)
+    return None if track is None else (track, content_hash(voices and voices.turns))
 
 
 def _fetch_encoder() -> None:
@@ -45,6 +102,7 @@ def _fetch_segmenter() -> None:
     speaker_segmenter()
 
 
+_ENCODER = ModelUse(lambda: VOICE_ENCODER, _fetch_encoder)
 TURNS = RecordingStage(
     result=results.TURNS,
     version=2,
@@ -52,11 +110,25 @@ TURNS = RecordingStage(
     subject="speakers' turns",
     cost=0.008,
     needs=(results.TRANSCRIPT,),
-    models=(ModelUse(lambda: VOICE_ENCODER, _fetch_encoder), ModelUse(lambda: SPEAKER_SEGMENTER, _fetch_segmenter)),
+    models=(_ENCODER, ModelUse(lambda: SPEAKER_SEGMENTER, _fetch_segmenter)),
     kinds=MEDIA_KINDS,
     compute=_turns,
     config_key=sound_track,
     reads_original=True,
+)
+VOICEPRINTS = RecordingStage(
+    result=results.VOICEPRINTS,
+    version=1,
+    label="Keeping voiceprints",
+    subject="voiceprints",
+    cost=0.001,
+    needs=(results.TURNS,),
+    models=(_ENCODER,),
+    kinds=MEDIA_KINDS,
+    compute=_voiceprints,
+    config_key=sound_track,
+    reads_original=True,
+    is_enabled=lambda: settings.VOICEPRINTS,
 )
 VOICES = RecordingStage(
     result=results.VOICES,
@@ -68,6 +140,7 @@ VOICES = RecordingStage(
     kinds=TIMED_KINDS,
     phases=(*_BEFORE_REFINING, Phase.REFINE, Phase.UPGRADE),
     compute=_voices,
+    config_key=_matches,
 )
 PROSODY = RecordingStage(
     result=results.PROSODY,
@@ -75,9 +148,9 @@ PROSODY = RecordingStage(
     label="Listening for emphasis",
     subject="emphasis",
     cost=0.002,
-    needs=(results.TRANSCRIPT, results.TURNS, results.VOICES),
+    needs=(results.TRANSCRIPT, results.TURNS),
     kinds=MEDIA_KINDS,
     compute=_prosody,
-    config_key=sound_track,
+    config_key=_track_and_turns,
     reads_original=True,
 )

@@ -7,6 +7,7 @@ from library.models.results import RecordingResult, StageResult, StoryResult, Wo
 from library.models.sources import DETAILS, ID_LENGTH, Alias, Copy, Original, Recording, Tombstone
 from library.models.stories import Outbox, Paragraph, SpokenTurn, Story
 from library.models.usage import UseCount
+from library.models.voices import Voiceprint
 
 __all__ = [
     "DETAILS",
@@ -43,5 +44,6 @@ __all__ = [
     "Tombstone",
     "Ungrouped",
     "UseCount",
+    "Voiceprint",
     "WordBlock",
 ]

@@ -6,6 +6,7 @@ from pathlib import Path
 from uuid import UUID
 
 from analysis.errors import NewsreelError
+from ingest.models import Phase
 from library.exports import csv_lines
 from library.inventory import inventory
 from library.models import Clip, Edit, Note, Recording
@@ -14,6 +15,7 @@ from library.removal import delete_recording
 from library.wording import counted
 from newsreel.commands.arguments import existing
 from newsreel.commands.progress import printable, say
+from newsreel.commands.run_jobs import run_jobs, with_offers
 
 
 def catalogue(arguments: Namespace) -> bool:
@@ -77,5 +79,8 @@ def _delete(name: str, whole_file: bool, force: bool) -> None:
     doomed = recording.original.recordings.all() if whole_file else [recording]
     if not force and any(work.objects.filter(recording__in=doomed).exists() for work in (Edit, Note, Clip)):
         raise NewsreelError(f"{name} has corrections, notes or clips, which would go with it. Add --force to do that.")
-    delete_recording(recording, whole_file)
+    with with_offers(set()) as offered:
+        delete_recording(recording, whole_file)
     say(f"Deleted {name}.")
+    if offered:
+        run_jobs(offered, [Phase.REFINE])

@@ -1,6 +1,8 @@
 """Does the jobs of some files here, sharing them with any worker that is running, and shows their progress."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.db.models import QuerySet
 from rich.progress import Progress, TaskID, TextColumn
@@ -10,6 +12,8 @@ from ingest.models import OPEN, Job, Phase
 from ingest.queue import leases
 from ingest.queue.backlog import backlog
 from ingest.queue.worker import run_next_job
+from library.models import Recording
+from library.signals import voice_offers_changed
 from newsreel.background import meanwhile
 from newsreel.commands.progress import bars_with, console, say
 from search import indexer
@@ -17,10 +21,25 @@ from search import indexer
 INDEX_EVERY = 3.0  # seconds; a commit for each small file would take longer than reading it
 
 
+@contextmanager
+def with_offers(checksums: set[str]) -> Iterator[set[str]]:
+    """Yields a copy of the set, which gains the originals whose voices are offered other names meanwhile."""
+
+    def add(recording: Recording, **_: object) -> None:
+        growing.add(recording.original_id)
+
+    growing = set(checksums)
+    voice_offers_changed.connect(add)
+    try:
+        yield growing
+    finally:
+        voice_offers_changed.disconnect(add)
+
+
 def run_jobs(checksums: set[str], phases: list[Phase]) -> None:
     """Returns when these originals have no job left in these phases, and the index has followed."""
     open_jobs = Job.objects.filter(state__in=OPEN, phase__in=phases).values_list("original_id", flat=True)
-    with bars_with(TextColumn("{task.fields[left]}")) as bars:
+    with bars_with(TextColumn("{task.fields[left]}")) as bars, with_offers(checksums) as checksums:
         display = _Display(bars, checksums, phases, open_jobs)
         with meanwhile(display.update, 0.4, rest=10), meanwhile(indexer.drain, INDEX_EVERY):
             leases.reclaim()

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from analysis.pretrained.voice_encoder import l2_normalise
 from analysis.speech.diarisation import STRETCH_PHRASES, cluster_speakers, diarise
 from analysis.speech.phrases import MAX_SECTION_SECONDS, SpeechPhrase, phrases_with_sound
-from analysis.timeline import Span, Word
+from analysis.speech.voiceprints import voiceprints
+from analysis.timeline import Span, Turn, Word
 from studio.voices import SAMPLE_RATE, say, silence
 
 LINES = [
@@ -81,6 +82,12 @@ def test_a_turn_takes_in_speech_that_the_recogniser_skipped_without_a_word(conve
     samples, spans, lines = conversation
     turns = diarise([samples], lines[0] + lines[1][:4] + lines[2] + lines[3])
     assert turns[1][1:] == pytest.approx(spans[1], abs=0.4)
+
+
+def test_neither_a_few_words_nor_silence_gives_a_voiceprint(conversation):
+    samples, spans, _ = conversation
+    turns = [Turn(1, *spans[0]), Turn(2, spans[1].start, spans[1].start + 2), Turn(1, *spans[2]), Turn(3, 100, 120)]
+    assert list(voiceprints([samples], turns)) == [1]
 
 
 _PAUSES = st.floats(0, 2) | st.sampled_from([12, MAX_SECTION_SECONDS])
