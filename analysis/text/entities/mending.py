@@ -120,7 +120,8 @@ def _lower_case_surnames(sentences: Iterable[str]) -> set[str]:
     )
     # Some given names are oftener places.
     tagged = tag_entities([f"and {pair} said so" for pair in pairs])
-    return {pair for pair, found in zip(pairs, tagged, strict=True) if found and found[0].kind == "person"}
+    borne = {pair.split()[1] for pair, found in zip(pairs, tagged, strict=True) if found and found[0].kind == "person"}
+    return {pair for pair in pairs if pair.split()[1] in borne}
 
 
 def _lower_case_given_names(sentences: Sequence[str]) -> set[str]:
