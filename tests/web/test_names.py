@@ -18,6 +18,7 @@ from search import indexer, service
 from search.results import Filters, SearchRequest
 from tests.bulletins import analysed, bare_recording, timed_words
 from tests.names import add_name
+from tests.web.test_browser import until_video
 from tests.web.test_pages import shown
 
 SPELLINGS = ("Nathalie Okonkwo", "Natalie Okonkwo", "Natalie Okonkwoh")
@@ -217,3 +218,13 @@ def test_an_editor_merges_and_undoes_on_the_page_which_is_accessible_on_a_phone(
     expect(page.get_by_role("heading", level=1)).to_have_text("Helen Marsh")
     page.get_by_role("button", name="Undo").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Bo Park")
+
+
+def test_soundbites_play_one_after_another_without_what_lies_between(bulletin, page):
+    turns = [Turn(1, 0, 1), Turn(2, 1, 8.4), Turn(1, 8.4, 9.5), Turn(2, 9.5, 20)]
+    results.VOICES.save(bulletin, Voices(turns, [Speaker(1, "Ada Okoro"), Speaker(2)]))
+    publish(bulletin)
+    page.goto("/person/ada-okoro/?view=said")
+    page.get_by_role("button", name="Play from soundbite 1 on").click()
+    until_video(page, "video.currentTime >= 8.5 && !video.paused")
+    until_video(page, "video.currentTime < 1.5 && video.paused")
