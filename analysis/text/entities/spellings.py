@@ -27,6 +27,7 @@ TITLE = re.compile(
     r"\b\.? ?)+",
     re.IGNORECASE,
 )
+_PARTY = re.compile(r" ?\([A-Za-z](?:-[^)]*)?\)$")  # after a politician's name on a banner
 _GENERATIONS = {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr", "ii": "ii", "iii": "iii", "iv": "iv"}
 _VOWELS = re.compile(r"[aeiouy]+")
 _LOOSE_SOUNDS = str.maketrans("cqgzxdvbmj", "kkksstfpny", "hw")
@@ -43,8 +44,8 @@ def is_given_name(word: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def words_in(name: str, kind: str) -> tuple[str, ...]:
-    """Returns a name's words in plain letters. A title goes unless it is needed, as in "Mrs Clinton"."""
-    if kind == "person" and " " in (bare := TITLE.sub("", name)):
+    """Returns a name's words in plain letters. A title or a party goes unless it is needed, as in "Mrs Clinton"."""
+    if kind == "person" and " " in (bare := _PARTY.sub("", TITLE.sub("", name))):
         name = bare
     plain = re.sub(r"^the |['‘`]", "", fold(name)).replace("&", " and ")
     return tuple(re.findall(r"[^\s!-/:-@[-`{-~‐-‧]+", plain)) or (name,)
@@ -93,7 +94,7 @@ def contradict(one: str, other: str, kind: str) -> bool:
 
 
 def _marks(name: str, words: tuple[str, ...]) -> list[str]:
-    return [_GENERATIONS.get(words[-1], ""), *re.findall(r"\d+|\(.*\)", name.casefold())]
+    return [_GENERATIONS.get(words[-1], ""), *re.findall(r"\d+|\(.*\)", _PARTY.sub("", name).casefold())]
 
 
 def are_comparable(one: str, other: str, kind: str) -> bool:
