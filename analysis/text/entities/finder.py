@@ -16,7 +16,7 @@ from analysis.text.sentences import sentences
 from analysis.text.truecasing import in_lexicon, is_name, truecase
 from analysis.timeline import Entity, Evidence, StoryName, Transcript, join_words
 
-# The tagger reads so many words on each side of a name, which take most of its time. Tuned with benchmarks/entities.py.
+# The tagger reads so many words on each side of a name, which take most of its time. Tuned with benchmarks/tagging.py.
 CONTEXT_WORDS_IN_TEXT = 1
 CONTEXT_WORDS_IN_BROADCAST = 3  # more, since a broadcast's capitals are only guesses
 MAX_HAND_OVER_WORDS = 10  # a longer introduction says something of the story
