@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from itertools import groupby
+from typing import Any
 
 from django.db import migrations
 from django.db.models import Count, Exists, OuterRef, Subquery
@@ -14,11 +15,11 @@ from library.hashing import checksum
 BATCH = 400  # stories
 
 
-def identify_names(apps, schema_editor):
+def identify_names(apps: Any, schema_editor: Any) -> None:
     Identity, Mention, Name, Spelling, Story, StoryResult = (
         apps.get_model("library", name) for name in ("Identity", "Mention", "Name", "Spelling", "Story", "StoryResult")
     )
-    forms = defaultdict(dict)
+    forms: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
     for kind, text, uses in Name.objects.values_list("kind", "name").annotate(uses=Count("*")):
         forms[kind, key_of(text, kind)][text] = uses
     spellings = {}
@@ -38,7 +39,8 @@ def identify_names(apps, schema_editor):
         old = Name.objects.filter(story__in=some)
         rows = list(old.order_by("story", "id").values_list("story", "story__recording__date", "kind", "name"))
         tagged = set(StoryResult.objects.filter(story__in=some, name="entities").values_list("story", flat=True))
-        mentions, names, results = [], {}, []
+        mentions, results = [], []
+        names: dict[tuple[int, int], Any] = {}
         for (story, date), own in groupby(rows, lambda row: row[:2]):
             found = [(text, kind) for _, _, kind, text in own]
             for rank, (text, kind) in enumerate(found):

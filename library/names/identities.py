@@ -28,7 +28,7 @@ def in_batches(items: Iterable[T]) -> Iterator[list[T]]:
 def stored_spellings(forms: Iterable[Form]) -> dict[Form, Spelling]:
     """Returns the spellings of those forms that the archive has. Two forms of one spelling share an object."""
     keys = {(kind, text): key_of(text, kind) for kind, text in forms}
-    found = {}
+    found: dict[tuple[str, str], Spelling] = {}
     for some in in_batches(set(keys.values())):
         rows = Spelling.objects.filter(kind__in={kind for kind, _ in keys}, key__in=some).select_related("identity")
         found |= {(each.kind, each.key): each for each in rows}

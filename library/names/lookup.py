@@ -58,7 +58,7 @@ def similar(identity: Identity) -> list[Identity]:
 
 def forms_of(identities: Iterable[Identity]) -> dict[int, list[str]]:
     """Returns, by identity, each way in which stories and speakers' labels write it."""
-    forms = defaultdict(list)
+    forms: dict[int, list[str]] = defaultdict(list)
     for identity, own in Spelling.objects.filter(identity__in=list(identities)).values_list("identity", "forms"):
         forms[identity] += own
     return forms

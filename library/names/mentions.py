@@ -120,8 +120,8 @@ def _replace(
     spoken.subtract(row.identity_id for row in stored_soundbites)
     for row in new:
         row.spelling = spellings[_form(row)]
-    for row in soundbites:
-        row.identity_id = row.spelling.identity_id
+    for soundbite in soundbites:
+        soundbite.identity_id = soundbite.spelling.identity_id
     stored_mentions.delete()
     stored_soundbites.delete()
     Mention.objects.bulk_create(mentions)

@@ -39,7 +39,7 @@ def _unit(facet: str) -> str:
     return "stories" if facet in NAME_KINDS else "recordings"
 
 
-def _values(facet: str, containing: str = "") -> QuerySet[Identity] | list[Spellings]:
+def _values(facet: str, containing: str = "") -> QuerySet | list:
     if facet in NAME_KINDS:
         return lookup.listed(facet, containing)
     return counted_values(Recording.objects.exclude(**{facet: ""}), facet, containing)

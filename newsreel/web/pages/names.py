@@ -64,8 +64,8 @@ class ShownSoundbite(NamedTuple):
 def named(request: HttpRequest, kind: str, address: str = "") -> HttpResponse:
     wanted = parse_parameters(request, NameParameters)
     identity = find_identity(kind, address or wanted.name)
-    context = _head(identity) | {"wanted": wanted, "event": wanted.event and find_event(wanted.event)}
-    event_id = context["event"].id if context["event"] else ""
+    event = find_event(wanted.event) if wanted.event else None
+    context, event_id = _head(identity) | {"wanted": wanted, "event": event}, event.id if event else ""
     if identity.removed:
         return render(request, "name/removed.html", context)
     if kind == "person" and (wanted.view == "said" or not identity.story_count):
