@@ -20,16 +20,18 @@ _SCALES = frozenset({"hundred", "thousand", "million", "billion", "trillion"})
 _NEGATIONS = frozenset({"no", "not", "never", "nobody", "none", "nothing", "neither", "nor", "cannot", "without"})
 
 
-class _Gist(NamedTuple):
+class Gist(NamedTuple):
+    """A gist is what two wordings must share to say the same."""
+
     terms: frozenset[str]
     figures: frozenset[str]
     negated: bool
 
 
 @lru_cache(maxsize=2000)
-def gist(text: str) -> _Gist:
+def gist(text: str) -> Gist:
     forms = [_ORDINAL_ENDING.sub("", term.form) for term in terms_in(text.lower())]
-    return _Gist(
+    return Gist(
         frozenset(stem(form) for form in forms if form not in STOP_WORDS),
         frozenset(form for form in forms if form[0].isdigit() or form in _SCALES),
         any(form in _NEGATIONS or form.endswith("n't") for form in forms),
@@ -77,9 +79,10 @@ def _agree(one: Proposal, other: Proposal, yes_or_no: bool) -> bool:
 
 def _reworded(one: Sentence, other: Sentence) -> bool:
     """Says whether two sentences are one, as captioned or heard twice."""
+    if ratio(letters(one.text), letters(other.text)) < MIN_SPELLING_RATIO:
+        return False
     first, second = gist(one.text), gist(other.text)
-    alike = ratio(letters(one.text), letters(other.text)) >= MIN_SPELLING_RATIO
-    return alike and (first.figures, first.negated) == (second.figures, second.negated)
+    return (first.figures, first.negated) == (second.figures, second.negated)
 
 
 def other_airings(group: Sequence[Proposal], contexts: Sequence[Context]) -> Iterator[tuple[Context, Sentence]]:
