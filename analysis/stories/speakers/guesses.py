@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, takewhile
+from math import inf
 
 import numpy as np
 
@@ -18,10 +19,13 @@ from analysis.text.tokenisation import STOP_WORDS
 from analysis.timeline import Reason, Role, Span, Word, join_words
 from analysis.vision.screen_text.name_banners import JOB
 
-# A name is shown when it is so likely. Chosen with benchmarks/naming.py, for one wrong name in twelve at most.
+# A name is shown when it is so likely. These were chosen on the held-out halves of benchmarks/training/speakers.py.
 SURE_OF_NAME = 0.75
 SURE_WITHOUT_MARKS = 0.8  # where not even the changes of speaker are known
 SURE_OF_ANCHOR = 0.8  # and they must be named nearby, or the next programme's anchor is taken for this one's
+SURE_OF_FRAMED_GUEST = 0.5  # one who is introduced before the turn, and named in full again after it
+SURE_OF_CLIP = 0.7  # of somebody whom its lead-in names
+SURE_UNSUPPORTED = 0.9  # any other guest or clip
 SURE_OF_OWN_WORDS = 0.8  # from which a speaker's own words are believed, whatever surrounds them
 SURE_OF_ROLE = 0.6
 WEAK_MENTION = 0.3  # one that tells less is a worse reason than a banner on another turn
@@ -99,11 +103,26 @@ class Stretches:
             return None
         chances = self._mean(self.chances, stretches)
         best = int(chances.argmax())
-        is_heard, roles = bool(self.voices[stretches[0]]), self._mean(self._programme.roles, stretches)
-        is_sure = chances[best] >= (SURE_OF_NAME if is_heard or self._reading.signs.has_marks else SURE_WITHOUT_MARKS)
-        if roles[ROLES.index("anchor")] >= 1 - SURE_OF_ROLE:
-            is_sure = chances[best] >= SURE_OF_ANCHOR and self._named_nearby[list(stretches), best].max() > 0.5
+        is_sure = chances[best] >= self._bar(best, list(stretches))
         return best if is_sure and self._reading.cast.people[best].nameable else None
+
+    def _bar(self, person: int, stretches: list[int]) -> float:
+        """Returns how likely a name must be. Without sound that depends on the role, and on what bears the name out."""
+        assert self._programme
+        roles, lasting = self._mean(self._programme.roles, stretches), self._programme.lasting
+        role, first = ROLES[roles.argmax()], (stretches[0], person)
+        if roles[ROLES.index("anchor")] >= 1 - SURE_OF_ROLE:
+            return SURE_OF_ANCHOR if self._named_nearby[stretches, person].max() > 0.5 else inf
+        if self.voices[stretches[0]]:
+            return SURE_OF_NAME
+        if not self._reading.signs.has_marks:
+            return SURE_WITHOUT_MARKS
+        if role == "interviewee":
+            is_framed = lasting["was last introduced"][first] > 0.2 and lasting["will be named in full"][first] > 0.3
+            return SURE_OF_FRAMED_GUEST if is_framed else SURE_UNSUPPORTED
+        if role == "soundbite":
+            return SURE_OF_CLIP if lasting["was named"][first] == 1 else SURE_UNSUPPORTED
+        return SURE_OF_NAME
 
     def guess(self, person: int, stretches: Sequence[int]) -> Guess:
         """Gives the person's name for these stretches, with the mention, banner or label that says most for it."""
