@@ -109,7 +109,10 @@ def run_stages(original: Original, lease: Lease) -> list[str]:
             run.recording_stages(recording, stamped[recording.id])
             speakers.share_names(recording)
         run.story_stages(some, first / len(recordings), len(some) / len(recordings))
-    catch_up()  # with whatever a process that died has left
+    try:
+        catch_up()  # with whatever a process that died has left
+    except Exception:  # those stories may be another file's, and stay noted
+        log.exception("Some stories could not be put in events")
     return run.failures
 
 

@@ -38,7 +38,8 @@ class Profile:
 
 def _bag(terms: dict[str, int]) -> Bag:
     weights = np.fromiter(terms.values(), np.float32)
-    return Bag(np.fromiter(map(hash, terms), np.int64), weights / np.sqrt(weights @ weights + UNSHARED_WEIGHT**2))
+    weights /= np.sqrt(weights @ weights + UNSHARED_WEIGHT**2)
+    return Bag(np.fromiter(map(hash, terms), np.int64), weights)
 
 
 def packed(vector: NDArray[np.float32]) -> str:
