@@ -41,8 +41,8 @@ def identify_names(apps: Any, schema_editor: Any) -> None:
         tagged = set(StoryResult.objects.filter(story__in=some, name="entities").values_list("story", flat=True))
         mentions, results = [], []
         names: dict[tuple[int, int], Any] = {}
-        for (story, date), own in groupby(rows, lambda row: row[:2]):
-            found = [(text, kind) for _, _, kind, text in own]
+        for (story, date), listed in groupby(rows, lambda row: row[:2]):
+            found = [(text, kind) for _, _, kind, text in listed]
             for rank, (text, kind) in enumerate(found):
                 spelling = spellings[kind, key_of(text, kind)]
                 shared = {"story_id": story, "kind": kind, "rank": rank}

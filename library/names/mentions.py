@@ -117,7 +117,7 @@ def _replace(
     if set(map(_content, old)) == set(map(_content, new)) and not likeness.any_unjudged(judged):
         return False
     spoken = Counter(spellings[_form(row)].identity_id for row in soundbites)
-    spoken.subtract(row.identity_id for row in stored_soundbites)
+    spoken.subtract(row.identity_id for row in old if isinstance(row, Soundbite))
     for row in new:
         row.spelling = spellings[_form(row)]
     for soundbite in soundbites:
