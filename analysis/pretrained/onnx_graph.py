@@ -14,7 +14,7 @@ from onnx import helper, numpy_helper
 MICROSOFT_DOMAIN = "com.microsoft"
 
 
-def _quantised(weight: NDArray[Any]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+def _quantised(weight: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     """Returns the transposed matrix in whole numbers, and the scale of each of its columns."""
     matrix = weight.astype(np.float32).swapaxes(-1, -2)
     # Seven bits: with eight, the sums of products saturate on processors that have AVX2 and no VNNI.

@@ -50,7 +50,7 @@ def diarise(
     # A voice from which no word was ever recognised is most often music.
     with_words = {label for phrase, label in labelled if phrase.has_words}
     turns = _turns_of((phrase, label) for phrase, label in labelled if label in with_words)
-    turns = [turn for turn in turns if starting_in(words, turn.start, turn.end) or overlapping(gaps, *turn[1:])]
+    turns = [turn for turn in turns if any((starting_in(words, *turn[1:]), overlapping(gaps, *turn[1:])))]
     numbers = {label: number for number, label in enumerate(dict.fromkeys(turn.speaker for turn in turns), 1)}
     return [turn._replace(speaker=numbers[turn.speaker]) for turn in turns]
 

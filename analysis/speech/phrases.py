@@ -73,7 +73,7 @@ class _Activity:
         spoken, voices = np.minimum(votes.sum(axis=2), FULL_VOTE_SECONDS), l2_normalise(votes)
         weights, cosines = np.minimum(spoken[:, 1:], spoken[:, :-1]), (voices[:, 1:] * voices[:, :-1]).sum(axis=2)
         differs = (weights * (cosines - SAME_VOICE_COSINE)).sum(axis=0) < 0
-        return [words[at + 1] for at in np.flatnonzero(differs & (weights.sum(axis=0) > MIN_VOTE_SECONDS))]
+        return [words[at + 1] for at in np.flatnonzero(differs & (weights.sum(axis=0) > MIN_VOTE_SECONDS)).tolist()]
 
 
 def phrases_with_sound(

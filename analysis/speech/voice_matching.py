@@ -13,7 +13,7 @@ K = TypeVar("K", bound=Hashable)
 
 # These cosines were chosen on the tuning voices of benchmarks/voiceprints.py.
 SURE = 0.82  # no two people came this close on any line
-LIKELY = 0.75  # about one pair in 60,000 did, which will do if the recording mentions the name
+LIKELY = 0.75  # about one pair in 70,000 did, which will do if the recording mentions the name
 RIVAL_MARGIN = 0.1  # a voice with another name that is this near to the best, or is likely itself, rules both out
 FAINT = LIKELY - RIVAL_MARGIN  # a voice that is less alike has no bearing
 

@@ -76,7 +76,8 @@ def _new_verdicts(prints: Sequence[Voiceprint]) -> Iterator[tuple[Voiceprint, Ve
             Candidate(float(similarities[at]), name, int(block.keys[places[at]])) for name, at in nearest.items()
         ]
     for own in prints:
-        verdict = judge(candidates[own.id], own.like and Candidate(own.similarity, own.like.name, own.like.id))
+        settled = Candidate(own.similarity, own.like.name, own.like.id) if own.like else None
+        verdict = judge(candidates[own.id], settled)
         if _keys(verdict) != (own.like_id, own.rival_id):
             yield own, verdict
 
