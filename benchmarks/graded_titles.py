@@ -7,16 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from analysis.timeline import Evidence, join_words
-from benchmarks.labelled import LABELS, Piece, programmes
+from benchmarks.labelled import LABELS, programmes
 from benchmarks.search_data import rows
 from benchmarks.summary_data import text_story
 
 GRADED = LABELS / "title-candidates.txt"
-HELD_OUT = (
-    *("FOX", "CNNW_20150101_18", "MSNBCW_20150101_13", "CNN_Situation", "KCAL"),
-    *(f"podcast-{number:03}" for number in (3, 12, 21, 29, 59, 108)),
-)
-"""How the names begin of the tuning programmes that titles are not learnt from."""
+GRADES = ("good", "weak", "unfit", "false")
+TOPIC_SIGN = " | "  # stands for the colon after a topic, since a claim may have a colon of its own
 ARTICLES = 240  # of Wikinews, that titles are learnt from
 _WORD = re.compile(r"#?[^\W_]+")
 
@@ -25,7 +22,7 @@ class Story(NamedTuple):
     name: str
     evidence: Evidence
     headline: str
-    piece: Piece | None  # None for an article
+    source: str  # its programme, or its own name if it is an article
 
 
 class Candidate(NamedTuple):
@@ -37,9 +34,8 @@ class Candidate(NamedTuple):
 def training_stories(data: Path) -> Iterator[Story]:
     for programme in programmes(data, "tune"):
         for piece in programme.pieces:
-            if piece.is_story and not programme.name.startswith(HELD_OUT):
-                evidence = programme.evidence.during(piece.start, piece.end)
-                yield Story(f"{programme.name} {piece.start}", evidence, piece.headline, piece)
+            if piece.is_story and (evidence := programme.evidence.during(piece.start, piece.end)).transcript.words:
+                yield Story(f"{programme.name} {piece.start}", evidence, piece.headline, programme.name)
     yield from articles(data)[:ARTICLES]
 
 
@@ -48,7 +44,7 @@ def articles(data: Path) -> list[Story]:
     found = sorted(rows(data / "text/wikinews/articles.jsonl"), key=lambda row: digest(row["url"]))
     texts = (re.sub(r"^\s*\w+day, \w+ \d+, \d+", "", row["text"]).strip() for row in found)
     return [
-        Story(f"wikinews {digest(row['url'])}", text_story(text), row["title"], None)
+        Story(name := f"wikinews {digest(row['url'])}", text_story(text), row["title"], name)
         for row, text in zip(found, texts, strict=True)
     ]
 

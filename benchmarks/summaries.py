@@ -1,7 +1,6 @@
 """Measures summaries of news and of meetings, summaries that answer a query, and skims.
 
 python -m benchmarks.summaries DATA_FOLDER           accuracy on text
-python -m benchmarks.summaries DATA_FOLDER --sheet   broadcast stories with their summaries, for grading
 python -m benchmarks.summaries DATA_FOLDER --sound   what sound changes, on the local newscast
 python -m benchmarks.summaries DATA_FOLDER --speed   an hour's titles and summaries, a skim and a briefing
 """
@@ -25,7 +24,7 @@ from analysis.speech.diarisation import diarise
 from analysis.speech.recognise import join_transcripts, recognise
 from analysis.stories.segment import segment
 from analysis.stories.speakers.identify import identify_speakers
-from analysis.summaries.describe import describe_all, draft
+from analysis.summaries.describe import describe, describe_all, draft
 from analysis.summaries.english.compression import ELLIPSIS
 from analysis.summaries.extractive.briefing import BriefedEvent, Report, briefing
 from analysis.summaries.extractive.skim import LENGTH_TOLERANCE, skim
@@ -44,7 +43,6 @@ from analysis.timeline import (
 )
 from benchmarks.search_data import Row, Split, rows
 from benchmarks.summary_data import (
-    GRADED_PROGRAMMES,
     LabelledStory,
     articles,
     labelled_stories,
@@ -83,16 +81,12 @@ def news_table(data: Path, part: Literal["training", "CNN", "Daily Mail"]) -> No
     print_table([f"{part}, {len(texts)} articles", "words", "ROUGE-1", "of the opening, cut as long", "gain"], lines)
 
 
-def graded_stories(data: Path) -> list[LabelledStory]:
-    return [story for name in GRADED_PROGRAMMES for story in labelled_stories(data, f"{name}*")]
-
-
 def broadcast_table(stories: Sequence[LabelledStory]) -> None:
     """Checks the usual summaries against the labels of their sentences."""
     found = []
     for _, analysed, labels in stories:
         starts = [words[0].start for words in analysed.sentences]
-        held = [labels[bisect_right(starts, line.start + 0.01) - 1] for line in summary(draft(analysed.story, "-"))]
+        held = [labels[bisect_right(starts, line.start + 0.01) - 1] for line in summary(describe(analysed.story, "-"))]
         garbled, other = any(one.garbled for one in held), any(one.role != "reports" for one in held)
         found.append([len(held), held[0].main > 0, garbled, other, held[0].main > 0 and not garbled and not other])
     header = [
@@ -104,11 +98,6 @@ def broadcast_table(stories: Sequence[LabelledStory]) -> None:
         "passes all",
     ]
     print_table(header, [[len(found), *np.mean(found, axis=0)]])
-
-
-def print_sheet(stories: Sequence[LabelledStory]) -> None:
-    for number, (_, analysed, _) in enumerate(stories, 1):
-        print(f"{number}. {' '.join(analysed.texts)}\nSUMMARY: {summary_text(summary(draft(analysed.story, '-')))}\n")
 
 
 def f_measures(utterances: Sequence[Row], chosen: Iterable[int]) -> list[float]:
@@ -234,13 +223,10 @@ def main() -> None:
     parser.add_argument("--sound", action="store_true")
     parser.add_argument("--transcript", type=Path, help="a stored Transcript of the newscast, to save recognising it")
     parser.add_argument("--speed", action="store_true")
-    parser.add_argument("--sheet", action="store_true")
     options = parser.parse_args()
     if options.sound:
         stored = read_transcript(options.transcript) if options.transcript else None
         sound_table(analyse_sound(options.data / "news/local-newscast.mp3", stored))
-    elif options.sheet:
-        print_sheet(graded_stories(options.data))
     elif options.speed:
         speed_table(options.data)
     else:

@@ -17,11 +17,6 @@ from benchmarks.labelled import LABELS, SentenceLabel, programmes
 from benchmarks.search_data import Row, Split, rows
 
 TUNING_TEAMS = ("ES2006", "IS1006", "TS3009")  # a team meets four times, and all its meetings fall on one side
-# These tuning programmes have no labels of standing, and their summaries are graded.
-GRADED_PROGRAMMES = (
-    *("FOXNEWSW", "MSNBCW_20150101_13", "KCBS_CBS_2", "KABC_World"),
-    *("podcast-021", "podcast-072", "cpb-aacip-507-9882"),
-)
 TUNING_ARTICLES = 300  # the first articles of cnndm/val
 MIXED_ARTICLES = 200  # the first articles of cnndm/train, after which all are from CNN's site
 _BYLINE = re.compile(r"^(?:By\. |PUBLISHED:).{0,250}?UPDATED:\. [^.]*\. |^By\. [^.]*\. ")
@@ -59,6 +54,14 @@ def sequel_labels(story: LabelledStory) -> Iterator[tuple[int, np.ndarray]]:
             found = np.full(len(story.labels), np.nan)
             found[_places(story, kept)], found[_places(story, dropped)] = 1, 0
             yield place, found
+
+
+def lead_in_labels(story: LabelledStory) -> dict[int, int]:
+    """Returns how many words only lead in to each labelled sentence."""
+    listed = (
+        entry.partition(":") for (entries,) in _label_rows("lead-ins.tsv", story.programme) for entry in entries.split()
+    )
+    return {at: int(size or 0) for time, _, size in listed for at in _places(story, time)}
 
 
 @cache

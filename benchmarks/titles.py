@@ -3,8 +3,8 @@
 python -m benchmarks.titles DATA_FOLDER SPLIT sheet > sheet.jsonl
 python -m benchmarks.titles DATA_FOLDER SPLIT score
 
-SPLIT is `test`, `held-out` (the tuning programmes that titles were not learnt from) or `articles` (those of Wikinews
-that they were not learnt from). Programmes are cut by Newsreel, and the sheet has each story that it shows as news.
+SPLIT is `test` (the programmes of the test dates) or `articles` (those of Wikinews that titles were not learnt from).
+Programmes are cut by Newsreel, and the sheet has each story that it shows as news.
 
 The grades are in labels/titles-SPLIT.tsv. A line has a story's id, its title's grade (good, weak, unfit or false) and,
 optionally, its summary's. An id ends in a digest of the title, so a title that has changed counts as not graded.
@@ -24,11 +24,9 @@ from analysis.stories.speakers.identify import identify_speakers
 from analysis.summaries.describe import describe_all, draft
 from analysis.summaries.extractive.summary import summary, summary_text
 from analysis.timeline import EDITORIAL_KINDS, Evidence, join_words
-from benchmarks.graded_titles import ARTICLES, HELD_OUT, articles, digest
+from benchmarks.graded_titles import ARTICLES, GRADES, articles, digest
 from benchmarks.labelled import LABELS, programmes
 from benchmarks.summary_data import print_table
-
-GRADES = ("good", "weak", "unfit", "false")
 
 
 def batches(data: Path, split: str) -> Iterator[dict[str, Evidence]]:
@@ -36,12 +34,11 @@ def batches(data: Path, split: str) -> Iterator[dict[str, Evidence]]:
     if split == "articles":
         yield {story.name: story.evidence for story in articles(data)[ARTICLES:]}
         return
-    for programme in programmes(data, "test" if split == "test" else "tune"):
-        if split == "test" or programme.name.startswith(HELD_OUT):
-            whole = replace(programme.evidence, voices=identify_speakers(programme.evidence))
-            news = (one for one in segment(whole) if one.kind in EDITORIAL_KINDS)
-            stories = {f"{programme.name} {one.start:.0f}": whole.during(one.start, one.end) for one in news}
-            yield {name: story for name, story in stories.items() if story.transcript.words}
+    for programme in programmes(data, "test"):
+        whole = replace(programme.evidence, voices=identify_speakers(programme.evidence))
+        news = (one for one in segment(whole) if one.kind in EDITORIAL_KINDS)
+        stories = {f"{programme.name} {one.start:.0f}": whole.during(one.start, one.end) for one in news}
+        yield {name: story for name, story in stories.items() if story.transcript.words}
 
 
 def sheet(data: Path, split: str, drafts: bool) -> Iterator[dict[str, str]]:
@@ -79,7 +76,7 @@ def score(split: str, shown: list[str] | None) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("split", choices=("test", "held-out", "articles"))
+    parser.add_argument("split", choices=("test", "articles"))
     parser.add_argument("action", choices=("sheet", "score"))
     parser.add_argument("--drafts", action="store_true", help="write the titles that show before refinement")
     parser.add_argument("--of", type=Path, metavar="SHEET", help="score only the titles on this sheet")

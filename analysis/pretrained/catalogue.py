@@ -24,6 +24,7 @@ READER = Model("deepset/roberta-base-squad2", "CC BY 4.0", "adc3b06f79f797d1c575
 ENTITY_TAGGER = Model("dslim/bert-base-NER", "MIT", "d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc")
 IMAGE_ENCODER = Model("facebook/dinov2-small", "Apache 2.0", "ed25f3a31f01632728cabb09d1542f84ab7b0056")
 HEADLINE_WRITER = Model("google/flan-t5-base", "Apache 2.0", "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2")
+PROOFREADER = Model("distilbert/distilgpt2", "Apache 2.0", "2290a62682d06624634c1f46a6ad5be0f47f38aa")
 ABSTRACT_WRITER = Model("facebook/bart-large-cnn", "MIT", "37f520fa929c961707657b28798b30c003dd100b")
 TRANSLATOR = Model("google-t5/t5-base", "Apache 2.0", "a9723ea7f1b39c1eae772870f3b547bf6ef7e6c1")
 SMALL_WRITER = Model("google-t5/t5-small", "Apache 2.0", "df1b051c49625cf57a3d0d8d3863ed4d13564fe4")

@@ -1,6 +1,7 @@
 """Makes titles, summaries, skims and subtitles. `describe.py` is the way in, and `description.py` is what it stores.
 
 scoring/      what each sentence of a story is worth
+editing/      the best spoken sentences, made fit to print: slips found and mended, and lead-ins left out
 titles/       a title from the banner, the lead or a language model
 extractive/   summaries, briefings and skims, chosen from a stored description
 abstractive/  summaries in a model's words, and the check that all generated text must pass

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import repeat
 
 from analysis.summaries.description import Description, TitleOrigin
+from analysis.summaries.editing.editor import Editor
 from analysis.summaries.extractive.skim_phrases import skim_phrases
 from analysis.summaries.scoring.analysed_story import AnalysedStory, scoring_terms
 from analysis.summaries.scoring.dialogue import Dialogue
@@ -12,7 +13,7 @@ from analysis.summaries.scoring.scores import scored_sentences
 from analysis.summaries.titles.banners import banner_title
 from analysis.summaries.titles.headlines import headlines
 from analysis.summaries.titles.lead import lead_title
-from analysis.summaries.titles.salience import Salience
+from analysis.summaries.titles.material import Material
 from analysis.timeline import Evidence, StoryKind
 
 STORIES_A_BATCH = 32  # headlines that are written together take half the time
@@ -25,6 +26,13 @@ def draft(story: Evidence, title: str = "") -> Description:
     return _draft(AnalysedStory(story), title)
 
 
+def describe(story: Evidence, title: str = "", kind: StoryKind = StoryKind.NEWS) -> Description:
+    """Is like `draft`, but a language model also proofreads the best sentences of spoken English news."""
+    analysed = AnalysedStory(story)
+    is_edited = story.timed and analysed.english and analysed.is_punctuated and kind not in LABELS
+    return _draft(analysed, title, Editor(analysed) if is_edited else None)
+
+
 def write_headlines(
     stories: Sequence[Evidence], drafts: Sequence[Description], kinds: Sequence[StoryKind] = ()
 ) -> list[str]:
@@ -35,7 +43,9 @@ def write_headlines(
     untitled = [at for at, each in enumerate(drafts) if each.title_origin == "lead"]
     analysed_stories = {at: AnalysedStory(stories[at]) for at in untitled if not (kinds and kinds[at] in LABELS)}
     wanting, found = [at for at, analysed in analysed_stories.items() if _can_headline(analysed)], [""] * len(stories)
-    for at, title in zip(wanting, headlines([Salience(analysed_stories[at]) for at in wanting]), strict=True):
+    for at, title in zip(
+        wanting, headlines([Material(analysed_stories[at], drafts[at].sentences) for at in wanting]), strict=True
+    ):
         found[at] = "" if title == drafts[at].title else title
     return found
 
@@ -52,17 +62,18 @@ def describe_all(
     stories: Sequence[Evidence], kinds: Sequence[StoryKind] = (), titles: Sequence[str] = ()
 ) -> list[Description]:
     """Describes stories with their headlines, which is much faster than one at a time."""
-    drafts = [draft(story, titles[at] if titles else "") for at, story in enumerate(stories)]
-    return list(map(with_headline, drafts, write_headlines(stories, drafts, kinds), kinds or repeat(StoryKind.NEWS)))
+    kinds = kinds or [StoryKind.NEWS] * len(stories)
+    drafts = list(map(describe, stories, titles or repeat(""), kinds))
+    return list(map(with_headline, drafts, write_headlines(stories, drafts, kinds), kinds))
 
 
-def _draft(analysed: AnalysedStory, title: str) -> Description:
+def _draft(analysed: AnalysedStory, title: str, editor: Editor | None = None) -> Description:
     origin: TitleOrigin = "given" if title else "banner"
     title = title or banner_title(analysed)
-    sentences = scored_sentences(analysed, Dialogue(analysed), scoring_terms(title, analysed.language))
+    sentences = scored_sentences(analysed, Dialogue(analysed), scoring_terms(title, analysed.language), editor)
     worth = [sentence.score for sentence in sentences]
     if not title:
-        title, origin = lead_title(analysed, worth), "lead"
+        title, origin = lead_title(analysed, sentences), "lead"
     return Description(
         title, origin, sentences, skim_phrases(analysed, worth) if analysed.story.timed else [], analysed.language
     )

@@ -21,6 +21,7 @@ class Sentence(NamedTuple):
     fitness: float = 1.0  # the chance that an editor would print it: it reports, is not garbled, and has its credit
     leaning: float = 0.0  # the chance that it makes no sense without the sentence before
     is_sequel: bool = True  # whether a short summary may hold it besides the best sentence
+    edited: str = ""  # as it is printed, if that is not verbatim: `…` is for omissions, and brackets for mends
 
 
 class Phrase(NamedTuple):

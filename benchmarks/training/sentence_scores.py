@@ -1,14 +1,14 @@
 """Counts the terms of news in general, and fits the linear models that score sentences.
 
-    python -m benchmarks.training.sentence_scores DATA_FOLDER [--hold-out]
+    python -m benchmarks.training.sentence_scores DATA_FOLDER
 
 It reads the labelled programmes of the tuning dates, CNN's training articles, Wikinews, and the AMI meetings that are
-kept for tuning. No Daily Mail article is read. `--hold-out` also leaves out the programmes whose summaries are graded.
+kept for tuning. No Daily Mail article is read.
 """
 
-import argparse
 import gzip
 import json
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -22,10 +22,10 @@ from scipy.optimize import minimize
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression, PoissonRegressor
 
-from analysis.summaries import WEIGHTS
-from analysis.summaries.linear_models import Features, Floats, log_score, shipped_models
+from analysis.summaries.linear_models import Features, Floats, log_score
 from analysis.summaries.scoring.analysed_story import AnalysedStory, scoring_terms
 from analysis.summaries.scoring.dialogue import Dialogue
+from analysis.summaries.scoring.salience import Salience
 from analysis.summaries.scoring.sentence_features import (
     broadcast_features,
     main_fact_features,
@@ -36,10 +36,11 @@ from analysis.summaries.scoring.sentence_features import (
 from analysis.summaries.scoring.standing import leaning_features, voice_features
 from analysis.summaries.scoring.term_weights import term_features
 from analysis.summaries.scoring.topic_signature import BACKGROUND_FILE
+from analysis.summaries.titles.material import keys_in
 from analysis.text.tokenisation import content_terms
+from benchmarks.graded_titles import Story, training_stories
 from benchmarks.search_data import rows
 from benchmarks.summary_data import (
-    GRADED_PROGRAMMES,
     LabelledStory,
     articles,
     labelled_stories,
@@ -50,6 +51,7 @@ from benchmarks.summary_data import (
     text_story,
     utterance_places,
 )
+from benchmarks.training.regressions import NamedExample, fitted, write_models
 from benchmarks.training.sources import checked
 
 MIN_DOC_FREQ = 6  # texts that must use a term for it to be in the table
@@ -60,6 +62,7 @@ FLAWED_MAIN_WEIGHT = 0.2  # a factor for one that is garbled, or is also an intr
 MAIN_PENALTY = 14.0  # the L2 penalty, chosen by cross-validation over programmes
 SEQUEL_C = 0.1  # the inverse of that penalty for the model of what follows
 TALK_C = 0.02  # likewise for the model of conversations
+SALIENCE_C = 0.3  # and for that of a headline's terms
 NUMBER_SPREAD = 1.6  # of each number beside a word's 1, so that words are held back more
 SMOOTHING_TERMS = 2  # added to a sentence's terms, so that a short one is not all summary by chance
 
@@ -144,6 +147,15 @@ def fit_standing(stories: Sequence[LabelledStory], vocabulary: Sequence[str]) ->
         yield name, Design(examples, vocabulary).regression(LogisticRegression(max_iter=1000))
 
 
+def fit_salience(stories: Iterable[Story]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Learns which of a story's terms its reference headline has."""
+    examples = []
+    for story in stories:
+        salience, wanted = Salience(AnalysedStory(story.evidence)), keys_in(story.headline)
+        examples += [NamedExample(story.source, salience.term_features(key), key in wanted) for key in salience.uses]
+    yield "headline term", fitted(examples, True, SALIENCE_C)
+
+
 def fit_broadcasts(stories: Sequence[LabelledStory], vocabulary: Sequence[str]) -> Iterator[tuple[str, dict[str, Any]]]:
     english, any_language = [], []
     for _, analysed, labels in stories:
@@ -206,22 +218,15 @@ def fit_meetings(data: Path, vocabulary: Sequence[str]) -> Iterator[tuple[str, d
     yield "talk", Design(examples, vocabulary, NUMBER_SPREAD).regression(LogisticRegression(C=TALK_C, max_iter=1000))
 
 
-def write_models(file: str, fitted: Iterable[tuple[str, dict[str, Any]]]) -> None:
-    """Puts each model to use as soon as it is fitted, since later ones take earlier ones' scores as features."""
-    models = {}
-    for name, model in fitted:
-        models[name] = shipped_models()[name] = model
-    (WEIGHTS / file).write_text(json.dumps(models, sort_keys=True) + "\n")
-
-
-def main(data: Path, hold_out: bool) -> None:
-    stories = [one for one in labelled_stories(data) if not (hold_out and one.programme.startswith(GRADED_PROGRAMMES))]
+def main(data: Path) -> None:
+    stories = list(labelled_stories(data))
     written = [text for text, _ in articles(data, "training")]
     written += [row["text"] for row in rows(data / "text/wikinews/articles.jsonl")]
     write_background(written + [" ".join(story.analysed.texts) for story in stories])
     vocabulary = common_wording(stories)
     models = chain(
         fit_standing(stories, vocabulary),
+        fit_salience(training_stories(data)),
         fit_broadcasts(stories, vocabulary),
         fit_articles(data),
         fit_meetings(data, vocabulary),
@@ -230,8 +235,4 @@ def main(data: Path, hold_out: bool) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--hold-out", action="store_true")
-    options = parser.parse_args()
-    main(checked(options.data, "sentence_scores"), options.hold_out)
+    main(checked(sys.argv[1], "sentence_scores"))

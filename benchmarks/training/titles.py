@@ -1,115 +1,83 @@
-"""Learns the regressions that choose titles and check generated text.
+"""Learns the regressions that choose titles and check generated text, and prints how they do in cross-validation.
 
 python -m benchmarks.training.titles DATA_FOLDER
 
 It reads the labelled tuning programmes, text/wikinews and labels/title-candidates.txt. Run it again when the
-sentence roles or the parser change, since their outputs are among its features.
+sentences' roles, scores or editing change, or the parser, since their outputs are among its features.
 """
 
 import sys
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from itertools import groupby
+from typing import NamedTuple
 
-import numpy as np
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import LogisticRegression
-
-from analysis.summaries.linear_models import NamedFeatures
+from analysis.summaries.describe import describe
+from analysis.summaries.linear_models import NamedFeatures, shipped_models
 from analysis.summaries.scoring.analysed_story import AnalysedStory
-from analysis.summaries.titles.candidates import keys_in
-from analysis.summaries.titles.choice import admitted, read
-from analysis.summaries.titles.salience import LEAD_SENTENCES, Salience
-from benchmarks.graded_titles import Story, graded, training_stories
-from benchmarks.training.sentence_scores import write_models
+from analysis.summaries.titles.choice import FALSE_COST, Candidate, admitted, read, worth
+from analysis.summaries.titles.material import Material
+from benchmarks.graded_titles import GRADES, TOPIC_SIGN, Story, graded, training_stories
+from benchmarks.summary_data import print_table
+from benchmarks.training.regressions import Model, NamedExample, fitted, folds, write_models
 from benchmarks.training.sources import checked
 
-MIN_GROUPS = 8  # a feature must occur in so many programmes or articles, so that no story's own words are learnt
+FALSE_C = 0.4  # the inverse of the L2 penalty
+QUALITY_C = 0.04
 
 
-class Example(NamedTuple):
-    story: str
-    features: NamedFeatures
-    label: object
+class Graded(NamedTuple):
+    story: Story
+    candidate: Candidate
+    truth: NamedFeatures
+    quality: NamedFeatures
+    grade: str
 
 
-def fitted(examples: Sequence[Example], wanted: object, inverse_penalty: float, scaled: bool = False) -> dict[str, Any]:
-    """With `scaled`, measurements are put in standard deviations, which penalises them less than rare flags."""
-    groups = defaultdict(set)
-    for story, features, _ in examples:
-        for name in (name for name, value in features.items() if value):
-            groups[name].add(story if story.startswith("wikinews") else story.partition(" ")[0])
-    table = DictVectorizer(sparse=not scaled)
-    rows = table.fit_transform(
-        {name: float(value) for name, value in one.features.items() if len(groups[name]) >= MIN_GROUPS}
-        for one in examples
+def graded_candidates(stories: Sequence[Story]) -> Iterator[Graded]:
+    labels = graded(stories)
+    for story in (story for story in stories if story.name in labels):
+        material = Material(AnalysedStory(story.evidence), describe(story.evidence, "-").sentences)
+        proposals = {title: confidence for title, _, confidence in labels[story.name] if confidence is not None}
+        grades = {title: grade for title, grade, _ in labels[story.name] if grade != "-"}
+        topics, _, claims = zip(*(title.rpartition(TOPIC_SIGN) for title in grades), strict=True)
+        grades = {title.replace(TOPIC_SIGN, ": "): grade for title, grade in grades.items()}
+        found = [one for one in admitted(claims, material, sorted(set(topics) - {""})) if one.title in grades]
+        for one, (truth, quality) in zip(found, read(found, [proposals] * len(found)), strict=True):
+            yield Graded(story, one, truth, quality, grades[one.title])
+
+
+def judges(examples: Sequence[Graded], judge: str = "") -> Iterator[tuple[str, Model]]:
+    """Fits the regressions of a judge: the one that has the language models' reading, or the one that does not."""
+    truths, qualities = [], []
+    for story, candidate, truth, quality, grade in examples:
+        if judge:
+            truth, quality = candidate.trace.features, candidate.features
+        truths.append(NamedExample(story.source, truth, grade))
+        if grade != "false":
+            qualities.append(NamedExample(story.source, truth | quality, grade))
+    yield f"{judge}false", fitted(truths, "false", FALSE_C)
+    for grade in ("good", "unfit"):
+        yield judge + grade, fitted(qualities, grade, QUALITY_C, scaled=True)
+
+
+def cross_validate(examples: Sequence[Graded]) -> None:
+    """Prints the grades of the titles that are chosen, among the graded ones, for programmes that were left out."""
+    chosen = {cost: Counter[str]() for cost in (1.0, FALSE_COST, 20.0)}
+    for left_out in folds(one.story.source for one in examples):
+        shipped_models().update(judges([one for one in examples if one.story.source not in left_out]))
+        for _, group in groupby((one for one in examples if one.story.source in left_out), lambda one: one.story.name):
+            own = list(group)
+            for cost, grades in chosen.items():
+                grades[max(own, key=lambda one: worth(one.truth, one.quality, false_cost=cost)).grade] += 1
+    lines = (
+        [f"{cost:g}", own.total(), *(f"{own[grade] / own.total():.1%}" for grade in GRADES)]
+        for cost, own in chosen.items()
     )
-    scales = np.where((rows % 0.5 != 0).mean(axis=0) > 0.1, rows.std(axis=0), 1) if scaled else 1
-    model = LogisticRegression(C=inverse_penalty, max_iter=1000)
-    model.fit(rows / scales, [one.label == wanted for one in examples])
-    weights = zip(table.feature_names_, (model.coef_[0] / scales).round(2).tolist(), strict=True)
-    return {
-        "bias": round(float(model.intercept_[0]), 2),
-        "wording": {name: one for name, one in weights if abs(one) >= 0.02},
-    }
-
-
-def term_examples(story: Story, salience: Salience) -> Iterator[Example]:
-    wanted = keys_in(story.headline)
-    return (Example(story.name, salience.term_features(key), key in wanted) for key in salience.uses)
-
-
-def sentence_examples(story: Story, salience: Salience) -> Iterator[Example]:
-    """In an article, the main fact is taken to be in the sentence that has most of the headline, and soonest."""
-    lead = salience.analysed.sentences[:LEAD_SENTENCES]
-    if story.piece:
-        spans = story.piece.listed.get("main", [])
-        main = [any(start <= words[len(words) // 2].start < end for start, end in spans) for words in lead]
-    else:
-        shared = [len(keys & keys_in(story.headline)) - 0.3 * at for at, keys in enumerate(salience.keys[: len(lead)])]
-        main = [value == max(shared) for value in shared]
-    return (Example(story.name, salience.sentence_features(at), label) for at, label in enumerate(main))
-
-
-def learn(stories: Sequence[Story], saliences: Sequence[Salience]) -> Iterator[tuple[str, dict[str, Any]]]:
-    for name, examples in (("term", term_examples), ("main", sentence_examples)):
-        found = [one for pair in zip(stories, saliences, strict=True) for one in examples(*pair)]
-        yield name, fitted(found, True, 0.3)
-    yield from learn_judges(title_examples(stories, saliences))
-
-
-def title_examples(stories: Sequence[Story], saliences: Sequence[Salience]) -> dict[str, list[Example]]:
-    """Returns the graded titles by what is judged of them, with the model's reading and without."""
-    found, labels = defaultdict(list), graded(stories)
-    for story, salience in zip(stories, saliences, strict=True):
-        own = labels.get(story.name, [])
-        grades = {title: grade for title, grade, _ in own if grade != "-"}
-        proposals = {title: confidence for title, _, confidence in own if confidence is not None}
-        candidates = admitted(grades, salience)
-        for one, (truth, quality) in zip(candidates, read(candidates, [proposals] * len(candidates)), strict=True):
-            for name, features in (
-                ("truth", truth),
-                ("quality", truth | quality),
-                ("unread, truth", one.trace.features),
-                ("unread, quality", one.trace.features | one.features),
-            ):
-                found[name].append(Example(story.name, features, grades[one.title]))
-    return found
-
-
-def learn_judges(examples: dict[str, list[Example]]) -> Iterator[tuple[str, dict[str, Any]]]:
-    for judge in ("", "unread, "):
-        true = [one for one in examples[f"{judge}quality"] if one.label != "false"]
-        yield f"{judge}false", fitted(examples[f"{judge}truth"], "false", 0.4)
-        for grade in ("good", "unfit"):
-            yield judge + grade, fitted(true, grade, 0.06, scaled=True)
-
-
-def main() -> None:
-    stories = [story for story in training_stories(checked(sys.argv[1], "titles")) if story.evidence.transcript.words]
-    saliences = [Salience(AnalysedStory(story.evidence)) for story in stories]
-    write_models("titles.json", learn(stories, saliences))
+    print_table(["cost of a false title", "stories", *GRADES], lines)
 
 
 if __name__ == "__main__":
-    main()
+    found = list(graded_candidates(list(training_stories(checked(sys.argv[1], "titles")))))
+    cross_validate(found)
+    write_models("titles.json", [*judges(found), *judges(found, "unread, ")])

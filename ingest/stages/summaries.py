@@ -5,9 +5,10 @@ from functools import partial
 
 from django.conf import settings
 
-from analysis.pretrained.catalogue import HEADLINE_WRITER, Model, abstract_model
-from analysis.summaries.describe import draft
+from analysis.pretrained.catalogue import HEADLINE_WRITER, PROOFREADER, Model, abstract_model
+from analysis.summaries.describe import describe
 from analysis.summaries.description import Description
+from analysis.summaries.editing.slips import proofreader
 from analysis.summaries.writers.built_in import BuiltInWriter
 from analysis.summaries.writers.larger import writers_for
 from analysis.summaries.writers.writer import DraftedStory, WriterResult
@@ -48,19 +49,20 @@ def _abstract_writer() -> Model:
 
 
 _HEADLINE_WRITER = ModelUse(lambda: HEADLINE_WRITER, partial(fetch_writer, HEADLINE_WRITER))  # it also checks text
+_PROOFREADER = ModelUse(lambda: PROOFREADER, proofreader)
 SUMMARY = StoryStage(
     result=results.SUMMARY,
-    version=2,
+    version=3,
     label="Summarising",
     subject="summaries",
-    cost=0.0002,
+    cost=0.0006,
     needs=(*_STORY, results.METADATA),
-    models=(EMBEDDER,),
-    compute=lambda batch: [draft(each.evidence, each.given_title) for each in batch],
+    models=(EMBEDDER, _PROOFREADER),
+    compute=lambda batch: [describe(each.evidence, each.given_title, each.kind) for each in batch],
 )
 HEADLINE = StoryStage(
     result=results.HEADLINE,
-    version=2,
+    version=3,
     label="Writing titles",
     subject="titles",
     cost=0.001,

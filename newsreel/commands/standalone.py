@@ -130,14 +130,14 @@ def _summarise_broadcast(evidence: Evidence, arguments: Namespace) -> dict[str, 
 def _summarise_stories(
     stories: Sequence[Evidence], arguments: Namespace, length: int, titles: Sequence[str] = ()
 ) -> Iterator[dict[str, Any]]:
-    from analysis.summaries.describe import draft, with_headline
+    from analysis.summaries.describe import describe, with_headline
     from analysis.summaries.extractive.summary import summary, summary_text
     from analysis.summaries.writers.built_in import BuiltInWriter
     from analysis.summaries.writers.larger import writers_for
     from analysis.summaries.writers.writer import DraftedStory
 
     writers = writers_for(llm_server(), BuiltInWriter(option("NEWSREEL_ABSTRACT_MODEL")))
-    drafted = [DraftedStory(story, draft(story, titles[at] if titles else "")) for at, story in enumerate(stories)]
+    drafted = [DraftedStory(story, describe(story, titles[at] if titles else "")) for at, story in enumerate(stories)]
     for story, (headline, failure) in zip(drafted, writers.titles(drafted), strict=True):
         _say_once(failure)
         description = with_headline(story.draft, headline)

@@ -90,6 +90,8 @@ def _is_exact(said: Parse, at: int) -> bool:
 
 def _governor(parsed: Parse, word: int) -> tuple[int, str]:
     """Returns the content word that a word belongs to, or itself, and the slot that it fills there."""
+    if parsed.relations[word] == "appos" and parsed.relations[parsed.heads[word]] in _SLOTS:
+        return _governor(parsed, parsed.heads[word])  # in "the firm, Acme, was sued", it is Acme that was sued
     slot, at = _SLOTS.get(parsed.relations[word], "modifier"), word
     while (head := parsed.heads[at]) != at:
         if parsed.relations[at] == "pobj":
@@ -185,7 +187,9 @@ def _lost_hedges(source: Source, sentence: int, said: Parse, taken: set[int]) ->
     """Finds what `stance` misses where the parse is wrong, or where the source is only named afterwards."""
     told = source.parse(sentence)
     is_hedged = any(map(is_doubt, said.bare))
-    if not is_hedged and any(is_doubt(told.bare[at]) and at + 1 in taken for at in range(len(told.words))):
+    hedged = {at for at in taken if at and is_doubt(told.bare[at - 1])}
+    firm = {keys_of(told.words[at]) for at in taken - hedged}
+    if not is_hedged and any(keys_of(told.words[at]) not in firm for at in hedged):
         yield "firmer"
     for at, word in enumerate(said.bare):
         if word in _BOUNDS and "CD" in said.tags[at + 1 : at + 3] and word not in told.bare:

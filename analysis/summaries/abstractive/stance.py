@@ -35,8 +35,9 @@ def stance(parsed: Parse, word: int) -> Stance:
         denied |= any(map(is_negation, around))
         doubted |= any(map(_is_unreal, around)) or _is_hypothetical(parsed, above)
         intended |= _is_intended(parsed, above)
-        if parsed.relations[above] == "ccomp" and is_saying(parsed.bare[parsed.heads[above]]):
-            source = subject_of(parsed, parsed.heads[above])
+        head = parsed.heads[above]
+        if parsed.relations[above] == "ccomp" and parsed.tags[head] != "NN" and is_saying(parsed.bare[head]):
+            source = subject_of(parsed, head)
             reported |= source is None or parsed.bare[source] not in _OFFICIAL
     return Stance(denied, doubted, reported, intended)
 

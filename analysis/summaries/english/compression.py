@@ -66,8 +66,8 @@ def with_ellipses(pieces: Sequence[OutputWord], sentence: Sequence[str]) -> str:
         if piece.first > expected:
             shown[-1:] = [*(last.rstrip(",") for last in shown[-1:]), ELLIPSIS]
         # What was said, rather than the mended "an" or capital.
-        said = split_punctuation(sentence[piece.first])[1]
-        shown.append(said + split_punctuation(piece.text)[2] if said.lower() in ("a", "an") else piece.text)
+        before, said, _ = split_punctuation(sentence[piece.first])
+        shown.append(before + said + split_punctuation(piece.text)[2] if said.lower() in ("a", "an") else piece.text)
         expected = piece.last + 1
     text = " ".join(shown)
     return f"{text.rstrip('.')} {ELLIPSIS}" if expected < len(sentence) else text

@@ -17,7 +17,7 @@ from analysis.text.sentences import words_of
 from analysis.timeline import Passage, Seconds, Span, Word, join_words
 
 MIN_FITNESS_SHARE = 0.4  # of the fittest sentence's chance of being printable, for one that nobody searched for
-LONG_SENTENCE_WORDS = 40  # a longer sentence of the usual summary is compressed
+LONG_SENTENCE_WORDS = 40  # a longer sentence of an article's usual summary is compressed
 SHORTENED_WORDS = 30  # the length toward which it is compressed
 _I = re.compile(r"(?<![\w.])(?:I|i|[Mm]y|me)(?:['’](?:m|ve|ll|d))?(?![\w.'’-])(?! mean\b)")
 _YOU = re.compile(r"(?<![Tt]hank )\b[Yy]our?(?:['’](?:re|ve|ll|d))?\b(?! know,| guys| all\b)")
@@ -54,8 +54,9 @@ def summary(
     wanted = set(scoring_terms(query, story.language))
     # The words that were searched for must not be the ones that go.
     whole = {at for at, is_hit in enumerate(are_hit(story.sentences, hits)) if is_hit or options[at].terms & wanted}
+    compresses = usual and not story.phrases  # speech runs on, and the parser then cuts it in the wrong places
     sizes = [
-        min(SHORTENED_WORDS if usual and one.cost > LONG_SENTENCE_WORDS and at not in whole else one.cost, budget)
+        min(SHORTENED_WORDS if compresses and one.cost > LONG_SENTENCE_WORDS and at not in whole else one.cost, budget)
         for at, one in enumerate(options)
     ]
     options = [one._replace(cost=size) for one, size in zip(options, sizes, strict=True)]
@@ -70,17 +71,25 @@ def summary(
     chosen = _choose(options, budget, most, whole) if whole else _opening_and_sequels(story, options, budget, most)
     lines, speaker = [], ""
     for at in sorted(chosen):
-        lines.append(line_of(story, at, int(sizes[at]), strictly=not usual, speaker_before=speaker))
+        lines.append(line_of(story, at, int(sizes[at]), not usual, speaker, verbatim=at in whole))
         speaker = story.sentences[at].speaker
     return lines
 
 
 def line_of(
-    story: Description, place: int, most: int | None = None, strictly: bool = False, speaker_before: str = ""
+    story: Description,
+    place: int,
+    most: int | None = None,
+    strictly: bool = False,
+    speaker_before: str = "",
+    verbatim: bool = False,
 ) -> SummaryLine:
     """Returns a sentence, shortened toward `most` words. If `strictly`, it is broken off where that cannot be done."""
     sentence = story.sentences[place]
-    text = _shortened(sentence.text, most or len(sentence.text), story.language, strictly)
+    said = sentence.text if verbatim else sentence.edited or sentence.text
+    rest = said.removeprefix(f"{ELLIPSIS} ")
+    text = _shortened(rest, most or len(rest), story.language, strictly)
+    text = text if rest == said or text.startswith(ELLIPSIS) else f"{ELLIPSIS} {text}"
     return SummaryLine(_with_names(text, sentence, speaker_before), sentence.start, sentence.end)
 
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.summaries.description import Sentence
+from analysis.summaries.description import USUAL_SENTENCES, Sentence
+from analysis.summaries.editing.editor import Editor
 from analysis.summaries.linear_models import Features, Floats, log_score, probability
 from analysis.summaries.scoring.analysed_story import AnalysedStory
 from analysis.summaries.scoring.dialogue import MIN_PERSONAL, Dialogue
@@ -29,7 +30,11 @@ FULL_CONFIDENCE = 0.85  # a mean confidence below this holds a recognised senten
 HALF_NEWS_SENTENCES = 40  # a conversation this long is scored half as news, which leads with its point
 MIN_LEANING = 0.5  # a sentence that is likelier than this to lean brings the one before it
 MIN_SCORE_SHARE = 0.35  # of the best sentence's score, for a place in the usual summary
-MIN_SEQUEL = 0.65  # the chance that an editor would keep a sentence: a shorter summary beats one with a flaw
+MIN_SEQUEL = 0.7  # the chance that an editor would keep a sentence: a shorter summary beats one with a flaw
+OPENINGS = 3  # at most, that an editor reads
+MIN_RIVAL = 0.35  # of the best sentence's worth, for another to be read as an opening
+USUALLY_CLEAN = 0.75  # the share of the labelled sentences that have no slip
+CLEAN_POWER = 0.4  # chosen by cross-validation: more than this trades slips for sentences that miss the main fact
 MAX_LEANING_RUN = 3  # sentences that lean on each other, beyond which no summary has room for them all
 
 
@@ -43,10 +48,13 @@ def sentence_scores(analysed: AnalysedStory, dialogue: Dialogue, title_terms: Se
     return _scores(analysed, dialogue, title_terms).worth.tolist()
 
 
-def scored_sentences(analysed: AnalysedStory, dialogue: Dialogue, title_terms: Sequence[str] = ()) -> list[Sentence]:
-    """Returns what is stored about each sentence."""
-    worth, sequels = _scores(analysed, dialogue, title_terms)
+def scored_sentences(
+    analysed: AnalysedStory, dialogue: Dialogue, title_terms: Sequence[str] = (), editor: Editor | None = None
+) -> list[Sentence]:
+    """Returns what is stored about each sentence. An editor reads those that a summary or a title may use."""
+    worth, sequels = _scores(analysed, dialogue, title_terms, editor)
     fit, needs = _fitness(analysed, dialogue), _needs(analysed, dialogue, worth)
+    edited = {at: one.text for at, one in editor.edited.items() if one.text != analysed.texts[at]} if editor else {}
     return [
         Sentence(
             analysed.texts[at],
@@ -59,6 +67,7 @@ def scored_sentences(analysed: AnalysedStory, dialogue: Dialogue, title_terms: S
             round(float(fit[at]), 2),
             round(float(analysed.leaning[at]), 2),
             sequels[at],
+            edited.get(at, ""),
         )
         for at, words in enumerate(analysed.sentences)
     ]
@@ -74,7 +83,9 @@ def emphasis(prosody: Sequence[Prosody], span: Span) -> float:
     return float(np.exp(np.clip(stress / (sum(time for _, time in near) or 1), -0.5, 0.5)))
 
 
-def _scores(analysed: AnalysedStory, dialogue: Dialogue, title_terms: Sequence[str]) -> _Scores:
+def _scores(
+    analysed: AnalysedStory, dialogue: Dialogue, title_terms: Sequence[str], editor: Editor | None = None
+) -> _Scores:
     if not analysed.texts:
         return _Scores(np.zeros(0), [])
     table = news_features(analysed)
@@ -85,6 +96,8 @@ def _scores(analysed: AnalysedStory, dialogue: Dialogue, title_terms: Sequence[s
         odds = _main_fact_odds(analysed, table)
         # The model's chances are for one sentence to be chosen. Their roots leave room for those that follow it.
         worth = np.exp(odds / 2)
+        if editor:
+            factors *= _cleanness(editor, worth * factors)
     else:
         worth = np.exp(log_score("article", Features(table)))
         if not dialogue.acts and any(analysed.terms):
@@ -103,7 +116,7 @@ def _scores(analysed: AnalysedStory, dialogue: Dialogue, title_terms: Sequence[s
     is_filler = np.array(analysed.formulas) & (analysed.roles.reports <= np.median(analysed.roles.reports))
     worth = _led_by(opening, worth * factors * ~is_filler)
     if analysed.story.timed and analysed.english:
-        return _Scores(worth, _sequels(analysed, dialogue, worth, odds))
+        return _Scores(worth, _sequels(analysed, dialogue, worth, odds, editor))
     return _Scores(worth, (worth >= MIN_SCORE_SHARE).tolist())
 
 
@@ -112,6 +125,14 @@ def _article_scores(analysed: AnalysedStory, salience: Floats, factors: Floats) 
     worth = coverage.densities() * factors
     chosen = coverage.best_selection(worth * (1 - analysed.personal), (analysed.leaning > MIN_LEANING).tolist())
     return _Scores(_led_by(chosen[0], worth), [at in chosen for at in range(len(worth))])
+
+
+def _cleanness(editor: Editor, worth: Floats) -> Floats:
+    """Has the likeliest openings edited, and returns for each sentence a factor for the slips that are left."""
+    best = [at for at in np.argsort(-worth, kind="stable")[:OPENINGS].tolist() if worth[at] >= MIN_RIVAL * worth.max()]
+    clean = np.full(len(worth), USUALLY_CLEAN)
+    clean[best] = [one.clean for one in editor.edit(best)]
+    return clean**CLEAN_POWER
 
 
 def _opening(analysed: AnalysedStory, worth: Floats) -> int:
@@ -142,7 +163,9 @@ def _main_fact_odds(analysed: AnalysedStory, table: Floats) -> Floats:
     return odds - odds.max()
 
 
-def _sequels(analysed: AnalysedStory, dialogue: Dialogue, worth: Floats, odds: Floats) -> list[bool]:
+def _sequels(
+    analysed: AnalysedStory, dialogue: Dialogue, worth: Floats, odds: Floats, editor: Editor | None
+) -> list[bool]:
     """Says which sentences of English speech an editor would keep after the opening."""
     opening, fit, leans = int(worth.argmax()), _fitness(analysed, dialogue), analysed.leaning > MIN_LEANING
     # A sentence earns its place by following well, or by being the main fact after all.
@@ -150,6 +173,11 @@ def _sequels(analysed: AnalysedStory, dialogue: Dialogue, worth: Floats, odds: F
     is_later = np.arange(len(worth)) > opening
     is_teased = np.maximum.accumulate(analysed.roles.teases * is_later) > 0.5  # what follows is about other stories
     found = (chances >= MIN_SEQUEL) & is_later & ~is_teased
+    if editor:
+        editor.edit([opening])
+        read = np.flatnonzero(found)[:USUAL_SENTENCES].tolist()
+        found[:] = False
+        found[read] = chances[read] * [one.clean for one in editor.edit(read, follows=True)] >= MIN_SEQUEL
     for at in np.flatnonzero(found & leans):
         found[at] = at - 1 == opening or found[at - 1]
     if dialogue.acts:

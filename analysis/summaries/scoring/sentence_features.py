@@ -11,6 +11,7 @@ from analysis.summaries.linear_models import Features, Floats
 from analysis.summaries.scoring.analysed_story import AnalysedStory
 from analysis.summaries.scoring.dialogue import Dialogue
 from analysis.summaries.scoring.dialogue_acts import BACKCHANNELS, QUESTIONS
+from analysis.summaries.scoring.salience import Salience
 from analysis.summaries.scoring.standing import form
 from analysis.summaries.scoring.topic_signature import SIGNATURE_THRESHOLD, surprisal, topic_weights
 
@@ -97,9 +98,19 @@ def broadcast_features(analysed: AnalysedStory, news: Floats) -> Features:
 
 
 def main_fact_features(analysed: AnalysedStory, news: Floats) -> Features:
-    """Adds to `broadcast_features` what only English has: the judgements of each sentence."""
+    """Adds to `broadcast_features` what only English has: each sentence's flaws, and its share of a headline."""
     table, wording = broadcast_features(analysed, news)
-    return Features(np.hstack([table, _flaws(analysed)]), wording)
+    return Features(np.hstack([table, _flaws(analysed), _headline_shares(Salience(analysed))]), wording)
+
+
+def _headline_shares(salience: Salience) -> Floats:
+    table, seen = np.zeros((len(salience.analysed.texts), 4)), set[str]()
+    for at, keys in enumerate(salience.keys):
+        precision = fsum(salience.terms[key] for key in keys) / (len(keys) + 1)
+        has_top_term = not keys.isdisjoint(salience.main_terms[:1])
+        table[at] = salience.recall(keys), salience.recall(keys - seen), precision, has_top_term
+        seen |= keys
+    return table
 
 
 def sequel_features(analysed: AnalysedStory, odds: Floats, opening: int) -> Features:

@@ -11,7 +11,7 @@ from analysis.summaries.english.claims import CONDITIONS, is_doubt, is_negation,
 from analysis.summaries.english.syntax import Parse
 
 MIN_CLAUSE_WORDS = 3
-MAX_CLAUSE_WORDS = 19  # before articles and auxiliaries go
+MAX_CLAUSE_WORDS = 22  # before articles and auxiliaries go
 MAX_PHRASE_WORDS = 11
 KEEP_LEVELS = (0.001, 0.15, 0.4, 0.7)  # at each, the phrases go that a headline writer is less likely than this to keep
 _ADJUNCTS = ("prep", "agent", "advcl", "relcl", "acl", "appos", "npadvmod", "advmod", "parataxis", "intj", "dep")
@@ -37,6 +37,9 @@ def extracts(parsed: Parse) -> Iterator[Extract]:
 def _clause(parsed: Parse, verb: int) -> list[int]:
     """Returns a verb's clause from its subject on, or nothing if the sentence does not assert it."""
     subject = subject_of(parsed, verb)
+    if verb == parsed.root and (subject is None or parsed.tags[verb][0] not in "VM"):
+        # Presenters leave out verbs, as in "A ferry running aground", and the whole sentence is as true as it was.
+        return [] if parsed.words[-1].endswith("?") else parsed.phrase(verb)
     if subject is None or parsed.tags[verb][0] not in "VM" or not _is_asserted(parsed, verb):
         return []
     words, start = parsed.phrase(verb), parsed.phrase(subject)[0]
@@ -122,7 +125,12 @@ def _is_optional(parsed: Parse, top: int) -> bool:
     relation, head, phrase = parsed.relations[top], parsed.heads[top], parsed.phrase(top)
     if relation == "conj":
         return parsed.tags[top][0] in "VM" and all(parsed.bare[at] != "or" for at in parsed.children[head])
-    if relation not in _ADJUNCTS or _qualifies(parsed, top) or parsed.bare[top] in _NARROWING:
+    if (
+        relation not in _ADJUNCTS
+        or parsed.tags[top] == "WRB"
+        or _qualifies(parsed, top)
+        or parsed.bare[top] in _NARROWING
+    ):
         return False
     if phrase[0] and is_negation(parsed.bare[phrase[0] - 1]):  # "not just", "no longer"
         return False

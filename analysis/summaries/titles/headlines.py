@@ -4,58 +4,62 @@ from collections import Counter
 from collections.abc import Sequence
 
 from analysis.summaries.abstractive.reader import writer
-from analysis.summaries.scoring.analysed_story import AnalysedStory
-from analysis.summaries.titles.candidates import OwnWords, keys_in
 from analysis.summaries.titles.choice import Candidate, Proposals, admitted, finalists, winners
-from analysis.summaries.titles.salience import Salience
+from analysis.summaries.titles.material import Material, keys_in
 from analysis.summaries.titles.tidying import LONGEST, cased_like
+from analysis.timeline import Speaker
 
-GIST_PROMPT = "{}\n\nWhat is a short title for this article?"
 LEAD_PROMPT = "Write a headline for this news story:\n\n{}"
-GIST_WORDS = 75
-LEAD_WORDS = 22
-BEAMS = 5
+GIST_PROMPT = "{}\n\nWhat is a short title for this article?"
+LEAD_WORDS = 32  # the writer reads little more than the main fact, so that it has little to join wrongly
+GIST_WORDS = 60
+BEAMS = (5, 3)  # for the first prompt and the second
+MIN_TOKENS = 9  # left to itself, the writer stops before it has said who or where
 MAX_TOKENS = 22
-SENTENCES = 3  # the likeliest to state the main fact, from which candidates are cut
-CLAIMS = 4  # from each sentence
+CLAIMS = (5, 3, 2)  # from each of the best sentences
 SUBJECTS = 3
+TOPICS = 2
+MIN_INTRODUCES = 0.3  # the chance that a sentence introduces somebody; most that do also report a little
 GUEST_SHARE = 0.35  # of a story's words
 
 
-def headlines(stories: Sequence[Salience]) -> list[str]:
+def headlines(stories: Sequence[Material]) -> list[str]:
     """Returns each story's best title, which is empty if it has no candidate."""
     proposed = proposals(stories)
-    found = winners(list(map(shortlist, stories, proposed)), proposed)
-    return [with_guest(best, story.analysed) if best else "" for best, story in zip(found, stories, strict=True)]
+    found = winners([finalists(candidates(*pair)) for pair in zip(stories, proposed, strict=True)], proposed)
+    return [with_guest(best, story) if best else "" for best, story in zip(found, stories, strict=True)]
 
 
-def shortlist(salience: Salience, proposed: Proposals) -> list[Candidate]:
-    own = OwnWords(salience, SENTENCES)
-    return finalists(admitted([*proposed, *own.claims(CLAIMS), *own.subjects(SUBJECTS)], salience))
+def candidates(story: Material, proposed: Proposals) -> list[Candidate]:
+    topics = story.topics(TOPICS)
+    return admitted([*proposed, *story.claims(CLAIMS), *story.subjects(SUBJECTS), *topics], story, topics)
 
 
-def prompts(salience: Salience) -> tuple[str, str]:
-    """The writer reads the main fact alone, where it has little to join wrongly, and then with its context."""
-    return LEAD_PROMPT.format(_passage(salience, LEAD_WORDS)), GIST_PROMPT.format(_passage(salience, GIST_WORDS))
-
-
-def proposals(stories: Sequence[Salience]) -> list[dict[str, float]]:
+def proposals(stories: Sequence[Material]) -> list[dict[str, float]]:
     """Returns each story's proposed headlines, with the mean log-probability of their tokens."""
     found: list[dict[str, float]] = [{} for _ in stories]
-    for alike in zip(*map(prompts, stories), strict=True):
-        beams = writer().write(alike, MAX_TOKENS, BEAMS, no_repeat_ngram_size=2)
-        for story, titles, texts in zip(stories, found, beams, strict=True):
+    for alike, beams in zip(zip(*map(_prompts, stories), strict=True), BEAMS, strict=False):
+        written = writer().write(alike, MAX_TOKENS, beams, no_repeat_ngram_size=3, min_decoding_length=MIN_TOKENS)
+        for story, titles, texts in zip(stories, found, written, strict=True):
             for text, score, finished in texts:
                 if finished and 0 < len(title := cased_like(text, story.analysed)) <= LONGEST:
-                    titles[title] = max(score, titles.get(title, score))
+                    titles.setdefault(title, score)
     return found
 
 
-def with_guest(best: Candidate, analysed: AnalysedStory) -> str:
-    """Adds to a subject whom it is discussed with, where one guest who was introduced by name does the talking."""
+def _prompts(story: Material) -> tuple[str, str]:
+    """The second prompt has the best sentence alone or, where the first had no more than that, its context."""
+    lead, best = story.passage(LEAD_WORDS), story.passage(1)
+    return LEAD_PROMPT.format(lead), GIST_PROMPT.format(
+        story.passage(GIST_WORDS)
+    ) if best == lead else LEAD_PROMPT.format(best)
+
+
+def with_guest(best: Candidate, story: Material) -> str:
+    """Adds to a subject whom it is discussed with, where one guest does the talking and their name is a fact."""
     words = Counter[str]()
-    for speaker, sentence in zip(analysed.speakers, analysed.sentences, strict=True):
-        words[speaker.known_name if speaker.role == "interviewee" else ""] += len(sentence)
+    for speaker, sentence in zip(story.analysed.speakers, story.analysed.sentences, strict=True):
+        words[_guests_name(speaker, story)] += len(sentence)
     guests = [name for name in words if name]
     if best.trace.features["has a verb"] or ":" in best.title or len(guests) != 1:
         return best.title
@@ -64,11 +68,9 @@ def with_guest(best: Candidate, analysed: AnalysedStory) -> str:
     return title if is_sure and len(title) <= LONGEST else best.title
 
 
-def _passage(salience: Salience, words: int) -> str:
-    """Returns the best sentences, in the story's order, until they have so many words."""
-    chosen = []
-    for at in salience.best_sentences:
-        if words > 0:
-            chosen.append(at)
-            words -= len(salience.words[at])
-    return " ".join(word for at in sorted(chosen) for word in salience.words[at])
+def _guests_name(speaker: Speaker, story: Material) -> str:
+    """A guess at a voice's name is no fact, but an introduction that the story itself makes is."""
+    chances = zip(story.salience.keys, story.analysed.roles.introduces, strict=False)
+    is_introduced = any(keys_in(speaker.name) <= keys for keys, chance in chances if chance >= MIN_INTRODUCES)
+    is_fact = speaker.known_name or (" " in speaker.name and is_introduced)
+    return speaker.name if speaker.role == "interviewee" and is_fact else ""

@@ -1,5 +1,6 @@
 """Writes an extract as headlines are written: with fewer articles and auxiliaries, and "wins" for "has won"."""
 
+import re
 from itertools import pairwise
 
 from analysis.summaries.english.claims import is_saying
@@ -78,8 +79,10 @@ def _shorten_verb(parsed: Parse, verb: int, words: dict[int, str]) -> None:
 def _base_form(participle: str) -> str:
     if not participle.endswith("ed") or participle in _IRREGULAR:
         return _IRREGULAR.get(participle, "")
-    forms = (participle[:-2], participle[:-1], participle[:-3], f"{participle[:-3]}y")
-    return next((form for form in forms if stem(form) == stem(participle) and in_lexicon(form)), "")
+    forms = (re.sub("ied$", "y", participle), participle[:-2], participle[:-1], participle[:-3])
+    return next(
+        (form for form in forms if form != participle and stem(form) == stem(participle) and in_lexicon(form)), ""
+    )
 
 
 def _third_person(base: str) -> str:

@@ -4,24 +4,23 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 
+from analysis.summaries.description import Sentence
 from analysis.summaries.english.breaks import break_strength
 from analysis.summaries.english.compression import ELLIPSIS
 from analysis.summaries.scoring.analysed_story import AnalysedStory
-from analysis.summaries.titles.candidates import OwnWords
 from analysis.summaries.titles.choice import admitted, ranked_unread
-from analysis.summaries.titles.salience import Salience
+from analysis.summaries.titles.material import Material
 from analysis.summaries.titles.tidying import tidy
 from analysis.timeline import UNSPACED, Word, join_words
 
 AIM = 75  # characters
 OPENING = 8  # sentences among which the lead is looked for
-SENTENCES = 2  # from which candidates are cut
-CLAIMS = 3  # from each sentence
+CLAIMS = (3, 2)  # from each of the best sentences
 SUBJECTS = 2
 _WIDE = re.compile(f"[{UNSPACED}]")
 
 
-def lead_title(analysed: AnalysedStory, worth: Sequence[float]) -> str:
+def lead_title(analysed: AnalysedStory, sentences: Sequence[Sentence]) -> str:
     """Returns the best clause or phrase of English speech, and otherwise the start of the best sentence.
 
     A text opens on its point, and thousands arrive at once, so its draft is not worth the parser's time.
@@ -30,10 +29,10 @@ def lead_title(analysed: AnalysedStory, worth: Sequence[float]) -> str:
         return ""
     is_punctuated = any(not text[-1].isalnum() for text in analysed.texts)  # or else the parser finds no clause
     if analysed.english and analysed.story.timed and is_punctuated:
-        salience = Salience(analysed)
-        own = OwnWords(salience, SENTENCES)
-        if found := admitted([*own.claims(CLAIMS), *own.subjects(SUBJECTS)], salience):
+        own = Material(analysed, sentences)
+        if found := admitted([*own.claims(CLAIMS), *own.subjects(SUBJECTS)], own):
             return ranked_unread(found)[0].title
+    worth = [sentence.score for sentence in sentences]
     opening = [at for at, score in enumerate(worth) if score > 0][:OPENING] or [0]
     fitness = {at: _fitness(analysed, at) * worth[at] / (1 + order / 2) for order, at in enumerate(opening)}
     return _broken_off(analysed.sentences[max(fitness, key=fitness.__getitem__)], analysed.story.timed)

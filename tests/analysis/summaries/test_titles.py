@@ -14,7 +14,7 @@ from analysis.summaries.titles.choice import admitted, winners
 from analysis.summaries.titles.extracts import extracts
 from analysis.summaries.titles.headlines import with_guest
 from analysis.summaries.titles.headlinese import headlinese
-from analysis.summaries.titles.salience import Salience
+from analysis.summaries.titles.material import Material
 from analysis.summaries.titles.tidying import LONGEST
 from analysis.timeline import Pictures, ScreenText, Speaker, StoryKind, Turn, Voices
 
@@ -31,6 +31,10 @@ STORY = [
 
 def describe(story, title=""):
     return describe_all([story], titles=[title])[0]
+
+
+def material(story):
+    return Material(AnalysedStory(story), draft(story).sentences)
 
 
 def with_banner(story, text, start=1.0, end=20.0):
@@ -194,7 +198,7 @@ def test_a_claim_that_the_story_does_not_make_has_no_support(claim):
 def chosen(story, *titles):
     """Of headlines that the model likes less and less."""
     proposed = {title: -0.4 - 0.1 * place for place, title in enumerate(titles)}
-    (best,) = winners([admitted(titles, Salience(AnalysedStory(story)))], [proposed])
+    (best,) = winners([admitted(titles, material(story))], [proposed])
     return best.title if best else ""
 
 
@@ -251,17 +255,41 @@ def test_a_captioners_slip_counts_against_a_headline(spoken):
     assert headline("rail WA stashn") == "Police arrested ten protesters"
 
 
+def test_a_place_may_go_before_a_claim_that_lacks_it_but_a_person_may_not(spoken):
+    story = spoken(
+        "There was a fire in Leeds. It was a long night for Helen Ortiz. Crews rescued ten people. "
+        "Helen Ortiz says Leeds will help them."
+    )
+    titles = [one.title for one in admitted(["Crews rescued ten people"], material(story), material(story).topics(9))]
+    assert "Leeds: Crews rescued ten people" in titles
+    assert not any("Ortiz" in title for title in titles)
+
+
+def test_a_sentence_without_a_finite_verb_still_makes_a_claim():
+    assert "Ferry company looking into a possible leak" in clauses("The ferry company looking into a possible leak.")
+
+
+def test_a_hedge_elsewhere_in_the_sentence_does_not_rule_a_claim_out():
+    source = Source(["The airline is getting a fine for delays, and passengers could get money back."])
+    assert support(source, "Airline is getting a fine for delays")
+
+
 @pytest.mark.parametrize(
-    ("role", "title", "expected"),
+    ("guest", "title", "is_named"),
     [
-        ("interviewee", "The harbour strike", "The harbour strike: interview with Ines Vogel"),
-        ("reporter", "The harbour strike", "The harbour strike"),
-        ("interviewee", "Both sides are tired", "Both sides are tired"),
+        (Speaker(2, "Ines Vogel", "interviewee", "inferred"), "The harbour strike", True),
+        (Speaker(2, "Karl Brandt", "interviewee", "confirmed"), "The harbour strike", True),
+        (Speaker(2, "Karl Brandt", "interviewee", "inferred"), "The harbour strike", False),
+        (Speaker(2, "Ines Vogel", "reporter"), "The harbour strike", False),
+        (Speaker(2, "Ines Vogel", "interviewee"), "Both sides are tired", False),
     ],
 )
-def test_a_subject_names_the_guest_who_discusses_it(spoken, role, title, expected):
-    story = spoken("What is behind the harbour strike? Both sides are tired, and neither wants to be seen to give way.")
-    answer = story.transcript.words[6].start
-    voices = Voices([Turn(1, 0, answer), Turn(2, answer, story.span.end)], [Speaker(1), Speaker(2, "Ines Vogel", role)])
-    analysed = AnalysedStory(replace(story, voices=voices))
-    assert with_guest(*admitted([title], Salience(analysed)), analysed) == expected
+def test_a_subject_names_its_guest_unless_the_name_is_only_a_guess(spoken, guest, title, is_named):
+    story = spoken(
+        "Joining me now is union leader Ines Vogel. What is behind the harbour strike? "
+        "Both sides are tired, and neither wants to be seen to give way."
+    )
+    answer = story.transcript.words[14].start
+    voices = Voices([Turn(1, 0, answer), Turn(2, answer, story.span.end)], [Speaker(1), guest])
+    own = material(replace(story, voices=voices))
+    assert with_guest(*admitted([title], own), own) == title + f": interview with {guest.name}" * is_named

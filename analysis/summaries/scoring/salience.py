@@ -1,6 +1,6 @@
-"""Says which of an English story's terms a headline would use, and which sentence states its main fact.
+"""Says which of an English story's terms a headline would use.
 
-The first is the content selection of Informedia's titles (Witbrock and Mittal, 1999), learnt from reference headlines.
+This is the content selection of Informedia's titles (Witbrock and Mittal, 1999), learnt from reference headlines.
 """
 
 from collections import defaultdict
@@ -9,7 +9,7 @@ from heapq import nlargest
 from itertools import accumulate
 from math import log, log1p
 
-from analysis.summaries.abstractive.source_words import Source, keys_of
+from analysis.summaries.abstractive.source_words import keys_of
 from analysis.summaries.english.syntax import bare
 from analysis.summaries.linear_models import NamedFeatures, chance
 from analysis.summaries.scoring.analysed_story import AnalysedStory
@@ -19,22 +19,16 @@ from analysis.text.truecasing import in_lexicon
 
 MAX_SENTENCES = 40  # a title comes from these first ones, which bounds the time for a story of any length
 MAX_SENTENCE_WORDS = 70
-LEAD_SENTENCES = 20  # among which the main fact is looked for
 HEADLINE_TERMS = 8  # the most salient, which a title is measured against
-_ROLES = ("teases", "chats", "introduces", "garbled")
 
 
 class Salience:
     def __init__(self, analysed: AnalysedStory) -> None:
         self.analysed = analysed
         self.words = [text.split()[:MAX_SENTENCE_WORDS] for text in analysed.texts[:MAX_SENTENCES]]
-        self.source = Source([" ".join(words) for words in self.words])
-        self.roles: list[NamedFeatures] = [{} for _ in self.words]
         self.reports = [1.0] * len(self.words)
         if analysed.story.timed:  # a text has no presenter and no captioner
-            roles = analysed.roles
-            self.reports = (1 - roles.chats - roles.introduces)[:MAX_SENTENCES].tolist()
-            self.roles = [{name: float(getattr(roles, name)[at]) for name in _ROLES} for at in range(len(self.words))]
+            self.reports = (1 - analysed.roles.chats - analysed.roles.introduces)[:MAX_SENTENCES].tolist()
         self.keys = [{key for word in words for key in keys_of(word)} for words in self.words]
         self.uses: dict[str, list[tuple[int, int]]] = defaultdict(list)
         for sentence, words in enumerate(self.words):
@@ -46,21 +40,11 @@ class Salience:
     @cached_property
     def terms(self) -> dict[str, float]:
         """The chance that a headline has each term."""
-        return {key: chance("term", self.term_features(key)) for key in self.uses}
+        return {key: chance("headline term", self.term_features(key)) for key in self.uses}
 
     @cached_property
     def main_terms(self) -> list[str]:
         return nlargest(HEADLINE_TERMS, self.terms, key=self.terms.__getitem__)
-
-    @cached_property
-    def main(self) -> list[float]:
-        """The chance that each sentence states the main fact."""
-        lead = [chance("main", self.sentence_features(at)) for at in range(min(len(self.words), LEAD_SENTENCES))]
-        return lead + [0.0] * (len(self.words) - len(lead))
-
-    @cached_property
-    def best_sentences(self) -> list[int]:
-        return sorted(range(len(self.words)), key=lambda at: -self.main[at])
 
     def recall(self, keys: set[str]) -> float:
         """Returns the share of a headline's terms that these are expected to hold."""
@@ -115,30 +99,3 @@ class Salience:
             f"is {'' if named else key}": 1,
         }
         return features if self.analysed.story.timed else features | {"text": 1, "text, late": late}
-
-    def sentence_features(self, at: int) -> NamedFeatures:
-        words, keys = self.words[at], self.keys[at]
-        plain, said = [bare(word) for word in words], set().union(*self.keys[:at])
-        late, timed = log1p(self._reported_before[at]), self.analysed.story.timed
-        new = self.recall(keys - said)
-        features = {
-            "late": late,
-            "first": at == 0,
-            "recall": self.recall(keys),
-            "new recall": new,
-            "precision": sum(self.terms[key] for key in sorted(keys)) / (len(keys) + 1),
-            "top term": bool(keys.intersection(self.main_terms[:1])),
-            f"length {min(len(words) // 5, 8)}": 1,
-            "story's length": log(len(self.words)),
-            "names": min(sum(map(self.is_name, keys)), 4),
-            "number": any(key[0].isdigit() for key in keys),
-            "past": any(word.endswith("ed") for word in plain),
-            "question": words[-1].endswith("?"),
-            "first speaker": self.analysed.speakers[at] == self.analysed.speakers[0],
-            f"opens {plain[0] if plain[0] in STOP_WORDS else ''}": 1,
-            "leans back": self.analysed.leaning[at],
-            "personal": self.analysed.personal[at],
-            **self.roles[at],
-            **{f"has {word}": 1 for word in plain if word in STOP_WORDS},
-        }
-        return features if timed else features | {"text": 1, "text, late": late, "text, first": at == 0}
