@@ -13,7 +13,6 @@ from benchmarks.summary_data import text_story
 
 GRADED = LABELS / "title-candidates.txt"
 GRADES = ("good", "weak", "unfit", "false")
-TOPIC_SIGN = " | "  # stands for the colon after a topic, since a claim may have a colon of its own
 ARTICLES = 240  # of Wikinews, that titles are learnt from
 _WORD = re.compile(r"#?[^\W_]+")
 

@@ -22,6 +22,7 @@ class Sentence(NamedTuple):
     leaning: float = 0.0  # the chance that it makes no sense without the sentence before
     is_sequel: bool = True  # whether a short summary may hold it besides the best sentence
     edited: str = ""  # as it is printed, if that is not verbatim: `…` is for omissions, and brackets for mends
+    slips: tuple[str, ...] = ()  # its words that are likely to be a captioner's or recogniser's slips, in bare form
 
 
 class Phrase(NamedTuple):

@@ -17,13 +17,13 @@ from analysis.summaries.linear_models import NamedFeatures, shipped_models
 from analysis.summaries.scoring.analysed_story import AnalysedStory
 from analysis.summaries.titles.choice import FALSE_COST, Candidate, admitted, read, worth
 from analysis.summaries.titles.material import Material
-from benchmarks.graded_titles import GRADES, TOPIC_SIGN, Story, graded, training_stories
+from benchmarks.graded_titles import GRADES, Story, graded, training_stories
 from benchmarks.summary_data import print_table
 from benchmarks.training.regressions import Model, NamedExample, fitted, folds, write_models
 from benchmarks.training.sources import checked
 
-FALSE_C = 0.4  # the inverse of the L2 penalty
-QUALITY_C = 0.04
+FALSE_C = 0.25  # the inverse of the L2 penalty
+QUALITY_C = 0.012
 
 
 class Graded(NamedTuple):
@@ -40,9 +40,7 @@ def graded_candidates(stories: Sequence[Story]) -> Iterator[Graded]:
         material = Material(AnalysedStory(story.evidence), describe(story.evidence, "-").sentences)
         proposals = {title: confidence for title, _, confidence in labels[story.name] if confidence is not None}
         grades = {title: grade for title, grade, _ in labels[story.name] if grade != "-"}
-        topics, _, claims = zip(*(title.rpartition(TOPIC_SIGN) for title in grades), strict=True)
-        grades = {title.replace(TOPIC_SIGN, ": "): grade for title, grade in grades.items()}
-        found = [one for one in admitted(claims, material, sorted(set(topics) - {""})) if one.title in grades]
+        found = admitted(grades, material)
         for one, (truth, quality) in zip(found, read(found, [proposals] * len(found)), strict=True):
             yield Graded(story, one, truth, quality, grades[one.title])
 
@@ -63,7 +61,7 @@ def judges(examples: Sequence[Graded], judge: str = "") -> Iterator[tuple[str, M
 
 def cross_validate(examples: Sequence[Graded]) -> None:
     """Prints the grades of the titles that are chosen, among the graded ones, for programmes that were left out."""
-    chosen = {cost: Counter[str]() for cost in (1.0, FALSE_COST, 20.0)}
+    chosen = {cost: Counter[str]() for cost in (2.0, FALSE_COST, 20.0)}
     for left_out in folds(one.story.source for one in examples):
         shipped_models().update(judges([one for one in examples if one.story.source not in left_out]))
         for _, group in groupby((one for one in examples if one.story.source in left_out), lambda one: one.story.name):

@@ -13,10 +13,13 @@ from analysis.summaries.english.syntax import bare
 from analysis.summaries.linear_models import Floats
 from analysis.summaries.scoring.analysed_story import AnalysedStory
 
+MIN_SLIP_ODDS = 0.4  # of a word that counts against a title
+
 
 class Edited(NamedTuple):
     text: str
     clean: float  # the chance that no slip is left in it
+    slips: tuple[str, ...]  # the likeliest ones, in bare form
 
 
 class Editor:
@@ -48,7 +51,8 @@ class Editor:
             shown = ["[In]", place.rstrip(","), ELLIPSIS, *shown]
         elif start and shown[0] != ELLIPSIS:
             shown = [ELLIPSIS, capitalised(shown[0]), *shown[1:]]
-        return Edited(" ".join(shown), float(1 / (1 + odds.sum())))
+        slips = tuple(bare(word) for word, own in zip(words, odds, strict=True) if own >= MIN_SLIP_ODDS)
+        return Edited(" ".join(shown), float(1 / (1 + odds.sum())), slips)
 
 
 def unmarked(edited: str) -> str:

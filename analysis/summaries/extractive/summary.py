@@ -11,7 +11,7 @@ from analysis.summaries.english.compression import ELLIPSIS, OutputWord, compres
 from analysis.summaries.extractive.mmr import MmrCandidate, select_mmr
 from analysis.summaries.extractive.query_bias import are_hit, sentence_candidates
 from analysis.summaries.scoring.analysed_story import is_english, scoring_terms
-from analysis.summaries.scoring.dialogue import UNNAMED
+from analysis.summaries.scoring.dialogue import INFERRED, UNNAMED
 from analysis.summaries.scoring.scores import MIN_SCORE_SHARE
 from analysis.text.sentences import words_of
 from analysis.timeline import Passage, Seconds, Span, Word, join_words
@@ -150,8 +150,8 @@ def _with_names(text: str, sentence: Sentence, speaker_before: str) -> str:
     if not sentence.speaker:
         return text
     own = _I.search(text)
-    if (
-        own and sentence.speaker != UNNAMED and not re.search(r'["“]|\b(?:said|told)\b', text[: own.start()])
-    ):  # in a quotation, "I" is somebody else
+    is_known = sentence.speaker != UNNAMED and not sentence.speaker.endswith(INFERRED)
+    # In a quotation, "I" is somebody else.
+    if own and is_known and not re.search(r'["“]|\b(?:said|told)\b', text[: own.start()]):
         return f"{text[: own.end()]} [{sentence.speaker}]{text[own.end() :]}"
     return text if UNNAMED != sentence.speaker == speaker_before else f"[{sentence.speaker}:] {text}"

@@ -12,6 +12,7 @@ _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|me)\b")
 MAX_BACKCHANNEL_WORDS = 4  # anything longer says something, whatever the tagger thinks
 ANSWER_SENTENCES = 2
 UNNAMED = "Unnamed speaker"
+INFERRED = " (inferred)"  # after a name that is a guess
 MIN_PERSONAL = 0.5  # a sentence that is likelier than this to be somebody's own words is shown as such
 
 
@@ -77,7 +78,7 @@ class Dialogue:
         who = self.analysed.speakers[at]
         if not self.analysed.story.timed or self.analysed.personal[at] <= MIN_PERSONAL:
             return self.speaker(at)
-        return who.known_name or (f"{who.name} (inferred)" if who.name else self.speaker(at) or UNNAMED)
+        return who.known_name or (who.name + INFERRED if who.name else self.speaker(at) or UNNAMED)
 
     def listener(self, at: int) -> str:
         """Returns the name of the other of two speakers or, among more, of whoever answers."""

@@ -54,7 +54,7 @@ def scored_sentences(
     """Returns what is stored about each sentence. An editor reads those that a summary or a title may use."""
     worth, sequels = _scores(analysed, dialogue, title_terms, editor)
     fit, needs = _fitness(analysed, dialogue), _needs(analysed, dialogue, worth)
-    edited = {at: one.text for at, one in editor.edited.items() if one.text != analysed.texts[at]} if editor else {}
+    edited = editor.edited if editor else {}
     return [
         Sentence(
             analysed.texts[at],
@@ -67,7 +67,8 @@ def scored_sentences(
             round(float(fit[at]), 2),
             round(float(analysed.leaning[at]), 2),
             sequels[at],
-            edited.get(at, ""),
+            edited[at].text if at in edited and edited[at].text != analysed.texts[at] else "",
+            edited[at].slips if at in edited else (),
         )
         for at, words in enumerate(analysed.sentences)
     ]

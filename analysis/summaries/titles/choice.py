@@ -1,7 +1,7 @@
 """Chooses among the candidates for an English story's title, by regressions learnt from graded titles."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, pairwise
 from math import exp, log, log1p
 from typing import NamedTuple
@@ -11,17 +11,17 @@ from analysis.summaries.abstractive.source_words import keys_of
 from analysis.summaries.english.syntax import bare, parse
 from analysis.summaries.linear_models import NamedFeatures, chance
 from analysis.summaries.titles.material import Material, keys_in
-from analysis.summaries.titles.tidying import LONGEST
 from analysis.text.tokenisation import STOP_WORDS
 from analysis.text.truecasing import in_lexicon
 
 # What a title costs, where a good one is worth 1 and a vague one nothing. Chosen by cross-validation on the grades.
-FALSE_COST = 7.0
-BOLD_FALSE_COST = 2.0  # for the shortlist, since the model may yet vouch for a title
-UNFIT_COST = 1.3  # of one that is chat, garbled or broken off, or that names a presenter
+FALSE_COST = 10.0
+BOLD_FALSE_COST = 3.0  # for the shortlist, since the model may yet vouch for a title
+UNFIT_COST = 2.5  # of one that is chat, garbled or broken off, or that names a presenter
 RECALL_WORTH = 0.1  # of two vague titles, the one that says more is better
 FINALISTS = 8
 SAFE_FINALISTS = 3
+RARE_FLAG = 3.0  # the size of a sign of garble, which is rare but telling, and which the penalty would otherwise mute
 _RAGGED = re.compile(r"\.\.|[…|■—–]|\s-|-\s|[a-z]{3}[.?!] |[?!]$")
 _SPEAKERS = re.compile(r"\b(?:I|[Ww]e|[Yy]our?|[Mm]y|[Oo]ur|me|us|[Ll]et's)\b")
 _ROLES = ("teases", "chats", "introduces", "garbled")
@@ -30,12 +30,15 @@ Proposals = Mapping[str, float]
 
 
 class Candidate(NamedTuple):
-    title: str  # the claim, perhaps after a topic
-    trace: Trace  # of the claim
+    trace: Trace
     features: NamedFeatures
 
+    @property
+    def title(self) -> str:
+        return self.trace.claim
 
-def admitted(claims: Iterable[str], material: Material, topics: Sequence[str] = ()) -> list[Candidate]:
+
+def admitted(claims: Iterable[str], material: Material) -> list[Candidate]:
     """Returns the titles that are not ruled out, as false, as somebody's talk or as misspelt."""
     spelt = {bare(word) for words in material.words for word in words}
     clean = (
@@ -45,7 +48,8 @@ def admitted(claims: Iterable[str], material: Material, topics: Sequence[str] = 
         if all(bare(word) in spelt or in_lexicon(word) for word in claim.split())
     )
     traces = (trace(material.source, claim) for claim in clean)
-    return [one for found in traces if not found.is_ruled_out for one in _with_topics(found, material, topics)]
+    sound = (one for one in traces if not one.is_ruled_out)
+    return [Candidate(one, _form(one.claim) | _origin(one, material) | _content(one.claim, material)) for one in sound]
 
 
 def ranked_unread(candidates: Sequence[Candidate], false_cost: float = FALSE_COST) -> list[Candidate]:
@@ -81,18 +85,6 @@ def worth(truth: NamedFeatures, quality: NamedFeatures, judge: str = "", false_c
     return (1 - false) * (good - UNFIT_COST * unfit + RECALL_WORTH * quality["recall"]) - false_cost * false
 
 
-def _with_topics(found: Trace, material: Material, topics: Sequence[str]) -> Iterator[Candidate]:
-    """Yields a claim alone, and after each topic that it lacks."""
-    keys, form = keys_in(found.claim), _form(found.claim) | _origin(found, material)
-    yield Candidate(found.claim, found, form | _content(found.claim, material))
-    for topic in topics if found.features["has a verb"] and ":" not in found.claim else ():
-        if keys.isdisjoint(own := keys_in(topic)) and len(title := f"{topic}: {found.claim}") <= LONGEST:
-            added = {"topic": 1, "topic's recall": material.salience.recall(own), "topic's words": topic.count(" ")}
-            is_beside = own <= material.salience.keys[found.sentences[0]]
-            truth = found.features | {"topic": 1, "topic from another sentence": not is_beside}
-            yield Candidate(title, found._replace(features=truth), form | added | _content(title, material))
-
-
 def _form(claim: str) -> NamedFeatures:
     """Describes how a claim reads, whatever its story."""
     said = parse(claim.split())
@@ -126,9 +118,12 @@ def _origin(found: Trace, material: Material) -> NamedFeatures:
     said, whole = parse(found.claim.split()), keys_in(" ".join(material.words[at]))
     subject = (own for top in said.dependants(said.root, "nsubj", "nsubjpass") for own in said.phrase(top))
     subject_keys = keys_in(" ".join(said.words[own] for own in subject))
+    slips = sum(word in material.sentences[at].slips for word in said.bare)
     lost = whole - keys_in(found.claim)
     return {
         "salient subject": max((salience.terms.get(key, 0) for key in subject_keys), default=0),
+        "has a slip": RARE_FLAG * bool(slips),
+        "slips": RARE_FLAG * min(slips, 3) / 2,
         "recall lost": salience.recall(lost),
         "most salient loss": max((salience.terms.get(key, 0) for key in lost), default=0),
         "main": material.worth[at] ** 2 / (sum(each * each for each in material.worth) or 1),
@@ -164,8 +159,8 @@ def _content(title: str, material: Material) -> NamedFeatures:
         "presenter": max(map(salience.patter, names), default=0),
         "addressed": any(map(salience.is_addressed, names)),
         "least salient name": min((salience.terms[key] for key in names), default=0.5),
-        "short capitals": sum(word.isupper() and word.isalpha() and not in_lexicon(word) for word in words),
-        "unknown words": sum(word.islower() for word in rare),
+        "short capitals": RARE_FLAG * sum(word.isupper() and word.isalpha() and not in_lexicon(word) for word in words),
+        "unknown words": RARE_FLAG * sum(word.islower() for word in rare),
         "unknown names": sum(not word.islower() for word in rare),
     }
 
@@ -179,8 +174,8 @@ def _agreement(candidate: Candidate, proposals: Proposals) -> NamedFeatures:
     held = [len(keys & other) / (len(other) or 1) for other in theirs]
     shared = [len(keys & other) / len(keys) for other in theirs]
     return {
-        "proposed": candidate.trace.claim in proposals,
-        "writer's confidence": proposals.get(candidate.trace.claim, -1) + 1,
+        "proposed": candidate.title in proposals,
+        "writer's confidence": proposals.get(candidate.title, -1) + 1,
         "writer's best": max(proposals.values()) + 1,
         "holds theirs": sum(map(float.__mul__, held, weights)) / sum(weights),
         "within theirs": sum(map(float.__mul__, shared, weights)) / sum(weights),

@@ -18,7 +18,6 @@ MIN_TOKENS = 9  # left to itself, the writer stops before it has said who or whe
 MAX_TOKENS = 22
 CLAIMS = (5, 3, 2)  # from each of the best sentences
 SUBJECTS = 3
-TOPICS = 2
 MIN_INTRODUCES = 0.3  # the chance that a sentence introduces somebody; most that do also report a little
 GUEST_SHARE = 0.35  # of a story's words
 
@@ -31,8 +30,7 @@ def headlines(stories: Sequence[Material]) -> list[str]:
 
 
 def candidates(story: Material, proposed: Proposals) -> list[Candidate]:
-    topics = story.topics(TOPICS)
-    return admitted([*proposed, *story.claims(CLAIMS), *story.subjects(SUBJECTS), *topics], story, topics)
+    return admitted([*proposed, *story.claims(CLAIMS), *story.subjects(SUBJECTS)], story)
 
 
 def proposals(stories: Sequence[Material]) -> list[dict[str, float]]:

@@ -16,10 +16,6 @@ from analysis.summaries.titles.tidying import LONGEST
 
 SENTENCES = 3  # the likeliest to state the main fact, from which candidates are cut
 WORD_COST = 0.025  # the share of a headline's terms that a word must add, to be worth its place in a shortlist
-MAX_TOPIC_WORDS = 5
-TOPIC_TERMS = 5  # the most salient, of which a topic must have one that is a name
-TOPIC_SENTENCES = 3  # the first that have such a name
-_PLACING = ("in", "at", "near", "across", "outside")
 
 
 def keys_in(title: str) -> set[str]:
@@ -47,17 +43,6 @@ class Material:
         phrases = (headlinese(parsed, one) for parsed, found in self._extracts for one in found if not one.is_clause)
         return self._fullest((phrase for phrase in phrases if len(keys_in(phrase)) > 1), count)
 
-    def topics(self, count: int) -> list[str]:
-        """Returns places and things that have a name, to go before a colon."""
-        names = set(filter(self.salience.is_name, self.salience.main_terms[:TOPIC_TERMS]))
-        naming = [words for words in self.words if names & keys_in(" ".join(words))][:TOPIC_SENTENCES]
-        phrases = (
-            headlinese(said, one) for said in map(parse, naming) for one in extracts(said) if _is_topic(said, one)
-        )
-        return self._fullest(
-            (topic for topic in phrases if not set(",?").intersection(topic) and names & keys_in(topic)), count
-        )
-
     def passage(self, words: int) -> str:
         """Returns the best sentences, in the story's order, until they have so many words."""
         chosen = []
@@ -76,12 +61,3 @@ class Material:
         fitting = (title for title in dict.fromkeys(titles) if len(title) <= LONGEST)
         costs = {title: WORD_COST * title.count(" ") - self.salience.recall(keys_in(title)) for title in fitting}
         return sorted(costs, key=costs.__getitem__)[:count]
-
-
-def _is_topic(parsed: Parse, phrase: Extract) -> bool:
-    """A person is none, since "Smith: the bridge is safe" would put the words in Smith's mouth."""
-    if phrase.is_clause or len(phrase.words) > MAX_TOPIC_WORDS or parsed.relations[phrase.head] != "pobj":
-        return False
-    before = parsed.bare[parsed.heads[phrase.head]]
-    is_thing = parsed.tags[phrase.head] == "NN" or any(parsed.tags[at] == "CD" for at in phrase.words[1:])
-    return before in _PLACING or (is_thing and before not in ("by", "with", "to"))

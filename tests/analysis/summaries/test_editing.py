@@ -77,6 +77,6 @@ def test_texts_adverts_and_other_languages_are_not_edited(spoken, written):
 @settings(derandomize=True, deadline=None, max_examples=20)
 @given(st.lists(st.sampled_from([*SPLIT.split(), "where", "to", "—", '"', "[", "…", "9", "雪", "x" * 500]), min_size=1))
 def test_any_words_can_be_edited(spoken, words):
-    text, clean = edited(spoken(" ".join(words) + "."))
+    text, clean, _ = edited(spoken(" ".join(words) + "."))
     assert text
     assert 0 <= clean <= 1

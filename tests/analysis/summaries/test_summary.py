@@ -119,13 +119,16 @@ def test_somebodys_own_words_never_pass_for_the_reports(spoken):
     assert line.text.startswith("[Unnamed speaker:] I just could not")
 
 
-def test_a_soundbite_is_credited_by_name_where_that_is_known(spoken):
+@pytest.mark.parametrize(
+    ("basis", "opening"), [("given", "I [Joe Okafor]"), ("inferred", "[Joe Okafor (inferred):] I")]
+)
+def test_a_soundbite_is_credited_by_name_and_a_guess_is_marked(spoken, basis, opening):
     story = spoken(RAID)
     bite = sentence_with(draft(story), "my eyes")
     turns = [Turn(1, 0, bite.start), Turn(2, bite.start, bite.end), Turn(1, bite.end, story.span.end)]
-    voices = Voices(turns, [Speaker(1, "Ana Ruiz", "anchor"), Speaker(2, "Joe Okafor", "soundbite")])
+    voices = Voices(turns, [Speaker(1, "Ana Ruiz", "anchor"), Speaker(2, "Joe Okafor", "soundbite", basis)])
     (line,) = summary(draft(replace(story, voices=voices)), sentences=1, query="believe my eyes truck")
-    assert line.text.startswith("I [Joe Okafor] just could not")
+    assert line.text.startswith(f"{opening} just could not")
 
 
 def test_an_articles_summary_passes_over_a_soft_opening_and_a_quotation_without_its_source(written):

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from analysis.summaries.abstractive.faithfulness import support
 from analysis.summaries.abstractive.source_words import Source
+from analysis.summaries.describe import describe as edit
 from analysis.summaries.describe import describe_all, draft
 from analysis.summaries.english.syntax import parse
 from analysis.summaries.scoring.analysed_story import AnalysedStory
@@ -34,7 +35,7 @@ def describe(story, title=""):
 
 
 def material(story):
-    return Material(AnalysedStory(story), draft(story).sentences)
+    return Material(AnalysedStory(story), edit(story).sentences)
 
 
 def with_banner(story, text, start=1.0, end=20.0):
@@ -255,18 +256,13 @@ def test_a_captioners_slip_counts_against_a_headline(spoken):
     assert headline("rail WA stashn") == "Police arrested ten protesters"
 
 
-def test_a_place_may_go_before_a_claim_that_lacks_it_but_a_person_may_not(spoken):
-    story = spoken(
-        "There was a fire in Leeds. It was a long night for Helen Ortiz. Crews rescued ten people. "
-        "Helen Ortiz says Leeds will help them."
-    )
-    titles = [one.title for one in admitted(["Crews rescued ten people"], material(story), material(story).topics(9))]
-    assert "Leeds: Crews rescued ten people" in titles
-    assert not any("Ortiz" in title for title in titles)
-
-
 def test_a_sentence_without_a_finite_verb_still_makes_a_claim():
     assert "Ferry company looking into a possible leak" in clauses("The ferry company looking into a possible leak.")
+
+
+def test_a_name_beside_a_passives_subject_does_not_become_its_agent():
+    source = Source(["The biggest food company, Acme, is being sued by the state government for pollution."])
+    assert not support(source, "Acme sues state government for pollution")
 
 
 def test_a_hedge_elsewhere_in_the_sentence_does_not_rule_a_claim_out():
