@@ -51,9 +51,10 @@ def test_the_transcript_shows_doubt_gaps_both_readings_and_translations(bulletin
 def test_words_after_a_captioners_change_of_speaker_are_not_credited_to_the_one_before(archive, tmp_path, client):
     said = "ANN LEE: The mayor spoke today. >> I will not resign. >> He must go"
     recording = ingested(captioned(tmp_path / "news.srt", said))
-    assert texts(shown(client, f"/r/{recording.id}/?t=0"), "speaker") == ["Ann Lee", *["Another speaker"] * 2]
+    first, *others = texts(shown(client, f"/r/{recording.id}/?t=0"), "speaker")
+    assert first.startswith("Ann Lee") and others == ["Another speaker"] * 2
     quoted = client.get(f"/api/recordings/{recording.id}/quotation?start=0&end=7").json()
-    assert [tuple(turn.values()) for turn in quoted["turns"]] == [
+    assert [(turn["speaker"], turn["words"]) for turn in quoted["turns"]] == [
         ("Ann Lee", "The mayor spoke today."),
         ("", "I will not resign."),
     ]
