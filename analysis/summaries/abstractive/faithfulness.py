@@ -16,7 +16,7 @@ from analysis.summaries.english.claims import is_doubt, is_negation, is_saying
 from analysis.summaries.english.syntax import Parse, parse
 from analysis.summaries.linear_models import NamedFeatures, chance
 
-MAX_RISK = 0.5  # of a summary's sentence, whose many links each add some; chosen with benchmarks/faithfulness.py
+MAX_RISK = 0.4  # of a summary's sentence, whose many links each add some; chosen with benchmarks/faithfulness.py
 NEIGHBOURS = 2  # sentences; how far a pronoun or "the company" may lie from its name
 PREMISE_SENTENCES = 2
 MAX_PLACES = 6  # of a word's places in the story, those that are examined

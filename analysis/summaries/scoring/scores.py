@@ -181,8 +181,8 @@ def _sequels(
         found[read] = chances[read] * [one.clean for one in editor.edit(read, follows=True)] >= MIN_SEQUEL
     for at in np.flatnonzero(found & leans):
         found[at] = at - 1 == opening or found[at - 1]
-    if dialogue.acts:
-        # That model knows only reports. In a conversation, what its named speakers say is the point.
+    if dialogue.acts and dialogue.speaker(opening):
+        # That model knows only reports. Where no presenter gives the point, it is what the named speakers say.
         is_named = np.array([bool(dialogue.speaker(at)) for at in range(len(worth))])
         is_good = (worth >= MIN_SCORE_SHARE) & ~(leans & analysed.is_punctuated)
         found = np.where(is_named, is_good, found)
