@@ -35,7 +35,7 @@ class CausalLm:
             batch_type="tokens",
         )
         return [
-            (-np.bincount(one.word_ids[:_MAX_TOKENS], result.log_probs, len(words))).tolist()
+            (-np.bincount(np.array(one.word_ids[:_MAX_TOKENS], int), result.log_probs, len(words))).tolist()
             for words, one, result in zip(texts, encoded, results, strict=True)
         ]
 

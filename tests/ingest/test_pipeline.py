@@ -146,7 +146,7 @@ def test_a_corrected_story_is_described_again(archive, tmp_path):
     corrections.correct_words(recording, word.start, word.end, "ferry", "trawler")
     assert not is_described(recording.stories.get())
     work()
-    assert is_described(recording.stories.get()) and "trawler" in recording.stories.get().summary
+    assert is_described(recording.stories.get()) and "trawler" in recording.stories.get().title.lower()
 
 
 def test_a_long_recording_resumes_where_it_stopped_and_ends_with_the_same_words(archive, tmp_path):
