@@ -4,12 +4,14 @@ import csv
 import io
 import json
 from dataclasses import replace
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 
 from analysis.captions.read import read_captions
 from analysis.stories.speakers.identify import identify_speakers
-from analysis.timeline import Evidence, Origin, Reason, Segment, Span, Speaker, StoryKind, Turn, Voices
+from analysis.timeline import Evidence, Mark, Origin, Reason, Segment, Span, Speaker, StoryKind, Turn, Voices
 from library import results
 from library.edited import EditedRecording
 from library.edits import corrections, replacing
@@ -142,3 +144,19 @@ def test_a_written_interview_has_its_speakers(tmp_path):
     ] * 2
     waves = next(word for word in EditedRecording(recording).evidence.transcript.words if word.text == "waves")
     assert quotation(recording, Span(waves.start, waves.end)).speakers == ["Ida Lund"]
+
+
+def test_names_that_an_earlier_version_guessed_are_marked_before_any_upgrade():
+    recording = analysed(bare_recording(), timed_words(TEXT, origin=Origin.CAPTION))
+    results.TRANSCRIPT.save(recording, replace(results.TRANSCRIPT.of(recording), marks=[Mark("speaker", 8.5, "Berg")]))
+    with_voices(recording, Voices(VOICES.turns, [Speaker(1, "Ida Lund"), Speaker(2, "Berg")]))
+    corrections.attribute(recording, *SECOND, "Ida Lund")
+    speakers = [{"number": 1, "name": "Ida Lund", "role": ""}, {"number": 2, "name": "Berg", "role": ""}]
+    recording.results.filter(name="voices").update(json=json.dumps({"turns": VOICES.turns, "speakers": speakers}))
+    for paragraph in Paragraph.objects.all():
+        Paragraph.objects.filter(id=paragraph.id).update(speakers=[row[:4] for row in paragraph.speakers])
+
+    import_module("library.migrations.0013_mark_guessed_speakers").mark_guesses(apps, None)
+    assert list(map(str, credits())) == ["Ida Lund (inferred)", "Ida Lund", "Berg"]
+    corrections.judge_guess(recording, 3, "Ida Lund", "")
+    assert list(map(str, credits())) == ["", "Ida Lund", "Berg"]
