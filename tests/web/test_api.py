@@ -1,11 +1,17 @@
+import inspect
 import json
 import re
+import sys
+from collections import Counter
 
 import numpy as np
 import pytest
+from pydantic import BaseModel
+from typing_extensions import is_typeddict
 
 from ingest.models import Job, Phase
 from library.models import Original, Preference, Recording
+from newsreel.web.api import root
 from search import indexer
 from studio.synthetic_media import Audio, write_media
 from tests.bulletins import work
@@ -171,3 +177,12 @@ def test_bad_requests_are_refused_with_a_reason(bulletin, api):
         ("GET", "/stories/%00", None, 404),
     ]:
         assert api(method, path, body, status)["detail"]
+
+
+def test_no_two_of_the_schemas_models_have_one_name():
+    """The schema lists its models by name, so one would be described with the other's fields."""
+    modules = [module for name, module in sys.modules.items() if name.startswith(f"{root.__package__}.")]
+    members = (member for module in modules for _, member in inspect.getmembers(module, inspect.isclass))
+    names = Counter(model.__name__ for model in set(members) if issubclass(model, BaseModel) or is_typeddict(model))
+    described = root.api.get_openapi_schema(path_prefix="/api/")["components"]["schemas"]
+    assert [name for name in described if names[name] > 1] == []

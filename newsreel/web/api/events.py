@@ -22,7 +22,7 @@ MAX_TOLD = 300  # stories
 router = Router(tags=["Events"])
 
 
-class Listing(Paged):
+class EventListing(Paged):
     min_stories: int = Field(1, ge=1, le=1_000_000)
 
 
@@ -56,7 +56,7 @@ class WholeEvent(ListedEvent):
     stories: list[EventStory] = Field(description="In order of broadcast, with the undated last")
 
 
-class Quoted(BaseModel):
+class QuotedLine(BaseModel):
     text: str = Field(description="Verbatim")
     ref: str
     start: float
@@ -66,22 +66,22 @@ class Quoted(BaseModel):
     link: str
 
 
-class TimelineLine(Quoted):
+class TimelineLine(QuotedLine):
     change: Literal["new", "figure", "doubt"] = Field(description="A model infers this")
-    revises: Quoted | None = Field(description="The line whose figure it changes, or on which it casts doubt")
+    revises: QuotedLine | None = Field(description="The line whose figure it changes, or on which it casts doubt")
 
 
 class Told(BaseModel):
     stories: int = Field(description=f"How many were read: the first {MAX_TOLD} at most")
     lines: list[TimelineLine]
-    exclusives: list[Quoted] = Field(description="What only one source said. Empty unless every story was read")
+    exclusives: list[QuotedLine] = Field(description="What only one source said. Empty unless every story was read")
 
 
-class Merge(BaseModel):
+class EventMerge(BaseModel):
     events: Annotated[list[Text], Field(min_length=1, max_length=100, description="The ids of those to bring in")]
 
 
-class Split(BaseModel):
+class EventSplit(BaseModel):
     stories: Annotated[list[Text], Field(min_length=1, max_length=1000, description="The refs of those to take out")]
     into: Text = Field("", description="The id of the event that they go to. Without one, they form a new event")
 
@@ -120,7 +120,7 @@ def _as_seen(address: str) -> Event:
 
 
 @router.get("/events", response=EventsPage)
-def list_events(request: HttpRequest, wanted: Query[Listing]) -> dict[str, Any]:
+def list_events(request: HttpRequest, wanted: Query[EventListing]) -> dict[str, Any]:
     """Those that were last reported come first. /digest ranks the events of a day."""
     events = Event.objects.filter(size__gte=wanted.min_stories).select_related("lead").order_by("-latest", "-id")
     page = wanted.of(events, PAGE_SIZE)
@@ -159,7 +159,7 @@ def get_timeline(request: HttpRequest, event_id: str) -> dict[str, Any]:
 
 
 @router.post("/events/{event_id}/merge", response=Edited)
-def merge_events(request: HttpRequest, event_id: str, change: Merge) -> Edited:
+def merge_events(request: HttpRequest, event_id: str, change: EventMerge) -> Edited:
     """The ids of the other events then lead to this one."""
     event, others = _as_seen(event_id), set(map(_as_seen, change.events))
     batch = edits.merge(event, sorted(others, key=lambda other: other.id), author_of(request))
@@ -167,7 +167,7 @@ def merge_events(request: HttpRequest, event_id: str, change: Merge) -> Edited:
 
 
 @router.post("/events/{event_id}/split", response=Edited)
-def split_event(request: HttpRequest, event_id: str, change: Split) -> Edited:
+def split_event(request: HttpRequest, event_id: str, change: EventSplit) -> Edited:
     stories, into = set(map(find_ref, change.stories)), _as_seen(change.into) if change.into.strip() else None
     batch, event = edits.split(_as_seen(event_id), stories, into, author_of(request))
     message = f"Moved {counted(len(stories), 'story', 'stories')} to {'that' if into else 'a new'} event."

@@ -21,7 +21,7 @@ Kind = Literal["person", "place", "organisation"]
 router = Router(tags=["Names"])
 
 
-class Listing(Paged):
+class NameListing(Paged):
     name: Text = Field("", description="Part of any spelling")
 
 
@@ -33,15 +33,15 @@ class Seen(BaseModel):
     was: Text | None = Field(None, description="The name as you saw it. If it has changed since, the answer is 409")
 
 
-class Merge(Seen):
+class NameMerge(Seen):
     into: Text = Field(description="Any spelling of the name that is to stay")
 
 
-class Split(Seen):
+class NameSplit(Seen):
     spellings: Annotated[list[Text], Field(max_length=500, description="Those that belong to another name")] = []
 
 
-class Renaming(Seen):
+class NameRenaming(Seen):
     value: Text
 
 
@@ -78,7 +78,7 @@ def _reported(edit: NameEdit, message: str) -> Reported:
 
 
 @router.get("/names/{kind}")
-def list_names(request: HttpRequest, kind: Kind, wanted: Query[Listing]) -> dict[str, Any]:
+def list_names(request: HttpRequest, kind: Kind, wanted: Query[NameListing]) -> dict[str, Any]:
     """The most named come first."""
     rows, counts = _paged(wanted, lookup.listed(kind, wanted.name))
     return counts | {"names": list(map(_listed, rows))}
@@ -135,19 +135,19 @@ def list_soundbites(request: HttpRequest, kind: Kind, name: str, wanted: Query[S
 
 
 @router.post("/names/{kind}/{name}/merge", response=Reported)
-def merge_names(request: HttpRequest, kind: Kind, name: str, change: Merge) -> Reported:
+def merge_names(request: HttpRequest, kind: Kind, name: str, change: NameMerge) -> Reported:
     edit = editing.merge(_as_seen(kind, name, change.was), change.into, author_of(request))
     return _reported(edit, f"Merged {edit.was} into {edit.value}.")
 
 
 @router.post("/names/{kind}/{name}/split", response=Reported)
-def split_name(request: HttpRequest, kind: Kind, name: str, change: Split) -> Reported:
+def split_name(request: HttpRequest, kind: Kind, name: str, change: NameSplit) -> Reported:
     edit = editing.split(_as_seen(kind, name, change.was), change.spellings, author_of(request))
     return _reported(edit, f"Split off {edit.value}.")
 
 
 @router.post("/names/{kind}/{name}/rename", response=Reported)
-def rename(request: HttpRequest, kind: Kind, name: str, change: Renaming) -> Reported:
+def rename(request: HttpRequest, kind: Kind, name: str, change: NameRenaming) -> Reported:
     """Transcripts keep their words."""
     edit = editing.rename(_as_seen(kind, name, change.was), change.value, author_of(request))
     return _reported(edit, f"Renamed {edit.was} to {edit.value}.")
