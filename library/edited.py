@@ -153,7 +153,8 @@ class EditedRecording:
 
     @cached_property
     def voices(self) -> Voices:
-        return overlay.renamed(without_adverts(self.computed_voices, self.segments), self.live_edits)
+        segments = (Segment(each.start, each.end, each.kind) for each in self.segments)
+        return overlay.renamed(without_adverts(self.computed_voices, segments), self.live_edits)
 
     @property
     def evidence(self) -> Evidence:
