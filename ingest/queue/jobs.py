@@ -9,7 +9,6 @@ from django.utils import timezone
 from analysis.media.info import Signal
 from ingest.models import OPEN, Job, Phase
 from library.models import Original, Preference, Recording, Story
-from library.removal import trash_uploads
 
 State = Job.State
 
@@ -61,6 +60,8 @@ def dismiss(job: Job) -> None:
     is_done = job.phase > Phase.REFINE or (failed and has_stories and not job.awaits_file)
     outcome = {"state": State.DONE, "estimate": 0} if is_done else {"state": State.DISMISSED}
     if Job.objects.filter(id=job.id, state=job.state).update(**outcome) and failed and not job.original.is_in_use():
+        from library.removal import trash_uploads  # brings all that publishes, and every command imports this module
+
         trash_uploads(job.original)
 
 
