@@ -1,6 +1,7 @@
-"""Groups work so that a batch of long stories takes no more memory than one of short ones."""
+"""Groups work into batches: by count, or so that long stories take no more memory than short ones."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import TypeVar
 
 CHARACTERS_A_BATCH = 100_000
@@ -10,6 +11,13 @@ T = TypeVar("T")
 
 def characters_in(length: float, timed: bool) -> float:
     return length * CHARACTERS_A_SECOND if timed else length
+
+
+def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    """Stands in for `itertools.batched`, which Python 3.11 lacks."""
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch
 
 
 def batches(

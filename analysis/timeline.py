@@ -102,6 +102,7 @@ class Turn(NamedTuple):
 Role = Literal["anchor", "reporter", "soundbite", "interviewee", ""]
 Basis = Literal["given", "confirmed", "inferred"]
 """A speaker's name is given by the source's own label, confirmed or typed by a person, or inferred by Newsreel."""
+INFERRED = " (inferred)"  # follows a guessed name in all that Newsreel writes
 
 
 class Reason(NamedTuple):

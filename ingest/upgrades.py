@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 
-from analysis.batching import CHARACTERS_A_SECOND
+from analysis.batching import CHARACTERS_A_SECOND, batched
 from ingest.models import OPEN, UPGRADE_PHASES, Job, Phase
 from ingest.pipeline import in_order, needed_by
 from ingest.queue import jobs
@@ -176,5 +176,4 @@ def _online(checksums: Iterable[str]) -> dict[str, bool]:
 
 
 def _in_batches(checksums: Iterable[str]) -> list[list[str]]:
-    listed = sorted(checksums)
-    return [listed[first : first + _JOBS_A_COMMIT] for first in range(0, len(listed), _JOBS_A_COMMIT)]
+    return list(batched(sorted(checksums), _JOBS_A_COMMIT))

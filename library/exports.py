@@ -12,7 +12,7 @@ from analysis.captions.write import without_controls
 from analysis.errors import NewsreelError
 from analysis.timeline import clock, join_words
 from analysis.transcript_formats import span_json, transcript_json
-from library.credited_subtitles import credited_subtitles
+from library.credited_subtitles import NOBODY, credited_subtitles
 from library.edited import EditedRecording
 from library.edits.overlay import speaker_label
 from library.models import DETAILS, Paragraph, Recording, Story
@@ -105,7 +105,7 @@ def _story_text(recording: Recording, story: Story) -> str:
     for paragraph in story.paragraphs.all():
         named = ((str(voice.credit), words) for voice, words in utterances([(paragraph, paragraph.words)]))
         for name, runs in groupby(named, lambda run: run[0]):
-            label = f"[{name or 'Another speaker'}] " if name != before and recording.timed else ""
+            label = f"[{name or NOBODY}] " if name != before and recording.timed else ""
             lines.append(label + join_words(word for _, words in runs for word in words))
             before = name
     return "\n\n".join(filter(None, lines))

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from analysis.captions.annotations import INFERRED
-from analysis.timeline import Basis, Origin, Reason, Seconds, Word
+from analysis.timeline import INFERRED, Basis, Origin, Reason, Seconds, Word
 from library.edits.anchors import ROUNDING
 from library.edits.overlay import is_named
 from library.models import Paragraph

@@ -1,17 +1,13 @@
 """Says when a moment of a recording went on air, alike on pages, in tables and in JSON."""
 
-from analysis.documents.broadcast_clock import BroadcastClock, zone_among
+from analysis.documents.broadcast_clock import BroadcastClock
 from analysis.timeline import Seconds
 from library.models import Recording
 
 
-def clock_of(recording: Recording) -> BroadcastClock:
-    return BroadcastClock(recording.date, zone_among(recording.extra), recording.timed)
-
-
 def day_and_time(recording: Recording, at: Seconds) -> tuple[str, str]:
     """Returns the ISO date as far as it is known, and a time such as `17:38` or `17:38 EST`, or an empty string."""
-    return read_clock(clock_of(recording), at)
+    return read_clock(recording.clock, at)
 
 
 def read_clock(clock: BroadcastClock, at: Seconds) -> tuple[str, str]:

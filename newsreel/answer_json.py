@@ -3,7 +3,6 @@
 from typing_extensions import TypedDict
 
 from analysis.transcript_formats import span_json
-from newsreel.airtimes import clock_of
 from newsreel.links import moment_url
 from search.answers.results import Airing, Answer, Answers
 
@@ -45,7 +44,7 @@ def _airing_json(airing: Airing) -> AiringJson:
         speaker_inferred=airing.credit.inferred,
         source=recording.source or None,
         programme=recording.programme or None,
-        aired=clock_of(recording).aired(span.start) or recording.date or None,
+        aired=recording.clock.aired_or_date(span.start) or None,
         ref=airing.story.ref,
         link=moment_url(recording.id, span.start, end=span.end),
         recording=recording.name,

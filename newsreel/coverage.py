@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
+from analysis.batching import CHARACTERS_A_SECOND
 from analysis.documents.broadcast_clock import BroadcastClock, last_moment, zone_among
 from analysis.timeline import EDITORIAL_KINDS, Seconds
 from library.models import Event, Membership, Recording
 
-READING_CHARACTERS_A_SECOND = 15  # of a presenter, by which a text is weighed against airtime
 MAX_TEXT_SECONDS = 150  # a long report's, so that one essay does not outweigh what many wrote of
 
 
@@ -47,7 +47,7 @@ class Airing(NamedTuple):
     @property
     def weight(self) -> Seconds:
         """This is its airtime or, for a text, the time that it would take to read aloud."""
-        return self.seconds or min((self.end - self.start) / READING_CHARACTERS_A_SECOND, MAX_TEXT_SECONDS)
+        return self.seconds or min((self.end - self.start) / CHARACTERS_A_SECOND, MAX_TEXT_SECONDS)
 
     @property
     def began(self) -> datetime:
@@ -61,7 +61,7 @@ class Airing(NamedTuple):
     @property
     def aired(self) -> str:
         """This is when it began, in ISO 8601 and as far as that is known."""
-        return self.clock.aired(self.start) or self.clock.date
+        return self.clock.aired_or_date(self.start)
 
 
 def airings(members: QuerySet[Membership]) -> list[Airing]:

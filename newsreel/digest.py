@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from typing_extensions import TypedDict
 
+from analysis.batching import batched
 from analysis.timeline import EDITORIAL_KINDS
 from library.models import Event, Membership, Story
 from library.results import prefetch_descriptions
@@ -58,8 +59,7 @@ def ungrouped_on(days: Days) -> int:
 def entries(events: Sequence[Coverage]) -> list[DigestEntry]:
     """Reads the events' rows. One that has gone since it was counted is left out."""
     found = []
-    for first in range(0, len(events), _ROWS_A_QUERY):
-        some = events[first : first + _ROWS_A_QUERY]
+    for some in batched(events, _ROWS_A_QUERY):
         rows = Event.objects.in_bulk([each.first.event_id for each in some])
         kept = [(event, each) for each in some if (event := rows.get(each.first.event_id))]
         # An event's own summary may be of another day, and give a toll that nobody knew on this one.
@@ -71,8 +71,7 @@ def entries(events: Sequence[Coverage]) -> list[DigestEntry]:
 
 def tellers(events: Sequence[Coverage]) -> Iterator[tuple[Event, list[Story]]]:
     """Yields each event with its most typical stories, and reads them only when they are asked for."""
-    for first in range(0, len(events), _EVENTS_A_QUERY):
-        some = events[first : first + _EVENTS_A_QUERY]
+    for some in batched(events, _EVENTS_A_QUERY):
         rows = Event.objects.in_bulk([each.first.event_id for each in some])
         typical = [each.typical(TELLERS, rows[each.first.event_id]) for each in some if each.first.event_id in rows]
         stories = Story.objects.select_related("recording").in_bulk(

@@ -11,7 +11,6 @@ from analysis.text.sentences import sentences
 from analysis.timeline import Seconds, Transcript, join_words, overlapping
 from library.models import Recording, Story
 from library.utterances import voice_of
-from newsreel.airtimes import clock_of
 from newsreel.links import moment_url
 from search import service
 from search.results import Filters, Hit, SearchRequest
@@ -69,5 +68,5 @@ def _times(recording: Recording, at: Seconds) -> tuple[object, str, str]:
 
     Hours are always written, since a spreadsheet takes 15:39 for a time of day.
     """
-    aired = clock_of(recording).aired(at)
+    aired = recording.clock.aired(at)
     return (round(at, 3), timestamp(at)[:-4], aired) if recording.timed else ("", "", aired)

@@ -8,7 +8,6 @@ from analysis.timeline import Timed
 from analysis.transcript_formats import span_json
 from library.events.addresses import events_of
 from library.models import Story
-from newsreel.airtimes import clock_of
 from newsreel.links import moment_url
 from search.results import MatchKind, SearchResult, SearchResults
 
@@ -95,7 +94,7 @@ def brief_json(story: Story) -> StoryJson:
 
 
 def result_json(result: SearchResult[Story]) -> ResultJson:
-    story, clock = result.story, clock_of(result.story.recording)
+    story, clock = result.story, result.story.recording.clock
     return ResultJson(
         **brief_json(story),
         score=round(float(result.score), 6),

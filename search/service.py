@@ -8,6 +8,7 @@ from typing import Any
 
 from analysis.cores import threads
 from analysis.text import embeddings
+from library.events.addresses import event_ids_of
 from library.models import Membership, Preference, Recording, Story
 from library.refs import story_by_ref
 from search import engine, evaluation, related
@@ -38,7 +39,7 @@ from search.results import (
 
 class _Events:
     def groups_of(self, keys: Sequence[int]) -> dict[int, str]:
-        return dict(Membership.objects.filter(story__in=keys).values_list("story_id", "event_id"))
+        return event_ids_of(keys)
 
     def members_of(self, group: str) -> list[int]:
         return list(Membership.objects.filter(event=group).values_list("story_id", flat=True))

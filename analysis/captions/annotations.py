@@ -6,9 +6,8 @@ from itertools import groupby
 
 from analysis.captions.written import MARKED_VOICE
 from analysis.text.truecasing import is_name, truecase_text
-from analysis.timeline import Mark
+from analysis.timeline import INFERRED, Mark
 
-INFERRED = " (inferred)"  # follows a guessed name in all that Newsreel writes
 MIN_SMALL_LETTERS = 5  # in a row that changes to mixed case
 MIN_CAPITALS = 3  # in a row that changes to capitals
 _ROLES = (

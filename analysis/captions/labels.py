@@ -9,10 +9,10 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 
-from analysis.captions.annotations import INFERRED, NOT_IN_A_NAME, ONLY_ROLES, SOUND_EFFECT
+from analysis.captions.annotations import NOT_IN_A_NAME, ONLY_ROLES, SOUND_EFFECT
 from analysis.text.tokenisation import fold
 from analysis.text.truecasing import is_name
-from analysis.timeline import UNSPACED, Passage
+from analysis.timeline import INFERRED, UNSPACED, Passage
 
 MAX_LABEL_WORDS = 6
 MAX_LABEL_CHARACTERS = 60

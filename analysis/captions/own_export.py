@@ -6,12 +6,11 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from analysis.captions.annotations import INFERRED
 from analysis.documents.metadata import Metadata, from_fields
 from analysis.documents.plain_text import printable
 from analysis.media.limits import MAX_HOURS
 from analysis.text.language import language_code
-from analysis.timeline import Mark, Origin, Passage, Span, Transcript, Word
+from analysis.timeline import INFERRED, Mark, Origin, Passage, Span, Transcript, Word
 
 TURN_SLACK = 1.0  # seconds by which a recognised word may lie outside its speaker's turn
 _Text = Annotated[str, AfterValidator(lambda text: " ".join(printable(text).split()))]

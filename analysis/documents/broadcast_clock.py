@@ -41,6 +41,10 @@ class BroadcastClock(NamedTuple):
         """Returns the moment in ISO 8601, with its offset where that is known. It is empty without a time of day."""
         return self._zoned(at).isoformat() if self.tells_time else ""
 
+    def aired_or_date(self, at: Seconds) -> str:
+        """Returns the moment in ISO 8601, as far as it is known."""
+        return self.aired(at) or self.date
+
     def zone_name(self, at: Seconds) -> str:
         """Returns a name such as "EST" or "UTC-05:00". A zone that cannot be read is given as it was written."""
         return self._zoned(at).tzname() or self.zone

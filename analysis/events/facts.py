@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from math import fsum, tanh
+from math import fsum
 
 from analysis.events.figures import Figure, figures_in
 from analysis.events.same_event import shipped_weights
+from analysis.logistic import chance_from
 from analysis.summaries.scoring.analysed_story import scoring_terms
 from analysis.summaries.scoring.topic_signature import surprisal
 from analysis.text.normalisation import terms_of
@@ -115,8 +116,7 @@ class Told:
 
     def likeness(self, fact: Fact) -> float:
         """Returns the chance that this fact has been stated, whatever its figures."""
-        weights = shipped_weights()["repeat"]
-        return 0.5 + 0.5 * tanh(fsum(weights[name] * value for name, value in self.features(fact).items()) / 2)
+        return chance_from(shipped_weights()["repeat"], self.features(fact))
 
     def has(self, fact: Fact) -> bool:
         return self.likeness(fact) >= MIN_REPEAT_CHANCE and self.changed_by(fact) is None

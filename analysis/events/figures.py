@@ -28,7 +28,7 @@ _MONTH = re.compile(
 )
 _CARDINAL = re.compile(r"\d+(\.\d+)?")
 _YEAR = re.compile(r"(19|20)\d\d")
-_ENDS_CLAUSE = re.compile(r"[,;:.!?)—]\W*$")
+_ENDS_CLAUSE = re.compile(r"[,;:.!?)—][^\w,;:.!?)—]*$")
 
 
 class Figure(NamedTuple):

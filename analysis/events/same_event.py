@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.events.profiles import BAGS, Bag, Profile
+from analysis.logistic import probability
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")  # written by benchmarks/training/events.py
 Matrix = NDArray[np.float32]
@@ -47,8 +48,8 @@ def chances(reports: Sequence[Report], models: dict[str, Weights] | None = None)
     has_meaning = np.array([bool(each.profile.meaning) for each in reports])
     for name, applies in (("any language", True), ("English", np.outer(has_meaning, has_meaning))):
         weights = (models or shipped_weights())[name]
-        log_odds = sum(weight * features[feature] for feature, weight in weights.items())
-        found = np.where(applies, 0.5 + 0.5 * np.tanh(log_odds / 2), found)
+        log_odds = sum((weight * features[feature] for feature, weight in weights.items()), np.zeros_like(found))
+        found = np.where(applies, probability(log_odds), found)
     found *= (languages[:, None] == languages) * (1 - LOOK_ALIKE_DISCOUNT * features["names differ"] ** 2)
     np.fill_diagonal(found, 1.0)
     return found

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from onnxruntime import InferenceSession
 
+from analysis.batching import batched
 from analysis.media.audio import SAMPLE_RATE
 from analysis.pretrained.catalogue import SPEAKER_SEGMENTER
 from analysis.pretrained.runtime import open_session
@@ -26,7 +27,7 @@ _VOICES_IN_CLASS = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 
 
 def voice_activity(windows: Sequence[NDArray[np.float32]]) -> NDArray[np.float32]:
     """Returns the probability of speech by window, frame and voice. Each window has its own order of voices."""
-    batches = (np.stack(windows[at : at + BATCH_WINDOWS])[:, None] for at in range(0, len(windows), BATCH_WINDOWS))
+    batches = (np.stack(some)[:, None] for some in batched(windows, BATCH_WINDOWS))
     return np.concatenate([speaker_segmenter().run(None, {"sound": batch})[0] for batch in batches]) @ _VOICES_IN_CLASS
 
 

@@ -1,11 +1,12 @@
 """Finds who speaks when (diarisation): cuts words into phrases, embeds each one's voice, and clusters those."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice, pairwise
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.batching import batched
 from analysis.media.downmix import Samples
 from analysis.pretrained.voice_encoder import embed_voices, l2_normalise
 from analysis.speech.phrases import SpeechPhrase, phrases_with_sound
@@ -39,8 +40,8 @@ def diarise(
     `chunks` is the sound from second 0, at 16 kHz. `gaps` is speech that was not recognised, which has a speaker too.
     """
     phrases: list[SpeechPhrase] = []
-    batches, heard = [], phrases_with_sound(chunks, words, gaps) if words else iter(())
-    while batch := list(islice(heard, BATCH_PHRASES)):
+    batches, heard = [], phrases_with_sound(chunks, words, gaps) if words else ()
+    for batch in batched(heard, BATCH_PHRASES):
         phrases += [phrase for phrase, _ in batch]
         batches.append(embed_voices([sound for _, sound in batch]))
         progress(min(phrases[-1].end / max(words[-1].end, 1e-3), 1.0))

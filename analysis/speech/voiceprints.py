@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.batching import batched
 from analysis.media.downmix import Samples
 from analysis.pretrained.voice_encoder import embed_voices, l2_normalise
 from analysis.speech.diarisation import BATCH_PHRASES
@@ -24,7 +25,7 @@ def voiceprints(chunks: Iterable[Samples], turns: Sequence[Turn]) -> dict[int, N
     pieces = sorted(_pieces(turns), key=lambda piece: piece.start)
     heard = zip(pieces, clips_of(iter(chunks), [Span(*piece[1:]) for piece in pieces]), strict=True)
     vectors, seconds = defaultdict(list), defaultdict[int, float](float)
-    while batch := list(islice(heard, BATCH_PHRASES)):
+    for batch in batched(heard, BATCH_PHRASES):
         embedded = embed_voices([clip for _, clip in batch], cleaned=True)
         for (piece, clip), vector in zip(batch, embedded, strict=True):
             if clip.any():  # captions may run on past the sound, and all silence is alike

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.stories.features import probability
+from analysis.logistic import probability
 from analysis.stories.roles import CERTAIN
 from analysis.stories.sentence_table import SILENCE_SECONDS, Floats, SentenceTable, sliding_windows
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.logistic import probability
 from analysis.stories import cohesion
 from analysis.stories.sentence_table import SENTENCE_GAP_SECONDS, SILENCE_SECONDS, Flags, Floats, SentenceTable
 from analysis.text.truecasing import in_lexicon
@@ -17,10 +18,6 @@ MOST_SENTENCES_A_TURN = 20  # likewise for speakers
 LONGEST_BREAK_SECONDS = 300.0
 ECHO_SENTENCES = (12, 400)  # how far from a teaser the story that it promises is sought
 WINDOWS = ((-3, 0), (0, 3), (-8, 0), (0, 8), (-25, 26))  # in sentences, from each one
-
-
-def probability(log_odds: NDArray[Any]) -> Floats:
-    return 0.5 + 0.5 * np.tanh(log_odds / 2)
 
 
 def in_any_language(sentences: SentenceTable) -> Matrix:

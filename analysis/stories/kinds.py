@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.stories.features import probability
+from analysis.logistic import probability
 from analysis.stories.sentence_table import Floats, SentenceTable
 from analysis.timeline import EDITORIAL_KINDS, StoryKind
 from analysis.viterbi import viterbi_path

@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.logistic import probability
 from analysis.stories import cohesion, features, probes
-from analysis.stories.features import Matrix, probability
+from analysis.stories.features import Matrix
 from analysis.stories.sentence_table import Floats, SentenceTable
 from analysis.text import sentences as splitter
 from analysis.timeline import Evidence, Word

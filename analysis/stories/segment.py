@@ -6,9 +6,10 @@ from itertools import accumulate, pairwise, starmap
 
 import numpy as np
 
+from analysis.logistic import probability
 from analysis.stories import signs
 from analysis.stories.boundaries import MIN_STORY_SECONDS, choose_boundaries
-from analysis.stories.features import LONGEST_BREAK_SECONDS, probability
+from analysis.stories.features import LONGEST_BREAK_SECONDS
 from analysis.stories.kinds import kind_probabilities, kinds_of, smoothed_kinds, with_benefit_of_doubt
 from analysis.stories.paragraphs import times_between
 from analysis.stories.roles import Scores, Weights, score, shipped_weights

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Mapping, Sequence
 from functools import cache
-from math import fsum, tanh
+from math import fsum
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis import logistic
 from analysis.summaries import WEIGHTS
 
 Floats = NDArray[np.float64]
@@ -36,10 +37,9 @@ def log_score(name: str, features: Features) -> Floats:
 
 
 def probability(name: str, features: Features) -> Floats:
-    return 0.5 + 0.5 * np.tanh(log_score(name, features) / 2)
+    return logistic.probability(log_score(name, features))
 
 
 def chance(name: str, features: Mapping[str, float]) -> float:
     model = shipped_models()[name]
-    weights = model["wording"]
-    return 0.5 + 0.5 * tanh((model["bias"] + fsum(weights.get(key, 0) * value for key, value in features.items())) / 2)
+    return logistic.chance_from(model["wording"], features, model["bias"])

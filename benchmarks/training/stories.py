@@ -35,7 +35,6 @@ FOLDS = 4
 # A channel's programmes of one day repeat each other, and a podcast's adverts run for weeks, so they share a fold.
 FOLD_BY_PREFIX = {"CNNW": 0, "MSNBCW": 1, "FOXNEWSW": 1, "KABC": 2, "KTLA": 2, "cpb": 2, "KC": 3, "CNN_": 3}
 PODCAST_FOLD_STARTS = ("2023-11-10", "2024-01-15", "2024-03-10")
-MARK_TOLERANCE_SECONDS = 5.0  # from a mark to the sentence that is taken to bear it
 C_BY_PROBE = {"sells": 2.0}  # scikit-learn's C is the inverse of the penalty
 DEFAULT_C = 0.5
 SUBJECT_C = 15.0

@@ -29,6 +29,10 @@ def events_of(story_ids: Iterable[int]) -> dict[int, Event]:
     return {member.story_id: member.event for member in members}
 
 
+def event_ids_of(story_ids: Collection[int]) -> dict[int, str]:
+    return dict(Membership.objects.filter(story__in=story_ids).values_list("story", "event"))
+
+
 def found(stories: Collection[Story]) -> Event:
     """Makes an event for these stories, at the address that one of them had before if that is free."""
     for former in FormerAddress.objects.filter(recording__in={story.recording_id for story in stories}).order_by("id"):

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
-from analysis.documents.broadcast_clock import BroadcastClock, zone_among
+from analysis.batching import batched
 from analysis.events.clustering import Block, clusters
 from analysis.events.profiles import Profile
 from analysis.events.same_event import Matrix, Report, chances
@@ -30,9 +30,9 @@ def catch_up(story_ids: Collection[int] | None = None) -> None:
     """Follows the changes to these stories, or all that are noted now. Any number of processes may do so at once."""
     due = Ungrouped.objects.order_by("id").values_list("story_id", flat=True)
     waiting = list(dict.fromkeys(due if story_ids is None else story_ids))
-    for first in range(0, len(waiting), STORIES_A_COMMIT):
+    for some in batched(waiting, STORIES_A_COMMIT):
         with taking_turns():
-            noted = Ungrouped.objects.filter(story_id__in=waiting[first : first + STORIES_A_COMMIT])
+            noted = Ungrouped.objects.filter(story_id__in=some)
             rows = dict(noted.values_list("id", "story_id"))
             _follow(set(rows.values()))
             Ungrouped.objects.filter(id__in=rows).delete()
@@ -49,8 +49,7 @@ def _follow(story_ids: Collection[int]) -> None:
 
 def _place(story: Story, checksum: str) -> set[str]:
     """Returns the events that may have changed."""
-    recording, pin = story.recording, addresses.pin_of(story)
-    clock = BroadcastClock(recording.date, zone_among(recording.extra), recording.timed)
+    clock, pin = story.recording.clock, addresses.pin_of(story)
     day = clock.reading(story.start).date().isoformat() if clock.tells_time else clock.date
     facts = {"day": day, "instant": clock.instant(story.start), "pin_id": pin and pin.id, "profile": checksum}
     before = Membership.objects.filter(story=story).first()

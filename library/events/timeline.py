@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from analysis.documents.broadcast_clock import BroadcastClock, zone_among
 from analysis.events.telling import Change, Place, Telling
 from analysis.timeline import Seconds
 from library.models import Story
@@ -27,7 +26,7 @@ class Timeline:
 
 
 def timeline(stories: Iterable[Story]) -> Timeline:
-    ordered = sorted(stories, key=lambda each: (_clock(each).instant(each.start), each.recording_id, each.start))
+    ordered = sorted(stories, key=lambda each: each.recording.broadcast_order(each.start))
     described = descriptions(ordered)
     telling = Telling(described, [story.recording.date[:10] for story in ordered])
 
@@ -45,14 +44,10 @@ def timeline(stories: Iterable[Story]) -> Timeline:
     return Timeline(lines, list(map(line, telling.exclusives(sources))))
 
 
-def _clock(story: Story) -> BroadcastClock:
-    return BroadcastClock(story.recording.date, zone_among(story.recording.extra), story.recording.timed)
-
-
 def _is_surely_before(earlier: Story, later: Story) -> bool:
     """Where dates leave the order open, two figures differ, but neither can be said to change the other."""
     if earlier.recording_id == later.recording_id:
         return True
-    one, other = _clock(earlier), _clock(later)
+    one, other = earlier.recording.clock, later.recording.clock
     zones_differ = one.zone != other.zone
     return bool(other.date) and one.bounds(earlier.start, zones_differ)[1] < other.bounds(later.start, zones_differ)[0]

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from analysis.documents.broadcast_clock import BroadcastClock, zone_among
 from analysis.media.info import Signal
 from analysis.media.sources import Atoms, Concatenation, Source
 
@@ -167,6 +168,14 @@ class Recording(models.Model):
     @property
     def has_media(self) -> bool:
         return self.kind in (self.Kind.VIDEO, self.Kind.AUDIO)
+
+    @property
+    def clock(self) -> BroadcastClock:
+        return BroadcastClock(self.date, zone_among(self.extra), self.timed)
+
+    def broadcast_order(self, at: float) -> tuple[int, str, float]:
+        """Returns a key by which moments of any recordings sort as they aired, with the undated last."""
+        return self.clock.instant(at), self.id, at
 
     def has_contributions(self) -> bool:
         return self.edits.exists() or self.notes.exists() or self.clips.exists()

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from django.db.models import F
 
+from analysis.batching import batched
 from analysis.text.entities.grouping import Attested, Group, attestation, groups_of
 from analysis.text.entities.spellings import MIN_SAME_CHANCE, blocking_keys, key_of, surname_of
 from library.models import Identity, Likeness, Mention, Name, NameEdit, Outbox, Soundbite, Spelling
@@ -21,8 +22,7 @@ _COPIED = ("name", "kind", "rank", "basis")
 
 
 def in_batches(items: Iterable[T]) -> Iterator[list[T]]:
-    listed = list(items)
-    return (listed[first : first + BATCH] for first in range(0, len(listed), BATCH))
+    return batched(list(items), BATCH)  # copied, since callers change what they pass
 
 
 def stored_spellings(forms: Iterable[Form]) -> dict[Form, Spelling]:

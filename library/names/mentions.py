@@ -7,6 +7,7 @@ from operator import attrgetter
 from analysis.text.entities.spellings import is_lone, key_of
 from analysis.timeline import StoryName, Timed, overlap
 from library import results
+from library.events.addresses import event_ids_of
 from library.events.upkeep import taking_turns
 from library.models import Edit, Mention, Name, Soundbite, Spelling, Story, StoryResult
 from library.names import identities, likeness, surnames
@@ -32,7 +33,7 @@ def publish(stories: Collection[Story]) -> None:
     for some in in_batches(sorted(stories, key=lambda story: story.id)):
         with taking_turns():
             if rewrite(some, is_first_hand=True):
-                surnames.follow_events(set(surnames.events_of([story.id for story in some]).values()))
+                surnames.follow_events(set(event_ids_of([story.id for story in some]).values()))
         dates = defaultdict(list)
         for story in some:
             dates[story.recording.date].append(story.id)

@@ -4,16 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from analysis.text.entities.spellings import is_lone, surname_of
+from library.events.addresses import event_ids_of
 from library.models import Membership, Mention, Outbox, Spelling, Story
 from library.names.identities import stored_spellings
 
 LATEST_STORIES = 300  # of an event, which may run for years, or of those with one surname
 MAX_BEARERS = 20  # spellings that are read to tell whether a surname is shared
 MIN_WITNESSES_OF_SHARED = 2  # of the programme and the event's stories, for a surname that others bear too
-
-
-def events_of(story_ids: Collection[int]) -> dict[int, str]:
-    return dict(Membership.objects.filter(story__in=story_ids).values_list("story", "event"))
 
 
 def resolve(mentions: Sequence[Mention]) -> None:
@@ -59,7 +56,7 @@ def _resolutions(lone: Sequence[Mention]) -> list[tuple[str, str]]:
     """Returns the name to list for each, and its basis. It stays open unless all witnesses agree on one bearer."""
     if not lone:
         return []
-    events = events_of({each.story_id for each in lone})
+    events = event_ids_of({each.story_id for each in lone})
     witnesses = {event: _witnesses(_latest_stories(event)) for event in set(events.values())}
     guessed = stored_spellings({("person", each.guess) for each in lone if each.guess})
     bearers = {surname: _bearers(surname) for surname in {surname_of(each.surname) for each in lone}}

@@ -5,7 +5,6 @@ process that dies leaves it to the next.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from numpy.typing import NDArray
 
+from analysis.batching import batched
 from analysis.speech.voice_matching import FAINT, SURE, Candidate, Verdict, judge
 from analysis.timeline import Seconds
 from library import results
@@ -60,8 +60,8 @@ def match_due(unannounced: str = "") -> None:
     for _, block, places, _ in _alike([each for each in due.values() if each.name], Voiceprint.objects.filter(name="")):
         near.update(block.keys[places].tolist())
     changed = list(_new_verdicts([*due.values(), *prints.in_bulk(near - due.keys()).values()]))
-    for first in range(0, len(changed), PRINTS_A_BATCH):
-        _save(changed[first : first + PRINTS_A_BATCH], unannounced)
+    for some in batched(changed, PRINTS_A_BATCH):
+        _save(some, unannounced)
     with transaction.atomic():
         for each in due.values():
             Voiceprint.objects.filter(id=each.id, due=each.due).update(due=0)
@@ -108,11 +108,10 @@ def _alike(
 ) -> Iterator[tuple[Voiceprint, _Block, NDArray[np.intp], NDArray[np.float32]]]:
     """Yields a print and a block, with the places and similarities of the other recordings' voices that are like it."""
     rows = among.values_list("id", "name", "recording", "vector").iterator(ROWS_A_BLOCK)
-    while prints and (some := list(islice(rows, ROWS_A_BLOCK))):
+    for some in batched(rows, ROWS_A_BLOCK) if prints else ():
         keys, names, recordings, vectors = zip(*some, strict=True)
         block, others = _Block(np.array(keys), names, np.array(recordings)), unpacked(vectors).T
-        for first in range(0, len(prints), PRINTS_A_BATCH):
-            batch = prints[first : first + PRINTS_A_BATCH]
+        for batch in batched(prints, PRINTS_A_BATCH):
             for own, similarities in zip(batch, unpacked([each.vector for each in batch]) @ others, strict=True):
                 places = np.flatnonzero(similarities >= FAINT)
                 if (places := places[block.recordings[places] != own.recording_id]).size:

@@ -20,7 +20,7 @@ from ingest.models import OPEN, Job
 from ingest.queue import jobs
 from library.models import Original, Recording
 from newsreel import links
-from newsreel.airtimes import clock_of, day_and_time, read_clock
+from newsreel.airtimes import day_and_time, read_clock
 from newsreel.coverage import Airing
 from newsreel.web.parts import cards, facets
 from newsreel.web.parts.labels import language_name, readable_date
@@ -59,7 +59,7 @@ def aired(recording: Recording, at: Seconds) -> SafeString:
     """Writes when a moment went on air, as far as that is known."""
     day, time = day_and_time(recording, at)
     written = ", ".join(filter(None, (readable_date(day), time)))
-    return format_html('<time datetime="{}">{}</time>', clock_of(recording).aired(at) or day, written)
+    return format_html('<time datetime="{}">{}</time>', recording.clock.aired(at) or day, written)
 
 
 @register.filter

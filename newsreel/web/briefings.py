@@ -14,7 +14,6 @@ from analysis.timeline import Seconds, Span
 from library.events.addresses import events_of
 from library.models import Event, Membership, Story
 from library.results import descriptions, prefetch_descriptions
-from newsreel.airtimes import clock_of
 from newsreel.coverage import airings, ranked_events
 from newsreel.digest import tellers
 from newsreel.web.parameters import SearchParameters
@@ -89,5 +88,4 @@ def _leading_events(search: SearchParameters, count: int) -> list[_Group]:
 
 
 def _told_at(briefed: BriefedLine) -> tuple[int, str, Seconds]:
-    story, start = briefed.story, briefed.line.start
-    return clock_of(story.recording).instant(start), story.recording_id, start
+    return briefed.story.recording.broadcast_order(briefed.line.start)

@@ -134,7 +134,7 @@ def _airtime(record: Record) -> dict[str, int]:
 
 def _first_date(record: Record) -> str:
     """Returns when the story began, which may be a day after its recording did."""
-    return record.clock.aired(record.span.start) or record.date
+    return record.clock.aired_or_date(record.span.start)
 
 
 def _about(record: Record, text: str, tokens: NDArray[np.void], punctuated: bool) -> dict[str, object]:

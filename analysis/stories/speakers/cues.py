@@ -10,7 +10,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.stories.features import probability
+from analysis.logistic import probability
 from analysis.stories.speakers.mentions import Cast, Form, Mention, key_of
 from analysis.text.entities.networks import NETWORK
 from analysis.text.tokenisation import STOP_WORDS

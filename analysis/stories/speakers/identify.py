@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
-from analysis.captions.annotations import INFERRED
 from analysis.captions.labels import NUMBERED, is_role, is_shared
 from analysis.stories.speakers.attributed import attributed_turns
 from analysis.stories.speakers.guesses import Stretches
@@ -12,7 +11,7 @@ from analysis.stories.speakers.mentions import same_name
 from analysis.stories.speakers.reading import Reading, reading_of
 from analysis.stories.speakers.roles import roles_of
 from analysis.stories.speakers.written import WrittenName, label_reason, role_of
-from analysis.timeline import Evidence, NameOffer, Role, Speaker, Turn, Voices
+from analysis.timeline import INFERRED, Evidence, NameOffer, Role, Speaker, Turn, Voices
 
 APPEARANCE_GAP = 120.0  # seconds; somebody who is heard again after longer is guessed, and confirmed, afresh
 LABELLED_SHARE = 0.9  # of a voice's stretches, which must have a label for its name to count as given

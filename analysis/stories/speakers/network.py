@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.stories.features import probability
+from analysis.logistic import probability
 from analysis.stories.speakers.cues import Floats
 
 

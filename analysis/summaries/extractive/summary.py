@@ -11,10 +11,10 @@ from analysis.summaries.english.compression import ELLIPSIS, OutputWord, compres
 from analysis.summaries.extractive.mmr import MmrCandidate, select_mmr
 from analysis.summaries.extractive.query_bias import are_hit, sentence_candidates
 from analysis.summaries.scoring.analysed_story import is_english, scoring_terms
-from analysis.summaries.scoring.dialogue import INFERRED, UNNAMED
+from analysis.summaries.scoring.dialogue import UNNAMED
 from analysis.summaries.scoring.scores import MIN_SCORE_SHARE
 from analysis.text.sentences import words_of
-from analysis.timeline import Passage, Seconds, Span, Word, join_words
+from analysis.timeline import INFERRED, Passage, Seconds, Span, Word, join_words
 
 MIN_FITNESS_SHARE = 0.4  # of the fittest sentence's chance of being printable, for one that nobody searched for
 LONG_SENTENCE_WORDS = 40  # a longer sentence of an article's usual summary is compressed

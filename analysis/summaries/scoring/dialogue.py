@@ -5,14 +5,13 @@ from functools import cached_property
 
 from analysis.summaries.scoring.analysed_story import AnalysedStory
 from analysis.summaries.scoring.dialogue_acts import BACKCHANNELS, QUESTIONS, dialogue_acts
-from analysis.timeline import Speaker
+from analysis.timeline import INFERRED, Speaker
 
 _YES_OR_NO = re.compile(r"\W*(?:yes|yeah|yep|no|nope|sure|of course|absolutely|never|not)\b", re.IGNORECASE)
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|me)\b")
 MAX_BACKCHANNEL_WORDS = 4  # anything longer says something, whatever the tagger thinks
 ANSWER_SENTENCES = 2
 UNNAMED = "Unnamed speaker"
-INFERRED = " (inferred)"  # after a name that is a guess
 MIN_PERSONAL = 0.5  # a sentence that is likelier than this to be somebody's own words is shown as such
 
 

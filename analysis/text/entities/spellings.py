@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterable, Mapping, Set
 from functools import cache, lru_cache
 from itertools import product
-from math import exp, log, log1p
+from math import log, log1p
 from pathlib import Path
 
 from rapidfuzz.distance import OSA, Indel
 
+from analysis.logistic import chance_from
 from analysis.text.tokenisation import fold
 
 WEIGHTS_FILE = Path(__file__).with_name("spellings.json")
@@ -181,5 +182,5 @@ def chance_of_same(one: str, other: str, kind: str, shared: int = 0) -> float:
     if contradict(one, other, kind) or not are_comparable(one, other, kind):
         return 0.0
     found = features(one, other, kind, shared)
-    chance = 1 / (1 + exp(-sum(_weights().get(name, 0) * value for name, value in found.items())))
+    chance = chance_from(_weights(), found)
     return min(chance, MAX_CHANCE_OF_TWO_NAMES) if found.get("two names") else chance

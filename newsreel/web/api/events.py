@@ -12,7 +12,6 @@ from library.events import edits
 from library.events.timeline import Line, timeline
 from library.models import Event, Story
 from library.wording import counted
-from newsreel.airtimes import clock_of
 from newsreel.links import moment_url
 from newsreel.web.lookups import find_event, find_ref
 from newsreel.web.parameters import Paged, Text, author_of
@@ -103,8 +102,8 @@ def _listed(event: Event) -> dict[str, Any]:
 
 
 def _airing(story: Story, at: float) -> dict[str, Any]:
-    recording, clock = story.recording, clock_of(story.recording)
-    return {"ref": story.ref, "source": recording.source or None, "aired": clock.aired(at) or clock.date or None}
+    recording = story.recording
+    return {"ref": story.ref, "source": recording.source or None, "aired": recording.clock.aired_or_date(at) or None}
 
 
 def _quoted(line: Line) -> dict[str, Any]:
