@@ -10,7 +10,7 @@ from django.db.models import F, QuerySet
 from analysis.timeline import Seconds
 from library.events import upkeep
 from library.models import Alias, Contribution, FormerAddress, Original, Recording, Story, Tombstone
-from library.names import mentions
+from library.names import editing, mentions
 from library.publish import announce
 from library.signals import original_removed
 from library.usage import pass_on_counts
@@ -23,7 +23,9 @@ def delete_recording(recording: Recording, whole_file: bool = False) -> None:
     with transaction.atomic():
         # Captions that it absorbed would otherwise come back as a recording of their own.
         absorbed = [alias.original for alias in Alias.objects.filter(recording__original=original)]
-        _withdraw(original.recordings.all() if whole_file else original.recordings.filter(id=recording.id))
+        doomed = original.recordings.all() if whole_file else original.recordings.filter(id=recording.id)
+        with editing.forgetting(Story.objects.filter(recording__in=doomed)):
+            _withdraw(doomed)
         emptied = [each for each in {original, *absorbed} if not each.is_in_use()]
         if original not in emptied:
             Tombstone.objects.get_or_create(id=recording.id, defaults={"original": original})

@@ -5,11 +5,13 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from uuid import UUID, uuid4
 
+from django.db.models import Q, QuerySet
+
 from analysis.text.entities.spellings import key_of
 from library.edits.corrections import story_starting
 from library.edits.transactions import BadEdit, EditConflict, editing, tidy
 from library.events.upkeep import taking_turns
-from library.models import Edit, Identity, NameEdit, Recording, Spelling
+from library.models import Edit, Identity, Mention, NameEdit, Recording, Soundbite, Spelling, Story
 from library.names import identities, lookup, surnames
 
 MAX_NAME_CHARACTERS = 200
@@ -34,8 +36,14 @@ def _changing(seen: Identity) -> Iterator[Identity]:
         yield now
 
 
+def _key_of(identity: Identity) -> str:
+    """Returns a spelling that stories have, since one that a renaming made leaves the identity if that is undone."""
+    own = key_of(identity.name, identity.kind)
+    return max(identity.spellings.all(), key=lambda each: (each.uses > 0 and each.key == own, each.uses)).key
+
+
 def _record(action: str, identity: Identity, author: str, **fields: object) -> NameEdit:
-    about = {"kind": identity.kind, "subject": key_of(identity.name, identity.kind), "was": identity.name}
+    about = {"kind": identity.kind, "subject": _key_of(identity), "was": identity.name}
     edit = NameEdit.objects.create(action=action, author=author, batch=uuid4(), **(about | fields))
     _apply(edit)
     return edit
@@ -62,7 +70,7 @@ def merge(seen: Identity, into: str, author: str = "") -> NameEdit:
             raise BadEdit(
                 f"They have different identifiers, {identity.identifier} and {other.identifier}. Clear one first."
             )
-        return _record(NameEdit.Action.MERGE, identity, author, target=key_of(other.name, other.kind), value=other.name)
+        return _record(NameEdit.Action.MERGE, identity, author, target=_key_of(other), value=other.name)
 
 
 def split(seen: Identity, spellings: Collection[str], author: str = "") -> NameEdit:
@@ -83,6 +91,8 @@ def rename(seen: Identity, name: str, author: str = "") -> NameEdit:
     """The new name becomes one more spelling. The words of transcripts stay as they are."""
     with _changing(seen) as identity:
         other = lookup.spelt(identity.kind, name := tidy_name(name))
+        if name == identity.name:
+            raise BadEdit("That is its name already.")
         if other and other != identity:
             remedy = "Undo its removal first." if other.removed else "To make them one, merge them."
             raise BadEdit(f"“{name}” is the name of another {identity.kind}. {remedy}")
@@ -113,9 +123,44 @@ def identify(seen: Identity, was: str, identifier: str, author: str = "") -> Nam
 def undo(batch: UUID) -> None:
     with taking_turns():
         for edit in NameEdit.objects.filter(batch=batch, undone=False):
+            if edit.action == NameEdit.Action.SPLIT and _is_built_on(edit):
+                raise BadEdit(f"{edit.value} has been edited since it was split off. Undo that edit first.")
             edit.undone = True
             edit.save(update_fields=["undone"])
             _apply(edit)
+
+
+def _is_built_on(split: NameEdit) -> bool:
+    """Without the split, what was decided about one side of it would fall on the other too."""
+    later = NameEdit.objects.filter(kind=split.kind, id__gt=split.id, undone=False)
+    naming = later.exclude(action__in=(NameEdit.Action.SPLIT, NameEdit.Action.REMOVE))
+    return naming.filter(Q(subject__in=split.parted) | Q(target__in=split.parted)).exists()
+
+
+@contextmanager
+def forgetting(stories: QuerySet[Story]) -> Iterator[None]:
+    """Delete the stories inside this. The edits of names that no other story has then go too."""
+    own = Spelling.objects.filter(
+        Q(id__in=Mention.objects.filter(story__in=stories).values("spelling"))
+        | Q(id__in=Soundbite.objects.filter(story__in=stories).values("spelling"))
+    )
+    keys = Spelling.objects.filter(identity__in=own.values("identity")).values("key")
+    edits = list(NameEdit.objects.filter(Q(subject__in=keys) | Q(target__in=keys)))
+    yield
+    with taking_turns():
+        for edit in [edit for edit in edits if _has_lost_its_names(edit)]:
+            edit.undone = True
+            _apply(edit)
+            edit.delete()
+
+
+def _has_lost_its_names(edit: NameEdit) -> bool:
+    """One that stands and still bears on a name in use is kept. An undone merge goes with either of its names."""
+    owners = Identity.objects.filter(kind=edit.kind, spellings__key__in=edit.keys).distinct()
+    used = {each.id for each in owners if any(spelling.forms for spelling in each.spellings.all())}
+    if edit.undone and edit.action == NameEdit.Action.MERGE:
+        return Spelling.objects.filter(identity__in=used, key__in=edit.keys).count() < len(edit.keys)
+    return not used
 
 
 def add_to_story(recording: Recording, start: float, kind: str, name: str, author: str = "") -> Edit:

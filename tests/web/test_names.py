@@ -11,7 +11,7 @@ from analysis.timeline import Speaker, StoryName, Turn, Voices
 from library import results
 from library.edits import corrections
 from library.events import upkeep
-from library.models import Event, Identity, Likeness, Membership, Outbox, Spelling
+from library.models import Event, Identity, Likeness, Membership, NameEdit, Outbox, Spelling
 from library.publish import publish
 from library.removal import delete_recording
 from search import indexer, service
@@ -109,6 +109,37 @@ def test_edits_outlast_new_stories_and_are_undone_in_any_order(archive, client):
     assert people() == {"Bo Park": 2, "Robert Park": 1} and names_in(first) == ["Bo Park"]
 
 
+def test_undoing_a_renaming_keeps_the_edits_that_were_made_under_that_name(archive, client):
+    story_with("Bo Park"), story_with("Bo Park"), story_with("Robert Park")
+    renamed = post(client, "names/person/bo-park/rename", value="Bob J. Park")
+    post(client, "names/person/bo-park/identifier", was="", value="Q42")
+    post(client, "names/person/robert-park/merge", into="Bob J. Park")
+    assert people() == {"Bob J. Park": 3}
+    undo(client, renamed)
+    assert people() == {"Bo Park": 3} and Identity.objects.get().identifier == "Q42"
+
+
+def test_undoing_a_split_never_gives_a_person_away_to_whom_the_other_part_was_merged(archive, client):
+    story_with(SPELLINGS[0]), story_with(SPELLINGS[1], "Bo Park")
+    split = post(client, "names/person/natalie-okonkwo/split", spellings=[SPELLINGS[0]])
+    merged = post(client, "names/person/nathalie-okonkwo/merge", into="Bo Park")
+    assert "Undo that edit first" in post(client, f"edits/{split['batch']}/undo", 400)["detail"]
+    undo(client, merged), undo(client, split)
+    assert sorted(people().values()) == [1, 2] and people()["Bo Park"] == 1
+
+
+def test_a_deleted_recording_takes_the_edits_of_the_names_that_only_it_had(archive, client):
+    story, _ = story_with("Bo Park", "Ann Lee", "Ida Lund"), story_with("Ann Lee")
+    undo(client, post(client, "names/person/bo-park/merge", into="Ann Lee"))
+    post(client, "names/person/bo-park/rename", value="Bob J. Park")
+    post(client, "names/person/bo-park/identifier", was="", value="Q42")
+    client.delete("/api/names/person/ida-lund")
+    post(client, "names/person/ann-lee/identifier", was="", value="Q7")
+    delete_recording(story.recording)
+    assert list(Identity.objects.values_list("name", "identifier")) == [("Ann Lee", "Q7")]
+    assert NameEdit.objects.get().value == "Q7" and Spelling.objects.count() == 1
+
+
 def test_a_removed_name_stays_off_stories_but_its_right_spelling_does_not(archive, client):
     story_with(SPELLINGS[2])
     removed = client.delete("/api/names/person/natalie-okonkwoh").json()
@@ -125,6 +156,7 @@ def test_a_removed_name_stays_off_stories_but_its_right_spelling_does_not(archiv
         ("bo-park/merge", {"into": "Ann Lee", "was": "Bob Park"}, 409, "has changed"),
         ("bo-park/rename", {"value": "ann lee"}, 400, "merge them"),
         ("bo-park/rename", {"value": " ? "}, 400, "needs a letter"),
+        ("bo-park/rename", {"value": "Bo  Park"}, 400, "its name already"),
         ("bo-park/split", {"spellings": ["Bo Park"]}, 400, "leave at least one"),
         ("nobody/rename", {"value": "X"}, 404, "No story names"),
     ],

@@ -119,7 +119,9 @@ class _Grouping:
     def follow(self, ruling: Ruling) -> None:
         if ruling.action in ("merge", "rename"):
             group = self._join(ruling.subject, ruling.target)
-            group.name, group.removed = ruling.value, False
+            # A merge into a name that an editor made up does not keep that name once the renaming is undone.
+            is_spelt = key_of(ruling.value, self._kind) == ruling.target
+            group.name, group.removed = ruling.value if is_spelt else group.name, False
         elif ruling.action == "identify":
             self.of[ruling.subject].identifier = ruling.value
         elif ruling.action == "remove":
