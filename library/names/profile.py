@@ -2,16 +2,17 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from django.db.models import Count, QuerySet
 from django.db.models.functions import Substr
 
-from analysis.text.sentences import words_of
+from analysis.documents.broadcast_clock import BroadcastClock
+from analysis.text.sentences import sentences, words_of
 from analysis.text.tokenisation import fold, stop_words
-from analysis.timeline import Seconds, Word
-from library.models import Event, Identity, Membership, Mention, Name, Paragraph, Soundbite, Story
+from analysis.timeline import Seconds, Transcript, Word, join_words
+from library.models import Event, Identity, Membership, Mention, Name, Paragraph, Recording, Soundbite, Story
 from library.names.soundbites import stems_of
 
 LATEST_STORIES = 500  # from which its companions, events and roles are chosen
@@ -48,6 +49,35 @@ def stories_by_day(identity: Identity) -> dict[str, int]:
     """A story of which only the month or the year is known counts under that."""
     days = identity.names.exclude(date="").values_list(Substr("date", 1, 10)).annotate(stories=Count("*"))
     return dict(days)
+
+
+def stories_by_hour(identity: Identity, day: str) -> dict[str, list[int]]:
+    """Returns the stories of that day's recordings by the hour in which they start, such as `2016-01-31T18`."""
+    rows = identity.names.filter(date__startswith=f"{day}T")
+    hours = defaultdict(list)
+    for story, date, start, kind in rows.values_list("story", "date", "story__start", "story__recording__kind"):
+        aired = BroadcastClock(date, runs=kind != Recording.Kind.TEXT).reading(start)
+        hours[aired.isoformat(timespec="hours")].append(story)
+    return dict(hours)
+
+
+def sentences_naming(spelt: Mapping[int, str]) -> dict[int, list[Word]]:
+    """Takes the name as each story spells it, and returns the story's first sentence that has it."""
+    # One word may be an ordinary one in lower case.
+    patterns = {
+        story: re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.IGNORECASE if " " in name else 0)
+        for story, name in spelt.items()
+    }
+    first: dict[int, int] = {}
+    for key, story, text in Paragraph.objects.filter(story__in=spelt).values_list("id", "story", "text"):
+        if story not in first and patterns[story].search(text):
+            first[story] = key
+    return {
+        paragraph.story_id: words
+        for paragraph in Paragraph.objects.filter(id__in=first.values())
+        for words in reversed(sentences(Transcript(paragraph.words)))
+        if patterns[paragraph.story_id].search(join_words(words))
+    }
 
 
 def _latest(rows: QuerySet) -> list[int]:

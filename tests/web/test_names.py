@@ -234,6 +234,25 @@ def test_each_number_on_a_persons_page_is_the_length_of_its_list(helen, client):
     assert "What they said" not in shown(client, "/place/kano/").text_content()
 
 
+def test_one_days_stories_are_charted_by_the_hour_with_the_sentence_that_has_the_name(archive, client):
+    for time in ("09:10", "09:40", "11:59"):
+        story_with("Bo Park", said="The park is shut. Bo Park has the key.", date=f"2016-01-01T{time}:00")
+    page = shown(client, "/person/bo-park/")
+    assert [row.text_content() for row in page.xpath("//tbody/tr")] == ["09:002", "11:001"]
+    assert [each.text_content() for each in page.find_class("nothing")] == ["10:00: nothing was recorded"]
+    assert len(shown(client, page.xpath("//table//a")[0].get("href")).find_class("card")) == 2
+    assert {" ".join(each.text_content().split()) for each in page.find_class("snippet")} == {"Bo Park has the key."}
+
+
+def test_a_persons_page_offers_the_stories_that_leave_their_surname_open(archive, client):
+    story_with("Helen Marsh"), story_with("Marsh", said="Snow fell on the hills overnight.", date="2019-05-01")
+    text = " ".join(shown(client, "/person/helen-marsh/").text_content().split())
+    assert "only the name “Marsh”: 1 story. Nobody else" in text and "Count them here" in text
+    story_with("Bo Marsh")
+    text = shown(client, "/person/helen-marsh/").text_content()
+    assert "Other listed people" in text and "Count them here" not in text
+
+
 def test_an_editor_merges_and_undoes_on_the_page_which_is_accessible_on_a_phone(helen, page):
     page.set_viewport_size({"width": 360, "height": 800})
     for path in ("/person/helen-marsh/?view=said", "/person/helen-marsh/", "/person/bo-park/"):

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
@@ -11,13 +11,15 @@ from django.db.models.functions import Substr
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from analysis.documents.broadcast_clock import BroadcastClock
 from analysis.text.entities.spellings import is_lone
 from analysis.timeline import Word, join_words
-from library.models import NAME_KINDS, Identity, Mention, Name, NameEdit, Recording, Soundbite
+from library.models import NAME_KINDS, Identity, Mention, Name, NameEdit, Recording, Soundbite, Story
 from library.names import lookup, profile
 from library.names.profile import Companion
 from library.names.soundbites import stems_of
 from library.wording import counted
+from newsreel.airtimes import clock_of
 from newsreel.links import name_address, name_url
 from newsreel.web.errors import BadRequest, page
 from newsreel.web.lookups import find_event, find_identity
@@ -42,6 +44,7 @@ class NameParameters(Paged):
     view: Literal["about", "said"] = "about"
     q: Text = ""
     when: Text = ""
+    hour: Text = ""  # of the recordings of the day in `when`
     beside: Text = ""  # a kind and a name, with a colon between
     event: Text = ""
 
@@ -58,6 +61,11 @@ class ShownSoundbite(NamedTuple):
     row: Soundbite
     card: Card
     runs: list[tuple[str, bool]]  # words, and whether they were searched for
+
+
+class ShownSentence(NamedTuple):
+    url: str
+    runs: list[tuple[str, bool]]
 
 
 @page
@@ -78,13 +86,19 @@ def named(request: HttpRequest, kind: str, address: str = "") -> HttpResponse:
     return render(request, "name/about.html", context | _about(identity, wanted, event_id))
 
 
+def _api(identity: Identity) -> str:
+    return f"/api/names/{identity.kind}/{name_address(identity.kind, identity.name)}"
+
+
 def _head(identity: Identity) -> dict[str, Any]:
     spellings = sorted(identity.spellings.all(), key=lambda each: (-each.uses, each.text))
     edits = NameEdit.objects.filter(id__in={number for each in spellings for number in each.edits})
+    similar, is_open = lookup.similar(identity), identity.kind == "person" and is_lone(identity.name)
+    surnames = [each for each in similar if identity.kind == "person" and not is_open and is_lone(each.name)]
     return {
         "identity": identity,
         "url": name_url(identity.kind, identity.name),
-        "api": f"/api/names/{identity.kind}/{name_address(identity.kind, identity.name)}",
+        "api": _api(identity),
         "filter": f'{identity.kind}:"{identity.name.replace(chr(34), "")}"',
         "spellings": [each for each in spellings if each.forms],
         "other_forms": sorted(
@@ -96,9 +110,10 @@ def _head(identity: Identity) -> dict[str, Any]:
             }.values()
         ),
         "is_wikidata": bool(re.fullmatch(r"Q\d+", identity.identifier)),
-        "is_open": identity.kind == "person" and is_lone(identity.name),
+        "is_open": is_open,
+        "surnames": [(each, _api(each), len(lookup.bearers(each.name)) > 2) for each in surnames],
         "roles": profile.roles(identity, MAX_ROLES),
-        "similar": lookup.similar(identity)[:MAX_SIMILAR],
+        "similar": [each for each in similar if each not in surnames][:MAX_SIMILAR],
         "events": profile.events(identity, MAX_EVENTS),
         "removal": edits.filter(action=NameEdit.Action.REMOVE).last() if identity.removed else None,
     }
@@ -109,27 +124,38 @@ def _about(identity: Identity, wanted: NameParameters, event_id: str) -> dict[st
     if wanted.beside and kind not in NAME_KINDS:
         raise BadRequest("This address is not valid (beside: give a kind and a name, such as place:Cairo).")
     beside = find_identity(kind, name) if wanted.beside else None
-    found = wanted.of(profile.naming(identity, wanted.when, beside, event_id), PAGE_STORIES)
+    rows = profile.naming(identity, wanted.when, beside, event_id)
+    if wanted.hour:
+        rows = rows.filter(story__in=profile.stories_by_hour(identity, wanted.when).get(wanted.hour, []))
+    found = wanted.of(rows, PAGE_STORIES)
     stories = listed_stories().in_bulk([row.story_id for row in found])
     mentions = Mention.objects.filter(story__in=stories).values_list("spelling__identity", "story", "surname", "text")
     spelt = {story: surname or text for own, story, surname, text in mentions if own == identity.id}
     days = profile.stories_by_day(identity)
-    columns = _over_time(identity, days)
+    columns = _by_hour(identity, *days) if len(days) == 1 else _over_time(identity, days)
+    said = profile.sentences_naming(spelt)
+    listed = [(row, stories[row.story_id]) for row in found if row.story_id in stories]
+    # Programmes overlap, so the order of their starts is not quite that of their stories.
+    listed.sort(key=lambda pair: (bool(pair[0].date), clock_of(pair[1].recording).reading(pair[1].start)), reverse=True)
     return {
         "page": found,
         "beside": beside,
-        "cards": [
-            (Card(story, query=f'"{spelt.get(story.id, "")}"'), _remark(row, spelt.get(story.id, "")))
-            for row in found
-            if (story := stories.get(row.story_id))
-        ],
-        "plain": all(story.icon is None for story in stories.values()),
+        "cards": [_card(story, row, spelt.get(story.id, ""), said.get(story.id, [])) for row, story in listed],
+        "plain": 2 * sum(story.icon is None for story in stories.values()) > len(stories),
         "dates": list(dict.fromkeys([min(days), max(days)])) if days else [],
         "columns": columns,
         "plot": plots.plot(columns, plots.axis_maximum(max(2, plots.highest(columns)))) if columns else None,
         "graph": _graph(identity, profile.companions(identity, COMPANIONS)),
         "soundbites": _shown(list(profile.soundbites(identity)[:FIRST_SOUNDBITES]), "", FIRST_WORDS),
     }
+
+
+def _card(story: Story, name: Name, spelt: str, words: Sequence[Word]) -> tuple[Card, ShownSentence | None, str]:
+    query, sentence = f'"{spelt}"', None
+    if words:
+        runs = _excerpt(words, query, story.recording.language, FIRST_WORDS)
+        sentence = ShownSentence(Card(story, words[0].start, query).url, runs)
+    return Card(story, query=query), sentence, _remark(name, spelt)
 
 
 def _remark(name: Name, spelt: str) -> str:
@@ -185,14 +211,34 @@ def _over_time(identity: Identity, days: Mapping[str, int]) -> list[plots.Column
     for day, stories in days.items():
         counts[day[: len(periods[0])]] += stories
     recorded = set(Recording.objects.values_list(Substr("date", 1, len(periods[0])), flat=True).distinct())
-    columns = []
-    for period in periods:
-        label, url = readable_date(period), name_url(identity.kind, identity.name, when=period)
-        bar = plots.Bar(
-            counts[period], f"{url}#stories", f"{label}: {counted(counts[period], 'story', 'stories')}", colour=1
-        )
-        columns.append(plots.Column(label, [bar], gap=period not in recorded))
-    return columns
+    return [_column(identity, readable_date(each), counts[each], each in recorded, when=each) for each in periods]
+
+
+def _by_hour(identity: Identity, day: str) -> list[plots.Column]:
+    """Covers the hours from the day's first recording to the end of its last."""
+    if not (stories := profile.stories_by_hour(identity, day)):
+        return []
+    recorded = set()
+    for recording in Recording.objects.filter(date__startswith=f"{day}T").only("date", "kind", "length"):
+        clock = BroadcastClock(recording.date, runs=recording.timed)
+        recorded |= set(_hours(clock.reading(0), clock.reading(max(0, recording.length - 1))))
+    hours = _hours(*(datetime.fromisoformat(end({*recorded, *stories})) for end in (min, max)))
+    return [
+        _column(identity, f"{hour[-2:]}:00", len(stories.get(hour, ())), hour in recorded, when=day, hour=hour)
+        for hour in hours
+        if len(hours) > 1
+    ]
+
+
+def _hours(first: datetime, last: datetime) -> list[str]:
+    first, hour = first.replace(minute=0, second=0), timedelta(hours=1)
+    return [(first + number * hour).isoformat(timespec="hours") for number in range((last - first) // hour + 1)]
+
+
+def _column(identity: Identity, label: str, stories: int, is_recorded: bool, **period: str) -> plots.Column:
+    url = f"{name_url(identity.kind, identity.name, **period)}#stories"
+    bar = plots.Bar(stories, url, f"{label}: {counted(stories, 'story', 'stories')}", colour=1)
+    return plots.Column(label, [bar], gap=not is_recorded)
 
 
 def _periods_covering(dates: list[str]) -> list[str]:
