@@ -11,7 +11,6 @@ from django.db.models.functions import Substr
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from analysis.documents.broadcast_clock import BroadcastClock
 from analysis.text.entities.spellings import is_lone
 from analysis.timeline import Word, join_words
 from library.models import NAME_KINDS, Identity, Mention, Name, NameEdit, Recording, Soundbite, Story
@@ -19,7 +18,6 @@ from library.names import lookup, profile
 from library.names.profile import Companion
 from library.names.soundbites import stems_of
 from library.wording import counted
-from newsreel.airtimes import clock_of
 from newsreel.links import name_address, name_url
 from newsreel.web.errors import BadRequest, page
 from newsreel.web.lookups import find_event, find_identity
@@ -136,7 +134,7 @@ def _about(identity: Identity, wanted: NameParameters, event_id: str) -> dict[st
     said = profile.sentences_naming(spelt)
     listed = [(row, stories[row.story_id]) for row in found if row.story_id in stories]
     # Programmes overlap, so the order of their starts is not quite that of their stories.
-    listed.sort(key=lambda pair: (bool(pair[0].date), clock_of(pair[1].recording).reading(pair[1].start)), reverse=True)
+    listed.sort(key=lambda pair: (bool(pair[0].date), pair[1].recording.clock.instant(pair[1].start)), reverse=True)
     return {
         "page": found,
         "beside": beside,
@@ -219,9 +217,8 @@ def _by_hour(identity: Identity, day: str) -> list[plots.Column]:
     if not (stories := profile.stories_by_hour(identity, day)):
         return []
     recorded = set()
-    for recording in Recording.objects.filter(date__startswith=f"{day}T").only("date", "kind", "length"):
-        clock = BroadcastClock(recording.date, runs=recording.timed)
-        recorded |= set(_hours(clock.reading(0), clock.reading(max(0, recording.length - 1))))
+    for recording in Recording.objects.filter(date__startswith=f"{day}T").only("date", "kind", "length", "extra"):
+        recorded |= set(_hours(*map(recording.clock.reading, (0, max(0, recording.length - 1)))))
     hours = _hours(*(datetime.fromisoformat(end({*recorded, *stories})) for end in (min, max)))
     return [
         _column(identity, f"{hour[-2:]}:00", len(stories.get(hour, ())), hour in recorded, when=day, hour=hour)
