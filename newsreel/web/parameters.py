@@ -133,6 +133,11 @@ class Paged(BaseModel):
         return Paginator(rows, size).get_page(self.page)
 
 
+def page_counts(page: Page) -> dict[str, int]:
+    """Returns the fields that every list in the API has."""
+    return {"total": page.paginator.count, "page": page.number, "pages": page.paginator.num_pages}
+
+
 def parse_parameters(request: HttpRequest, model: type[Model]) -> Model:
     """Validates a page's query string against the model. Forms send empty fields, which mean the default."""
     given = {

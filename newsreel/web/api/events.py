@@ -14,7 +14,7 @@ from library.models import Event, Story
 from library.wording import counted
 from newsreel.links import moment_url
 from newsreel.web.lookups import find_event, find_ref
-from newsreel.web.parameters import Paged, Text, author_of
+from newsreel.web.parameters import Paged, Text, author_of, page_counts
 
 PAGE_SIZE = 100
 MAX_TOLD = 300  # stories
@@ -123,8 +123,7 @@ def list_events(request: HttpRequest, wanted: Query[EventListing]) -> dict[str, 
     """Those that were last reported come first. /digest ranks the events of a day."""
     events = Event.objects.filter(size__gte=wanted.min_stories).select_related("lead").order_by("-latest", "-id")
     page = wanted.of(events, PAGE_SIZE)
-    counts = {"total": page.paginator.count, "page": page.number, "pages": page.paginator.num_pages}
-    return counts | {"events": list(map(_listed, page))}
+    return page_counts(page) | {"events": list(map(_listed, page))}
 
 
 @router.get("/events/{event_id}", response=WholeEvent)

@@ -21,7 +21,7 @@ from library.removal import reject_captions
 from newsreel.web.api.bodies import RAW_BODY, chunks, content_length
 from newsreel.web.errors import BadRequest, NotFound
 from newsreel.web.lookups import find_recording, find_row
-from newsreel.web.parameters import Paged, RowId, Text
+from newsreel.web.parameters import Paged, RowId, Text, page_counts
 from newsreel.web.parts.labels import chosen_language
 from newsreel.web.parts.sounds import SoundChoice, sound_choices
 
@@ -200,7 +200,7 @@ def list_jobs(request: HttpRequest, wanted: Query[JobFilter]) -> JobsPage:
     given = {name: value for name, value in (("state", wanted.state), ("original", wanted.checksum)) if value}
     page = wanted.of(Job.objects.filter(**given).select_related("original").order_by("-id"), PAGE_SIZE)
     states = [_state(job) for job in page]
-    return JobsPage(total=page.paginator.count, page=page.number, pages=page.paginator.num_pages, jobs=states)
+    return JobsPage(**page_counts(page), jobs=states)
 
 
 @router.get("/jobs/{job_id}", response=JobState)

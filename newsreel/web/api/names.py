@@ -13,7 +13,7 @@ from library.names import editing, lookup, profile
 from newsreel.links import name_url
 from newsreel.web.api.edits import Boundary, Change, Reported, reported
 from newsreel.web.lookups import find_identity, find_recording
-from newsreel.web.parameters import Paged, Text, author_of
+from newsreel.web.parameters import Paged, Text, author_of, page_counts
 
 PAGE_SIZE = 100
 LISTED = 12  # roles, events, and companions of each sort
@@ -63,7 +63,7 @@ def _listed(identity: Identity) -> dict[str, Any]:
 
 def _paged(wanted: Paged, rows: Any) -> tuple[list, dict[str, int]]:
     page = wanted.of(rows, PAGE_SIZE)
-    return list(page), {"total": page.paginator.count, "page": page.number, "pages": page.paginator.num_pages}
+    return list(page), page_counts(page)
 
 
 def _as_seen(kind: str, name: str, was: str | None = None) -> Identity:

@@ -18,7 +18,7 @@ from newsreel.search_json import ResultJson, brief_json, result_json
 from newsreel.web import summaries
 from newsreel.web.api.searching import Excerpt, SimilarPictures, excerpts, pictures_json
 from newsreel.web.lookups import find_recording, find_ref, find_story
-from newsreel.web.parameters import Deletion, MomentParameters, SkimLength, TimeRange, author_of
+from newsreel.web.parameters import Deletion, MomentParameters, SkimLength, TimeRange, author_of, page_counts
 from newsreel.web.recording_filter import RecordingFilter
 from search import service
 
@@ -81,7 +81,7 @@ class Quoted(BaseModel):
 def list_recordings(request: HttpRequest, wanted: Query[RecordingFilter]) -> RecordingsPage:
     page = wanted.of(wanted.recordings(), PAGE_SIZE)
     rows = [Listed.model_validate(recording) for recording in page]
-    return RecordingsPage(total=page.paginator.count, page=page.number, pages=page.paginator.num_pages, recordings=rows)
+    return RecordingsPage(**page_counts(page), recordings=rows)
 
 
 @router.get("/recordings/{recording_id}", response=dict[str, Any])
