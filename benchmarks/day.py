@@ -4,11 +4,9 @@ It goes through the API, against the labels of events and questions. The day is 
 """
 
 import csv
-import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from itertools import combinations
-from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -16,13 +14,11 @@ from analysis.summaries.extractive.skim import skim
 from analysis.summaries.extractive.skim_usage import Usage, with_usage
 from analysis.text.embeddings import embed
 from analysis.timeline import Span, Timed, overlap
+from benchmarks.cable_days import DAYS, day_arguments, open_day
 from benchmarks.labelled import LABELS
-from benchmarks.search_data import arguments, rows, sample
-from newsreel.archive import open_archive
+from benchmarks.search_data import rows, sample
 from search.evaluation import table
-from studio.processes import start
 
-DAYS = {"tune": "2015-01-01", "test": "2016-01-01"}
 BIGGEST = 10
 LISTED = 15
 SKIM_SECONDS = (60, 120, 300, 600)
@@ -176,18 +172,11 @@ def report_briefings(day: str, split: str, labels: Labels) -> None:
 
 
 def main() -> None:
-    parser = arguments(__doc__)
-    parser.add_argument("--split", choices=DAYS, default="test")
-    parser.add_argument("--archive", type=Path, help="one that holds just that day's captions")
+    parser = day_arguments(__doc__)
     parser.add_argument("--only", choices=("digest", "briefings"))
     options = parser.parse_args()
-    day, home = DAYS[options.split], options.archive or options.work / f"day-{options.split}"
-    if not options.archive:
-        files = sorted((options.data / "captions/newscasts").glob(f"*_{day.replace('-', '')}_*.srt"))
-        assert start(home, "ingest", *files).wait() == 0
-    os.environ["NEWSREEL_HOME"] = str(home)
-    open_archive()
-    labels = Labels(options.split)
+    open_day(options)
+    day, labels = DAYS[options.split], Labels(options.split)
     if options.only != "briefings":
         report_digest(day, labels)
         report_usage()

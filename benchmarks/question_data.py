@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple, TypeVar, get_args
 from analysis.captions.write import to_srt
 from analysis.text.normalisation import terms_in
 from analysis.timeline import Passage
+from benchmarks.cable_days import captions_of
 from benchmarks.labelled import LABELS, Split
 from benchmarks.search_data import rows
 from newsreel.archive import open_archive
@@ -19,7 +20,6 @@ from studio.processes import start
 T = TypeVar("T")
 Archive = Literal["cable", "podcasts"]
 ARCHIVES = get_args(Archive)
-CABLE_DAYS = {"tune": "20150101", "test": "20160101"}
 
 
 class LabelledQuestion(NamedTuple):
@@ -51,7 +51,7 @@ def opened(data: Path, work: Path, split: Split, archive: Archive) -> Path:
     home = work / "answers" / f"{archive}-{split}"
     if not (home / "whole").exists():
         if archive == "cable":
-            given = sorted((data / "captions/newscasts").glob(f"*_{CABLE_DAYS[split]}_*.srt"))
+            given = captions_of(data, split)
         else:  # these stand for recordings that are searchable, and not yet refined
             given = [Path("--quick"), *_podcast_files(data, split, home.with_suffix(".files"))]
         assert start(home, "ingest", *given).wait() == 0

@@ -3,17 +3,12 @@
 It reads an archive of one day's captions, against the labels in labels/names/.
 """
 
-import os
 from collections import Counter
-from pathlib import Path
 
 from analysis.text.entities.spellings import is_lone, key_of, surname_of
+from benchmarks.cable_days import day_arguments, open_day
 from benchmarks.labelled import LABELS
-from benchmarks.search_data import arguments
-from newsreel.archive import open_archive
-from studio.processes import start
 
-DAYS = {"tune": "20150101", "test": "20160101"}
 OUTCOMES = ("right", "wrong", "left open", "not listed")
 
 
@@ -58,16 +53,8 @@ def spellings(split: str) -> None:
 
 
 def main() -> None:
-    parser = arguments(__doc__)
-    parser.add_argument("--split", choices=DAYS, default="test")
-    parser.add_argument("--archive", type=Path, help="one that holds just that day's captions")
-    options = parser.parse_args()
-    home = options.archive or options.work / f"day-{options.split}"
-    if not options.archive:
-        files = sorted((options.data / "captions/newscasts").glob(f"*_{DAYS[options.split]}_*.srt"))
-        assert start(home, "ingest", *files).wait() == 0
-    os.environ["NEWSREEL_HOME"] = str(home)
-    open_archive()
+    options = day_arguments(__doc__).parse_args()
+    open_day(options)
     surnames(options.split)
     spellings(options.split)
 
