@@ -17,6 +17,7 @@ _QUESTION = re.compile(
     r"(?:what|who|whom|whose|which|why|how|when|where)\b.* |.*\b(?:what|which)\b|.* .*\?$", re.IGNORECASE
 )
 _SAYING = re.compile(rf"\b(?:said|(?:say|think|talk|discuss)(?:s|es|ed|ing)?) (?={_ABOUT} )", re.IGNORECASE)
+_QUANTITY = re.compile(r"(?<=\bhow) (?:many|much)\b", re.IGNORECASE)
 
 _WH = "(?:what|who|whom|whose|which|why|how|when|where)"
 AUXILIARY = "(?:do|does|did|is|are|was|were|has|have|had|could|should|would)(?:n'?t)?"
@@ -55,3 +56,8 @@ def query_topic(query: str) -> str:
     """Returns what a query asks about. "Show trial" and "talks about peace" are left as they are."""
     subject = _REQUEST.sub("", query)
     return _SAYING.sub("", subject) if is_question(subject) else subject
+
+
+def sought_words(topic: str) -> str:
+    """Returns what a story should have. One that says how many seldom says "many"."""
+    return _QUANTITY.sub("", topic)

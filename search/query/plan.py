@@ -8,7 +8,7 @@ from tantivy import Query
 
 from analysis.text.entities.spellings import is_lone
 from analysis.text.normalisation import Term, terms_in
-from analysis.text.questions import query_topic
+from analysis.text.questions import query_topic, sought_words
 from analysis.text.tokenisation import stem
 from analysis.timeline import StoryKind
 from search.index.clauses import all_of, any_of, one_of, phrase, within, without
@@ -73,10 +73,10 @@ def plan_query(
     for part in parts_of(tree, "implicit"):
         if not (isinstance(part, Keywords) and part.plain):
             planner.require(part)
-        elif planner.expander.is_stop_words(subject := query_topic(part.text)):
+        elif planner.expander.is_stop_words(sought := sought_words(topic := query_topic(part.text))):
             stop_word_parts.append(part)
         else:
-            for each in planner.terms(Keywords(subject), positive=True):
+            for each in planner.terms(Keywords(sought), positive=True, meaning=topic):
                 each.optional = each.phonetic = True
     # Stop words alone are a phrase, as in "The Who". Beside other terms they are ignored.
     for part in stop_word_parts if not plan.terms else ():
@@ -116,8 +116,11 @@ class _Planner:
         if query := self._compile(node, positive=True, allow_phonetic=True):
             self.plan.required.append(query)
 
-    def terms(self, node: Keywords, positive: bool) -> list[QueryTerm]:
-        """Returns the text's terms, and adds to the plan those that a story should have, other than as a label."""
+    def terms(self, node: Keywords, positive: bool, meaning: str = "") -> list[QueryTerm]:
+        """Returns the text's terms, and adds to the plan those that a story should have, other than as a label.
+
+        The models read `meaning`, if the text is only a part of what was typed.
+        """
         if node.field == "kind":
             self.plan.names_kind |= positive
             node = Keywords(_KINDS.get(node.text.lower(), node.text), node.field, node.mode)
@@ -136,7 +139,7 @@ class _Planner:
         if positive and node.field in ("", *CONTENT_FIELDS):
             terms = [self._add_term(each) for each in terms]
             self.plan.words += terms_in(node.text, self.expander.language)
-            self.plan.text = f"{self.plan.text} {node.text}".strip()
+            self.plan.text = f"{self.plan.text} {meaning or node.text}".strip()
         return terms
 
     def _add_spellings(self, node: Keywords, terms: list[QueryTerm]) -> None:

@@ -16,7 +16,7 @@ from search.answers import results as notices
 from search.answers.merging import same_answer
 from search.answers.question import question_of
 from search.query.parser import parse
-from search.results import Filters
+from search.results import Filters, SearchRequest
 from tests.bulletins import BAKERY, analysed, bare_recording, embedded, ingested, stories_file, timed_words
 
 FIRE = (
@@ -159,6 +159,13 @@ def test_filters_and_the_words_that_only_ask_are_not_looked_for():
     question = question_of(parse("How many ferries sank? speaker:Lee"))
     assert (question.text, question.wants) == ("How many ferries sank?", "number")
     assert "many" not in str(question.sought)
+
+
+def test_the_results_of_how_many_neither_mark_nor_miss_many(fire):
+    broadcast("crowds", "Many people came to the fair, and many more are expected.")
+    found = service.search(SearchRequest("How many were taken to hospital?"))
+    assert [each.story.recording for each in found.results] == [fire]
+    assert service.search(SearchRequest("many people")).results[0].story.recording != fire
 
 
 @settings(max_examples=10, derandomize=True, deadline=None)
