@@ -16,6 +16,7 @@ from pathlib import Path
 from newsreel.archive import open_archive
 
 ROUNDS = 15
+MIN_HOURS = 8  # the recordings that are published, and one copy to hold the events
 
 
 def pages() -> dict[str, str]:
@@ -69,6 +70,8 @@ def main() -> None:
     parser.add_argument("--archive", type=Path, default=Path(tempfile.gettempdir(), "newsreel-pages"))
     parser.add_argument("--hours", type=int, default=1000)
     arguments = parser.parse_args()
+    if arguments.hours < MIN_HOURS:
+        parser.error(f"The smallest archive has {MIN_HOURS} hours.")
     os.environ["NEWSREEL_HOME"] = str(arguments.archive / f"{arguments.hours}-hours")
     for name in ("DATABASE_URL", "NEWSREEL_INDEX"):  # never a real archive
         os.environ.pop(name, None)

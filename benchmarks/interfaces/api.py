@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 from urllib.request import Request, urlopen
 
 from benchmarks.interfaces import features as f
@@ -29,6 +29,12 @@ class Site:
 
     def id_of(self, file: Path) -> str:
         return self.call("/api/recordings", name=file.name)["recordings"][0]["id"]
+
+    def leading_event(self) -> str:
+        return self.call("/api/digest")["events"][0]["id"]
+
+    def commonest_person(self) -> str:
+        return quote(self.call("/api/names/person")["names"][0]["name"], safe="")
 
     def until_searchable(self, file: Path) -> None:
         """Its analysis is queued once it has words. That is cancelled, so that it does not run beside the next row."""
@@ -66,6 +72,11 @@ def _reading(site: Site, inputs: Material) -> Iterator[tuple[str, float]]:
         (f.SEARCH, "/api/search", {"q": f.QUERY}),
         (f.MISHEARD, "/api/search", {"q": f.MISSPELT}),
         (f.SPOKEN, "/api/query/speech", {"body": inputs.spoken.read_bytes()}),
+        (f.ANSWER, "/api/ask", {"q": f.QUESTION}),
+        (f.DIGEST, "/api/digest", {}),
+        (f.DAY_SKIM, "/api/digest/skim", {}),
+        (f.EVENT, f"/api/events/{site.leading_event()}/timeline", {}),
+        (f.PERSON, f"/api/names/person/{site.commonest_person()}", {}),
         (f.PICTURE, "/api/query/picture", {"body": inputs.picture.read_bytes()}),
         (f.BRIEFING, "/api/search/briefing", {"q": f.QUERY}),
         (f.RESULTS_SKIM, "/api/search/skim", {"length": 30}),

@@ -23,6 +23,8 @@ def timings(inputs: Material, home: Path) -> Iterator[tuple[str, float]]:
         f.SEARCH: ["search", f.QUERY],
         f.MISHEARD: ["search", f.MISSPELT],
         f.SPOKEN: ["search", "--audio", inputs.spoken],
+        f.ANSWER: ["ask", f.QUESTION],
+        f.DIGEST: ["digest"],
         f.HITS: ["search", f.COMMON, "--csv"],
         f.MENTIONS: ["mentions", f.COMMON, "police", "--by-source"],
         f.TOPICS: ["search", "--topics", inputs.topics],

@@ -3,6 +3,7 @@
 QUERY = "police arrest a suspect after the attack"
 MISSPELT = "Hilery Klinton"
 COMMON = "year"
+QUESTION = "What did the police say about the attack?"
 
 ROWS = (
     HELP := "Help",
@@ -17,6 +18,7 @@ ROWS = (
     SEARCH := "A typed query",
     MISHEARD := "A misspelt name",
     SPOKEN := "A spoken query",
+    ANSWER := "An answer to a question",
     PICTURE := "A query by picture",
     BRIEFING := "A briefing",
     RESULTS_SKIM := "A skim of results",
@@ -25,6 +27,10 @@ ROWS = (
     TOPICS := "A topic for each article, as a TREC run",
     EVALUATE := "Those topics, evaluated",
     HOME := "The home page",
+    DIGEST := "The events of the latest day",
+    DAY_SKIM := "That day in five minutes",
+    EVENT := "Its leading event, with the timeline",
+    PERSON := "The person with the most stories",
     BROWSE := "Browsing",
     RECORDINGS := "The list of recordings",
     STORY := "A story of the captions",

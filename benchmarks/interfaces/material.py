@@ -11,6 +11,7 @@ import pysubs2
 from analysis.media.clips import render
 from analysis.media.probe import probe
 from analysis.timeline import Span
+from benchmarks.interfaces.features import QUESTION
 from studio.voices import say, write_wav
 
 VIDEO_SECONDS = 60
@@ -51,7 +52,7 @@ def material(data: Path, folder: Path, scale: int) -> Material:
         _video(data, folder / "bulletin.mp4", VIDEO_SECONDS * scale),
         _captions(data, folder / "MSNBC_20160101_000000_Live.srt", CAPTION_SECONDS * scale),
         *(folder / name for name in ("articles.jsonl", "loose", "topics.tsv", "qrels.txt")),
-        write_wav(folder / "query.wav", say("What did the police say about the attack?")),
+        write_wav(folder / "query.wav", say(QUESTION)),
         min((data / "frames").glob("*.jpg")),
     )
 
