@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import groupby
 from math import sqrt
 from typing import NamedTuple
 
 from analysis.pretrained.store import ModelUnavailable
 from analysis.summaries.extractive.briefing import BriefedEvent, Report, briefing
 from analysis.summaries.extractive.summary import SummaryLine
-from analysis.timeline import Seconds, Span
+from analysis.timeline import Span
 from library.events.addresses import events_of
 from library.models import Event, Membership, Story
 from library.results import descriptions, prefetch_descriptions
@@ -46,16 +45,18 @@ def results_briefing(search: SearchParameters, sentences: int) -> list[BriefedLi
     briefed = [
         BriefedEvent(
             (event or own[0]).title,
-            [Report(each, answers.get(story, ())) for story, each in zip(own, descriptions(own), strict=True)],
+            [
+                Report(each, answers.get(story, ()), story.recording.clock.instant(story.start))
+                for story, each in zip(own, descriptions(own), strict=True)
+            ],
             weight,
         )
         for event, own, weight in groups
     ]
-    lines = []
-    for place, cited in groupby(briefing(briefed, words, sentences), lambda each: each.event):
-        event, own, _ = groups[place]
-        lines += sorted((BriefedLine(event, own[each.story], each.line) for each in cited), key=_told_at)
-    return lines
+    return [
+        BriefedLine(groups[place].event, groups[place].stories[story], line)
+        for place, story, line in briefing(briefed, words, sentences)
+    ]
 
 
 def _answers(search: SearchParameters) -> dict[Story, list[Span]]:
@@ -85,7 +86,3 @@ def _leading_events(search: SearchParameters, count: int) -> list[_Group]:
     keys = service.matching_keys(search.model_copy(update={"sort": "newest"}).request(suggestions=False))
     events = ranked_events(airings(Membership.objects.filter(story__in=keys)))[: 2 * count]
     return [_Group(*pair, 1.0) for pair in tellers(events)]
-
-
-def _told_at(briefed: BriefedLine) -> tuple[int, str, Seconds]:
-    return briefed.story.recording.broadcast_order(briefed.line.start)

@@ -1,17 +1,20 @@
 """Makes a briefing: a multi-document summary that tells one event at a time, and no fact twice."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import sqrt
 from statistics import fmean
 from typing import NamedTuple
 
-from analysis.events.facts import repeats
+from analysis.events.facts import fact_of, repeats
+from analysis.pretrained.store import ModelUnavailable
 from analysis.summaries.description import Description
 from analysis.summaries.extractive.summary import SummaryLine, line_of
 from analysis.summaries.extractive.theme import Theme, best_places, clarity, held_share, term_weights
+from analysis.summaries.extractive.updates import Updates
 from analysis.summaries.scoring.analysed_story import scoring_terms
 from analysis.summaries.scoring.topic_signature import surprisal
+from analysis.text.embeddings import embed_query
 from analysis.timeline import Span, overlap
 
 # benchmarks/day.py chose these.
@@ -27,11 +30,15 @@ MIN_THEME_SHARE = 0.2  # for a sentence to be on its event
 MAX_FIGURE_DIGITS = 3  # a longer number is more often a year or part of a name
 MIN_FITNESS = 0.4  # the chance that an editor would print a sentence
 MIN_WORTH_SHARE = 0.1  # of the best sentence's worth; a shorter briefing is better than one padded with chat
+QUOTED_WEIGHT = 0.4  # a factor for somebody's own view, beside the report
+MIN_COSINE = 0.3  # between a later sentence's embedding and the nearest of its event's, below which it has strayed
+MAX_COSINE = 0.65  # and from which it is a rewording
 
 
 class Report(NamedTuple):
     description: Description
     answers: Sequence[Span] = ()  # where it answers the question that was asked
+    instant: int = 0  # when it aired, as far as is needed to put it in order
 
 
 class BriefedEvent(NamedTuple):
@@ -55,6 +62,7 @@ class _Option(NamedTuple):
     terms: Mapping[str, float] = {}  # each with the share of its event's stories that have it
     asked: float = 1.0  # how much of the query it holds, together with its event's theme
     about: float = 1.0  # how much that theme holds alone
+    answers: bool = False
 
 
 def briefing(events: Sequence[BriefedEvent], query: str = "", sentences: int = 8) -> list[CitedLine]:
@@ -83,6 +91,11 @@ class _Draft:
         self.room, self._events = sentences, events
         self._chosen: dict[int, dict[tuple[int, int], str]] = {}  # by event, the texts of its stories' sentences
         self._said: dict[int, set[str]] = defaultdict(set)  # by event, their terms
+        self._openings: dict[int, set[tuple[int, int]]] = {}  # by event, the sentences that were chosen to name it
+        self._updates = [
+            Updates([each.description for each in event.reports], [each.instant for each in event.reports])
+            for event in events
+        ]
 
     def told(self, event: int) -> int:
         return len(self._chosen.get(event, ()))
@@ -100,24 +113,59 @@ class _Draft:
         return one.worth * SEQUEL_WEIGHT * support * novelty * EVENT_DECAY**told if novelty >= MIN_NOVELTY else 0
 
     def add(self, one: _Option) -> bool:
-        """Takes the sentences if they fit and repeat no fact, and says whether it did."""
+        """Takes the sentences if they fit and repeat no fact, and says whether it did.
+
+        One that was overtaken comes only with what overtook it, and after that only as an answer.
+        """
         story = self._events[one.event].reports[one.story].description
-        keys = [(one.story, at) for at in one.places if (one.story, at) not in self._chosen.get(one.event, ())]
-        new = {key: story.sentences[key[1]].text for key in keys}
+        own, language = self._chosen.get(one.event, {}), story.language
+        new = self._texts(one.event, ((one.story, at) for at in one.places if (one.story, at) not in own))
+        later = self._texts(one.event, (each for key in new for each in self._updates[one.event].of(*key)))
         said = [text for own in self._chosen.values() for text in own.values()]
-        if not 0 < len(new) <= self.room or any(repeats(text, said, story.language) for text in new.values()):
+        untold = {key: text for key, text in later.items() if not repeats(text, said, language)}
+        if not new or len(new | untold) > self.room or (later != untold and not one.answers):
             return False
+        if any(repeats(text, said, language) for text in new.values()):
+            return False
+        if own and not one.answers and not _follows(list(new.values())[-1], story, list(own.values())):
+            return False
+        self._openings.setdefault(one.event, set(new))
+        new |= untold
         self.room -= len(new)
         self._chosen.setdefault(one.event, {}).update(new)
-        self._said[one.event].update(term for text in new.values() for term in scoring_terms(text, story.language))
+        self._said[one.event].update(term for text in new.values() for term in scoring_terms(text, language))
         return True
 
+    def _texts(self, event: int, keys: Iterable[tuple[int, int]]) -> dict[tuple[int, int], str]:
+        reports = self._events[event].reports
+        return {(story, at): reports[story].description.sentences[at].text for story, at in keys}
+
     def lines(self) -> list[CitedLine]:
-        return [
-            CitedLine(event, story, line_of(self._events[event].reports[story].description, at))
-            for event, own in self._chosen.items()
-            for story, at in own
-        ]
+        return [line for event in self._chosen for line in self._lines_of(event)]
+
+    def _lines_of(self, event: int) -> Iterator[CitedLine]:
+        """Yields the opening, and then the rest in order of broadcast."""
+        reports, opening = self._events[event].reports, self._openings[event]
+        for story, at in sorted(
+            self._chosen[event], key=lambda key: (key not in opening, reports[key[0]].instant, key)
+        ):
+            yield CitedLine(event, story, line_of(reports[story].description, at))
+
+
+def _follows(sentence: str, story: Description, told: Sequence[str]) -> bool:
+    """Says whether a sentence means something other than what has been told of its event, and yet keeps to that.
+
+    Only a long spoken story is likely to have run into another item.
+    """
+    if story.language not in ("en", ""):
+        return True
+    try:
+        nearest = max(float(embed_query(sentence) @ embed_query(each)) for each in told)
+    except ModelUnavailable:
+        return True
+    has_new_figure = not set(fact_of(sentence).figures) <= {figure for each in told for figure in fact_of(each).figures}
+    may_stray = bool(story.phrases) and len(story.sentences) > SENTENCES_A_STORY
+    return (nearest < MAX_COSINE or has_new_figure) and (nearest >= MIN_COSINE or not may_stray)
 
 
 def _options(place: int, event: BriefedEvent, query: str) -> Iterator[_Option]:
@@ -144,6 +192,7 @@ def _options(place: int, event: BriefedEvent, query: str) -> Iterator[_Option]:
             if on_event >= MIN_THEME_SHARE:
                 places = range(at - one.needs, at + 1, one.needs or 1)
                 quality = one.score**SCORE_POWER * min(clarity(opening), one.fitness**2) / len(places)
+                quality *= QUOTED_WEIGHT if one.speaker else 1
                 worth = quality * (on_query / 2 + about**2) * event.weight / (1 + number / HALF_WEIGHT_RANK)
                 support = {term: sqrt(share) + LONE_SUPPORT * on_event for term, share in shared.items()}
                 asked = held_share(wanted, own | theme.terms)
@@ -159,7 +208,7 @@ def _on_the_query(options: Sequence[_Option]) -> list[_Option]:
 
 
 def _answers(place: int, event: BriefedEvent) -> Iterator[_Option]:
-    for number, (story, answers) in enumerate(event.reports):
+    for number, (story, answers, _) in enumerate(event.reports):
         for span in answers:
             if held := [at for at, one in enumerate(story.sentences) if overlap(one, span)]:
-                yield _Option(place, number, range(held[0], held[-1] + 1))
+                yield _Option(place, number, range(held[0], held[-1] + 1), answers=True)

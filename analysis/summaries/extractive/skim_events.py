@@ -10,6 +10,7 @@ from analysis.summaries.extractive.skim import LENGTH_TOLERANCE, is_complete, is
 from analysis.summaries.extractive.skim_usage import Usage, usage_gain
 from analysis.summaries.extractive.summary import SummaryLine, line_of
 from analysis.summaries.extractive.theme import Theme, best_places, clarity
+from analysis.summaries.extractive.updates import Updates
 from analysis.summaries.scoring.analysed_story import scoring_terms, word_count
 from analysis.timeline import Seconds, Span
 
@@ -23,6 +24,7 @@ QUOTED_WEIGHT = 0.4  # a factor for an opening that is somebody's own view, and 
 MIN_SEQUEL_FITNESS = 0.65  # a piece runs on into a less fit sentence only to fill the time
 MAX_PAUSE_SECONDS = 4  # and likewise over a longer gap, in which something else was said or shown
 LATEST_BONUS = 0.2  # the share of its worth that the last airing gains, since its facts are the newest
+OVERTAKEN_WEIGHT = 0.25  # a factor for a piece that opens with a toll or a claim which a later airing changed
 WORDS_A_SECOND = 2.6  # at which a text is taken to be read
 
 
@@ -79,6 +81,7 @@ def _lengthen(runs: Sequence[list[EventPiece]], seconds: Seconds, allows: Callab
 def _best_run(place: int, title: str, stories: Sequence[Telling], seconds: Seconds) -> list[EventPiece]:
     """Returns the event's best piece in each of its lengths, from the shortest."""
     theme = Theme([each.description for each in stories], title)
+    updates = Updates([each.description for each in stories])
     min_fitness = MIN_LEADING_FITNESS if place < FEWEST_EVENTS else MIN_OPENING_FITNESS
     best: tuple[float, list[EventPiece]] = 0.0, []
     for number, (story, usage) in enumerate(stories):
@@ -96,6 +99,7 @@ def _best_run(place: int, title: str, stories: Sequence[Telling], seconds: Secon
                     1 + LATEST_BONUS * number / len(stories),
                     min(1, 0.5 + 0.5 * plain[-1].seconds / PIECE_SECONDS),  # it can be made long enough
                     min(1, seconds / 4 / run[0].seconds),  # and short enough
+                    OVERTAKEN_WEIGHT if any(updates.of(number, each) for each in plain[-1].sentences[:3]) else 1,
                 )
                 worth = prod(factors)
                 best = max(best, (worth, run), key=lambda each: each[0])

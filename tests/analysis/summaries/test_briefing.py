@@ -95,3 +95,36 @@ def test_other_languages_and_speech_without_punctuation_are_briefed_and_skimmed(
     for asked in (query, ""):
         assert text.startswith(texts(briefing([BriefedEvent(story.title, [Report(story)])], asked))[0])
     assert skim_events([(story.title, [Telling(story)])], 60)[0].sentences[0] == 0
+
+
+SANK = (
+    "A ferry sank off Marlow Point on Tuesday morning, killing at least 12 people. "
+    "The coastguard said the Island Star went down in a storm with 80 passengers aboard."
+)
+SANK_LATER = "Divers have reached the ferry that sank off Marlow Point. The death toll on the ferry has risen to 15."
+
+
+@pytest.mark.parametrize("sentences", [1, 2, 8])
+def test_a_briefing_never_ends_on_a_toll_that_was_changed(written, sentences):
+    first, later = draft(written(SANK)), draft(written(SANK_LATER))
+    told = BriefedEvent(first.title, [Report(first, instant=1), Report(later, instant=2)])
+    for reports in (told.reports, told.reports[::-1]):
+        found = " ".join(texts(briefing([told._replace(reports=reports)], "ferry", sentences)))
+        assert "ferry" in found and ("12" not in found or "15" in found.partition("12")[2])
+
+
+def test_a_skim_takes_the_airing_whose_toll_still_stands(spoken):
+    stories = [draft(spoken(SANK.replace("12", toll))) for toll in ("12", "15")]
+    (piece,) = skim_events([(stories[0].title, [Telling(stories[0], [Usage(0, 6, clips=2)]), Telling(stories[1])])], 15)
+    assert piece.story == 1
+
+
+def test_a_briefing_opens_by_naming_its_event_and_gives_no_fact_again_in_other_words(written):
+    stories = [
+        "Local media in Shanghai say people were scrambling for vouchers that looked like dollar bills.",
+        "A stampede has killed 35 people at a New Year party in Shanghai.",
+        "Crowds in Shanghai rushed to grab coupons which resembled American money, according to the Chinese press.",
+    ]
+    reports = [Report(draft(written(text)), instant=at) for at, text in enumerate(stories)]
+    found = texts(briefing([BriefedEvent("Stampede in Shanghai", reports)], "Shanghai stampede"))
+    assert found[0] == stories[1] and len(found) == 2
