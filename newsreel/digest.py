@@ -1,6 +1,7 @@
 """Lists the events of a day or a week, for the home page, the API and the command alike."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -65,8 +66,21 @@ def entries(events: Sequence[Coverage]) -> list[DigestEntry]:
         # An event's own summary may be of another day, and give a toll that nobody knew on this one.
         leads = [coverage.typical(1, event)[0].story_id for event, coverage in kept]
         stories = Story.objects.select_related("recording").in_bulk(leads)
-        found += [DigestEntry(*pair, stories[lead]) for pair, lead in zip(kept, leads, strict=True) if lead in stories]
+        found += [
+            DigestEntry(_as_told_by(event, stories[lead]), coverage, stories[lead])
+            for (event, coverage), lead in zip(kept, leads, strict=True)
+            if lead in stories
+        ]
     return found
+
+
+def _as_told_by(event: Event, lead: Story) -> Event:
+    """A title from another day would pass for this day's news. One that an editor gave the event always stands."""
+    if event.is_retitled or lead.id == event.lead_id or not lead.title:
+        return event
+    told = copy(event)
+    told.title, told.title_origin = lead.title, lead.title_origin
+    return told
 
 
 def tellers(events: Sequence[Coverage]) -> Iterator[tuple[Event, list[Story]]]:
@@ -79,9 +93,10 @@ def tellers(events: Sequence[Coverage]) -> Iterator[tuple[Event, list[Story]]]:
         )
         prefetch_descriptions(list(stories.values()))
         for own in typical:
-            found = [stories[each.story_id] for each in own if each.story_id in stories]
-            if found:
-                yield rows[own[0].event_id], found
+            if kept := [each for each in own if each.story_id in stories]:
+                event = rows[kept[0].event_id]
+                lead = stories[Coverage(kept).typical(1, event)[0].story_id]
+                yield _as_told_by(event, lead), [stories[each.story_id] for each in kept]
 
 
 def digest_json(listed: Sequence[DigestEntry]) -> DigestJson:

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from playwright.sync_api import expect
 
 from analysis.documents.broadcast_clock import BroadcastClock
+from analysis.documents.metadata import Metadata
 from analysis.errors import NewsreelError
 from analysis.media.probe import probe
 from analysis.timeline import Speaker, Turn, Voices
@@ -172,6 +173,17 @@ def test_the_home_page_opens_on_the_latest_real_day_and_hides_no_stray(fire, cli
     assert len(shown(client, link.get("href").removesuffix("#stories")).find_class("event-stories")[0]) == 3
 
 
+def test_a_day_has_no_title_from_another_day_unless_an_editor_gave_it(fire, client):
+    def titles(day):
+        piece = client.get(f"/api/digest/skim?date={day}").json()[0]
+        return {client.get(f"/api/digest?date={day}").json()["events"][0]["title"], piece["event"]["title"]}
+
+    (first,), (later,) = titles("2016-01-04"), titles("2016-01-06")
+    assert first != later == "Five hurt in Portland warehouse fire" and fire.title in (first, later)
+    edits.retitle(fire, fire.title, "The Portland fire")
+    assert titles("2016-01-04") == titles("2016-01-06") == {"The Portland fire"}
+
+
 def test_an_archive_whose_events_are_not_made_yet_keeps_a_home_page(fire, client):
     Membership.objects.all().delete()
     assert shown(client, "/").findtext(".//h1") == "Latest stories"
@@ -266,14 +278,43 @@ def test_the_day_plays_one_piece_of_each_event_and_downloads(sample, page, clien
     assert probe(file).duration == pytest.approx(seconds, abs=0.5)
 
 
-def test_a_soundbite_stands_once_with_its_speaker_and_its_other_airings(archive):
-    bite = "I have never seen a warehouse fire spread so fast in all my years."
-    words = timed_words(f"{FIRE} {bite}")
-    cut = words[-len(bite.split())].start
-    speakers = [Speaker(1, "Ana Ruiz", "anchor"), Speaker(2, "Joe Okafor", "soundbite", "inferred")]
-    for name in ("a" * 16, "b" * 16):
-        recording = bare_recording(name)
-        results.VOICES.save(recording, Voices([Turn(1, 0, cut), Turn(2, cut, words[-1].end)], speakers))
+BITE = "I have never seen a warehouse fire spread so fast in all my years."
+
+
+def bites_of(*airings):
+    """Takes each airing's source, and what follows its anchor: a speaker with their words."""
+    for number, (source, speaker, text) in enumerate(airings):
+        words, recording = timed_words(f"{FIRE} {text}"), bare_recording(str(number) * 16)
+        cut = words[-len(text.split())].start
+        turns = [Turn(1, 0, cut), Turn(2, cut, words[-1].end)]
+        results.METADATA.save(recording, Metadata(source=source))
+        results.VOICES.save(recording, Voices(turns, [Speaker(1, "Ana Ruiz", "anchor"), speaker]))
         analysed(recording, words)
-    (found,) = soundbites(list(Story.objects.select_related("recording")), 5)
-    assert (found.text, str(found.credit), len(found.again)) == (bite, "Joe Okafor (inferred)", 1)
+    Recording.objects.update(kind="captions")
+    return soundbites(list(Story.objects.select_related("recording")), 5)
+
+
+def test_a_soundbite_stands_once_with_its_speaker_and_its_other_airings(archive):
+    (found,) = bites_of(*[("One", Speaker(2, "Joe Okafor", "soundbite", "inferred"), BITE)] * 2)
+    assert (found.text, str(found.credit), len(found.again)) == (BITE, "Joe Okafor (inferred)", 1)
+
+
+@pytest.mark.parametrize(("other", "count"), [("One", 0), ("Two", 1)])
+def test_a_nameless_line_of_captions_is_a_soundbite_only_if_another_source_has_it(archive, other, count):
+    assert len(bites_of(*((source, Speaker(2, "", "soundbite"), BITE) for source in ("One", other)))) == count
+
+
+def test_a_played_clip_comes_before_a_guest_who_is_heard_once(archive):
+    guest = Speaker(2, "Pia Lund", "interviewee")
+    found = bites_of(
+        ("One", guest, "A furniture warehouse in Portland should have sprinklers to protect its firefighters."),
+        ("One", guest, "Portland has not inspected any warehouse for a faulty heater since the budget cuts."),
+        ("One", Speaker(2, "Joe Okafor", "soundbite"), BITE),
+    )
+    assert [(each.credit.name, each.in_interview) for each in found] == [("Joe Okafor", False), ("Pia Lund", True)]
+
+
+def test_an_event_of_no_known_source_has_no_table_of_sources(fire, client):
+    Recording.objects.update(source="")
+    page = shown(client, f"/events/{fire.id}/")
+    assert "No source" not in said(page) and [said(each) for each in page.find_class("first")] == ["4 Jan 2016, 09:00"]

@@ -64,7 +64,11 @@ def _series(sources: Sequence[Coverage]) -> list[_Series]:
     """Where there are too few colours, the smaller sources share the last."""
     if len(sources) <= COLOURS:
         return [
-            _Series(name or "No source", {"source": name, "sourceless": not name}, list(each.airings))
+            _Series(
+                name or ("No source" if sources[1:] else "All stories"),
+                {"source": name, "sourceless": not name},
+                list(each.airings),
+            )
             for each in sources
             for name in [each.first.source]
         ]

@@ -123,7 +123,7 @@ def test_a_briefing_opens_by_naming_its_event_and_gives_no_fact_again_in_other_w
     stories = [
         "Local media in Shanghai say people were scrambling for vouchers that looked like dollar bills.",
         "A stampede has killed 35 people at a New Year party in Shanghai.",
-        "Crowds in Shanghai rushed to grab coupons which resembled American money, according to the Chinese press.",
+        "Chinese newspapers report that Shanghai crowds rushed to grab vouchers resembling banknotes.",
     ]
     reports = [Report(draft(written(text)), instant=at) for at, text in enumerate(stories)]
     found = texts(briefing([BriefedEvent("Stampede in Shanghai", reports)], "Shanghai stampede"))
