@@ -26,6 +26,7 @@ class AnswerJson(AiringJson):
     confidence: float
     uncertain: bool
     doubtful_words: bool
+    overtaken: bool
     repeats: list[AiringJson]
 
 
@@ -60,6 +61,7 @@ def _answer_json(answer: Answer) -> AnswerJson:
         confidence=round(answer.confidence, 3),
         uncertain=answer.uncertain,
         doubtful_words=answer.doubtful_words,
+        overtaken=answer.overtaken,
         repeats=[_airing_json(each) for each in answer.repeats],
     )
 

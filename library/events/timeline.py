@@ -36,7 +36,7 @@ def timeline(stories: Iterable[Story]) -> Timeline:
 
     lines = [
         line(place, change, line(revises))
-        if revises and _is_surely_before(ordered[revises.story], ordered[place.story])
+        if revises and is_surely_before(ordered[revises.story], ordered[place.story])
         else line(place)
         for place, change, revises in telling.steps()
     ]
@@ -44,7 +44,7 @@ def timeline(stories: Iterable[Story]) -> Timeline:
     return Timeline(lines, list(map(line, telling.exclusives(sources))))
 
 
-def _is_surely_before(earlier: Story, later: Story) -> bool:
+def is_surely_before(earlier: Story, later: Story) -> bool:
     """Where dates leave the order open, two figures differ, but neither can be said to change the other."""
     if earlier.recording_id == later.recording_id:
         return True

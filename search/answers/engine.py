@@ -10,6 +10,7 @@ from analysis.timeline import Span, join_words
 from library.quotations import disagreements, is_doubtful
 from library.utterances import credit_at
 from search.answers import results
+from search.answers.changes import with_changes
 from search.answers.combiner import MAX_ANSWERS, MIN_CONFIDENCE, SURE_CONFIDENCE, Features, features_of, worth_showing
 from search.answers.contexts import Context, Sentence, find_contexts
 from search.answers.merging import merged, other_airings
@@ -67,7 +68,7 @@ def look_for(snapshot: Snapshot, question: Question, selection: Selection, synon
 def answers_among(found: Findings, question: Question) -> list[Answer]:
     confidences = {found.proposals[place]: confidence for place, confidence in worth_showing(found.features)}
     groups = merged(list(confidences), question.wants == "yes or no")[:MAX_ANSWERS]
-    return [_answer(group, confidences[group[0]], found.contexts) for group in groups]
+    return with_changes([_answer(group, confidences[group[0]], found.contexts) for group in groups])
 
 
 def _answer(group: Sequence[Proposal], confidence: float, contexts: Sequence[Context]) -> Answer:

@@ -48,6 +48,7 @@ class Answer:
     unlikely: bool  # it would not be given if it were the only one
     doubtful_words: bool  # the recogniser was unsure of an answering word, or the speech and its captions differ there
     repeats: list[Airing]  # where else it was found, in order of broadcast
+    overtaken: bool = False  # another answer, which came later in the same event, gives another figure for its count
 
 
 @dataclass(frozen=True)

@@ -75,6 +75,16 @@ def test_one_answer_said_often_stands_once_beside_a_different_one(archive):
     assert dates == sorted(dates)
 
 
+@pytest.mark.parametrize(("later", "overtaken"), [("2016-01-05T23:00", ["12"]), ("2016-01-05", [])])
+def test_a_count_that_a_later_story_changes_is_marked_so(archive, tmp_path, later, overtaken):
+    text = "A fire at the old mill in Harwick has killed {} people. Investigators believe that a heater started it."
+    rows = {"text": text.format(12), "date": "2016-01-05T10:00"}, {"text": text.format(15), "date": later}
+    ingested(stories_file(tmp_path / "wire.jsonl", *rows), phases=[Phase.READ])
+    answers = service.ask("How many died in the Harwick mill fire?").answers
+    assert sorted(each.text[:2] for each in answers) == ["12", "15"]
+    assert [each.text[:2] for each in answers if each.overtaken] == overtaken
+
+
 def test_filters_choose_the_stories_and_the_moments(fire):
     broadcast("rival", FIRE.replace("a faulty heater", "a dropped cigarette"), source="Coast", date="2016-01-06")
     assert "cigarette" in "".join(texts(CAUSE, facets={"source": ["Coast"]}))
