@@ -214,7 +214,8 @@ def _over_time(identity: Identity, days: Mapping[str, int]) -> list[plots.Column
 
 def _by_hour(identity: Identity, day: str) -> list[plots.Column]:
     """Covers the hours from the day's first recording to the end of its last."""
-    if not (stories := profile.stories_by_hour(identity, day)):
+    stories = profile.stories_by_hour(identity, day)
+    if sum(map(len, stories.values())) < 2:
         return []
     recorded = set()
     for recording in Recording.objects.filter(date__startswith=f"{day}T").only("date", "kind", "length", "extra"):
