@@ -149,8 +149,23 @@ def _move(changed: Mapping[int, int], relisted: set[int], spellings: Mapping[int
     for number in changed.keys() | relisted:
         stories = set(Mention.objects.filter(spelling=number).values_list("story", flat=True))
         old = spellings[number].identity_id
-        list_names(stories, {old, changed.get(number, old)})
+        both = {old, (new := changed.get(number, old))}
+        if number not in relisted:
+            kin = {each.id for each in spellings.values() if {each.identity_id, changed.get(each.id)} & both}
+            stories = _pass_on(stories, old, new, kin - {number})
+        list_names(stories, both)
         Outbox.objects.bulk_create(Outbox(story_id=story) for story in stories if number in relisted)
+
+
+def _pass_on(story_ids: set[int], old: int, new: int, other_spellings: set[int]) -> set[int]:
+    """Gives stories' rows another identity, which is quick. Returns those left, which have other spellings too."""
+    name, left, moved = Identity.objects.get(id=new).name, set(), 0
+    for some in in_batches(story_ids):
+        mentions = Mention.objects.filter(story__in=some).values_list("story", "spelling")
+        left |= {story for story, spelling in mentions if spelling in other_spellings}
+        moved += Name.objects.filter(identity=old, story__in=set(some) - left).update(identity=new, name=name)
+    add_to_counts("story_count", {new: moved, old: -moved})
+    return left
 
 
 def list_names(story_ids: Collection[int], identities: Collection[int] | None = None) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from django.db.models import Q, QuerySet
 
 from analysis.text.entities.spellings import MIN_SAME_CHANCE, chance_of_same, is_lone, key_of, surname_of
-from library.models import Identity, Spelling
+from library.models import Identity, NameEdit, Spelling
 from library.names import likeness
 from library.names.identities import stored_spellings
 
@@ -48,9 +48,12 @@ def bearers(surname: str) -> QuerySet[Identity]:
 
 def similar(identity: Identity) -> list[Identity]:
     """Returns those that an editor may want to merge it with: names spelt nearly alike, and a surname alone."""
-    pairs = likeness.touching(list(identity.spellings.values_list("id", flat=True)))
+    own = list(identity.spellings.all())
+    pairs = likeness.touching([each.id for each in own])
     near = {each for pair in pairs.values_list("one__identity", "other__identity") for each in pair}
-    found = list(Identity.objects.filter(IN_USE, id__in=near).order_by("-story_count", "name"))
+    splits = NameEdit.objects.filter(id__in={edit for each in own for edit in each.edits}, action=NameEdit.Action.SPLIT)
+    told_apart = Q(spellings__key__in={key for split in splits for key in split.keys})
+    found = list(Identity.objects.filter(IN_USE, id__in=near).exclude(told_apart).order_by("-story_count", "name"))
     if identity.kind == "person":
         found += [each for each in bearers(identity.name) if is_lone(each.name) or is_lone(identity.name)]
     return [each for each in dict.fromkeys(found) if each != identity]

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from analysis.text.entities.spellings import is_lone, surname_of
 from analysis.text.normalisation import terms_of
 from analysis.text.tokenisation import stem
+from analysis.timeline import Word, join_words
 from library.edits.overlay import is_named
 from library.models import Mention, Paragraph, Soundbite, Story
 from library.models.stories import SpokenTurn
@@ -29,6 +30,12 @@ def full_name(label: str, mentions: Iterable[Mention]) -> str:
     )
 
 
+def _without_label(words: list[Word], name: str) -> list[Word]:
+    """A written interview has the speaker's label among its words."""
+    length = len(name.split())
+    return words[length:] if join_words(words[:length]).casefold() == f"{name.casefold()}:" else words
+
+
 def soundbites_in(stories: Collection[Story], mentions: Sequence[Mention]) -> Iterator[Soundbite]:
     """Yields unsaved rows, which lack their spelling and identity."""
     turns = Paragraph.objects.filter(story__in=stories).values_list("story", "speakers")
@@ -39,7 +46,7 @@ def soundbites_in(stories: Collection[Story], mentions: Sequence[Mention]) -> It
     for story in (story for story in stories if story.id in named):
         own = [each for each in mentions if each.story_id == story.id]
         for voice, words in utterances((each, each.words) for each in paragraphs[story.id]):
-            if credit := voice.credit:
+            if (credit := voice.credit) and (words := _without_label(words, credit.name)):
                 stems = stems_of((word.text for word in words), story.recording.language)
                 yield Soundbite(
                     story=story,

@@ -11,7 +11,7 @@ from analysis.timeline import Speaker, StoryName, Turn, Voices
 from library import results
 from library.edits import corrections
 from library.events import upkeep
-from library.models import Event, Identity, Likeness, Membership, NameEdit, Outbox, Spelling
+from library.models import Event, Identity, Likeness, Membership, Name, NameEdit, Outbox, Spelling
 from library.publish import publish
 from library.removal import delete_recording
 from search import indexer, service
@@ -122,6 +122,7 @@ def test_undoing_a_renaming_keeps_the_edits_that_were_made_under_that_name(archi
 def test_undoing_a_split_never_gives_a_person_away_to_whom_the_other_part_was_merged(archive, client):
     story_with(SPELLINGS[0]), story_with(SPELLINGS[1], "Bo Park")
     split = post(client, "names/person/natalie-okonkwo/split", spellings=[SPELLINGS[0]])
+    assert client.get("/api/names/person/natalie-okonkwo").json()["similar"] == []
     merged = post(client, "names/person/nathalie-okonkwo/merge", into="Bo Park")
     assert "Undo that edit first" in post(client, f"edits/{split['batch']}/undo", 400)["detail"]
     undo(client, merged), undo(client, split)
@@ -212,6 +213,19 @@ def test_a_speaker_known_by_a_surname_is_taken_for_its_bearer_in_the_story_and_m
     story_with("Helen Marsh", by=Speaker(1, "Marsh"))
     assert list(Identity.objects.get(name="Helen Marsh").soundbites.values_list("inferred", flat=True)) == [True]
     assert found('speaker:"Helen Marsh" ferry').results[0].speaker_inferred
+
+
+def test_a_soundbite_leaves_out_the_label_that_a_written_interview_gives_it(archive, client):
+    story_with(said="BO PARK: The gates stay shut.", by=Speaker(1, "Bo Park"))
+    assert client.get("/api/names/person/bo-park/soundbites").json()["soundbites"][0]["text"] == "The gates stay shut."
+
+
+def test_a_merge_and_its_undoing_list_a_story_that_has_both_names_once_and_then_twice(archive, client):
+    both, *_ = story_with("Bo Park", "Robert Park"), story_with("Bo Park"), story_with("Robert Park")
+    merged = post(client, "names/person/bo-park/merge", into="Robert Park")
+    assert people() == {"Robert Park": 3} and {each.name for each in Name.objects.all()} == {"Robert Park"}
+    undo(client, merged)
+    assert people() == {"Bo Park": 2, "Robert Park": 2} and names_in(both) == ["Bo Park", "Robert Park"]
 
 
 @pytest.fixture
