@@ -22,7 +22,7 @@ from search.evaluation import table
 BIGGEST = 10
 LISTED = 15
 SKIM_SECONDS = (60, 120, 300, 600)
-MIN_REPEAT_COSINE = 0.8  # between two lines' embeddings, which the briefing itself does not use
+MIN_REPEAT_COSINE = 0.8  # between two lines' embeddings, by which the briefing itself judges too
 USES = {"one replay": (1, 0, 0), "a replay, a quotation and a clip": (1, 1, 1), "five of each": (5, 5, 5)}
 NO_NEWS = ""
 Json = dict[str, Any]

@@ -12,14 +12,15 @@ from search.answers.results import Answer
 
 
 def with_changes(answers: Sequence[Answer]) -> list[Answer]:
-    """An answer that changes a likely one is never folded away."""
+    """An answer that gives the same count as a sure one answers the question as surely."""
     events = event_ids_of([each.airing.story.id for each in answers]) if answers[1:] else {}
     marked = list(answers)
     for (earlier, one), (later, other) in permutations(enumerate(answers), 2):
         event = events.get(one.airing.story.id)
         if event and event == events.get(other.airing.story.id) and _changes(other, one):
             marked[earlier] = replace(marked[earlier], overtaken=True)
-            marked[later] = replace(marked[later], unlikely=marked[later].unlikely and one.unlikely)
+            uncertain, unlikely = marked[later].uncertain and one.uncertain, marked[later].unlikely and one.unlikely
+            marked[later] = replace(marked[later], uncertain=uncertain, unlikely=unlikely)
     return marked
 
 

@@ -77,12 +77,16 @@ def test_one_answer_said_often_stands_once_beside_a_different_one(archive):
 
 @pytest.mark.parametrize(("later", "overtaken"), [("2016-01-05T23:00", ["12"]), ("2016-01-05", [])])
 def test_a_count_that_a_later_story_changes_is_marked_so(archive, tmp_path, later, overtaken):
-    text = "A fire at the old mill in Harwick has killed {} people. Investigators believe that a heater started it."
-    rows = {"text": text.format(12), "date": "2016-01-05T10:00"}, {"text": text.format(15), "date": later}
+    first = "A fire at the old mill in Harwick has killed 12 people. Investigators believe that a heater started it."
+    second = (
+        "The toll from the fire at the old mill in Harwick has risen to 15. A heater is thought to have started it."
+    )
+    rows = {"text": first, "date": "2016-01-05T10:00"}, {"text": second, "date": later}
     ingested(stories_file(tmp_path / "wire.jsonl", *rows), phases=[Phase.READ])
     answers = service.ask("How many died in the Harwick mill fire?").answers
     assert sorted(each.text[:2] for each in answers) == ["12", "15"]
     assert [each.text[:2] for each in answers if each.overtaken] == overtaken
+    assert [each.uncertain for each in answers] == [False, not overtaken]
 
 
 def test_filters_choose_the_stories_and_the_moments(fire):

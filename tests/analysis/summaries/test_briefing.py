@@ -128,3 +128,12 @@ def test_a_briefing_opens_by_naming_its_event_and_gives_no_fact_again_in_other_w
     reports = [Report(draft(written(text)), instant=at) for at, text in enumerate(stories)]
     found = texts(briefing([BriefedEvent("Stampede in Shanghai", reports)], "Shanghai stampede"))
     assert found[0] == stories[1] and len(found) == 2
+
+
+def test_a_cause_that_was_later_ruled_out_is_briefed_only_with_that(written):
+    cause = "Officials believe that an open bow door caused the ferry to sink."
+    doubt = "Investigators have ruled out an open bow door as the cause."
+    opening = SANK.partition("The coastguard")[0]
+    reports = [Report(draft(written(opening + text)), instant=at) for at, text in enumerate((cause, doubt))]
+    reports[0] = reports[0]._replace(answers=[Span(*reports[0].description.sentences[1][1:3])])
+    assert texts(briefing([BriefedEvent("Ferry sinks", reports)], "why did the ferry sink", 2)) == [cause, doubt]
