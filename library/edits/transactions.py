@@ -46,12 +46,17 @@ class EditTransaction:
     def words_around(self, span: Span) -> list[Word]:
         return self.before.around(span).transcript.words
 
-    def add(self, contribution: C) -> C:
-        """Anchors and saves a new contribution."""
+    def anchored(self, contribution: C) -> C:
+        """Readies a new contribution to be saved. This only reads, so it needs no lock."""
         if moments := contribution.moments().values():
             anchor(contribution, self.words_around(Span(min(moments), max(moments))))
         contribution.recording, contribution.transcript = self.recording, self.before.transcript_checksum
         contribution.approximate = self.recording.approximate or not self.recording.has_media
+        return contribution
+
+    def add(self, contribution: C) -> C:
+        """Anchors and saves a new contribution."""
+        self.anchored(contribution)
         if not isinstance(contribution, Clip):  # no story shows its clips
             self.touch(contribution)
         contribution.save()

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterable
 from itertools import count
 
+from django.db.models import QuerySet
+
 from analysis.timeline import overlap
 from library.hashing import content_hash
 from library.models import Edit, Event, FormerAddress, Membership, Story
@@ -78,8 +80,16 @@ def retire(event: Event) -> None:
 
 
 def pin_of(story: Story) -> Edit | None:
-    """Returns the last edit that placed this story. One of the two must be mostly the other, since cuts may move."""
-    pins = story.recording.edits.filter(kind=Edit.Kind.EVENT, undone=False, orphaned=False)
-    near = pins.filter(start__lt=story.end, end__gt=story.start).defer("anchors").order_by("-id")
+    return last_pin(story, live_pins().filter(recording=story.recording_id, start__lt=story.end, end__gt=story.start))
+
+
+def live_pins() -> QuerySet[Edit]:
+    """Returns the edits that hold stories in events, the last first."""
+    pins = Edit.objects.filter(kind=Edit.Kind.EVENT, undone=False, orphaned=False)
+    return pins.defer("anchors", "context").order_by("-id")
+
+
+def last_pin(story: Story, pins: Iterable[Edit]) -> Edit | None:
+    """Returns the edit that last placed this story. One of the two must be mostly the other, since cuts may move."""
     length = story.end - story.start
-    return next((pin for pin in near if 2 * overlap(pin, story) > min(length, pin.end - pin.start)), None)
+    return next((pin for pin in pins if 2 * overlap(pin, story) > min(length, pin.end - pin.start)), None)

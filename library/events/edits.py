@@ -7,11 +7,13 @@ the event's address and title. So it outlives re-analysis, and the deletion of a
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import groupby
+from operator import attrgetter
 from typing import Literal
 from uuid import UUID, uuid4
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from library.edits.transactions import BadEdit, EditConflict, EditTransaction, tidy
 from library.events import addresses
@@ -47,8 +49,9 @@ def split(event: Event, stories: Collection[Story], into: Event | None = None, a
         if not staying and not into:
             raise BadEdit("Leave at least one story in this event.")
         into = into or addresses.found(stories)
+        moving = [each for each in change.members if each.event_id != event.id or each.pk in taken]
         change.pin(staying, event, _given_title(event))
-        change.pin([each for each in change.members if each not in staying], into, _given_title(into))
+        change.pin(moving, into, _given_title(into))
     into.refresh_from_db()
     return change.batch, into
 
@@ -68,18 +71,22 @@ def retitle(event: Event, was: str, title: str, author: str = "") -> UUID:
 def undo(batch: UUID) -> None:
     """Puts the stories of an action back where they were, unless a later action has been built on it."""
     with taking_turns():
-        pins = Edit.objects.filter(batch=batch, kind=Edit.Kind.EVENT, undone=False)
-        for pin in pins:
-            later = Edit.objects.filter(recording=pin.recording_id, kind=pin.kind, undone=False, id__gt=pin.id)
-            if later.filter(start__lt=(pin.start + pin.end) / 2, end__gt=(pin.start + pin.end) / 2).exists():
+        made = Edit.objects.filter(batch=batch, kind=Edit.Kind.EVENT, undone=False)
+        others = defaultdict[str, list[Edit]](list)
+        for pin in addresses.live_pins().filter(recording__in=made.values("recording")).exclude(batch=batch):
+            others[pin.recording_id].append(pin)
+        for number, recording, start, end in made.values_list("id", "recording", "start", "end"):
+            if any(other.id > number and other.start < (start + end) / 2 < other.end for other in others[recording]):
                 raise BadEdit("This event has been edited again since. Undo that edit first.")
-        members = list(Membership.objects.filter(pin__in=pins).select_related("pin", "story"))
-        pins.update(undone=True)
+        own = Membership.objects.filter(pin__in=made).select_related("story").annotate(was=F("pin__was"))
+        members = list(own)
+        made.update(undone=True)
         events = {each.event_id for each in members}
+        for address, story in {each.was: each.story for each in members}.items():
+            addresses.revive(address, story)
         for each in members:
-            assert each.pin
-            each.event, each.pin = addresses.revive(each.pin.was, each.story), addresses.pin_of(each.story)
-            each.save(update_fields=["event", "pin"])
+            each.event_id, each.pin = each.was, addresses.last_pin(each.story, others[each.story.recording_id])
+        _save(members)
         addresses.reconsider(events)
         refresh(events := events | {each.event_id for each in members})
         # Stories that have come since may belong with either side.
@@ -90,25 +97,49 @@ def _given_title(event: Event) -> str:
     return event.title if event.is_retitled else ""
 
 
+def _save(members: Sequence[Membership]) -> None:
+    """An upsert is many times as fast as `bulk_update`."""
+    Membership.objects.bulk_create(
+        members, update_conflicts=True, unique_fields=["story"], update_fields=["event", "pin"]
+    )
+
+
+def _drafts(stories: QuerySet[Story]) -> dict[tuple[int, float, float], Edit]:
+    """Returns an unsaved pin for each story, by its id and span. Anchoring reads transcripts, which is slow."""
+    drafts = {}
+    for recording, own in groupby(stories.select_related("recording").order_by("recording"), attrgetter("recording")):
+        change = EditTransaction(recording)
+        for story in own:
+            pin = Edit(kind=Edit.Kind.EVENT, start=story.start, end=story.end)
+            drafts[story.id, story.start, story.end] = change.anchored(pin)
+    return drafts
+
+
 class _Change:
     def __init__(self, events: Sequence[Event], action: Action, author: str) -> None:
+        """This does the slow work, and so comes before the write lock is taken."""
         self.batch, self._action, self._author = uuid4(), action, author
-        own = Membership.objects.filter(event__in=events).select_related("story__recording")
-        self.members = list(own.order_by("instant", "pk"))
         self.events = {event.id for event in events}
+        self.members: list[Membership] = []
+        self._drafts = _drafts(Story.objects.filter(membership__event__in=self.events))
+        self._pins: dict[int, Edit] = {}
+
+    def read_members(self) -> None:
+        """Some stories may have joined, left or been cut anew while the drafts were made."""
+        stories = Story.objects.filter(membership__event__in=self.events)
+        spans = list(stories.values_list("id", "start", "end"))
+        self._drafts |= _drafts(stories.filter(id__in=[span[0] for span in spans if span not in self._drafts]))
+        self._pins = {span[0]: self._drafts[span] for span in spans}
+        self.members = list(Membership.objects.filter(event__in=self.events).order_by("instant", "pk"))
 
     def pin(self, members: Sequence[Membership], event: Event, title: str) -> None:
-        by_recording: dict[Recording, list[Membership]] = defaultdict(list)
-        for each in members:
-            by_recording[each.story.recording].append(each)
-        for recording, own in by_recording.items():
-            change = EditTransaction(recording)
-            for each in own:
-                span, context = {"start": each.story.start, "end": each.story.end}, {"action": self._action}
-                words = {"field": event.id, "was": each.event_id, "value": title}
-                each.pin = change.add_edit(Edit.Kind.EVENT, self._author, self.batch, context=context, **span, **words)
-                each.event = event
-                each.save(update_fields=["event", "pin"])
+        pins = [self._pins[each.pk] for each in members]
+        for each, pin in zip(members, pins, strict=True):
+            pin.field, pin.was, pin.value = event.id, each.event_id, title
+            pin.author, pin.batch, pin.context = self._author, self.batch, {"action": self._action}
+        for each, pin in zip(members, Edit.objects.bulk_create(pins), strict=True):
+            each.event, each.pin = event, pin
+        _save(members)
         self.events.add(event.id)
 
 
@@ -118,6 +149,7 @@ def _editing(events: Sequence[Event], action: Action, author: str) -> Iterator[_
     recordings = Recording.objects.filter(id__in=Story.objects.filter(membership__event__in=events).values("recording"))
     for recording in recordings:
         publish_if_outdated(recording)
+    change = _Change(events, action, author)
     with transaction.atomic():
         recordings.update(revision=F("revision") + 1)
         with taking_turns():
@@ -126,5 +158,6 @@ def _editing(events: Sequence[Event], action: Action, author: str) -> Iterator[_
                     event.refresh_from_db()
             except Event.DoesNotExist:
                 raise EditConflict from None
-            yield (change := _Change(events, action, author))
+            change.read_members()
+            yield change
             refresh(change.events)

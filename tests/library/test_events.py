@@ -182,6 +182,34 @@ def test_a_large_event_is_judged_by_a_sample_and_stays_whole(archive, tmp_path, 
     assert list(map(len, groups())) == [24] and queries[1] <= queries[0] + grouping.MAX_MEMBERS
 
 
+def test_an_edit_and_its_undoing_hold_the_lock_for_as_few_queries_in_a_large_event(archive, tmp_path):
+    def counted(execute, *arguments):
+        queries[-1] += connection.in_atomic_block
+        return execute(*arguments)
+
+    queries = []
+    for batch, size in enumerate((3, 12)):
+        rows = ({"id": f"{batch}-{number}", "text": f"{FERRY} Take {batch}{number}."} for number in range(size))
+        ingested(stories_file(tmp_path / f"{batch}.jsonl", *rows), phases=[Phase.READ])
+        queries.append(0)
+        with connection.execute_wrapper(counted), patch.object(edits, "regroup_later"):
+            undo(edits.retitle(event("0-0"), "", "The Lombok disaster"))
+    assert event("0-0").size == 15 and 0 < queries[1] <= queries[0]
+
+
+def test_a_story_that_joins_while_an_edit_is_being_readied_is_pinned_too(archive, tmp_path):
+    add(tmp_path, "ferry", "toll")
+    begin = edits._Change.__init__
+
+    def slowly(*arguments):
+        begin(*arguments)
+        add(tmp_path, "doubt")
+
+    with patch.object(edits._Change, "__init__", slowly):
+        edits.retitle(event("ferry"), "", "The Lombok disaster")
+    assert Membership.objects.exclude(pin=None).count() == 3
+
+
 def test_an_upgrade_finds_the_stories_that_have_no_event_yet(news):
     StoryResult.objects.filter(name="profile").delete()
     assert ("events", len(ARTICLES)) in [(each.stage.subject, each.total) for each in Upgrade(speech=False).stages()]
