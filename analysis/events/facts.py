@@ -10,19 +10,22 @@ from math import fsum
 from analysis.events.figures import Figure, figures_in
 from analysis.events.same_event import shipped_weights
 from analysis.logistic import chance_from
+from analysis.summaries.english.claims import is_negation
 from analysis.summaries.scoring.analysed_story import scoring_terms
 from analysis.summaries.scoring.topic_signature import surprisal
 from analysis.text.normalisation import terms_of
 from analysis.text.sentences import words_of
+from analysis.text.tokenisation import tokens
 
 MIN_REPEAT_CHANCE = 0.35  # a repeat that is shown costs more than a fact that is not; see benchmarks/facts.py
 MIN_SAME_SUBJECT = 0.55  # the share of its terms that a sentence has of one whose figure it changes, unless a toll
 COMMON_SURPRISAL = 4.0  # a term that is no rarer says nothing
 # Who "was denied" something has been refused it, and doubts nothing.
 _DOUBT = re.compile(
-    r"\b((?<!was )(?<!were )(?<!been )(?<!being )(?<!to )den(y|ies|ied|ying)|disput(es|ed|ing)|doubt(s|ed)"
-    r"|cast\w* doubt|rul(e|es|ed|ing) out|retract(s|ed)|refut(es|ed)|contradict(s|ed)"
-    r"|(dismiss|reject)\w* (\w+ )?(report|claim)s?"
+    r"\b((?<!was )(?<!were )(?<!been )(?<!being )(?<!to )den(y|ies|ied|ying)|disput(es|ed|ing)|(?<!no )doubt(s|ed)?"
+    r"|rul(e|es|ed|ing) out|retract(s|ed)|refut(es|ed)|contradict(s|ed)"
+    r"|(dismiss|reject)\w* (\w+ )?(report|claim)s?|question\w* whether|(was|were|is|are) false"
+    r"|no (role|part|link|connection)|nothing to do with"
     r"|untrue|unfounded|no (evidence|truth)|(not|n['’]t) (in fact )?(caused?|true|to blame|the cause|trigger(ed)?)"
     r"|unclear|not (yet )?(clear|known)|conflicting|(accounts|reports) differ)\b",
     re.IGNORECASE,
@@ -36,11 +39,16 @@ class Fact:
 
     terms: dict[str, float]  # each with its share of the sentence's weight
     figures: tuple[Figure, ...]
-    doubted: frozenset[str] = frozenset()  # the terms of a clause that denies or questions something
+    doubted: frozenset[str] = frozenset()  # the terms of what a clause denies or questions
+    has_negation: bool = False
 
     @property
     def doubts(self) -> bool:
         return bool(self.doubted)
+
+    @property
+    def denies(self) -> bool:
+        return self.doubts or self.has_negation
 
 
 @lru_cache(maxsize=20_000)
@@ -55,8 +63,9 @@ def fact_of(sentence: str, language: str = "en") -> Fact:
     total = fsum(weights.values())
     shares = {term: weight / total for term, weight in weights.items()}
     doubting = filter(_DOUBT.search, _CLAUSE.findall(sentence)) if language == "en" else ()
-    doubted = frozenset(scoring_terms(" ".join(doubting), language)).intersection(shares)
-    return Fact(shares, tuple(figures_in(words, terms, language)), doubted)
+    doubted = frozenset(scoring_terms(_DOUBT.sub("", " ".join(doubting)), language)).intersection(shares)
+    has_negation = language == "en" and any(map(is_negation, tokens(sentence)))
+    return Fact(shares, tuple(figures_in(words, terms, language)), doubted, has_negation)
 
 
 def _restates(fact: Fact, figure: Figure, earlier: Fact) -> bool:
@@ -104,7 +113,7 @@ class Told:
 
     def features(self, fact: Fact) -> dict[str, float]:
         """A denial repeats only other denials, although it has all the words of what it denies."""
-        shares = {at: share for at, share in self.shares(fact).items() if self.facts[at].doubts >= fact.doubts}
+        shares = {at: share for at, share in self.shares(fact).items() if self.facts[at].denies >= fact.denies}
         known = [term for term in fact.terms if any(at in shares for at in self._places.get(term, ()))]
         return {
             "bias": 1.0,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from analysis.summaries.english.claims import is_negation
 from analysis.text.normalisation import Term
 from analysis.text.tokenisation import STOP_WORDS, stem, stop_words
 
@@ -20,7 +21,9 @@ _TOLL_OF_WORD = {word: toll for toll, words in _TOLLS.items() for word in words.
 WORDS_BEFORE_TOLL = 2  # content words between a number and its toll, as in "9 people are confirmed dead"
 _ABOUT = frozenset(("least", "around", "nearly", "almost", "many", "estimated"))
 _NO_TOTAL = frozenset(("more", "other", "others", "another", "further", "no", "times"))  # beside a number
-_REACHES = frozenset(("to", "at", "past", "reached"))  # a figure, as a toll does at the end of a long clause
+_REACHES = frozenset(("to", "at", "past", "reached", "now"))  # a figure, as a toll does at the end of a long clause
+_PENDING = frozenset(("yet", "still", "remain", "remains", "searching", "looking"))  # bodies are not recovered
+_RECALLS = re.compile(r"\b((19|20)\d\d|(months|years) ago|last year)\b")
 _SCALES = ("million", "billion", "trillion")
 _UNITS_OF_TIME = re.compile(r"[ap]\.?m|o'?clock|gmt|(second|minute|hour|day|week|month|year)s?")
 _MONTH = re.compile(
@@ -41,8 +44,8 @@ class Figure(NamedTuple):
 
 
 def figures_in(words: Sequence[str], terms: Sequence[Term], language: str) -> Iterator[Figure]:
-    """A sentence that names a year may be recalling another event, so its figures are no tolls."""
-    has_tolls = language == "en" and not any(_YEAR.fullmatch(word.strip(".,")) for word in words)
+    """A sentence that looks far back may be recalling another event, so its figures are no tolls."""
+    has_tolls = language == "en" and not _RECALLS.search(" ".join(words))
     for clause in _clauses(words, terms):
         forms = [term.form for term in clause]
         for at, term in enumerate(clause):
@@ -50,8 +53,13 @@ def figures_in(words: Sequence[str], terms: Sequence[Term], language: str) -> It
                 continue
             end = at + 1 + (at + 1 < len(forms) and forms[at + 1] in _SCALES)
             before, after = forms[:at][::-1], forms[end:]
-            if measure := _measure(before, after, has_tolls, language):
+            measure = _measure(before, after, has_tolls, language)
+            if measure and not (measure == "<recovered>" and _is_pending(forms)):
                 yield Figure(measure, " ".join(forms[at:end]))
+
+
+def _is_pending(clause: Sequence[str]) -> bool:
+    return any(form in _PENDING or is_negation(form) for form in clause)
 
 
 def _counts(words: Sequence[str], at: int, language: str) -> bool:
@@ -87,8 +95,10 @@ def _measure(before: Sequence[str], after: Sequence[str], has_tolls: bool, langu
     tolls = filter(None, (_toll_among(after, WORDS_BEFORE_TOLL), _toll_among(before, 0))) if has_tolls else ()
     if toll := min(tolls, key=lambda found: found[0], default=None):
         return toll[1]
-    if has_tolls and "toll" in before and _REACHES.intersection(before[:3]):
-        return "<dead>"
+    if has_tolls and {"toll", "number"}.intersection(before) and _REACHES.intersection(before[:3]):
+        named = next((_TOLL_OF_WORD[form] for form in reversed(before) if form in _TOLL_OF_WORD), "")
+        if named and ("toll" in before or not after):
+            return named
     if "magnitude" in before[:2] and language == "en":
         return stem("magnitude")
     return stem(after[0], language) if after and after[0].isalpha() and after[0] not in stop_words(language) else ""

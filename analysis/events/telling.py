@@ -6,11 +6,9 @@ from typing import Literal, NamedTuple
 
 from analysis.events.facts import Fact, Told, fact_of
 from analysis.summaries.description import Description, Sentence
-from analysis.summaries.english.claims import is_negation
 from analysis.summaries.extractive.theme import Theme, best_places, clarity
 from analysis.summaries.scoring.analysed_story import scoring_terms, word_count
 from analysis.summaries.scoring.topic_signature import surprisal
-from analysis.text.tokenisation import tokens
 
 Change = Literal["new", "figure", "doubt"]
 # These were chosen by reading the timelines of the tuning programmes.
@@ -28,6 +26,7 @@ MAX_EXCLUSIVE_CHANCE = 0.25  # that the other sources, all together, have said i
 RARE_SURPRISAL = 10.0  # an exclusive has a number, or a word this rare, that no other source has
 FIRST_TOLD_SHARE = 0.6  # of a fact, that an earlier sentence must have to count as its first telling
 SHORT_STORY_SENTENCES = 6  # a longer story may stray, so each of its lines must have a word of the event's theme
+FEW_STORIES = 8  # among which two are enough to put a term in the theme
 _CAUSES = frozenset(scoring_terms("cause trigger spark blame", "en"))  # a doubt about one matters wherever it stands
 
 
@@ -48,11 +47,16 @@ class Telling:
         self._days = days
         self._stories, self._theme = stories, Theme(stories)
         self._printable = [place for number in range(len(stories)) for place in self._printable_in(number)]
+        # What a few stories give as the cause and then doubt is in their theme, but seldom in their opening.
+        opening = {term for place in self._printable[:1] for term in self._fact(place).terms}
+        is_few = len(stories) <= FEW_STORIES
+        self._naming_terms = self._theme.naming_terms & opening if is_few else self._theme.naming_terms
         best = {
             Place(number, at) for number, story in enumerate(stories) for at in best_places(story, SENTENCES_A_STORY)
         }
         self._notable = {place for place in best if self._sentence(place).score >= MIN_SCORE}
-        self._notable |= {place for place in self._printable if not _CAUSES.isdisjoint(self._fact(place).doubted)}
+        doubting = (place for place in self._printable if self._fact(place).doubts)
+        self._notable |= {place for place in doubting if not _CAUSES.isdisjoint(self._fact(place).terms)}
 
     def _sentence(self, place: Place) -> Sentence:
         return self._stories[place.story].sentences[place.sentence]
@@ -103,9 +107,9 @@ class Telling:
         """`places` has the place of each fact that has been told."""
         fact = self._fact(place)
         if fact.doubts and not told.has(fact):
-            particular = {term: fact.terms[term] for term in sorted(fact.doubted - self._theme.naming_terms)}
+            particular = {term: fact.terms[term] for term in sorted(fact.doubted - self._naming_terms - _CAUSES)}
             shares = told.shares(Fact(particular, ()))
-            claims = (at for at in sorted(shares) if places[at].story < place.story and not self._denies(places[at]))
+            claims = (at for at in sorted(shares) if places[at].story < place.story and not told.facts[at].denies)
             doubted = max(claims, key=shares.__getitem__, default=None)
             if doubted is not None and shares[doubted] >= MIN_DOUBTED_SHARE * fsum(particular.values()):
                 return Step(place, "doubt", places[doubted])
@@ -113,9 +117,6 @@ class Telling:
         if changed is not None and places[changed].story < place.story:
             return Step(place, "figure", places[changed])
         return None
-
-    def _denies(self, place: Place) -> bool:
-        return self._fact(place).doubts or any(map(is_negation, tokens(self._sentence(place).text)))
 
     def _first_telling(self, place: Place, aired: Told) -> Place:
         """An earlier story may have had the fact in passing."""
