@@ -67,6 +67,15 @@ def wikinews(data: Path, split: Split) -> list[LabelledStory]:
     ]
 
 
+def older_wikinews(data: Path, split: Split) -> list[LabelledStory]:
+    """Returns the articles of 2004 to 2014, without dates. Nearly all are alone, and all are for tuning."""
+    rows = json_rows(data / "text/wikinews/articles.jsonl") if split == "tune" else []
+    return [
+        LabelledStory(event, _text(row["text"]), title=row["title"])
+        for event, row in _labelled("wikinews.txt", rows, WIKINEWS_WITH_TRUE_DATES)
+    ]
+
+
 def cnn(data: Path, split: Split) -> list[LabelledStory]:
     """Returns CNN's articles of about one month, without dates. A third of the topics are kept for the test."""
     return [
@@ -87,6 +96,7 @@ def podcasts(data: Path, split: Split) -> list[LabelledStory]:
 
 SETS: dict[str, Callable[[Path, Split], list[LabelledStory]]] = {
     "dated articles": dated_articles,
+    "older Wikinews": older_wikinews,
     "ECB+": ecb,
     "CNN articles": cnn,
     "cable news": cable,
@@ -111,11 +121,13 @@ def _by_dateline(story: LabelledStory) -> LabelledStory | None:
         return None
 
 
-def _labelled(name: str, rows: list[dict[str, Any]]) -> list[tuple[str, dict[str, Any]]]:
+def _labelled(name: str, rows: list[dict[str, Any]], first: int = 0) -> list[tuple[str, dict[str, Any]]]:
     """A line of labels has an event and the numbers of its rows. Those under `-` are left out; the rest are alone."""
     lines = map(str.split, (LABELS / "events" / name).read_text().splitlines())
     events = {int(number): event for event, *numbers in lines for number in numbers}
-    return [(events.get(at, f"{name} {at}"), row) for at, row in enumerate(rows) if events.get(at) != "-"]
+    return [
+        (events.get(at, f"{name} {at}"), row) for at, row in enumerate(rows[first:], first) if events.get(at) != "-"
+    ]
 
 
 def _broadcast(data: Path, name: str, podcasts: bool) -> Iterator[LabelledStory]:

@@ -18,6 +18,7 @@ from benchmarks.event_data import SETS, b_cubed, cnn, labels_of, reports_of, wik
 from benchmarks.labelled import Split
 from newsreel.archive import open_archive
 
+SMALL = 10  # stories in a small archive
 TIMED = 100  # stories at each size
 FIRST_DAY = 150_000  # in 2010
 
@@ -29,11 +30,20 @@ def in_order(reports: Sequence[Report], order: Sequence[int]) -> list[str]:
     return [event for _, event in sorted(zip(order, event_archive.grouped([reports[at] for at in order]), strict=True))]
 
 
+def in_small_archives(reports: Sequence[Report], truth: Sequence[str]) -> tuple[float, float]:
+    """Returns precision and F1 if each run of a few stories, in order of date, is an archive of its own."""
+    order = sorted(range(len(reports)), key=lambda at: reports[at].day or 0)
+    runs = [order[first : first + SMALL] for first in range(0, len(order), SMALL)]
+    found = [(run[0], group) for run in runs for group in labels_of(clusters(chances([reports[at] for at in run])))]
+    return b_cubed([(run[0], truth[at]) for run in runs for at in run], found)[::2]
+
+
 def score(data: Path, split: Split, orders: int) -> None:
-    print("| Set | Stories | Events | All alone | At once | In order: P | R | F1 | Shuffled: F1 | Agreement |")
-    print(f"|---{'|--:' * 9}|")
+    print("| Set | Stories | Events | All alone | At once | In order: P | R | F1 | Shuffled: F1 | Agreement ", end="")
+    print(f"| In tens: P | F1 |\n|---{'|--:' * 11}|")
     for name, load in (SETS | {"Wikinews alone": wikinews}).items():
-        stories = load(data, split)
+        if not (stories := load(data, split)):
+            continue
         reports, truth, rows = reports_of(stories), [story.event for story in stories], range(len(stories))
         first = in_order(reports, sorted(rows, key=lambda at: reports[at].day or 0))
         shuffled = [in_order(reports, random.Random(seed).sample(rows, len(rows))) for seed in range(orders)]
@@ -41,9 +51,10 @@ def score(data: Path, split: Split, orders: int) -> None:
         spread = [b_cubed(truth, each)[2] for each in shuffled] or [0]
         agreement = min((b_cubed(first, each)[2] for each in shuffled), default=0)
         cells = " | ".join(f"{figure:.3f}" for figure in (*figures, *b_cubed(truth, first)))
+        small = " | ".join(f"{figure:.3f}" for figure in in_small_archives(reports, truth))
         print(
             f"| {name} | {len(truth)} | {len(set(truth))} | {cells} "
-            f"| {min(spread):.3f} to {max(spread):.3f} | {agreement:.3f} |",
+            f"| {min(spread):.3f} to {max(spread):.3f} | {agreement:.3f} | {small} |",
             flush=True,
         )
 

@@ -1,7 +1,8 @@
 """Groups stories by agglomerative clustering.
 
 Two groups are linked by the mean chance between them, over the geometric mean of those within each. A big event is
-told from many angles, and by the mean alone it would fall into a piece for each.
+told from many angles, and by the mean alone it would fall into a piece for each. For the same reason a group draws in
+a smaller one more strongly the more its own stories differ. One whose stories all say the same draws in no look-alike.
 """
 
 from collections.abc import Sequence
@@ -11,7 +12,10 @@ import numpy as np
 
 from analysis.events.same_event import Matrix
 
-MIN_LINK = 0.3  # at which two groups join; benchmarks/events.py chose it
+# benchmarks/events.py chose these.
+MIN_LINK = 0.45  # at which two groups join
+PULL = 0.3  # by which a link grows for each time that the larger group outnumbers the other, if it is wholly loose
+MAX_RATIO = 40  # of two groups' sizes, beyond which the pull grows no more
 
 
 class Block(NamedTuple):
@@ -29,8 +33,17 @@ def clusters(chances: Matrix, blocks: Sequence[Block] = (), min_link: float = MI
     for own, group in zip(members, groups, strict=True):
         own[group] = 1
     sums = members @ chances @ members.T
-    norms = np.sqrt(sums.diagonal())
-    links = np.where(np.outer(pinned, pinned) | np.eye(len(groups), dtype=bool), 0, sums / np.outer(norms, norms))
+    sizes, within = members.sum(axis=1), sums.diagonal().copy()
+
+    def links_of(one: int) -> Matrix:
+        ratio = np.minimum(np.maximum(sizes / sizes[one], sizes[one] / sizes), MAX_RATIO)
+        closeness = within / sizes**2
+        pull = 1 + PULL * (ratio - 1) * (1 - np.where(sizes > sizes[one], closeness, closeness[one]))
+        found = np.where(pinned & pinned[one], 0, pull * sums[one] / np.sqrt(within * within[one]))
+        found[one] = 0
+        return found
+
+    links = np.array([links_of(one) for one in range(len(groups))])
     while links.max() >= min_link:
         one, other = divmod(int(links.argmax()), len(groups))
         groups[one], groups[other] = groups[one] + groups[other], []
@@ -38,7 +51,6 @@ def clusters(chances: Matrix, blocks: Sequence[Block] = (), min_link: float = MI
         sums[one] += sums[other]
         sums[:, one] += sums[:, other]
         sums[other] = sums[:, other] = links[other] = links[:, other] = 0
-        norms[one] = np.sqrt(sums[one, one])
-        links[one] = links[:, one] = np.where(pinned & pinned[one], 0, sums[one] / (norms * norms[one]))
-        links[one, one] = 0
+        sizes[one], within[one] = len(groups[one]), sums[one, one]
+        links[one] = links[:, one] = links_of(one)
     return [group for group in groups if group]

@@ -3,12 +3,13 @@
 Words that the event's other stories also use are safest: they are on the event, and are no one story's slip.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from math import fsum, sqrt
 from typing import NamedTuple
 
+from analysis.events.facts import fact_of
 from analysis.summaries.scoring.topic_signature import surprisal
 from analysis.text.tokenisation import content_terms
 
@@ -17,6 +18,7 @@ from analysis.text.tokenisation import content_terms
 ORIGIN_WORTH = {"edited": 0.5, "given": 0.3, "banner": 0.05, "generated": 0.05, "label": -1.0}
 CENTRALITY_WORTH = 0.3
 SUMMARY_WORTH = 0.7
+TOLL_WORTH = 0.25  # of the latest death toll, if it has changed; an earlier one costs as much
 MIN_TERMS = 5  # fewer seldom say what happened
 TITLE_TERMS = 7  # beyond which it is long
 SUMMARY_TERMS = 30  # likewise
@@ -35,10 +37,22 @@ def _terms(text: str) -> frozenset[str]:
     return frozenset(content_terms(text))
 
 
+def _deaths(each: Candidate) -> list[str]:
+    figures = (*fact_of(each.title).figures, *fact_of(each.summary).figures)
+    return [value for measure, value in figures if measure == "<dead>"]
+
+
 def best_lead(candidates: Sequence[Candidate]) -> int:
-    """Returns the place of the best, and of equals the first."""
-    uses = Counter(term for each in candidates for term in _terms(each.title) | _terms(each.summary))
-    support = {term: (count - 1) / max(len(candidates) - 1, 1) for term, count in uses.items()}
+    """Returns the place of the best, and of equals the first. They must be in order of broadcast."""
+    if len(candidates) == 1:
+        return 0
+    tolls = [toll for each in candidates for toll in _deaths(each)]
+    # A detail that is aired again and again under one title is no more widely shared for that.
+    tellings = defaultdict[frozenset[str], set[str]](set)
+    for each in candidates:
+        tellings[_terms(each.title)] |= _terms(each.title) | _terms(each.summary)
+    uses = Counter(term for terms in tellings.values() for term in terms)
+    support = {term: (count - 1) / max(len(tellings) - 1, 1) for term, count in uses.items()}
     weights = {term: share * surprisal(term) for term, share in support.items()}
     in_full = fsum(sorted(weights.values())[-NAMING_TERMS:])
 
@@ -53,6 +67,8 @@ def best_lead(candidates: Sequence[Candidate]) -> int:
     def claim(each: Candidate) -> tuple[bool, float]:
         worth = agreement(each.title, TITLE_TERMS) + SUMMARY_WORTH * agreement(each.summary, SUMMARY_TERMS)
         worth += CENTRALITY_WORTH * each.centrality
+        if len(set(tolls)) > 1 and (own := set(_deaths(each))):
+            worth += TOLL_WORTH if own == {tolls[-1]} else -TOLL_WORTH
         return bool(each.title and each.summary), worth + ORIGIN_WORTH.get(each.title_origin, 0.0)
 
     return max(range(len(candidates)), key=lambda at: claim(candidates[at]))

@@ -15,6 +15,7 @@ from analysis.text.embeddings import UNKNOWN_WORD_LOG_RANK, log_frequency_rank
 from analysis.text.normalisation import terms_of
 from analysis.text.sentences import words_of
 from analysis.text.tokenisation import stem, stop_words
+from analysis.text.truecasing import is_name
 from analysis.timeline import UNSPACED
 
 # benchmarks/events.py chose these.
@@ -51,7 +52,7 @@ def profile_of(title: str, paragraphs: Sequence[str], vectors: Sequence[NDArray[
         "lead": lead,
         "pairs": {f"{one} {two}": log1p(count) * (rarity[one] + rarity[two]) for (one, two), count in pairs.items()},
         "numbers": {term: 4 * log1p(count) * min(len(term), 3) for term, count in counts.items() if term[0].isdigit()},
-        "names": {term: lead[term] for term in _names(words, uses)},
+        "names": {term: lead[term] for term in _names(words, uses, language)},
     }
     weighted = [weight * vector for weight, vector in zip(PARAGRAPH_WEIGHTS, vectors, strict=False)]
     meaning = packed(np.sum(weighted, axis=0)) if weighted and language == "en" else ""
@@ -79,15 +80,16 @@ def _rarity(form: str, root: str, language: str) -> float:
     return max(min(log_frequency_rank(form), log_frequency_rank(root)) - COMMON_LOG_RANK, 0.2)
 
 
-def _names(words: Sequence[str], uses: Sequence[_Use]) -> list[str]:
+def _names(words: Sequence[str], uses: Sequence[_Use], language: str) -> list[str]:
     """Returns the terms that mostly have a capital. Tagged names come too late for a story that is just searchable."""
     votes = defaultdict[str, float](float)
     for term, place, rarity in uses:
-        is_capitalised = words[place].lstrip("\"“‘'(")[:1].isupper()
+        word = words[place].lstrip("\"“‘'(")
+        is_capitalised = word[:1].isupper()
         if place and not _OPENS.search(words[place - 1]):
             votes[term] += 1 if is_capitalised else -1
-        elif is_capitalised and rarity == _RAREST:  # it decides only for a word that always opens its sentence
-            votes[term] += 0.01
+        elif is_capitalised and (rarity == _RAREST or (language == "en" and is_name(word))):
+            votes[term] += 0.01  # it decides only for a word that always opens its sentence
     return [term for term, vote in votes.items() if vote > 0 and term not in _DAYS]
 
 

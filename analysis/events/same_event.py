@@ -20,6 +20,8 @@ MIN_TERMS = 4  # a story with fewer tells no happening, and stays alone
 NEAR_DAYS = 3.0  # over which most of the follow-ups to a story come
 # Of a pair's chance, if they have no name in common. The labelled sets have too few look-alikes of one day to teach it.
 LOOK_ALIKE_DISCOUNT = 0.7
+FADING_DAYS = 240  # at which a pair's chance is halved. Nor do they teach that each year's New Year is another event.
+MIN_WEIGHT = 600  # of a profile's words, as in one sentence; few stories that the model learnt from have less
 
 
 class Report(NamedTuple):
@@ -50,7 +52,8 @@ def chances(reports: Sequence[Report], models: dict[str, Weights] | None = None)
         weights = (models or shipped_weights())[name]
         log_odds = sum((weight * features[feature] for feature, weight in weights.items()), np.zeros_like(found))
         found = np.where(applies, probability(log_odds), found)
-    found *= (languages[:, None] == languages) * (1 - LOOK_ALIKE_DISCOUNT * features["names differ"] ** 2)
+    found *= (languages[:, None] == languages) * (1 - LOOK_ALIKE_DISCOUNT * features["names differ"])
+    found /= 1 + (np.expm1(features["far"]) / FADING_DAYS) ** 4
     np.fill_diagonal(found, 1.0)
     return found
 
@@ -58,11 +61,17 @@ def chances(reports: Sequence[Report], models: dict[str, Weights] | None = None)
 def pair_features(reports: Sequence[Report]) -> Iterator[tuple[str, Matrix]]:
     bags = {name: [each.profile.bags[name] for each in reports] for name in BAGS}
     yield "bias", np.ones((len(reports),) * 2, np.float32)
-    for name in ("words", "lead", "pairs", "numbers"):
+    for name in ("words", "pairs", "numbers"):
         (rows,) = _dense(bags[name])
         yield name, np.sqrt(rows @ rows.T)
+    # Two long stories on one standing subject share many words, while two brief ones on one happening share few.
+    weights = np.array([sum(each.profile.terms.get("words", {}).values()) for each in reports], np.float32)
+    yield "length", np.log(np.maximum(np.minimum(weights[:, None], weights), MIN_WEIGHT) / MIN_WEIGHT)
+    # Stories on one person or place share their names, but not the words for what happened.
+    names, words, lead = _dense(bags["names"], bags["words"], bags["lead"])
+    deeds = lead * (names == 0)
+    yield "lead without names", np.sqrt(deeds @ deeds.T)
     # Look-alikes share most words, but each opens with names that the other never mentions.
-    names, words = _dense(bags["names"], bags["words"])
     whole = np.array([bag.weights @ bag.weights for bag in bags["names"]])[:, None]
     missing = (whole - names**2 @ (names + words > 0).T) / np.maximum(whole, 1e-6)
     yield "names differ", np.minimum(missing, missing.T) ** 2

@@ -17,15 +17,13 @@ from benchmarks.event_data import SETS, as_brief, reports_of
 from benchmarks.facts import cases
 from benchmarks.training.sources import checked
 
-TIMES = ("dated", "near", "far")
-FEATURES = {
-    "English": ("words", "lead", "pairs", "numbers", "names differ", "meaning", *TIMES),
-    "any language": ("words", "lead", "pairs", "numbers", "names differ", *TIMES),
-}
+COMMON = ("words", "lead without names", "pairs", "numbers", "names differ", "length", "dated", "near", "far")
+FEATURES = {"English": (*COMMON, "meaning"), "any language": COMMON}
 NO_LANGUAGE = "xx"  # which has no stemmer, stop words or table of frequencies
 MIN_LIKENESS = 0.17  # in "words", of a pair that is worth learning from
-SAME_DAY_WEIGHT = 0.3
-CAUTION = 1.0  # log odds against joining stories in other languages, for which there are no labels
+ECB_WEIGHT = 0.5  # since none of its stories is alone, as most of an archive's are
+SAME_DAY_WEIGHT = 0.15
+CAUTION = 0.5  # log odds against joining stories in other languages, for which there are no labels
 YEARS_APART = 1000  # days
 
 
@@ -41,19 +39,18 @@ def pairs_of(reports: Sequence[Report], events: Sequence[str], names: Sequence[s
     _, labels, sizes = np.unique(events, return_inverse=True, return_counts=True)
     one, other = np.nonzero(np.triu(features["words"] >= MIN_LIKENESS, 1))
     table = np.column_stack([features[name][one, other] for name in names])
-    return Pairs(table, labels[one] == labels[other], weight * (sizes[labels[one]] * sizes[labels[other]]) ** -0.25)
+    return Pairs(table, labels[one] == labels[other], weight * (sizes[labels[one]] * sizes[labels[other]]) ** -0.4)
 
 
 def views(name: str, reports: Sequence[Report], events: Sequence[str], names: Sequence[str]) -> Iterator[Pairs]:
     """Yields a set's pairs as they are, and as they would be with other dates or none."""
-    yield pairs_of(reports, events, names)
+    yield pairs_of(reports, events, names, ECB_WEIGHT if name == "ECB+" else 1.0)
     if name == "ECB+":
         # The dated sets have few look-alikes, whether of one day or of different years.
         yield pairs_of([each._replace(day=0) for each in reports], events, names, SAME_DAY_WEIGHT)
         days = {event: YEARS_APART * number for number, event in enumerate(sorted(set(events)))}
-        apart = pairs_of(
-            [each._replace(day=days[own]) for each, own in zip(reports, events, strict=True)], events, names
-        )
+        dated = [each._replace(day=days[own]) for each, own in zip(reports, events, strict=True)]
+        apart = pairs_of(dated, events, names, ECB_WEIGHT)
         yield Pairs(*(column[~apart.is_same] for column in apart))
     elif name in ("cable news", "podcasts"):
         yield pairs_of([each._replace(day=None) for each in reports], events, names)

@@ -26,7 +26,7 @@ def _profiles(batch: Sequence[StoryContext]) -> list[Profile]:
 
 PROFILE = StoryStage(
     result=results.PROFILE,
-    version=2,
+    version=3,
     label="Finding events",
     subject="events",
     cost=0.0001,

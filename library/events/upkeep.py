@@ -7,7 +7,6 @@ from django.db import connection, transaction
 from django.db.models import Count, Max, Q, QuerySet
 
 from analysis.documents.broadcast_clock import UNDATED_INSTANT
-from analysis.events.leads import Candidate, best_lead
 from library.events.addresses import retire
 from library.models import Edit, Event, Membership, Story, Ungrouped
 from library.signals import events_changed
@@ -77,6 +76,8 @@ def refresh(event_ids: Iterable[str]) -> None:
 
 
 def _describe(event: Event, given_title: str) -> None:
+    from analysis.events.leads import Candidate, best_lead  # brings tables that most commands never need
+
     of_story = ("story__title", "story__title_origin", "story__summary")
     central = event.members.order_by("-centrality", "-pk").values_list("instant", "pk", *of_story, "centrality")
     rows = sorted(central[:LEADS_CONSIDERED])

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -6,6 +7,7 @@ from analysis.events.clustering import MIN_LINK, Block, clusters
 from analysis.events.leads import Candidate, best_lead
 from analysis.events.profiling import profile_of
 from analysis.events.same_event import Report, chances, keys_of
+from analysis.text.embeddings import embed
 
 
 def as_sets(groups, names):
@@ -25,6 +27,35 @@ def test_a_story_that_is_like_two_others_joins_them_unless_people_parted_them():
     matrix = np.array([[1, 0.2, 0.8], [0.2, 1, 0.7], [0.8, 0.7, 1]])
     assert len(clusters(matrix[:2, :2])) == 2 and len(clusters(matrix)) == 1
     assert clusters(matrix, [Block([0], True), Block([1], True), Block([2])]) == [[0, 2], [1]]
+
+
+@pytest.mark.parametrize(("within", "count"), [(0.5, 1), (0.95, 2)])
+def test_a_large_event_draws_in_a_further_angle_only_if_it_is_told_from_many(within, count):
+    matrix = np.full((21, 21), within)
+    matrix[0] = matrix[:, 0] = 0.12
+    np.fill_diagonal(matrix, 1)
+    assert len(clusters(matrix)) == count
+
+
+def grouped(*stories):
+    vectors = embed([text for text, _ in stories])
+    profiles = (profile_of("", [text], [vector], "en") for (text, _), vector in zip(stories, vectors, strict=True))
+    return clusters(chances([Report(profile, day) for profile, (_, day) in zip(profiles, stories, strict=True)]))
+
+
+def test_look_alikes_are_told_apart_by_a_name_that_opens_the_sentence():
+    italy = "Italy has ordered all schools to close as measles cases pass 3,000, the health ministry said."
+    spain = "Spain has ordered a nationwide vaccination as measles cases pass 6,000, the health ministry said."
+    more = "Italy is closing its schools, with more than 3,000 people now ill with measles."
+    assert grouped((italy, 0), (spain, 0), (more, 1)) == [[0, 2], [1]]
+
+
+def test_what_happens_every_year_is_an_event_each_time():
+    parade = "Thousands lined the streets of Dublin for the annual Saint Patrick's Day parade, despite {}."
+    assert grouped((parade.format("rain"), 0), (parade.format("wind"), 365), (parade.format("showers"), 1)) == [
+        [0, 2],
+        [1],
+    ]
 
 
 def test_stories_in_other_languages_are_joined_by_their_words_alone():
@@ -49,3 +80,18 @@ def test_the_lead_is_the_story_whose_words_the_others_bear_out():
     titles = ["Sanitation crews hard at work", "Cusco landslide buries village, killing 14", "Cusco mudslide"]
     summary = "A landslide has buried a village near Cusco, killing 14."
     assert best_lead([Candidate(title, "generated", summary, 0.5) for title in titles]) == 1
+
+
+def test_a_detail_that_is_aired_again_and_again_does_not_name_the_event():
+    detail = ("Rescue dog Bruno finds a kitten in Cusco", "The rescue dog Bruno has found a kitten in Cusco.")
+    others = [
+        ("Landslide buries village near Cusco", "A landslide has buried a village near Cusco."),
+        ("Village near Cusco digs out after landslide", "A village near Cusco is digging out after a landslide."),
+    ]
+    assert best_lead([Candidate(title, "generated", summary, 0.5) for title, summary in [detail] * 4 + others]) >= 4
+
+
+def test_an_event_is_not_headed_by_a_toll_that_has_changed_since():
+    told = [(35, "buries"), (35, "hits"), (36, "strikes")]
+    titles = [f"Cusco landslide {verb} village, killing {toll}" for toll, verb in told]
+    assert best_lead([Candidate(title, "generated", "A landslide buried a village.", 0.5) for title in titles]) == 2
