@@ -1,30 +1,26 @@
 """Serves the page of one person, place or organisation: what they said, and what was said about them."""
 
 import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from datetime import date, datetime, timedelta
+from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
-from django.db.models.functions import Substr
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from analysis.text.entities.spellings import is_lone
 from analysis.timeline import Word, join_words
-from library.models import NAME_KINDS, Identity, Mention, Name, NameEdit, Recording, Soundbite, Story
+from library.models import NAME_KINDS, Identity, Mention, Name, NameEdit, Soundbite, Story
 from library.names import lookup, profile
 from library.names.profile import Companion
 from library.names.soundbites import stems_of
-from library.wording import counted
 from newsreel.links import name_address, name_url
 from newsreel.web.errors import BadRequest, page
 from newsreel.web.lookups import find_event, find_identity
 from newsreel.web.parameters import Paged, Text, parse_parameters
 from newsreel.web.parts import plots
 from newsreel.web.parts.cards import Card, listed_stories
-from newsreel.web.parts.labels import readable_date
+from newsreel.web.parts.name_plot import name_columns
 
 PAGE_STORIES = 24
 PAGE_SOUNDBITES = 30
@@ -130,7 +126,7 @@ def _about(identity: Identity, wanted: NameParameters, event_id: str) -> dict[st
     mentions = Mention.objects.filter(story__in=stories).values_list("spelling__identity", "story", "surname", "text")
     spelt = {story: surname or text for own, story, surname, text in mentions if own == identity.id}
     days = profile.stories_by_day(identity)
-    columns = _by_hour(identity, *days) if len(days) == 1 else _over_time(identity, days)
+    columns = name_columns(identity, days)
     said = profile.sentences_naming(spelt)
     listed = [(row, stories[row.story_id]) for row in found if row.story_id in stories]
     # Programmes overlap, so the order of their starts is not quite that of their stories.
@@ -199,57 +195,3 @@ def _graph(identity: Identity, sides: Sequence[list[Companion]]) -> list[list[No
         for side in sides
         if rows
     ]
-
-
-def _over_time(identity: Identity, days: Mapping[str, int]) -> list[plots.Column]:
-    periods = _periods_covering(list(days)) if days else []
-    if len(periods) < 2:
-        return []
-    counts: Counter[str] = Counter()
-    for day, stories in days.items():
-        counts[day[: len(periods[0])]] += stories
-    recorded = set(Recording.objects.values_list(Substr("date", 1, len(periods[0])), flat=True).distinct())
-    return [_column(identity, readable_date(each), counts[each], each in recorded, when=each) for each in periods]
-
-
-def _by_hour(identity: Identity, day: str) -> list[plots.Column]:
-    """Covers the hours from the day's first recording to the end of its last."""
-    stories = profile.stories_by_hour(identity, day)
-    if sum(map(len, stories.values())) < 2:
-        return []
-    recorded = set()
-    for recording in Recording.objects.filter(date__startswith=f"{day}T").only("date", "kind", "length", "extra"):
-        recorded |= set(_hours(*map(recording.clock.reading, (0, max(0, recording.length - 1)))))
-    hours = _hours(*(datetime.fromisoformat(end({*recorded, *stories})) for end in (min, max)))
-    return [
-        _column(identity, f"{hour[-2:]}:00", len(stories.get(hour, ())), hour in recorded, when=day, hour=hour)
-        for hour in hours
-        if len(hours) > 1
-    ]
-
-
-def _hours(first: datetime, last: datetime) -> list[str]:
-    first, hour = first.replace(minute=0, second=0), timedelta(hours=1)
-    return [(first + number * hour).isoformat(timespec="hours") for number in range((last - first) // hour + 1)]
-
-
-def _column(identity: Identity, label: str, stories: int, is_recorded: bool, **period: str) -> plots.Column:
-    url = f"{name_url(identity.kind, identity.name, **period)}#stories"
-    bar = plots.Bar(stories, url, f"{label}: {counted(stories, 'story', 'stories')}", colour=1)
-    return plots.Column(label, [bar], gap=not is_recorded)
-
-
-def _periods_covering(dates: list[str]) -> list[str]:
-    """Returns every day, month or year from the first date to the last.
-
-    The unit is the finest that all dates have and a chart can hold.
-    """
-    first, last = min(dates), max(dates)
-    precision = min(len(each) for each in dates)
-    if precision >= 10 and (days := (date.fromisoformat(last[:10]) - date.fromisoformat(first[:10])).days) <= 62:
-        return [str(date.fromisoformat(first[:10]) + timedelta(number)) for number in range(days + 1)]
-    years = range(int(first[:4]), int(last[:4]) + 1)
-    if precision >= 7 and len(years) <= 8:
-        months = (f"{year:04}-{month:02}" for year in years for month in range(1, 13))
-        return [month for month in months if first[:7] <= month <= last[:7]]
-    return [f"{year:04}" for year in years]
