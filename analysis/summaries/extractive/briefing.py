@@ -10,7 +10,7 @@ from analysis.events.facts import fact_of, repeats
 from analysis.pretrained.store import ModelUnavailable
 from analysis.summaries.description import Description
 from analysis.summaries.extractive.summary import SummaryLine, line_of
-from analysis.summaries.extractive.theme import Theme, best_places, clarity, held_share, term_weights
+from analysis.summaries.extractive.theme import QUOTED_WEIGHT, Theme, best_places, clarity, held_share, term_weights
 from analysis.summaries.extractive.updates import Updates
 from analysis.summaries.scoring.analysed_story import scoring_terms
 from analysis.summaries.scoring.topic_signature import surprisal
@@ -30,7 +30,6 @@ MIN_THEME_SHARE = 0.2  # for a sentence to be on its event
 MAX_FIGURE_DIGITS = 3  # a longer number is more often a year or part of a name
 MIN_FITNESS = 0.4  # the chance that an editor would print a sentence
 MIN_WORTH_SHARE = 0.1  # of the best sentence's worth; a shorter briefing is better than one padded with chat
-QUOTED_WEIGHT = 0.4  # a factor for somebody's own view, beside the report
 MIN_COSINE = 0.3  # between a later sentence's embedding and the nearest of its event's, below which it has strayed
 MAX_COSINE = 0.65  # and from which it is a rewording
 

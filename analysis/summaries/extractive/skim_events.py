@@ -9,7 +9,7 @@ from analysis.summaries.description import Description
 from analysis.summaries.extractive.skim import LENGTH_TOLERANCE, is_complete, is_punctuated, stands_alone
 from analysis.summaries.extractive.skim_usage import Usage, usage_gain
 from analysis.summaries.extractive.summary import SummaryLine, line_of
-from analysis.summaries.extractive.theme import Theme, best_places, clarity
+from analysis.summaries.extractive.theme import QUOTED_WEIGHT, Theme, best_places, clarity
 from analysis.summaries.extractive.updates import Updates
 from analysis.summaries.scoring.analysed_story import scoring_terms, word_count
 from analysis.timeline import Seconds, Span
@@ -20,7 +20,6 @@ FEWEST_EVENTS = 5  # that even the shortest skim tries to tell
 OPENINGS_A_STORY = 4  # of its best sentences, which are considered
 MIN_OPENING_FITNESS = 0.65  # an event with no fitter sentence has nothing but talk or garble to play
 MIN_LEADING_FITNESS = 0.3  # the same for the leading events, which must not be missed
-QUOTED_WEIGHT = 0.4  # a factor for an opening that is somebody's own view, and not the report
 MIN_SEQUEL_FITNESS = 0.65  # a piece runs on into a less fit sentence only to fill the time
 MAX_PAUSE_SECONDS = 4  # and likewise over a longer gap, in which something else was said or shown
 LATEST_BONUS = 0.2  # the share of its worth that the last airing gains, since its facts are the newest

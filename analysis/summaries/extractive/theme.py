@@ -11,6 +11,7 @@ from analysis.summaries.scoring.topic_signature import surprisal
 LEADING_SENTENCES = 5  # of a story, whose terms say what it is about
 TITLE_WEIGHT = 1.5  # a factor for a term of the event's title
 NAMING_TERMS = 6  # of a theme's weightiest, with which a sentence names its event in full
+QUOTED_WEIGHT = 0.4  # a factor for a sentence that is somebody's own view, and not the report
 FULL_SENTENCE_WORDS = 12  # a shorter sentence seldom says what happened, and to whom
 LONG_SENTENCE_WORDS = 35  # a longer one is usually several that were run together
 
