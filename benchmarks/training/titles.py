@@ -61,7 +61,7 @@ def judges(examples: Sequence[Graded], judge: str = "") -> Iterator[tuple[str, M
 
 def cross_validate(examples: Sequence[Graded]) -> None:
     """Prints the grades of the titles that are chosen, among the graded ones, for programmes that were left out."""
-    chosen = {cost: Counter[str]() for cost in (2.0, FALSE_COST, 20.0)}
+    chosen = {cost: Counter[str]() for cost in (2.0, 10.0, FALSE_COST)}
     for left_out in folds(one.story.source for one in examples):
         shipped_models().update(judges([one for one in examples if one.story.source not in left_out]))
         for _, group in groupby((one for one in examples if one.story.source in left_out), lambda one: one.story.name):

@@ -14,8 +14,8 @@ from analysis.summaries.titles.material import Material, keys_in
 from analysis.text.tokenisation import STOP_WORDS
 from analysis.text.truecasing import in_lexicon
 
-# What a title costs, where a good one is worth 1 and a vague one nothing. Chosen by cross-validation on the grades.
-FALSE_COST = 10.0
+# What a title costs, where a good one is worth 1 and a vague one nothing. Chosen with benchmarks/titles.py.
+FALSE_COST = 30.0
 BOLD_FALSE_COST = 3.0  # for the shortlist, since the model may yet vouch for a title
 UNFIT_COST = 2.5  # of one that is chat, garbled or broken off, or that names a presenter
 RECALL_WORTH = 0.1  # of two vague titles, the one that says more is better
