@@ -15,7 +15,7 @@ from rapidfuzz import fuzz
 
 from analysis.captions.read import read_captions
 from analysis.stories.speakers.mentions import key_of
-from analysis.text.sentences import words_of
+from analysis.text.sentences import sentences, words_of
 from analysis.text.truecasing import truecase
 from analysis.timeline import Evidence, Mark, Origin, Seconds, Span, Transcript, Word
 from benchmarks.labelled import LABELS, Split, captions_named
@@ -57,13 +57,25 @@ def _evidence(transcript: Transcript) -> Evidence:
 
 
 def live_captions(data: Path, split: Split) -> Iterator[NamedProgramme]:
-    """Yields live captions. A turn lasts until the next mark, and not every part of a programme is labelled."""
-    turns = defaultdict(list)
-    for name, seconds, role, speaker in csv.reader((LABELS / split / "speakers.tsv").open(), delimiter="\t"):
-        turns[name].append(TrueTurn(float(seconds), _ROLES.get(role, role), speaker))
-    for name, own in sorted(turns.items()):
-        transcript = captions_named(data, name)[1]
+    """Yields labelled programmes. A turn lasts until the next mark, and not every part of a programme is labelled.
+
+    One that has no marks of its own is given one at each labelled turn.
+    """
+    for name, own in sorted(_labelled_turns(split).items()):
+        source, transcript = captions_named(data, name)
+        if source in ("newshour", "podcast"):
+            starts = [sentence[0].start for sentence in sentences(transcript)]
+            nearest = {min(starts, key=lambda at: abs(at - turn.start)) for turn in own}
+            transcript = replace(transcript, marks=[Mark("speaker", at) for at in sorted(nearest)])
         yield NamedProgramme(name, _evidence(transcript), list(_at_marks(own, transcript.marks)))
+
+
+def _labelled_turns(split: Split) -> dict[str, list[TrueTurn]]:
+    turns = defaultdict(list)
+    for line in (LABELS / split / "speakers.tsv").read_text().splitlines():
+        name, seconds, role, speaker = line.split("\t")
+        turns[name].append(TrueTurn(float(seconds), _ROLES.get(role, role), speaker))
+    return turns
 
 
 def _at_marks(turns: Sequence[TrueTurn], marks: Sequence[Mark]) -> Iterator[TrueTurn]:
@@ -132,8 +144,9 @@ def _roles(spoken: Sequence[tuple[str, str]], reporters: set[str]) -> dict[str, 
 
 
 def newshour(data: Path) -> Iterator[tuple[NamedProgramme, list[Span]]]:
-    """Yields transcripts with no marks, with a turn and a span for each name banner."""
-    for path in sorted(data.glob("captions/newshour/banners/*.csv")):
+    """Yields the transcripts that were not tuned on, without marks, with a turn and a span for each name banner."""
+    tuning = _labelled_turns("tune")
+    for path in sorted(path for path in data.glob("captions/newshour/banners/*.csv") if path.stem not in tuning):
         transcript = replace(read_captions(path.parent.with_name(f"{path.stem}.srt")), marks=[])
         rows = [row for row in csv.DictReader(path.open()) if row["text-transcript"].strip()]
         spans = [Span(_seconds(row["start"]), _seconds(row["end"])) for row in rows]

@@ -17,8 +17,10 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
+from analysis.stories.speakers.checks import MIN_CHANCE, check_features
 from analysis.stories.speakers.cues import BUCKETS, MENTION_CUES, ROLES, SENTENCE_CUES, Floats, HashedRows, Wording
 from analysis.stories.speakers.features import LINKS, Programme
+from analysis.stories.speakers.guesses import SURE_OF_NAME
 from analysis.stories.speakers.mentions import Cast
 from analysis.stories.speakers.model import PASSES, ROLE_PASSES, WEIGHTS_FILE
 from analysis.stories.speakers.network import Network, squashed
@@ -38,6 +40,7 @@ CONFUSED_VOICES = 0.15  # share of the speakers whom diarisation merges with ano
 PURE = 0.8  # share of a stretch's words that must be a person's for it to be theirs
 SMALLEST_WEIGHT = 0.05  # smaller ones are dropped, to keep the file small
 HIDDEN_UNITS = 48
+CHECK_REPEATS = 2  # of its few lessons, in each epoch
 LEARNING_RATES = (2e-3, 2e-3, 1e-3, 1e-3, 4e-4, 1e-4)  # one for each epoch
 _ONE_HALF = ("CNNW_20150101_11", "CNNW_20150101_18", "MSNBCW_20150101_10", "KABC", "KTLA", "KCET", "KCBS_The", "FOX")
 _tagged: dict[str, list[Entity]] = {}
@@ -292,6 +295,35 @@ def trained_networks(shown: Sequence[Shown], refits: int = 2) -> tuple[dict[str,
     return networks, guesses
 
 
+def check_lesson(shown: Shown, guesses: Floats) -> Lesson:
+    example, best = shown.example, guesses.argmax(axis=1)
+    nameable = np.array([person.nameable for person in example.cast.people])[best]
+    known = np.isin(example.role[shown.turn], ROLES) & nameable & (guesses.max(axis=1) >= MIN_CHANCE)
+    targets = _unless(known, example.means[example.who[shown.turn], best])
+    return Lesson(example, check_features(shown.programme, guesses), targets)
+
+
+def fitted_check(lessons: Sequence[Lesson]) -> Network:
+    return averaged([fitted([*lessons] * CHECK_REPEATS, seed) for seed in range(3)])
+
+
+def cross_validate(shown: Sequence[Shown], lessons: Sequence[Lesson]) -> None:
+    """Prints how the stretches of guests and newsmakers are named in programmes that no network has learnt from."""
+    checks = [fitted_check([each for each in lessons if half_of(each.example) != half]) for half in (0, 1)]
+    rows = defaultdict(list)
+    for each, (example, features, targets) in zip(shown, lessons, strict=True):
+        chances = checks[half_of(example)].chances(features).ravel() * ~np.isnan(targets)
+        outsider = np.isin(example.role[each.turn], ("interviewee", "soundbite"))
+        source = "voices" if each.programme.voice.any() else "marks" if each.programme.signs.has_marks else "no marks"
+        rows[source].append(np.column_stack([chances, targets == 1, example.named[each.turn]])[outsider])
+    print("| source | bar | found | wrong |")
+    for source, parts in rows.items():
+        chances, right, named = np.vstack(parts).T
+        for bar in (0.7, 0.8, SURE_OF_NAME, 0.9):
+            given = right[chances >= bar]
+            print(f"| {source} | {bar} | {given.sum() / named.sum():.0%} | {1 - given.mean():.0%} |")
+
+
 def ways_of_showing(examples: Iterable[Example]) -> Iterator[tuple[Example, Source, float]]:
     """Yields each programme with its source and its share of banners. Live captions are few, so they serve thrice."""
     ways: list[tuple[Source, float]] = [("marks", 0), ("no marks", 0), ("marks", 0), ("voices", 0), ("voices", 0.2)]
@@ -305,7 +337,8 @@ def ways_of_showing(examples: Iterable[Example]) -> Iterator[tuple[Example, Sour
 
 def half_of(example: Example) -> int:
     """Programmes that repeat each other most stay together."""
-    return int(example.name.startswith(_ONE_HALF)) if example.is_live else crc32(example.name.encode()) % 2
+    by_channel = example.is_live and not example.name.startswith(("cpb", "podcast"))
+    return int(example.name.startswith(_ONE_HALF)) if by_channel else crc32(example.name.encode()) % 2
 
 
 def train(examples: Sequence[Example]) -> Arrays:
@@ -317,7 +350,11 @@ def train(examples: Sequence[Example]) -> Arrays:
     shown = [
         shown_as(each, source, linear[1 - half_of(each)], share) for each, source, share in ways_of_showing(examples)
     ]
-    return arrays_of(linear_models(examples), trained_networks(shown)[0])
+    networks, guesses = trained_networks(shown)
+    live = [(each, own) for each, own in zip(shown, guesses, strict=True) if each.example.is_live]
+    lessons = [check_lesson(*pair) for pair in live]
+    cross_validate([each for each, _ in live], lessons)
+    return arrays_of(linear_models(examples), networks | {"check": fitted_check(lessons)})
 
 
 def arrays_of(linear: tuple[Floats, Floats], networks: dict[str, Network]) -> Arrays:

@@ -132,7 +132,7 @@ VOICEPRINTS = RecordingStage(
 )
 VOICES = RecordingStage(
     result=results.VOICES,
-    version=3,
+    version=4,
     label="Naming speakers",
     subject="speakers' names",
     cost=0.0002,

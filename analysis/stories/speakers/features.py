@@ -89,10 +89,10 @@ class Programme:
             for values, sign in ((self.roles, 1), (self.roles * sides, sides))
             for step in (1, -1)
         ]
-        return columns([self._kind, self._worded_roles, own, *around, *lasting, *pooled, in_voice])
+        return columns([self.kind, self._worded_roles, own, *around, *lasting, *pooled, in_voice])
 
     @cached_property
-    def _kind(self) -> Floats:
+    def kind(self) -> Floats:
         return np.tile([self.signs.has_marks, self.voice.any()], (len(self.starts), 1)).astype(np.float32)
 
     @cached_property
@@ -126,7 +126,7 @@ class Programme:
     @cached_property
     def _surroundings(self) -> Floats:
         further = [shifted(self._own[:, [0, 1, 3, 4, 6]], by, -1) for by in (-2, 2)]
-        return columns([self._kind, self._own, shifted(self._own, -1, -1), shifted(self._own, 1, -1), *further])
+        return columns([self.kind, self._own, shifted(self._own, -1, -1), shifted(self._own, 1, -1), *further])
 
     @cached_property
     def lasting(self) -> dict[str, Floats]:
@@ -263,14 +263,17 @@ class Programme:
         )
         parts += self._with_lead(linked / (0.1 + (back**2 + on**2).sum(axis=0))[:, None])
         parts += [self._at(self._faded(grid, CONVERSATION, step)) for step in (1, -1)]
-        # A stretch that sounds like an anchor's is probably by somebody whose other stretches do.
-        habits = (grid**2).T @ self.roles / (0.2 + (grid**2).sum(axis=0))[:, None]
+        habits = self.habits(grid)
         parts += [*habits[self.pairs[1]].T, self._at(self.roles @ habits.T), (grid**2).sum(axis=0)[self.pairs[1]]]
-        for pooled in (self._in_item(grid), *self._by_voice(grid)):
+        for pooled in (self.in_item(grid), *self._by_voice(grid)):
             parts += self._with_lead(pooled)
         return columns([self.pair_features, *parts])
 
-    def _in_item(self, grid: Floats) -> Floats:
+    def habits(self, grid: Floats) -> Floats:
+        """Returns each person's usual role. What sounds like an anchor's is by somebody whose other stretches do."""
+        return (grid**2).T @ self.roles / (0.2 + (grid**2).sum(axis=0))[:, None]
+
+    def in_item(self, grid: Floats) -> Floats:
         """Returns the mean chance of each person among the other stretches of the same item and the same role."""
         pooled = np.zeros_like(grid)
         for role in self.roles.T[:, :, None]:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, takewhile
-from math import inf
 
 import numpy as np
 
@@ -19,13 +18,8 @@ from analysis.text.tokenisation import STOP_WORDS
 from analysis.timeline import Reason, Role, Span, Word, join_words
 from analysis.vision.screen_text.name_banners import JOB
 
-# A name is shown when it is so likely. These were chosen on the held-out halves of benchmarks/training/speakers.py.
-SURE_OF_NAME = 0.75
-SURE_WITHOUT_MARKS = 0.8  # where not even the changes of speaker are known
-SURE_OF_ANCHOR = 0.8  # and they must be named nearby, or the next programme's anchor is taken for this one's
-SURE_OF_FRAMED_GUEST = 0.5  # one who is introduced before the turn, and named in full again after it
-SURE_OF_CLIP = 0.7  # of somebody whom its lead-in names
-SURE_UNSUPPORTED = 0.9  # any other guest or clip
+# A name is shown when it is so likely. Chosen with the cross-validation that benchmarks/training/speakers.py prints.
+SURE_OF_NAME = 0.85
 SURE_OF_OWN_WORDS = 0.8  # from which a speaker's own words are believed, whatever surrounds them
 SURE_OF_ROLE = 0.6
 WEAK_MENTION = 0.3  # one that tells less is a worse reason than a banner on another turn
@@ -67,7 +61,7 @@ class Stretches:
 
     @cached_property
     def chances(self) -> Floats:
-        """This has, for each stretch and each person, the chance that they speak it."""
+        """In this grid each stretch's likeliest speaker has the chance that they speak it."""
         if not (programme := self._programme) or not self._reading.cast.people:
             return np.zeros((len(self.spans), 0), np.float32)
         claims = programme.grid(programme.of_mention["self"]) >= SURE_OF_OWN_WORDS
@@ -77,12 +71,6 @@ class Stretches:
                 programme.written[at] = person
         # Two people who give their names in one stretch show that a change of speaker was missed.
         return self._model.speakers(programme) * (claims.sum(axis=1, keepdims=True) < 2)
-
-    @cached_property
-    def _named_nearby(self) -> Floats:
-        assert self._programme
-        near = [self._programme.lasting[cue] for cue in ("has just signed on", "was present", "will be present")]
-        return np.maximum.reduce([*near, self._programme.grid(self._programme.of_mention["self"])])
 
     def sure_span(self, at: int) -> Span:
         """Without marks, a turn ends where it has become likelier than not that somebody else has taken over."""
@@ -102,31 +90,17 @@ class Stretches:
         return ROLES[chances.argmax()] if chances.max() >= SURE_OF_ROLE else ""
 
     def person(self, stretches: Sequence[int]) -> int | None:
-        """Returns who speaks these stretches, which have one speaker, if that is sure enough to be shown."""
+        """Returns who speaks these stretches, which have one speaker, if that is sure enough to be shown.
+
+        A voice that gives its own name needs only that the rest does not speak against it.
+        """
         if not self._programme or not self.chances.size:
             return None
         chances = self._mean(self.chances, stretches)
         best = int(chances.argmax())
-        is_sure = chances[best] >= self._bar(best, list(stretches))
+        is_claimed = set(self._programme.written[list(stretches)].tolist()) - {-1} == {best} and chances[best] >= 0.5
+        is_sure = is_claimed or chances[best] >= SURE_OF_NAME
         return best if is_sure and self._reading.cast.people[best].nameable else None
-
-    def _bar(self, person: int, stretches: list[int]) -> float:
-        """Returns how likely a name must be. Without sound that depends on the role, and on what bears the name out."""
-        assert self._programme
-        roles, lasting = self._mean(self._programme.roles, stretches), self._programme.lasting
-        role, first = ROLES[roles.argmax()], (stretches[0], person)
-        if roles[ROLES.index("anchor")] >= 1 - SURE_OF_ROLE:
-            return SURE_OF_ANCHOR if self._named_nearby[stretches, person].max() > 0.5 else inf
-        if self.voices[stretches[0]]:
-            return SURE_OF_NAME
-        if not self._reading.signs.has_marks:
-            return SURE_WITHOUT_MARKS
-        if role == "interviewee":
-            is_framed = lasting["was last introduced"][first] > 0.2 and lasting["will be named in full"][first] > 0.3
-            return SURE_OF_FRAMED_GUEST if is_framed else SURE_UNSUPPORTED
-        if role == "soundbite":
-            return SURE_OF_CLIP if lasting["was named"][first] == 1 else SURE_UNSUPPORTED
-        return SURE_OF_NAME
 
     def guess(self, person: int, stretches: Sequence[int]) -> Guess:
         """Gives the person's name for these stretches, with the mention, banner or label that says most for it."""
@@ -182,7 +156,8 @@ class Stretches:
         if not before or not (JOB.fullmatch(last := key_of(before[-1].text)) or is_title(last, as_post=True)):
             return ""
         post = [*reversed(list(takewhile(_describes, before[-2 : -MAX_TITLE_WORDS - 2 : -1]))), before[-1]]
-        return join_words(post).rstrip(",") if len(post) <= MAX_TITLE_WORDS else ""
+        is_honorific = len(post) == 1 and post[0].text.endswith(".")
+        return join_words(post).rstrip(",") if len(post) <= MAX_TITLE_WORDS and not is_honorific else ""
 
 
 def _describes(word: Word) -> bool:

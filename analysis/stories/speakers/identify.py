@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from analysis.captions.labels import NUMBERED, is_role, is_shared
 from analysis.stories.speakers.attributed import attributed_turns
@@ -113,10 +114,11 @@ def _attributed(evidence: Evidence) -> Voices:
 def _unheard(reading: Reading, stretches: Stretches) -> Voices:
     """With no voices to go by, only the stretches of which a name or a role is known become turns."""
     groups: dict[Hashable, list[int]] = defaultdict(list)
-    for at, identity in _identities(reading, stretches):
+    people = _people(reading, stretches)
+    for at, identity in _identities(reading, stretches, people):
         groups[identity].append(at)
     speakers = [
-        _speaker(number, reading, stretches, places, stretches.person(places[:1]))
+        _speaker(number, reading, stretches, places, people[places[0]])
         for number, places in enumerate(groups.values(), 1)
     ]
     numbers = {at: number for number, places in enumerate(groups.values(), 1) for at in places}
@@ -129,13 +131,27 @@ def _unheard(reading: Reading, stretches: Stretches) -> Voices:
     return Voices(turns, speakers, partial=True)
 
 
-def _identities(reading: Reading, stretches: Stretches) -> Iterator[tuple[int, Hashable]]:
+def _people(reading: Reading, stretches: Stretches) -> list[int | None]:
+    """Returns who speaks each stretch. Those of one story that are labelled as the reporter's are judged together."""
+    people = [stretches.person([at]) for at in range(len(stretches.spans))]
+    reports = defaultdict(list)
+    for at, story in enumerate(accumulate(stretches.opens_story)):
+        if _stated_role(reading, stretches, at) == "reporter":
+            reports[story].append(at)
+    for places in reports.values():
+        if (reporter := stretches.person(places)) is not None and {people[at] for at in places} <= {reporter, None}:
+            for at in places:
+                people[at] = reporter
+    return people
+
+
+def _identities(reading: Reading, stretches: Stretches, people: Sequence[int | None]) -> Iterator[tuple[int, Hashable]]:
     """Yields the stretches of which something is known, each with a key that its speaker's other stretches share."""
     story, last_heard, appearances = 0, dict[Hashable, float](), Counter[Hashable]()
     for at, span in enumerate(stretches.spans):
         story += stretches.opens_story[at]
         written, role = stretches.written.get(at), _stated_role(reading, stretches, at)
-        who: Hashable = (written.name, written.reason.clue) if written else stretches.person([at])
+        who: Hashable = (written.name, written.reason.clue) if written else people[at]
         if written and written.is_given:
             yield at, written.name
         elif who is not None:

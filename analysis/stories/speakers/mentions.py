@@ -95,9 +95,18 @@ def cast_of(sentences: Sequence[Sequence[Word]], written: Sequence[str] = (), ta
     short = list(parts.mentions(sentences, keys, lone))
     titled = _titles(keys, [*full, *short])
     has_title = {mention.person for mentions in titled.values() for mention in mentions}
-    people = [Person(name, " " in name or at in has_title or name in written) for at, name in enumerate(names)]
+    surnamed = Counter(mention.person for mention in (*full, *short) if mention.form != Form.GIVEN)
+    people = [
+        Person(name, name in written or (_ends_in_surname(name, surnamed[at]) if " " in name else at in has_title))
+        for at, name in enumerate(names)
+    ]
     mentions = [*full, *short, *_title_mentions(sentences, keys, titled)]
     return Cast(people, sorted(mentions, key=lambda mention: (mention.sentence, mention.first)))
+
+
+def _ends_in_surname(name: str, uses: int) -> bool:
+    """An everyday word that follows a given name only once may owe its capital to a guess."""
+    return uses > 1 or is_name(name.split()[-1])
 
 
 def _tidied(name: str) -> str:

@@ -1,7 +1,8 @@
 """The learnt model that says how likely each person is to be the speaker of each stretch.
 
 Linear models score the wording. Small networks then tell each stretch's role, and weigh the wording by where it stands,
-which gives first guesses. Another links the stretches that have one speaker, and the last pass guesses along the links.
+which gives first guesses. Another links the stretches that have one speaker, further passes guess along the links, and
+the last network checks each stretch's best guess.
 """
 
 from collections.abc import Mapping
@@ -13,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.stories.speakers.checks import check_features, checked
 from analysis.stories.speakers.cues import Floats, Wording
 from analysis.stories.speakers.features import Programme
 from analysis.stories.speakers.mentions import Cast
@@ -22,7 +24,7 @@ from analysis.stories.speakers.stretches import Signs
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")  # written by benchmarks/training/speakers.py
 PASSES = ("second guesses", "final guesses")
 ROLE_PASSES = ("first roles", "final roles")
-NETWORKS = (*ROLE_PASSES, "first guesses", "links", *PASSES)
+NETWORKS = (*ROLE_PASSES, "first guesses", "links", *PASSES, "check")
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,12 @@ class NamingModel:
         return programme
 
     def speakers(self, programme: Programme) -> Floats:
-        """Returns, for each stretch and each person, the chance that they speak it."""
+        """Returns a grid in which each stretch's likeliest speaker has the chance that they speak it."""
         guesses = programme.spread(self.networks["first guesses"].chances(programme.pair_features))
         links = self.networks["links"].chances(programme.link_features(guesses))
         for name in PASSES:
             guesses = programme.spread(self.networks[name].chances(programme.context_features(guesses, links)))
-        return guesses
+        return checked(programme, guesses, self.networks["check"].chances(check_features(programme, guesses)))
 
 
 @cache
