@@ -23,6 +23,7 @@ def _fetch() -> None:
     Bert(ENTITY_TAGGER)
 
 
+TAGGER = ModelUse(lambda: ENTITY_TAGGER, _fetch)
 ENTITIES = StoryStage(
     result=results.ENTITIES,
     version=3,
@@ -30,7 +31,7 @@ ENTITIES = StoryStage(
     subject="people, places and organisations",
     cost=0.0003,
     needs=(results.TRANSCRIPT, results.SEGMENTS, results.VOICES),
-    models=(ModelUse(lambda: ENTITY_TAGGER, _fetch),),
+    models=(TAGGER,),
     compute=_entities,
     reads_whole_recording=True,  # any story may tell who is meant in another
 )

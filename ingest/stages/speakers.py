@@ -8,6 +8,7 @@ from analysis.pretrained.catalogue import SPEAKER_SEGMENTER, VOICE_ENCODER
 from analysis.timeline import Evidence, NameOffer, Prosody, Reason, Turn, Voices
 from ingest.models import Phase
 from ingest.stage import MEDIA_KINDS, TIMED_KINDS, ModelUse, RecordingContext, RecordingStage, sound_track
+from ingest.stages.entities import TAGGER
 from library import results
 from library.hashing import content_hash
 from library.models import Recording
@@ -137,6 +138,7 @@ VOICES = RecordingStage(
     subject="speakers' names",
     cost=0.0002,
     needs=(results.MEDIA, results.TRANSCRIPT, results.TURNS, results.PICTURES),
+    models=(TAGGER,),
     kinds=TIMED_KINDS,
     phases=(*_BEFORE_REFINING, Phase.REFINE, Phase.UPGRADE),
     compute=_voices,

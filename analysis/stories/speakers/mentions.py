@@ -20,7 +20,7 @@ from analysis.vision.screen_text.name_banners import HONORIFIC, PARTICLES
 Tagger = Callable[[Sequence[str]], list[list[Entity]]]
 MAX_NAME_WORDS = 4
 ALIKE = 72  # per cent; two spellings of a given name or of a surname are at least so alike
-_EDGES = re.compile(r"^\W+|(?:['’][sS])?\W*$")
+_EDGES = re.compile(r"^\W+|['’][sS]\W*$|(?<=\w)\W+$")
 _ENDS_RUN = re.compile(r"(?:[,;:!?—–\"”]|--|['’][sS])$")
 _NEVER_NAMES = STOP_WORDS - {"will"}
 _COURTESY_TITLES = frozenset({"mr", "mrs", "ms", "vice"})  # these never stand for a person by themselves
