@@ -12,7 +12,6 @@ from library.events.addresses import event_ids_of
 from library.models import Membership, Preference, Recording, Story
 from library.refs import story_by_ref
 from search import engine, evaluation, related
-from search.answers import engine as answering
 from search.answers.results import Answers
 from search.index.clauses import term
 from search.indexer import snapshot
@@ -63,10 +62,14 @@ def matching_keys(request: SearchRequest) -> list[int]:
 
 
 def is_question(query: str) -> bool:
+    from search.answers import engine as answering  # a search from the command line never needs it
+
     return answering.is_question(snapshot(), query)
 
 
 def ask(question: str, filters: Filters | None = None) -> Answers:
+    from search.answers import engine as answering
+
     return answering.ask(snapshot(), question, filters or Filters(), Preference.read(synonyms.PREFERENCE_KEY))
 
 
