@@ -52,6 +52,7 @@ def measure(path: str) -> tuple[list[float], int, int]:
     from django.test.utils import CaptureQueriesContext
 
     client = Client(SERVER_NAME="localhost")
+    client.get(path)
     with CaptureQueriesContext(connection) as queries:
         response = client.get(path)
     assert response.status_code == 200, path

@@ -4,11 +4,14 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 
 from django.db.models import Q, prefetch_related_objects
 
 from analysis.errors import NewsreelError
+from analysis.media.info import MediaInfo
 from analysis.media.pauses import REACH_SECONDS, Edge, cut_in, find_pause
+from analysis.media.sources import Source
 from analysis.timeline import Pictures, Seconds, Span, Word
 from library import results
 from library.hashing import content_hash
@@ -97,12 +100,20 @@ class _Cutter:
             kept.write_text(json.dumps(pause))
         return pause
 
-    def _listen(self, edge: Edge) -> Span | None:
-        """Returns None while the sound cannot be had. An edit list is of use even then."""
-        from analysis.media.audio import decode_audio
+    @cached_property
+    def _sound(self) -> tuple[Source, MediaInfo] | None:
+        """This is looked for once, since a file that is offline would be missed at every edge."""
         from analysis.media.probe import probe
 
         with suppress(NewsreelError, OSError):
             path, known = source_of(self._recording, self._info)
-            return find_pause(edge, decode_audio(path, known or probe(path), edge.heard.start))
+            return path, known or probe(path)
+        return None
+
+    def _listen(self, edge: Edge) -> Span | None:
+        """Returns None while the sound cannot be had. An edit list is of use even then."""
+        from analysis.media.audio import decode_audio
+
+        with suppress(NewsreelError, OSError):
+            return find_pause(edge, decode_audio(*self._sound, edge.heard.start)) if self._sound else None
         return None
