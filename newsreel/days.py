@@ -94,8 +94,15 @@ def _check_year(year: int) -> None:
 
 
 def latest_day() -> date | None:
-    """A date in the future is a slip, though another zone's clock may be a day ahead of ours."""
-    return day_before(date.today() + timedelta(2))
+    """A date in the future is a slip, though another zone's clock may be a day ahead of ours.
+
+    Programmes that run past midnight do not begin a new day, unless it has more of the news.
+    """
+    if not (day := day_before(date.today() + timedelta(2))):
+        return None
+    own, eve = (_news_days().filter(day=str(each)) for each in (day, day - timedelta(1)))
+    is_overrun = not own.filter(story__recording__date__gte=str(day)).exists() and own.count() <= eve.count()
+    return day - timedelta(1) if is_overrun else day
 
 
 def day_before(day: date) -> date | None:

@@ -25,7 +25,7 @@ from library.models import Event, Membership, Recording, Story
 from newsreel.commands import digesting, searching
 from newsreel.commands.parser import parser
 from newsreel.coverage import Airing, Coverage
-from newsreel.days import Days, read_days
+from newsreel.days import Days, latest_day, read_days
 from newsreel.web.parts.coverage_plot import coverage_plot
 from search.listing import result_set
 from tests.bulletins import analysed, bare_recording, captioned, ingested, stories_file, timed_words
@@ -161,6 +161,16 @@ def test_the_digest_is_the_same_from_the_command_and_the_api(fire, client, capsy
     assert "4 stories" in run(digesting, capsys, "digest", "2016-01-05", "--week").out
     assert "2016-01-04 and 2016-01-06" in run(digesting, capsys, "digest", "2016-01-05").err
     assert client.get("/api/digest?date=soon").status_code == client.get("/day/?date=soon").status_code == 400
+
+
+def test_a_programme_that_runs_past_midnight_does_not_begin_the_latest_day(fire):
+    radio = Recording.objects.get(kind="captions")
+    details.set_detail(radio, "date", radio.date, "2016-01-06T23:59")
+    late = Membership.objects.filter(story__recording=radio)
+    assert late.update(day="2016-01-07") == 1
+    assert latest_day() == date(2016, 1, 6)
+    details.set_detail(radio, "date", "2016-01-06T23:59:00", "2016-01-07T00:00")
+    assert latest_day() == date(2016, 1, 7)
 
 
 def test_the_home_page_opens_on_the_latest_real_day_and_hides_no_stray(fire, client):
