@@ -17,7 +17,7 @@ from studio.processes import serving
 def timings(inputs: Material, home: Path) -> Iterator[tuple[str, float]]:
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.set_default_timeout(300_000)
+        page.set_default_timeout(120_000)
         with serving(home.with_name("uploaded on the page")) as address:
             yield from _uploading(page, Site(address, inputs), inputs)
         with serving(shutil.copytree(home, home.with_name("changed on the page"))) as address:
@@ -36,6 +36,11 @@ def _reading(page: Page, site: Site, inputs: Material) -> Iterator[tuple[str, fl
     def show(path: str, answer: str, **parameters: object) -> None:
         page.goto(f"{site.address}{path}?{urlencode(parameters, doseq=True)}")
         page.wait_for_selector(answer, state="attached")
+
+    def related() -> None:
+        """A story may have none, so this waits for the answer and not for a card."""
+        with page.expect_response("**/related/**"):
+            page.goto(f"{site.address}{captions}?t=1500")
 
     def by_picture() -> None:
         page.set_input_files("input[type=file]", inputs.picture)
@@ -60,10 +65,10 @@ def _reading(page: Page, site: Site, inputs: Material) -> Iterator[tuple[str, fl
         (f.RESULTS_SKIM, "/search/skim/", "h1", {"length": 30}),
         (f.MENTIONS, "/mentions/", "table", {"q": [f.COMMON, "police"], "by_source": 1}),
         (f.STORY, captions, ".w", {"t": 1500}),
-        (f.RELATED, captions, "#related .card", {"t": 1500}),
         (f.RECORDING, captions, ".chapter", {}),
     ):
         yield feature, seconds(show, path, answer, **parameters)
+    yield f.RELATED, seconds(related)
     page.goto(f"{site.address}/pictures/", wait_until="networkidle")
     yield f.PICTURE, seconds(by_picture)
 
