@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.logistic import probability
+from analysis.networks import feed_forward
 from analysis.stories import cohesion, features, probes
 from analysis.stories.features import Matrix
 from analysis.stories.sentence_table import Floats, SentenceTable
@@ -81,7 +82,5 @@ def score(sentences: SentenceTable, weights: Weights) -> Scores:
 
 
 def _network(inputs: Matrix, weights: Weights, name: str) -> Floats:
-    """Returns a row of log odds for each output. The last row of a layer's weights holds its biases."""
-    first, second = weights[f"{name}, hidden"], weights[f"{name}, output"]
-    hidden = np.maximum(inputs @ first[:-1] + first[-1], 0)
-    return (hidden @ second[:-1] + second[-1]).T.astype(float)
+    """Returns a row of log odds for each output."""
+    return feed_forward(inputs, weights[f"{name}, hidden"], weights[f"{name}, output"]).T.astype(float)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from analysis.logistic import probability
+from analysis.networks import feed_forward
 from analysis.stories.speakers.cues import Floats
 
 
@@ -20,5 +21,4 @@ class Network(NamedTuple):
     output: Floats
 
     def chances(self, rows: Floats) -> Floats:
-        hidden = np.maximum(squashed(rows) @ self.hidden[:-1] + self.hidden[-1], 0)
-        return probability(hidden @ self.output[:-1] + self.output[-1]).astype(np.float32)
+        return probability(feed_forward(squashed(rows), self.hidden, self.output)).astype(np.float32)
